@@ -74,7 +74,7 @@ class Api:
     def watch(self, path: str, resource_version: str) -> Iterator[Json]:
         """Yield watch frames until the server ends the watch."""
         with closing(self._connect(timeout=None)) as connection:
-            query = f"?watch=1&resourceVersion={resource_version}"
+            query = f"?watch=1&allowWatchBookmarks=1&resourceVersion={resource_version}"
             connection.request("GET", path + query, headers=self._authorization)
             response = connection.getresponse()
             if response.status != HTTPStatus.OK:
