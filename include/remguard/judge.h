@@ -1,0 +1,128 @@
+/* From the ledger to a verdict for each release. Nothing here does I/O or reads a clock. */
+#ifndef REMGUARD_JUDGE_H
+#define REMGUARD_JUDGE_H
+
+#include "remguard/ledger.h"
+#include "remguard/selection.h"
+
+/* From mild to bad; `unknown` stands apart. */
+typedef enum {
+    VERDICT_UNKNOWN,
+    VERDICT_CLEAN,
+    VERDICT_RETRY,
+    VERDICT_ROLLBACK,
+    VERDICT_TEARDOWN,
+    VERDICT_COUNT,
+} Verdict;
+
+typedef enum {
+    STATE_READY,
+    STATE_PROGRESSING,
+    STATE_FAILING,
+    STATE_STALLED,
+    STATE_SUSPENDED,
+    STATE_DELETING,
+    STATE_DELETED,
+} State;
+
+typedef struct {
+    const char *id, *text;
+} BlindSpot;
+
+/* One life of one release, judged. Counts are lower bounds. */
+typedef struct Case {
+    Dossier *dossier;
+    Life *life;
+    const Release *release; /* NULL if only Events or a log tell of it */
+    const char *uid;
+    Time created;
+    size_t index; /* in Assessment.all */
+    bool gone;
+    LIST_OF(const Sign *) signs; /* those in scope, by time */
+
+    const char *parent_key; /* NULL if it has none; the parent itself may not have been read */
+    struct Case *parent, *predecessor;
+    LIST_OF(struct Case *) children;
+    Words unseen_children;
+    bool selected;
+
+    Verdict verdict;
+    State state;
+    bool confirmed, ignored;
+    int64_t teardowns, rollbacks, failures;
+    const char *cause;       /* the failure that set off what the verdict names, or NULL */
+    const char *first_cause; /* the first failure of all, or NULL */
+    const char *why_unknown;
+    LIST_OF(BlindSpot) blind_spots;
+} Case;
+typedef LIST_OF(Case *) Cases;
+
+typedef struct {
+    Selection selection;
+    Duration event_ttl;
+    Time since;
+    Verdict fail_on;
+    bool strict;
+} Terms;
+
+/* It points into the ledger, and holds until that changes. */
+typedef struct {
+    Arena memory;
+    const Terms *terms;
+    Cases all;      /* by namespace, name and age; only the selected ones are judged */
+    Cases selected; /* in the same order */
+    Map current;    /* NAMESPACE/NAME to its latest life */
+    bool *names_matched;
+    size_t verdicts[VERDICT_COUNT];
+} Assessment;
+
+void assess(Assessment *assessment, Ledger *ledger, const Terms *terms);
+void assessment_free(Assessment *assessment);
+
+/* At or above --fail-on, whether ignored or not. */
+bool case_reaches_threshold(const Case *c, const Terms *terms);
+ExitStatus case_outcome(const Case *c, const Terms *terms);
+ExitStatus assessment_outcome(const Assessment *assessment);
+/* Its teardowns, rollbacks or, for `retry`, failures. */
+int64_t case_count(const Case *c, Verdict verdict);
+/* The latest failure that names a cause, in a few words, or NULL. */
+const char *case_latest_cause(Arena *arena, const Case *c);
+State case_state(const Case *c);
+/* The latest sign of the verdict's kind, dated if any is; NULL for `clean` and `unknown`. */
+const Sign *case_last_sign(const Case *c);
+/* A failed attempt in a few words, such as "install timed out after 10m waiting for Deployment/web". */
+const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failure);
+/* What a sign is evidence of: `clean` for the ordinary ones. */
+Verdict sign_verdict(const Sign *sign);
+bool sign_is_dated(const Sign *sign);
+
+typedef struct {
+    const Case *c;
+    size_t depth;
+    bool last; /* of its parent's children */
+} Branch;
+typedef LIST_OF(Branch) Branches;
+/* The selected cases, each parent followed by its children. */
+Branches family_tree(Arena *arena, const Assessment *assessment);
+
+/* The teardown of an ancestor that deleted this release, or an earlier one of its name. */
+typedef struct {
+    const Case *ancestor; /* NULL if there was none */
+    const Sign *teardown;
+    bool certain; /* the deletion itself left a sign */
+} Sweep;
+Sweep family_sweep(const Case *c);
+
+typedef struct {
+    enum { WAIT_OVER, WAIT_GOES_ON, WAIT_HOPELESS } state;
+    const Case *holdup; /* NULL while a release that is waited for doesn't exist */
+    size_t ready;
+} Wait;
+Wait assessment_wait(Assessment *assessment);
+/* Fails, saying what is missing, unless each selected name is that of a release that exists. */
+bool assessment_has_all_names(Assessment *assessment, const char *origin, Error *error);
+
+const char *verdict_name(Verdict verdict);
+const char *state_name(State state);
+
+#endif

@@ -1,0 +1,17 @@
+/* A hash map from strings to pointers. It owns neither; a zeroed Map is empty. */
+#ifndef REMGUARD_MAP_H
+#define REMGUARD_MAP_H
+
+#include <stddef.h>
+
+typedef struct MapSlot MapSlot;
+typedef struct {
+    MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+void *map_get(const Map *map, const char *key);
+void map_put(Map *map, const char *key, void *value);
+void map_free(Map *map);
+
+#endif

@@ -1,0 +1,66 @@
+/* Allocation that cannot fail, arenas and growable lists. */
+#ifndef REMGUARD_MEMORY_H
+#define REMGUARD_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* These exit with status 2 when memory runs out. */
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xrealloc(void *memory, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+
+/* Many allocations that are released together. A zeroed Arena is empty. */
+typedef struct ArenaBlock ArenaBlock;
+typedef struct {
+    ArenaBlock *block, *spare;
+    size_t used;
+} Arena;
+typedef struct {
+    ArenaBlock *block;
+    size_t used;
+} ArenaMark;
+
+void *arena_take(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_zeroed(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+char *arena_slice(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+char *arena_text(Arena *arena, const char *text) __attribute__((returns_nonnull));
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
+ArenaMark arena_mark(const Arena *arena);
+void arena_rewind(Arena *arena, ArenaMark mark);
+void arena_free(Arena *arena);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
+
+/* A zeroed list is empty. It grows on the heap (PUSH, then free its items) or in an arena (PUSH_IN). */
+#define LIST_OF(type)                                                                                        \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+#define PUSH_IN(arena, list, ...)                                                                            \
+    do {                                                                                                     \
+        __typeof__(*(list).items) pushed = (__VA_ARGS__);                                                    \
+        (list).items = list_make_room(arena, (void *)(list).items, (list).count, &(list).capacity,           \
+                                      sizeof(__typeof__(pushed)));                                           \
+        (list).items[(list).count++] = pushed;                                                               \
+    } while (false)
+#define PUSH(list, ...) PUSH_IN(NULL, list, __VA_ARGS__)
+#define EACH(item, list)                                                                                     \
+    for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+#define SORT(list, compare)                                                                                  \
+    list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
+
+void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
+    __attribute__((returns_nonnull));
+void list_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
+
+typedef LIST_OF(const char *) Words;
+
+#endif

@@ -1,0 +1,108 @@
+/* One picture of a HelmRelease: the fields that matter here, and never its values. */
+#ifndef REMGUARD_RELEASE_H
+#define REMGUARD_RELEASE_H
+
+#include "remguard/clock.h"
+#include "remguard/error.h"
+#include "remguard/tree.h"
+
+#define HELM_GROUP "helm.toolkit.fluxcd.io"
+
+typedef enum { ACTION_NONE, ACTION_INSTALL, ACTION_UPGRADE, ACTION_TEST } Action;
+typedef enum { REMEDY_NONE, REMEDY_ROLLBACK, REMEDY_UNINSTALL } Remedy;
+
+typedef struct {
+    const char *namespace, *name;
+} Reference;
+typedef LIST_OF(Reference) References;
+
+typedef struct {
+    const char *key, *value;
+} Label;
+typedef LIST_OF(Label) Labels;
+
+/* `spec.install` or `spec.upgrade`, with the controller's defaults filled in. */
+typedef struct {
+    Duration timeout;
+    int64_t retries; /* negative is unlimited */
+    Remedy remedy;
+    bool remediate_last_failure, retry_on_failure, waits;
+    bool timeout_given, retries_given, last_failure_given, remedy_given, strategy_given;
+    size_t line, timeout_line;
+} Policy;
+
+typedef struct {
+    Policy install, upgrade;
+    const char *chart, *release_name, *target_namespace, *storage_namespace;
+    References depends_on;
+    bool suspended, remote, replace, keep_history, hooks_disabled, orphans_dependents;
+    size_t keep_history_line;
+} Spec;
+
+typedef struct {
+    const char *type, *reason, *message;
+    Time changed;
+    int64_t generation;
+    bool is_true, is_false;
+} Condition;
+
+typedef struct {
+    const char *status, *action;
+    int64_t version;
+    Time latest; /* of the times in it */
+    bool failed_test;
+} Snapshot;
+
+typedef struct {
+    LIST_OF(Condition) conditions;
+    LIST_OF(Snapshot) history; /* newest first */
+    References children;       /* from the inventory */
+    int64_t install_failures, upgrade_failures, observed_generation;
+    Action last_action;
+    bool was_forced;
+    bool legacy; /* written by a v2beta1 controller */
+} Status;
+
+/* Absent text is "", never NULL. */
+typedef struct {
+    Arena memory;
+    Place place;
+    const char *namespace, *name, *uid;
+    Reference parent;
+    Labels labels;
+    const char *ignored_rules; /* the remguard/ignore annotation */
+    uint64_t resource_version;
+    int64_t generation;
+    Time created;
+    bool being_deleted, has_flux_finalizer;
+    bool kept; /* by helm.sh/resource-policy, when its parent is uninstalled */
+    Spec spec;
+    Status status;
+} Release;
+
+bool is_release(const cJSON *object);
+/* The caller owns the result, which is NULL on failure. */
+Release *release_decode(const cJSON *object, const Place *place, Error *error);
+void release_free(Release *release);
+
+const Condition *release_condition(const Release *release, const char *type);
+const char *release_label(const Release *release, const char *key); /* NULL if absent */
+/* Whether the controller has written a word of status about it yet. */
+bool release_has_news(const Release *release);
+/* Conditions are written before the rest of the status, which is whole only once the controller is done. */
+bool release_status_is_whole(const Release *release);
+/* Orders pictures of one release from old to new. */
+int picture_order(const Release *a, const Release *b);
+/* NAMESPACE/NAME, or NAME where a manifest leaves the namespace out. */
+const char *reference_text(Arena *arena, const char *namespace, const char *name);
+
+const char *action_name(Action action);
+const char *remedy_name(Remedy remedy);
+const Policy *policy_for(const Spec *spec, Action action);
+/* What a failure of this action leads to. */
+Remedy policy_remedy(const Policy *policy);
+/* The YAML, under `spec:`, that makes both actions retry in place. It keeps the remediation blocks. */
+Words policy_retry_fix(Arena *arena, const Spec *spec);
+#define RETRY_FIX_COST "a failed upgrade is then no longer rolled back; needs helm-controller 1.4 or later"
+
+#endif

@@ -1,0 +1,67 @@
+/* Bytes in, one Kubernetes object at a time out, whether they were JSON or YAML. */
+#ifndef REMGUARD_SOURCE_H
+#define REMGUARD_SOURCE_H
+
+#include "remguard/error.h"
+#include "remguard/text.h"
+#include "remguard/tree.h"
+
+enum {
+    OBJECT_SIZE_LIMIT = 16 << 20,
+    YAML_DEPTH_LIMIT = 256,
+    YAML_VALUE_LIMIT = 1000000,
+};
+
+/* Gets each object, which is gone once it returns. A List's items come first, with their `kind` filled in,
+ * and then the List without them. */
+typedef struct {
+    bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
+    void *context;
+    bool wants_lines;
+} Sink;
+
+/* A window on a file, or on bytes in memory. */
+typedef struct {
+    const char *name;
+    const char *next, *end; /* what is at hand and unread */
+    size_t line;            /* that of `next` */
+    size_t bytes_read;
+    int descriptor, failure;
+    bool exhausted;
+    Buffer window;
+} Stream;
+
+#define STANDARD_INPUT_NAME "standard input"
+
+/* "-" is standard input. The path must outlive what is read from it. */
+bool stream_open(Stream *stream, const char *path, Error *error);
+Stream stream_of_bytes(const char *name, const char *bytes, size_t length);
+/* Returns how many bytes are at hand: fewer than `wanted` only at the end. It may move the window. */
+size_t stream_want(Stream *stream, size_t wanted);
+void stream_skip(Stream *stream, size_t length);
+/* Brings the next line into the window. Its length, with the line break, is 0 at the end. */
+bool stream_next_line(Stream *stream, size_t *length, Error *error);
+size_t stream_offset(const Stream *stream);
+/* Fails if a read did. */
+bool stream_close(Stream *stream, Error *error);
+
+/* Single objects, Lists, arrays and streams of documents. */
+bool source_read(Stream *stream, const Sink *sink, Error *error);
+bool source_read_bytes(const char *name, const char *bytes, size_t length, const Sink *sink, Error *error);
+/* The JSON object on each line, after any prefix. Other lines are skipped. */
+bool source_read_log(Stream *stream, const Sink *sink, Error *error);
+
+/* Fails for the API server's answer to a failed request, as a saved file or a reply may hold. */
+bool refuse_api_error(const cJSON *object, const Place *place, Error *error);
+/* Reads one file, and fails if it is standard input and empty. */
+bool source_read_file(const char *path, const Sink *sink, bool (*read)(Stream *, const Sink *, Error *),
+                      Error *error);
+
+/* For messages. */
+const char *path_name(const char *path);
+bool path_is_directory(const char *path);
+/* Every file below, sorted. Names that start with a dot and links to directories are passed over. */
+bool directory_files(Arena *arena, const char *directory, Words *files, Error *error);
+bool path_has_extension(const char *path, const char *extensions);
+
+#endif

@@ -1,0 +1,49 @@
+/* The one form that JSON and YAML are read into: cJSON nodes, allocated from a shared arena.
+ * Nothing is deleted node by node: take a mark, and rewind to it. */
+#ifndef REMGUARD_TREE_H
+#define REMGUARD_TREE_H
+
+#include <cJSON.h>
+#include <stdio.h>
+
+#include "remguard/memory.h"
+
+Arena *tree_arena(void);
+/* Must come before the first use of cJSON. */
+void tree_setup(void);
+
+/* Case-sensitive, and NULL for anything that isn't there. */
+const cJSON *tree_member(const cJSON *object, const char *key);
+/* A member of a member, by a path such as "spec.template.spec". */
+const cJSON *tree_at(const cJSON *object, const char *path);
+/* The text there, or "" for anything else. For what the verdict needs, see field.h. */
+const char *tree_text(const cJSON *object, const char *path);
+
+/* A node's line is kept in cJSON's otherwise unused `valueint`. JSON has lines only where a Sink asks. */
+static inline size_t tree_line(const cJSON *node)
+{
+    return node && node->valueint > 0 ? (size_t)node->valueint : 0;
+}
+void tree_set_line(cJSON *node, size_t line);
+
+/* NULL becomes null. */
+void tree_add_text(cJSON *object, const char *key, const char *text);
+cJSON *tree_append_object(cJSON *array);
+
+/* An array that is printed as it is made, an element a line. Each element is freed once it is printed.
+ * The caller writes the closing bracket. */
+typedef struct {
+    FILE *out;
+    ArenaMark mark;
+    bool empty;
+} JsonList;
+JsonList json_list_open(FILE *out, const char *before);
+void json_list_add(JsonList *list, const cJSON *element);
+
+#define EACH_CHILD(item, node) for (const cJSON *item = tree_first_child(node); item; item = item->next)
+static inline const cJSON *tree_first_child(const cJSON *node)
+{
+    return node ? node->child : NULL;
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
+#include "run.h"
+
+/* A chart's comments matter, so it is read whole. */
+enum { RENDERED_SIZE_LIMIT = 256 << 20 };
+/* Past this many, one list of all namespaces is cheaper than one for each. */
+enum { FEW_NAMESPACES = 8 };
+
+static Chart *read_rendered(const char *path, Error *error)
+{
+    Stream stream;
+    if (!stream_open(&stream, path, error))
+        return NULL;
+    Chart *chart = NULL;
+    size_t length = stream_want(&stream, RENDERED_SIZE_LIMIT + 1);
+    if (length > RENDERED_SIZE_LIMIT)
+        error_set(error, NULL, "%s is larger than the limit of %d MiB", stream.name,
+                  RENDERED_SIZE_LIMIT >> 20);
+    else if (length == 0)
+        error_set(error, NULL, "%s is empty; did helm template fail?", stream.name);
+    else
+        chart = chart_from_rendered(stream.name, stream.next, length, error);
+    if (stream_close(&stream, error))
+        return chart;
+    chart_free(chart);
+    return NULL;
+}
+
+bool charts_read_rendered(Run *run, Estate *estate)
+{
+    EACH (value, run->arguments->values[OPTION_RENDERED]) {
+        const char *equals = strchr(*value, '=');
+        Selection named = {0};
+        if (!equals || !equals[1] ||
+            !selection_add_name(run->memory, &named,
+                                arena_slice(run->memory, *value, (size_t)(equals - *value)), &run->error))
+            return FAIL(&run->error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s\"", *value);
+        Chart *chart = read_rendered(equals + 1, &run->error);
+        if (!chart)
+            return false;
+        estate_add_rendering(estate, named.names.items[0], chart);
+    }
+    return true;
+}
+
+static bool fetch_secrets(Run *run, Estate *estate)
+{
+    Words namespaces = estate_storage_namespaces(estate);
+    Listings listings = {0};
+    bool few = namespaces.count <= FEW_NAMESPACES;
+    for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
+        PUSH_IN(run->memory, listings,
+                (Listing){.resource = RESOURCE_HELM_SECRETS, .namespace = few ? namespaces.items[i] : ""});
+    /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
+     * out. */
+    Words fallback = selection_namespaces(run->memory, &run->terms.selection);
+    Sink sink = estate_sink(estate);
+    if (!cluster_list(&run->cluster, &listings, &fallback, &sink, &run->error))
+        return false;
+    EACH (listing, listings)
+        if (listing->outcome == LIST_DONE)
+            PUSH_IN(&estate->memory, estate->listed_namespaces, listing->namespace);
+    return true;
+}
+
+bool charts_settle(Run *run, Estate *estate, bool *matched)
+{
+    estate_link(estate);
+    estate_select(estate, &run->terms.selection, matched);
+    if (estate->live && !fetch_secrets(run, estate))
+        return false;
+    /* A chart may tell of more children. */
+    estate_attach_charts(estate);
+    estate_select(estate, &run->terms.selection, matched);
+    return estate_weigh(estate, &run->error);
+}

@@ -1,0 +1,25 @@
+/* The command that `watch` runs, and the signals that are meant for it or that end the watch. */
+#ifndef REMGUARD_CHILD_H
+#define REMGUARD_CHILD_H
+
+#include "remguard/process.h"
+
+typedef struct {
+    pid_t pid; /* 0 while none runs */
+    bool own_group;
+    int status;
+    int wake; /* readable when a signal has come */
+    bool interrupted;
+} Child;
+
+void child_catch_signals(Child *child);
+/* A command that can't be run gets the status that a shell would give it. */
+void child_start(Child *child, Arena *arena, const Words *command);
+/* Passes on the signals that have come, and notices the command's end. */
+void child_tend(Child *child);
+/* The same, after waiting up to `wait` for a signal. */
+void child_await(Child *child, Duration wait);
+/* Asks it to end, and kills it if it takes too long. */
+void child_stop(Child *child);
+
+#endif

@@ -1,0 +1,140 @@
+/* The command line: the tables that drive parsing, help, the manual and completion. */
+#ifndef REMGUARD_CLI_H
+#define REMGUARD_CLI_H
+
+#include "remguard/lint_report.h"
+
+/* Bits, so that a table's row can name the commands that it applies to. */
+enum { CHECK = 1 << 0, LIST = 1 << 1, EXPLAIN = 1 << 2, WATCH = 1 << 3, LINT = 1 << 4, OTHER = 1 << 5 };
+
+typedef enum {
+    OPTION_NAMESPACE,
+    OPTION_ALL_NAMESPACES,
+    OPTION_SELECTOR,
+    OPTION_NO_CHILDREN,
+    OPTION_DELETED,
+    OPTION_FILE,
+    OPTION_LOGS,
+    OPTION_RENDERED,
+    OPTION_SINCE,
+    OPTION_EVENT_TTL,
+    OPTION_IGNORE,
+    OPTION_FAIL_ON,
+    OPTION_FAIL_ON_SEVERITY,
+    OPTION_STRICT,
+    OPTION_STRICT_CHARTS,
+    OPTION_DISABLE,
+    OPTION_DEFAULT_RETRY,
+    OPTION_ALLOW_EMPTY,
+    OPTION_RULES,
+    OPTION_TIMEOUT,
+    OPTION_UNTIL_READY,
+    OPTION_FAIL_FAST,
+    OPTION_OUTPUT,
+    OPTION_REPORT,
+    OPTION_RECORD,
+    OPTION_TREE,
+    OPTION_NO_HEADERS,
+    OPTION_COLOR,
+    OPTION_CHUNK_SIZE,
+    OPTION_HELP,
+    OPTION_CONNECTION, /* all of kubectl's, which are handed on to it */
+    OPTION_COUNT,
+} OptionId;
+
+/* What completes a value. */
+typedef enum {
+    VALUE_FREE,
+    VALUE_CHOICE, /* the value's name lists the choices, as in "a|b" */
+    VALUE_FILE,
+    VALUE_FORMAT,
+    VALUE_REPORT,
+    VALUE_RULE,
+    VALUE_NAMESPACE,
+    VALUE_RELEASE,
+    VALUE_CONTEXT,
+} ValueKind;
+
+typedef struct {
+    OptionId id;
+    unsigned commands;
+    char letter;
+    const char *name;
+    const char *value; /* its name; NULL for a switch */
+    ValueKind kind;
+    const char *help;
+} Option;
+
+typedef struct Arguments Arguments;
+
+typedef struct {
+    const char *name;
+    unsigned bit;
+    ExitStatus (*run)(const Arguments *arguments);
+    const char *operands;
+    const char *summary; /* NULL hides the command */
+    const char *description;
+    const char *examples; /* lines */
+} Command;
+
+typedef struct {
+    const char *name;
+    unsigned commands;
+    void (*of_report)(const Screen *, const Report *);
+    void (*of_review)(const Screen *, const LintReport *);
+    void (*of_sheet)(const Screen *, const Sheet *);
+} Format;
+
+#define TABLE_OF(type)                                                                                       \
+    struct {                                                                                                 \
+        const type *items;                                                                                   \
+        size_t count;                                                                                        \
+    }
+typedef TABLE_OF(Option) Options;
+typedef TABLE_OF(Command) Commands;
+typedef TABLE_OF(Format) Formats;
+extern const Options options;
+extern const Commands commands;
+extern const Formats formats;
+
+struct Arguments {
+    Arena *memory;
+    const Command *command; /* NULL if none was named */
+    Words operands;
+    Words after_dashes; /* for watch */
+    bool has_dashes;
+    Words values[OPTION_COUNT];
+    const Option *unfinished; /* the last word was this option, and its value is missing */
+};
+
+/* Goes on past an error, so that completion can use what was understood. */
+bool arguments_parse(Arguments *arguments, Arena *memory, const Words *words, Error *error);
+/* The last value given, or NULL. */
+const char *argument(const Arguments *arguments, OptionId id);
+bool has_switch(const Arguments *arguments, OptionId id);
+const Command *command_named(const char *name);
+/* Of several rows with this name, the one that applies to the command. */
+const Option *option_named(const char *name, size_t length, const Command *command);
+Words format_names(Arena *arena, const Command *command);
+
+/* "-n, --namespace NAME" */
+const char *option_usage(Arena *arena, const Option *option, const Command *command);
+void print_help(const Screen *screen, const Command *command);
+extern const char overview[], selection_help[], exit_help[];
+
+/* Prints the error and gives the status for it. */
+ExitStatus refuse(const Error *error);
+
+ExitStatus check_main(const Arguments *arguments);
+ExitStatus explain_main(const Arguments *arguments);
+ExitStatus watch_main(const Arguments *arguments);
+ExitStatus lint_main(const Arguments *arguments);
+ExitStatus shim_main(const Arguments *arguments);
+ExitStatus completion_main(const Arguments *arguments);
+ExitStatus version_main(const Arguments *arguments);
+ExitStatus help_main(const Arguments *arguments);
+ExitStatus manual_main(const Arguments *arguments);
+/* kubectl's completion protocol. The words are not parsed beforehand, as the last may be half of one. */
+ExitStatus complete_words(Arena *memory, const Words *words);
+
+#endif

@@ -1,0 +1,83 @@
+#include "cli.h"
+
+const char overview[] = "When a Flux HelmRelease fails or is too slow, helm-controller may remediate: it "
+                        "rolls the release back, or "
+                        "uninstalls it, which runs its delete hooks, and installs it again. Afterwards it is "
+                        "Ready as if nothing had "
+                        "happened. kubectl remguard tells a teardown from a rollback from a harmless retry, "
+                        "for a release and all "
+                        "that it installs.";
+
+const char selection_help[] =
+    "A release is NAME, NAMESPACE/NAME or hr/NAME, and brings its children, at any depth and across "
+    "namespaces. "
+    "With no name, -n, -A, -l or connection flag, a pipe or a file on standard input is read as -f -.";
+
+const char exit_help[] =
+    "0: looked, and found nothing at or above --fail-on (list and explain: printed the report). 1: found "
+    "something. 2: could not judge.";
+
+static const Command command_rows[] = {
+    {"check", CHECK, check_main, "[NAME...]", "Fail if a release or a child was torn down or rolled back",
+     "Prints each finding with the failure that set it off, then what the evidence could not have shown.",
+     "# A release and all that it installed, once it is Ready\n"
+     "kubectl remguard check -n tenant-test kubernetes-test\n"
+     "# The whole cluster, with the controller's log, which outlives Events\n"
+     "kubectl logs -n flux-system deploy/helm-controller | kubectl remguard check -A --logs -\n"
+     "# What someone saved\n"
+     "kubectl get helmreleases,events -A -o yaml | kubectl remguard check"},
+    {"list", LIST, check_main, "[NAME...]", "Show each release's verdict in a table",
+     "The verdicts are teardown, rollback, retry, clean and unknown. Counts are lower bounds.",
+     "# Children under their parents\n"
+     "kubectl remguard list -A --tree\n"
+     "# With certainty, parent and cause\n"
+     "kubectl remguard list -f must-gather/ -o wide"},
+    {"explain", EXPLAIN, explain_main, "NAME", "Show what happened to a release, and what would prevent it",
+     "Prints a timeline, the evidence, the first cause, the policy in force and the YAML to change. After a "
+     "teardown it reads Helm's release Secret, if it may, to say what was probably deleted.",
+     "kubectl remguard explain tenant-a/cluster-cni\n"
+     "# From a record of a CI run\n"
+     "kubectl remguard explain cluster-cni -f evidence.jsonl"},
+    {"watch", WATCH, watch_main, "[NAME...] [-- COMMAND...]",
+     "Follow releases while a command runs, and then check",
+     "Starts the command once its watches stand, announces each remediation on standard error, and reports "
+     "as "
+     "check does when the command ends. The exit status is the command's if that is not 0. With no command "
+     "it "
+     "runs until it is interrupted.",
+     "# Guard a whole suite, and leave evidence and a report for CI\n"
+     "kubectl remguard watch -A --record evidence.jsonl --report junit=remguard.xml -- ./e2e.sh\n"
+     "# In place of kubectl wait\n"
+     "kubectl remguard watch -n tenant-test kubernetes-test --until-ready --timeout 20m"},
+    {"lint", LINT, lint_main, "[NAME...]",
+     "Warn of a teardown before it happens, and say what it would destroy",
+     "Reads HelmReleases and their charts: from Helm's release Secrets in a cluster, or from --rendered. The "
+     "annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
+     "# In a chart's CI\n"
+     "helm template ./tenant | kubectl remguard lint\n"
+     "# A GitOps repository, with one release's chart\n"
+     "kubectl remguard lint -f clusters/ --rendered monitoring=<(helm template ./monitoring)\n"
+     "# A cluster\n"
+     "kubectl remguard lint -A"},
+    {"shim", OTHER, shim_main, "", "Print the shell functions that replace remediation-guard.sh",
+     "Defines helmrelease_has_remediation_cycle and helmrelease_has_teardown for any POSIX shell.",
+     "eval \"$(kubectl remguard shim)\""},
+    {"completion", OTHER, completion_main, "bash|zsh|fish|kubectl", "Print a completion script",
+     "The scripts for bash, zsh and fish complete kubectl-remguard. The one for kubectl, saved on PATH as "
+     "kubectl_complete-remguard, makes kubectl's own completion know kubectl remguard.",
+     "kubectl remguard completion kubectl > ~/.krew/bin/kubectl_complete-remguard\n"
+     "chmod +x ~/.krew/bin/kubectl_complete-remguard\n"
+     "source <(kubectl remguard completion bash)"},
+    {"version", OTHER, version_main, "", "Print the version", "", "kubectl remguard version"},
+    {"help", OTHER, help_main, "[COMMAND]", "Print a command's help", "", "kubectl remguard help check"},
+    {"__manual", OTHER, manual_main, "", NULL, "", ""},
+};
+const Commands commands = {command_rows, COUNT_OF(command_rows)};
+
+const Command *command_named(const char *name)
+{
+    EACH (command, commands)
+        if (equal(command->name, name))
+            return command;
+    return NULL;
+}

@@ -1,0 +1,164 @@
+/* kubectl's completion protocol: a candidate a line, with a description after a tab, and then ":FLAGS". */
+#include "remguard/escape.h"
+#include "run.h"
+
+enum { OFFER_FILES = 0, NO_SPACE = 2, NO_FILES = 4 };
+#define COMPLETION_PATIENCE (4 * SECOND)
+
+typedef struct {
+    const Arguments *arguments;
+    const char *typed; /* of the value */
+    const char *lead;  /* before each candidate */
+} Completion;
+
+static void offer(const Completion *completion, const char *candidate, const char *description)
+{
+    if (!after(candidate, completion->typed))
+        return;
+    escape_format(stdout, FOR_TERMINAL, "%s%s", completion->lead, candidate);
+    if (description)
+        printf("\t%.*s",
+               (int)(strstr(description, ". ") ? (size_t)(strstr(description, ". ") - description)
+                                               : strlen(description)),
+               description);
+    putchar('\n');
+}
+
+static void offer_all(const Completion *completion, const char *text, const char *separators)
+{
+    Words candidates = words_split(completion->arguments->memory, text, separators);
+    EACH (candidate, candidates)
+        offer(completion, *candidate, NULL);
+}
+
+static void offer_from_kubectl(const Completion *completion, const char *request, const char *namespace)
+{
+    const Arguments *arguments = completion->arguments;
+    Kubectl kubectl = {arguments->values[OPTION_CONNECTION], COMPLETION_PATIENCE, true};
+    Words words = words_split(arguments->memory, request, " ");
+    if (namespace)
+        PUSH_IN(arguments->memory, words, arena_format(arguments->memory, "--namespace=%s", namespace));
+    Call call;
+    Error ignored;
+    if (call_start(&call, &kubectl, &words, &ignored))
+        call_await(&call);
+    if (call.status == 0)
+        offer_all(completion, buffer_text(&call.output), "\n");
+    call_free(&call);
+}
+
+#define EACH_ITEM(fields) " --output=go-template={{range(.items)}}" fields "{{\"\\n\"}}{{end}}"
+
+static void offer_releases(Completion *completion, bool with_namespaces)
+{
+    const Arguments *arguments = completion->arguments;
+    if (after(completion->typed, "hr/")) {
+        completion->typed += strlen("hr/");
+        completion->lead = "hr/";
+    }
+    const char *slash = strchr(completion->typed, '/');
+    const char *qualified =
+        "get helmreleases." HELM_GROUP EACH_ITEM("{{.metadata.namespace}}/{{.metadata.name}}");
+    if (slash)
+        offer_from_kubectl(
+            completion, qualified,
+            arena_slice(arguments->memory, completion->typed, (size_t)(slash - completion->typed)));
+    else if (with_namespaces || has_switch(arguments, OPTION_ALL_NAMESPACES))
+        offer_from_kubectl(completion, arena_format(arguments->memory, "%s --all-namespaces", qualified),
+                           NULL);
+    else
+        offer_from_kubectl(completion, "get helmreleases." HELM_GROUP EACH_ITEM("{{.metadata.name}}"),
+                           argument(arguments, OPTION_NAMESPACE));
+}
+
+static int offer_values(Completion *completion, const Option *option)
+{
+    Arena *arena = completion->arguments->memory;
+    const Command *command = completion->arguments->command;
+    Words format_list = command ? format_names(arena, command) : (Words){0};
+    switch (option->kind) {
+    case VALUE_FILE:
+        return OFFER_FILES;
+    case VALUE_CHOICE:
+        offer_all(completion, option->value, "|");
+        break;
+    case VALUE_FORMAT:
+    case VALUE_REPORT:
+        EACH (name, format_list)
+            offer(completion, arena_format(arena, "%s%s", *name, option->kind == VALUE_REPORT ? "=" : ""),
+                  NULL);
+        return option->kind == VALUE_REPORT ? NO_FILES | NO_SPACE : NO_FILES;
+    case VALUE_RULE:
+        EACH (rule, lint_rules)
+            offer(completion, rule->id, rule->summary);
+        break;
+    case VALUE_NAMESPACE:
+        offer_from_kubectl(completion, "get namespaces" EACH_ITEM("{{.metadata.name}}"), NULL);
+        break;
+    case VALUE_CONTEXT:
+        offer_from_kubectl(completion, "config get-contexts --output=name", NULL);
+        break;
+    case VALUE_RELEASE:
+        offer_releases(completion, true);
+        break;
+    case VALUE_FREE:
+        break;
+    }
+    return NO_FILES;
+}
+
+static int offer_flags(Completion *completion)
+{
+    const Arguments *arguments = completion->arguments;
+    const char *equals = strchr(completion->typed, '='),
+               *name = completion->typed + strspn(completion->typed, "-");
+    if (equals) {
+        /* As in kubectl, the shell's script puts the flag back in front. */
+        const Option *option = option_named(name, (size_t)(equals - name), arguments->command);
+        completion->typed = equals + 1;
+        return option && equals > name ? offer_values(completion, option) : NO_FILES;
+    }
+    EACH (option, options) {
+        if (!(option->commands & (arguments->command ? arguments->command->bit : OTHER)))
+            continue;
+        offer(completion, arena_format(arguments->memory, "--%s", option->name), option->help);
+        if (option->letter)
+            offer(completion, arena_format(arguments->memory, "-%c", option->letter), option->help);
+    }
+    return NO_FILES;
+}
+
+static int offer_candidates(Completion *completion)
+{
+    const Arguments *arguments = completion->arguments;
+    const Command *command = arguments->command;
+    if (arguments->unfinished)
+        return offer_values(completion, arguments->unfinished);
+    if (arguments->has_dashes)
+        return OFFER_FILES;
+    if (*completion->typed == '-')
+        return offer_flags(completion);
+    bool is_first = arguments->operands.count == 0;
+    if (!command || (command->run == help_main && is_first)) {
+        EACH (row, commands)
+            if (row->summary)
+                offer(completion, row->name, row->summary);
+    } else if (command->run == completion_main && is_first) {
+        offer_all(completion, command->operands, "|");
+    } else if (command->bit != OTHER && !argument(arguments, OPTION_FILE) &&
+               (is_first || command->bit != EXPLAIN)) {
+        offer_releases(completion, false);
+    }
+    return NO_FILES;
+}
+
+ExitStatus complete_words(Arena *memory, const Words *words)
+{
+    Arguments arguments;
+    Error ignored;
+    size_t whole = words->count ? words->count - 1 : 0;
+    arguments_parse(&arguments, memory, &(Words){words->items, whole, 0}, &ignored);
+    Completion completion = {&arguments, words->count ? words->items[whole] : "", ""};
+    printf(":%d\n", offer_candidates(&completion));
+    return EXIT_NOTHING_FOUND;
+}

@@ -1,0 +1,88 @@
+#include "cli.h"
+
+enum { HELP_COLUMN = 34 };
+
+const char *option_usage(Arena *arena, const Option *option, const Command *command)
+{
+    const char *value = option->value ? option->value : "";
+    if (option->kind == VALUE_FORMAT) {
+        Words names = format_names(arena, command);
+        value = words_join(arena, &names, "|");
+    }
+    return arena_format(arena, "%s--%s%s%s",
+                        option->letter ? arena_format(arena, "-%c, ", option->letter) : "", option->name,
+                        *value ? " " : "", value);
+}
+
+static void print_paragraph(const Screen *screen, const char *heading, const char *text)
+{
+    if (!*text)
+        return;
+    fprintf(screen->file, "\n%s", heading);
+    say_wrapped(screen, *heading ? 2 : 0, 0, text);
+}
+
+static void print_flags(const Screen *screen, Arena *arena, const Command *command)
+{
+    Words connection = {0};
+    fputs("\nFlags:\n", screen->file);
+    EACH (option, options) {
+        if (!(option->commands & command->bit))
+            continue;
+        if (option->id == OPTION_CONNECTION) {
+            PUSH_IN(arena, connection, arena_format(arena, "--%s", option->name));
+            continue;
+        }
+        size_t column = (size_t)fprintf(screen->file, "  %s%s", option->letter ? "" : "    ",
+                                        option_usage(arena, option, command));
+        if (column + 2 > HELP_COLUMN)
+            end_line(screen);
+        say_wrapped(screen, HELP_COLUMN, column + 2 > HELP_COLUMN ? 0 : column, option->help);
+    }
+    print_paragraph(screen, "Connection flags, handed on to kubectl:\n", words_join(arena, &connection, " "));
+}
+
+static void print_command(const Screen *screen, const Command *command)
+{
+    Arena arena = {0};
+    fprintf(screen->file, "%s.\n\nUsage:\n  kubectl remguard %s%s%s\n", command->summary, command->name,
+            *command->operands ? " " : "", command->operands);
+    print_paragraph(screen, "", command->description);
+    if (command->bit != OTHER && command->bit != WATCH)
+        print_paragraph(screen, "", selection_help);
+    fputs("\nExamples:\n", screen->file);
+    Words examples = words_split(&arena, command->examples, "\n");
+    EACH (line, examples)
+        fprintf(screen->file, "  %s\n", *line);
+    if (command->bit != OTHER) {
+        print_flags(screen, &arena, command);
+        print_paragraph(screen, "Exit status:\n", exit_help);
+    }
+    arena_free(&arena);
+}
+
+void print_help(const Screen *screen, const Command *command)
+{
+    if (command && command->summary) {
+        print_command(screen, command);
+        return;
+    }
+    say_wrapped(screen, 0, 0, overview);
+    fputs("\nUsage:\n  kubectl remguard COMMAND [FLAGS]\n\nCommands:\n", screen->file);
+    EACH (row, commands)
+        if (row->summary)
+            fprintf(screen->file, "  %-12s%s\n", row->name, row->summary);
+    print_paragraph(screen, "Exit status:\n", exit_help);
+    fputs("\nkubectl remguard COMMAND --help shows a command's flags and examples.\n", screen->file);
+}
+
+ExitStatus help_main(const Arguments *arguments)
+{
+    const Command *command = arguments->operands.count ? command_named(arguments->operands.items[0]) : NULL;
+    if (arguments->operands.count && !command) {
+        diagnose("unknown command \"%s\"; see kubectl remguard --help", arguments->operands.items[0]);
+        return EXIT_CANNOT_JUDGE;
+    }
+    print_help(&(Screen){stdout, false}, command);
+    return EXIT_NOTHING_FOUND;
+}

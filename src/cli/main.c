@@ -1,0 +1,51 @@
+#include <errno.h>
+#include <signal.h>
+
+#include "cli.h"
+
+ExitStatus refuse(const Error *error)
+{
+    diagnose("%s", error->text);
+    return EXIT_CANNOT_JUDGE;
+}
+
+static ExitStatus dispatch(Arena *memory, const Words *words)
+{
+    if (words->count && equal(words->items[0], "__complete"))
+        return complete_words(memory, &(Words){words->items + 1, words->count - 1, 0});
+    Arguments arguments;
+    Error error;
+    bool understood = arguments_parse(&arguments, memory, words, &error);
+    const Command *command = arguments.command;
+    if (understood && command && !*command->operands && arguments.operands.count)
+        understood = FAIL(&error, "%s takes no arguments", command->name);
+    if (!understood) {
+        diagnose("%s; see kubectl remguard %s%s--help", error.text, command ? command->name : "",
+                 command ? " " : "");
+        return EXIT_CANNOT_JUDGE;
+    }
+    bool asked = has_switch(&arguments, OPTION_HELP);
+    if (command && !asked)
+        return command->run(&arguments);
+    print_help(&(Screen){asked ? stdout : stderr, false}, command);
+    return asked ? EXIT_NOTHING_FOUND : EXIT_CANNOT_JUDGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe or a full quota must come back as an error, to be reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    /* Whole lines, since a watched command writes there too. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    tree_setup();
+    Arena memory = {0};
+    ExitStatus status = dispatch(&memory, &(Words){(const char **)argv + 1, (size_t)argc - 1, 0});
+    arena_free(&memory);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        diagnose("cannot write to standard output: %s", strerror(errno));
+        return EXIT_CANNOT_JUDGE;
+    }
+    return (int)status;
+}

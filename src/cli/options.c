@@ -1,0 +1,133 @@
+#include "cli.h"
+
+enum {
+    JUDGING = CHECK | LIST | EXPLAIN | WATCH,
+    READING = JUDGING | LINT,
+    FROM_FILES = READING & ~WATCH,
+    GUARDING = CHECK | WATCH,
+    REPORTING = CHECK | LIST | WATCH,
+};
+
+#define CONNECTION(name, value, kind)                                                                        \
+    {                                                                                                        \
+        OPTION_CONNECTION, READING, 0, name, value, kind, NULL                                               \
+    }
+
+static const Option option_rows[] = {
+    {OPTION_NAMESPACE, READING, 'n', "namespace", "NAME", VALUE_NAMESPACE,
+     "Select in this namespace. The default is kubectl's, and with -f all."},
+    {OPTION_ALL_NAMESPACES, READING, 'A', "all-namespaces", NULL, VALUE_FREE, "Select in all namespaces."},
+    {OPTION_SELECTOR, READING, 'l', "selector", "LABELS", VALUE_FREE, "Select by labels, as kubectl does."},
+    {OPTION_NO_CHILDREN, READING, 0, "no-children", NULL, VALUE_FREE,
+     "Leave out the releases that the selected ones installed."},
+    {OPTION_DELETED, JUDGING, 0, "deleted", NULL, VALUE_FREE, "Include releases that no longer exist."},
+    {OPTION_FILE, FROM_FILES, 'f', "filename", "FILE", VALUE_FILE,
+     "Read this file, directory or - (standard input) in place of a cluster. Repeatable."},
+    {OPTION_LOGS, JUDGING, 0, "logs", "FILE", VALUE_FILE,
+     "Add helm-controller's log, from a file or - (standard input). Repeatable."},
+    {OPTION_RENDERED, LINT | EXPLAIN, 0, "rendered", "[NAMESPACE/]NAME=FILE", VALUE_FREE,
+     "That release's chart, as helm template prints it. Repeatable."},
+    {OPTION_SINCE, JUDGING, 0, "since", "DURATION|TIME", VALUE_FREE,
+     "Count only what happened since then, as 20m or 2026-01-31T09:30:00Z. Undated evidence that may fall "
+     "inside still counts."},
+    {OPTION_EVENT_TTL, JUDGING, 0, "event-ttl", "DURATION", VALUE_FREE,
+     "How long the cluster keeps Events (default 1h)."},
+    {OPTION_IGNORE, REPORTING, 0, "ignore", "NAMESPACE/NAME", VALUE_RELEASE,
+     "Accept this release, which is still shown as ignored. Takes globs. Repeatable."},
+    {OPTION_FAIL_ON, GUARDING, 0, "fail-on", "teardown|rollback|retry", VALUE_CHOICE,
+     "The mildest verdict that gives exit status 1 (default rollback: any remediation)."},
+    {OPTION_FAIL_ON_SEVERITY, LINT, 0, "fail-on", "error|warning", VALUE_CHOICE,
+     "The mildest severity that gives exit status 1 (default warning)."},
+    {OPTION_STRICT, GUARDING, 0, "strict", NULL, VALUE_FREE, "Give exit status 2 for any blind spot."},
+    {OPTION_STRICT_CHARTS, LINT, 0, "strict", NULL, VALUE_FREE,
+     "Give exit status 2 for a chart that was not checked."},
+    {OPTION_DISABLE, LINT, 0, "disable", "RULE", VALUE_RULE, "Silence this rule. Repeatable."},
+    {OPTION_DEFAULT_RETRY, LINT, 0, "default-retry-on-failure", NULL, VALUE_FREE,
+     "The controller runs with the feature gate DefaultToRetryOnFailure."},
+    {OPTION_ALLOW_EMPTY, LINT, 0, "allow-empty", NULL, VALUE_FREE, "Pass an input that has no HelmRelease."},
+    {OPTION_RULES, LINT, 0, "rules", NULL, VALUE_FREE, "Print the rules and exit."},
+    {OPTION_TIMEOUT, WATCH, 0, "timeout", "DURATION", VALUE_FREE,
+     "End after this long. A command that still runs is ended too, with exit status 2."},
+    {OPTION_UNTIL_READY, WATCH, 0, "until-ready", NULL, VALUE_FREE,
+     "End when the selected releases exist and they and their children are Ready. A stall or the time-out is "
+     "then exit status 2."},
+    {OPTION_FAIL_FAST, WATCH, 0, "fail-fast", NULL, VALUE_FREE,
+     "End at the first finding, and end the command too."},
+    {OPTION_OUTPUT, READING, 'o', "output", "FORMAT", VALUE_FORMAT, "The format of standard output."},
+    {OPTION_REPORT, REPORTING | LINT, 0, "report", "FORMAT=FILE", VALUE_REPORT,
+     "Also write the report to a file, in any format of -o. Repeatable."},
+    {OPTION_RECORD, REPORTING, 0, "record", "FILE", VALUE_FILE,
+     "Save the evidence from the cluster, with no values and no Secrets, for -f to replay."},
+    {OPTION_TREE, LIST, 0, "tree", NULL, VALUE_FREE, "Show children under their parents."},
+    {OPTION_NO_HEADERS, LIST, 0, "no-headers", NULL, VALUE_FREE, "Leave out the table's first line."},
+    {OPTION_COLOR, READING, 0, "color", "auto|always|never", VALUE_CHOICE,
+     "When to use colour (default auto: on a terminal, unless NO_COLOR is set)."},
+    {OPTION_CHUNK_SIZE, READING, 0, "chunk-size", "COUNT", VALUE_FREE,
+     "How many objects to ask the server for at a time (default 5000; 0 for all at once)."},
+    {OPTION_HELP, READING | OTHER, 'h', "help", NULL, VALUE_FREE, "Print this help."},
+    CONNECTION("kubeconfig", "FILE", VALUE_FILE),
+    CONNECTION("kuberc", "FILE", VALUE_FILE),
+    CONNECTION("context", "NAME", VALUE_CONTEXT),
+    CONNECTION("cluster", "NAME", VALUE_FREE),
+    CONNECTION("user", "NAME", VALUE_FREE),
+    {OPTION_CONNECTION, READING, 's', "server", "URL", VALUE_FREE, NULL},
+    CONNECTION("token", "TOKEN", VALUE_FREE),
+    CONNECTION("as", "USER", VALUE_FREE),
+    CONNECTION("as-uid", "UID", VALUE_FREE),
+    CONNECTION("as-group", "GROUP", VALUE_FREE),
+    CONNECTION("as-user-extra", "KEY=VALUE", VALUE_FREE),
+    CONNECTION("certificate-authority", "FILE", VALUE_FILE),
+    CONNECTION("client-certificate", "FILE", VALUE_FILE),
+    CONNECTION("client-key", "FILE", VALUE_FILE),
+    CONNECTION("tls-server-name", "NAME", VALUE_FREE),
+    CONNECTION("request-timeout", "DURATION", VALUE_FREE),
+    CONNECTION("cache-dir", "DIRECTORY", VALUE_FILE),
+    CONNECTION("username", "NAME", VALUE_FREE),
+    CONNECTION("password", "PASSWORD", VALUE_FREE),
+    CONNECTION("insecure-skip-tls-verify", NULL, VALUE_FREE),
+    CONNECTION("disable-compression", NULL, VALUE_FREE),
+};
+const Options options = {option_rows, COUNT_OF(option_rows)};
+
+static void report_wide_table(const Screen *screen, const Report *report)
+{
+    Report wide = *report;
+    wide.wide = true;
+    report_table(screen, &wide);
+}
+
+/* A command's first format is its default. */
+static const Format format_rows[] = {
+    {"text", GUARDING | EXPLAIN | LINT, report_findings, lint_report_text, NULL},
+    {"table", LIST, report_table, NULL, NULL},
+    {"wide", LIST, report_wide_table, NULL, NULL},
+    {"name", LIST, report_names, NULL, NULL},
+    {"json", READING, report_json, lint_report_json, NULL},
+    {"junit", REPORTING | LINT, NULL, NULL, sheet_junit},
+    {"github", REPORTING | LINT, NULL, NULL, sheet_github},
+    {"markdown", REPORTING | LINT, NULL, NULL, sheet_markdown},
+    {"html", REPORTING, report_html, NULL, NULL},
+    {"sarif", LINT, NULL, lint_report_sarif, NULL},
+};
+const Formats formats = {format_rows, COUNT_OF(format_rows)};
+
+Words format_names(Arena *arena, const Command *command)
+{
+    Words names = {0};
+    EACH (format, formats)
+        if (format->commands & command->bit)
+            PUSH_IN(arena, names, format->name);
+    return names;
+}
+
+const Option *option_named(const char *name, size_t length, const Command *command)
+{
+    const Option *found = NULL;
+    EACH (option, options) {
+        bool named = length == 1 ? option->letter == *name
+                                 : strlen(option->name) == length && memcmp(option->name, name, length) == 0;
+        if (named && (!found || (command && option->commands & command->bit)))
+            found = option;
+    }
+    return found;
+}

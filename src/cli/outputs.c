@@ -1,0 +1,88 @@
+/* -o and --report. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "run.h"
+
+static bool add_output(Run *run, const char *name, const char *path)
+{
+    const Command *command = run->arguments->command;
+    EACH (format, formats) {
+        if (format->commands & command->bit && (!name || equal(name, format->name))) {
+            PUSH_IN(run->memory, run->outputs, (Output){format, path, {path ? NULL : stdout, false}});
+            return true;
+        }
+    }
+    Words names = format_names(run->memory, command);
+    return FAIL(&run->error, "%s has no format \"%s\"; it has %s", command->name, name,
+                words_prose(run->memory, &names, names.count));
+}
+
+bool outputs_choose(Run *run)
+{
+    const Arguments *arguments = run->arguments;
+    if (!add_output(run, argument(arguments, OPTION_OUTPUT), NULL))
+        return false;
+    const char *colour = argument(arguments, OPTION_COLOR);
+    run->outputs.items[0].screen.coloured =
+        colour && !equal(colour, "auto") ? equal(colour, "always") : terminal_wants_colour(STDOUT_FILENO);
+    EACH (report, arguments->values[OPTION_REPORT]) {
+        const char *equals = strchr(*report, '=');
+        if (!equals || !equals[1])
+            return FAIL(&run->error, "--report takes FORMAT=FILE, not \"%s\"", *report);
+        if (!add_output(run, arena_slice(run->memory, *report, (size_t)(equals - *report)), equals + 1))
+            return false;
+    }
+    return true;
+}
+
+bool outputs_open(Run *run)
+{
+    EACH (output, run->outputs)
+        if (!output->screen.file && !(output->screen.file = fopen(output->path, "we")))
+            return FAIL(&run->error, "cannot write %s: %s", output->path, strerror(errno));
+    return true;
+}
+
+static void render(const Output *output, const Report *report, const LintReport *review)
+{
+    const Format *format = output->format;
+    if (format->of_sheet) {
+        Sheet sheet = report ? sheet_of_report(report) : sheet_of_review(review);
+        format->of_sheet(&output->screen, &sheet);
+    } else if (report) {
+        format->of_report(&output->screen, report);
+    } else {
+        format->of_review(&output->screen, review);
+    }
+}
+
+bool outputs_write(Run *run, const Report *report, const LintReport *review)
+{
+    bool ok = outputs_open(run);
+    EACH (output, run->outputs) {
+        FILE *file = output->screen.file;
+        if (!file)
+            continue;
+        render(output, report, review);
+        if (fflush(file) != 0 || ferror(file))
+            ok = FAIL(&run->error, "cannot write %s: %s", output->path ? output->path : "to standard output",
+                      strerror(errno));
+        clearerr(file);
+    }
+    return ok;
+}
+
+/* A CI job that shows a report must not show an empty or an old one for a run that could not look. */
+void outputs_write_failure(Run *run)
+{
+    Sheet sheet = {.title = arena_format(run->memory, "remguard %s", run->arguments->command->name),
+                   .summary = "Could not look."};
+    sheet_add_problem(run->memory, &sheet, run->error.text);
+    EACH (output, run->outputs) {
+        if (!output->path || (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))
+            continue;
+        if (output->format->of_sheet)
+            output->format->of_sheet(&output->screen, &sheet);
+    }
+}

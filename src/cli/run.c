@@ -1,0 +1,132 @@
+/* The course of a run: begin, gather, conclude, end. */
+#include "run.h"
+
+bool run_begin(Run *run, const Arguments *arguments)
+{
+    *run = (Run){.arguments = arguments, .memory = arguments->memory};
+    run->intake.ledger.reach.read_at = clock_now();
+    return outputs_choose(run) && settings_read(run) && sources_choose(run);
+}
+
+static bool close_record(Run *run, bool whole, Error *error)
+{
+    bool ok = !run->intake.recorder || recorder_close(run->intake.recorder, whole, error);
+    run->intake.recorder = NULL;
+    return ok;
+}
+
+ExitStatus run_end(Run *run, bool ok, ExitStatus status)
+{
+    if (!ok) {
+        status = refuse(&run->error);
+        outputs_write_failure(run);
+    }
+    close_record(run, false, &run->error);
+    sources_note_unread_input(run);
+    EACH (output, run->outputs)
+        if (output->path && output->screen.file)
+            fclose(output->screen.file);
+    ledger_free(&run->intake.ledger);
+    arena_free(&run->cluster.memory);
+    return status;
+}
+
+static bool gather_files(Run *run)
+{
+    Intake *intake = &run->intake;
+    if (!intake_files(intake, &run->files, &run->error))
+        return false;
+    if (intake->ledger.pictures || (run->terms.selection.deleted && intake->ledger.dossiers.count))
+        return true;
+    return FAIL(&run->error, "no HelmRelease in %s%s", run->origin,
+                intake->log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
+}
+
+bool run_gather(Run *run)
+{
+    Intake *intake = &run->intake;
+    const char *record = argument(run->arguments, OPTION_RECORD);
+    if (record && !(intake->recorder = recorder_open(record, intake->ledger.reach.read_at, &run->error)))
+        return false;
+    if (run->files.count)
+        return gather_files(run);
+    return cluster_survey(&run->cluster, &run->terms.selection, intake, &run->listings, &run->error);
+}
+
+bool run_gather_logs(Run *run)
+{
+    return intake_logs(&run->intake, &run->arguments->values[OPTION_LOGS], &run->error);
+}
+
+static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
+{
+    bool *matched = ARENA_NEW(run->memory, bool, run->terms.selection.names.count);
+    EACH (c, assessment->all)
+        if ((*c)->gone && !(*c)->selected &&
+            selection_matches(&run->terms.selection,
+                              (Reference){(*c)->dossier->namespace, (*c)->dossier->name}, (*c)->release,
+                              matched))
+            return true;
+    return false;
+}
+
+Report run_report(Run *run, const Assessment *assessment)
+{
+    Report report = {.assessment = assessment,
+                     .memory = run->memory,
+                     .origin = run->origin,
+                     .source_flags = sources_as_flags(run),
+                     .now = clock_now(),
+                     .tree = has_switch(run->arguments, OPTION_TREE),
+                     .no_headers = has_switch(run->arguments, OPTION_NO_HEADERS)};
+    Error error;
+    if (!selection_is_met(&run->terms.selection, assessment->names_matched, assessment->selected.count,
+                          run->origin, &error))
+        report.problem = arena_format(run->memory, "%s%s", error.text,
+                                      !assessment->selected.count && has_deleted_namesake(run, assessment)
+                                          ? "; --deleted shows those that no longer exist"
+                                          : "");
+    return report;
+}
+
+/* Two dumps that hold one name with two uids may be of two clusters, and not of two times. */
+static void note_replaced_releases(const Assessment *assessment)
+{
+    size_t replaced = 0;
+    EACH (c, assessment->selected)
+        for (const Case *earlier = (*c)->gone ? NULL : (*c)->predecessor; earlier;
+             earlier = earlier->predecessor)
+            replaced += earlier->release && !earlier->selected;
+    if (replaced)
+        diagnose("note: %zu release%s gave way to a newer one of the same name; --deleted includes such",
+                 replaced, plural((int64_t)replaced));
+}
+
+ExitStatus run_conclude(Run *run, const char *trouble)
+{
+    Assessment assessment;
+    assess(&assessment, &run->intake.ledger, &run->terms);
+    Report report = run_report(run, &assessment);
+    report.problem = trouble ? trouble : report.problem;
+    if (run->intake.recorder)
+        recorder_flush(run->intake.recorder, &assessment, &run->intake.ledger.reach);
+    bool recorded = close_record(run, true, &run->error);
+    if (!recorded)
+        refuse(&run->error);
+
+    ExitStatus status =
+        run->arguments->command->bit == LIST ? EXIT_NOTHING_FOUND : assessment_outcome(&assessment);
+    if (status != EXIT_FOUND && (report.problem || !recorded))
+        status = EXIT_CANNOT_JUDGE;
+    if (!assessment.selected.count) {
+        error_set(&run->error, NULL, "%s", report.problem);
+        outputs_write_failure(run);
+    } else if (!outputs_write(run, &report, NULL)) {
+        status = refuse(&run->error);
+    }
+    if (report.problem)
+        diagnose("%s", report.problem);
+    note_replaced_releases(&assessment);
+    assessment_free(&assessment);
+    return status;
+}

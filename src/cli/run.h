@@ -1,0 +1,61 @@
+/* What the commands that read releases share: their settings, their sources and their outputs. */
+#ifndef REMGUARD_RUN_H
+#define REMGUARD_RUN_H
+
+#include "cli.h"
+#include "remguard/cluster.h"
+
+typedef struct {
+    const Format *format;
+    const char *path; /* NULL for standard output */
+    Screen screen;
+} Output;
+
+typedef struct {
+    const Arguments *arguments;
+    Arena *memory;
+    Terms terms;
+    Words files; /* none for a live run */
+    Cluster cluster;
+    Listings listings;
+    Intake intake;
+    LIST_OF(Output) outputs; /* standard output first */
+    const char *origin;
+    bool takes_standard_input;
+    Error error;
+} Run;
+
+/* Interprets the arguments and, for a live run, reads the kubeconfig. Always follow it with run_end. */
+bool run_begin(Run *run, const Arguments *arguments);
+/* Prints the error unless `ok`, frees all, and returns `status`, or 2 if anything failed. */
+ExitStatus run_end(Run *run, bool ok, ExitStatus status);
+
+bool settings_read(Run *run);
+bool duration_option(Run *run, OptionId id, const char *name, Duration *duration);
+void cluster_configure(Cluster *cluster, const Arguments *arguments);
+/* Decides between files, standard input and a cluster. */
+bool sources_choose(Run *run);
+void sources_note_unread_input(const Run *run);
+/* The flags that make another command read the same, each after a space. Credentials are left out. */
+const char *sources_as_flags(const Run *run);
+
+/* Fills the ledger from the files or the cluster. */
+bool run_gather(Run *run);
+bool run_gather_logs(Run *run);
+Report run_report(Run *run, const Assessment *assessment);
+/* Assesses the ledger, closes the record and writes every output. `trouble` is what went wrong before. */
+ExitStatus run_conclude(Run *run, const char *trouble);
+
+bool outputs_choose(Run *run);
+bool outputs_open(Run *run);
+/* One of `report` and `review` is given. Fails if a file could not be written. */
+bool outputs_write(Run *run, const Report *report, const LintReport *review);
+void outputs_write_failure(Run *run);
+
+bool charts_read_rendered(Run *run, Estate *estate);
+/* Selects, fetches the Secrets that a live run needs, and weighs what each teardown would cost. */
+bool charts_settle(Run *run, Estate *estate, bool *matched);
+/* -f for lint, which passes over what isn't a manifest in a directory. */
+bool manifests_read(Run *run, const Sink *sink);
+
+#endif

@@ -1,0 +1,89 @@
+/* Turns the values of flags into what they mean. */
+#include <stdlib.h>
+
+#include "run.h"
+
+enum { DEFAULT_PAGE_SIZE = 5000 };
+/* The API server gives up on a request after a minute. */
+#define DEFAULT_PATIENCE (65 * SECOND)
+/* For kubectl to start and log in, and to report its own time-out first. */
+#define TIMEOUT_GRACE (5 * SECOND)
+
+bool duration_option(Run *run, OptionId id, const char *name, Duration *duration)
+{
+    const char *text = argument(run->arguments, id);
+    return !text || duration_parse(text, duration) ||
+           FAIL(&run->error, "--%s takes a duration such as 90s or 1h30m, not \"%s\"", name, text);
+}
+
+static bool read_since(Run *run)
+{
+    const char *text = argument(run->arguments, OPTION_SINCE);
+    Time now = run->intake.ledger.reach.read_at, *since = &run->terms.since;
+    Duration ago = 0;
+    if (text && duration_parse(text, &ago))
+        *since = GREATER(now - ago, 0);
+    else if (text && !time_parse(text, since))
+        return FAIL(&run->error,
+                    "--since takes a duration such as 20m or a time such as 2026-01-31T09:30:00Z, not \"%s\"",
+                    text);
+    /* Events and conditions are dated to the second. */
+    *since -= *since % SECOND;
+    return true;
+}
+
+static bool read_selection(Run *run)
+{
+    const Arguments *arguments = run->arguments;
+    Selection *selection = &run->terms.selection;
+    *selection = (Selection){
+        .namespace =
+            has_switch(arguments, OPTION_ALL_NAMESPACES) ? NULL : argument(arguments, OPTION_NAMESPACE),
+        .ignored = arguments->values[OPTION_IGNORE],
+        .no_children = has_switch(arguments, OPTION_NO_CHILDREN),
+        .deleted = has_switch(arguments, OPTION_DELETED),
+    };
+    EACH (name, arguments->operands)
+        if (!selection_add_name(run->memory, selection, *name, &run->error))
+            return false;
+    const char *selector = argument(arguments, OPTION_SELECTOR);
+    return !selector || selection_add_labels(run->memory, selection, selector, &run->error);
+}
+
+void cluster_configure(Cluster *cluster, const Arguments *arguments)
+{
+    *cluster =
+        (Cluster){.kubectl = {.flags = arguments->values[OPTION_CONNECTION], .patience = DEFAULT_PATIENCE},
+                  .page_size = DEFAULT_PAGE_SIZE,
+                  .shows_progress = true};
+    /* kubectl takes a bare number as seconds, and is left to complain of anything else. */
+    const char *timeout = cluster_flag(cluster, "request-timeout");
+    Duration limit = 0;
+    if (timeout && (duration_parse(timeout, &limit) ||
+                    duration_parse(arena_format(arguments->memory, "%ss", timeout), &limit)))
+        cluster->kubectl.patience = limit ? limit + TIMEOUT_GRACE : 0;
+}
+
+static bool read_page_size(Run *run)
+{
+    const char *text = argument(run->arguments, OPTION_CHUNK_SIZE);
+    if (text && (text[strspn(text, "0123456789")] || strlen(text) > 9))
+        return FAIL(&run->error, "--chunk-size takes a whole number, not \"%s\"", text);
+    if (text)
+        run->cluster.page_size = strtol(text, NULL, 10);
+    return true;
+}
+
+bool settings_read(Run *run)
+{
+    Terms *terms = &run->terms;
+    *terms = (Terms){
+        .event_ttl = HOUR, .fail_on = VERDICT_ROLLBACK, .strict = has_switch(run->arguments, OPTION_STRICT)};
+    const char *threshold = argument(run->arguments, OPTION_FAIL_ON);
+    for (Verdict verdict = VERDICT_RETRY; threshold && verdict < VERDICT_COUNT; verdict++)
+        if (equal(threshold, verdict_name(verdict)))
+            terms->fail_on = verdict;
+    cluster_configure(&run->cluster, run->arguments);
+    return read_selection(run) && read_since(run) && read_page_size(run) &&
+           duration_option(run, OPTION_EVENT_TTL, "event-ttl", &terms->event_ttl);
+}

@@ -1,0 +1,112 @@
+/* Where a run reads from: files, standard input or a cluster. */
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "remguard/escape.h"
+#include "run.h"
+
+enum { MOST_FILES_NAMED = 3, SILENCE_BEFORE_HINT_MS = 2000 };
+
+static bool input_is_a_pipe(bool or_a_file)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || (or_a_file && S_ISREG(status.st_mode)));
+}
+
+static bool points_at_a_cluster(const Arguments *arguments)
+{
+    return arguments->operands.count || argument(arguments, OPTION_NAMESPACE) ||
+           has_switch(arguments, OPTION_ALL_NAMESPACES) || argument(arguments, OPTION_SELECTOR) ||
+           argument(arguments, OPTION_CONNECTION);
+}
+
+static size_t claims_on_standard_input(const Arguments *arguments)
+{
+    size_t claims = 0;
+    EACH (path, arguments->values[OPTION_FILE])
+        claims += equal(*path, "-");
+    EACH (path, arguments->values[OPTION_LOGS])
+        claims += equal(*path, "-");
+    EACH (rendering, arguments->values[OPTION_RENDERED])
+        claims += ends_with(*rendering, "=-");
+    return claims;
+}
+
+static bool choose_files(Run *run)
+{
+    Words names = {0};
+    EACH (path, run->files)
+        PUSH_IN(run->memory, names, path_name(*path));
+    run->origin = words_prose(run->memory, &names, MOST_FILES_NAMED);
+    return !argument(run->arguments, OPTION_RECORD) ||
+           FAIL(&run->error, "--record saves what a cluster shows, and this run reads %s", run->origin);
+}
+
+static bool choose_cluster(Run *run)
+{
+    Selection *selection = &run->terms.selection;
+    if (!cluster_open(&run->cluster, &run->error))
+        return false;
+    run->origin = run->cluster.label;
+    bool needs_namespace = !selection->names.count;
+    EACH (name, selection->names)
+        needs_namespace |= !*name->namespace;
+    if (selection->namespace || has_switch(run->arguments, OPTION_ALL_NAMESPACES) || !needs_namespace)
+        return true;
+    selection->namespace = cluster_default_namespace(&run->cluster, &run->error);
+    return selection->namespace != NULL;
+}
+
+bool sources_choose(Run *run)
+{
+    const Arguments *arguments = run->arguments;
+    size_t claims = claims_on_standard_input(arguments);
+    if (claims > 1)
+        return FAIL(&run->error, "standard input (-) can be read only once");
+    run->files = arguments->values[OPTION_FILE];
+    run->takes_standard_input = claims || arguments->command->bit == WATCH;
+    if (!run->takes_standard_input && !run->files.count && !points_at_a_cluster(arguments) &&
+        input_is_a_pipe(true)) {
+        if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, SILENCE_BEFORE_HINT_MS) == 0)
+            diagnose("waiting for standard input; to read a cluster, give a name, -n or -A");
+        PUSH_IN(run->memory, run->files, "-");
+        run->takes_standard_input = true;
+    }
+    return run->files.count ? choose_files(run) : choose_cluster(run);
+}
+
+void sources_note_unread_input(const Run *run)
+{
+    int waiting = 0;
+    if (run->origin && !run->takes_standard_input && input_is_a_pipe(false) &&
+        ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+        diagnose("note: the pipe on standard input was not read; -f - would read it");
+}
+
+static void add_flags(Buffer *flags, Arena *arena, const char *flag, const Words *values)
+{
+    EACH (value, *values)
+        buffer_format(flags, " %s %s", flag, quote_for_shell(arena, *value));
+}
+
+const char *sources_as_flags(const Run *run)
+{
+    static const char *const harmless[] = {"kubeconfig", "context"};
+    const Words *values = run->arguments->values;
+    Buffer flags = {0};
+    if (values[OPTION_RECORD].count) {
+        add_flags(&flags, run->memory, "-f", &values[OPTION_RECORD]);
+        return buffer_finish(&flags, run->memory);
+    }
+    add_flags(&flags, run->memory, "-f", &run->files);
+    add_flags(&flags, run->memory, "--logs", &values[OPTION_LOGS]);
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        const char *value = cluster_flag(&run->cluster, harmless[i]);
+        if (value)
+            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->memory, value));
+    }
+    return buffer_finish(&flags, run->memory);
+}

@@ -1,0 +1,192 @@
+#include "child.h"
+#include "run.h"
+
+#define TICK (SECOND / 10)
+/* A large fleet is assessed less often, so that most of the time goes to reading. */
+enum { READING_PER_ASSESSING = 5 };
+
+typedef struct {
+    Run run;
+    Feeds *feeds;
+    Child child;
+    bool until_ready, fail_fast;
+    Duration timeout, started, next_review;
+    size_t reviewed_changes;
+    bool has_reviewed, found;
+    size_t releases;
+    Wait wait;   /* without its holdup, which is gone with the assessment */
+    Error delay; /* what the releases are waiting for */
+} Watch;
+
+static void announce(const Watch *watch, Arena *arena, const Case *c)
+{
+    for (Verdict verdict = LESSER(watch->run.terms.fail_on, VERDICT_ROLLBACK); verdict < VERDICT_COUNT;
+         verdict++) {
+        int64_t count = case_count(c, verdict), *announced = &c->life->announced[verdict - VERDICT_RETRY];
+        if (count <= *announced)
+            continue;
+        *announced = count;
+        const char *cause = case_latest_cause(arena, c);
+        diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(arena, c),
+                 phrase_deed(arena, c, verdict), watch->has_reviewed ? "" : " before the watch began",
+                 c->ignored ? " (ignored)" : "", cause ? "; cause: " : "", cause ? cause : "");
+    }
+}
+
+static void describe_delay(Watch *watch, Assessment *assessment)
+{
+    const Case *holdup = watch->wait.holdup;
+    if (!holdup) {
+        assessment_has_all_names(assessment, watch->run.origin, &watch->delay);
+        return;
+    }
+    const Condition *ready = release_condition(holdup->release, "Ready");
+    error_set(&watch->delay, NULL, "%s is %s%s%s", holdup->dossier->key, state_name(case_state(holdup)),
+              ready ? ": " : "", ready ? ready->message : "");
+    watch->wait.holdup = NULL;
+}
+
+static void review(Watch *watch)
+{
+    Intake *intake = &watch->run.intake;
+    Duration start = clock_elapsed();
+    Assessment assessment;
+    assess(&assessment, &intake->ledger, &watch->run.terms);
+    if (intake->recorder)
+        recorder_flush(intake->recorder, &assessment, &intake->ledger.reach);
+    watch->releases = 0;
+    EACH (c, assessment.selected) {
+        announce(watch, &assessment.memory, *c);
+        watch->releases += !(*c)->gone;
+    }
+    watch->found = assessment_outcome(&assessment) == EXIT_FOUND;
+    watch->wait = assessment_wait(&assessment);
+    describe_delay(watch, &assessment);
+    assessment_free(&assessment);
+    watch->has_reviewed = true;
+    watch->reviewed_changes = intake->ledger.changes;
+    watch->next_review = clock_elapsed() + GREATER(TICK, READING_PER_ASSESSING * (clock_elapsed() - start));
+}
+
+static bool has_timed_out(const Watch *watch)
+{
+    return watch->timeout && clock_elapsed() - watch->started >= watch->timeout;
+}
+
+static bool is_cut_off(const Watch *watch)
+{
+    return has_timed_out(watch) || (watch->fail_fast && watch->found);
+}
+
+static bool take_a_step(Watch *watch)
+{
+    if (!feeds_pump(watch->feeds, watch->child.wake, TICK, &watch->run.error))
+        return false;
+    child_tend(&watch->child);
+    if (watch->reviewed_changes != watch->run.intake.ledger.changes && clock_elapsed() >= watch->next_review)
+        review(watch);
+    return true;
+}
+
+static bool catch_up(Watch *watch)
+{
+    progress_clear();
+    bool ok = feeds_catch_up(watch->feeds, &watch->run.error);
+    review(watch);
+    return ok;
+}
+
+static bool follow_command(Watch *watch)
+{
+    bool ok = true;
+    child_start(&watch->child, watch->run.memory, &watch->run.arguments->after_dashes);
+    while (watch->child.pid && !is_cut_off(watch)) {
+        /* The suite's result is worth having even if the watch has broken. */
+        if (ok)
+            ok = take_a_step(watch);
+        else
+            child_await(&watch->child, TICK);
+    }
+    bool cut_off = watch->child.pid != 0;
+    child_stop(&watch->child);
+    if (!ok || !catch_up(watch))
+        return false;
+    return !cut_off || (watch->fail_fast && watch->found) ||
+           FAIL(&watch->run.error, "the command was ended by --timeout %s",
+                duration_text(watch->timeout).text);
+}
+
+static bool is_settled(const Watch *watch)
+{
+    return watch->until_ready && watch->wait.state != WAIT_GOES_ON;
+}
+
+static bool follow_releases(Watch *watch)
+{
+    bool ended = false;
+    do {
+        while (!(ended = watch->child.interrupted || is_cut_off(watch)) && !is_settled(watch)) {
+            progress_show("watching %s for %s: %zu of %zu ready%s%s", watch->run.origin,
+                          duration_rough(clock_elapsed() - watch->started).text, watch->wait.ready,
+                          watch->releases, watch->wait.state == WAIT_OVER ? "" : "; ",
+                          watch->wait.state == WAIT_OVER ? "" : watch->delay.text);
+            if (!take_a_step(watch))
+                return false;
+        }
+        /* What comes in now may show a child that is not ready yet. */
+        if (!catch_up(watch))
+            return false;
+    } while (!ended && !is_settled(watch));
+    if (!watch->until_ready || watch->wait.state == WAIT_OVER || (watch->fail_fast && watch->found))
+        return true;
+    if (watch->wait.state == WAIT_HOPELESS)
+        return FAIL(&watch->run.error, "the releases will not become Ready: %s", watch->delay.text);
+    return FAIL(&watch->run.error, "%s before the releases were Ready: %s",
+                has_timed_out(watch) ? "timed out" : "interrupted", watch->delay.text);
+}
+
+static bool follow(Watch *watch)
+{
+    review(watch);
+    if (!watch->run.arguments->after_dashes.count)
+        return follow_releases(watch);
+    child_tend(&watch->child);
+    if (watch->child.interrupted)
+        return FAIL(&watch->run.error, "interrupted before the command was started");
+    return follow_command(watch) &&
+           (!watch->until_ready || watch->child.status != 0 || follow_releases(watch));
+}
+
+static bool stand_watch(Watch *watch)
+{
+    Run *run = &watch->run;
+    const Arguments *arguments = run->arguments;
+    watch->until_ready = has_switch(arguments, OPTION_UNTIL_READY);
+    watch->fail_fast = has_switch(arguments, OPTION_FAIL_FAST);
+    run->intake.listed_as = SEEN_BY_WATCH;
+    if (arguments->has_dashes && !arguments->after_dashes.count)
+        return FAIL(&run->error, "no command follows --");
+    if (!duration_option(run, OPTION_TIMEOUT, "timeout", &watch->timeout) || !outputs_open(run) ||
+        !run_gather(run))
+        return false;
+    child_catch_signals(&watch->child);
+    watch->feeds = feeds_open(&run->cluster, &run->listings, &run->intake, &run->error);
+    watch->started = clock_elapsed();
+    return watch->feeds != NULL;
+}
+
+ExitStatus watch_main(const Arguments *arguments)
+{
+    Watch watch = {0};
+    Run *run = &watch.run;
+    if (!run_begin(run, arguments) || !stand_watch(&watch))
+        return run_end(run, false, EXIT_CANNOT_JUDGE);
+    const char *trouble = follow(&watch) ? NULL : arena_text(run->memory, run->error.text);
+    progress_clear();
+    feeds_close(watch.feeds);
+    /* Logs come last, so that the command may still write them. */
+    if (!run_gather_logs(run) && !trouble)
+        trouble = arena_text(run->memory, run->error.text);
+    ExitStatus status = run_conclude(run, trouble);
+    return run_end(run, true, watch.child.status ? (ExitStatus)watch.child.status : status);
+}

@@ -1,0 +1,17 @@
+/* The parts of release_decode. */
+#ifndef REMGUARD_DECODE_H
+#define REMGUARD_DECODE_H
+
+#include "remguard/field.h"
+#include "remguard/release.h"
+#include "remguard/text.h"
+
+static inline const char *keep(Release *release, const char *text)
+{
+    return *text ? arena_text(&release->memory, text) : "";
+}
+
+void decode_spec(Release *release, const Field *root);
+void decode_status(Release *release, const Field *root);
+
+#endif

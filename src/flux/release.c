@@ -1,0 +1,147 @@
+/* A HelmRelease's metadata, and questions about the whole. */
+#include <stdlib.h>
+
+#include "decode.h"
+
+bool is_release(const cJSON *object)
+{
+    const char *kind = tree_text(object, "kind");
+    if (*kind && !equal(kind, "HelmRelease"))
+        return false;
+    /* Flux 1 had a HelmRelease too, in another group. One of ours with no kind is refused when decoded. */
+    const char *version = tree_text(object, "apiVersion");
+    return after(version, HELM_GROUP "/") || (*kind && !*version);
+}
+
+static void decode_labels(Release *release, const Field *metadata)
+{
+    Field labels = field_object(metadata, "labels");
+    EACH_CHILD (label, labels.node) {
+        const char *value = label->valuestring ? label->valuestring : "";
+        PUSH_IN(&release->memory, release->labels,
+                (Label){keep(release, label->string), keep(release, value)});
+    }
+    release->parent.name = keep(release, field_text(&labels, HELM_GROUP "/name"));
+    const char *namespace = field_text(&labels, HELM_GROUP "/namespace");
+    release->parent.namespace = *namespace ? keep(release, namespace) : release->namespace;
+}
+
+static void decode_metadata(Release *release, const Field *root)
+{
+    Field metadata = field_object(root, "metadata");
+    release->name = keep(release, field_required(&metadata, "name"));
+    root->reading->name = release->name;
+    release->namespace = keep(release, field_text(&metadata, "namespace"));
+    release->uid = keep(release, field_text(&metadata, "uid"));
+    release->resource_version = strtoull(tree_text(metadata.node, "resourceVersion"), NULL, 10);
+    release->generation = field_integer(&metadata, "generation", 0, 0);
+    release->created = field_time(&metadata, "creationTimestamp");
+    release->being_deleted = field_time(&metadata, "deletionTimestamp") != 0;
+    EACH_CHILD (finalizer, tree_member(metadata.node, "finalizers"))
+        release->has_flux_finalizer |= equal(tree_text(finalizer, ""), "finalizers.fluxcd.io");
+    decode_labels(release, &metadata);
+    Field annotations = field_object(&metadata, "annotations");
+    release->ignored_rules = keep(release, field_text(&annotations, "remguard/ignore"));
+    release->kept = equal(field_text(&annotations, "helm.sh/resource-policy"), "keep");
+}
+
+/* The server gives each release a status.observedGeneration, and kubectl prints it near the end. */
+static bool is_cut_short(const Release *release, const cJSON *object)
+{
+    const cJSON *status = tree_member(object, "status");
+    return release->place.open_ended && *release->uid && release->resource_version && status &&
+           !tree_member(status, "observedGeneration");
+}
+
+Release *release_decode(const cJSON *object, const Place *place, Error *error)
+{
+    Release *release = xcalloc(1, sizeof *release);
+    release->place = *place;
+    Reading reading = {.place = place, .error = error, .what = "HelmRelease"};
+    Field root = field_root(&reading, object);
+    decode_metadata(release, &root);
+    field_required(&root, "kind");
+    decode_spec(release, &root);
+    decode_status(release, &root);
+    if (is_cut_short(release, object)) {
+        reading.failed = true;
+        error_set(error, place, "HelmRelease %s is cut short: its status ends before observedGeneration",
+                  release->name);
+    }
+    if (!reading.failed)
+        return release;
+    release_free(release);
+    return NULL;
+}
+
+void release_free(Release *release)
+{
+    if (release)
+        arena_free(&release->memory);
+    free(release);
+}
+
+const Condition *release_condition(const Release *release, const char *type)
+{
+    EACH (condition, release->status.conditions)
+        if (equal(condition->type, type))
+            return condition;
+    return NULL;
+}
+
+const char *release_label(const Release *release, const char *key)
+{
+    EACH (label, release->labels)
+        if (equal(label->key, key))
+            return label->value;
+    return NULL;
+}
+
+bool release_has_news(const Release *release)
+{
+    const Status *status = &release->status;
+    return status->conditions.count || status->history.count || status->install_failures ||
+           status->upgrade_failures;
+}
+
+bool release_status_is_whole(const Release *release)
+{
+    const Condition *reconciling = release_condition(release, "Reconciling");
+    return release->status.observed_generation >= release->generation &&
+           !(reconciling && reconciling->is_true);
+}
+
+static uint64_t fingerprint(const Release *release)
+{
+    uint64_t hash = release->status.history.count + (uint64_t)release->status.observed_generation;
+    EACH (condition, release->status.conditions)
+        hash = hash_text(hash + condition->is_true, condition->message);
+    return hash;
+}
+
+static Time last_change(const Release *release)
+{
+    Time latest = 0;
+    EACH (condition, release->status.conditions)
+        latest = GREATER(latest, condition->changed);
+    return latest;
+}
+
+int picture_order(const Release *a, const Release *b)
+{
+    int order = ORDER(a->resource_version, b->resource_version);
+    order = order ? order : ORDER(a->generation, b->generation);
+    order = order ? order : ORDER(last_change(a), last_change(b));
+    order = order ? order : ORDER(release_status_is_whole(a), release_status_is_whole(b));
+    return order ? order : ORDER(fingerprint(a), fingerprint(b));
+}
+
+const char *reference_text(Arena *arena, const char *namespace, const char *name)
+{
+    size_t length = strlen(namespace), name_size = strlen(name) + 1;
+    char *text = memcpy(arena_take(arena, length + 1 + name_size), namespace, length + 1);
+    if (length)
+        text[length++] = '/';
+    memcpy(text + length, name, name_size);
+    return text;
+}

@@ -1,0 +1,155 @@
+#include "remguard/selection.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <strings.h>
+
+#include "remguard/text.h"
+
+static bool names_the_resource(const char *word)
+{
+    size_t length = strcspn(word, ".");
+    if (word[length] && !ends_with(word, "." HELM_GROUP))
+        return false;
+    return (length == strlen("hr") && after(word, "hr")) ||
+           (length >= strlen("helmrelease") && strncasecmp(word, "helmreleases", length) == 0);
+}
+
+bool selection_add_name(Arena *arena, Selection *selection, const char *word, Error *error)
+{
+    Words parts = words_split(arena, word, "/");
+    size_t first = parts.count > 1 && names_the_resource(parts.items[0]), count = parts.count - first;
+    if (count < 1 || count > 2 || *word == '/' || ends_with(word, "/") || strstr(word, "//"))
+        return FAIL(error, "\"%s\" is not NAME, NAMESPACE/NAME or hr/NAME", word);
+    PUSH_IN(arena, selection->names,
+            (Reference){count == 2 ? parts.items[first] : "", parts.items[parts.count - 1]});
+    return true;
+}
+
+static bool take(const char **text, const char *token)
+{
+    const char *rest = after(*text + strspn(*text, " "), token);
+    if (rest)
+        *text = rest;
+    return rest != NULL;
+}
+
+static const char *take_word(Arena *arena, const char **text)
+{
+    const char *start = *text += strspn(*text, " ");
+    while (isalnum((unsigned char)**text) || (**text && strchr("-_./", **text)))
+        (*text)++;
+    return arena_slice(arena, start, (size_t)(*text - start));
+}
+
+static bool take_requirement(Arena *arena, const char **text, Requirement *requirement)
+{
+    *requirement = (Requirement){.negated = take(text, "!")};
+    requirement->key = take_word(arena, text);
+    if (!*requirement->key || requirement->negated)
+        return *requirement->key;
+    if ((requirement->negated = take(text, "!=")) || take(text, "==") || take(text, "=")) {
+        PUSH_IN(arena, requirement->values, take_word(arena, text));
+    } else if ((requirement->negated = take(text, "notin")) || take(text, "in")) {
+        if (!take(text, "("))
+            return false;
+        do
+            PUSH_IN(arena, requirement->values, take_word(arena, text));
+        while (take(text, ","));
+        return take(text, ")");
+    }
+    return true;
+}
+
+bool selection_add_labels(Arena *arena, Selection *selection, const char *selector, Error *error)
+{
+    const char *rest = selector;
+    Requirement requirement;
+    while (take_requirement(arena, &rest, &requirement)) {
+        PUSH_IN(arena, selection->requirements, requirement);
+        if (!rest[strspn(rest, " ")])
+            return true;
+        if (!take(&rest, ","))
+            break;
+    }
+    return FAIL(error, "\"%s\" is not a label selector such as app=web,tier!=db or 'env in (a,b)'", selector);
+}
+
+static bool has_labels(const Selection *selection, const Release *release)
+{
+    EACH (requirement, selection->requirements) {
+        const char *value = release ? release_label(release, requirement->key) : NULL;
+        bool found = value && (!requirement->values.count || words_contain(&requirement->values, value));
+        if (found == requirement->negated)
+            return false;
+    }
+    return true;
+}
+
+static const char *namespace_of(const Selection *selection, const Reference *name)
+{
+    return *name->namespace ? name->namespace : selection->namespace;
+}
+
+/* A manifest may leave its namespace to be filled in. */
+static bool is_in(const char *wanted, const char *namespace)
+{
+    return !wanted || !*namespace || equal(wanted, namespace);
+}
+
+bool selection_matches(const Selection *selection, Reference subject, const Release *release, bool *matched)
+{
+    if (!has_labels(selection, release))
+        return false;
+    bool matches = !selection->names.count && is_in(selection->namespace, subject.namespace);
+    EACH (name, selection->names)
+        if (equal(name->name, subject.name) && is_in(namespace_of(selection, name), subject.namespace))
+            matches = matched[name - selection->names.items] = true;
+    return matches;
+}
+
+bool selection_ignores(const Selection *selection, const char *key, const char *name)
+{
+    EACH (pattern, selection->ignored)
+        if (fnmatch(*pattern, strchr(*pattern, '/') ? key : name, 0) == 0)
+            return true;
+    return false;
+}
+
+Words selection_namespaces(Arena *arena, const Selection *selection)
+{
+    Words namespaces = {0};
+    if (!selection->names.count && selection->namespace)
+        PUSH_IN(arena, namespaces, selection->namespace);
+    EACH (name, selection->names) {
+        const char *namespace = namespace_of(selection, name);
+        if (!namespace)
+            return (Words){0};
+        words_add_once(arena, &namespaces, namespace);
+    }
+    return namespaces;
+}
+
+bool selection_is_met(const Selection *selection, const bool *matched, size_t selected, const char *origin,
+                      Error *error)
+{
+    enum { MOST_NAMED = 10 };
+    Arena arena = {0};
+    Words missing = {0};
+    EACH (name, selection->names) {
+        const char *namespace = namespace_of(selection, name);
+        if (!matched[name - selection->names.items])
+            PUSH_IN(&arena, missing, reference_text(&arena, namespace ? namespace : "", name->name));
+    }
+    const char *labelled = selection->requirements.count ? " with those labels" : "";
+    if (missing.count)
+        error_set(error, NULL, "no HelmRelease %s%s in %s", words_prose(&arena, &missing, MOST_NAMED),
+                  labelled, origin);
+    else if (selection->namespace)
+        error_set(error, NULL, "no HelmRelease%s in namespace %s of %s", labelled, selection->namespace,
+                  origin);
+    else
+        error_set(error, NULL, "no HelmRelease%s in %s", labelled, origin);
+    arena_free(&arena);
+    return selected && !missing.count;
+}

@@ -1,0 +1,133 @@
+/* The spec, with helm-controller's defaults, and what it means for a failed action. */
+#include <inttypes.h>
+
+#include "decode.h"
+
+#define DEFAULT_TIMEOUT (5 * MINUTE)
+
+static bool is_given(const Field *parent, const char *key)
+{
+    return field_member(parent, key).node != NULL;
+}
+
+static size_t first_line(const cJSON *preferred, const cJSON *otherwise)
+{
+    return tree_line(preferred ? preferred : otherwise);
+}
+
+static Policy decode_policy(const Field *spec, Action action)
+{
+    Field block = field_object(spec, action_name(action));
+    Field remediation = field_object(&block, "remediation"), strategy = field_object(&block, "strategy");
+    Field wait_strategy = field_object(spec, "waitStrategy");
+    const char *name = field_choice(&strategy, "name", "RemediateOnFailure RetryOnFailure");
+    const char *remedy =
+        action == ACTION_INSTALL ? "uninstall" : field_choice(&remediation, "strategy", "rollback uninstall");
+    int64_t retries = field_integer(&remediation, "retries", INT64_MIN, 0);
+    return (Policy){
+        .timeout = field_duration(&block, "timeout", field_duration(spec, "timeout", DEFAULT_TIMEOUT)),
+        .retries = retries,
+        .remedy = equal(remedy, "uninstall") ? REMEDY_UNINSTALL : REMEDY_ROLLBACK,
+        .remediate_last_failure =
+            field_flag(&remediation, "remediateLastFailure", action == ACTION_UPGRADE && retries > 0),
+        .retry_on_failure = equal(name, "RetryOnFailure"),
+        .waits =
+            !field_flag(&block, "disableWait", false) && !equal(field_text(&wait_strategy, "name"), "legacy"),
+        .timeout_given = is_given(&block, "timeout") || is_given(spec, "timeout"),
+        .retries_given = is_given(&remediation, "retries"),
+        .last_failure_given = is_given(&remediation, "remediateLastFailure"),
+        .remedy_given = *remedy != '\0',
+        .strategy_given = strategy.node != NULL,
+        .line = first_line(remediation.node, block.node),
+        .timeout_line = first_line(tree_member(block.node, "timeout"), tree_member(spec->node, "timeout")),
+    };
+}
+
+static const char *chart_name(const Field *spec)
+{
+    const char *name = tree_text(spec->node, "chart.spec.chart");
+    return *name ? name : tree_text(spec->node, "chartRef.name");
+}
+
+void decode_spec(Release *release, const Field *root)
+{
+    Field spec = field_object(root, "spec");
+    Field install = field_object(&spec, "install"), uninstall = field_object(&spec, "uninstall");
+    release->spec = (Spec){
+        .install = decode_policy(&spec, ACTION_INSTALL),
+        .upgrade = decode_policy(&spec, ACTION_UPGRADE),
+        .chart = keep(release, chart_name(&spec)),
+        .release_name = keep(release, field_text(&spec, "releaseName")),
+        .target_namespace = keep(release, field_text(&spec, "targetNamespace")),
+        .storage_namespace = keep(release, field_text(&spec, "storageNamespace")),
+        .suspended = field_flag(&spec, "suspend", false),
+        .remote = field_object(&spec, "kubeConfig").node != NULL,
+        .replace = field_flag(&install, "replace", false),
+        .keep_history = field_flag(&uninstall, "keepHistory", false),
+        .hooks_disabled = field_flag(&uninstall, "disableHooks", false),
+        .orphans_dependents = equal(field_text(&uninstall, "deletionPropagation"), "orphan"),
+        .keep_history_line = tree_line(tree_member(uninstall.node, "keepHistory")),
+    };
+    Field depends_on = field_array(&spec, "dependsOn");
+    EACH_CHILD (element, depends_on.node) {
+        Field dependency = field_element(&depends_on, element);
+        const char *namespace = field_text(&dependency, "namespace");
+        PUSH_IN(&release->memory, release->spec.depends_on,
+                (Reference){*namespace ? keep(release, namespace) : release->namespace,
+                            keep(release, field_text(&dependency, "name"))});
+    }
+}
+
+const char *action_name(Action action)
+{
+    static const char *const names[] = {[ACTION_NONE] = "",
+                                        [ACTION_INSTALL] = "install",
+                                        [ACTION_UPGRADE] = "upgrade",
+                                        [ACTION_TEST] = "test"};
+    return names[action];
+}
+
+const char *remedy_name(Remedy remedy)
+{
+    return remedy == REMEDY_UNINSTALL ? "uninstall" : "rollback";
+}
+
+const Policy *policy_for(const Spec *spec, Action action)
+{
+    return action == ACTION_UPGRADE ? &spec->upgrade : &spec->install;
+}
+
+Remedy policy_remedy(const Policy *policy)
+{
+    bool remediates = !policy->retry_on_failure && (policy->retries != 0 || policy->remediate_last_failure);
+    return remediates ? policy->remedy : REMEDY_NONE;
+}
+
+static void add_retry_block(Arena *arena, Words *lines, const Spec *spec, Action action)
+{
+    const Policy *policy = policy_for(spec, action);
+    PUSH_IN(arena, *lines, arena_format(arena, "  %s:", action_name(action)));
+    PUSH_IN(arena, *lines, "    strategy:");
+    PUSH_IN(arena, *lines, "      name: RetryOnFailure");
+    /* A release that is absent or out of sync still consults `retries`. */
+    bool names_remedy = action == ACTION_UPGRADE && policy->remedy_given;
+    if (policy->retries_given || policy->last_failure_given || names_remedy)
+        PUSH_IN(arena, *lines, "    remediation:");
+    if (policy->retries_given)
+        PUSH_IN(arena, *lines, arena_format(arena, "      retries: %" PRId64, policy->retries));
+    if (policy->last_failure_given)
+        PUSH_IN(arena, *lines,
+                arena_format(arena, "      remediateLastFailure: %s",
+                             policy->remediate_last_failure ? "true" : "false"));
+    if (names_remedy)
+        PUSH_IN(arena, *lines, arena_format(arena, "      strategy: %s", remedy_name(policy->remedy)));
+}
+
+Words policy_retry_fix(Arena *arena, const Spec *spec)
+{
+    Words lines = {0};
+    PUSH_IN(arena, lines, "spec:");
+    add_retry_block(arena, &lines, spec, ACTION_INSTALL);
+    add_retry_block(arena, &lines, spec, ACTION_UPGRADE);
+    return lines;
+}

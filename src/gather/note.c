@@ -1,0 +1,48 @@
+#include "remguard/field.h"
+#include "remguard/intake.h"
+
+static const char *const note_names[NOTE_TYPE_COUNT] = {
+    [NOTE_EVENTS_LISTED] = "events-listed",
+    [NOTE_EVENTS_FORBIDDEN] = "events-forbidden",
+    [NOTE_NAMESPACES_FORBIDDEN] = "namespaces-forbidden",
+    [NOTE_OLDEST_EVENT] = "oldest-event",
+    [NOTE_GAP] = "gap",
+    [NOTE_LOG_END] = "log-end",
+    [NOTE_VANISHED] = "vanished",
+    [NOTE_END] = "end",
+};
+
+static void add_if_given(cJSON *object, const char *key, const char *text)
+{
+    if (text && *text)
+        cJSON_AddStringToObject(object, key, text);
+}
+
+cJSON *note_encode(const Note *note)
+{
+    cJSON *object = cJSON_CreateObject();
+    add_if_given(object, "kind", NOTE_KIND);
+    add_if_given(object, "note", note_names[note->type]);
+    add_if_given(object, "namespace", note->namespace);
+    add_if_given(object, "name", note->name);
+    add_if_given(object, "uid", note->uid);
+    add_if_given(object, "from", note->span.from ? time_exact(note->span.from).text : NULL);
+    add_if_given(object, "to", note->span.to ? time_exact(note->span.to).text : NULL);
+    return object;
+}
+
+bool note_decode(const cJSON *object, const Place *place, Note *note, Error *error)
+{
+    Reading reading = {.place = place, .error = error, .what = "record"};
+    Field root = field_root(&reading, object);
+    *note = (Note){
+        .namespace = field_text(&root, "namespace"),
+        .name = field_text(&root, "name"),
+        .uid = field_text(&root, "uid"),
+        .span = {field_time(&root, "from"), field_time(&root, "to")},
+    };
+    while (!equal(note_names[note->type], tree_text(object, "note")))
+        if (++note->type == NOTE_TYPE_COUNT)
+            return FAIL_AT(error, place, "this record holds a note that this version doesn't know");
+    return !reading.failed;
+}

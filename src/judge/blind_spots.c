@@ -1,0 +1,85 @@
+/* What the evidence could not have shown. */
+#include "rules.h"
+
+/* Between a release's creation and the first word about it. */
+#define START_SLACK (5 * SECOND)
+/* client-go sends this many Events about an object, and then one in five minutes. */
+enum { EVENT_BURST = 25, MOST_CHILDREN_NAMED = 3 };
+
+#define CLEARED_COUNTERS "a remediation before the latest change of spec, chart or values would not show"
+
+static void add(Arena *arena, Case *c, const char *id, const char *text)
+{
+    PUSH_IN(arena, c->blind_spots, (BlindSpot){id, text});
+}
+
+static bool log_covers(const Case *c, Time start)
+{
+    const Dossier *dossier = c->dossier;
+    Time settled = c->release ? status_settled(c->release) : 0;
+    return start && dossier->logs.to && dossier->logs.from <= start + START_SLACK &&
+           dossier->last_logged >= c->created && dossier->logs.to + START_SLACK >= settled;
+}
+
+static bool events_cover(Time start, const Reach *reach, Duration ttl)
+{
+    return start && (reach->read_at - start < ttl ||
+                     (reach->oldest_event && reach->oldest_event <= start + START_SLACK));
+}
+
+static int64_t events_sent(const Case *c)
+{
+    int64_t sent = 0;
+    EACH (sign, c->life->signs)
+        sent += sign->source == SOURCE_EVENT ? sign->count : 0;
+    return sent;
+}
+
+static void check_past(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
+{
+    Time created = c->release ? c->created : 0, start = GREATER(created, terms->since);
+    if ((c->life->birth_watched && c->life->picture_watched) || log_covers(c, start))
+        return;
+    bool listed = reach->all_events_listed || map_get(&reach->event_namespaces, c->dossier->namespace);
+    if (!listed && reach->events_forbidden)
+        add(arena, c, "events-forbidden",
+            "Events may not be listed, so " CLEARED_COUNTERS "; grant list on events");
+    else if (!listed)
+        add(arena, c, "no-events",
+            "no Events were given, so " CLEARED_COUNTERS "; add those of kubectl get events -o json");
+    else if (!events_cover(start, reach, terms->event_ttl))
+        add(arena, c, "events-expired",
+            "early Events may have expired, so " CLEARED_COUNTERS "; add the controller's log with --logs");
+    else if (events_sent(c) >= EVENT_BURST)
+        add(arena, c, "events-throttled",
+            "the controller drops a release's Events after a burst of 25; add its log with --logs");
+}
+
+void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
+{
+    check_past(arena, c, reach, terms);
+    EACH (gap, reach->gaps) {
+        if (gap->to < c->created || gap->to < terms->since)
+            continue;
+        const char *when = gap->from ? arena_format(arena, "between %s and %s", time_text(gap->from).text,
+                                                    time_text(gap->to).text)
+                                     : "after an error";
+        add(arena, c, "watch-gap",
+            arena_format(arena, "the watch has a gap %s; add the controller's log with --logs", when));
+        break;
+    }
+    if (reach->record_cut)
+        add(arena, c, "record-cut",
+            "the record is cut short, so what happened after its last line is missing");
+    if (terms->selection.no_children)
+        return;
+    if (reach->namespaces_forbidden)
+        add(arena, c, "namespaces-forbidden",
+            "children in other namespaces may not be listed; grant list on helmreleases in all namespaces");
+    if (c->unseen_children.count)
+        add(arena, c, "children-missing",
+            arena_format(arena, "it installed %s, which could not be seen; %s",
+                         words_prose(arena, &c->unseen_children, MOST_CHILDREN_NAMED),
+                         c->release->spec.remote ? "check the cluster of its kubeConfig too"
+                                                 : "include the HelmReleases of all namespaces"));
+}

@@ -1,0 +1,109 @@
+/* The failure behind a verdict, in fewer words than Helm's. */
+#include "rules.h"
+
+enum { MOST_RESOURCES_NAMED = 3 };
+
+/* The controller's own part of the message ends at the first colon. */
+static const char *helm_error(const Sign *failure)
+{
+    const char *colon = strstr(failure->text, ": ");
+    return colon ? colon + 2 : "no reason is given";
+}
+
+/* Each of "[Deployment/apps/web status: 'InProgress', ...]" as "Deployment/web". */
+static Words awaited_resources(Arena *arena, const char *list)
+{
+    Words resources = {0}, entries = words_split(arena, list, "[],");
+    EACH (entry, entries) {
+        Words words = words_split(arena, *entry, " ");
+        Words parts = words.count > 1 && equal(words.items[1], "status:")
+                          ? words_split(arena, words.items[0], "/")
+                          : (Words){0};
+        if (parts.count > 1)
+            PUSH_IN(arena, resources,
+                    arena_format(arena, "%s/%s", parts.items[0], parts.items[parts.count - 1]));
+    }
+    return resources;
+}
+
+/* The spec's timeout is that of the failure only if the spec hasn't changed since. */
+static const char *time_allowed(Arena *arena, const Release *release, Action action)
+{
+    if (!release || action == ACTION_TEST)
+        return "";
+    int64_t counted =
+        action == ACTION_INSTALL ? release->status.install_failures : release->status.upgrade_failures;
+    if (release->generation > 1 && !counted)
+        return "";
+    return arena_format(arena, " after %s", duration_text(policy_for(&release->spec, action)->timeout).text);
+}
+
+const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failure)
+{
+    if (failure->action == ACTION_NONE)
+        return after(failure->text, "Unlock")
+                   ? "the controller stopped in the middle of an action, and found the release pending"
+                   : failure->text;
+    const char *action = action_name(failure->action), *error = helm_error(failure);
+    const char *list = after(error, "timeout waiting for: ");
+    Words awaited = list ? awaited_resources(arena, list) : (Words){0};
+    const char *allowed = time_allowed(arena, c->release, failure->action);
+    if (awaited.count)
+        return arena_format(arena, "%s timed out%s waiting for %s", action, allowed,
+                            words_prose(arena, &awaited, MOST_RESOURCES_NAMED));
+    if (equal(error, "context deadline exceeded") || equal(error, "timed out waiting for the condition"))
+        return arena_format(arena, "%s timed out%s (%s)", action, allowed, error);
+    return arena_format(arena, "%s failed: %s", action, error);
+}
+
+/* Counters, "retries exhausted" and the log's "failed state" say that something failed, but not what. */
+static bool names_a_cause(const Sign *sign)
+{
+    return sign_verdict(sign) == VERDICT_RETRY &&
+           (sign->action != ACTION_NONE || (sign->kind == SIGN_FAILED && sign->source != SOURCE_COUNTERS));
+}
+
+const char *case_latest_cause(Arena *arena, const Case *c)
+{
+    const Sign *latest = NULL;
+    EACH (sign, c->signs)
+        if (names_a_cause(*sign) && (!latest || (*sign)->last > latest->last))
+            latest = *sign;
+    return latest ? case_describe_failure(arena, c, latest) : NULL;
+}
+
+static const Sign *first_remediation(const Case *c)
+{
+    const Sign *undated = NULL;
+    EACH (sign, c->signs) {
+        if (sign_verdict(*sign) == c->verdict && sign_is_dated(*sign))
+            return *sign;
+        if (sign_verdict(*sign) == c->verdict && !undated)
+            undated = *sign;
+    }
+    return undated;
+}
+
+void find_causes(Arena *arena, Case *c)
+{
+    /* A condition may be dated a moment after the log line that follows from it. */
+    const Duration slack = SECOND;
+    const Sign *first = NULL, *trigger = NULL;
+    const Sign *remediation = c->verdict >= VERDICT_ROLLBACK ? first_remediation(c) : NULL;
+    EACH (entry, c->signs) {
+        const Sign *sign = *entry;
+        if (!names_a_cause(sign))
+            continue;
+        first = first ? first : sign;
+        if (!remediation || !sign_is_dated(remediation) ||
+            sign->first <= remediation->first + (trigger ? 0 : slack))
+            trigger = remediation && sign_is_dated(remediation) ? sign : first;
+    }
+    if (!first)
+        return;
+    c->first_cause = case_describe_failure(arena, c, first);
+    if (trigger == first)
+        c->cause = c->first_cause;
+    else if (trigger)
+        c->cause = case_describe_failure(arena, c, trigger);
+}

@@ -1,0 +1,166 @@
+/* Parents and children. Nothing here recurses, as a chain may be thousands deep or a cycle. */
+#include <stdlib.h>
+
+#include "rules.h"
+
+static Case *find(Assessment *assessment, Reference reference, const char **key)
+{
+    *key = reference_text(&assessment->memory, *reference.namespace ? reference.namespace : "default",
+                          reference.name);
+    return map_get(&assessment->current, *key);
+}
+
+static void adopt(Assessment *assessment, Case *parent, Case *child)
+{
+    /* A deleted child belongs to the parent of its own time. */
+    while (child->gone && parent->predecessor && parent->created > child->created)
+        parent = parent->predecessor;
+    child->parent_key = parent->dossier->key;
+    child->parent = parent;
+    PUSH_IN(&assessment->memory, parent->children, child);
+}
+
+static void link_by_labels(Assessment *assessment, Case *child)
+{
+    /* Events have no labels, so a life that only they tell of takes those of its successor. */
+    const Case *successor = map_get(&assessment->current, child->dossier->key);
+    const Release *labelled = child->release ? child->release : successor->release;
+    if (!labelled || !*labelled->parent.name)
+        return;
+    const char *key = NULL;
+    Case *parent = find(assessment, labelled->parent, &key);
+    if (equal(key, child->dossier->key))
+        return;
+    child->parent_key = key;
+    if (parent)
+        adopt(assessment, parent, child);
+}
+
+static void link_by_inventory(Assessment *assessment, Case *parent)
+{
+    EACH (reference, parent->release->status.children) {
+        const char *key = NULL;
+        Case *child = find(assessment, *reference, &key);
+        /* Under a kubeConfig the children are in another cluster, where names may be the same as here. */
+        if (child && child->release && !child->parent_key && child != parent && !parent->release->spec.remote)
+            adopt(assessment, parent, child);
+        else if (!child || !child->release || (parent->release->spec.remote && child->parent != parent))
+            PUSH_IN(&assessment->memory, parent->unseen_children, key);
+    }
+}
+
+void family_link(Assessment *assessment)
+{
+    EACH (c, assessment->all)
+        link_by_labels(assessment, *c);
+    EACH (c, assessment->all)
+        if (!(*c)->gone)
+            link_by_inventory(assessment, *c);
+}
+
+static bool is_shown(const Case *c, const Selection *selection)
+{
+    return !c->gone || selection->deleted || (c->release && c->life->picture_watched);
+}
+
+void family_select(Assessment *assessment)
+{
+    const Selection *selection = &assessment->terms->selection;
+    Cases waiting = {0};
+    EACH (entry, assessment->all) {
+        Case *c = *entry;
+        Reference subject = {c->dossier->namespace, c->dossier->name};
+        c->selected = is_shown(c, selection) &&
+                      selection_matches(selection, subject, c->release, assessment->names_matched);
+        if (c->selected && !selection->no_children)
+            PUSH(waiting, c);
+    }
+    while (waiting.count) {
+        const Case *parent = waiting.items[--waiting.count];
+        EACH (child, parent->children) {
+            if (!(*child)->selected)
+                PUSH(waiting, *child);
+            (*child)->selected = true;
+        }
+    }
+    free(waiting.items);
+    EACH (c, assessment->all) {
+        (*c)->selected &= is_shown(*c, selection);
+        if ((*c)->selected)
+            PUSH_IN(&assessment->memory, assessment->selected, *c);
+    }
+}
+
+static void add_subtree(Arena *arena, Branches *tree, const Case *root, bool *placed)
+{
+    Branches waiting = {0};
+    placed[root->index] = true;
+    PUSH(waiting, (Branch){root, 0, true});
+    while (waiting.count) {
+        Branch branch = waiting.items[--waiting.count];
+        PUSH_IN(arena, *tree, branch);
+        bool last = true;
+        for (size_t i = branch.c->children.count; i-- > 0;) {
+            const Case *child = branch.c->children.items[i];
+            if (!child->selected || placed[child->index])
+                continue;
+            placed[child->index] = true;
+            PUSH(waiting, (Branch){child, branch.depth + 1, last});
+            last = false;
+        }
+    }
+    free(waiting.items);
+}
+
+/* Walks up until it meets its own steps. */
+static const Case *member_of_cycle_above(const Case *c, bool *walked)
+{
+    for (; !walked[c->index]; c = c->parent)
+        walked[c->index] = true;
+    return c;
+}
+
+Branches family_tree(Arena *arena, const Assessment *assessment)
+{
+    Branches tree = {0};
+    bool *placed = ARENA_NEW(arena, bool, assessment->all.count),
+         *walked = ARENA_NEW(arena, bool, assessment->all.count);
+    EACH (c, assessment->selected)
+        if (!(*c)->parent || !(*c)->parent->selected)
+            add_subtree(arena, &tree, *c, placed);
+    EACH (c, assessment->selected)
+        if (!placed[(*c)->index])
+            add_subtree(arena, &tree, member_of_cycle_above(*c, walked), placed);
+    return tree;
+}
+
+/* Whether this teardown of an ancestor falls between the lives, or at the end of a deleted one. */
+static bool may_have_swept(const Sign *teardown, const Case *c)
+{
+    const Duration slack = 5 * SECOND;
+    if (c->gone)
+        return !sign_is_dated(teardown) || teardown->last >= c->created;
+    return !sign_is_dated(teardown) || !c->created || teardown->first <= c->created + slack;
+}
+
+Sweep family_sweep(const Case *c)
+{
+    if (c->release && c->release->kept)
+        return (Sweep){0};
+    /* `behind` follows at half the pace, and is met only in a cycle. */
+    const Case *behind = c;
+    size_t steps = 0;
+    for (const Case *ancestor = c->parent; ancestor && ancestor != behind; ancestor = ancestor->parent) {
+        const Sign *teardown = NULL;
+        EACH (sign, ancestor->signs)
+            if (sign_verdict(*sign) == VERDICT_TEARDOWN && may_have_swept(*sign, c) &&
+                (!teardown || (sign_is_dated(*sign) && (*sign)->kind >= teardown->kind) ||
+                 !sign_is_dated(teardown)))
+                teardown = *sign;
+        if (teardown)
+            return (Sweep){ancestor, teardown, sign_is_dated(teardown) && (c->gone || c->predecessor)};
+        if (steps++ % 2)
+            behind = behind->parent;
+    }
+    return (Sweep){0};
+}

@@ -1,0 +1,26 @@
+/* The stages of assess(). */
+#ifndef REMGUARD_RULES_H
+#define REMGUARD_RULES_H
+
+#include "remguard/judge.h"
+#include "remguard/text.h"
+
+/* What one picture of a HelmRelease shows. */
+Signs status_signs(Arena *arena, const Release *release);
+/* Of kind SIGN_OTHER if there is none. */
+Sign stray_uninstall(const Release *release);
+/* The latest time at which the status saw an attempt or a remediation end, or 0. */
+Time status_settled(const Release *release);
+int sign_order(const Sign *a, const Sign *b);
+
+/* Adds a case for each life, with its signs, and returns the latest. */
+Case *open_cases(Assessment *assessment, Dossier *dossier);
+void family_link(Assessment *assessment);
+void family_select(Assessment *assessment);
+
+/* The greatest number of teardowns, rollbacks or failures (VERDICT_RETRY) that any one source shows. */
+int64_t tally(const Case *c, Verdict what, Time since);
+void find_causes(Arena *arena, Case *c);
+void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *terms);
+
+#endif

@@ -1,0 +1,226 @@
+/* What one picture of a HelmRelease shows: by its conditions, by its history, and by inference from its
+ * counters. docs/evidence.md gives the reasoning. */
+#include <inttypes.h>
+
+#include "rules.h"
+
+typedef struct {
+    Arena *arena;
+    const Release *release;
+    Signs signs;
+} Reader;
+
+Time status_settled(const Release *release)
+{
+    Time latest = 0;
+    EACH (condition, release->status.conditions)
+        if (is_one_of(condition->type, "Released Remediated TestSuccess"))
+            latest = GREATER(latest, condition->changed);
+    /* v2beta1 dates a condition only when its status flips, and a failure may follow a failure. */
+    const Condition *ready = release_condition(release, "Ready");
+    if (!latest || (release->status.legacy && !(ready && ready->is_true)))
+        return 0;
+    EACH (snapshot, release->status.history)
+        latest = GREATER(latest, snapshot->latest);
+    return latest;
+}
+
+static Sign total(const Release *release, const char *rule, SignKind kind, int64_t count, const char *text)
+{
+    Time settled = status_settled(release);
+    return (Sign){.id = hash_text((uint64_t)release->generation, rule),
+                  .first = settled,
+                  .last = settled,
+                  .count = count,
+                  .text = text,
+                  .source = SOURCE_COUNTERS,
+                  .kind = kind};
+}
+
+static Sign *add_total(Reader *reader, const char *rule, SignKind kind, int64_t count, const char *text)
+{
+    PUSH_IN(reader->arena, reader->signs, total(reader->release, rule, kind, count, text));
+    return &reader->signs.items[reader->signs.count - 1];
+}
+
+static bool shows(const Reader *reader, Verdict verdict)
+{
+    EACH (sign, reader->signs)
+        if (sign_verdict(sign) == verdict)
+            return true;
+    return false;
+}
+
+static bool only_echoes(const Release *release, const Condition *ready)
+{
+    EACH (other, release->status.conditions)
+        if (other != ready && equal(other->reason, ready->reason))
+            return true;
+    return false;
+}
+
+static Sign condition_sign(const Release *release, const Condition *condition)
+{
+    if (equal(condition->type, "Reconciling"))
+        return condition->is_true ? sign_from_progress(condition->message) : (Sign){0};
+    if (equal(condition->type, "Ready") && only_echoes(release, condition))
+        return (Sign){0};
+    Sign sign = sign_from_reason(condition->reason, condition->message);
+    bool remediation = equal(condition->type, "Remediated") ||
+                       after(condition->message, "Helm uninstall remediation ") ||
+                       (release->status.legacy && !release->being_deleted);
+    if (after(condition->reason, "Uninstall") && !remediation)
+        sign.kind = SIGN_UNINSTALL;
+    return sign;
+}
+
+static void read_conditions(Reader *reader)
+{
+    EACH (condition, reader->release->status.conditions) {
+        Sign sign = condition_sign(reader->release, condition);
+        if (sign.kind == SIGN_OTHER)
+            continue;
+        if (!*sign.text)
+            sign.text = arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
+        /* Ready is dated anew whenever it is summed up again, so its time marks no new happening. */
+        if (equal(condition->type, "Ready")) {
+            Sign *added = add_total(reader, condition->reason, sign.kind, 1, sign.text);
+            added->action = sign.action;
+            added->first = added->last = condition->changed;
+            continue;
+        }
+        sign.source = SOURCE_CONDITION;
+        sign.first = sign.last = condition->changed;
+        sign.id = hash_text((uint64_t)condition->changed, condition->reason);
+        PUSH_IN(reader->arena, reader->signs, sign);
+    }
+}
+
+static int64_t failed_snapshots(const Status *status)
+{
+    int64_t failed = 0;
+    EACH (snapshot, status->history)
+        failed += equal(snapshot->status, "failed") || snapshot->failed_test;
+    return failed;
+}
+
+static void read_history(Reader *reader)
+{
+    const Status *status = &reader->release->status;
+    EACH (snapshot, status->history) {
+        if (equal(snapshot->action, "uninstall-remediation"))
+            add_total(reader, "history", SIGN_TEARDOWN, 1,
+                      "the history has a snapshot with action uninstall-remediation");
+        else if (equal(snapshot->action, "rollback"))
+            add_total(reader, "history", SIGN_ROLLBACK, 1, "the history has a snapshot with action rollback");
+    }
+    int64_t failed = failed_snapshots(status);
+    if (failed)
+        add_total(reader, "history", SIGN_FAILED, failed,
+                  arena_format(reader->arena,
+                               "the history has %" PRId64 " snapshot%s that failed or failed a test", failed,
+                               plural(failed)));
+    if (status->install_failures + status->upgrade_failures)
+        add_total(reader, "counters", SIGN_FAILED, status->install_failures + status->upgrade_failures,
+                  arena_format(reader->arena,
+                               "installFailures is %" PRId64 " and upgradeFailures is %" PRId64,
+                               status->install_failures, status->upgrade_failures));
+}
+
+static bool last_failed_install_is_gone(const Reader *reader)
+{
+    const Status *status = &reader->release->status;
+    if (status->last_action != ACTION_INSTALL)
+        return false;
+    if (shows(reader, VERDICT_TEARDOWN) || !status->history.count)
+        return true;
+    const Snapshot *newest = &status->history.items[0];
+    const Condition *test = release_condition(reader->release, "TestSuccess");
+    return equal(newest->status, "deployed") && !newest->failed_test && !(test && test->is_false);
+}
+
+/* Only an absent release is installed, and only a stored attempt is counted. */
+static int64_t teardowns_by_install(const Reader *reader)
+{
+    const Policy *policy = &reader->release->spec.install;
+    int64_t failures = reader->release->status.install_failures;
+    if (!failures || policy_remedy(policy) != REMEDY_UNINSTALL)
+        return 0;
+    int64_t teardowns = failures - !last_failed_install_is_gone(reader);
+    /* Once the retries have run out, only a person removes it. */
+    return policy->retries < 0 || policy->remediate_last_failure ? teardowns
+                                                                 : LESSER(teardowns, policy->retries);
+}
+
+static void infer_teardowns(Reader *reader)
+{
+    const Release *release = reader->release;
+    const Status *status = &release->status;
+    int64_t by_install = teardowns_by_install(reader);
+    bool by_upgrade = status->upgrade_failures && status->last_action == ACTION_INSTALL &&
+                      policy_remedy(&release->spec.upgrade) == REMEDY_UNINSTALL;
+    if (!by_install && !by_upgrade)
+        return;
+    Buffer text = {0};
+    if (by_install)
+        buffer_format(&text, "installFailures is %" PRId64 ", and %" PRId64 " failed install%s uninstalled%s",
+                      status->install_failures, by_install,
+                      by_install == 1 ? " is gone, so it was" : "s are gone, so they were",
+                      by_upgrade ? "; " : "");
+    if (by_upgrade)
+        buffer_format(&text,
+                      "an install came after a failed upgrade, so the release was uninstalled between them");
+    add_total(reader, "counters", SIGN_TEARDOWN, by_install + by_upgrade, buffer_finish(&text, reader->arena))
+        ->inferred = true;
+}
+
+/* Install, failed upgrade, rollback, upgrade: four versions at least, and the failed one is out of sight. */
+static void infer_rollback(Reader *reader)
+{
+    enum { VERSION_AFTER_A_ROLLBACK = 4 };
+    const Status *status = &reader->release->status;
+    if (!status->upgrade_failures || status->install_failures || status->was_forced ||
+        status->last_action != ACTION_UPGRADE || status->history.count < 2 || failed_snapshots(status) ||
+        policy_remedy(&reader->release->spec.upgrade) != REMEDY_ROLLBACK)
+        return;
+    const Snapshot *history = status->history.items;
+    if (equal(history[0].status, "deployed") && history[0].version >= VERSION_AFTER_A_ROLLBACK &&
+        equal(history[1].status, "superseded"))
+        add_total(reader, "counters", SIGN_ROLLBACK, 1,
+                  "an upgrade failed, yet the version before the present one is sound, so it was rolled back")
+            ->inferred = true;
+}
+
+Signs status_signs(Arena *arena, const Release *release)
+{
+    Reader reader = {.arena = arena, .release = release};
+    read_conditions(&reader);
+    read_history(&reader);
+    /* v2beta1's counters also count attempts that stored nothing. */
+    if (!release->status.legacy) {
+        infer_teardowns(&reader);
+        infer_rollback(&reader);
+    }
+    return reader.signs;
+}
+
+Sign stray_uninstall(const Release *release)
+{
+    const Condition *ready = release_condition(release, "Ready"),
+                    *released = release_condition(release, "Released");
+    bool deliberate = release->being_deleted || (released && after(released->reason, "Uninstall"));
+    /* Any other message may quote a chart. */
+    bool seen = ready &&
+                (equal(ready->reason, "StateError") || after(ready->message, "Could not determine")) &&
+                (strstr(ready->message, "uninstalling") || strstr(ready->message, "uninstalled"));
+    EACH (snapshot, release->status.history) {
+        seen |= is_one_of(snapshot->status, "uninstalling uninstalled");
+        deliberate |= equal(snapshot->action, "uninstall");
+    }
+    if (!seen || deliberate)
+        return (Sign){0};
+    Sign sign = total(release, "stray", SIGN_STRAY_UNINSTALL, 1,
+                      "Helm's storage shows an uninstall, and nothing shows who began it");
+    sign.first = sign.last = 0;
+    return sign;
+}

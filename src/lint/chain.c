@@ -1,0 +1,55 @@
+/* How long a parent's children may take, one after another. */
+#include "remguard/lint.h"
+
+static const Nodes *needs_of(const Node *node)
+{
+    return &node->needs;
+}
+
+static void link_siblings(Estate *estate, const Node *parent)
+{
+    Map siblings = {0};
+    EACH (child, parent->awaited)
+        map_put(&siblings, (*child)->key, *child);
+    EACH (entry, parent->awaited) {
+        Node *child = *entry;
+        child->needs = (Nodes){0};
+        child->chain = 0;
+        child->next = NULL;
+        EACH (dependency, child->release->spec.depends_on) {
+            const char *namespace = *dependency->namespace ? dependency->namespace : child->namespace;
+            Node *sibling = map_get(&siblings, reference_text(&estate->memory, namespace, dependency->name));
+            if (sibling && sibling != child)
+                PUSH_IN(&estate->memory, child->needs, sibling);
+        }
+    }
+    map_free(&siblings);
+}
+
+Chain longest_chain(Estate *estate, const Node *parent, Action action)
+{
+    enum { MOST_NAMED = 5 };
+    link_siblings(estate, parent);
+    const Node *longest = NULL;
+    Nodes order = nodes_in_post_order(estate, &parent->awaited, needs_of);
+    EACH (entry, order) {
+        Node *child = *entry;
+        EACH (needed, child->needs)
+            if ((*needed)->chain > (child->next ? child->next->chain : 0))
+                child->next = *needed;
+        child->chain =
+            policy_for(&child->release->spec, action)->timeout + (child->next ? child->next->chain : 0);
+        if (!longest || child->chain > longest->chain)
+            longest = child;
+    }
+    if (!longest)
+        return (Chain){0};
+    Arena *arena = &estate->memory;
+    Words names = {0};
+    for (const Node *link = longest; link; link = link->next)
+        PUSH_IN(arena, names, link->release->name);
+    const char *text =
+        arena_format(arena, names.count > 1 ? "the dependsOn chain of its children %s" : "its child %s",
+                     words_prose(arena, &names, MOST_NAMED));
+    return (Chain){longest->chain, text};
+}

@@ -1,0 +1,145 @@
+/* A chart's own objects: which of them an uninstall deletes for good. */
+#include <stdlib.h>
+
+#include "chart_reader.h"
+
+void chart_add_loss(Chart *chart, Loss loss)
+{
+    PUSH_IN(&chart->memory, chart->losses, loss);
+}
+
+static const char *annotation(const cJSON *object, const char *key)
+{
+    return tree_text(tree_member(tree_at(object, "metadata.annotations"), key), "");
+}
+
+static bool is_custom(const cJSON *object)
+{
+    const char *version = tree_text(object, "apiVersion"), *slash = strchr(version, '/');
+    return slash && !is_built_in_group(arena_slice(tree_arena(), version, (size_t)(slash - version)));
+}
+
+static bool mounts_cni_folders(const cJSON *daemon_set)
+{
+    EACH_CHILD (volume, tree_at(daemon_set, "spec.template.spec.volumes")) {
+        const char *path = tree_text(volume, "hostPath.path");
+        if (strstr(path, "/cni/net.d") || strstr(path, "/cni/bin") ||
+            is_one_of(path, "/etc/cni /etc/cni/ /opt/cni /opt/cni/"))
+            return true;
+    }
+    return false;
+}
+
+static Loss loss_of_object(const cJSON *object, const char *kind)
+{
+    if (is_custom(object))
+        return declares_storage(tree_member(object, "spec"))
+                   ? (Loss){LOSS_VOLUMES,
+                            "declares storage, and such a custom resource's volumes usually go with it",
+                            BY_OWNERSHIP}
+                   : (Loss){0};
+    if (equal(kind, "PersistentVolumeClaim") ||
+        (equal(kind, "PersistentVolume") &&
+         equal(tree_text(object, "spec.persistentVolumeReclaimPolicy"), "Delete")))
+        return (Loss){LOSS_VOLUMES, "has no helm.sh/resource-policy: keep", BY_UNINSTALL};
+    if (equal(kind, "CustomResourceDefinition"))
+        return (Loss){LOSS_CRDS, "goes with all its objects", BY_UNINSTALL};
+    if (equal(kind, "Namespace"))
+        return (Loss){LOSS_NAMESPACES, "goes with all that is in it", BY_UNINSTALL};
+    if (equal(kind, "StatefulSet") && tree_first_child(tree_at(object, "spec.volumeClaimTemplates")) &&
+        equal(tree_text(object, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted"), "Delete"))
+        return (Loss){LOSS_VOLUMES, "has its claims deleted with it (whenDeleted: Delete)", BY_OWNERSHIP};
+    return (Loss){0};
+}
+
+static bool is_from_crds_folder(const ChartReader *reader, size_t line)
+{
+    size_t passed = 0;
+    EACH (edge, reader->crds_folder_lines)
+        passed += *edge <= line;
+    return passed % 2;
+}
+
+static bool take_child(Chart *chart, const cJSON *object, const Place *place, Error *error)
+{
+    Release *child = release_decode(object, place, error);
+    if (child)
+        PUSH_IN(&chart->memory, chart->children, child);
+    return child != NULL;
+}
+
+static bool take(void *context, const cJSON *object, const Place *place, Error *error)
+{
+    ChartReader *reader = context;
+    Chart *chart = reader->chart;
+    const char *kind = tree_text(object, "kind");
+    const char *label = arena_format(tree_arena(), "%s/%s", kind, tree_text(object, "metadata.name"));
+    hooks_note(reader, object, label);
+    /* Helm deletes neither hooks nor what is in crds/. */
+    if (*annotation(object, "helm.sh/hook") || is_from_crds_folder(reader, place->line))
+        return true;
+    if (is_release(object))
+        return take_child(chart, object, place, error);
+    if (strcasestr(annotation(object, "helm.sh/resource-policy"), "keep"))
+        return true;
+    Loss loss = loss_of_object(object, kind);
+    if (loss.kinds)
+        chart_add_loss(chart,
+                       (Loss){loss.kinds, arena_format(&chart->memory, "%s %s", label, loss.text), loss.way});
+    else if (is_custom(object))
+        PUSH_IN(&chart->memory, chart->not_judged, arena_text(&chart->memory, label));
+    if (equal(kind, "DaemonSet") && mounts_cni_folders(object))
+        chart->cni_daemon_set = arena_text(&chart->memory, label);
+    return true;
+}
+
+bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,
+                          Error *error)
+{
+    return source_read_bytes(name, text, length, &(Sink){take, reader, true}, error);
+}
+
+void chart_finish(ChartReader *reader)
+{
+    hooks_judge(reader);
+    map_free(&reader->deleters);
+    arena_free(&reader->scratch);
+}
+
+/* `helm template --include-crds` marks each file only by a comment: "# Source: chart/crds/a.yaml". */
+static void find_crds_folders(ChartReader *reader, const char *text)
+{
+    for (size_t line = 1; *text; line++) {
+        size_t length = strcspn(text, "\n");
+        if (after(text, "# Source: ")) {
+            const char *path = arena_slice(&reader->scratch, text, length);
+            bool in_crds = strstr(path, "/crds/") && !strstr(path, "/templates/");
+            if (in_crds != reader->crds_folder_lines.count % 2)
+                PUSH_IN(&reader->scratch, reader->crds_folder_lines, line);
+        }
+        text += length + (text[length] == '\n');
+    }
+}
+
+Chart *chart_from_rendered(const char *name, const char *text, size_t length, Error *error)
+{
+    ChartReader reader = {.chart = xcalloc(1, sizeof(Chart))};
+    reader.chart->name = "";
+    find_crds_folders(&reader, text);
+    bool ok = chart_read_manifests(&reader, name, text, length, error);
+    chart_finish(&reader);
+    if (ok)
+        return reader.chart;
+    chart_free(reader.chart);
+    return NULL;
+}
+
+void chart_free(Chart *chart)
+{
+    if (!chart)
+        return;
+    EACH (child, chart->children)
+        release_free(*child);
+    arena_free(&chart->memory);
+    free(chart);
+}

@@ -1,0 +1,41 @@
+/* The parts that read a chart's manifests. */
+#ifndef REMGUARD_CHART_READER_H
+#define REMGUARD_CHART_READER_H
+
+#include "remguard/chart.h"
+
+typedef struct {
+    const char *label; /* "post-delete hook Job/cleanup" */
+    const char *account, *namespace;
+    LossKinds runs;
+    Words config_maps; /* mounted, so their scripts may be what it runs */
+} Hook;
+
+typedef struct {
+    const char *role; /* "Role/NAME" or "ClusterRole/NAME" */
+    const char *account, *namespace;
+    bool cluster_wide;
+} Binding;
+
+typedef struct {
+    Chart *chart;
+    Arena scratch;
+    LIST_OF(Hook) hooks;
+    LIST_OF(Binding) bindings;
+    Map deleters; /* "KIND/NAME" of a role or a ConfigMap to the LossKinds that it may delete */
+    LIST_OF(size_t) crds_folder_lines; /* pairs: where the files of crds/ start and end */
+} ChartReader;
+
+bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,
+                          Error *error);
+/* Judges the hooks, now that their roles are known, and frees all but the chart. */
+void chart_finish(ChartReader *reader);
+void chart_add_loss(Chart *chart, Loss loss);
+
+/* Each object goes through this, as any may be a hook or serve one. */
+void hooks_note(ChartReader *reader, const cJSON *object, const char *label);
+void hooks_judge(ChartReader *reader);
+
+bool declares_storage(const cJSON *spec);
+
+#endif

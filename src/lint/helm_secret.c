@@ -1,0 +1,106 @@
+/* Helm's release Secret: base64 of base64 of gzip of JSON. Nothing of it but names reaches a message. */
+#define ZLIB_CONST
+#include <limits.h>
+#include <zlib.h>
+
+#include "chart_reader.h"
+
+/* cJSON takes some 70 bytes for a value that is two bytes of text. */
+enum { JSON_VALUE_LIMIT = 4000000, INFLATE_STEP = 256 << 10 };
+
+bool is_helm_secret(const cJSON *object)
+{
+    return equal(tree_text(object, "kind"), "Secret") &&
+           equal(tree_text(object, "type"), "helm.sh/release.v1");
+}
+
+static bool decode_base64(const char *text, Buffer *bytes)
+{
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    unsigned char values[UCHAR_MAX + 1] = {0}; /* one more than the digit's, so that 0 is no digit */
+    for (unsigned char i = 0; alphabet[i]; i++)
+        values[(unsigned char)alphabet[i]] = (unsigned char)(i + 1);
+    char *start = buffer_room(bytes, strlen(text)), *next = start;
+    unsigned bits = 0, held = 0;
+    for (; *text; text++) {
+        unsigned value = values[(unsigned char)*text];
+        if (!value && !strchr("=\r\n ", *text))
+            return false;
+        if (!value)
+            continue;
+        bits = (bits << 6 | (value - 1)) & 0xffff;
+        if ((held += 6) >= 8)
+            *next++ = (char)(bits >> (held -= 8));
+    }
+    buffer_commit(bytes, (size_t)(next - start));
+    return true;
+}
+
+static const char *inflate_into(const Buffer *packed, Buffer *json)
+{
+    const int gzip_window = 16 + MAX_WBITS;
+    z_stream stream = {.next_in = (const Bytef *)packed->data, .avail_in = (uInt)packed->length};
+    int result = inflateInit2(&stream, gzip_window);
+    while (result == Z_OK && json->length <= INFLATED_RELEASE_LIMIT) {
+        stream.next_out = (Bytef *)buffer_room(json, INFLATE_STEP);
+        stream.avail_out = INFLATE_STEP;
+        result = inflate(&stream, Z_NO_FLUSH);
+        buffer_commit(json, INFLATE_STEP - stream.avail_out);
+    }
+    inflateEnd(&stream);
+    size_t commas = 0;
+    for (size_t i = 0; i < json->length; i++)
+        commas += json->data[i] == ',';
+    if (json->length > INFLATED_RELEASE_LIMIT || commas > JSON_VALUE_LIMIT)
+        return "inflates past the limit of 32 MiB or 4 million values";
+    return result == Z_STREAM_END ? NULL : "is not gzip, or is cut short";
+}
+
+static bool read_manifest(ChartReader *reader, const char *name, const cJSON *owner, Error *error)
+{
+    const char *manifest = tree_text(owner, "manifest");
+    return chart_read_manifests(reader, name, manifest, strlen(manifest), error);
+}
+
+static const char *read_release(Chart *chart, const char *name, const Buffer *json)
+{
+    const cJSON *release = cJSON_ParseWithLength(json->data, json->length + 1);
+    if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
+        return "is not a Helm release";
+    chart->name = arena_text(&chart->memory, tree_text(release, "chart.metadata.name"));
+    ChartReader reader = {.chart = chart};
+    Error error;
+    bool ok = read_manifest(&reader, name, release, &error);
+    EACH_CHILD (hook, tree_member(release, "hooks"))
+        ok = ok && read_manifest(&reader, name, hook, &error);
+    chart_finish(&reader);
+    return ok ? NULL : arena_format(&chart->memory, "has a manifest that can't be read: %s", error.text);
+}
+
+Chart *chart_from_secret(const cJSON *secret, const Place *place)
+{
+    Chart *chart = xcalloc(1, sizeof *chart);
+    chart->name = "";
+    const char *name = arena_format(&chart->memory, "Secret %s/%s", tree_text(secret, "metadata.namespace"),
+                                    tree_text(secret, "metadata.name"));
+    Buffer stored = {0}, packed = {0}, json = {0};
+    ArenaMark mark = arena_mark(tree_arena());
+    const char *fault = "is not base64";
+    if (decode_base64(tree_text(secret, "data.release"), &stored) && decode_base64(stored.data, &packed))
+        fault = inflate_into(&packed, &json);
+    if (!fault)
+        fault = read_release(chart, name, &json);
+    if (fault) {
+        Error error;
+        error_set(&error, place, "%s: data.release %s", name, fault);
+        chart->unreadable = arena_text(&chart->memory, error.text);
+    }
+    /* A line in a Secret is in no file that could be edited. */
+    EACH (child, chart->children)
+        (*child)->place.file = NULL;
+    arena_rewind(tree_arena(), mark);
+    buffer_free(&stored);
+    buffer_free(&packed);
+    buffer_free(&json);
+    return chart;
+}

@@ -1,0 +1,151 @@
+/* Delete hooks: what they run, and what their roles allow. */
+#include "chart_reader.h"
+
+static bool lists(const cJSON *list, const char *wanted)
+{
+    EACH_CHILD (element, list)
+        if (is_one_of(tree_text(element, ""), wanted))
+            return true;
+    return false;
+}
+
+static LossKinds role_deletes(const cJSON *role)
+{
+    LossKinds kinds = 0;
+    EACH_CHILD (rule, tree_member(role, "rules")) {
+        if (!lists(tree_member(rule, "verbs"), "delete deletecollection *"))
+            continue;
+        EACH_CHILD (group, tree_member(rule, "apiGroups"))
+            EACH_CHILD (resource, tree_member(rule, "resources"))
+                kinds |= loss_of_permission(tree_text(group, ""), tree_text(resource, ""));
+    }
+    return kinds;
+}
+
+static LossKinds scripts_delete(const cJSON *config_map)
+{
+    LossKinds kinds = 0;
+    EACH_CHILD (file, tree_member(config_map, "data"))
+        if (file->string &&
+            (ends_with(file->string, "sh") || after(tree_text(file, ""), "#!") || !strchr(file->string, '.')))
+            kinds |= script_deletes(tree_text(file, ""));
+    return kinds;
+}
+
+static void note_deleter(ChartReader *reader, const char *label, LossKinds kinds)
+{
+    LossKinds *known = map_get(&reader->deleters, label);
+    if (!known) {
+        known = ARENA_NEW(&reader->scratch, LossKinds, 1);
+        map_put(&reader->deleters, arena_text(&reader->scratch, label), known);
+    }
+    *known |= kinds;
+}
+
+static void note_binding(ChartReader *reader, const cJSON *binding, bool cluster_wide)
+{
+    Arena *arena = &reader->scratch;
+    const char *role =
+        arena_format(arena, "%s/%s", tree_text(binding, "roleRef.kind"), tree_text(binding, "roleRef.name"));
+    EACH_CHILD (subject, tree_member(binding, "subjects"))
+        if (equal(tree_text(subject, "kind"), "ServiceAccount"))
+            PUSH_IN(arena, reader->bindings,
+                    (Binding){role, arena_text(arena, tree_text(subject, "name")),
+                              arena_text(arena, tree_text(subject, "namespace")), cluster_wide});
+}
+
+static void note_hook(ChartReader *reader, const cJSON *object, const char *label)
+{
+    Arena *arena = &reader->scratch;
+    const char *events = tree_text(tree_member(tree_at(object, "metadata.annotations"), "helm.sh/hook"), "");
+    const char *event = strcasestr(events, "pre-delete") ? "pre-delete" : "post-delete";
+    const cJSON *pod =
+        tree_at(object, equal(tree_text(object, "kind"), "Pod") ? "spec" : "spec.template.spec");
+    if (!pod || !strcasestr(events, event))
+        return;
+    const char *account =
+        tree_text(pod, tree_member(pod, "serviceAccountName") ? "serviceAccountName" : "serviceAccount");
+    Hook hook = {.label = arena_format(arena, "%s hook %s", event, label),
+                 .account = *account ? arena_text(arena, account) : "default",
+                 .namespace = arena_text(arena, tree_text(object, "metadata.namespace"))};
+    EACH_CHILD (container, tree_member(pod, "initContainers"))
+        hook.runs |= container_deletes(container);
+    EACH_CHILD (container, tree_member(pod, "containers"))
+        hook.runs |= container_deletes(container);
+    EACH_CHILD (volume, tree_member(pod, "volumes"))
+        PUSH_IN(arena, hook.config_maps,
+                arena_format(arena, "ConfigMap/%s", tree_text(volume, "configMap.name")));
+    PUSH_IN(arena, reader->hooks, hook);
+}
+
+void hooks_note(ChartReader *reader, const cJSON *object, const char *label)
+{
+    const char *kind = tree_text(object, "kind");
+    if (is_one_of(kind, "Role ClusterRole"))
+        note_deleter(reader, label, role_deletes(object));
+    else if (equal(kind, "ConfigMap"))
+        note_deleter(reader, label, scripts_delete(object));
+    else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
+        note_binding(reader, object, equal(kind, "ClusterRoleBinding"));
+    else
+        note_hook(reader, object, label);
+}
+
+/* LOSS_UNCLEAR for a role that is neither in the chart nor one of Kubernetes' own. */
+static LossKinds allowed_by(const ChartReader *reader, const Binding *binding)
+{
+    const LossKinds *known = map_get(&reader->deleters, binding->role);
+    LossKinds kinds = LOSS_UNCLEAR;
+    if (known)
+        kinds = *known;
+    else if (equal(binding->role, "ClusterRole/cluster-admin"))
+        kinds = LOSS_ANYTHING;
+    else if (is_one_of(binding->role, "ClusterRole/admin ClusterRole/edit"))
+        kinds = LOSS_VOLUMES | LOSS_SECRETS;
+    else if (equal(binding->role, "ClusterRole/view") ||
+             after(binding->role, "ClusterRole/system:auth-delegator"))
+        kinds = 0;
+    return binding->cluster_wide ? kinds : kinds & ~(LossKinds)LOSS_CRDS;
+}
+
+static bool binds(const Binding *binding, const Hook *hook)
+{
+    return equal(binding->account, hook->account) &&
+           (!*binding->namespace || !*hook->namespace || equal(binding->namespace, hook->namespace));
+}
+
+static void judge_hook(ChartReader *reader, const Hook *hook)
+{
+    Chart *chart = reader->chart;
+    Arena *arena = &chart->memory;
+    LossKinds runs = hook->runs;
+    EACH (name, hook->config_maps) {
+        const LossKinds *scripted = map_get(&reader->deleters, *name);
+        runs |= scripted ? *scripted : 0;
+    }
+    LossKinds told = runs & LOSS_ANYTHING;
+    if (told)
+        chart_add_loss(chart, (Loss){told,
+                                     arena_format(arena, "%s deletes %s (by the command it runs)",
+                                                  hook->label, loss_names(arena, told)),
+                                     BY_HOOK});
+    if (runs & LOSS_UNCLEAR)
+        PUSH_IN(arena, chart->not_judged, arena_format(arena, "a deletion in %s", hook->label));
+    EACH (binding, reader->bindings) {
+        LossKinds allowed = binds(binding, hook) ? allowed_by(reader, binding) & ~told : 0;
+        if (allowed == LOSS_UNCLEAR)
+            PUSH_IN(arena, chart->not_judged, arena_format(arena, "%s of %s", binding->role, hook->label));
+        else if (allowed)
+            chart_add_loss(chart, (Loss){allowed,
+                                         arena_format(arena, "%s may delete %s (by its role, %s)",
+                                                      hook->label, loss_names(arena, allowed), binding->role),
+                                         BY_HOOK});
+        told |= allowed & LOSS_ANYTHING;
+    }
+}
+
+void hooks_judge(ChartReader *reader)
+{
+    EACH (hook, reader->hooks)
+        judge_hook(reader, hook);
+}

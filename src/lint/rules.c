@@ -1,0 +1,273 @@
+/* The one table of rules, and their checks. */
+#include <inttypes.h>
+
+#include "remguard/lint.h"
+
+static bool uninstalls(const Policy *policy)
+{
+    return policy_remedy(policy) == REMEDY_UNINSTALL;
+}
+
+static bool is_endless(const Policy *policy)
+{
+    return policy_remedy(policy) != REMEDY_NONE && policy->retries < 0;
+}
+
+static bool can_be_torn_down(const Spec *spec)
+{
+    return uninstalls(&spec->install) || uninstalls(&spec->upgrade);
+}
+
+static bool retries_install_only(const Spec *spec)
+{
+    return spec->install.retry_on_failure && !spec->upgrade.retry_on_failure;
+}
+
+static bool loses_nothing(const Stakes *stakes)
+{
+    return !stakes->kinds && !stakes->cni.total && !stakes->unseen.total;
+}
+
+static size_t teardown_line(const Spec *spec)
+{
+    return uninstalls(&spec->install) ? spec->install.line : spec->upgrade.line;
+}
+
+static bool fix_by_retrying(Estate *estate, const Node *node, Finding *finding, size_t line,
+                            const char *message)
+{
+    finding->line = line;
+    finding->message = message;
+    finding->fix = policy_retry_fix(&estate->memory, &node->spec);
+    finding->cost = RETRY_FIX_COST;
+    return true;
+}
+
+/* endless-remediation has the same fix as the rules before it, which speak for it. */
+static const char *endless_rollback_clause(const Spec *spec)
+{
+    return is_endless(&spec->upgrade) && !uninstalls(&spec->upgrade)
+               ? ", and a failed upgrade is rolled back without end"
+               : "";
+}
+
+static bool check_uninstall(Estate *estate, const Node *node, Finding *finding, Action action)
+{
+    Arena *arena = &estate->memory;
+    const Policy *policy = policy_for(&node->spec, action);
+    const Stakes *stakes = &node->stakes;
+    if (!uninstalls(policy))
+        return false;
+    const char *outcome = "";
+    if (loses_nothing(stakes)) {
+        finding->severity = SEVERITY_NOTE;
+        outcome = "; by its chart, only time is lost";
+    } else if (stakes->unseen.total) {
+        outcome = "; what that deletes was not checked";
+    }
+    stakes_add_doubts(arena, &finding->details, node);
+    return fix_by_retrying(estate, node, finding, policy->line,
+                           arena_format(arena, "an %s that fails or takes over %s is uninstalled%s%s%s",
+                                        action_name(action), duration_text(policy->timeout).text,
+                                        is_endless(policy) ? " and tried again without end" : "",
+                                        endless_rollback_clause(&node->spec), outcome));
+}
+
+static bool check_install_uninstalls(Estate *estate, Node *node, Finding *finding)
+{
+    return check_uninstall(estate, node, finding, ACTION_INSTALL);
+}
+
+static bool check_upgrade_uninstalls(Estate *estate, Node *node, Finding *finding)
+{
+    return check_uninstall(estate, node, finding, ACTION_UPGRADE);
+}
+
+static bool check_retry_install_only(Estate *estate, Node *node, Finding *finding)
+{
+    static const char *const endings[] = {
+        [REMEDY_NONE] = "leaves the release stalled",
+        [REMEDY_ROLLBACK] = "has nothing to roll back to, and stalls the release",
+        [REMEDY_UNINSTALL] = "tears the release down",
+    };
+    const Spec *spec = &node->spec;
+    return retries_install_only(spec) &&
+           fix_by_retrying(
+               estate, node, finding, spec->upgrade.line ? spec->upgrade.line : spec->install.line,
+               arena_format(&estate->memory, "a failed install is retried as an upgrade, whose failure %s%s",
+                            endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec)));
+}
+
+static bool check_endless_remediation(Estate *estate, Node *node, Finding *finding)
+{
+    const Spec *spec = &node->spec;
+    if (!is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
+        return false;
+    if (loses_nothing(&node->stakes))
+        finding->severity = SEVERITY_NOTE;
+    return fix_by_retrying(estate, node, finding, spec->upgrade.line,
+                           "an upgrade that keeps failing is rolled back and tried again without end");
+}
+
+static bool check_child_outlasts_parent(Estate *estate, Node *node, Finding *finding)
+{
+    Arena *arena = &estate->memory;
+    bool remediates = false;
+    for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
+        const Policy *policy = policy_for(&node->spec, action);
+        Chain chain = policy->waits ? longest_chain(estate, node, action) : (Chain){0};
+        if (chain.time <= policy->timeout)
+            continue;
+        if (!finding->fix.count)
+            PUSH_IN(arena, finding->fix, "spec:");
+        PUSH_IN(arena, finding->fix, arena_format(arena, "  %s:", action_name(action)));
+        /* The parent has its own objects to apply first. */
+        Duration enough = (chain.time + chain.time / 10) / MINUTE * MINUTE + MINUTE;
+        PUSH_IN(arena, finding->fix, arena_format(arena, "    timeout: %s", duration_text(enough).text));
+        Remedy remedy = policy_remedy(policy);
+        if (finding->message && (remediates || remedy == REMEDY_NONE))
+            continue;
+        static const char *const endings[] = {[REMEDY_NONE] = "fails its",
+                                              [REMEDY_ROLLBACK] = "gets it rolled back in an",
+                                              [REMEDY_UNINSTALL] = "gets it torn down in an"};
+        remediates = remedy != REMEDY_NONE;
+        finding->line = policy->timeout_line ? policy->timeout_line : policy->line;
+        finding->message =
+            arena_format(arena, "it waits %s for %s, which may take %s, so a child that is only slow %s %s",
+                         duration_text(policy->timeout).text, chain.text, duration_text(chain.time).text,
+                         endings[remedy], action_name(action));
+    }
+    finding->severity = remediates ? SEVERITY_WARNING : SEVERITY_NOTE;
+    finding->cost = "a release that is really broken is reported later";
+    return finding->message != NULL;
+}
+
+static bool check_never_reinstalled(Estate *estate, Node *node, Finding *finding)
+{
+    Arena *arena = &estate->memory;
+    const Spec *spec = &node->spec;
+    const Policy *install = &spec->install;
+    bool name_in_use = can_be_torn_down(spec) && spec->keep_history && !spec->replace;
+    bool last_failure = uninstalls(install) && install->retries >= 0 && install->remediate_last_failure;
+    bool no_retries = install->retry_on_failure && uninstalls(&spec->upgrade) && install->retries == 0;
+    Words reasons = {0};
+    if (name_in_use)
+        PUSH_IN(arena, reasons, "Helm refuses a name that keepHistory keeps in use without install.replace");
+    if (last_failure)
+        PUSH_IN(arena, reasons, "remediateLastFailure uninstalls it when no install retry is left");
+    if (no_retries)
+        PUSH_IN(
+            arena, reasons,
+            "its failed install is retried as an upgrade, which uninstalls it with no install retry left");
+    if (!reasons.count)
+        return false;
+    fix_by_retrying(estate, node, finding, name_in_use ? spec->keep_history_line : teardown_line(spec),
+                    arena_format(arena, "after a teardown the release stays away, since %s",
+                                 words_prose(arena, &reasons, reasons.count)));
+    if (name_in_use && reasons.count == 1) {
+        finding->fix = words_split(arena, "spec:\n  install:\n    replace: true", "\n");
+        finding->cost = "the teardown itself still happens";
+    } else if (last_failure && reasons.count == 1) {
+        finding->fix = words_split(arena,
+                                   arena_format(arena,
+                                                "spec:\n  install:\n    remediation:\n      retries: %" PRId64
+                                                "\n      remediateLastFailure: false",
+                                                install->retries),
+                                   "\n");
+        finding->cost = "the last failed install is left in place";
+    }
+    return true;
+}
+
+static const char *trigger(const Spec *spec)
+{
+    if (uninstalls(&spec->install) && uninstalls(&spec->upgrade))
+        return "a failed or slow install or upgrade";
+    return uninstalls(&spec->install) ? "a failed or slow install" : "a failed or slow upgrade";
+}
+
+static bool check_removes_cni(Estate *estate, Node *node, Finding *finding)
+{
+    if (!can_be_torn_down(&node->spec) || !node->stakes.cni.total)
+        return false;
+    sample_add_lines(&estate->memory, &finding->details, node, &node->stakes.cni, "");
+    return fix_by_retrying(estate, node, finding, teardown_line(&node->spec),
+                           arena_format(&estate->memory,
+                                        "%s removes the CNI, and with it the pods' network, even if it "
+                                        "only waited for a node",
+                                        trigger(&node->spec)));
+}
+
+static bool check_destroys_data(Estate *estate, Node *node, Finding *finding)
+{
+    Arena *arena = &estate->memory;
+    if (!can_be_torn_down(&node->spec) || !node->stakes.kinds)
+        return false;
+    if (node->stakes.kinds == LOSS_SECRETS)
+        finding->severity = SEVERITY_WARNING;
+    Words losses = {0};
+    stakes_add_losses(arena, &losses, node);
+    /* The first belongs to the sentence, as the ground that it stands on. */
+    finding->details = (Words){losses.items + 1, losses.count - 1, 0};
+    return fix_by_retrying(estate, node, finding, teardown_line(&node->spec),
+                           arena_format(arena, "%s destroys %s: %s", trigger(&node->spec),
+                                        loss_names(arena, node->stakes.kinds), losses.items[0]));
+}
+
+#define RETRY_HELP                                                                                           \
+    "Set strategy.name: RetryOnFailure on install and on upgrade, and keep the remediation blocks."
+
+static const Rule rules[] = {
+    {"install-uninstalls", SEVERITY_WARNING, "A failed install would be uninstalled",
+     "Install remediation uninstalls the release, which runs its delete hooks. A note where the chart and "
+     "its "
+     "children's were seen and nothing would be lost.",
+     RETRY_HELP, check_install_uninstalls},
+    {"upgrade-uninstalls", SEVERITY_WARNING, "A failed upgrade would be uninstalled",
+     "The upgrade's remediation strategy is uninstall, which removes a release that worked. A note where the "
+     "chart and its children's were seen and nothing would be lost.",
+     RETRY_HELP, check_upgrade_uninstalls},
+    {"retry-install-only", SEVERITY_WARNING, "RetryOnFailure is on install but not on upgrade",
+     "A failed install is retried as an upgrade, under the upgrade's policy.", RETRY_HELP,
+     check_retry_install_only},
+    {"endless-remediation", SEVERITY_WARNING, "Unlimited retries each uninstall or roll back",
+     "Negative retries never run out. A note where nothing would be lost. Where a rule above has the same "
+     "fix, "
+     "that one is reported and says \"without end\".",
+     RETRY_HELP, check_endless_remediation},
+    {"child-outlasts-parent", SEVERITY_WARNING, "A parent allows less time than its children may take",
+     "From helm-controller 1.5 a parent waits for its child releases, and those chained by dependsOn add up. "
+     "A "
+     "note where the parent doesn't remediate.",
+     "Raise the parent's timeout above its children's.", check_child_outlasts_parent},
+    {"never-reinstalled", SEVERITY_ERROR, "After a teardown the release can't come back",
+     "It has keepHistory without install.replace, or finite install retries with remediateLastFailure, or a "
+     "retried install whose upgrade uninstalls with no install retries.",
+     "Set install.replace, drop remediateLastFailure, or retry both actions in place.",
+     check_never_reinstalled},
+    {"teardown-removes-cni", SEVERITY_ERROR, "A teardown would remove a CNI",
+     "The release can be torn down, and it or a child is a CNI, by its chart or release name or by a "
+     "DaemonSet "
+     "that mounts the CNI folders.",
+     RETRY_HELP, check_removes_cni},
+    {"teardown-destroys-data", SEVERITY_ERROR, "A teardown would delete something that doesn't come back",
+     "The release can be torn down, and its hooks, its own objects or its children's lose volumes, CRDs, "
+     "namespaces, other HelmReleases or custom resources. A warning where only Secrets are lost.",
+     RETRY_HELP, check_destroys_data},
+};
+
+const Rules lint_rules = {rules, COUNT_OF(rules)};
+
+const Rule *rule_named(const char *id)
+{
+    EACH (rule, lint_rules)
+        if (equal(rule->id, id))
+            return rule;
+    return NULL;
+}
+
+const char *severity_name(Severity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}

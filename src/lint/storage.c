@@ -1,0 +1,50 @@
+/* Whether a custom resource asks its operator for volumes. Operators agree on no schema, only on words. */
+#include <ctype.h>
+
+#include "chart_reader.h"
+
+static bool mentions(const char *key, const char *const *words)
+{
+    for (; *words; words++)
+        if (strcasestr(key, *words))
+            return true;
+    return false;
+}
+
+static bool is_quantity(const cJSON *node)
+{
+    return cJSON_IsNumber(node) ? node->valuedouble > 0 : isdigit((unsigned char)*tree_text(node, ""));
+}
+
+static bool is_storage_field(const cJSON *node, const char *key, const char *parent)
+{
+    static const char *const places[] = {"storage", "volume", "disk", "persist", "pvc", NULL};
+    static const char *const templates[] = {"claimtemplate", "claimspec", "pvctemplate", "pvcspec", NULL};
+    static const char *const amounts[] = {"size", "capacity", NULL};
+    if (strcasestr(key, "storageclass"))
+        return *tree_text(node, "") != '\0';
+    if (mentions(key, templates))
+        return node->child != NULL;
+    if (!is_quantity(node))
+        return false;
+    return equal(key, "storage") || (mentions(key, places) && mentions(key, amounts)) ||
+           (is_one_of(key, "size capacity") && mentions(parent, places));
+}
+
+static bool holds_storage(const cJSON *node, const char *name)
+{
+    static const char *const fleeting[] = {"ephemeral", "emptydir", NULL};
+    if (cJSON_IsFalse(tree_member(node, "enabled")) || mentions(name, fleeting))
+        return false;
+    EACH_CHILD (member, node) {
+        const char *key = cJSON_IsObject(node) ? member->string : name;
+        if ((!mentions(key, fleeting) && is_storage_field(member, key, name)) || holds_storage(member, key))
+            return true;
+    }
+    return false;
+}
+
+bool declares_storage(const cJSON *spec)
+{
+    return holds_storage(spec, "spec");
+}

@@ -1,0 +1,63 @@
+/* The text of `check`: the findings, worst first, then the blind spots and a summary. */
+#include "remguard/report.h"
+#include "remguard/text.h"
+
+enum { MOST_RELEASES_NAMED = 3 };
+
+typedef struct {
+    const char *text;
+    Words releases;
+} SharedSpot;
+
+static void print_finding(const Screen *screen, const Report *report, const Case *c)
+{
+    Arena *arena = report->memory;
+    say(screen, c->ignored ? DIM : BOLD, "%s%s:", c->ignored ? "ignored: " : "", phrase_title(arena, c));
+    say_line(screen, c->ignored ? DIM : verdict_colour(c->verdict), " %s",
+             phrase_outcome(arena, c, report->now));
+    say_line(screen, PLAIN, "  %s: %s", c->verdict == VERDICT_UNKNOWN ? "why" : "cause", phrase_cause(c));
+}
+
+/* A fleet has the same blind spot thousands of times. */
+static void print_blind_spots(const Screen *screen, const Report *report)
+{
+    Arena *arena = report->memory;
+    const Assessment *assessment = report->assessment;
+    LIST_OF(SharedSpot *) spots = {0};
+    Map by_text = {0};
+    EACH (c, assessment->selected) {
+        EACH (spot, (*c)->blind_spots) {
+            SharedSpot *shared = map_get(&by_text, spot->text);
+            if (!shared) {
+                shared = ARENA_NEW(arena, SharedSpot, 1);
+                shared->text = spot->text;
+                map_put(&by_text, spot->text, shared);
+                PUSH_IN(arena, spots, shared);
+            }
+            PUSH_IN(arena, shared->releases, (*c)->dossier->key);
+        }
+    }
+    map_free(&by_text);
+    EACH (spot, spots) {
+        const Words *releases = &(*spot)->releases;
+        bool all = releases->count > 1 && releases->count == assessment->selected.count;
+        say(screen, assessment->terms->strict ? RED : YELLOW, "blind spot");
+        say_line(screen, PLAIN, " (%s): %s",
+                 all ? "every release" : words_prose(arena, releases, MOST_RELEASES_NAMED), (*spot)->text);
+    }
+    if (spots.count && assessment->terms->strict)
+        say_line(screen, PLAIN, "--strict accepts no blind spot.");
+}
+
+void report_findings(const Screen *screen, const Report *report)
+{
+    const Assessment *assessment = report->assessment;
+    static const Verdict worst_first[] = {VERDICT_TEARDOWN, VERDICT_ROLLBACK, VERDICT_RETRY, VERDICT_UNKNOWN};
+    for (size_t i = 0; i < COUNT_OF(worst_first); i++)
+        EACH (c, assessment->selected)
+            if ((*c)->verdict == worst_first[i] &&
+                ((*c)->verdict == VERDICT_UNKNOWN || case_reaches_threshold(*c, assessment->terms)))
+                print_finding(screen, report, *c);
+    print_blind_spots(screen, report);
+    say_line(screen, PLAIN, "%s", phrase_summary(report));
+}

@@ -1,0 +1,53 @@
+/* GitHub Actions workflow commands. Only the first few of each level are shown, so the worst come first. */
+#include "remguard/escape.h"
+#include "remguard/report.h"
+
+static void print_lines(FILE *out, const Words *lines)
+{
+    EACH (line, *lines) {
+        fputs("%0A", out);
+        escape(out, FOR_GITHUB_MESSAGE, *line);
+    }
+}
+
+static void print_annotation(FILE *out, const Row *row)
+{
+    static const char *const commands[] = {
+        [LEVEL_NOTE] = "notice", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
+    fprintf(out, "::%s ", commands[row->level]);
+    if (row->place.file) {
+        fputs("file=", out);
+        escape(out, FOR_GITHUB_PROPERTY, row->place.file);
+        fprintf(out, ",line=%zu,", row->place.line);
+    }
+    fputs("title=", out);
+    escape_format(out, FOR_GITHUB_PROPERTY, "%s%s %s", row->ignored ? "ignored " : "", row->label,
+                  row->subject);
+    fputs("::", out);
+    escape_format(out, FOR_GITHUB_MESSAGE, "%s: %s", row->subject, row->message);
+    print_lines(out, &row->details);
+    print_lines(out, &row->fix);
+    fputc('\n', out);
+}
+
+static void print_notice(FILE *out, const char *title, const char *text)
+{
+    fprintf(out, "::notice title=%s::", title);
+    escape(out, FOR_GITHUB_MESSAGE, text);
+    fputc('\n', out);
+}
+
+void sheet_github(const Screen *screen, const Sheet *sheet)
+{
+    static const ExitStatus worst_first[] = {EXIT_FOUND, EXIT_CANNOT_JUDGE, EXIT_NOTHING_FOUND};
+    for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
+        if (level == LEVEL_NOTE)
+            print_notice(screen->file, sheet->title, sheet->summary);
+        if (level == LEVEL_NOTE && sheet->caveat)
+            print_notice(screen->file, sheet->title, sheet->caveat);
+        for (size_t i = 0; i < COUNT_OF(worst_first); i++)
+            EACH (row, sheet->rows)
+                if (row->level == level && row->outcome == worst_first[i])
+                    print_annotation(screen->file, row);
+    }
+}

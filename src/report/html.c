@@ -1,0 +1,179 @@
+/* One page with no script: a lane for each release on a shared time axis, and the evidence below. */
+#include "remguard/embedded.h"
+#include "remguard/escape.h"
+#include "remguard/report.h"
+#include "remguard/text.h"
+
+enum { AXIS_STEPS = 4, DEEPEST_INDENT = 10, INDENT_PIXELS = 16 };
+
+typedef struct {
+    FILE *out;
+    const Report *report;
+    Branches tree;
+    Timeline *timelines; /* one for each branch */
+    Span axis;
+} Page;
+
+static void element(FILE *out, const char *open, const char *text, const char *close)
+{
+    fputs(open, out);
+    escape(out, FOR_XML, text);
+    fputs(close, out);
+}
+
+static void widen(Span *axis, Time time)
+{
+    if (time)
+        *axis = (Span){axis->to ? LESSER(axis->from, time) : time, GREATER(axis->to, time)};
+}
+
+/* The axis spans what happened. A release created long before would squeeze that into a corner. */
+static Span find_axis(const Page *page)
+{
+    Span axis = {0};
+    for (size_t i = 0; i < page->tree.count; i++)
+        EACH (happening, page->timelines[i])
+            widen(&axis, happening->time);
+    Time earliest =
+        GREATER(axis.from - GREATER(axis.to - axis.from, HOUR), page->report->assessment->terms->since);
+    EACH (branch, page->tree)
+        if (branch->c->created >= earliest)
+            widen(&axis, branch->c->created);
+    axis.to = GREATER(axis.to, axis.from + AXIS_STEPS * SECOND);
+    return axis;
+}
+
+static double position(const Page *page, Time time)
+{
+    return 100.0 * (double)GREATER(time - page->axis.from, 0) / (double)(page->axis.to - page->axis.from);
+}
+
+static void print_axis(const Page *page)
+{
+    Duration length = page->axis.to - page->axis.from;
+    fprintf(page->out, "<div class=\"lane axis\"><div>Release</div><div>%s UTC</div><div class=\"track\">",
+            page->axis.from ? time_date(page->axis.from).text : "");
+    for (int step = 0; page->axis.from && step <= AXIS_STEPS; step++) {
+        Time time = page->axis.from + length * step / AXIS_STEPS;
+        fprintf(page->out, "<span style=\"left:%d%%\">%s%s%s</span>", 100 * step / AXIS_STEPS,
+                length > DAY ? time_date(time).text : "", length > DAY ? " " : "", time_of_day(time).text);
+    }
+    fputs("</div></div>\n", page->out);
+}
+
+static void print_bar(const Page *page, const char *kind, const char *tone, Span span)
+{
+    double left = position(page, span.from);
+    fprintf(page->out, "<i class=\"%s %s\" style=\"left:%.2f%%;width:%.2f%%\"></i>", kind, tone, left,
+            GREATER(position(page, span.to) - left, 0));
+}
+
+static void print_track(const Page *page, const Case *c, const Timeline *timeline)
+{
+    Time end = c->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
+    print_bar(page, "life", "", (Span){c->created, end});
+    Time started = 0;
+    EACH (happening, *timeline) {
+        SignKind kind = happening->sign->kind;
+        const char *tone = verdict_name(sign_verdict(happening->sign));
+        if (kind == SIGN_STARTED)
+            started = happening->time;
+        if (!is_evidence(happening->sign) && kind != SIGN_SUCCEEDED)
+            continue;
+        if (started && sign_verdict(happening->sign) <= VERDICT_RETRY)
+            print_bar(page, "attempt", tone, (Span){started, happening->time});
+        started = 0;
+        fprintf(page->out, "<i class=\"point %s\" style=\"left:%.2f%%\" title=\"%s ", tone,
+                position(page, happening->time), time_of_day(happening->time).text);
+        element(page->out, "", happening->text, "\"></i>");
+    }
+}
+
+static bool has_details(const Case *c)
+{
+    return c->verdict != VERDICT_CLEAN || c->blind_spots.count;
+}
+
+static void print_lane(const Page *page, size_t index)
+{
+    FILE *out = page->out;
+    const Branch *branch = &page->tree.items[index];
+    const Case *c = branch->c;
+    fprintf(out, "<div class=\"lane\"><div style=\"padding-left:%zupx\"",
+            LESSER(branch->depth, DEEPEST_INDENT) * INDENT_PIXELS);
+    element(out, " title=\"", c->dossier->key, "\">");
+    if (has_details(c))
+        fprintf(out, "<a href=\"#r%zu\">", index);
+    bool same_namespace = branch->depth && equal(c->parent->dossier->namespace, c->dossier->namespace);
+    element(out, "", same_namespace ? c->dossier->name : c->dossier->key, has_details(c) ? "</a>" : "");
+    fprintf(out,
+            "</div><div><span class=\"verdict %s\">%s</span> <span class=\"soft\">%s</span></div><div "
+            "class=\"track\">",
+            verdict_name(c->verdict), verdict_name(c->verdict),
+            c->ignored ? "ignored" : state_name(c->state));
+    print_track(page, c, &page->timelines[index]);
+    fputs("</div></div>\n", out);
+}
+
+static void print_details(const Page *page, size_t index)
+{
+    FILE *out = page->out;
+    Arena *arena = page->report->memory;
+    const Case *c = page->tree.items[index].c;
+    fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, verdict_name(c->verdict));
+    element(out, "", phrase_title(arena, c), c->ignored ? " (ignored): " : ": ");
+    element(out, "<span class=\"verdict\">", phrase_outcome(arena, c, page->report->now), "</span></h3>\n");
+    if (phrase_cause(c))
+        element(out, "<p>Cause: ", phrase_cause(c), "</p>\n");
+    EACH (spot, c->blind_spots)
+        element(out, "<p class=\"soft\">Blind spot: ", spot->text, "</p>\n");
+    fputs("<table>\n", out);
+    EACH (sign, c->signs) {
+        if (!is_evidence(*sign))
+            continue;
+        fprintf(out, "<tr><td class=\"soft\">%s</td><td class=\"soft\">%s</td>",
+                sign_is_dated(*sign) ? time_of_day((*sign)->last).text : "", phrase_source(*sign));
+        element(out, "<td>", phrase_evidence(arena, *sign), "</td></tr>\n");
+    }
+    fputs("</table>\n", out);
+}
+
+void report_html(const Screen *screen, const Report *report)
+{
+    FILE *out = screen->file;
+    Page page = {.out = out, .report = report, .tree = family_tree(report->memory, report->assessment)};
+    page.timelines = ARENA_NEW(report->memory, Timeline, page.tree.count);
+    for (size_t i = 0; i < page.tree.count; i++)
+        page.timelines[i] = timeline_of(report->memory, page.tree.items[i].c);
+    page.axis = find_axis(&page);
+
+    fprintf(
+        out,
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+        "'unsafe-inline'\">\n"
+        "<title>remguard report</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>remguard report</h1>\n",
+        embedded_page_css);
+    element(out, "<p>", phrase_summary(report), "</p>\n");
+    if (report->problem)
+        element(out, "<p class=\"verdict unknown\">Incomplete: ", report->problem, "</p>\n");
+    fputs("<p class=\"legend soft\"><i class=\"point clean\"></i>succeeded<i class=\"point retry\"></i>failed"
+          "<i class=\"point rollback\"></i>rollback<i class=\"point teardown\"></i>teardown</p>\n<div>\n",
+          out);
+    print_axis(&page);
+    for (size_t i = 0; i < page.tree.count; i++)
+        print_lane(&page, i);
+    fputs("</div>\n", out);
+    bool headed = false;
+    for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
+        for (size_t i = 0; i < page.tree.count; i++) {
+            if (page.tree.items[i].c->verdict != verdict || !has_details(page.tree.items[i].c))
+                continue;
+            fputs(headed ? "" : "<h2>Evidence</h2>\n", out);
+            headed = true;
+            print_details(&page, i);
+        }
+    }
+    fputs("</body>\n</html>\n", out);
+}

@@ -1,0 +1,72 @@
+#include "remguard/escape.h"
+#include "remguard/report.h"
+
+static void attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    escape(out, FOR_XML, value);
+    fputc('"', out);
+}
+
+static void print_lines(FILE *out, const Words *lines)
+{
+    EACH (line, *lines) {
+        fputc('\n', out);
+        escape(out, FOR_XML, *line);
+    }
+}
+
+static const char *element_for(const Row *row)
+{
+    if (row->outcome != EXIT_NOTHING_FOUND)
+        return row->outcome == EXIT_FOUND ? "failure" : "error";
+    return row->ignored ? "skipped" : "system-out";
+}
+
+static void print_case(FILE *out, const Row *row)
+{
+    fputs("    <testcase", out);
+    attribute(out, "classname", row->group);
+    attribute(out, "name", row->name);
+    if (row->place.file)
+        attribute(out, "file", row->place.file);
+    if (row->level == LEVEL_PASS && !row->details.count) {
+        fputs(" time=\"0\"/>\n", out);
+        return;
+    }
+    fprintf(out, " time=\"0\">\n      <%s", element_for(row));
+    if (row->outcome != EXIT_NOTHING_FOUND)
+        attribute(out, "type", row->label);
+    if (row->outcome != EXIT_NOTHING_FOUND || row->ignored)
+        attribute(out, "message", row->message);
+    fputc('>', out);
+    /* GitLab shows the text and not the message. */
+    escape_format(out, FOR_XML, "%s%s: %s", row->ignored ? "ignored: " : "", row->subject, row->message);
+    print_lines(out, &row->details);
+    print_lines(out, &row->fix);
+    fprintf(out, "</%s>\n    </testcase>\n", element_for(row));
+}
+
+static void print_counts(FILE *out, const Sheet *sheet)
+{
+    size_t outcomes[EXIT_CANNOT_JUDGE + 1] = {0}, skipped = 0;
+    EACH (row, sheet->rows) {
+        outcomes[row->outcome]++;
+        skipped += row->ignored;
+    }
+    attribute(out, "name", sheet->title);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", sheet->rows.count,
+            outcomes[EXIT_FOUND], outcomes[EXIT_CANNOT_JUDGE], skipped);
+}
+
+void sheet_junit(const Screen *screen, const Sheet *sheet)
+{
+    FILE *out = screen->file;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
+    print_counts(out, sheet);
+    fputs("  <testsuite", out);
+    print_counts(out, sheet);
+    EACH (row, sheet->rows)
+        print_case(out, row);
+    fputs("  </testsuite>\n</testsuites>\n", out);
+}

@@ -1,0 +1,55 @@
+/* A review as rows for the CI formats. */
+#include "remguard/lint_report.h"
+
+/* Two overlays may hold releases of one name, and JUnit readers drop repeated names. */
+static const char *group_of(Arena *arena, const Node *node)
+{
+    const Place *place = &node->release->place;
+    return place->file ? arena_format(arena, "%s (%s:%zu)", node->key, place->file, place->line) : node->key;
+}
+
+static Row row_of_finding(const LintReport *report, const Finding *finding)
+{
+    static const Level levels[] = {
+        [SEVERITY_NOTE] = LEVEL_NOTE, [SEVERITY_WARNING] = LEVEL_WARNING, [SEVERITY_ERROR] = LEVEL_ERROR};
+    Place place = finding_place(finding);
+    return (Row){
+        .group = group_of(report->memory, finding->node),
+        .name = finding->rule->id,
+        .subject = finding->node->key,
+        .label = arena_format(report->memory, "%s %s", severity_name(finding->severity), finding->rule->id),
+        .message = finding->message,
+        .details = finding->details,
+        .fix = finding_fix(report->memory, finding),
+        .place = place.file && !equal(place.file, STANDARD_INPUT_NAME) ? place : (Place){0},
+        .level = levels[finding->severity],
+        .outcome = finding->severity >= report->fail_on ? EXIT_FOUND : EXIT_NOTHING_FOUND,
+    };
+}
+
+static Row row_of_chart(const LintReport *report, const Node *node)
+{
+    Row row = {.group = group_of(report->memory, node),
+               .name = "chart",
+               .subject = node->key,
+               .label = "chart",
+               .message = "checked"};
+    if (node->chart)
+        return row;
+    row.message = arena_format(report->memory, "not checked: %s", node->why_unseen);
+    row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
+    row.outcome = report->strict ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
+    return row;
+}
+
+Sheet sheet_of_review(const LintReport *report)
+{
+    Sheet sheet = {.title = "remguard lint", .summary = lint_summary(report)};
+    EACH (finding, report->review->findings)
+        PUSH_IN(report->memory, sheet.rows, row_of_finding(report, finding));
+    EACH (node, report->review->releases)
+        PUSH_IN(report->memory, sheet.rows, row_of_chart(report, *node));
+    if (report->problem)
+        sheet_add_problem(report->memory, &sheet, report->problem);
+    return sheet;
+}

@@ -1,0 +1,90 @@
+/* SARIF 2.1.0, with the fields that GitHub's code scanning requires. */
+#include "remguard/embedded.h"
+#include "remguard/escape.h"
+#include "remguard/lint_report.h"
+
+static void add_message(cJSON *object, const char *key, const char *text)
+{
+    tree_add_text(cJSON_AddObjectToObject(object, key), "text", text);
+}
+
+static cJSON *rule_of(const Rule *rule)
+{
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "id", rule->id);
+    add_message(object, "shortDescription", rule->summary);
+    add_message(object, "fullDescription", rule->description);
+    add_message(object, "help", rule->help);
+    tree_add_text(cJSON_AddObjectToObject(object, "defaultConfiguration"), "level",
+                  severity_name(rule->severity));
+    return object;
+}
+
+static void add_location(cJSON *result, const Finding *finding)
+{
+    Place place = finding_place(finding);
+    cJSON *location = tree_append_object(cJSON_AddArrayToObject(result, "locations"));
+    tree_add_text(tree_append_object(cJSON_AddArrayToObject(location, "logicalLocations")),
+                  "fullyQualifiedName", finding->node->key);
+    if (!place.file)
+        return;
+    const char *path = after(place.file, "./") ? place.file + strlen("./") : place.file;
+    cJSON *physical = cJSON_AddObjectToObject(location, "physicalLocation");
+    tree_add_text(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri",
+                  equal(path, STANDARD_INPUT_NAME) ? "-" : quote_for_url(tree_arena(), path, "/"));
+    cJSON *region = cJSON_AddObjectToObject(physical, "region");
+    cJSON_AddNumberToObject(region, "startLine", (double)place.line);
+    cJSON_AddNumberToObject(region, "startColumn", 1);
+    cJSON_AddNumberToObject(region, "endLine", (double)place.line);
+}
+
+static cJSON *result_of(const Finding *finding)
+{
+    Arena *arena = tree_arena();
+    Words lines = {0}, fix = finding_fix(arena, finding);
+    PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
+    EACH (line, finding->details)
+        PUSH_IN(arena, lines, *line);
+    EACH (line, fix)
+        PUSH_IN(arena, lines, *line);
+    cJSON *result = cJSON_CreateObject();
+    tree_add_text(result, "ruleId", finding->rule->id);
+    cJSON_AddNumberToObject(result, "ruleIndex", (double)(finding->rule - lint_rules.items));
+    tree_add_text(result, "level", severity_name(finding->severity));
+    add_message(result, "message", words_join(arena, &lines, "\n"));
+    add_location(result, finding);
+    return result;
+}
+
+static cJSON *notification_of(const char *level, const char *text)
+{
+    cJSON *notification = cJSON_CreateObject();
+    tree_add_text(notification, "level", level);
+    add_message(notification, "message", text);
+    return notification;
+}
+
+void lint_report_sarif(const Screen *screen, const LintReport *report)
+{
+    FILE *out = screen->file;
+    fprintf(
+        out,
+        "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\",\"version\":\"2.1.0\",\"runs\":[{\n"
+        " \"tool\":{\"driver\":{\"name\":\"kubectl-remguard\",\"version\":\"%s\",",
+        embedded_version);
+    JsonList list = json_list_open(out, "\"rules\":");
+    EACH (rule, lint_rules)
+        json_list_add(&list, rule_of(rule));
+    list = json_list_open(out, "\n ]}},\n \"results\":");
+    EACH (finding, report->review->findings)
+        json_list_add(&list, result_of(finding));
+    fprintf(out, "\n ],\n \"invocations\":[{\"executionSuccessful\":%s,", report->problem ? "false" : "true");
+    list = json_list_open(out, "\"toolExecutionNotifications\":");
+    if (report->problem)
+        json_list_add(&list, notification_of("error", report->problem));
+    EACH (node, report->review->releases)
+        if (!(*node)->chart)
+            json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
+                                                                      (*node)->key, (*node)->why_unseen)));
+    fputs("\n ]}]}]}\n", out);
+}

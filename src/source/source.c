@@ -1,0 +1,127 @@
+/* Chooses the reader for what comes next. */
+#include "document.h"
+
+enum { GLANCE_SIZE = 4096 };
+
+static bool starts_with(const Stream *stream, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return (size_t)(stream->end - stream->next) >= length && memcmp(stream->next, prefix, length) == 0;
+}
+
+/* Flow YAML opens with the same brackets, but leaves its keys unquoted. */
+static bool json_is_next(const Stream *stream)
+{
+    Stream glance = stream_of_bytes("", stream->next, (size_t)(stream->end - stream->next));
+    int c = json_peek(&glance);
+    if (c == '[') {
+        stream_skip(&glance, 1);
+        c = json_peek(&glance);
+    }
+    if (c != '{')
+        return false;
+    stream_skip(&glance, 1);
+    c = json_peek(&glance);
+    return c == '"' || c == EOF;
+}
+
+/* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
+static bool refuse_prose(const Stream *stream, Error *error)
+{
+    const char *advice = "save kubectl get helmreleases,events -o yaml in its place";
+    Place place = {stream->name, stream->line, false};
+    if (starts_with(stream, "Name:  "))
+        return FAIL_AT(error, &place, "this is the output of kubectl describe; %s", advice);
+    if (starts_with(stream, "NAME ") || starts_with(stream, "NAME\t") || starts_with(stream, "NAMESPACE ") ||
+        starts_with(stream, "NAMESPACE\t") || starts_with(stream, "LAST SEEN "))
+        return FAIL_AT(error, &place, "this is a table; %s", advice);
+    if (starts_with(stream, "Error from server") || starts_with(stream, "error: "))
+        return FAIL_AT(error, &place, "this is an error message of kubectl's; %s", advice);
+    return true;
+}
+
+static void skip_byte_order_mark(Stream *stream)
+{
+    const char *mark = "\xef\xbb\xbf";
+    stream_want(stream, GLANCE_SIZE);
+    if (starts_with(stream, mark))
+        stream_skip(stream, strlen(mark));
+}
+
+static void skip_blank_lines(Stream *stream)
+{
+    for (size_t length = 0; length < GLANCE_SIZE && stream_want(stream, length + 1) > length;) {
+        char c = stream->next[length++];
+        if (c == '\n') {
+            stream_skip(stream, length);
+            length = 0;
+        } else if (c != ' ' && c != '\t' && c != '\r') {
+            return;
+        }
+    }
+}
+
+bool source_read(Stream *stream, const Sink *sink, Error *error)
+{
+    for (;;) {
+        skip_blank_lines(stream);
+        skip_byte_order_mark(stream);
+        if (!json_is_next(stream))
+            break;
+        if (!json_read_document(stream, sink, error))
+            return false;
+    }
+    return stream_want(stream, 1) == 0 ||
+           (refuse_prose(stream, error) && yaml_read_documents(stream, sink, error));
+}
+
+bool refuse_api_error(const cJSON *object, const Place *place, Error *error)
+{
+    if (!equal(tree_text(object, "kind"), "Status") || equal(tree_text(object, "status"), "Success"))
+        return true;
+    return FAIL_AT(error, place, "this is an error from the API server, not the objects: %s: %s",
+                   tree_text(object, "reason"), tree_text(object, "message"));
+}
+
+bool source_read_file(const char *path, const Sink *sink, bool (*read)(Stream *, const Sink *, Error *),
+                      Error *error)
+{
+    Stream stream;
+    if (!stream_open(&stream, path, error))
+        return false;
+    bool ok = read(&stream, sink, error);
+    if (!stream_close(&stream, error))
+        return false;
+    return ok && (stream.bytes_read || !equal(path, "-") ||
+                  FAIL(error, "standard input is empty; did the command before the pipe fail?"));
+}
+
+bool source_read_bytes(const char *name, const char *bytes, size_t length, const Sink *sink, Error *error)
+{
+    Stream stream = stream_of_bytes(name, bytes, length);
+    return source_read(&stream, sink, error);
+}
+
+bool source_read_log(Stream *stream, const Sink *sink, Error *error)
+{
+    stream_want(stream, GLANCE_SIZE);
+    /* Only libyaml decodes UTF-16. */
+    if (starts_with(stream, "\xff\xfe"))
+        return source_read(stream, sink, error);
+    size_t length = 0;
+    while (stream_next_line(stream, &length, error)) {
+        if (length == 0)
+            return true;
+        const char *brace = memchr(stream->next, '{', length);
+        ArenaMark mark = arena_mark(tree_arena());
+        const cJSON *line =
+            brace ? cJSON_ParseWithLength(brace, length - (size_t)(brace - stream->next)) : NULL;
+        bool ok =
+            !line || sink->take(sink->context, line, &(Place){stream->name, stream->line, false}, error);
+        arena_rewind(tree_arena(), mark);
+        if (!ok)
+            return false;
+        stream_skip(stream, length);
+    }
+    return false;
+}

@@ -1,0 +1,89 @@
+#include "remguard/tree.h"
+
+#include <limits.h>
+
+#include "remguard/escape.h"
+#include "remguard/text.h"
+
+static Arena nodes;
+
+Arena *tree_arena(void)
+{
+    return &nodes;
+}
+
+static void *allocate(size_t size)
+{
+    return arena_take(&nodes, size);
+}
+
+static void keep_until_rewind(void *memory)
+{
+    (void)memory;
+}
+
+void tree_setup(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, keep_until_rewind});
+}
+
+static const cJSON *find(const cJSON *object, const char *key, size_t length)
+{
+    EACH_CHILD (member, object)
+        if (member->string && member->string[0] == key[0] && strncmp(member->string, key, length) == 0 &&
+            member->string[length] == '\0')
+            return member;
+    return NULL;
+}
+
+const cJSON *tree_member(const cJSON *object, const char *key)
+{
+    return find(object, key, strlen(key));
+}
+
+const cJSON *tree_at(const cJSON *object, const char *path)
+{
+    while (object && *path) {
+        size_t length = strcspn(path, ".");
+        object = find(object, path, length);
+        path += length + (path[length] == '.');
+    }
+    return object;
+}
+
+const char *tree_text(const cJSON *object, const char *path)
+{
+    const cJSON *node = tree_at(object, path);
+    return node && node->valuestring ? node->valuestring : "";
+}
+
+void tree_set_line(cJSON *node, size_t line)
+{
+    node->valueint = (int)LESSER(line, INT_MAX);
+}
+
+void tree_add_text(cJSON *object, const char *key, const char *text)
+{
+    cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+cJSON *tree_append_object(cJSON *array)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+JsonList json_list_open(FILE *out, const char *before)
+{
+    fprintf(out, "%s[", before);
+    return (JsonList){out, arena_mark(&nodes), true};
+}
+
+void json_list_add(JsonList *list, const cJSON *element)
+{
+    fputs(list->empty ? "\n  " : ",\n  ", list->out);
+    list->empty = false;
+    escape(list->out, FOR_PRINTED_JSON, cJSON_PrintUnformatted(element));
+    arena_rewind(&nodes, list->mark);
+}
