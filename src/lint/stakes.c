@@ -141,13 +141,10 @@ void stakes_add_doubts(Arena *arena, Words *lines, const Node *node)
 Words stakes_lines(Arena *arena, const Node *node)
 {
     Words lines = {0};
-    if (node->stakes.kinds)
-        PUSH_IN(arena, lines,
-                arena_format(arena, "%s, by its present chart:", loss_names(arena, node->stakes.kinds)));
     stakes_add_losses(arena, &lines, node);
     sample_add_lines(arena, &lines, node, &node->stakes.cni, "pod networking: ");
     if (!lines.count && !node->stakes.unseen.total)
-        PUSH_IN(arena, lines, "nothing that an install doesn't bring back, by its present chart");
+        PUSH_IN(arena, lines, "nothing that an install doesn't bring back");
     stakes_add_doubts(arena, &lines, node);
     return lines;
 }

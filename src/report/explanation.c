@@ -227,7 +227,7 @@ void report_explanation(const Screen *screen, const Report *report, const Case *
     print_timeline(screen, report, c);
     print_evidence(screen, report, c);
     if (losses->count)
-        heading(screen, "What the teardown probably deleted");
+        heading(screen, "What the teardown probably deleted, going by its present chart");
     EACH (loss, *losses)
         say_line(screen, PLAIN, "  %s", *loss);
     print_descendants(screen, report, c);

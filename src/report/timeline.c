@@ -41,9 +41,10 @@ static int by_time(const void *first, const void *second)
     const Happening *a = first, *b = second;
     /* The log's milliseconds would put it after an Event of the same second that followed it. */
     int order = ORDER(a->time / SECOND, b->time / SECOND);
+    order = order ? order : ORDER(a->sign->action == ACTION_NONE, b->sign->action == ACTION_NONE);
+    order = order ? order : ORDER(a->sign->action, b->sign->action);
     order = order ? order : ORDER(a->sign->kind, b->sign->kind);
     order = order ? order : ORDER(a->sign->source, b->sign->source);
-    order = order ? order : ORDER(a->sign->action, b->sign->action);
     return order ? order : strcmp(a->text, b->text);
 }
 

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# A real control plane on loopback for one test file.
+
+start_cluster() {
+    require etcd kube-apiserver kubectl flux openssl python3
+    export LAB=$BATS_FILE_TMPDIR/lab
+    export LAB_KUBECONFIG=$LAB/kubeconfig
+    export KUBECONFIG=$LAB_KUBECONFIG
+    lab start "$@"
+}
+
+stop_cluster() {
+    [ -z "${LAB-}" ] || lab stop
+}
+
+lab() {
+    "$ROOT/tests/lab/labctl.py" "$1" "$LAB" "${@:2}"
+}
+
+# allow NAMESPACE VERBS RESOURCES: gives the user of the context "limited" these rights there, and no others.
+allow() {
+    kubectl delete rolebinding,role limited -n "$1" --ignore-not-found >/dev/null
+    kubectl create role limited -n "$1" --verb="$2" --resource="$3" >/dev/null
+    kubectl create rolebinding limited -n "$1" --role=limited --user=limited >/dev/null
+    eventually kubectl --context limited auth can-i "${2%%,*}" "${3%%,*}" -n "$1" --quiet
+}
+
+# Puts a kubectl before the real one that notes its arguments in $KUBECTL_RUNS.
+count_kubectl_runs() {
+    export KUBECTL_RUNS=$BATS_TEST_TMPDIR/runs KUBECTL_PATH=$BATS_TEST_TMPDIR/counting-kubectl
+    printf '#!/bin/sh\necho "$*" >>%q\nexec %q "$@"\n' "$KUBECTL_RUNS" "$(command -v kubectl)" >"$KUBECTL_PATH"
+    chmod +x "$KUBECTL_PATH"
+}
