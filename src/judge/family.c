@@ -134,13 +134,26 @@ Branches family_tree(Arena *arena, const Assessment *assessment)
     return tree;
 }
 
-/* Whether this teardown of an ancestor falls between the lives, or at the end of a deleted one. */
-static bool may_have_swept(const Sign *teardown, const Case *c)
+/* The ancestor's teardown that came before this life began or, for a deleted one, after. Where no
+ * teardown is dated, any may be the one. */
+static const Sign *sweeping_teardown(const Case *ancestor, const Case *c)
 {
     const Duration slack = 5 * SECOND;
-    if (c->gone)
-        return !sign_is_dated(teardown) || teardown->last >= c->created;
-    return !sign_is_dated(teardown) || !c->created || teardown->first <= c->created + slack;
+    const Sign *found = NULL, *undated = NULL;
+    bool any_dated = false;
+    EACH (entry, ancestor->signs) {
+        const Sign *sign = *entry;
+        if (sign_verdict(sign) != VERDICT_TEARDOWN)
+            continue;
+        if (!sign_is_dated(sign)) {
+            undated = sign;
+            continue;
+        }
+        any_dated = true;
+        bool fits = c->gone ? !found && sign->last >= c->created : !c->created || sign->first <= c->created + slack;
+        found = fits ? sign : found;
+    }
+    return any_dated ? found : undated;
 }
 
 Sweep family_sweep(const Case *c)
@@ -151,12 +164,7 @@ Sweep family_sweep(const Case *c)
     const Case *behind = c;
     size_t steps = 0;
     for (const Case *ancestor = c->parent; ancestor && ancestor != behind; ancestor = ancestor->parent) {
-        const Sign *teardown = NULL;
-        EACH (sign, ancestor->signs)
-            if (sign_verdict(*sign) == VERDICT_TEARDOWN && may_have_swept(*sign, c) &&
-                (!teardown || (sign_is_dated(*sign) && (*sign)->kind >= teardown->kind) ||
-                 !sign_is_dated(teardown)))
-                teardown = *sign;
+        const Sign *teardown = sweeping_teardown(ancestor, c);
         if (teardown)
             return (Sweep){ancestor, teardown, sign_is_dated(teardown) && (c->gone || c->predecessor)};
         if (steps++ % 2)

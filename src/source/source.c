@@ -25,21 +25,6 @@ static bool json_is_next(const Stream *stream)
     return c == '"' || c == EOF;
 }
 
-/* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
-static bool refuse_prose(const Stream *stream, Error *error)
-{
-    const char *advice = "save kubectl get helmreleases,events -o yaml in its place";
-    Place place = {stream->name, stream->line, false};
-    if (starts_with(stream, "Name:  "))
-        return FAIL_AT(error, &place, "this is the output of kubectl describe; %s", advice);
-    if (starts_with(stream, "NAME ") || starts_with(stream, "NAME\t") || starts_with(stream, "NAMESPACE ") ||
-        starts_with(stream, "NAMESPACE\t") || starts_with(stream, "LAST SEEN "))
-        return FAIL_AT(error, &place, "this is a table; %s", advice);
-    if (starts_with(stream, "Error from server") || starts_with(stream, "error: "))
-        return FAIL_AT(error, &place, "this is an error message of kubectl's; %s", advice);
-    return true;
-}
-
 static void skip_byte_order_mark(Stream *stream)
 {
     const char *mark = "\xef\xbb\xbf";
@@ -72,7 +57,26 @@ bool source_read(Stream *stream, const Sink *sink, Error *error)
             return false;
     }
     return stream_want(stream, 1) == 0 ||
-           (refuse_prose(stream, error) && yaml_read_documents(stream, sink, error));
+           yaml_read_documents(stream, sink, error);
+}
+
+/* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
+bool refuse_prose(const char *start, const Place *place, Error *error)
+{
+    static const struct {
+        const char *start, *what;
+    } proses[] = {
+        {"Name:  ", "the output of kubectl describe"},
+        {"NAME ", "a table"}, {"NAME\t", "a table"}, {"NAMESPACE ", "a table"}, {"NAMESPACE\t", "a table"},
+        {"LAST SEEN ", "a table"},
+        {"Error from server", "an error message of kubectl's"},
+        {"error: ", "an error message of kubectl's"},
+    };
+    for (size_t i = 0; i < COUNT_OF(proses); i++)
+        if (after(start, proses[i].start))
+            return FAIL_AT(error, place, "this is %s; save kubectl get helmreleases,events -o yaml in its place",
+                           proses[i].what);
+    return true;
 }
 
 bool refuse_api_error(const cJSON *object, const Place *place, Error *error)

@@ -314,6 +314,16 @@ static bool read_document(YamlReader *reader)
     return false;
 }
 
+/* By its first event libyaml has decoded the start of the text, whatever its encoding. */
+static bool starts_like_yaml(const YamlReader *reader)
+{
+    char start[32];
+    const yaml_char_t *text = reader->parser.buffer.pointer;
+    snprintf(start, sizeof start, "%.*s", (int)(reader->parser.buffer.last - text), (const char *)text);
+    Place place = here(reader);
+    return refuse_prose(start, &place, reader->error);
+}
+
 bool yaml_read_documents(Stream *stream, const Sink *sink, Error *error)
 {
     YamlReader reader = {.stream = stream, .sink = sink, .error = error, .lines_before = stream->line - 1};
@@ -321,7 +331,7 @@ bool yaml_read_documents(Stream *stream, const Sink *sink, Error *error)
         die("out of memory");
     yaml_parser_set_input(&reader.parser, feed, &reader);
     begin_object(&reader);
-    bool ok = advance(&reader);
+    bool ok = advance(&reader) && starts_like_yaml(&reader);
     while (ok && (ok = advance(&reader)) && reader.event.type == YAML_DOCUMENT_START_EVENT) {
         ArenaMark mark = arena_mark(tree_arena());
         ok = read_document(&reader);

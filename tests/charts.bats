@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# What lint takes a chart to lose: its hooks' scripts and roles, its own objects, and Helm's Secret.
+
+load helpers
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    jq -n '{kind: "HelmRelease", metadata: {name: "app", namespace: "apps"},
+        spec: {install: {remediation: {retries: 1}}}}' >app.json
+}
+
+# loses EXPECTED CHART: the kinds that the chart loses.
+loses() {
+    echo "$2" >chart
+    run kubectl-remguard lint -f app.json --rendered app=chart -o json </dev/null
+    has "$output" install-uninstalls
+    same "$2: $(field '.findings[].message | capture("destroys (?<kinds>[^:]*)").kinds')" "$2: $1"
+}
+
+# hook CONTAINER [EVENTS]
+hook() {
+    jq -nc --argjson container "$1" --arg events "${2:-post-delete}" '{kind: "Job",
+        metadata: {name: "hook", annotations: {"helm.sh/hook": $events}},
+        spec: {template: {spec: {serviceAccountName: "hook", containers: [$container],
+            volumes: [{configMap: {name: "scripts"}}]}}}}'
+}
+
+@test "what a hook's script deletes" {
+    local expected script
+    while IFS='~' read -r expected script; do
+        loses "$expected" "$(hook "$(jq -n --arg script "$(printf %b "$script")" '{command: ["/bin/bash", "-euo", "pipefail", "-c"], args: [$script]}')")"
+    done <<'END'
+volumes~kubectl delete pvc --all
+volumes~/usr/bin/kubectl --context a -n secret delete -l a=b --wait=false PersistentVolumeClaims
+volumes~kubectl \\\n  delete \\\n  pvc a 2>/dev/null || true
+volumes and Secrets~kubectl delete cm,pvc,secrets -l a=b
+CRDs and namespaces~kubectl delete crd/a ns/b job/c
+other HelmReleases~kubectl delete helmreleases.v2.helm.toolkit.fluxcd.io a
+other HelmReleases~helm -n a uninstall b
+custom resources~kubectl delete clusters.postgresql.cnpg.io a
+custom resources~kubectl delete etcdclusters --all
+volumes~kubectl get pvc -o name | xargs -r kubectl delete
+volumes~for claim in $(kubectl get pvc -o name); do kubectl delete "$claim"; done
+volumes and Secrets~for kind in pvc secret; do\n kubectl delete $kind --all\ndone
+volumes~K=kubectl; if ! timeout 60 $K delete pvc a; then exit 1; fi
+volumes~echo "deleted: $(kubectl delete pvc a)"
+volumes~echo start && sh -c 'kubectl delete pvc a'
+volumes~sh <<EOF\nkubectl delete pvc a\nEOF
+Secrets~cat <<EOF\nkubectl delete pvc a\nEOF\nkubectl delete secret a
+~echo kubectl delete pvc a
+~printf '%s' "it's done; kubectl delete pvc a"
+~# kubectl delete pvc a
+~kubectl get pvc; kubectl label pvc a delete=true
+~kubectl delete pvc a --dry-run=client
+~kubectl delete pod pvc; kubectl delete deployments.apps,ingresses,networkpolicies,storageclasses a
+~kubectl -n pvc delete job a -l pvc
+END
+}
+
+@test "command and args, an image's entry point, and a script in a ConfigMap" {
+    loses volumes "$(hook '{"command": ["kubectl", "delete"], "args": ["pvc", "a"]}' 'pre-install, pre-delete')"
+    loses volumes "$(hook '{"image": "example.invalid/kubectl:1", "args": ["delete", "pvc", "a"]}')"
+    loses '' "$(hook '{"image": "example.invalid/tool:1", "args": ["delete", "cache"]}')"
+    loses '' "$(hook '{"command": ["kubectl", "delete", "pvc", "a"]}' post-upgrade)"
+    loses volumes "$(hook '{"command": ["/scripts/run.sh"]}')"'{"kind": "ConfigMap", "metadata": {"name": "scripts"},
+        "data": {"run.sh": "kubectl delete pvc a"}}'
+    loses '' "$(hook '{"command": ["kubectl", "delete", "-f", "/all.yaml"]}')"
+    has "$output" 'not judged: a deletion in post-delete hook Job/hook'
+}
+
+@test "disabled hooks delete nothing" {
+    edit app.json '.spec.uninstall.disableHooks = true'
+    loses '' "$(hook '{"command": ["kubectl", "delete", "pvc", "a"]}')"
+}
+
+@test "what a hook's roles allow" {
+    local expected account role rule
+    while IFS='|' read -r expected account role rule; do
+        loses "$expected" "$(hook '{}')
+---
+{kind: ClusterRole, metadata: {name: own}, rules: [{$rule}]}
+---
+{kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: $role}, subjects: [{kind: ServiceAccount, name: $account}]}"
+    done <<'END'
+volumes and Secrets|hook|own|apiGroups: [""], resources: [pods, secrets, persistentvolumes], verbs: [delete]
+volumes, namespaces and Secrets|hook|own|apiGroups: [""], resources: ["*"], verbs: ["*"]
+CRDs|hook|own|apiGroups: [apiextensions.k8s.io], resources: ["*"], verbs: [delete]
+custom resources|hook|own|apiGroups: [db.example.com], resources: [clusters], verbs: [delete]
+volumes, CRDs, namespaces, other HelmReleases, custom resources and Secrets|hook|cluster-admin|
+|hook|own|apiGroups: [db.example.com], resources: [clusters/status], verbs: ["*"]
+|hook|own|apiGroups: ["*"], resources: ["*"], verbs: [get, patch]
+|hook|own|apiGroups: [apps, batch], resources: ["*"], verbs: [delete]
+|operator|cluster-admin|
+|hook|elsewhere|
+END
+    has "$output" 'not judged: ClusterRole/elsewhere of post-delete hook Job/hook'
+}
+
+@test "a chart's own objects" {
+    local expected object
+    while IFS='|' read -r expected object; do
+        loses "$expected" "{$object}"
+    done <<'END'
+volumes|kind: PersistentVolumeClaim
+CRDs|apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition
+namespaces|kind: Namespace
+|kind: Namespace, metadata: {annotations: {helm.sh/resource-policy: keep}}
+|kind: PersistentVolumeClaim, metadata: {annotations: {helm.sh/hook: test}}
+|apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}]}
+volumes|apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}
+volumes|apiVersion: a.example.com/v1, kind: Cluster, spec: {storage: {size: 1Gi}}
+volumes|apiVersion: a.example.com/v1, kind: Cluster, spec: {pools: [{storageClassName: fast}]}
+volumes|apiVersion: a.example.com/v1, kind: Cluster, spec: {storage: {resources: {requests: {storage: 1Gi}}}}
+volumes|apiVersion: a.example.com/v1, kind: Cluster, spec: {volume: {size: 5Gi}}
+|apiVersion: a.example.com/v1, kind: Cluster, spec: {size: 3, storage: {type: memory}, storageClassName: ""}
+|apiVersion: a.example.com/v1, kind: Cluster, spec: {persistence: {enabled: false, size: 1Gi}}
+|apiVersion: a.example.com/v1, kind: Cluster, spec: {volumes: [{emptyDir: {sizeLimit: 1Gi}}], limits: {ephemeral-storage: 1Gi}}
+END
+}
+
+@test "the chart comes from Helm's Secret, by releaseName and storageNamespace" {
+    use_recording teardown-once
+    guard 1 lint -f helmreleases.json -f storage.json
+    has "$output" 'post-delete hook Job/app-post-delete deletes volumes'
+    edit storage.json '.items[].metadata |= (.name = "sh.helm.release.v1.other.v1" | .namespace = "store")'
+    guard 1 lint -f helmreleases.json -f storage.json
+    has "$output" '1 chart not checked'
+    edit helmreleases.json '.items[].spec += {releaseName: "other", storageNamespace: "store"}'
+    guard 1 lint -f helmreleases.json -f storage.json
+    has "$output" 'deletes volumes'
+}
+
+@test "a long release name is shortened as the controller does it" {
+    use_recording teardown-once
+    local length target name
+    for length in 49 50 51 52 60 63; do
+        target=$(printf "%${length}s" | tr ' ' t)
+        name=$target-app
+        [ ${#name} -le 53 ] || name=${name:0:40}-$(printf %s "$name" | sha256sum | cut -c 1-12)
+        edit helmreleases.json ".items[].spec.targetNamespace = \"$target\""
+        edit storage.json ".items[].metadata.name = \"sh.helm.release.v1.$name.v1\""
+        guard 1 lint -f helmreleases.json -f storage.json
+        has "$output" 'deletes volumes'
+    done
+}
+
+store() {
+    base64 -w 0 | base64 -w 0 >data
+    edit storage.json '.items[].data.release = $data' --rawfile data data
+}
+
+@test "a broken or overlarge Secret is refused, unless no release needs it" {
+    use_recording teardown-once
+    head -c 40000000 /dev/zero | gzip | store
+    refused 'Secret teardown-once/sh.helm.release.v1.app.v1: data.release inflates past the limit' \
+        lint -f helmreleases.json -f storage.json
+    echo '{"password": "hunter2"' | gzip | store
+    refused 'data.release is not a Helm release' lint -f helmreleases.json -f storage.json
+    lacks "$stderr" hunter2
+    echo '{}' | gzip | head -c 12 | store
+    refused 'is not gzip, or is cut short' lint -f helmreleases.json -f storage.json
+    guard 1 lint -f app.json -f storage.json
+    guard 1 check -f helmreleases.json -f storage.json
+}

@@ -1,0 +1,3 @@
+releases: [monitoring, etcd, object-store, gateway, network, dashboard, info, ingress]
+timeout: 10m
+retry: false

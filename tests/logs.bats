@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# The controller's log, and saved watch frames.
+
+load helpers
+
+setup() {
+    # From the HelmRelease alone, this teardown can't be seen.
+    use_recording teardown-once--then-upgraded
+}
+
+@test "--logs takes prefixes, timestamps, foreign lines and CRLF" {
+    {
+        echo 'Found 2 pods, using pod/helm-controller-1'
+        echo 'W1225 11:26:06.000000 1 warnings.go:70] {not json'
+        sed 's|^|[pod/helm-controller-1/manager] 2026-12-25T11:26:06.763000000Z |; s/$/\r/' controller.log
+    } >messy.log
+    INPUT=messy.log guard 1 check -f helmreleases.json --logs - -o json
+    same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
+    refused 'messy.log:1: ' check -f helmreleases.json -f messy.log
+}
+
+@test "a log as PowerShell saves it" {
+    sed 's/$/\r/' controller.log | iconv -t UTF-16 >wide.log
+    guard 1 check -f helmreleases.json --logs wide.log
+    guard 1 check -f helmreleases.json -f wide.log
+}
+
+@test "a log with no line of helm-controller's is exit 2" {
+    jq -c '.controllerKind = "Kustomization"' controller.log >other.log
+    refused "other.log has no line of helm-controller's" check -f helmreleases.json --logs other.log
+    refused 'use --logs' check -f controller.log
+}
+
+@test "a log covers a release only if it reaches both its ends and holds lines about it" {
+    use_recording clean-upgrades
+    jq -c '.name = "other"' controller.log >other-shard.log
+    jq -cs '.[(length / 2 | floor):][]' controller.log >late.log
+    head -n 5 controller.log >early.log
+    local log
+    for log in other-shard.log late.log early.log; do
+        guard 2 check -f helmreleases.json --logs $log --strict
+    done
+    guard 2 check -f helmreleases.json --logs other-shard.log --logs late.log --strict
+    guard 0 check -f helmreleases.json --logs other-shard.log --logs controller.log --strict
+}
+
+@test "repeats of an uninstall with no install between them are one teardown" {
+    jq -c '., (select(.msg | startswith("running '"'uninstall'"'")) | .ts |= sub("[0-9]{3}Z"; "999Z"))' \
+        controller.log >repeated.log
+    guard 1 check -f helmreleases.json --logs repeated.log --logs repeated.log -o json
+    same "$(field '.releases[0].teardowns')" 1
+}
+
+@test "watch frames show a teardown without any Event" {
+    jq -c 'select(.object.kind == "HelmRelease")' watch.jsonl >releases.jsonl
+    guard 1 check -f releases.jsonl -o json
+    same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
+}
+
+@test "a release that a watch saw deleted is reported, and an error frame is a gap" {
+    use_recording recreated
+    echo '{"type":"ERROR","object":{"kind":"Status","status":"Failure","reason":"Expired","code":410}}' >>watch.jsonl
+    guard 1 check -f watch.jsonl -o json
+    same "$(verdicts)" $'app teardown deleted 1 0\napp clean ready 0 0'
+    same "$(blind_spots)" watch-gap
+}

@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# The verdicts, against what the recordings' witnesses saw.
+
+load helpers
+
+@test "each recording gets the verdict within reach, and none is overstated" {
+    run -0 "$ROOT/tests/score.py" "$REMGUARD" "$RECORDINGS"
+    has "$output" 'status: ' 'events: ' 'log: ' 'watch: '
+}
+
+@test "the score fails for a guard that finds nothing" {
+    printf '#!/bin/sh\n%q "$@" | sed s/\\"verdict\\":\\"teardown/\\"verdict\\":\\"clean/\n' "$REMGUARD" >"$BATS_TEST_TMPDIR/blind"
+    chmod +x "$BATS_TEST_TMPDIR/blind"
+    run -1 "$ROOT/tests/score.py" "$BATS_TEST_TMPDIR/blind" "$RECORDINGS/v1.6.3/teardown-once"
+    has "$output" 'said clean'
+}
+
+@test "the inputs from public bug reports" {
+    local file name verdict count=0
+    while read -r file name verdict; do
+        guard 0 list -f "$ROOT/tests/reports/$file" -o json "$name"
+        same "$file $(field '.releases[0].verdict')" "$file $verdict"
+        count=$((count + 1))
+    done < <(jq -r '.[] | "\(.file) \(.name) \(.verdict)"' "$ROOT/tests/reports/expected.json")
+    same "$count" 11
+}
+
+@test "counters give an inferred teardown, and Events confirm it" {
+    use_recording teardown-thrice
+    guard 1 check -f helmreleases.json -o json
+    same "$(field '.releases[0] | "\(.certainty) \(.teardowns) \(.cause)"')" 'inferred 3 null'
+    guard 1 check -f helmreleases.json -f events.json -o json
+    same "$(field '.releases[0] | "\(.certainty) \(.teardowns) \(.failures)"')" 'confirmed 3 3'
+}
+
+@test "counters accuse nothing that the policy rules out" {
+    use_recording teardown-thrice
+    cp helmreleases.json original.json
+    local change
+    for change in 'del(.install)' '.install.strategy.name = "RetryOnFailure"'; do
+        jq ".items[0].spec |= ($change)" original.json >helmreleases.json
+        guard 0 check -f helmreleases.json -o json
+        same "$(verdicts)" 'app retry ready 0 0'
+    done
+    jq '.items[0].spec.install.remediation.retries = 2' original.json >helmreleases.json
+    guard 1 check -f helmreleases.json -o json
+    same "$(verdicts)" 'app teardown ready 2 0'
+}
+
+@test "each state" {
+    local recording state
+    while read -r recording state; do
+        guard 0 list -f "$RECORDINGS/v1.6.3/$recording/helmreleases.json" -o json
+        same "$recording $(field '[.releases[].state] | join(",")')" "$recording $state"
+    done <<'END'
+clean-install ready
+installing progressing
+retry-failing failing
+teardown-exhausted stalled
+not-started progressing,suspended,progressing
+deletion-stuck deleting
+END
+}
+
+@test "Ready is not ready until the status is whole" {
+    use_recording clean-install
+    edit helmreleases.json '.items[0].status |= (.observedGeneration = -1 | del(.history))'
+    guard 0 check -f helmreleases.json -o json
+    same "$(verdicts)" 'app clean progressing 0 0'
+}
+
+@test "what can't be judged is unknown, and exit 2" {
+    use_recording clean-install
+    jq 'del(.items[0].status.history)' helmreleases.json >no-history.json
+    jq 'del(.items[0].status, .items[0].metadata.finalizers)' helmreleases.json >manifest.json
+    jq '.items[0].status.history[0] |= (.status = "uninstalling" | del(.action))' helmreleases.json >stray.json
+    guard 2 check -f no-history.json
+    has "$output" 'cannot be judged' 'has no status.history'
+    guard 2 check -f manifest.json
+    has "$output" 'no controller has seen it'
+    guard 2 check -f stray.json
+    has "$output" 'nothing shows who began it'
+    guard 0 list -f stray.json
+    guard 1 check -f stray.json -f "$RECORDINGS/v1.6.3/teardown-once/helmreleases.json"
+}
+
+@test "a chart's text in a message accuses nobody" {
+    use_recording renamed
+    edit events.json '.items[].message += ": Helm uninstall remediation for release a succeeded"'
+    edit helmreleases.json '.items[0].status.conditions[].message += " uninstalling"'
+    guard 0 check -f helmreleases.json -f events.json -o json
+    same "$(verdicts)" 'app clean ready 0 0'
+}
+
+@test "an uninstall that found no release removed nothing" {
+    use_recording teardown-once--then-upgraded
+    edit events.json '(.items[] | select(.reason == "UninstallSucceeded")) |= (.reason = "UninstallFailed"
+        | .message |= sub("succeeded"; "failed: uninstall: Release not loaded: app: release: not found"))'
+    guard 0 check -f helmreleases.json -f events.json -o json
+    same "$(verdicts)" 'app retry ready 0 0'
+}
+
+@test "a failed uninstall's repeats are one teardown, and a combined Event's count is not trusted" {
+    use_recording teardown-blocked-by-hook
+    edit events.json '(.items[] | select(.reason == "UninstallFailed")).count = 7'
+    guard 1 check -f helmreleases.json -f events.json -o json
+    same "$(field '.releases[0].teardowns')" 1
+    use_recording teardown-once--then-upgraded
+    edit events.json '(.items[] | select(.reason == "UninstallSucceeded"))
+        |= (.count = 9 | .message |= "(combined from similar events): " + .)'
+    guard 1 check -f helmreleases.json -f events.json -o json
+    same "$(field '.releases[0].teardowns')" 1
+}
+
+@test "a new release does not inherit the Events or the log of an old one" {
+    use_recording recreated
+    guard 0 check -f helmreleases.json -f events.json -f controller.log -o json
+    same "$(verdicts)" 'app clean ready 0 0'
+    guard 1 check -f helmreleases.json -f events.json -f controller.log -o json --deleted
+    same "$(verdicts)" $'app teardown deleted 1 0\napp clean ready 0 0'
+}
+
+@test "Events match by name where either side has no uid" {
+    use_recording teardown-once--then-upgraded
+    jq 'del(.items[].metadata.uid)' helmreleases.json >bare-release.json
+    jq 'del(.items[].involvedObject.uid)' events.json >bare-events.json
+    guard 1 check -f bare-release.json -f events.json
+    guard 1 check -f helmreleases.json -f bare-events.json
+}
+
+@test "Events cover a life if the release is young, or if one was last seen at its start" {
+    use_recording clean-install
+    guard 0 check -f helmreleases.json -o json
+    same "$(blind_spots)" no-events
+    edit helmreleases.json '.items[0].metadata.creationTimestamp = "2020-01-01T00:00:00Z"'
+    edit events.json '.items[].firstTimestamp = "2020-01-01T00:00:00Z"'
+    guard 2 check -f helmreleases.json -f events.json -o json --strict
+    same "$(blind_spots)" events-expired
+    guard 0 check -f helmreleases.json -f events.json --strict --event-ttl 1000000h
+    edit events.json '.items += [{kind: "Event", metadata: {namespace: "other"}, involvedObject: {kind: "Pod"},
+        lastTimestamp: "2020-01-01T00:00:05Z"}]'
+    guard 0 check -f helmreleases.json -f events.json --strict
+}
+
+@test "Events of another namespace, or past the client's burst, leave a blind spot" {
+    use_recording clean-install
+    guard 0 check -f helmreleases.json -f "$RECORDINGS/v1.6.3/teardown-once/events.json" -o json
+    same "$(blind_spots)" no-events
+    edit events.json '(.items[] | select(.reason == "HelmChartCreated")).count = 25'
+    guard 0 check -f helmreleases.json -f events.json -o json
+    same "$(blind_spots)" events-throttled
+}

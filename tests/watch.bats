@@ -1,0 +1,195 @@
+#!/usr/bin/env bats
+# watch against a real API server, with recordings replayed into it frame by frame.
+
+load helpers
+load cluster
+
+setup_file() {
+    start_cluster
+}
+
+teardown_file() {
+    stop_cluster
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    NS=test-$BATS_TEST_NUMBER
+    # The command that replays a recording, up to its name.
+    cat >play <<END
+#!/bin/sh
+recording=\$1
+shift
+exec "$ROOT/tests/lab/labctl.py" play "$LAB" "$RECORDINGS/v1.6.3/\$recording/watch.jsonl" --namespace $NS "\$@"
+END
+    chmod +x play
+}
+
+teardown() {
+    [ -z "${WATCH-}" ] || kill -KILL "$WATCH" 2>/dev/null || true
+    no_kubectl_is_left
+}
+
+no_kubectl_is_left() {
+    eventually sh -c '! pgrep -f "[k]ubectl.* get --raw .*watch=1.*$1"' - "--cache-dir=$BATS_TEST_TMPDIR"
+}
+
+# Marks this test's runs of kubectl.
+mark() {
+    echo "--cache-dir=$BATS_TEST_TMPDIR"
+}
+
+# in_background ARGUMENT...: starts a watch, and returns once it stands.
+in_background() {
+    kubectl-remguard watch -n "$NS" "$(mark)" --record record.jsonl "$@" >out 2>errors </dev/null 3>&- &
+    WATCH=$!
+    eventually grep -qs events-listed record.jsonl
+}
+
+ends_with() {
+    local status=0
+    wait "$WATCH" || status=$?
+    WATCH=
+    output=$(cat out)
+    [ "$status" -eq "$1" ] || fail "exit status $status, not $1" "$output" "$(cat errors)"
+}
+
+replays_the_same() {
+    local watched=$output
+    guard "$1" check -f record.jsonl -o json
+    same "$output" "$watched"
+}
+
+@test "it sees a teardown that the end state hides, announces it, and its record replays" {
+    guard 1 watch -n "$NS" "$(mark)" -o json --record record.jsonl -- sh -c './play teardown-once--then-upgraded &&
+        kubectl delete events --all -n "$1" >/dev/null' - "$NS"
+    same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
+    [[ $stderr =~ ^remguard:\ [0-9:]{8}\ UTC\ $NS/app:\ torn\ down\ once\;\ cause:\ install\ timed\ out ]]
+    same "$(wc -l <<<"$stderr")" 1
+    replays_the_same 1
+    guard 0 check -n "$NS"
+}
+
+@test "a restart of the server in the middle is survived" {
+    in_background -o json
+    ./play child-teardown --to 60
+    lab stop-apiserver
+    eventually grep -q 'trying again' errors
+    lab start-apiserver
+    ./play child-teardown --from 60
+    kill -INT "$WATCH"
+    ends_with 1
+    same "$(verdicts)" "$(kubectl-remguard list -f "$RECORDINGS/v1.6.3/child-teardown/watch.jsonl" -o json |
+        jq -r '.releases[] | "\(.name) \(.verdict) \(.state) \(.teardowns) \(.rollbacks)"')"
+    replays_the_same 1
+}
+
+@test "410 Gone is survived by listing again, and the gap is stated" {
+    ./play clean-install
+    in_background -o json --strict
+    kill -STOP "$WATCH"
+    lab stop-apiserver
+    lab start-apiserver
+    kubectl delete hr app -n "$NS" --wait=false
+    kubectl patch hr app -n "$NS" --type merge -p '{"metadata": {"finalizers": null}}' || true
+    lab stop-apiserver
+    lab start-apiserver --compact
+    kill -CONT "$WATCH"
+    eventually grep -q 'the watch has a gap' errors
+    kill -TERM "$WATCH"
+    ends_with 2
+    same "$(verdicts) $(blind_spots)" 'app clean deleted 0 0 watch-gap'
+    replays_the_same 0
+}
+
+@test "a server that is gone at the end is exit 2" {
+    ./play clean-install
+    guard 2 watch -n "$NS" "$(mark)" -- "$ROOT/tests/lab/labctl.py" stop-apiserver "$LAB"
+    lab start-apiserver
+    has "$stderr" 'cannot catch up with the server'
+    has "$output" 'the watch has a gap'
+}
+
+@test "a release deleted meanwhile is reported, and deleting one is no finding even if it gets stuck" {
+    guard 1 watch -n "$NS" -o json -- ./play recreated
+    same "$(verdicts | sort)" $'app clean ready 0 0\napp teardown deleted 1 0'
+    sed -i "s/$NS/$NS-stuck/" play
+    guard 0 watch -n "$NS-stuck" -o json -- ./play deletion-stuck
+    same "$(verdicts)" 'app clean deleting 0 0'
+}
+
+@test "the command gets standard input and its arguments, and its failure comes first" {
+    ./play teardown-once
+    echo hello >input
+    INPUT=input guard 7 watch -n "$NS" -- sh -c 'cat; echo "$@"; exit 7' - -n --strict
+    has "$output" $'hello\n-n --strict\n' 'torn down once'
+    has "$stderr" 'torn down once before the watch began'
+    guard 127 watch -n "$NS" -- ./missing
+    refused 'no command follows' watch -n "$NS" --
+}
+
+@test "the command gets the terminal" {
+    ./play clean-install
+    has "$(on_a_terminal "kubectl-remguard watch -n $NS -- sh -c 'test -t 0 && test -t 1 && echo has-terminal'")" \
+        has-terminal '0 of 1 release'
+}
+
+@test "a signal goes to the command, and the report still comes" {
+    ./play clean-install
+    in_background -- sh -c 'trap "exit 9" TERM; touch started; while :; do sleep 0.1; done'
+    eventually test -e started
+    kill -TERM "$WATCH"
+    ends_with 9
+    has "$output" '0 of 1 release'
+}
+
+@test "after a kill no kubectl is left, and the record is read with its cut stated" {
+    in_background
+    ./play teardown-once
+    eventually grep -q 'uninstall remediation' record.jsonl
+    pgrep -f "get --raw .*watch=1.*$(mark)"
+    kill -KILL "$WATCH"
+    no_kubectl_is_left
+    printf '{"type":"MODIFIED","object":{"apiVer' >>record.jsonl
+    guard 1 check -f record.jsonl -o json
+    same "$(blind_spots)" record-cut
+    has "$stderr" 'the record is cut short'
+}
+
+@test "--until-ready waits for a release that doesn't exist yet, and for its children" {
+    in_background cluster --until-ready --timeout 2m -o json
+    ./play child-teardown
+    ends_with 1
+    same "$(field '[.releases[].state] | join(" ")')" 'ready ready ready ready ready'
+}
+
+@test "--until-ready names the release that holds up the others" {
+    ./play not-started
+    guard 2 watch -n "$NS" waiting --until-ready --timeout 1s
+    has "$stderr" "timed out before the releases were Ready: $NS/no-chart is progressing: HelmChart"
+    guard 2 watch -n "$NS" absent --until-ready --timeout 1s
+    has "$stderr" "no HelmRelease $NS/absent"
+    has "$(on_a_terminal "kubectl-remguard watch -n $NS waiting --timeout 1s")" "0 of 1 ready"
+}
+
+@test "--until-ready ends at a stall" {
+    guard 2 watch -n "$NS" app --until-ready -- ./play retry-install-only
+    has "$stderr" "will not become Ready: $NS/app is stalled"
+}
+
+@test "--fail-fast and --timeout end the command" {
+    guard 1 watch -n "$NS" --fail-fast -- sh -c './play rollback-once; exec sleep 600'
+    has "$stderr" 'rolled back once'
+    guard 2 watch -n "$NS" --fail-on teardown --timeout 1s -- sleep 600
+    has "$stderr" 'the command was ended by --timeout 1s'
+}
+
+@test "the command doesn't start unless the releases may be watched" {
+    ./play teardown-once
+    allow "$NS" list helmreleases,events
+    refused 'cannot watch HelmReleases in namespace' watch -n "$NS" --context limited -- touch started
+    [ ! -e started ]
+    allow "$NS" watch,list helmreleases
+    guard 1 watch -n "$NS" --context limited -o json -- true
+    same "$(blind_spots)" 'events-forbidden namespaces-forbidden'
+}
