@@ -17,7 +17,7 @@ OBJECTS = $(SOURCES:src/%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 PROGRAM = $(BUILD)/kubectl-remguard
 MANUAL = $(BUILD)/kubectl-remguard.1
 
-.PHONY: all install uninstall clean demo
+.PHONY: all install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -59,4 +59,6 @@ uninstall:
 clean:
 	rm -rf $(BUILD) dist
 
+include dist.mk
+include checks.mk
 -include $(OBJECTS:.o=.d)

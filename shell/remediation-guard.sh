@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2030,SC2031 # the helpers run inside the subshell that sets the variables
 # Guards for e2e suites on Flux, for any POSIX shell. Source this file, or:
 #
 #     eval "$(kubectl remguard shim)"

@@ -167,7 +167,6 @@ END
 
 @test "standard input is left alone in a while-read loop, with a note" {
     use_recording child-teardown
-    # shellcheck disable=SC2016
     run -0 --separate-stderr sh -c 'printf "cluster-dns\ncluster-other\n" |
         while read -r name; do kubectl-remguard list -f . -o name "$name"; done'
     same "$output" $'child-teardown/cluster-dns\nchild-teardown/cluster-other'

@@ -48,9 +48,13 @@ completion z|zsh :4
 END
 }
 
-# Types a line and a tab into an interactive shell, and then runs the line with a stand-in that prints it.
+# typed_in SHELL SETUP LINE: prints the line as a tab completes it. Only fish can be asked without a terminal.
 typed_in() {
-    "$ROOT/tests/type_into.py" "$@"
+    if [ "$1" = fish ]; then
+        echo "${3% *} $(fish --no-config -c "$2; complete -C '$3'" | cut -f 1)"
+    else
+        "$ROOT/tests/type_into.py" "$@"
+    fi
 }
 
 completes_in() {
@@ -79,5 +83,5 @@ END
 
 @test "in fish" {
     require fish
-    completes_in 'fish --no-config' 'kubectl-remguard completion fish | source'
+    completes_in fish 'kubectl-remguard completion fish | source'
 }

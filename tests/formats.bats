@@ -97,7 +97,6 @@ make_hostile() {
     guard 1 check "${files[@]}" -o html
     same "$(xpath 'count(//script)' --html)" 0
     guard 1 check "${files[@]}" -o markdown
-    # shellcheck disable=SC2016
     has "$output" '&lt;script&gt;' '\| \[a\](http\://b) \`c\`'
     guard 1 check "${files[@]}" -o github
     same "$(grep -c '^::error' <<<"$output")" 1
@@ -105,7 +104,6 @@ make_hostile() {
 }
 
 @test "the suggested command is safe to paste" {
-    # shellcheck disable=SC2016
     jq '.items |= map(select(.metadata.name == "cluster-other") | .metadata.name = "a$(touch hit)'"'"'")' \
         helmreleases.json >'odd file.json'
     guard 1 check -f 'odd file.json'

@@ -34,7 +34,6 @@ guard() {
     run --separate-stderr "$REMGUARD" "$@" <"${INPUT:-/dev/null}"
     # The date is left out of today's times only.
     output=$(sed -E 's/ UTC on [0-9-]{10}/ UTC/' <<<"$output")
-    # shellcheck disable=SC2154 # set by run
     [ "$status" -eq "$wanted" ] || fail "exit status $status, not $wanted" "$output" "$stderr"
 }
 

@@ -66,9 +66,13 @@ with_mark() {
 }
 
 @test "kubectl's kyaml" {
-    KUBECTL_KYAML=true kubectl annotate --local -f all.json a=b -o kyaml >kyaml || skip 'this kubectl has no kyaml'
-    has "$(head -n 2 kyaml)" $'---\n{'
-    reads_clean cat kyaml
+    local kubectl
+    # kubectl has it from 1.34, and the first on PATH may be older.
+    for kubectl in $(type -ap kubectl); do
+        KUBECTL_KYAML=true "$kubectl" annotate --local -f all.json a=b -o kyaml >printed && break
+    done
+    has "$(head -n 2 printed)" $'---\n{'
+    reads_clean cat printed
 }
 
 @test "anchors and merge keys, across the items of a List" {

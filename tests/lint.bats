@@ -110,7 +110,8 @@ END
             run kubectl-remguard lint -f fixed.yaml -o json </dev/null
             has "$output" schemaVersion
             lacks "$(findings)" "$rule"
-            same "$(yq '.spec.install.remediation.retries' fixed.yaml)" "$(yq 'select(.kind).spec.install.remediation.retries' app.yaml)"
+            local retries='select(.kind) | [.spec.install.remediation.retries // 0, .spec.upgrade.remediation.retries // 0]'
+            same "$(yq "$retries" fixed.yaml)" "$(yq "$retries" app.yaml)"
         done
     done <<'END'
 |

@@ -64,3 +64,28 @@ setup() {
     same "$(verdicts)" $'app teardown deleted 1 0\napp clean ready 0 0'
     same "$(blind_spots)" watch-gap
 }
+
+@test "a stored record of format 1 is read whole" {
+    guard 1 check -f "$ROOT/tests/fixtures/record-v1.jsonl" --strict -o json
+    same "$(verdicts) [$(blind_spots)]$stderr" 'app teardown ready 1 0 []'
+    sed '1s/"formatVersion":1/"formatVersion":2/' "$ROOT/tests/fixtures/record-v1.jsonl" >later.jsonl
+    refused 'later.jsonl:1: this record is not of format version 1' check -f later.jsonl
+}
+
+@test "a record is read up to its last whole line wherever it is cut" {
+    local record=$ROOT/tests/fixtures/record-v1.jsonl length
+    for length in $(seq 20000 997 "$(($(wc -c <"$record") - 2))"); do
+        head -c "$length" "$record" >cut.jsonl
+        guard 1 check -f cut.jsonl -o json
+        same "$(blind_spots)" record-cut
+    done
+}
+
+@test "of endless distinct Events a watch keeps the first and the last" {
+    jq -c '.items[] | select(.reason == "InstallFailed") | range(1000) as $n
+        | .metadata.name = "e\($n)" | .firstTimestamp = (1798200000 + $n | todate) | .lastTimestamp = .firstTimestamp' \
+        events.json >many.json
+    guard 0 list -f helmreleases.json -f many.json -o json
+    same "$(field '.releases[0].evidence | "\(length) \(first.time) \(last.time)"')" \
+        '128 2026-12-25T12:00:00Z 2026-12-25T12:16:39Z'
+}

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The shell functions, in each shell.
-# shellcheck disable=SC2016 # the scripts are for those shells to expand
 
 load helpers
 

@@ -10,6 +10,7 @@ import re
 import shlex
 import signal
 import sys
+from pathlib import Path
 
 LINE_START = "\x01"
 TIME_LIMIT_SECONDS = 60
@@ -28,7 +29,7 @@ def main() -> None:
     pid, terminal = pty.fork()
     if pid == 0:
         command = shlex.split(shell)
-        os.execvpe(command[0], command, {**os.environ, "TERM": "xterm", "HOME": os.getcwd()})
+        os.execvpe(command[0], command, {**os.environ, "TERM": "xterm", "HOME": str(Path.cwd())})
     os.write(terminal, f"{setup}; printf 'set%s\\n' up\n".encode())
     # Keys typed before the line editor is back would not reach it.
     read_until(terminal, r"(?s)setup.*\x1b\[\?2004h")

@@ -150,3 +150,17 @@ END
     guard 0 check -f helmreleases.json -f events.json -o json
     same "$(blind_spots)" events-throttled
 }
+
+@test "a remediation after someone asked for the release's deletion is no finding" {
+    use_recording teardown-flapping
+    jq -c 'select(.object.kind == "HelmRelease").object
+        | select(.status.conditions // [] | any(.type == "Remediated"))' watch.jsonl | sed -n 2p >release.json
+    jq -c 'select(.object.kind == "Event" and .object.count == 1)' watch.jsonl >events.json
+    guard 1 check -f release.json -f events.json
+    edit release.json '.metadata.deletionTimestamp = .metadata.creationTimestamp'
+    guard 0 check -f release.json -f events.json -o json
+    same "$(verdicts)" 'app retry deleting 0 0'
+    # The deletion then clears the history, which is no sign of a teardown either.
+    edit release.json 'del(.status.history)'
+    guard 0 check -f release.json
+}

@@ -121,8 +121,8 @@ replays_the_same() {
 @test "the command gets standard input and its arguments, and its failure comes first" {
     ./play teardown-once
     echo hello >input
-    INPUT=input guard 7 watch -n "$NS" -- sh -c 'cat; echo "$@"; exit 7' - -n --strict
-    has "$output" $'hello\n-n --strict\n' 'torn down once'
+    INPUT=input guard 7 watch -n "$NS" -- sh -c 'cat; echo "[$*]"; exit 7' - -n --strict
+    has "$output" $'hello\n[-n --strict]\n' 'torn down once'
     has "$stderr" 'torn down once before the watch began'
     guard 127 watch -n "$NS" -- ./missing
     refused 'no command follows' watch -n "$NS" --

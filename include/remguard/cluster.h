@@ -10,14 +10,17 @@ typedef struct {
     Kubectl kubectl;
     int64_t page_size;
     bool shows_progress;
-    const char *label;       /* "context NAME", for messages */
-    const char *namespace;   /* the context's; NULL if there is no context to ask */
-    const char *path_prefix; /* of a server behind a gateway, which --raw would drop */
-    const char *version;     /* of the HelmRelease API */
+    const char *label;     /* "context NAME", for messages */
+    const char *namespace; /* the context's; NULL if there is no context to ask */
+    const char *version;   /* of the HelmRelease API */
+    Call config;           /* kubectl config view, while it runs */
 } Cluster;
 
-/* Reads the kubeconfig through kubectl. `kubectl` and `page_size` must be set. */
+/* Starts to read the kubeconfig, beside whatever comes next. `kubectl` and `page_size` must be set. */
 bool cluster_open(Cluster *cluster, Error *error);
+/* Waits for that, and fills in the label and the namespace. cluster_list does so too. */
+bool cluster_identify(Cluster *cluster, Error *error);
+void cluster_close(Cluster *cluster);
 /* The namespace that kubectl would use, or NULL on failure. */
 const char *cluster_default_namespace(Cluster *cluster, Error *error);
 /* The value of a connection flag, or NULL. */

@@ -5,8 +5,7 @@
 #include <sys/types.h>
 
 #include "remguard/clock.h"
-#include "remguard/error.h"
-#include "remguard/text.h"
+#include "remguard/source.h"
 
 typedef struct {
     const char *const *argv;
@@ -43,6 +42,8 @@ bool call_start(Call *call, const Kubectl *kubectl, const Words *arguments, Erro
 /* Reads what the calls have written, waiting up to `wait` for them or for `wake` (-1 for none). */
 void calls_pump(Call *const *calls, size_t count, int wake, Duration wait);
 void call_await(Call *call);
+/* The objects in its output. */
+bool call_read(const Call *call, const Sink *sink, Error *error);
 /* Kills it if it still runs. */
 void call_free(Call *call);
 /* Whether kubectl failed with this reason from the API server, such as "Forbidden". */

@@ -73,8 +73,8 @@ typedef struct {
     const char *ignored_rules; /* the remguard/ignore annotation */
     uint64_t resource_version;
     int64_t generation;
-    Time created;
-    bool being_deleted, has_flux_finalizer;
+    Time created, deletion_asked;
+    bool has_flux_finalizer;
     bool kept; /* by helm.sh/resource-policy, when its parent is uninstalled */
     Spec spec;
     Status status;

@@ -7,6 +7,19 @@
 
 #include "remguard/error.h"
 
+/* AddressSanitizer sees into an arena only if it is told which bytes are handed out. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 8
+#endif
+#endif
+#ifndef RED_ZONE
+#define RED_ZONE 0
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 enum { FIRST_BLOCK_SIZE = 1000, LARGEST_BLOCK_SIZE = 1 << 20, ALIGNMENT = 8 };
 
 struct ArenaBlock {
@@ -51,6 +64,7 @@ static void add_block(Arena *arena, size_t needed)
         free(block);
         block = xrealloc(NULL, sizeof *block + size);
         block->size = size;
+        ASAN_POISON_MEMORY_REGION(block->bytes, size);
     }
     block->previous = arena->block;
     arena->block = block;
@@ -59,11 +73,12 @@ static void add_block(Arena *arena, size_t needed)
 
 void *arena_take(Arena *arena, size_t size)
 {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->block || arena->block->size - arena->used < size)
-        add_block(arena, size);
+    size_t padded = (size + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->block || arena->block->size - arena->used < padded)
+        add_block(arena, padded);
     void *memory = arena->block->bytes + arena->used;
-    arena->used += size;
+    arena->used += padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
@@ -108,7 +123,10 @@ void arena_rewind(Arena *arena, ArenaMark mark)
         arena->block = block->previous;
         block->previous = arena->spare;
         arena->spare = block;
+        ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
     }
+    ASAN_POISON_MEMORY_REGION(mark.block ? mark.block->bytes + mark.used : NULL,
+                              mark.block ? mark.block->size - mark.used : 0);
     arena->used = mark.used;
 }
 

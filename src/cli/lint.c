@@ -37,12 +37,12 @@ static bool review(Run *run, Estate *estate, ExitStatus *status)
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
     LintReport report = {.review = &review,
                          .memory = run->memory,
-                         .origin = run->origin,
+                         .origin = run_origin(run),
                          .fail_on =
                              threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                          .strict = has_switch(arguments, OPTION_STRICT_CHARTS)};
     bool may_be_empty = has_switch(arguments, OPTION_ALLOW_EMPTY) && !selection->names.count;
-    if (!selection_is_met(selection, matched, review.releases.count + may_be_empty, run->origin,
+    if (!selection_is_met(selection, matched, review.releases.count + may_be_empty, run_origin(run),
                           &run->error)) {
         if (!review.releases.count)
             return false;

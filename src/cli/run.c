@@ -27,7 +27,7 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
         if (output->path && output->screen.file)
             fclose(output->screen.file);
     ledger_free(&run->intake.ledger);
-    arena_free(&run->cluster.memory);
+    cluster_close(&run->cluster);
     return status;
 }
 
@@ -38,7 +38,7 @@ static bool gather_files(Run *run)
         return false;
     if (intake->ledger.pictures || (run->terms.selection.deleted && intake->ledger.dossiers.count))
         return true;
-    return FAIL(&run->error, "no HelmRelease in %s%s", run->origin,
+    return FAIL(&run->error, "no HelmRelease in %s%s", run_origin(run),
                 intake->log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
 }
 
@@ -74,14 +74,14 @@ Report run_report(Run *run, const Assessment *assessment)
 {
     Report report = {.assessment = assessment,
                      .memory = run->memory,
-                     .origin = run->origin,
+                     .origin = run_origin(run),
                      .source_flags = sources_as_flags(run),
                      .now = clock_now(),
                      .tree = has_switch(run->arguments, OPTION_TREE),
                      .no_headers = has_switch(run->arguments, OPTION_NO_HEADERS)};
     Error error;
     if (!selection_is_met(&run->terms.selection, assessment->names_matched, assessment->selected.count,
-                          run->origin, &error))
+                          run_origin(run), &error))
         report.problem = arena_format(run->memory, "%s%s", error.text,
                                       !assessment->selected.count && has_deleted_namesake(run, assessment)
                                           ? "; --deleted shows those that no longer exist"

@@ -20,7 +20,6 @@ typedef struct {
     Listings listings;
     Intake intake;
     LIST_OF(Output) outputs; /* standard output first */
-    const char *origin;
     bool takes_standard_input;
     Error error;
 } Run;
@@ -35,6 +34,8 @@ bool duration_option(Run *run, OptionId id, const char *name, Duration *duration
 void cluster_configure(Cluster *cluster, const Arguments *arguments);
 /* Decides between files, standard input and a cluster. */
 bool sources_choose(Run *run);
+/* "context e2e", or the files. */
+const char *run_origin(const Run *run);
 void sources_note_unread_input(const Run *run);
 /* The flags that make another command read the same, each after a space. Credentials are left out. */
 const char *sources_as_flags(const Run *run);

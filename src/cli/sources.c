@@ -35,14 +35,18 @@ static size_t claims_on_standard_input(const Arguments *arguments)
     return claims;
 }
 
-static bool choose_files(Run *run)
+const char *run_origin(const Run *run)
 {
     Words names = {0};
     EACH (path, run->files)
         PUSH_IN(run->memory, names, path_name(*path));
-    run->origin = words_prose(run->memory, &names, MOST_FILES_NAMED);
+    return names.count ? words_prose(run->memory, &names, MOST_FILES_NAMED) : run->cluster.label;
+}
+
+static bool choose_files(Run *run)
+{
     return !argument(run->arguments, OPTION_RECORD) ||
-           FAIL(&run->error, "--record saves what a cluster shows, and this run reads %s", run->origin);
+           FAIL(&run->error, "--record saves what a cluster shows, and this run reads %s", run_origin(run));
 }
 
 static bool choose_cluster(Run *run)
@@ -50,7 +54,6 @@ static bool choose_cluster(Run *run)
     Selection *selection = &run->terms.selection;
     if (!cluster_open(&run->cluster, &run->error))
         return false;
-    run->origin = run->cluster.label;
     bool needs_namespace = !selection->names.count;
     EACH (name, selection->names)
         needs_namespace |= !*name->namespace;
@@ -81,7 +84,7 @@ bool sources_choose(Run *run)
 void sources_note_unread_input(const Run *run)
 {
     int waiting = 0;
-    if (run->origin && !run->takes_standard_input && input_is_a_pipe(false) &&
+    if (run_origin(run) && !run->takes_standard_input && input_is_a_pipe(false) &&
         ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
         diagnose("note: the pipe on standard input was not read; -f - would read it");
 }

@@ -37,7 +37,7 @@ static void describe_delay(Watch *watch, Assessment *assessment)
 {
     const Case *holdup = watch->wait.holdup;
     if (!holdup) {
-        assessment_has_all_names(assessment, watch->run.origin, &watch->delay);
+        assessment_has_all_names(assessment, watch->run.cluster.label, &watch->delay);
         return;
     }
     const Condition *ready = release_condition(holdup->release, "Ready");
@@ -126,7 +126,7 @@ static bool follow_releases(Watch *watch)
     bool ended = false;
     do {
         while (!(ended = watch->child.interrupted || is_cut_off(watch)) && !is_settled(watch)) {
-            progress_show("watching %s for %s: %zu of %zu ready%s%s", watch->run.origin,
+            progress_show("watching %s for %s: %zu of %zu ready%s%s", watch->run.cluster.label,
                           duration_rough(clock_elapsed() - watch->started).text, watch->wait.ready,
                           watch->releases, watch->wait.state == WAIT_OVER ? "" : "; ",
                           watch->wait.state == WAIT_OVER ? "" : watch->delay.text);

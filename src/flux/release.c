@@ -36,7 +36,7 @@ static void decode_metadata(Release *release, const Field *root)
     release->resource_version = strtoull(tree_text(metadata.node, "resourceVersion"), NULL, 10);
     release->generation = field_integer(&metadata, "generation", 0, 0);
     release->created = field_time(&metadata, "creationTimestamp");
-    release->being_deleted = field_time(&metadata, "deletionTimestamp") != 0;
+    release->deletion_asked = field_time(&metadata, "deletionTimestamp");
     EACH_CHILD (finalizer, tree_member(metadata.node, "finalizers"))
         release->has_flux_finalizer |= equal(tree_text(finalizer, ""), "finalizers.fluxcd.io");
     decode_labels(release, &metadata);

@@ -72,16 +72,13 @@ const char *case_latest_cause(Arena *arena, const Case *c)
     return latest ? case_describe_failure(arena, c, latest) : NULL;
 }
 
-static const Sign *first_remediation(const Case *c)
+/* Of the verdict's kind; 0 if none is dated. */
+static Time first_remediation(const Case *c)
 {
-    const Sign *undated = NULL;
-    EACH (sign, c->signs) {
-        if (sign_verdict(*sign) == c->verdict && sign_is_dated(*sign))
-            return *sign;
-        if (sign_verdict(*sign) == c->verdict && !undated)
-            undated = *sign;
-    }
-    return undated;
+    EACH (sign, c->signs)
+        if (c->verdict >= VERDICT_ROLLBACK && sign_verdict(*sign) == c->verdict && sign_is_dated(*sign))
+            return (*sign)->first;
+    return 0;
 }
 
 void find_causes(Arena *arena, Case *c)
@@ -89,21 +86,16 @@ void find_causes(Arena *arena, Case *c)
     /* A condition may be dated a moment after the log line that follows from it. */
     const Duration slack = SECOND;
     const Sign *first = NULL, *trigger = NULL;
-    const Sign *remediation = c->verdict >= VERDICT_ROLLBACK ? first_remediation(c) : NULL;
+    const Time remediated = first_remediation(c);
     EACH (entry, c->signs) {
         const Sign *sign = *entry;
         if (!names_a_cause(sign))
             continue;
         first = first ? first : sign;
-        if (!remediation || !sign_is_dated(remediation) ||
-            sign->first <= remediation->first + (trigger ? 0 : slack))
-            trigger = remediation && sign_is_dated(remediation) ? sign : first;
+        if (remediated && sign->first <= remediated + (trigger ? 0 : slack))
+            trigger = sign;
     }
-    if (!first)
-        return;
-    c->first_cause = case_describe_failure(arena, c, first);
-    if (trigger == first)
-        c->cause = c->first_cause;
-    else if (trigger)
-        c->cause = case_describe_failure(arena, c, trigger);
+    trigger = remediated ? trigger : first;
+    c->first_cause = first ? case_describe_failure(arena, c, first) : NULL;
+    c->cause = trigger ? case_describe_failure(arena, c, trigger) : NULL;
 }

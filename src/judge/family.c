@@ -150,7 +150,8 @@ static const Sign *sweeping_teardown(const Case *ancestor, const Case *c)
             continue;
         }
         any_dated = true;
-        bool fits = c->gone ? !found && sign->last >= c->created : !c->created || sign->first <= c->created + slack;
+        bool fits =
+            c->gone ? !found && sign->last >= c->created : !c->created || sign->first <= c->created + slack;
         found = fits ? sign : found;
     }
     return any_dated ? found : undated;

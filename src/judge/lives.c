@@ -34,7 +34,8 @@ static int by_age(const void *first, const void *second)
 static void add_signs(Assessment *assessment, Case *c, const Sign *signs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!signs[i].last || signs[i].last >= assessment->terms->since)
+        if ((!signs[i].last || signs[i].last >= assessment->terms->since) &&
+            !follows_deletion(&signs[i], c->release))
             PUSH_IN(&assessment->memory, c->signs, &signs[i]);
 }
 

@@ -11,6 +11,8 @@ Signs status_signs(Arena *arena, const Release *release);
 Sign stray_uninstall(const Release *release);
 /* The latest time at which the status saw an attempt or a remediation end, or 0. */
 Time status_settled(const Release *release);
+/* The controller finishes its attempt before it deletes, and may remediate what is to go anyway. */
+bool follows_deletion(const Sign *sign, const Release *release);
 int sign_order(const Sign *a, const Sign *b);
 
 /* Adds a case for each life, with its signs, and returns the latest. */

@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     const Release *release;
     Signs signs;
+    bool remediated_in_vain;
 } Reader;
 
 Time status_settled(const Release *release)
@@ -23,6 +24,12 @@ Time status_settled(const Release *release)
     EACH (snapshot, release->status.history)
         latest = GREATER(latest, snapshot->latest);
     return latest;
+}
+
+bool follows_deletion(const Sign *sign, const Release *release)
+{
+    return release && release->deletion_asked && sign_verdict(sign) >= VERDICT_ROLLBACK &&
+           sign->source != SOURCE_COUNTERS && sign->first >= release->deletion_asked + SECOND;
 }
 
 static Sign total(const Release *release, const char *rule, SignKind kind, int64_t count, const char *text)
@@ -68,7 +75,7 @@ static Sign condition_sign(const Release *release, const Condition *condition)
     Sign sign = sign_from_reason(condition->reason, condition->message);
     bool remediation = equal(condition->type, "Remediated") ||
                        after(condition->message, "Helm uninstall remediation ") ||
-                       (release->status.legacy && !release->being_deleted);
+                       (release->status.legacy && !release->deletion_asked);
     if (after(condition->reason, "Uninstall") && !remediation)
         sign.kind = SIGN_UNINSTALL;
     return sign;
@@ -78,7 +85,9 @@ static void read_conditions(Reader *reader)
 {
     EACH (condition, reader->release->status.conditions) {
         Sign sign = condition_sign(reader->release, condition);
-        if (sign.kind == SIGN_OTHER)
+        sign.first = sign.last = condition->changed;
+        reader->remediated_in_vain |= follows_deletion(&sign, reader->release);
+        if (sign.kind == SIGN_OTHER || follows_deletion(&sign, reader->release))
             continue;
         if (!*sign.text)
             sign.text = arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
@@ -90,7 +99,6 @@ static void read_conditions(Reader *reader)
             continue;
         }
         sign.source = SOURCE_CONDITION;
-        sign.first = sign.last = condition->changed;
         sign.id = hash_text((uint64_t)condition->changed, condition->reason);
         PUSH_IN(reader->arena, reader->signs, sign);
     }
@@ -108,6 +116,8 @@ static void read_history(Reader *reader)
 {
     const Status *status = &reader->release->status;
     EACH (snapshot, status->history) {
+        if (reader->remediated_in_vain)
+            break;
         if (equal(snapshot->action, "uninstall-remediation"))
             add_total(reader, "history", SIGN_TEARDOWN, 1,
                       "the history has a snapshot with action uninstall-remediation");
@@ -132,8 +142,10 @@ static bool last_failed_install_is_gone(const Reader *reader)
     const Status *status = &reader->release->status;
     if (status->last_action != ACTION_INSTALL)
         return false;
-    if (shows(reader, VERDICT_TEARDOWN) || !status->history.count)
+    if (shows(reader, VERDICT_TEARDOWN))
         return true;
+    if (!status->history.count)
+        return !reader->release->deletion_asked;
     const Snapshot *newest = &status->history.items[0];
     const Condition *test = release_condition(reader->release, "TestSuccess");
     return equal(newest->status, "deployed") && !newest->failed_test && !(test && test->is_false);
@@ -208,7 +220,7 @@ Sign stray_uninstall(const Release *release)
 {
     const Condition *ready = release_condition(release, "Ready"),
                     *released = release_condition(release, "Released");
-    bool deliberate = release->being_deleted || (released && after(released->reason, "Uninstall"));
+    bool deliberate = release->deletion_asked || (released && after(released->reason, "Uninstall"));
     /* Any other message may quote a chart. */
     bool seen = ready &&
                 (equal(ready->reason, "StateError") || after(ready->message, "Could not determine")) &&

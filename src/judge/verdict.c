@@ -26,7 +26,7 @@ State case_state(const Case *c)
     const Release *release = c->release;
     if (c->gone)
         return STATE_DELETED;
-    if (release->being_deleted)
+    if (release->deletion_asked)
         return STATE_DELETING;
     if (release->spec.suspended)
         return STATE_SUSPENDED;

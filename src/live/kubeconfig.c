@@ -12,36 +12,16 @@ const char *cluster_flag(const Cluster *cluster, const char *name)
     return value;
 }
 
-static const char *flag_or(const Cluster *cluster, const char *name, const char *otherwise)
-{
-    const char *value = cluster_flag(cluster, name);
-    return value ? value : otherwise;
-}
-
-static const cJSON *named(const cJSON *config, const char *list, const char *name)
-{
-    EACH_CHILD (entry, tree_member(config, list))
-        if (equal(tree_text(entry, "name"), name))
-            return entry;
-    return NULL;
-}
-
-static const char *path_of(Arena *arena, const char *url)
-{
-    const char *host = strstr(url, "://"), *path = strchr(host ? host + strlen("://") : url, '/');
-    return path ? arena_slice(arena, path, strlen(path) - ends_with(path, "/")) : "";
-}
-
 static bool take_config(void *context, const cJSON *config, const Place *place, Error *error)
 {
     (void)place, (void)error;
     Cluster *cluster = context;
     Arena *arena = &cluster->memory;
-    const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
-    const cJSON *chosen = named(config, "contexts", name);
-    const cJSON *server =
-        named(config, "clusters", flag_or(cluster, "cluster", tree_text(chosen, "context.cluster")));
-    cluster->path_prefix = path_of(arena, flag_or(cluster, "server", tree_text(server, "cluster.server")));
+    const char *given = cluster_flag(cluster, "context");
+    const char *name = given ? given : tree_text(config, "current-context");
+    const cJSON *chosen = tree_first_child(tree_member(config, "contexts"));
+    while (chosen && !equal(tree_text(chosen, "name"), name))
+        chosen = chosen->next;
     if (*name && !cluster_flag(cluster, "server"))
         cluster->label = arena_format(arena, "context %s", name);
     const char *namespace = tree_text(chosen, "context.namespace");
@@ -50,19 +30,9 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     return true;
 }
 
-static bool run(Cluster *cluster, const Kubectl *kubectl, const char *command, Call *call, Error *error)
-{
-    Words arguments = words_split(&cluster->memory, command, " ");
-    if (!call_start(call, kubectl, &arguments, error))
-        return false;
-    call_await(call);
-    return true;
-}
-
 bool cluster_open(Cluster *cluster, Error *error)
 {
     cluster->label = "the cluster";
-    cluster->path_prefix = "";
     cluster->version = "v2";
     /* `kubectl config` knows only some of the connection flags. */
     Kubectl kubectl = cluster->kubectl;
@@ -70,24 +40,41 @@ bool cluster_open(Cluster *cluster, Error *error)
     EACH (flag, cluster->kubectl.flags)
         if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
             PUSH_IN(&cluster->memory, kubectl.flags, *flag);
-    Call call;
-    bool ok = run(cluster, &kubectl, "config view --output=json --minify=false", &call, error) &&
-              (call.status == 0 || call_failure(&call, "read the kubeconfig", error)) &&
-              source_read_bytes("kubectl config view", buffer_text(&call.output), call.output.length,
-                                &(Sink){take_config, cluster, false}, error);
-    call_free(&call);
+    Words request = words_split(&cluster->memory, "config view --output=json --minify=false", " ");
+    return call_start(&cluster->config, &kubectl, &request, error);
+}
+
+bool cluster_identify(Cluster *cluster, Error *error)
+{
+    Call *call = &cluster->config;
+    if (!call->pid)
+        return true;
+    call_await(call);
+    bool ok = (call->status == 0 || call_failure(call, "read the kubeconfig", error)) &&
+              call_read(call, &(Sink){take_config, cluster, false}, error);
+    call_free(call);
     return ok;
+}
+
+void cluster_close(Cluster *cluster)
+{
+    call_free(&cluster->config);
+    arena_free(&cluster->memory);
 }
 
 /* In a pod there is no context, and only a request shows which namespace kubectl takes. */
 const char *cluster_default_namespace(Cluster *cluster, Error *error)
 {
-    if (cluster->namespace)
+    if (!cluster_identify(cluster, error) || cluster->namespace)
         return cluster->namespace;
     Call call;
-    const char *request = "get helmreleases." HELM_GROUP " --output=jsonpath={.items[*].metadata.namespace}";
-    if (run(cluster, &cluster->kubectl, request, &call, error) &&
-        (call.status == 0 || call_failure(&call, "list HelmReleases", error))) {
+    Words request =
+        words_split(&cluster->memory,
+                    "get helmreleases." HELM_GROUP " --output=jsonpath={.items[*].metadata.namespace}", " ");
+    if (!call_start(&call, &cluster->kubectl, &request, error))
+        return NULL;
+    call_await(&call);
+    if (call.status == 0 || call_failure(&call, "list HelmReleases", error)) {
         Words namespaces = words_split(&cluster->memory, buffer_text(&call.output), " \n");
         if (namespaces.count)
             cluster->namespace = namespaces.items[0];

@@ -130,6 +130,12 @@ void call_await(Call *call)
         calls_pump(&call, 1, -1, SECOND);
 }
 
+bool call_read(const Call *call, const Sink *sink, Error *error)
+{
+    return source_read_bytes("kubectl's output", buffer_text(&call->output), call->output.length, sink,
+                             error);
+}
+
 void call_free(Call *call)
 {
     if (call->pid)

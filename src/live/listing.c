@@ -45,11 +45,11 @@ bool cluster_request(const Cluster *cluster, const Kubectl *kubectl, const Listi
     const char *scope = *listing->namespace ? arena_format(&arena, "/namespaces/%s",
                                                            quote_for_url(&arena, listing->namespace, ""))
                                             : "";
-    bool ok = request_path(kubectl,
-                           arena_format(&arena, "%s/%s%s/%s?%s%s", cluster->path_prefix, api, scope,
-                                        resources[listing->resource].name, query,
-                                        resources[listing->resource].filter),
-                           call, error);
+    bool ok =
+        request_path(kubectl,
+                     arena_format(&arena, "/%s%s/%s?%s%s", api, scope, resources[listing->resource].name,
+                                  query, resources[listing->resource].filter),
+                     call, error);
     arena_free(&arena);
     return ok;
 }
@@ -113,8 +113,7 @@ static bool read_page(Cluster *cluster, Fetch *fetch, Error *error)
             listing->outcome = LIST_NOT_SERVED;
         if ((ok = listing->outcome != LIST_WANTED))
             listing->refusal = arena_text(&cluster->memory, error->text);
-    } else if (!source_read_bytes("the server's reply", buffer_text(&call->output), call->output.length,
-                                  &(Sink){take_from_page, fetch, false}, error)) {
+    } else if (!call_read(call, &(Sink){take_from_page, fetch, false}, error)) {
         error_set(error, NULL, "cannot %s: %s", doing, error->text);
     } else if (!(ok = fetch->reached_its_end)) {
         error_set(error, NULL, "cannot %s: the server's reply is cut short, or is no list", doing);
@@ -146,6 +145,7 @@ static bool fetch_all(Cluster *cluster, Listings *listings, const Sink *sink, Er
             running[count] = fetch;
             calls[count++] = &fetch->call;
         }
+        ok = ok && cluster_identify(cluster, error);
         if (!ok || !count)
             break;
         calls_pump(calls, count, -1, PROGRESS_INTERVAL);
@@ -178,16 +178,12 @@ static bool discover_version(Cluster *cluster, Error *error)
 {
     const char *tried = cluster->version;
     Call call;
-    if (!request_path(&cluster->kubectl,
-                      arena_format(&cluster->memory, "%s/apis/" HELM_GROUP, cluster->path_prefix), &call,
-                      error))
+    if (!request_path(&cluster->kubectl, "/apis/" HELM_GROUP, &call, error))
         return false;
     call_await(&call);
-    bool ok =
-        call.status == 0
-            ? source_read_bytes("the server's reply", buffer_text(&call.output), call.output.length,
-                                &(Sink){take_api_group, cluster, false}, error)
-            : call_was_refused(&call, "NotFound") || call_failure(&call, "find the HelmRelease API", error);
+    bool ok = call.status == 0 ? call_read(&call, &(Sink){take_api_group, cluster, false}, error)
+                               : call_was_refused(&call, "NotFound") ||
+                                     call_failure(&call, "find the HelmRelease API", error);
     call_free(&call);
     return ok &&
            ((*cluster->version && !equal(tried, cluster->version)) ||

@@ -56,8 +56,7 @@ bool source_read(Stream *stream, const Sink *sink, Error *error)
         if (!json_read_document(stream, sink, error))
             return false;
     }
-    return stream_want(stream, 1) == 0 ||
-           yaml_read_documents(stream, sink, error);
+    return stream_want(stream, 1) == 0 || yaml_read_documents(stream, sink, error);
 }
 
 /* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
@@ -67,14 +66,18 @@ bool refuse_prose(const char *start, const Place *place, Error *error)
         const char *start, *what;
     } proses[] = {
         {"Name:  ", "the output of kubectl describe"},
-        {"NAME ", "a table"}, {"NAME\t", "a table"}, {"NAMESPACE ", "a table"}, {"NAMESPACE\t", "a table"},
+        {"NAME ", "a table"},
+        {"NAME\t", "a table"},
+        {"NAMESPACE ", "a table"},
+        {"NAMESPACE\t", "a table"},
         {"LAST SEEN ", "a table"},
         {"Error from server", "an error message of kubectl's"},
         {"error: ", "an error message of kubectl's"},
     };
     for (size_t i = 0; i < COUNT_OF(proses); i++)
         if (after(start, proses[i].start))
-            return FAIL_AT(error, place, "this is %s; save kubectl get helmreleases,events -o yaml in its place",
+            return FAIL_AT(error, place,
+                           "this is %s; save kubectl get helmreleases,events -o yaml in its place",
                            proses[i].what);
     return true;
 }

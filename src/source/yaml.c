@@ -168,7 +168,32 @@ static bool read_items(YamlReader *reader, Document *document)
     return false;
 }
 
-/* `document` is given for a top-level mapping only. */
+/* `document` is given for a top-level mapping only. The values of "<<" go to `merges`. */
+static bool read_member(YamlReader *reader, cJSON *mapping, cJSON *merges, size_t depth, Document *document)
+{
+    Place place = here(reader);
+    bool plain = reader->event.type == YAML_SCALAR_EVENT && reader->event.data.scalar.plain_implicit;
+    const cJSON *key = read_node(reader, depth + 1);
+    if (!key)
+        return false;
+    if (key->type & (cJSON_Object | cJSON_Array))
+        return FAIL_AT(reader->error, &place,
+                       "a YAML key is not text; if this is a template, render it first");
+    char *name = key->valuestring ? key->valuestring : "null";
+    if (!advance(reader))
+        return false;
+    if (document && reader->event.type == YAML_SEQUENCE_START_EVENT && document_streams(document, name))
+        return read_items(reader, document);
+    cJSON *value = read_node(reader, depth + 1);
+    if (!value)
+        return false;
+    bool merged = plain && equal(name, "<<");
+    value->string = merged ? NULL : name;
+    tree_set_line(value, place.line);
+    cJSON_AddItemToArray(merged ? merges : mapping, value);
+    return true;
+}
+
 static bool read_members(YamlReader *reader, cJSON *mapping, size_t depth, Document *document)
 {
     cJSON merges = {.type = cJSON_Array};
@@ -178,29 +203,8 @@ static bool read_members(YamlReader *reader, cJSON *mapping, size_t depth, Docum
                 apply_merges(mapping, &merges);
             return true;
         }
-        Place place = here(reader);
-        bool plain = reader->event.type == YAML_SCALAR_EVENT && reader->event.data.scalar.plain_implicit;
-        const cJSON *key = read_node(reader, depth + 1);
-        if (!key)
-            return false;
-        if (key->type & (cJSON_Object | cJSON_Array))
-            return FAIL_AT(reader->error, &place,
-                           "a YAML key is not text; if this is a template, render it first");
-        char *name = key->valuestring ? key->valuestring : "null";
-        if (!advance(reader))
-            return false;
-        if (document && reader->event.type == YAML_SEQUENCE_START_EVENT && document_streams(document, name)) {
-            if (!read_items(reader, document))
-                return false;
-            continue;
-        }
-        cJSON *value = read_node(reader, depth + 1);
-        if (!value)
-            return false;
-        bool merged = plain && equal(name, "<<");
-        value->string = merged ? NULL : name;
-        tree_set_line(value, place.line);
-        cJSON_AddItemToArray(merged ? &merges : mapping, value);
+        if (!read_member(reader, mapping, &merges, depth, document))
+            break;
     }
     return false;
 }

@@ -1,0 +1,59 @@
+# Tests, linters, fuzzers and the benchmark. scripts/setup installs what they need.
+
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+TESTS ?= $(wildcard tests/*.bats)
+C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c scripts/*.c)
+HEADERS = $(wildcard include/*/*.h src/*/*.h tests/fuzz/*.h scripts/*.h)
+SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
+	$(wildcard shell/*.sh tests/*.bats tests/*.bash completions/*.bash) completions/kubectl_complete-remguard
+SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS ?= 600
+
+.PHONY: test sanitize format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+
+test: $(PROGRAM)
+	REMGUARD=$(abspath $(PROGRAM)) tests/run $(TESTS)
+
+# A sanitizer's own exit status must not pass for a finding. The packages hold no sanitized binary.
+sanitize:
+	SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang \
+		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' TESTS='$(filter-out tests/dist.bats,$(TESTS))'
+
+format:
+	clang-format -i $(C_FILES) $(HEADERS)
+	ruff format
+
+lint: lint-format lint-warnings lint-scripts $(C_FILES:%=tidy/%)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	ruff format --check
+
+lint-warnings:
+	$(MAKE) --silent CC=gcc BUILD=$(BUILD)/gcc CFLAGS='-O2 -Werror'
+	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
+
+lint-scripts:
+	shellcheck --external-sources $(SHELL_FILES)
+	ruff check
+	mypy
+
+tidy/%:
+	@clang-tidy --quiet $* -- $(PROJECT_CFLAGS) -fno-caret-diagnostics
+
+fuzz: $(FUZZERS:%=fuzz/%)
+
+fuzzers:
+	$(MAKE) --silent CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
+		$(FUZZERS:%=$(BUILD)/fuzz/fuzz-%)
+
+$(BUILD)/fuzz-%: tests/fuzz/%.c $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS) -lm
+
+fuzz/%: fuzzers
+	scripts/fuzz $(BUILD)/fuzz $* $(FUZZ_SECONDS)
+
+bench: $(PROGRAM) dist
+	tests/bench/bench.py $(PROGRAM) dist/kubectl-remguard_$(VERSION)_linux_amd64.tar.gz $(BENCH)

@@ -1,0 +1,14 @@
+/* The hook scanner: the input as a script, and as a rendered chart. */
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_begin();
+    const char *text = arena_slice(tree_arena(), (const char *)data, size);
+    script_deletes(text);
+    Error error;
+    Chart *chart = chart_from_rendered("chart", text, size, &error);
+    if (chart)
+        review_chart(chart);
+    return 0;
+}

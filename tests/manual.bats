@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# The help, the man page and the docs agree with the program.
+
+load helpers
+
+@test "each command's help has its usage and an example" {
+    local command
+    for command in check list explain watch lint shim completion version; do
+        guard 0 "$command" --help
+        has "$output" "Usage:"$'\n'"  kubectl remguard $command" 'Examples:'
+        same "$(kubectl-remguard help "$command")" "$output"
+    done
+    guard 0 version
+    same "$output" "kubectl-remguard v$(sed -n 's/^VERSION = //p' "$ROOT/Makefile")"
+}
+
+@test "the man page is well formed, and has each flag and each rule" {
+    require mandoc
+    kubectl-remguard __manual >"$BATS_TEST_TMPDIR/page.1"
+    mandoc -T lint -W error "$BATS_TEST_TMPDIR/page.1"
+    local page command words
+    page=$(mandoc -T ascii -O width=200 "$BATS_TEST_TMPDIR/page.1" | sed 's/.\x08//g')
+    for command in check list explain watch lint; do
+        mapfile -t words < <(kubectl-remguard __complete "$command" -- | grep -o '^--[a-z-]*' | grep -vx -e --help)
+        [ ${#words[@]} -gt 25 ]
+        has "$page" "${words[@]}"
+        has "$(kubectl-remguard "$command" --help)" "${words[@]}"
+    done
+    has "$page" 'teardown-destroys-data (error)'
+}
+
+@test "the docs have the program's table of rules" {
+    has "$(cat "$ROOT/docs/lint.md")" "$(kubectl-remguard lint --rules -o markdown)"
+}
+
+@test "the docs name each blind spot" {
+    local ids
+    mapfile -t ids < <(grep -rhoE '(add\(arena, c, |BlindSpot\)\{)"[a-z-]+"' "$ROOT/src/judge" | cut -d '"' -f 2)
+    [ ${#ids[@]} -ge 9 ]
+    has "$(cat "$ROOT/docs/evidence.md")" "${ids[@]}"
+}
+
+@test "the README's example is what the program prints" {
+    use_recording child-teardown
+    guard 1 check cluster -f .
+    has "$(cat "$ROOT/README.md")" "$(head -n 4 <<<"$output")"
+}
