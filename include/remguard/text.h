@@ -9,7 +9,7 @@
 
 static inline bool equal(const char *a, const char *b)
 {
-    return a[0] == b[0] && strcmp(a, b) == 0;
+    return a[0] == b[0] && (!a[0] || (a[1] == b[1] && strcmp(a, b) == 0));
 }
 
 /* What follows `prefix`, or NULL if `text` starts otherwise. */

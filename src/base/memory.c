@@ -50,7 +50,7 @@ char *xstrdup(const char *text)
     return checked(strdup(text));
 }
 
-static void add_block(Arena *arena, size_t needed)
+static __attribute__((noinline)) void add_block(Arena *arena, size_t needed)
 {
     ArenaBlock *block = arena->spare;
     if (block && block->size >= needed) {
