@@ -52,7 +52,7 @@ END
     same "$(xpath '//div[@class="lane"]/div[1]/@title' --html | cut -d/ -f2 | tr -d '"' | xargs)" \
         'cluster cluster-cni cluster-dns metrics metrics-agent cluster-other cluster-unrelated'
     same "$(xpath 'count(//h3)' --html)" 3
-    has "$output" 'class="point teardown" style="left:'
+    same "$(xpath 'count(//div[@class="lane"]//i[@class="point teardown"])' --html)" 3
     lacks "$output" '<script' 'src=' '<link' 'url('
 }
 

@@ -68,19 +68,33 @@ static void print_bar(const Page *page, const char *kind, const char *tone, Span
             GREATER(position(page, span.to) - left, 0));
 }
 
+/* An attempt or a remediation is a bar with one mark at its end. Two marks would read as two of them. */
+static bool begins_something(const Timeline *timeline, const Happening *happening)
+{
+    SignKind kind = happening->sign->kind;
+    bool has_next = happening + 1 < timeline->items + timeline->count;
+    return kind == SIGN_STARTED ||
+           ((kind == SIGN_TEARDOWN_BEGUN || kind == SIGN_ROLLBACK_BEGUN) && has_next &&
+            sign_verdict(happening[1].sign) == sign_verdict(happening->sign));
+}
+
 static void print_track(const Page *page, const Case *c, const Timeline *timeline)
 {
     Time end = c->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
     print_bar(page, "life", "", (Span){c->created, end});
     Time started = 0;
     EACH (happening, *timeline) {
-        SignKind kind = happening->sign->kind;
         const char *tone = verdict_name(sign_verdict(happening->sign));
-        if (kind == SIGN_STARTED)
-            started = happening->time;
-        if (!is_evidence(happening->sign) && kind != SIGN_SUCCEEDED)
+        if (begins_something(timeline, happening)) {
+            started = started && happening->sign->kind != SIGN_STARTED ? started : happening->time;
             continue;
-        if (started && sign_verdict(happening->sign) <= VERDICT_RETRY)
+        }
+        /* A stall is dated anew at each restart of the controller, and is no attempt. */
+        bool is_stall =
+            happening->sign->kind == SIGN_FOUND_FAILED && happening->sign->source == SOURCE_CONDITION;
+        if (is_stall || (!is_evidence(happening->sign) && happening->sign->kind != SIGN_SUCCEEDED))
+            continue;
+        if (started)
             print_bar(page, "attempt", tone, (Span){started, happening->time});
         started = 0;
         fprintf(page->out, "<i class=\"point %s\" style=\"left:%.2f%%\" title=\"%s ", tone,
