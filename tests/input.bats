@@ -192,6 +192,8 @@ END
 .status.installFailures = 1.5|status.installFailures must be a whole number
 .status.installFailures = -1|status.installFailures is out of range
 .status.upgradeFailures = 1e30|status.upgradeFailures is out of range
+.kind = "helmrelease"|kind must be one of: HelmRelease
+.apiVersion = "HELM.toolkit.fluxcd.io/v2"|apiVersion must start with helm.toolkit.fluxcd.io/
 .status = []|status must be an object
 .status.history = {}|status.history must be a list
 .status.history[0].status = 5|status.history[0].status must be text

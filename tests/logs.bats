@@ -16,6 +16,8 @@ setup() {
     } >messy.log
     INPUT=messy.log guard 1 check -f helmreleases.json --logs - -o json
     same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
+    tr '\n' '\r' <controller.log >one-line.log
+    guard 1 check -f helmreleases.json --logs one-line.log
     refused 'messy.log:1: ' check -f helmreleases.json -f messy.log
 }
 

@@ -106,36 +106,29 @@ bool duration_parse(const char *text, Duration *duration)
     return true;
 }
 
-static struct tm in_utc(Time time)
+static __attribute__((format(strftime, 2, 0))) Phrase in_utc(Time time, const char *format)
 {
+    Phrase phrase;
     struct tm parts = {0};
     time_t seconds = (time_t)(time / SECOND);
     gmtime_r(&seconds, &parts);
-    return parts;
+    strftime(phrase.text, sizeof phrase.text, format, &parts);
+    return phrase;
 }
 
 Phrase time_date(Time time)
 {
-    Phrase phrase;
-    struct tm parts = in_utc(time);
-    strftime(phrase.text, sizeof phrase.text, "%Y-%m-%d", &parts);
-    return phrase;
+    return in_utc(time, "%Y-%m-%d");
 }
 
 Phrase time_of_day(Time time)
 {
-    Phrase phrase;
-    struct tm parts = in_utc(time);
-    strftime(phrase.text, sizeof phrase.text, "%H:%M:%S", &parts);
-    return phrase;
+    return in_utc(time, "%H:%M:%S");
 }
 
 Phrase time_text(Time time)
 {
-    Phrase phrase;
-    struct tm parts = in_utc(time);
-    strftime(phrase.text, sizeof phrase.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    return phrase;
+    return in_utc(time, "%Y-%m-%dT%H:%M:%SZ");
 }
 
 Phrase time_exact(Time time)

@@ -3,14 +3,29 @@
 
 #include "decode.h"
 
+/* Flux 1 and others have a HelmRelease too, in groups of their own. */
+static bool is_of_another_group(const char *version)
+{
+    return strchr(version, '/') && !after(version, HELM_GROUP "/") &&
+           !version[strspn(version, "abcdefghijklmnopqrstuvwxyz0123456789.-/")];
+}
+
+/* Where only one of kind and apiVersion fits, it is ours and damaged, to be refused and not skipped. */
 bool is_release(const cJSON *object)
 {
-    const char *kind = tree_text(object, "kind");
-    if (*kind && !equal(kind, "HelmRelease"))
-        return false;
-    /* Flux 1 had a HelmRelease too, in another group. One of ours with no kind is refused when decoded. */
-    const char *version = tree_text(object, "apiVersion");
-    return after(version, HELM_GROUP "/") || (*kind && !*version);
+    const char *kind = tree_text(object, "kind"), *version = tree_text(object, "apiVersion");
+    if (equal(kind, "HelmRelease"))
+        return after(version, HELM_GROUP "/") || !is_of_another_group(version);
+    return after(version, HELM_GROUP "/") && !ends_with(kind, "List");
+}
+
+static void check_type(const Field *root)
+{
+    field_required(root, "kind");
+    field_choice(root, "kind", "HelmRelease");
+    Field version = field_member(root, "apiVersion");
+    if (version.node && !after(field_text(root, "apiVersion"), HELM_GROUP "/"))
+        field_reject(&version, "must start with " HELM_GROUP "/");
 }
 
 static void decode_labels(Release *release, const Field *metadata)
@@ -60,7 +75,7 @@ Release *release_decode(const cJSON *object, const Place *place, Error *error)
     Reading reading = {.place = place, .error = error, .what = "HelmRelease"};
     Field root = field_root(&reading, object);
     decode_metadata(release, &root);
-    field_required(&root, "kind");
+    check_type(&root);
     decode_spec(release, &root);
     decode_status(release, &root);
     if (is_cut_short(release, object)) {

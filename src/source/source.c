@@ -109,6 +109,21 @@ bool source_read_bytes(const char *name, const char *bytes, size_t length, const
     return source_read(&stream, sink, error);
 }
 
+static bool take_objects_in_line(const Stream *stream, size_t length, const Sink *sink, Error *error)
+{
+    const char *next = stream->next, *end = next + length;
+    while ((next = memchr(next, '{', (size_t)(end - next)))) {
+        ArenaMark mark = arena_mark(tree_arena());
+        const cJSON *object = cJSON_ParseWithLengthOpts(next, (size_t)(end - next), &next, false);
+        bool ok =
+            !object || sink->take(sink->context, object, &(Place){stream->name, stream->line, false}, error);
+        arena_rewind(tree_arena(), mark);
+        if (!object || !ok)
+            return ok;
+    }
+    return true;
+}
+
 bool source_read_log(Stream *stream, const Sink *sink, Error *error)
 {
     stream_want(stream, GLANCE_SIZE);
@@ -119,14 +134,7 @@ bool source_read_log(Stream *stream, const Sink *sink, Error *error)
     while (stream_next_line(stream, &length, error)) {
         if (length == 0)
             return true;
-        const char *brace = memchr(stream->next, '{', length);
-        ArenaMark mark = arena_mark(tree_arena());
-        const cJSON *line =
-            brace ? cJSON_ParseWithLength(brace, length - (size_t)(brace - stream->next)) : NULL;
-        bool ok =
-            !line || sink->take(sink->context, line, &(Place){stream->name, stream->line, false}, error);
-        arena_rewind(tree_arena(), mark);
-        if (!ok)
+        if (!take_objects_in_line(stream, length, sink, error))
             return false;
         stream_skip(stream, length);
     }
