@@ -44,7 +44,13 @@ $_remguard_subject
 REMGUARD_DOCUMENT
         ;;
     */*) _remguard_ask "$_remguard_subject" "$@" ;;
-    *) _remguard_read_statuses ;;
+    *)
+        # Only a name takes flags, as in: app -n apps
+        case ${1-} in
+        -*) _remguard_ask "$_remguard_subject" "$@" ;;
+        *) _remguard_read_statuses ;;
+        esac
+        ;;
     esac
 )
 

@@ -200,3 +200,12 @@ os.close(reader)
 sys.exit(subprocess.run(["kubectl-remguard", "check", "-f", "."], stdout=writer).returncode)'
     has "$output" 'Broken pipe'
 }
+
+@test "--deleted finds a deleted child by its parent's inventory" {
+    use_recording child-teardown
+    edit helmreleases.json '.items |= map(select(.metadata.name == "cluster"))'
+    guard 0 check -f helmreleases.json -f events.json cluster
+    has "$output" 'add --deleted'
+    guard 1 check -f helmreleases.json -f events.json cluster --deleted
+    has "$output" 'cluster-cni (child of cluster): torn down once'
+}

@@ -124,8 +124,9 @@ END
 }
 
 @test "a directory is read to any depth, without its hidden and foreign files" {
-    mkdir -p dump/a/b dump/.git
-    cp helmreleases.json dump/a/b/ && cp events.json dump/
+    mkdir -p dump/a/b dump/.git elsewhere
+    cp helmreleases.json dump/a/b/ && cp events.json elsewhere/
+    ln -s ../elsewhere dump/linked && ln -s .. dump/a/loop
     echo '{' | tee dump/.git/broken.json dump/notes.txt >/dev/null
     guard 0 list -f dump -o json
     same "$output" "$CLEAN"
@@ -155,6 +156,10 @@ END
         check -f helmreleases.json -f error.json
     jq '.kind = "EventList" | .metadata.continue = "more"' events.json >page.json
     refused 'its last page is missing' check -f helmreleases.json -f page.json
+    jq '.kind = "EventList" | .metadata.resourceVersion = "7"' events.json >other.json
+    refused 'its last page is missing' check -f helmreleases.json -f page.json -f other.json
+    jq '.kind = "EventList" | .items = []' events.json >last.json
+    guard 1 check -f helmreleases.json -f last.json -f page.json
 }
 
 @test "a List that is cut anywhere is refused" {

@@ -91,3 +91,30 @@ setup() {
     same "$(field '.releases[0].evidence | "\(length) \(first.time) \(last.time)"')" \
         '128 2026-12-25T12:00:00Z 2026-12-25T12:16:39Z'
 }
+
+@test "two logs with a hole between them cover nothing, and a whole one closes a watch's gap" {
+    head -n 3 controller.log >first.log
+    tail -n 3 controller.log >last.log
+    guard 2 check -f helmreleases.json --logs first.log --logs last.log --strict
+    use_recording clean-install
+    echo '{"type":"ERROR","object":{}}' >>watch.jsonl
+    guard 2 check -f watch.jsonl --strict
+    guard 0 check -f watch.jsonl --logs controller.log --strict
+}
+
+@test "a release that came and went in a watch's gap is reported from its Events" {
+    local other=$RECORDINGS/v1.6.3/clean-install/helmreleases.json
+    guard 0 check -f "$other" -f events.json
+    echo '{"kind":"RemguardNote","note":"gap","from":"2026-12-25T11:26:00Z","to":"2026-12-25T11:30:00Z"}' >gap.json
+    guard 1 check -f "$other" -f events.json -f gap.json
+    has "$output" 'teardown-once/app: torn down once at 11:26:24 UTC, deleted now'
+}
+
+@test "on replay, a duration in --since counts back from the record's start" {
+    sed '1s/"time":"[^"]*"/"time":"2026-12-25T11:27:00Z"/' "$ROOT/tests/fixtures/record-v1.jsonl" >record.jsonl
+    guard 1 check -f record.jsonl --since 1m
+    has "$output" 'was remediated since 11:26:00 UTC.'
+    guard 0 check -f record.jsonl --since 0s
+    guard 0 check -f record.jsonl --since 2999-01-01T00:00:00Z
+    has "$stderr" 'is in the future'
+}

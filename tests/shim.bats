@@ -65,8 +65,9 @@ failed"
 
 @test "a name gives the plugin's verdict, children included" {
     in_each_shell 'ask helmrelease_has_remediation_cycle child-teardown/cluster -f .
-        ask helmrelease_has_remediation_cycle child-teardown/cluster RetryOnFailure -f . --no-children' \
-        'yes no' 'metrics-agent (child of metrics): torn down once'
+        ask helmrelease_has_remediation_cycle child-teardown/cluster RetryOnFailure -f . --no-children
+        ask helmrelease_has_teardown metrics -n child-teardown -f .' \
+        'yes no yes' 'metrics-agent (child of metrics): torn down once'
 }
 
 @test "a document gives the plugin's verdict, in JSON or YAML" {

@@ -72,7 +72,7 @@ END
 @test "what can't be judged is unknown, and exit 2" {
     use_recording clean-install
     jq 'del(.items[0].status.history)' helmreleases.json >no-history.json
-    jq 'del(.items[0].status, .items[0].metadata.finalizers)' helmreleases.json >manifest.json
+    jq 'del(.items[0].status)' helmreleases.json >manifest.json
     jq '.items[0].status.history[0] |= (.status = "uninstalling" | del(.action))' helmreleases.json >stray.json
     guard 2 check -f no-history.json
     has "$output" 'cannot be judged' 'has no status.history'
@@ -81,6 +81,8 @@ END
     guard 2 check -f stray.json
     has "$output" 'nothing shows who began it'
     guard 0 list -f stray.json
+    edit stray.json '.items[0].status.history += [{action: "rollback"}]'
+    guard 2 check -f stray.json --fail-on teardown
     guard 1 check -f stray.json -f "$RECORDINGS/v1.6.3/teardown-once/helmreleases.json"
 }
 

@@ -193,3 +193,19 @@ replays_the_same() {
     guard 1 watch -n "$NS" --context limited -o json -- true
     same "$(blind_spots)" 'events-forbidden namespaces-forbidden'
 }
+
+@test "it stays with its context and with what it selected, whatever the command changes" {
+    ./play teardown-once --to 4
+    kubectl label hr app -n "$NS" suite=a
+    cp "$KUBECONFIG" config
+    KUBECONFIG=config guard 1 watch -n "$NS" -l suite=a --strict -- sh -c './play teardown-once --from 4 &&
+        kubectl label hr app -n "$1" suite- && kubectl config use-context limited' - "$NS"
+    has "$output" '1 of 1 release in context lab was remediated'
+    lacks "$stderr$output" cannot 'blind spot'
+}
+
+@test "an Event that says nothing doesn't stop it" {
+    ./play clean-install
+    echo '{"apiVersion": "v1", "kind": "Event", "metadata": {"name": "note"}, "involvedObject": {"kind": "HelmRelease"}}' >note.json
+    guard 0 watch -n "$NS" -- kubectl create -n default -f note.json
+}

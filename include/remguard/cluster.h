@@ -10,6 +10,7 @@ typedef struct {
     Kubectl kubectl;
     int64_t page_size;
     bool shows_progress;
+    const char *context;   /* NULL if there is none */
     const char *label;     /* "context NAME", for messages */
     const char *namespace; /* the context's; NULL if there is no context to ask */
     const char *version;   /* of the HelmRelease API */

@@ -50,7 +50,7 @@ typedef struct {
     size_t log_lines;
     bool in_record, read_outside_record;
     Time recorded_at;
-    unsigned partial_lists, whole_lists; /* a bit for each kind of list */
+    Words paged_lists, ended_lists; /* by kind and resourceVersion, which the pages of one list share */
 } Intake;
 
 Sink intake_sink(Intake *intake);

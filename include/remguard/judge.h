@@ -49,6 +49,7 @@ typedef struct Case {
     Verdict verdict;
     State state;
     bool confirmed, ignored;
+    bool in_doubt; /* the verdict is `unknown`, or would be but for a rollback */
     int64_t teardowns, rollbacks, failures;
     const char *cause;       /* the failure that set off what the verdict names, or NULL */
     const char *first_cause; /* the first failure of all, or NULL */

@@ -20,6 +20,7 @@ typedef struct Life {
     Signs signs;
     size_t tidy_signs;    /* how many there were when they were last sorted */
     int64_t announced[3]; /* failures, rollbacks and teardowns that a watch has told of */
+    bool stays_selected;  /* a watch selected it once, whatever its labels are now */
     bool birth_watched, picture_watched, deletion_watched;
 } Life;
 
@@ -27,8 +28,8 @@ typedef struct Life {
 typedef struct {
     const char *key, *namespace, *name;
     Life *lives;
-    Span logs;        /* the reach of the logs that have lines about it */
-    Time last_logged; /* the last such line */
+    LIST_OF(Span) logs; /* the reach of each log that has lines about it */
+    Time last_logged;   /* the last such line */
     bool in_open_log;
 } Dossier;
 

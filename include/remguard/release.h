@@ -59,7 +59,7 @@ typedef struct {
     References children;       /* from the inventory */
     int64_t install_failures, upgrade_failures, observed_generation;
     Action last_action;
-    bool was_forced;
+    bool given, was_forced;
     bool legacy; /* written by a v2beta1 controller */
 } Status;
 

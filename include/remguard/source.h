@@ -60,7 +60,7 @@ bool source_read_file(const char *path, const Sink *sink, bool (*read)(Stream *,
 /* For messages. */
 const char *path_name(const char *path);
 bool path_is_directory(const char *path);
-/* Every file below, sorted. Names that start with a dot and links to directories are passed over. */
+/* Every file below, sorted. Names that start with a dot are passed over. */
 bool directory_files(Arena *arena, const char *directory, Words *files, Error *error);
 bool path_has_extension(const char *path, const char *extensions);
 

@@ -34,7 +34,7 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
 static bool gather_files(Run *run)
 {
     Intake *intake = &run->intake;
-    if (!intake_files(intake, &run->files, &run->error))
+    if (!intake_files(intake, &run->files, &run->error) || !settings_read_since(run))
         return false;
     if (intake->ledger.pictures || (run->terms.selection.deleted && intake->ledger.dossiers.count))
         return true;
@@ -126,6 +126,8 @@ ExitStatus run_conclude(Run *run, const char *trouble)
     }
     if (report.problem)
         diagnose("%s", report.problem);
+    if (run->terms.since > report.now)
+        diagnose("note: --since %s is in the future", time_text(run->terms.since).text);
     note_replaced_releases(&assessment);
     assessment_free(&assessment);
     return status;

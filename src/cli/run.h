@@ -30,6 +30,8 @@ bool run_begin(Run *run, const Arguments *arguments);
 ExitStatus run_end(Run *run, bool ok, ExitStatus status);
 
 bool settings_read(Run *run);
+/* A duration counts back from when the evidence was taken, which a record tells only once it is read. */
+bool settings_read_since(Run *run);
 bool duration_option(Run *run, OptionId id, const char *name, Duration *duration);
 void cluster_configure(Cluster *cluster, const Arguments *arguments);
 /* Decides between files, standard input and a cluster. */

@@ -16,7 +16,7 @@ bool duration_option(Run *run, OptionId id, const char *name, Duration *duration
            FAIL(&run->error, "--%s takes a duration such as 90s or 1h30m, not \"%s\"", name, text);
 }
 
-static bool read_since(Run *run)
+bool settings_read_since(Run *run)
 {
     const char *text = argument(run->arguments, OPTION_SINCE);
     Time now = run->intake.ledger.reach.read_at, *since = &run->terms.since;
@@ -84,6 +84,6 @@ bool settings_read(Run *run)
         if (equal(threshold, verdict_name(verdict)))
             terms->fail_on = verdict;
     cluster_configure(&run->cluster, run->arguments);
-    return read_selection(run) && read_since(run) && read_page_size(run) &&
+    return read_selection(run) && settings_read_since(run) && read_page_size(run) &&
            duration_option(run, OPTION_EVENT_TTL, "event-ttl", &terms->event_ttl);
 }

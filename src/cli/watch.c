@@ -57,6 +57,7 @@ static void review(Watch *watch)
     watch->releases = 0;
     EACH (c, assessment.selected) {
         announce(watch, &assessment.memory, *c);
+        (*c)->life->stays_selected = (*c)->release != NULL;
         watch->releases += !(*c)->gone;
     }
     watch->found = assessment_outcome(&assessment) == EXIT_FOUND;

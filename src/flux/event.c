@@ -60,10 +60,10 @@ bool event_decode(const cJSON *object, const Place *place, Sighting *sighting, E
         decode_occurrences(&root, &metadata, modern, &sighting->sign);
         return !reading.failed;
     }
-    sighting->name = field_required(&subject, "name");
+    sighting->name = field_text(&subject, "name");
     sighting->uid = field_text(&subject, "uid");
 
-    const char *reason = field_required(&root, "reason"),
+    const char *reason = field_text(&root, "reason"),
                *message = field_text(&root, modern ? "note" : "message");
     const char *combined = after(message, "(combined from similar events): ");
     Sign *sign = &sighting->sign;

@@ -79,6 +79,7 @@ void decode_status(Release *release, const Field *root)
 {
     Field fields = field_object(root, "status");
     Status *status = &release->status;
+    status->given = fields.node != NULL;
     decode_conditions(release, &fields);
     decode_history(release, &fields);
     decode_inventory(release, &fields);

@@ -54,9 +54,11 @@ bool intake_files(Intake *intake, const Words *paths, Error *error)
     EACH (path, *paths)
         if (!(path_is_directory(*path) ? read_directory : read_objects)(intake, *path, error))
             return false;
-    if (intake->partial_lists & ~intake->whole_lists)
-        return FAIL(error,
-                    "the input is cut short: a list has a continue token, and its last page is missing");
+    EACH (list, intake->paged_lists)
+        if (!words_contain(&intake->ended_lists, *list))
+            return FAIL(error,
+                        "the input is cut short: the %s has a continue token, and its last page is missing",
+                        *list);
     /* Whether Events had expired is a question of when they were saved. */
     if (intake->recorded_at && !intake->read_outside_record)
         intake->ledger.reach.read_at = intake->recorded_at;

@@ -80,8 +80,13 @@ bool intake_log_line(Intake *intake, const cJSON *object, const Place *place, Er
 static void note_page(Intake *intake, const cJSON *list)
 {
     const char *kind = tree_text(list, "kind");
-    unsigned bit = (unsigned)equal(kind, "HelmReleaseList") | (unsigned)equal(kind, "EventList") << 1;
-    *(*tree_text(list, "metadata.continue") ? &intake->partial_lists : &intake->whole_lists) |= bit;
+    if (!is_one_of(kind, "HelmReleaseList EventList"))
+        return;
+    Arena *arena = &intake->ledger.memory;
+    Words *lists = *tree_text(list, "metadata.continue") ? &intake->paged_lists : &intake->ended_lists;
+    PUSH_IN(arena, *lists,
+            arena_format(arena, "%s of resourceVersion \"%s\"", kind,
+                         tree_text(list, "metadata.resourceVersion")));
 }
 
 static bool take_object(Intake *intake, const cJSON *object, Seen seen, const Place *place, Error *error)

@@ -1,8 +1,6 @@
 /* What the evidence could not have shown. */
 #include "rules.h"
 
-/* Between a release's creation and the first word about it. */
-#define START_SLACK (5 * SECOND)
 /* client-go sends this many Events about an object, and then one in five minutes. */
 enum { EVENT_BURST = 25, MOST_CHILDREN_NAMED = 3 };
 
@@ -13,18 +11,32 @@ static void add(Arena *arena, Case *c, const char *id, const char *text)
     PUSH_IN(arena, c->blind_spots, (BlindSpot){id, text});
 }
 
-static bool log_covers(const Case *c, Time start)
+/* From when on the evidence must be whole; 0 if that is not known. */
+static Time start_of(const Case *c, const Terms *terms)
 {
-    const Dossier *dossier = c->dossier;
-    Time settled = c->release ? status_settled(c->release) : 0;
-    return start && dossier->logs.to && dossier->logs.from <= start + START_SLACK &&
-           dossier->last_logged >= c->created && dossier->logs.to + START_SLACK >= settled;
+    return GREATER(c->release ? c->created : 0, terms->since);
+}
+
+/* Logs count together only as far as each begins where another has ended. */
+static bool logs_cover(const Case *c, Time start)
+{
+    Time reached = 0;
+    for (bool further = start && c->dossier->last_logged >= c->created; further;) {
+        further = false;
+        EACH (log, c->dossier->logs) {
+            if (log->from <= GREATER(start, reached) + CLOCK_SLACK && log->to > reached) {
+                reached = log->to;
+                further = true;
+            }
+        }
+    }
+    return reached && reached + CLOCK_SLACK >= (c->release ? status_settled(c->release) : 0);
 }
 
 static bool events_cover(Time start, const Reach *reach, Duration ttl)
 {
     return start && (reach->read_at - start < ttl ||
-                     (reach->oldest_event && reach->oldest_event <= start + START_SLACK));
+                     (reach->oldest_event && reach->oldest_event <= start + CLOCK_SLACK));
 }
 
 static int64_t events_sent(const Case *c)
@@ -37,8 +49,7 @@ static int64_t events_sent(const Case *c)
 
 static void check_past(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
 {
-    Time created = c->release ? c->created : 0, start = GREATER(created, terms->since);
-    if ((c->life->birth_watched && c->life->picture_watched) || log_covers(c, start))
+    if (c->life->birth_watched && c->life->picture_watched)
         return;
     bool listed = reach->all_events_listed || map_get(&reach->event_namespaces, c->dossier->namespace);
     if (!listed && reach->events_forbidden)
@@ -47,7 +58,7 @@ static void check_past(Arena *arena, Case *c, const Reach *reach, const Terms *t
     else if (!listed)
         add(arena, c, "no-events",
             "no Events were given, so " CLEARED_COUNTERS "; add those of kubectl get events -o json");
-    else if (!events_cover(start, reach, terms->event_ttl))
+    else if (!events_cover(start_of(c, terms), reach, terms->event_ttl))
         add(arena, c, "events-expired",
             "early Events may have expired, so " CLEARED_COUNTERS "; add the controller's log with --logs");
     else if (events_sent(c) >= EVENT_BURST)
@@ -55,9 +66,8 @@ static void check_past(Arena *arena, Case *c, const Reach *reach, const Terms *t
             "the controller drops a release's Events after a burst of 25; add its log with --logs");
 }
 
-void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
+static void check_gaps(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
 {
-    check_past(arena, c, reach, terms);
     EACH (gap, reach->gaps) {
         if (gap->to < c->created || gap->to < terms->since)
             continue;
@@ -67,6 +77,14 @@ void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *te
         add(arena, c, "watch-gap",
             arena_format(arena, "the watch has a gap %s; add the controller's log with --logs", when));
         break;
+    }
+}
+
+void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *terms)
+{
+    if (!logs_cover(c, start_of(c, terms))) {
+        check_past(arena, c, reach, terms);
+        check_gaps(arena, c, reach, terms);
     }
     if (reach->record_cut)
         add(arena, c, "record-cut",
@@ -80,6 +98,7 @@ void find_blind_spots(Arena *arena, Case *c, const Reach *reach, const Terms *te
         add(arena, c, "children-missing",
             arena_format(arena, "it installed %s, which could not be seen; %s",
                          words_prose(arena, &c->unseen_children, MOST_CHILDREN_NAMED),
-                         c->release->spec.remote ? "check the cluster of its kubeConfig too"
-                                                 : "include the HelmReleases of all namespaces"));
+                         c->release->spec.remote
+                             ? "check the cluster of its kubeConfig too"
+                             : "include all namespaces or, if it is gone, add --deleted"));
 }

@@ -42,9 +42,9 @@ static void link_by_inventory(Assessment *assessment, Case *parent)
         const char *key = NULL;
         Case *child = find(assessment, *reference, &key);
         /* Under a kubeConfig the children are in another cluster, where names may be the same as here. */
-        if (child && child->release && !child->parent_key && child != parent && !parent->release->spec.remote)
+        if (child && !child->parent_key && child != parent && !parent->release->spec.remote)
             adopt(assessment, parent, child);
-        else if (!child || !child->release || (parent->release->spec.remote && child->parent != parent))
+        if (!child || !child->release || (parent->release->spec.remote && child->parent != parent))
             PUSH_IN(&assessment->memory, parent->unseen_children, key);
     }
 }
@@ -58,20 +58,31 @@ void family_link(Assessment *assessment)
             link_by_inventory(assessment, *c);
 }
 
-static bool is_shown(const Case *c, const Selection *selection)
+/* Only its Events tell of a release that came and went while a watch was down. */
+static bool began_in_a_gap(const Case *c, const Reach *reach)
 {
-    return !c->gone || selection->deleted || (c->release && c->life->picture_watched);
+    EACH (gap, reach->gaps)
+        if (gap->from && c->created >= gap->from - CLOCK_SLACK && c->created <= gap->to + CLOCK_SLACK)
+            return true;
+    return false;
 }
 
-void family_select(Assessment *assessment)
+static bool is_shown(const Case *c, const Selection *selection, const Reach *reach)
+{
+    return !c->gone || selection->deleted ||
+           (c->release ? c->life->picture_watched : began_in_a_gap(c, reach));
+}
+
+void family_select(Assessment *assessment, const Reach *reach)
 {
     const Selection *selection = &assessment->terms->selection;
     Cases waiting = {0};
     EACH (entry, assessment->all) {
         Case *c = *entry;
         Reference subject = {c->dossier->namespace, c->dossier->name};
-        c->selected = is_shown(c, selection) &&
-                      selection_matches(selection, subject, c->release, assessment->names_matched);
+        c->selected = is_shown(c, selection, reach) &&
+                      (selection_matches(selection, subject, c->release, assessment->names_matched) ||
+                       c->life->stays_selected);
         if (c->selected && !selection->no_children)
             PUSH(waiting, c);
     }
@@ -85,7 +96,7 @@ void family_select(Assessment *assessment)
     }
     free(waiting.items);
     EACH (c, assessment->all) {
-        (*c)->selected &= is_shown(*c, selection);
+        (*c)->selected &= is_shown(*c, selection, reach);
         if ((*c)->selected)
             PUSH_IN(&assessment->memory, assessment->selected, *c);
     }
@@ -138,7 +149,6 @@ Branches family_tree(Arena *arena, const Assessment *assessment)
  * teardown is dated, any may be the one. */
 static const Sign *sweeping_teardown(const Case *ancestor, const Case *c)
 {
-    const Duration slack = 5 * SECOND;
     const Sign *found = NULL, *undated = NULL;
     bool any_dated = false;
     EACH (entry, ancestor->signs) {
@@ -150,8 +160,8 @@ static const Sign *sweeping_teardown(const Case *ancestor, const Case *c)
             continue;
         }
         any_dated = true;
-        bool fits =
-            c->gone ? !found && sign->last >= c->created : !c->created || sign->first <= c->created + slack;
+        bool fits = c->gone ? !found && sign->last >= c->created
+                            : !c->created || sign->first <= c->created + CLOCK_SLACK;
         found = fits ? sign : found;
     }
     return any_dated ? found : undated;

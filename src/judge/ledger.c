@@ -201,9 +201,7 @@ Dossier *ledger_add_log_line(Ledger *ledger, const Sighting *line)
 void ledger_close_log(Ledger *ledger, Span reach)
 {
     EACH (dossier, ledger->in_open_log) {
-        Span *logs = &(*dossier)->logs;
-        logs->from = logs->to ? LESSER(logs->from, reach.from) : reach.from;
-        logs->to = GREATER(logs->to, reach.to);
+        PUSH_IN(&ledger->memory, (*dossier)->logs, reach);
         (*dossier)->in_open_log = false;
     }
     ledger->in_open_log.count = 0;

@@ -5,6 +5,9 @@
 #include "remguard/judge.h"
 #include "remguard/text.h"
 
+/* How far apart two parties may date one moment, such as a creation and the first word about it. */
+#define CLOCK_SLACK (5 * SECOND)
+
 /* What one picture of a HelmRelease shows. */
 Signs status_signs(Arena *arena, const Release *release);
 /* Of kind SIGN_OTHER if there is none. */
@@ -18,7 +21,7 @@ int sign_order(const Sign *a, const Sign *b);
 /* Adds a case for each life, with its signs, and returns the latest. */
 Case *open_cases(Assessment *assessment, Dossier *dossier);
 void family_link(Assessment *assessment);
-void family_select(Assessment *assessment);
+void family_select(Assessment *assessment, const Reach *reach);
 
 /* The greatest number of teardowns, rollbacks or failures (VERDICT_RETRY) that any one source shows. */
 int64_t tally(const Case *c, Verdict what, Time since);

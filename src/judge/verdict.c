@@ -54,9 +54,10 @@ static const char *why_unknown(const Case *c)
         return stray.text;
     if (c->failures)
         return NULL;
-    if (!release_has_news(release) && release->status.observed_generation <= 0 &&
-        !release->has_flux_finalizer && !c->signs.count)
-        return "it has no status, so no controller has seen it; for manifests, use kubectl remguard lint";
+    bool seen =
+        release->status.observed_generation > 0 || (release->has_flux_finalizer && release->status.given);
+    if (!seen && !release_has_news(release) && !c->signs.count)
+        return "it has no status: no controller has seen it, or the input is a manifest or was cut short";
     if (c->state == STATE_READY && !release->status.history.count && !release->status.legacy)
         return "it is Ready and has no status.history, so its status is not complete";
     return NULL;
@@ -83,6 +84,7 @@ static void judge(Assessment *assessment, Case *c, const Reach *reach)
     /* Each remediation answers a failure of its own. */
     c->failures = GREATER(c->failures, c->teardowns + c->rollbacks);
     const char *doubt = c->teardowns ? NULL : why_unknown(c);
+    c->in_doubt = doubt != NULL;
     if (c->teardowns) {
         c->verdict = VERDICT_TEARDOWN;
     } else if (c->rollbacks) {
@@ -120,7 +122,7 @@ void assess(Assessment *assessment, Ledger *ledger, const Terms *terms)
     for (size_t i = 0; i < assessment->all.count; i++)
         assessment->all.items[i]->index = i;
     family_link(assessment);
-    family_select(assessment);
+    family_select(assessment, &ledger->reach);
     EACH (c, assessment->selected) {
         judge(assessment, *c, &ledger->reach);
         assessment->verdicts[(*c)->verdict]++;
@@ -165,7 +167,7 @@ ExitStatus case_outcome(const Case *c, const Terms *terms)
         return EXIT_NOTHING_FOUND;
     if (case_reaches_threshold(c, terms))
         return EXIT_FOUND;
-    bool doubtful = c->verdict == VERDICT_UNKNOWN || (terms->strict && c->blind_spots.count);
+    bool doubtful = c->in_doubt || (terms->strict && c->blind_spots.count);
     return doubtful ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
 }
 

@@ -179,8 +179,11 @@ bool feeds_pump(Feeds *feeds, int wake, Duration wait, Error *error)
         restart(feeds, feed);
     calls_pump(feeds->calls.items, feeds->calls.count, wake, wait);
     EACH (feed, feeds->all) {
-        if (!take_whole_lines(feed, error))
+        if (!take_whole_lines(feed, error)) {
+            EACH (abandoned, feeds->all)
+                note_gap(abandoned);
             return false;
+        }
         if (feed->running && !feed->call.pid)
             end_call(feeds, feed);
     }
@@ -211,6 +214,10 @@ static bool probe(Feeds *feeds, Error *error)
 
 Feeds *feeds_open(Cluster *cluster, const Listings *listings, Intake *intake, Error *error)
 {
+    /* A suite may switch the current context while we watch. */
+    if (cluster->context && !cluster_flag(cluster, "context"))
+        PUSH_IN(&cluster->memory, cluster->kubectl.flags,
+                arena_format(&cluster->memory, "--context=%s", cluster->context));
     cluster->kubectl.background = true;
     cluster->shows_progress = false;
     Feeds *feeds = xcalloc(1, sizeof *feeds);

@@ -25,8 +25,10 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     if (*name && !cluster_flag(cluster, "server"))
         cluster->label = arena_format(arena, "context %s", name);
     const char *namespace = tree_text(chosen, "context.namespace");
-    if (chosen)
+    if (chosen) {
+        cluster->context = arena_text(arena, name);
         cluster->namespace = *namespace ? arena_text(arena, namespace) : "default";
+    }
     return true;
 }
 

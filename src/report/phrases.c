@@ -81,8 +81,11 @@ const char *phrase_summary(const Report *report)
             worst = *c;
     }
     Buffer text = {0};
-    buffer_format(&text, "%zu of %zu release%s in %s %s remediated.", remediated, total,
+    buffer_format(&text, "%zu of %zu release%s in %s %s remediated", remediated, total,
                   plural((int64_t)total), report->origin, remediated == 1 || total == 1 ? "was" : "were");
+    if (assessment->terms->since)
+        buffer_format(&text, " since %s", time_spoken(assessment->terms->since, report->now).text);
+    buffer_format(&text, ".");
     add_count(&text, verdicts[VERDICT_RETRY], "only failed an attempt");
     add_count(&text, verdicts[VERDICT_UNKNOWN], "could not be judged");
     add_count(&text, ignored, "ignored");
