@@ -47,6 +47,15 @@ volumes~echo "deleted: $(kubectl delete pvc a)"
 volumes~echo start && sh -c 'kubectl delete pvc a'
 volumes~sh <<EOF\nkubectl delete pvc a\nEOF
 Secrets~cat <<EOF\nkubectl delete pvc a\nEOF\nkubectl delete secret a
+volumes~CLAIMS=$(kubectl get pvc -o name); kubectl get pods; kubectl delete $CLAIMS
+volumes~kubectl get pvc -o name | grep data | while read -r claim; do kubectl delete "$claim"; done
+volumes~kubectl get pvc -o name | xargs -I {} kubectl delete {}
+volumes~kc() { kubectl -n a "$@"; }; kc delete pvc --all
+volumes~retry() {\n echo "$@"\n until "$@"; do sleep 1; done\n}\nretry kubectl delete pvc a
+volumes~K="kubectl -n a delete"; $K pvc --all
+custom resources~kubectl delete bucketclaims.objectstorage.k8s.io --all
+~kubectl get pvc; kubectl delete -f /webhooks.yaml
+~warn() { echo "$@" >&2; }; warn please run kubectl delete pvc yourself
 ~echo kubectl delete pvc a
 ~printf '%s' "it's done; kubectl delete pvc a"
 ~# kubectl delete pvc a
@@ -65,7 +74,10 @@ END
     loses volumes "$(hook '{"command": ["/scripts/run.sh"]}')"'{"kind": "ConfigMap", "metadata": {"name": "scripts"},
         "data": {"run.sh": "kubectl delete pvc a"}}'
     loses '' "$(hook '{"command": ["kubectl", "delete", "-f", "/all.yaml"]}')"
-    has "$output" 'not judged: a deletion in post-delete hook Job/hook'
+    has "$output" '"severity":"warning"' "not checked: post-delete hook Job/hook deletes something that its command doesn't name"
+    loses '' "$(hook '{"command": ["/wipe"]}')"
+    has "$output" 'not judged: the rights of ServiceAccount/hook'
+    lacks "$output" 'only time'
 }
 
 @test "disabled hooks delete nothing" {
@@ -94,6 +106,20 @@ volumes, CRDs, namespaces, other HelmReleases, custom resources and Secrets|hook
 |hook|elsewhere|
 END
     has "$output" 'not judged: ClusterRole/elsewhere of post-delete hook Job/hook'
+}
+
+@test "a role may be bound by user or by group, and an aggregated one is not judged" {
+    local subject binding='{kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: edit}, subjects: [{SUBJECT}]}'
+    for subject in 'kind: User, name: "system:serviceaccount:apps:hook"' 'kind: Group, name: "system:serviceaccounts"'; do
+        loses 'volumes and Secrets' "$(hook '{}')"$'\n---\n'"${binding/SUBJECT/$subject}"
+    done
+    loses '' "$(hook '{}')"$'\n---\n'"${binding/SUBJECT/$subject}"$'\n---\n{kind: ClusterRole, metadata: {name: edit}, aggregationRule: {}}'
+    has "$output" 'not judged: ClusterRole/edit'
+}
+
+@test "a hook is named before a chart's many CRDs" {
+    loses 'volumes and CRDs' "$(jq -nc 'range(9) | {kind: "CustomResourceDefinition"}')$(hook '{"command": ["kubectl", "delete", "pvc", "a"]}')"
+    has "$output" 'CRDs: post-delete hook Job/hook deletes volumes'
 }
 
 @test "a chart's own objects" {

@@ -111,7 +111,7 @@ END
             has "$output" schemaVersion
             lacks "$(findings)" "$rule"
             local retries='select(.kind) | [.spec.install.remediation.retries // 0, .spec.upgrade.remediation.retries // 0]'
-            same "$(yq "$retries" fixed.yaml)" "$(yq "$retries" app.yaml)"
+            same "$(yq "$retries" fixed.yaml)" "$(yq "$retries" app.yaml | head -n 2)"
         done
     done <<'END'
 |
@@ -147,6 +147,9 @@ END
     yq 'select(.kind) * load("fix.yaml")' parent.yaml >fixed.yaml
     guard 0 lint -f fixed.yaml --rendered parent=children.yaml -o json
     same "$(findings)" ''
+    sed -i '/namespace: apps/d; s/- name: \([ab]\)/- {name: \1, namespace: apps}/' parent.yaml children.yaml
+    guard 1 lint -f parent.yaml --rendered parent=children.yaml
+    has "$output" 'may take 11m'
     local spec
     for spec in 'waitStrategy: {name: legacy}' 'install: {disableWait: true}, upgrade: {disableWait: true}'; do
         release parent "{$spec}" >parent.yaml
@@ -165,6 +168,9 @@ END
     guard 1 lint -f parent.yaml --rendered parent=child.yaml --rendered child=<(helm template "$CHARTS/etcd") -o json
     has "$(field '.findings[0].message')" 'destroys volumes: child apps/child: EtcdCluster/etcd'
     refused '--rendered typo: there is no HelmRelease of that name' lint -f parent.yaml --rendered typo=child.yaml
+    refused 'values.yaml holds no Kubernetes object' lint -f parent.yaml --rendered "parent=$CHARTS/tenant/values.yaml"
+    refused 'given twice' lint -f parent.yaml --rendered parent=child.yaml --rendered parent=child.yaml
+    guard 0 lint -f parent.yaml --rendered parent=child.yaml --rendered apps/parent=<(helm template "$CHARTS/info")
     refused '/dev/null is empty' lint -f parent.yaml --rendered parent=/dev/null
 }
 
@@ -232,6 +238,10 @@ remguard: skipped as not YAML manifests: repo/README.md and repo/broken.yaml
 END
     printf 'kind: HelmRelease\nspec:\n  values:\n    text: "{{ .Alert }}"\n  install: [\n' >repo/c.yaml
     refused 'repo/c.yaml:6: this is not valid YAML' lint -f repo
+    printf 'kind: HelmRelease\nspec:\n  values:\n    text: {{ $labels.instance }} is down\n' >repo/c.yaml
+    refused 'repo/c.yaml:4: ' lint -f repo
+    release app '{timeout: "${TIMEOUT:=10m}"}' >repo/c.yaml
+    refused 'pipe the file through flux envsubst' lint -f repo
 }
 
 @test "--allow-empty passes a chart with no HelmRelease, but not a failed helm" {

@@ -124,7 +124,7 @@ replays_the_same() {
     INPUT=input guard 7 watch -n "$NS" -- sh -c 'cat; echo "[$*]"; exit 7' - -n --strict
     has "$output" $'hello\n[-n --strict]\n' 'torn down once'
     has "$stderr" 'torn down once before the watch began'
-    guard 127 watch -n "$NS" -- ./missing
+    run -127 kubectl-remguard watch -n "$NS" -- ./missing
     refused 'no command follows' watch -n "$NS" --
 }
 
@@ -180,6 +180,8 @@ replays_the_same() {
 @test "--fail-fast and --timeout end the command" {
     guard 1 watch -n "$NS" --fail-fast -- sh -c './play rollback-once; exec sleep 600'
     has "$stderr" 'rolled back once'
+    guard 1 watch -n "$NS" --fail-fast -- touch started
+    [ ! -e started ]
     guard 2 watch -n "$NS" --fail-on teardown --timeout 1s -- sleep 600
     has "$stderr" 'the command was ended by --timeout 1s'
 }

@@ -24,7 +24,7 @@ typedef unsigned LossKinds;
 typedef struct {
     LossKinds kinds;
     const char *text;
-    enum { BY_UNINSTALL, BY_OWNERSHIP, BY_HOOK } way; /* a release's spec can switch off the last two */
+    bool by_hook;
 } Loss;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     const char *name;       /* "" unless it came from a Secret */
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;
-    LIST_OF(Loss) losses;
+    LIST_OF(Loss) losses; /* LOSS_UNCLEAR for a hook that deletes who knows what */
     Words not_judged;
     const char *cni_daemon_set;
     LIST_OF(Release *) children;

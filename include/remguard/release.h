@@ -35,7 +35,7 @@ typedef struct {
     Policy install, upgrade;
     const char *chart, *release_name, *target_namespace, *storage_namespace;
     References depends_on;
-    bool suspended, remote, replace, keep_history, hooks_disabled, orphans_dependents;
+    bool suspended, remote, replace, keep_history, hooks_disabled;
     size_t keep_history_line;
 } Spec;
 

@@ -35,10 +35,15 @@ bool charts_read_rendered(Run *run, Estate *estate)
             !selection_add_name(run->memory, &named,
                                 arena_slice(run->memory, *value, (size_t)(equals - *value)), &run->error))
             return FAIL(&run->error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s\"", *value);
+        Reference release = named.names.items[0];
+        EACH (known, estate->renderings)
+            if (equal(known->release.name, release.name) &&
+                equal(known->release.namespace, release.namespace))
+                return FAIL(&run->error, "--rendered is given twice for %s", release.name);
         Chart *chart = read_rendered(equals + 1, &run->error);
         if (!chart)
             return false;
-        estate_add_rendering(estate, named.names.items[0], chart);
+        estate_add_rendering(estate, release, chart);
     }
     return true;
 }

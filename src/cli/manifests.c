@@ -19,6 +19,13 @@ typedef struct {
     bool holds_a_release, is_template;
 } Autopsy;
 
+static bool speaks_helm(const char *line)
+{
+    const char *action = strstr(line, "{{");
+    return action && (action[2] == '-' || strstr(action, ".Values") || strstr(action, ".Release") ||
+                      strstr(action, ".Chart") || strstr(action, "include "));
+}
+
 static bool examine(Stream *stream, const Sink *sink, Error *error)
 {
     Autopsy *autopsy = sink->context;
@@ -35,7 +42,7 @@ static bool examine(Stream *stream, const Sink *sink, Error *error)
         autopsy->holds_a_release |= kind && (!comment || comment > kind) && strstr(kind, "HelmRelease");
         /* Values may hold braces too, so only those where the reader stumbled make a template. */
         autopsy->is_template |=
-            strstr(line, "{{") && (stream->line == autopsy->broken_line || after(line, "{{"));
+            after(line, "{{") || (stream->line == autopsy->broken_line && speaks_helm(line));
         arena_rewind(tree_arena(), mark);
         stream_skip(stream, length);
     }

@@ -154,6 +154,8 @@ static bool follow(Watch *watch)
     child_tend(&watch->child);
     if (watch->child.interrupted)
         return FAIL(&watch->run.error, "interrupted before the command was started");
+    if (watch->fail_fast && watch->found)
+        return true;
     return follow_command(watch) &&
            (!watch->until_ready || watch->child.status != 0 || follow_releases(watch));
 }

@@ -27,12 +27,18 @@ void field_reject(const Field *field, const char *complaint)
         return;
     reading->failed = true;
     Place place = *reading->place;
-    if (place.line && tree_line(field->node) > place.line && !cJSON_IsNumber(field->node))
+    /* In a number that cJSON parsed, the place of the line holds the value. */
+    bool is_json_number = cJSON_IsNumber(field->node) && !field->node->valuestring;
+    if (place.line && tree_line(field->node) > place.line && !is_json_number)
         place.line = tree_line(field->node);
     Buffer path = {0};
     write_path(&path, field);
     error_set(reading->error, &place, "%s%s%.253s: %s %s", reading->what, reading->name ? " " : "",
               reading->name ? reading->name : "", buffer_text(&path), complaint);
+    if (strstr(tree_text(field->node, ""), "${"))
+        error_set(reading->error, NULL,
+                  "%s; if that is a Flux substitution, pipe the file through flux envsubst",
+                  reading->error->text);
     buffer_free(&path);
 }
 

@@ -65,7 +65,6 @@ void decode_spec(Release *release, const Field *root)
         .replace = field_flag(&install, "replace", false),
         .keep_history = field_flag(&uninstall, "keepHistory", false),
         .hooks_disabled = field_flag(&uninstall, "disableHooks", false),
-        .orphans_dependents = equal(field_text(&uninstall, "deletionPropagation"), "orphan"),
         .keep_history_line = tree_line(tree_member(uninstall.node, "keepHistory")),
     };
     Field depends_on = field_array(&spec, "dependsOn");

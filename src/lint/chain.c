@@ -19,6 +19,8 @@ static void link_siblings(Estate *estate, const Node *parent)
         EACH (dependency, child->release->spec.depends_on) {
             const char *namespace = *dependency->namespace ? dependency->namespace : child->namespace;
             Node *sibling = map_get(&siblings, reference_text(&estate->memory, namespace, dependency->name));
+            /* A manifest may leave its namespace to be filled in. */
+            sibling = sibling ? sibling : map_get(&siblings, dependency->name);
             if (sibling && sibling != child)
                 PUSH_IN(&estate->memory, child->needs, sibling);
         }

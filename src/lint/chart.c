@@ -36,19 +36,19 @@ static Loss loss_of_object(const cJSON *object, const char *kind)
         return declares_storage(tree_member(object, "spec"))
                    ? (Loss){LOSS_VOLUMES,
                             "declares storage, and such a custom resource's volumes usually go with it",
-                            BY_OWNERSHIP}
+                            false}
                    : (Loss){0};
     if (equal(kind, "PersistentVolumeClaim") ||
         (equal(kind, "PersistentVolume") &&
          equal(tree_text(object, "spec.persistentVolumeReclaimPolicy"), "Delete")))
-        return (Loss){LOSS_VOLUMES, "has no helm.sh/resource-policy: keep", BY_UNINSTALL};
+        return (Loss){LOSS_VOLUMES, "has no helm.sh/resource-policy: keep", false};
     if (equal(kind, "CustomResourceDefinition"))
-        return (Loss){LOSS_CRDS, "goes with all its objects", BY_UNINSTALL};
+        return (Loss){LOSS_CRDS, "goes with all its objects", false};
     if (equal(kind, "Namespace"))
-        return (Loss){LOSS_NAMESPACES, "goes with all that is in it", BY_UNINSTALL};
+        return (Loss){LOSS_NAMESPACES, "goes with all that is in it", false};
     if (equal(kind, "StatefulSet") && tree_first_child(tree_at(object, "spec.volumeClaimTemplates")) &&
         equal(tree_text(object, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted"), "Delete"))
-        return (Loss){LOSS_VOLUMES, "has its claims deleted with it (whenDeleted: Delete)", BY_OWNERSHIP};
+        return (Loss){LOSS_VOLUMES, "has its claims deleted with it (whenDeleted: Delete)", false};
     return (Loss){0};
 }
 
@@ -74,6 +74,8 @@ static bool take(void *context, const cJSON *object, const Place *place, Error *
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
     const char *label = arena_format(tree_arena(), "%s/%s", kind, tree_text(object, "metadata.name"));
+    reader->documents++;
+    reader->objects += *kind != '\0';
     hooks_note(reader, object, label);
     /* Helm deletes neither hooks nor what is in crds/. */
     if (*annotation(object, "helm.sh/hook") || is_from_crds_folder(reader, place->line))
@@ -85,7 +87,7 @@ static bool take(void *context, const cJSON *object, const Place *place, Error *
     Loss loss = loss_of_object(object, kind);
     if (loss.kinds)
         chart_add_loss(chart,
-                       (Loss){loss.kinds, arena_format(&chart->memory, "%s %s", label, loss.text), loss.way});
+                       (Loss){loss.kinds, arena_format(&chart->memory, "%s %s", label, loss.text), false});
     else if (is_custom(object))
         PUSH_IN(&chart->memory, chart->not_judged, arena_text(&chart->memory, label));
     if (equal(kind, "DaemonSet") && mounts_cni_folders(object))
@@ -126,7 +128,10 @@ Chart *chart_from_rendered(const char *name, const char *text, size_t length, Er
     ChartReader reader = {.chart = xcalloc(1, sizeof(Chart))};
     reader.chart->name = "";
     find_crds_folders(&reader, text);
-    bool ok = chart_read_manifests(&reader, name, text, length, error);
+    bool ok =
+        chart_read_manifests(&reader, name, text, length, error) &&
+        (reader.objects || !reader.documents ||
+         FAIL(error, "%s holds no Kubernetes object; --rendered takes what helm template prints", name));
     chart_finish(&reader);
     if (ok)
         return reader.chart;

@@ -12,17 +12,19 @@ typedef struct {
 } Hook;
 
 typedef struct {
-    const char *role; /* "Role/NAME" or "ClusterRole/NAME" */
-    const char *account, *namespace;
+    const char *role;      /* "Role/NAME" or "ClusterRole/NAME" */
+    const char *account;   /* NULL for all */
+    const char *namespace; /* "" for any */
     bool cluster_wide;
 } Binding;
 
 typedef struct {
     Chart *chart;
     Arena scratch;
+    size_t documents, objects;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
-    Map deleters; /* "KIND/NAME" of a role or a ConfigMap to the LossKinds that it may delete */
+    Map deleters; /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to the LossKinds that it deletes */
     LIST_OF(size_t) crds_folder_lines; /* pairs: where the files of crds/ start and end */
 } ChartReader;
 

@@ -167,13 +167,12 @@ static const Chart *rendering_for(const Estate *estate, const Node *node)
     Rendering *best = NULL;
     EACH (rendering, estate->renderings) {
         const Reference *wanted = &rendering->release;
-        if (equal(wanted->name, node->release->name) &&
-            (equal(wanted->namespace, node->namespace) ||
-             (!best && (!*wanted->namespace || !*node->namespace))))
-            best = rendering;
+        bool exact = equal(wanted->namespace, node->namespace);
+        if (!equal(wanted->name, node->release->name) || !(exact || !*wanted->namespace || !*node->namespace))
+            continue;
+        rendering->used = true;
+        best = exact || !best ? rendering : best;
     }
-    if (best)
-        best->used = true;
     return best ? best->chart : NULL;
 }
 

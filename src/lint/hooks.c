@@ -11,7 +11,7 @@ static bool lists(const cJSON *list, const char *wanted)
 
 static LossKinds role_deletes(const cJSON *role)
 {
-    LossKinds kinds = 0;
+    LossKinds kinds = tree_member(role, "aggregationRule") ? LOSS_UNCLEAR : 0;
     EACH_CHILD (rule, tree_member(role, "rules")) {
         if (!lists(tree_member(rule, "verbs"), "delete deletecollection *"))
             continue;
@@ -47,11 +47,21 @@ static void note_binding(ChartReader *reader, const cJSON *binding, bool cluster
     Arena *arena = &reader->scratch;
     const char *role =
         arena_format(arena, "%s/%s", tree_text(binding, "roleRef.kind"), tree_text(binding, "roleRef.name"));
-    EACH_CHILD (subject, tree_member(binding, "subjects"))
-        if (equal(tree_text(subject, "kind"), "ServiceAccount"))
-            PUSH_IN(arena, reader->bindings,
-                    (Binding){role, arena_text(arena, tree_text(subject, "name")),
-                              arena_text(arena, tree_text(subject, "namespace")), cluster_wide});
+    EACH_CHILD (subject, tree_member(binding, "subjects")) {
+        const char *name = tree_text(subject, "name");
+        Words parts = words_split(arena, name, ":");
+        Binding bound = {
+            .role = role, .cluster_wide = cluster_wide, .namespace = parts.count > 2 ? parts.items[2] : ""};
+        if (equal(tree_text(subject, "kind"), "ServiceAccount")) {
+            bound.account = arena_text(arena, name);
+            bound.namespace = arena_text(arena, tree_text(subject, "namespace"));
+        } else if (after(name, "system:serviceaccount:") && parts.count == 4) {
+            bound.account = parts.items[3];
+        } else if (!after(name, "system:serviceaccounts")) {
+            continue;
+        }
+        PUSH_IN(arena, reader->bindings, bound);
+    }
 }
 
 static void note_hook(ChartReader *reader, const cJSON *object, const char *label)
@@ -83,6 +93,8 @@ void hooks_note(ChartReader *reader, const cJSON *object, const char *label)
     const char *kind = tree_text(object, "kind");
     if (is_one_of(kind, "Role ClusterRole"))
         note_deleter(reader, label, role_deletes(object));
+    else if (equal(kind, "ServiceAccount"))
+        note_deleter(reader, label, 0);
     else if (equal(kind, "ConfigMap"))
         note_deleter(reader, label, scripts_delete(object));
     else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
@@ -110,38 +122,60 @@ static LossKinds allowed_by(const ChartReader *reader, const Binding *binding)
 
 static bool binds(const Binding *binding, const Hook *hook)
 {
-    return equal(binding->account, hook->account) &&
+    return (!binding->account || equal(binding->account, hook->account)) &&
            (!*binding->namespace || !*hook->namespace || equal(binding->namespace, hook->namespace));
+}
+
+static void add_loss(Chart *chart, const Hook *hook, LossKinds kinds, const char *verb, const char *ground)
+{
+    Arena *arena = &chart->memory;
+    if (kinds)
+        chart_add_loss(chart, (Loss){kinds,
+                                     arena_format(arena, "%s %s %s (by %s)", hook->label, verb,
+                                                  loss_names(arena, kinds), ground),
+                                     true});
+}
+
+/* Adds what its roles allow beyond `told`. Returns whether the chart shows all its rights. */
+static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
+{
+    Chart *chart = reader->chart;
+    Arena *arena = &chart->memory;
+    bool bound = false, all_known = true;
+    EACH (binding, reader->bindings) {
+        if (!binds(binding, hook))
+            continue;
+        LossKinds allowed = allowed_by(reader, binding);
+        add_loss(chart, hook, allowed & LOSS_ANYTHING & ~told, "may delete",
+                 arena_format(&reader->scratch, "its role, %s", binding->role));
+        if (allowed & LOSS_UNCLEAR)
+            PUSH_IN(arena, chart->not_judged, arena_format(arena, "%s of %s", binding->role, hook->label));
+        told |= allowed;
+        bound = true;
+        all_known &= !(allowed & LOSS_UNCLEAR);
+    }
+    const char *account = arena_format(&reader->scratch, "ServiceAccount/%s", hook->account);
+    if (!bound && !equal(hook->account, "default") && !map_get(&reader->deleters, account))
+        PUSH_IN(arena, chart->not_judged,
+                arena_format(arena, "the rights of %s, which runs %s", account, hook->label));
+    return bound && all_known;
 }
 
 static void judge_hook(ChartReader *reader, const Hook *hook)
 {
     Chart *chart = reader->chart;
-    Arena *arena = &chart->memory;
     LossKinds runs = hook->runs;
     EACH (name, hook->config_maps) {
         const LossKinds *scripted = map_get(&reader->deleters, *name);
         runs |= scripted ? *scripted : 0;
     }
-    LossKinds told = runs & LOSS_ANYTHING;
-    if (told)
-        chart_add_loss(chart, (Loss){told,
-                                     arena_format(arena, "%s deletes %s (by the command it runs)",
-                                                  hook->label, loss_names(arena, told)),
-                                     BY_HOOK});
-    if (runs & LOSS_UNCLEAR)
-        PUSH_IN(arena, chart->not_judged, arena_format(arena, "a deletion in %s", hook->label));
-    EACH (binding, reader->bindings) {
-        LossKinds allowed = binds(binding, hook) ? allowed_by(reader, binding) & ~told : 0;
-        if (allowed == LOSS_UNCLEAR)
-            PUSH_IN(arena, chart->not_judged, arena_format(arena, "%s of %s", binding->role, hook->label));
-        else if (allowed)
-            chart_add_loss(chart, (Loss){allowed,
-                                         arena_format(arena, "%s may delete %s (by its role, %s)",
-                                                      hook->label, loss_names(arena, allowed), binding->role),
-                                         BY_HOOK});
-        told |= allowed & LOSS_ANYTHING;
-    }
+    add_loss(chart, hook, runs & LOSS_ANYTHING, "deletes", "the command it runs");
+    if (!judge_roles(reader, hook, runs) && runs & LOSS_UNCLEAR)
+        chart_add_loss(chart,
+                       (Loss){LOSS_UNCLEAR,
+                              arena_format(&chart->memory,
+                                           "%s deletes something that its command doesn't name", hook->label),
+                              true});
 }
 
 void hooks_judge(ChartReader *reader)

@@ -28,11 +28,18 @@ static const char replaceable[] =
     "validatingadmissionpolicy validatingadmissionpolicies validatingadmissionpolicybinding flowschema "
     "prioritylevelconfiguration";
 
+/* Many add-ons have groups under k8s.io too. */
+static const char built_in_groups[] =
+    "core apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io "
+    "apiregistration.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io "
+    "coordination.k8s.io "
+    "discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io metrics.k8s.io networking.k8s.io "
+    "node.k8s.io "
+    "rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io storage.k8s.io";
+
 bool is_built_in_group(const char *group)
 {
-    return !*group || is_one_of(group, "apps batch autoscaling policy extensions core") ||
-           (ends_with(group, ".k8s.io") &&
-            !is_one_of(group, "gateway.networking.k8s.io snapshot.storage.k8s.io autoscaling.k8s.io"));
+    return !*group || is_one_of(group, built_in_groups);
 }
 
 static bool is_replaceable(char *name)

@@ -61,7 +61,8 @@ static bool check_uninstall(Estate *estate, const Node *node, Finding *finding, 
     const char *outcome = "";
     if (loses_nothing(stakes)) {
         finding->severity = SEVERITY_NOTE;
-        outcome = "; by its chart, only time is lost";
+        outcome = stakes->not_judged.total ? "; of what could be judged in its chart, nothing is lost"
+                                           : "; by its chart, only time is lost";
     } else if (stakes->unseen.total) {
         outcome = "; what that deletes was not checked";
     }

@@ -6,6 +6,8 @@
 
 /* Scripts inside scripts, as with sh -c. Each level reads its text once more. */
 enum { SCRIPT_DEPTH_LIMIT = 4, LONGEST_VARIABLE = 256 };
+/* The output of `kubectl get` may pass through a few filters on its way to a delete or a variable. */
+enum { LONGEST_PIPELINE = 5 };
 
 static const char flags_with_values[] =
     "-n --namespace -l --selector --field-selector -o --output -f --filename -k --kustomize --raw --timeout "
@@ -16,13 +18,21 @@ static const char flags_with_values[] =
 
 typedef struct {
     Arena memory;
-    Map variables;    /* name to value; a loop's values are joined by commas */
-    LossKinds listed; /* by the latest `kubectl get`, whose output the next delete probably takes */
-    bool has_listed;
+    Map variables;      /* name to value; a loop's values are joined by commas */
+    const char *listed; /* the kinds of the latest `kubectl get` */
+    size_t commands_since_listed;
+    const char *function; /* whose body this is, or NULL */
+    Map wrappers;         /* a function to what gets its arguments: "kubectl", "echo" or "wrapper" */
     LossKinds deleted;
 } Scan;
 
 static void scan_script(Scan *scan, const char *script, int depth);
+
+/* What `kubectl get` has just listed, or an unknown value. */
+static const char *just_listed(const Scan *scan)
+{
+    return scan->listed && scan->commands_since_listed <= LONGEST_PIPELINE ? scan->listed : "$()";
+}
 
 static void set_variable(Scan *scan, const char *name, const char *value)
 {
@@ -34,6 +44,8 @@ static const char *expanded(Scan *scan, const char *word)
 {
     if (*word != '$')
         return word;
+    if (equal(word, "$()"))
+        return just_listed(scan);
     const char *name = word + 1 + (word[1] == '{');
     size_t length = strcspn(name, "}:/");
     const char *value = map_get(&scan->variables, arena_slice(&scan->memory, name, length));
@@ -83,19 +95,32 @@ static LossKinds kinds_in_manifest(Scan *scan, const char *manifest)
     return kinds;
 }
 
+static bool takes_a_file(const Words *words)
+{
+    for (size_t i = 0; i + 1 < words->count; i++)
+        if (is_one_of(words->items[i], "-f --filename -k --kustomize") && !equal(words->items[i + 1], "-"))
+            return true;
+    return false;
+}
+
 static void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
 {
     bool dry_run = false;
     Words positional = positional_arguments(scan, &command->words, first, &dry_run);
     const char *verb = positional.count ? positional.items[0] : "";
-    if (equal(verb, "get")) {
-        scan->listed = named_kinds(scan, &positional);
-        scan->has_listed = true;
-    } else if (equal(verb, "delete") && !dry_run) {
-        LossKinds kinds =
-            command->document ? kinds_in_manifest(scan, command->document) : named_kinds(scan, &positional);
-        scan->deleted |= kinds == LOSS_UNCLEAR && scan->has_listed ? scan->listed : kinds;
+    if (equal(verb, "get") && positional.count > 1) {
+        scan->listed = positional.items[1];
+        scan->commands_since_listed = 0;
     }
+    if (!equal(verb, "delete") || dry_run)
+        return;
+    /* As behind xargs, with or without its {}. */
+    if (positional.count == 1 && !takes_a_file(&command->words))
+        PUSH_IN(&scan->memory, positional, just_listed(scan));
+    else if (positional.count > 1 && equal(positional.items[1], "{}"))
+        positional.items[1] = just_listed(scan);
+    scan->deleted |=
+        command->document ? kinds_in_manifest(scan, command->document) : named_kinds(scan, &positional);
 }
 
 static void scan_helm(Scan *scan, const Words *words, size_t first)
@@ -133,7 +158,7 @@ static bool scan_assignment(Scan *scan, const char *word)
     while (isalnum((unsigned char)word[length]) || word[length] == '_')
         length++;
     if (length && word[length] == '=')
-        set_variable(scan, arena_slice(&scan->memory, word, length), word + length + 1);
+        set_variable(scan, arena_slice(&scan->memory, word, length), expanded(scan, word + length + 1));
     return length && word[length] == '=';
 }
 
@@ -147,35 +172,68 @@ static void scan_loop(Scan *scan, const Words *words, size_t name)
     buffer_free(&values);
 }
 
-static bool is_kubectl(Scan *scan, const char *word)
+/* The program behind a word, which may be a path, a variable or one of the script's functions. */
+static const char *program_of(Scan *scan, const char *word)
 {
-    const char *value = expanded(scan, word);
+    const char *wrapped = map_get(&scan->wrappers, word), *value = expanded(scan, word);
     const char *program = program_name(arena_slice(&scan->memory, value, strcspn(value, " ")));
-    return is_one_of(program, "kubectl oc k") || (*value == '$' && strcasestr(value, "kubectl"));
+    if (wrapped)
+        return wrapped;
+    if (is_one_of(program, "kubectl oc k flux") && (*word == '$' || !strchr(word, ' ')))
+        return "kubectl";
+    if (*value == '$' && strcasestr(value, "kubectl"))
+        return "kubectl";
+    return is_one_of(word, "printf : log logger") ? "echo" : program_name(word);
 }
 
-/* The program may stand behind any wrapper, such as xargs, timeout or a script's own retry. */
-static void scan_command(Scan *scan, const ShellCommand *command, int depth)
+/* A variable may hold kubectl with some of its arguments. */
+static ShellCommand arguments_of(Scan *scan, const ShellCommand *command, size_t program)
+{
+    ShellCommand whole = {words_split(&scan->memory, expanded(scan, command->words.items[program]), " "),
+                          command->document};
+    for (size_t i = program + 1; i < command->words.count; i++)
+        PUSH_IN(&scan->memory, whole.words, command->words.items[i]);
+    return whole;
+}
+
+/* Returns false for a word that may be a wrapper, such as xargs, timeout or a script's own retry. */
+static bool scan_program(Scan *scan, const ShellCommand *command, size_t at, int depth)
 {
     const Words *words = &command->words;
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *program = program_name(word);
-        if (scan_assignment(scan, word))
-            continue;
-        if (is_kubectl(scan, word) || equal(program, "flux"))
-            scan_kubectl(scan, command, i + 1);
-        else if (equal(program, "helm"))
-            scan_helm(scan, words, i + 1);
-        else if (is_one_of(program, "sh bash ash dash ksh zsh"))
-            scan_shell(scan, command, i + 1, depth);
-        else if (equal(word, "for"))
-            scan_loop(scan, words, i + 1);
-        else if (is_one_of(word, "eval trap") && i + 1 < words->count &&
-                 strchr(expanded(scan, words->items[i + 1]), ' '))
-            scan_script(scan, expanded(scan, words->items[i + 1]), depth + 1);
-        else if (!is_one_of(program, "echo printf : log logger"))
-            continue;
-        return;
+    const char *program = program_of(scan, words->items[at]);
+    const char *next = at + 1 < words->count ? words->items[at + 1] : "";
+    if (scan->function && is_one_of(program, "kubectl echo") &&
+        (words_contain(words, "$@") || words_contain(words, "$*")))
+        if (!map_get(&scan->wrappers, scan->function) || equal(program, "kubectl"))
+            map_put(&scan->wrappers, scan->function, (void *)program);
+    if (equal(program, "kubectl")) {
+        ShellCommand whole = arguments_of(scan, command, at);
+        scan_kubectl(scan, &whole, 1);
+    } else if (equal(program, "helm")) {
+        scan_helm(scan, words, at + 1);
+    } else if (is_one_of(program, "sh bash ash dash ksh zsh")) {
+        scan_shell(scan, command, at + 1, depth);
+    } else if (equal(program, "for")) {
+        scan_loop(scan, words, at + 1);
+    } else if (equal(program, "read")) {
+        set_variable(scan, words->items[words->count - 1], just_listed(scan));
+    } else if (is_one_of(program, "eval trap") && strchr(expanded(scan, next), ' ')) {
+        scan_script(scan, expanded(scan, next), depth + 1);
+    } else {
+        return equal(program, "echo");
+    }
+    return true;
+}
+
+static void scan_command(Scan *scan, const ShellCommand *command, int depth)
+{
+    scan->commands_since_listed++;
+    for (size_t i = 0; i < command->words.count; i++) {
+        /* A function that runs its arguments prints them at most besides. */
+        if (scan->function && equal(command->words.items[i], "$@"))
+            map_put(&scan->wrappers, scan->function, "wrapper");
+        if (!scan_assignment(scan, command->words.items[i]) && scan_program(scan, command, i, depth))
+            return;
     }
 }
 
@@ -183,13 +241,20 @@ static void scan_script(Scan *scan, const char *script, int depth)
 {
     ShellCommands commands =
         depth < SCRIPT_DEPTH_LIMIT ? shell_commands(&scan->memory, script) : (ShellCommands){0};
-    EACH (command, commands)
+    EACH (command, commands) {
+        /* The lexer takes "name() {" apart at the brackets. */
+        if (equal(command->words.items[0], "{") && command > commands.items)
+            scan->function = command[-1].words.items[command[-1].words.count - 1];
+        else if (equal(command->words.items[0], "}"))
+            scan->function = NULL;
         scan_command(scan, command, depth);
+    }
 }
 
 static LossKinds finish(Scan *scan)
 {
     map_free(&scan->variables);
+    map_free(&scan->wrappers);
     arena_free(&scan->memory);
     return scan->deleted;
 }

@@ -53,16 +53,25 @@ static const char *cni_sign(Arena *arena, const Node *node)
     return i < COUNT_OF(names) ? arena_format(arena, "%s is the name of a CNI", names[i]) : NULL;
 }
 
-static void weigh_chart(Node *node)
+static void weigh_losses(Node *node, bool by_hook)
 {
     Stakes *stakes = &node->stakes;
     EACH (loss, node->chart->losses) {
-        if ((loss->way == BY_HOOK && node->spec.hooks_disabled) ||
-            (loss->way == BY_OWNERSHIP && node->spec.orphans_dependents))
+        if (loss->by_hook != by_hook)
             continue;
-        stakes->kinds |= loss->kinds;
-        sample_add(loss->kinds == LOSS_SECRETS ? &stakes->secrets : &stakes->grave, loss->text, node->key);
+        stakes->kinds |= loss->kinds & LOSS_ANYTHING;
+        Sample *sample = loss->kinds == LOSS_SECRETS ? &stakes->secrets : &stakes->grave;
+        sample_add(loss->kinds == LOSS_UNCLEAR ? &stakes->unseen : sample, loss->text, node->key);
     }
+}
+
+static void weigh_chart(Node *node)
+{
+    Stakes *stakes = &node->stakes;
+    /* Hooks come first, or a chart's many CRDs would crowd them out of the sample. */
+    if (!node->spec.hooks_disabled)
+        weigh_losses(node, true);
+    weigh_losses(node, false);
     EACH (name, node->chart->not_judged)
         sample_add(&stakes->not_judged, *name, node->key);
 }
@@ -144,7 +153,9 @@ Words stakes_lines(Arena *arena, const Node *node)
     stakes_add_losses(arena, &lines, node);
     sample_add_lines(arena, &lines, node, &node->stakes.cni, "pod networking: ");
     if (!lines.count && !node->stakes.unseen.total)
-        PUSH_IN(arena, lines, "nothing that an install doesn't bring back");
+        PUSH_IN(arena, lines,
+                node->stakes.not_judged.total ? "nothing, of what could be judged"
+                                              : "nothing that an install doesn't bring back");
     stakes_add_doubts(arena, &lines, node);
     return lines;
 }
