@@ -38,8 +38,9 @@ setup() {
     jq -c '.name = "other"' controller.log >other-shard.log
     jq -cs '.[(length / 2 | floor):][]' controller.log >late.log
     head -n 5 controller.log >early.log
+    grep -v running controller.log >quiet.log
     local log
-    for log in other-shard.log late.log early.log; do
+    for log in other-shard.log late.log early.log quiet.log; do
         guard 2 check -f helmreleases.json --logs $log --strict
     done
     guard 2 check -f helmreleases.json --logs other-shard.log --logs late.log --strict

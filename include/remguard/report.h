@@ -31,7 +31,6 @@ const char *phrase_deed(Arena *arena, const Case *c, Verdict verdict);
 const char *phrase_outcome(Arena *arena, const Case *c, Time now);
 /* The failure behind the verdict, or why that is not known. NULL where nothing failed. */
 const char *phrase_cause(const Case *c);
-const char *phrase_times(Arena *arena, int64_t count);
 const char *phrase_summary(const Report *report);
 /* "event", "status" or "log" */
 const char *phrase_source(const Sign *sign);

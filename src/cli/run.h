@@ -33,7 +33,6 @@ bool settings_read(Run *run);
 /* A duration counts back from when the evidence was taken, which a record tells only once it is read. */
 bool settings_read_since(Run *run);
 bool duration_option(Run *run, OptionId id, const char *name, Duration *duration);
-void cluster_configure(Cluster *cluster, const Arguments *arguments);
 /* Decides between files, standard input and a cluster. */
 bool sources_choose(Run *run);
 /* "context e2e", or the files. */

@@ -50,7 +50,7 @@ static bool read_selection(Run *run)
     return !selector || selection_add_labels(run->memory, selection, selector, &run->error);
 }
 
-void cluster_configure(Cluster *cluster, const Arguments *arguments)
+static void cluster_configure(Cluster *cluster, const Arguments *arguments)
 {
     *cluster =
         (Cluster){.kubectl = {.flags = arguments->values[OPTION_CONNECTION], .patience = DEFAULT_PATIENCE},

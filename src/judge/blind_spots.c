@@ -17,11 +17,21 @@ static Time start_of(const Case *c, const Terms *terms)
     return GREATER(c->release ? c->created : 0, terms->since);
 }
 
+/* A v2beta1 controller's log, or one at the level "error", has none of the lines that matter. */
+static bool log_tells_of_actions(const Case *c, Time start)
+{
+    EACH (sign, c->signs)
+        if ((*sign)->source == SOURCE_LOG && (*sign)->kind == SIGN_STARTED)
+            return true;
+    return c->release && !c->release->status.legacy && (start > c->created || !status_settled(c->release));
+}
+
 /* Logs count together only as far as each begins where another has ended. */
 static bool logs_cover(const Case *c, Time start)
 {
     Time reached = 0;
-    for (bool further = start && c->dossier->last_logged >= c->created; further;) {
+    bool further = start && c->dossier->last_logged >= c->created && log_tells_of_actions(c, start);
+    while (further) {
         further = false;
         EACH (log, c->dossier->logs) {
             if (log->from <= GREATER(start, reached) + CLOCK_SLACK && log->to > reached) {

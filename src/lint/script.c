@@ -12,9 +12,8 @@ enum { LONGEST_PIPELINE = 5 };
 static const char flags_with_values[] =
     "-n --namespace -l --selector --field-selector -o --output -f --filename -k --kustomize --raw --timeout "
     "--grace-period --context --kube-context --kubeconfig --cluster --user -s --server --token --as "
-    "--as-group "
-    "--as-uid --request-timeout --cache-dir --certificate-authority --client-certificate --client-key "
-    "--tls-server-name -v --v --template --sort-by --chunk-size";
+    "--as-group --as-uid --request-timeout --cache-dir --certificate-authority --client-certificate "
+    "--client-key --tls-server-name -v --v --template --sort-by --chunk-size";
 
 typedef struct {
     Arena memory;

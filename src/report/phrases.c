@@ -14,7 +14,7 @@ const char *phrase_title(Arena *arena, const Case *c)
                         rest && *rest == '/' ? rest + 1 : c->parent_key);
 }
 
-const char *phrase_times(Arena *arena, int64_t count)
+static const char *phrase_times(Arena *arena, int64_t count)
 {
     if (count == 1 || count == 2)
         return count == 1 ? "once" : "twice";
