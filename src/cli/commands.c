@@ -1,21 +1,17 @@
 #include "cli.h"
 
-const char overview[] = "When a Flux HelmRelease fails or is too slow, helm-controller may remediate: it "
-                        "rolls the release back, or "
-                        "uninstalls it, which runs its delete hooks, and installs it again. Afterwards it is "
-                        "Ready as if nothing had "
-                        "happened. kubectl remguard tells a teardown from a rollback from a harmless retry, "
-                        "for a release and all "
-                        "that it installs.";
+const char overview[] =
+    "When a Flux HelmRelease fails or is too slow, helm-controller may remediate: it rolls the release back, "
+    "or uninstalls it, which runs its delete hooks, and installs it again. Afterwards it is Ready as if "
+    "nothing had happened. kubectl remguard tells a teardown from a rollback from a harmless retry, for a "
+    "release and all that it installs.";
 
-const char selection_help[] =
-    "A release is NAME, NAMESPACE/NAME or hr/NAME, and brings its children, at any depth and across "
-    "namespaces. "
-    "With no name, -n, -A, -l or connection flag, a pipe or a file on standard input is read as -f -.";
+const char selection_help[] = "A release is NAME, NAMESPACE/NAME or hr/NAME, and brings its children, at any "
+                              "depth and across namespaces. With no name, -n, -A, -l or connection flag, a "
+                              "pipe or a file on standard input is read as -f -.";
 
-const char exit_help[] =
-    "0: looked, and found nothing at or above --fail-on (list and explain: printed the report). 1: found "
-    "something. 2: could not judge.";
+const char exit_help[] = "0: looked, and found nothing at or above --fail-on (list and explain: printed the "
+                         "report). 1: found something. 2: could not judge.";
 
 static const Command command_rows[] = {
     {"check", CHECK, check_main, "[NAME...]", "Fail if a release or a child was torn down or rolled back",
@@ -41,10 +37,8 @@ static const Command command_rows[] = {
     {"watch", WATCH, watch_main, "[NAME...] [-- COMMAND...]",
      "Follow releases while a command runs, and then check",
      "Starts the command once its watches stand, announces each remediation on standard error, and reports "
-     "as "
-     "check does when the command ends. The exit status is the command's if that is not 0. With no command "
-     "it "
-     "runs until it is interrupted.",
+     "as check does when the command ends. The exit status is the command's if that is not 0. With no "
+     "command it runs until it is interrupted.",
      "# Guard a whole suite, and leave evidence and a report for CI\n"
      "kubectl remguard watch -A --record evidence.jsonl --report junit=remguard.xml -- ./e2e.sh\n"
      "# In place of kubectl wait\n"

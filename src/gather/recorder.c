@@ -8,14 +8,13 @@
 /* Lists are passed through: "status.history.status" keeps that field of each snapshot. */
 static const char release_fields[] =
     "apiVersion kind metadata.name metadata.namespace metadata.uid metadata.resourceVersion "
-    "metadata.generation "
-    "metadata.creationTimestamp metadata.deletionTimestamp metadata.finalizers metadata.labels "
-    "spec.chart.spec.chart spec.chartRef.name spec.releaseName spec.targetNamespace spec.storageNamespace "
-    "spec.suspend spec.timeout spec.kubeConfig.secretRef.name spec.dependsOn.name spec.dependsOn.namespace "
-    "spec.install spec.upgrade spec.uninstall spec.waitStrategy "
-    "status.conditions status.history.status status.history.action status.history.version "
-    "status.history.lastDeployed status.history.deleted status.history.testHooks status.inventory.entries.id "
-    "status.installFailures status.upgradeFailures status.observedGeneration status.lastHandledForceAt "
+    "metadata.generation metadata.creationTimestamp metadata.deletionTimestamp metadata.finalizers "
+    "metadata.labels spec.chart.spec.chart spec.chartRef.name spec.releaseName spec.targetNamespace "
+    "spec.storageNamespace spec.suspend spec.timeout spec.kubeConfig.secretRef.name spec.dependsOn.name "
+    "spec.dependsOn.namespace spec.install spec.upgrade spec.uninstall spec.waitStrategy status.conditions "
+    "status.history.status status.history.action status.history.version status.history.lastDeployed "
+    "status.history.deleted status.history.testHooks status.inventory.entries.id status.installFailures "
+    "status.upgradeFailures status.observedGeneration status.lastHandledForceAt "
     "status.lastAttemptedReleaseAction status.lastReleaseRevision";
 static const char event_fields[] =
     "apiVersion kind metadata.name metadata.namespace metadata.uid metadata.creationTimestamp "

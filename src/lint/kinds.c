@@ -20,11 +20,10 @@ static const char replaceable[] =
     "all pod po deployment deploy replicaset rs statefulset sts daemonset ds job cronjob cj service svc "
     "configmap cm serviceaccount sa role rolebinding clusterrole clusterrolebinding ingress ing ingressclass "
     "networkpolicy networkpolicies netpol endpoints ep endpointslice event ev lease node no limitrange "
-    "limits "
-    "resourcequota quota replicationcontroller rc podtemplate controllerrevision horizontalpodautoscaler hpa "
-    "poddisruptionbudget pdb podsecuritypolicy podsecuritypolicies psp priorityclass pc runtimeclass "
-    "storageclass sc csidriver csinode csistoragecapacity volumeattachment apiservice "
-    "certificatesigningrequest csr mutatingwebhookconfiguration validatingwebhookconfiguration "
+    "limits resourcequota quota replicationcontroller rc podtemplate controllerrevision "
+    "horizontalpodautoscaler hpa poddisruptionbudget pdb podsecuritypolicy podsecuritypolicies psp "
+    "priorityclass pc runtimeclass storageclass sc csidriver csinode csistoragecapacity volumeattachment "
+    "apiservice certificatesigningrequest csr mutatingwebhookconfiguration validatingwebhookconfiguration "
     "validatingadmissionpolicy validatingadmissionpolicies validatingadmissionpolicybinding flowschema "
     "prioritylevelconfiguration";
 
@@ -32,10 +31,9 @@ static const char replaceable[] =
 static const char built_in_groups[] =
     "core apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io "
     "apiregistration.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io "
-    "coordination.k8s.io "
-    "discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io metrics.k8s.io networking.k8s.io "
-    "node.k8s.io "
-    "rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io storage.k8s.io";
+    "coordination.k8s.io discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io metrics.k8s.io "
+    "networking.k8s.io node.k8s.io rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io "
+    "storage.k8s.io";
 
 bool is_built_in_group(const char *group)
 {

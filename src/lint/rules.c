@@ -192,11 +192,11 @@ static bool check_removes_cni(Estate *estate, Node *node, Finding *finding)
     if (!can_be_torn_down(&node->spec) || !node->stakes.cni.total)
         return false;
     sample_add_lines(&estate->memory, &finding->details, node, &node->stakes.cni, "");
-    return fix_by_retrying(estate, node, finding, teardown_line(&node->spec),
-                           arena_format(&estate->memory,
-                                        "%s removes the CNI, and with it the pods' network, even if it "
-                                        "only waited for a node",
-                                        trigger(&node->spec)));
+    return fix_by_retrying(
+        estate, node, finding, teardown_line(&node->spec),
+        arena_format(&estate->memory,
+                     "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
+                     trigger(&node->spec)));
 }
 
 static bool check_destroys_data(Estate *estate, Node *node, Finding *finding)
@@ -221,8 +221,7 @@ static bool check_destroys_data(Estate *estate, Node *node, Finding *finding)
 static const Rule rules[] = {
     {"install-uninstalls", SEVERITY_WARNING, "A failed install would be uninstalled",
      "Install remediation uninstalls the release, which runs its delete hooks. A note where the chart and "
-     "its "
-     "children's were seen and nothing would be lost.",
+     "its children's were seen and nothing would be lost.",
      RETRY_HELP, check_install_uninstalls},
     {"upgrade-uninstalls", SEVERITY_WARNING, "A failed upgrade would be uninstalled",
      "The upgrade's remediation strategy is uninstall, which removes a release that worked. A note where the "
@@ -233,13 +232,11 @@ static const Rule rules[] = {
      check_retry_install_only},
     {"endless-remediation", SEVERITY_WARNING, "Unlimited retries each uninstall or roll back",
      "Negative retries never run out. A note where nothing would be lost. Where a rule above has the same "
-     "fix, "
-     "that one is reported and says \"without end\".",
+     "fix, that one is reported and says \"without end\".",
      RETRY_HELP, check_endless_remediation},
     {"child-outlasts-parent", SEVERITY_WARNING, "A parent allows less time than its children may take",
      "From helm-controller 1.5 a parent waits for its child releases, and those chained by dependsOn add up. "
-     "A "
-     "note where the parent doesn't remediate.",
+     "A note where the parent doesn't remediate.",
      "Raise the parent's timeout above its children's.", check_child_outlasts_parent},
     {"never-reinstalled", SEVERITY_ERROR, "After a teardown the release can't come back",
      "It has keepHistory without install.replace, or finite install retries with remediateLastFailure, or a "
@@ -248,8 +245,7 @@ static const Rule rules[] = {
      check_never_reinstalled},
     {"teardown-removes-cni", SEVERITY_ERROR, "A teardown would remove a CNI",
      "The release can be torn down, and it or a child is a CNI, by its chart or release name or by a "
-     "DaemonSet "
-     "that mounts the CNI folders.",
+     "DaemonSet that mounts the CNI folders.",
      RETRY_HELP, check_removes_cni},
     {"teardown-destroys-data", SEVERITY_ERROR, "A teardown would delete something that doesn't come back",
      "The release can be torn down, and its hooks, its own objects or its children's lose volumes, CRDs, "

@@ -23,9 +23,8 @@ static void sample_merge(Sample *sample, const Sample *other)
 /* The CNI's name must end the name, but for words that say nothing: "cilium-policies" is no CNI. */
 static bool names_a_cni(Arena *arena, const char *name)
 {
-    static const char cnis[] =
-        "cni cilium calico tigera flannel canal antrea kubeovn multus kindnet weavenet "
-        "kube-ovn kube-router weave-net ovn-kubernetes aws-node";
+    static const char cnis[] = "cni cilium calico tigera flannel canal antrea kubeovn multus kindnet "
+                               "weavenet kube-ovn kube-router weave-net ovn-kubernetes aws-node";
     Words words = words_split(arena, name, "-_./");
     for (size_t i = words.count; i-- > 0;) {
         const char *word = words.items[i];
