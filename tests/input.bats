@@ -230,6 +230,7 @@ refused_under_a_cap() {
     { printf '{"kind":"List","items":[{"a":"' && repeated x 17000000 && printf '"}]}'; } >large.json
     { printf 'a: ' && repeated x 17000000; } >large.yaml
     { printf 'a: [' && repeated x 3000000 | sed 's/x/1,/g' && printf ']'; } >many.yaml
+    sed 's/^a:/{"a":/' many.yaml >many.json
     echo 'a0: &a0 [x, x, x, x, x, x, x, x, x]' >laughs.yaml
     local level
     for level in 1 2 3 4 5 6 7 8 9; do
@@ -241,6 +242,7 @@ refused_under_a_cap() {
     (refused_under_a_cap 'large.json:1: an object is larger than the limit of 16 MiB' large.json)
     (refused_under_a_cap 'large.yaml:1: an object is larger than the limit of 16 MiB' large.yaml)
     (refused_under_a_cap 'more than the limit of 1000000 values' many.yaml)
+    (refused_under_a_cap 'more than the limit of 1000000 values' many.json)
     (refused_under_a_cap 'laughs.yaml:7: YAML aliases expand past the limit' laughs.yaml)
     (refused_under_a_cap 'has no finished anchor' loop.yaml)
 }

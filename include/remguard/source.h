@@ -9,7 +9,7 @@
 enum {
     OBJECT_SIZE_LIMIT = 16 << 20,
     YAML_DEPTH_LIMIT = 256,
-    YAML_VALUE_LIMIT = 1000000,
+    OBJECT_VALUE_LIMIT = 1000000,
 };
 
 /* Gets each object, which is gone once it returns. A List's items come first, with their `kind` filled in,

@@ -23,6 +23,11 @@ bool fail_not_an_object(const Place *place, Error *error)
                    "this is not a Kubernetes object; save it with kubectl get -o yaml or -o json");
 }
 
+bool fail_too_many_values(const Place *place, Error *error)
+{
+    return FAIL_AT(error, place, "an object holds more than the limit of %d values", OBJECT_VALUE_LIMIT);
+}
+
 bool fail_too_large(const Place *place, Error *error)
 {
     return FAIL_AT(error, place, "an object is larger than the limit of %d MiB", OBJECT_SIZE_LIMIT >> 20);

@@ -26,6 +26,7 @@ void document_free(Document *document);
 
 bool fail_not_an_object(const Place *place, Error *error);
 bool refuse_prose(const char *start, const Place *place, Error *error);
+bool fail_too_many_values(const Place *place, Error *error);
 bool fail_too_large(const Place *place, Error *error);
 
 /* Skips white space and returns the next byte, or EOF. */

@@ -11,7 +11,7 @@ typedef struct {
 
 /* How far a value reaches, judged by its brackets and quotes alone. */
 typedef struct {
-    size_t length, depth;
+    size_t length, depth, commas;
     bool in_string, escaped, complete;
 } Extent;
 
@@ -63,6 +63,7 @@ static void extend(Extent *extent, char c)
     } else if (c == '}' || c == ']') {
         extent->complete = extent->depth-- <= 1;
     } else {
+        extent->commas += c == ',';
         extent->complete = extent->depth == 0 && (c == ',' || c == ':' || c == '\n');
     }
 }
@@ -75,6 +76,8 @@ static bool fetch_value(const JsonReader *reader)
     for (Extent extent = {0}; !extent.complete; extend(&extent, stream->next[extent.length])) {
         if (extent.length > OBJECT_SIZE_LIMIT)
             return fail_too_large(&place, reader->error);
+        if (extent.commas > OBJECT_VALUE_LIMIT)
+            return fail_too_many_values(&place, reader->error);
         if (extent.depth > CJSON_NESTING_LIMIT)
             return FAIL_AT(reader->error, &place, "JSON is nested deeper than the limit of %d levels",
                            CJSON_NESTING_LIMIT);

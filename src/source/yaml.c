@@ -7,6 +7,8 @@
 /* Aliases share their nodes, but whoever walks the tree meets them each time. */
 enum { ALIAS_ALLOWANCE = 1000000, ALIAS_ALLOWANCE_PER_VALUE = 10 };
 
+enum { LEVELS_THAT_COST_A_VALUE = 32 };
+
 typedef struct {
     cJSON node;
     size_t values, height;
@@ -89,11 +91,7 @@ static bool within_limits(YamlReader *reader, size_t values, size_t depth)
     if (reader->aliased_values > ALIAS_ALLOWANCE + ALIAS_ALLOWANCE_PER_VALUE * reader->written_values)
         return FAIL_AT(reader->error, &place, "YAML aliases expand past the limit of %d values",
                        ALIAS_ALLOWANCE);
-    if (reader->object_values > YAML_VALUE_LIMIT)
-        return FAIL_AT(reader->error, &place,
-                       "an object holds more than the limit of %d values, aliases expanded",
-                       YAML_VALUE_LIMIT);
-    return true;
+    return reader->object_values <= OBJECT_VALUE_LIMIT || fail_too_many_values(&place, reader->error);
 }
 
 static cJSON *shallow_copy(const cJSON *node)
@@ -260,7 +258,8 @@ static cJSON *read_node(YamlReader *reader, size_t depth)
     size_t values_before = reader->object_values, deepest_before = reader->deepest;
     reader->deepest = depth;
     reader->written_values++;
-    if (!within_limits(reader, 1, depth))
+    /* libyaml spends time on each open bracket for each value, so deep values count for more. */
+    if (!within_limits(reader, 1 + depth / LEVELS_THAT_COST_A_VALUE, depth))
         return NULL;
     const char *anchor = anchor_of(&reader->event);
     cJSON *node = ARENA_NEW(tree_arena(), cJSON, 1);
