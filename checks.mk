@@ -1,6 +1,6 @@
 # Tests, linters, fuzzers and the benchmark. scripts/setup installs what they need.
 
-export PATH := $(PATH):$(CURDIR)/.tools/bin
+export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
 TESTS ?= $(wildcard tests/*.bats)
 C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c scripts/*.c)

@@ -7,17 +7,21 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export ROOT
 export RECORDINGS=$ROOT/tests/recordings
 export REMGUARD=${REMGUARD:-$ROOT/build/kubectl-remguard}
-PATH=$(dirname "$REMGUARD"):$PATH:$ROOT/.tools/bin
+PATH=$(dirname "$REMGUARD"):$ROOT/.tools/first:$PATH:$ROOT/.tools/bin
 # No test may reach the user's own cluster. Those that start one set this again.
 export KUBECONFIG=${LAB_KUBECONFIG:-$ROOT/tests/fixtures/no-cluster.kubeconfig}
 export KUBECACHEDIR=$BATS_RUN_TMPDIR/kube-cache
 unset KUBECTL_PATH NO_COLOR REMGUARD_QUIET KUBERNETES_SERVICE_HOST
 
+is_installed() {
+    command -v "$1" >/dev/null && [[ $1 != yq || $(yq --version) == *mikefarah* ]]
+}
+
 # require PROGRAM...
 require() {
     local program
     for program; do
-        command -v "$program" >/dev/null && continue
+        is_installed "$program" && continue
         if [ -n "${CI-}" ]; then
             echo "$program is missing; run scripts/setup test" >&2
             return 1

@@ -74,7 +74,7 @@ END
     KUBECONFIG=$ROOT/tests/fixtures/no-cluster.kubeconfig guard 1 check --kubeconfig config --context tenant
     has "$output" '1 of 1 release in context tenant' 'explain teardown-once/app --kubeconfig config --context tenant'
     refused 'User "someone" cannot list' check -A --as someone
-    refused 'cannot list HelmReleases' check -A --token hunter2
+    refused Unauthorized check -A --token hunter2
     lacks "$stderr" hunter2
 }
 
@@ -120,7 +120,12 @@ END
     kubectl proxy --port 0 --api-prefix /k8s/clusters/a/ >proxy.log 3>&- &
     PROXY=$!
     eventually grep -q 127.0.0.1 proxy.log
-    KUBECONFIG=/dev/null guard 1 check -n teardown-once --server "http://$(grep -o '127.0.0.1:[0-9]*' proxy.log)/k8s/clusters/a"
+    local kubectl server
+    server=http://$(grep -o '127.0.0.1:[0-9]*' proxy.log)/k8s/clusters/a
+    # They differ in whether --raw keeps the prefix.
+    for kubectl in $(type -ap kubectl); do
+        KUBECTL_PATH=$kubectl KUBECONFIG=/dev/null guard 1 check -n teardown-once --server "$server"
+    done
 }
 
 @test "--record replays to the same report, and holds only what the verdict needs" {

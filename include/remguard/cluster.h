@@ -10,11 +10,12 @@ typedef struct {
     Kubectl kubectl;
     int64_t page_size;
     bool shows_progress;
-    const char *context;   /* NULL if there is none */
-    const char *label;     /* "context NAME", for messages */
-    const char *namespace; /* the context's; NULL if there is no context to ask */
-    const char *version;   /* of the HelmRelease API */
-    Call config;           /* kubectl config view, while it runs */
+    const char *context;     /* NULL if there is none */
+    const char *label;       /* "context NAME", for messages */
+    const char *namespace;   /* the context's; NULL if there is no context to ask */
+    const char *path_prefix; /* of the server, where kubectl would leave it out */
+    const char *version;     /* of the HelmRelease API */
+    Call config;             /* kubectl config view, while it runs */
 } Cluster;
 
 /* Starts to read the kubeconfig, beside whatever comes next. `kubectl` and `page_size` must be set. */

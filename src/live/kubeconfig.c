@@ -1,4 +1,6 @@
 /* What the kubeconfig says of the cluster in use. */
+#include <stdlib.h>
+
 #include "remguard/cluster.h"
 
 const char *cluster_flag(const Cluster *cluster, const char *name)
@@ -12,16 +14,36 @@ const char *cluster_flag(const Cluster *cluster, const char *name)
     return value;
 }
 
+static const char *flag_or(const Cluster *cluster, const char *name, const char *otherwise)
+{
+    const char *value = cluster_flag(cluster, name);
+    return value ? value : otherwise;
+}
+
+static const cJSON *named(const cJSON *config, const char *list, const char *name)
+{
+    EACH_CHILD (entry, tree_member(config, list))
+        if (equal(tree_text(entry, "name"), name))
+            return entry;
+    return NULL;
+}
+
+static const char *path_of(Arena *arena, const char *url)
+{
+    const char *host = strstr(url, "://"), *path = strchr(host ? host + strlen("://") : url, '/');
+    return path ? arena_slice(arena, path, strlen(path) - ends_with(path, "/")) : "";
+}
+
 static bool take_config(void *context, const cJSON *config, const Place *place, Error *error)
 {
     (void)place, (void)error;
     Cluster *cluster = context;
     Arena *arena = &cluster->memory;
-    const char *given = cluster_flag(cluster, "context");
-    const char *name = given ? given : tree_text(config, "current-context");
-    const cJSON *chosen = tree_first_child(tree_member(config, "contexts"));
-    while (chosen && !equal(tree_text(chosen, "name"), name))
-        chosen = chosen->next;
+    const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
+    const cJSON *chosen = named(config, "contexts", name);
+    const cJSON *server =
+        named(config, "clusters", flag_or(cluster, "cluster", tree_text(chosen, "context.cluster")));
+    cluster->path_prefix = path_of(arena, flag_or(cluster, "server", tree_text(server, "cluster.server")));
     if (*name && !cluster_flag(cluster, "server"))
         cluster->label = arena_format(arena, "context %s", name);
     const char *namespace = tree_text(chosen, "context.namespace");
@@ -32,9 +54,29 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     return true;
 }
 
+/* Before 1.34, --raw drops the path of a server's address. Behind a gateway such as Rancher's, that reaches
+ * another cluster. */
+static bool take_version(void *context, const cJSON *version, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    enum { FIRST_TO_KEEP_THE_PATH = 34 };
+    if (strtol(tree_text(version, "clientVersion.minor"), NULL, 10) >= FIRST_TO_KEEP_THE_PATH)
+        ((Cluster *)context)->path_prefix = "";
+    return true;
+}
+
+static bool finish(Call *call, const char *doing, const Sink *sink, Error *error)
+{
+    call_await(call);
+    bool ok = (call->status == 0 || call_failure(call, doing, error)) && call_read(call, sink, error);
+    call_free(call);
+    return ok;
+}
+
 bool cluster_open(Cluster *cluster, Error *error)
 {
     cluster->label = "the cluster";
+    cluster->path_prefix = "";
     cluster->version = "v2";
     /* `kubectl config` knows only some of the connection flags. */
     Kubectl kubectl = cluster->kubectl;
@@ -51,11 +93,12 @@ bool cluster_identify(Cluster *cluster, Error *error)
     Call *call = &cluster->config;
     if (!call->pid)
         return true;
-    call_await(call);
-    bool ok = (call->status == 0 || call_failure(call, "read the kubeconfig", error)) &&
-              call_read(call, &(Sink){take_config, cluster, false}, error);
-    call_free(call);
-    return ok;
+    if (!finish(call, "read the kubeconfig", &(Sink){take_config, cluster, false}, error))
+        return false;
+    Words request = words_split(&cluster->memory, "version --client --output=json", " ");
+    return !*cluster->path_prefix ||
+           (call_start(call, &(Kubectl){.patience = cluster->kubectl.patience}, &request, error) &&
+            finish(call, "ask kubectl for its version", &(Sink){take_version, cluster, false}, error));
 }
 
 void cluster_close(Cluster *cluster)

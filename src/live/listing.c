@@ -45,11 +45,11 @@ bool cluster_request(const Cluster *cluster, const Kubectl *kubectl, const Listi
     const char *scope = *listing->namespace ? arena_format(&arena, "/namespaces/%s",
                                                            quote_for_url(&arena, listing->namespace, ""))
                                             : "";
-    bool ok =
-        request_path(kubectl,
-                     arena_format(&arena, "/%s%s/%s?%s%s", api, scope, resources[listing->resource].name,
-                                  query, resources[listing->resource].filter),
-                     call, error);
+    bool ok = request_path(kubectl,
+                           arena_format(&arena, "%s/%s%s/%s?%s%s", cluster->path_prefix, api, scope,
+                                        resources[listing->resource].name, query,
+                                        resources[listing->resource].filter),
+                           call, error);
     arena_free(&arena);
     return ok;
 }
@@ -125,6 +125,18 @@ static bool read_page(Cluster *cluster, Fetch *fetch, Error *error)
     return ok;
 }
 
+/* The first requests went out before the kubeconfig was known, and are made again if they lacked a prefix. */
+static bool identify_beside(Cluster *cluster, Fetch *const *running, size_t count, Error *error)
+{
+    const char *assumed = cluster->path_prefix;
+    bool ok = cluster_identify(cluster, error);
+    for (size_t i = 0; ok && i < count && !equal(assumed, cluster->path_prefix); i++) {
+        call_free(&running[i]->call);
+        ok = request_page(cluster, running[i], error);
+    }
+    return ok;
+}
+
 static bool fetch_all(Cluster *cluster, Listings *listings, const Sink *sink, Error *error)
 {
     Fetch *fetches = xcalloc(listings->count, sizeof *fetches);
@@ -145,7 +157,7 @@ static bool fetch_all(Cluster *cluster, Listings *listings, const Sink *sink, Er
             running[count] = fetch;
             calls[count++] = &fetch->call;
         }
-        ok = ok && cluster_identify(cluster, error);
+        ok = ok && identify_beside(cluster, running, count, error);
         if (!ok || !count)
             break;
         calls_pump(calls, count, -1, PROGRESS_INTERVAL);
@@ -178,7 +190,9 @@ static bool discover_version(Cluster *cluster, Error *error)
 {
     const char *tried = cluster->version;
     Call call;
-    if (!request_path(&cluster->kubectl, "/apis/" HELM_GROUP, &call, error))
+    if (!request_path(&cluster->kubectl,
+                      arena_format(&cluster->memory, "%s/apis/" HELM_GROUP, cluster->path_prefix), &call,
+                      error))
         return false;
     call_await(&call);
     bool ok = call.status == 0 ? call_read(&call, &(Sink){take_api_group, cluster, false}, error)
