@@ -90,7 +90,7 @@ setup() {
         events.json >many.json
     guard 0 list -f helmreleases.json -f many.json -o json
     same "$(field '.releases[0].evidence | "\(length) \(first.time) \(last.time)"')" \
-        '128 2026-12-25T12:00:00Z 2026-12-25T12:16:39Z'
+        '32 2026-12-25T12:00:00Z 2026-12-25T12:16:39Z'
 }
 
 @test "two logs with a hole between them cover nothing, and a whole one closes a watch's gap" {

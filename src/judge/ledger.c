@@ -5,7 +5,7 @@
 #include "rules.h"
 
 /* A watch may run for days. Of each kind of sign it keeps this many of the earliest, and of the latest. */
-enum { KEPT_AT_EACH_END = 64 };
+enum { REMEDIATIONS_KEPT = 64, OTHERS_KEPT = 16 };
 
 static Dossier *dossier_for(Ledger *ledger, const char *namespace, const char *name)
 {
@@ -93,7 +93,8 @@ static void thin_out(Signs *signs)
             end++;
         for (size_t i = start; i < end; i++) {
             const Sign *sign = &signs->items[i];
-            if (sign->source == SOURCE_LOG || i - start < KEPT_AT_EACH_END || end - i <= KEPT_AT_EACH_END)
+            size_t most = sign_verdict(sign) >= VERDICT_ROLLBACK ? REMEDIATIONS_KEPT : OTHERS_KEPT;
+            if (sign->source == SOURCE_LOG || i - start < most || end - i <= most)
                 signs->items[kept++] = *sign;
             else
                 drop(sign);
@@ -114,7 +115,7 @@ void life_tidy(Life *life)
 static void add_sign(Life *life, Sign sign)
 {
     enum { SLACK = 30 };
-    if (life->signs.count > 2 * life->tidy_signs + SLACK)
+    if (life->signs.count > life->tidy_signs + life->tidy_signs / 2 + SLACK)
         life_tidy(life);
     sign.text = xstrdup(sign.text);
     PUSH(life->signs, sign);
