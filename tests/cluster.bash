@@ -1,8 +1,21 @@
 # shellcheck shell=bash
 # A real control plane on loopback for one test file.
 
+CLUSTER_PROGRAMS=(etcd kube-apiserver kubectl flux openssl python3)
+
+# bats can't skip a whole file, so setup_file asks this, and setup calls require_cluster.
+can_start_cluster() {
+    local program
+    for program in "${CLUSTER_PROGRAMS[@]}"; do
+        is_installed "$program" || return
+    done
+}
+
+require_cluster() {
+    require "${CLUSTER_PROGRAMS[@]}"
+}
+
 start_cluster() {
-    require etcd kube-apiserver kubectl flux openssl python3
     export LAB=$BATS_FILE_TMPDIR/lab
     export LAB_KUBECONFIG=$LAB/kubeconfig
     export KUBECONFIG=$LAB_KUBECONFIG

@@ -5,6 +5,7 @@ load helpers
 load cluster
 
 setup_file() {
+    can_start_cluster || return 0
     start_cluster
     lab load "$RECORDINGS/v1.6.3/child-teardown"
 }
@@ -14,6 +15,7 @@ teardown_file() {
 }
 
 setup() {
+    require_cluster
     cd "$BATS_TEST_TMPDIR" || return
     mkdir bin
     kubectl-remguard completion kubectl >bin/kubectl_complete-remguard

@@ -264,3 +264,10 @@ END
     has "$(cat c.md)" '| **warning install-uninstalls** |' 'name: RetryOnFailure'
     refused 'lint has no format "html"' lint -o html
 }
+
+@test "control bytes between JSON's tokens, which cJSON takes for space, keep the lines right" {
+    printf '{"kind": "HelmRelease", "metadata": {"name": "a"}, "spec": {"values": [1\0, {\0}, [\1]],\n' >odd.json
+    printf '"install": {\n"remediation": {"retries": 1\0\0}}}}' >>odd.json
+    guard 1 lint -f odd.json -o json
+    same "$(field '.findings[0].line')" 3
+}

@@ -5,6 +5,7 @@ load helpers
 load cluster
 
 setup_file() {
+    can_start_cluster || return 0
     start_cluster
     local name
     for name in child-teardown teardown-once--then-upgraded retry-install parent-teardown; do
@@ -23,6 +24,7 @@ teardown_file() {
 }
 
 setup() {
+    require_cluster
     cd "$BATS_TEST_TMPDIR" || return
 }
 

@@ -5,6 +5,7 @@ load helpers
 load cluster
 
 setup_file() {
+    can_start_cluster || return 0
     start_cluster
 }
 
@@ -13,6 +14,7 @@ teardown_file() {
 }
 
 setup() {
+    require_cluster
     cd "$BATS_TEST_TMPDIR" || return
     NS=test-$BATS_TEST_NUMBER
     # The command that replays a recording, up to its name.

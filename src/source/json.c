@@ -90,33 +90,34 @@ static bool fetch_value(const JsonReader *reader)
     return true;
 }
 
+/* Goes past the next of `marks` that is not in a string. */
+static void skip_past(Stream *text, const char *marks)
+{
+    Extent extent = {0};
+    for (bool found = false; !found && text->next + extent.length < text->end;) {
+        char c = text->next[extent.length];
+        found = !extent.in_string && c && strchr(marks, c);
+        extend(&extent, c);
+    }
+    stream_skip(text, extent.length);
+}
+
 /* Walks the text beside its tree, whose nodes cJSON keeps in the same order. */
 static void number_lines(cJSON *node, Stream *text)
 {
+    json_peek(text);
     tree_set_line(node, text->line);
     if (!cJSON_IsObject(node) && !cJSON_IsArray(node))
         return;
-    stream_skip(text, 1);
+    skip_past(text, "{[");
     for (cJSON *child = node->child; child; child = child->next) {
-        json_peek(text);
-        Extent extent = {0};
-        while (child->string && !extent.complete && stream_want(text, 1)) {
-            extend(&extent, *text->next);
-            extent.complete = !extent.in_string && *text->next == ':';
-            stream_skip(text, 1);
-        }
-        json_peek(text);
+        if (child->string)
+            skip_past(text, ":");
         number_lines(child, text);
-        for (extent = (Extent){0};
-             stream_want(text, 1) && (extent.in_string || !strchr(",]}", *text->next));) {
-            extend(&extent, *text->next);
-            stream_skip(text, 1);
-        }
-        if (child->next && stream_want(text, 1))
-            stream_skip(text, 1);
+        if (child->next)
+            skip_past(text, ",");
     }
-    if (json_peek(text) != EOF)
-        stream_skip(text, 1);
+    skip_past(text, "}]");
 }
 
 static cJSON *read_value(const JsonReader *reader)
