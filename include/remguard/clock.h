@@ -13,6 +13,13 @@ typedef int64_t Duration;
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
 
+typedef struct {
+    Time from, to;
+} Span;
+
+/* Makes the span reach `time`, if that is known. A zeroed Span is empty. */
+void span_widen(Span *span, Time time);
+
 /* Returned by value, so that `time_text(t).text` needs no buffer. */
 typedef struct {
     char text[64];

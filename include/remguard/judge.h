@@ -80,6 +80,8 @@ typedef struct {
 void assess(Assessment *assessment, Ledger *ledger, const Terms *terms);
 void assessment_free(Assessment *assessment);
 
+/* Whether the selection asks for this case itself, and not just as a child. */
+bool case_matches(const Case *c, const Selection *selection, bool *matched);
 /* At or above --fail-on, whether ignored or not. */
 bool case_reaches_threshold(const Case *c, const Terms *terms);
 ExitStatus case_outcome(const Case *c, const Terms *terms);

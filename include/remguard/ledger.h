@@ -8,10 +8,6 @@
 
 typedef enum { SEEN_ONCE, SEEN_BY_WATCH, SEEN_DELETED } Seen;
 
-typedef struct {
-    Time from, to;
-} Span;
-
 /* One HelmRelease, from its creation to its deletion. The Life with no uid gathers what came without one. */
 typedef struct Life {
     struct Life *next;

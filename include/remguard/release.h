@@ -93,6 +93,7 @@ bool release_has_news(const Release *release);
 bool release_status_is_whole(const Release *release);
 /* Orders pictures of one release from old to new. */
 int picture_order(const Release *a, const Release *b);
+const char *namespace_or_default(const char *namespace);
 /* NAMESPACE/NAME, or NAME where a manifest leaves the namespace out. */
 const char *reference_text(Arena *arena, const char *namespace, const char *name);
 

@@ -8,6 +8,12 @@
 
 #include "remguard/text.h"
 
+void span_widen(Span *span, Time time)
+{
+    if (time)
+        *span = (Span){span->to ? LESSER(span->from, time) : time, GREATER(span->to, time)};
+}
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;

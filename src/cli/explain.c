@@ -8,8 +8,7 @@ static bool find_subjects(Run *run, const Assessment *assessment, Cases *subject
     bool matched = false;
     EACH (c, assessment->selected) {
         const Dossier *dossier = (*c)->dossier;
-        if (!selection_matches(&run->terms.selection, (Reference){dossier->namespace, dossier->name},
-                               (*c)->release, &matched))
+        if (!case_matches(*c, &run->terms.selection, &matched))
             continue;
         if (!subjects->count || subjects->items[subjects->count - 1]->dossier != dossier)
             PUSH_IN(run->memory, keys, dossier->key);

@@ -62,10 +62,7 @@ static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
 {
     bool *matched = ARENA_NEW(run->memory, bool, run->terms.selection.names.count);
     EACH (c, assessment->all)
-        if ((*c)->gone && !(*c)->selected &&
-            selection_matches(&run->terms.selection,
-                              (Reference){(*c)->dossier->namespace, (*c)->dossier->name}, (*c)->release,
-                              matched))
+        if ((*c)->gone && !(*c)->selected && case_matches(*c, &run->terms.selection, matched))
             return true;
     return false;
 }

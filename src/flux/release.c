@@ -151,6 +151,11 @@ int picture_order(const Release *a, const Release *b)
     return order ? order : ORDER(fingerprint(a), fingerprint(b));
 }
 
+const char *namespace_or_default(const char *namespace)
+{
+    return *namespace ? namespace : "default";
+}
+
 const char *reference_text(Arena *arena, const char *namespace, const char *name)
 {
     size_t length = strlen(namespace), name_size = strlen(name) + 1;

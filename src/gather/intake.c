@@ -68,10 +68,7 @@ bool intake_log_line(Intake *intake, const cJSON *object, const Place *place, Er
     Sighting line;
     if (!log_line_decode(object, place, &line, error))
         return false;
-    Span *span = &intake->open_log;
-    if (line.sign.last)
-        *span = (Span){span->to ? LESSER(span->from, line.sign.last) : line.sign.last,
-                       GREATER(span->to, line.sign.last)};
+    span_widen(&intake->open_log, line.sign.last);
     intake->log_lines++;
     record(intake, ledger_add_log_line(&intake->ledger, &line), object, SEEN_ONCE);
     return true;

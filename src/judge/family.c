@@ -5,8 +5,7 @@
 
 static Case *find(Assessment *assessment, Reference reference, const char **key)
 {
-    *key = reference_text(&assessment->memory, *reference.namespace ? reference.namespace : "default",
-                          reference.name);
+    *key = reference_text(&assessment->memory, namespace_or_default(reference.namespace), reference.name);
     return map_get(&assessment->current, *key);
 }
 
@@ -73,16 +72,20 @@ static bool is_shown(const Case *c, const Selection *selection, const Reach *rea
            (c->release ? c->life->picture_watched : began_in_a_gap(c, reach));
 }
 
+bool case_matches(const Case *c, const Selection *selection, bool *matched)
+{
+    return selection_matches(selection, (Reference){c->dossier->namespace, c->dossier->name}, c->release,
+                             matched);
+}
+
 void family_select(Assessment *assessment, const Reach *reach)
 {
     const Selection *selection = &assessment->terms->selection;
     Cases waiting = {0};
     EACH (entry, assessment->all) {
         Case *c = *entry;
-        Reference subject = {c->dossier->namespace, c->dossier->name};
         c->selected = is_shown(c, selection, reach) &&
-                      (selection_matches(selection, subject, c->release, assessment->names_matched) ||
-                       c->life->stays_selected);
+                      (case_matches(c, selection, assessment->names_matched) || c->life->stays_selected);
         if (c->selected && !selection->no_children)
             PUSH(waiting, c);
     }

@@ -9,7 +9,7 @@ enum { REMEDIATIONS_KEPT = 64, OTHERS_KEPT = 16 };
 
 static Dossier *dossier_for(Ledger *ledger, const char *namespace, const char *name)
 {
-    namespace = *namespace ? namespace : "default";
+    namespace = namespace_or_default(namespace);
     ledger->changes++;
     ArenaMark mark = arena_mark(&ledger->memory);
     const char *key = reference_text(&ledger->memory, namespace, name);
@@ -177,7 +177,7 @@ void ledger_note_events_listed(Ledger *ledger, const char *namespace)
 Dossier *ledger_add_event(Ledger *ledger, const Sighting *event)
 {
     ledger_note_event_time(ledger, event->sign.last);
-    ledger_note_events_listed(ledger, *event->namespace ? event->namespace : "default");
+    ledger_note_events_listed(ledger, namespace_or_default(event->namespace));
     if (!*event->name)
         return NULL;
     Dossier *dossier = dossier_for(ledger, event->namespace, event->name);

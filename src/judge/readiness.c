@@ -51,9 +51,7 @@ bool assessment_has_all_names(Assessment *assessment, const char *origin, Error 
     size_t existing = 0;
     EACH (c, assessment->selected)
         if (!(*c)->gone)
-            existing +=
-                selection_matches(selection, (Reference){(*c)->dossier->namespace, (*c)->dossier->name},
-                                  (*c)->release, matched);
+            existing += case_matches(*c, selection, matched);
     return selection_is_met(selection, matched, existing, origin, error);
 }
 

@@ -51,7 +51,7 @@ static void take_secret(Estate *estate, const cJSON *secret, const Place *place)
         return;
     int64_t version = strtoll(suffix + strlen(".v"), NULL, 10);
     const char *namespace = tree_text(secret, "metadata.namespace");
-    const char *key = reference_text(&estate->memory, *namespace ? namespace : "default",
+    const char *key = reference_text(&estate->memory, namespace_or_default(namespace),
                                      arena_slice(tree_arena(), name, (size_t)(suffix - name)));
     const Chart *known = map_get(&estate->stored_charts, key);
     if (known && known->version >= version)
@@ -144,7 +144,7 @@ static const char *storage_namespace(const Node *node)
 {
     const char *namespace =
         *node->release->spec.storage_namespace ? node->release->spec.storage_namespace : node->namespace;
-    return *namespace ? namespace : "default";
+    return namespace_or_default(namespace);
 }
 
 Words estate_storage_namespaces(Estate *estate)

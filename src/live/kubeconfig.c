@@ -49,7 +49,7 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     const char *namespace = tree_text(chosen, "context.namespace");
     if (chosen) {
         cluster->context = arena_text(arena, name);
-        cluster->namespace = *namespace ? arena_text(arena, namespace) : "default";
+        cluster->namespace = arena_text(arena, namespace_or_default(namespace));
     }
     return true;
 }

@@ -21,24 +21,18 @@ static void element(FILE *out, const char *open, const char *text, const char *c
     fputs(close, out);
 }
 
-static void widen(Span *axis, Time time)
-{
-    if (time)
-        *axis = (Span){axis->to ? LESSER(axis->from, time) : time, GREATER(axis->to, time)};
-}
-
 /* The axis spans what happened. A release created long before would squeeze that into a corner. */
 static Span find_axis(const Page *page)
 {
     Span axis = {0};
     for (size_t i = 0; i < page->tree.count; i++)
         EACH (happening, page->timelines[i])
-            widen(&axis, happening->time);
+            span_widen(&axis, happening->time);
     Time earliest =
         GREATER(axis.from - GREATER(axis.to - axis.from, HOUR), page->report->assessment->terms->since);
     EACH (branch, page->tree)
         if (branch->c->created >= earliest)
-            widen(&axis, branch->c->created);
+            span_widen(&axis, branch->c->created);
     axis.to = GREATER(axis.to, axis.from + AXIS_STEPS * SECOND);
     return axis;
 }
