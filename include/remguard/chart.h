@@ -2,9 +2,9 @@
 #ifndef REMGUARD_CHART_H
 #define REMGUARD_CHART_H
 
+#include "remguard/input.h"
 #include "remguard/map.h"
 #include "remguard/release.h"
-#include "remguard/source.h"
 
 enum { INFLATED_RELEASE_LIMIT = 32 << 20 };
 

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CLUSTER_H
 #define REMGUARD_CLUSTER_H
 
-#include "remguard/intake.h"
+#include "remguard/collector.h"
 #include "remguard/process.h"
 
 typedef struct {

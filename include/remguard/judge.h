@@ -2,8 +2,8 @@
 #ifndef REMGUARD_JUDGE_H
 #define REMGUARD_JUDGE_H
 
-#include "remguard/ledger.h"
 #include "remguard/selection.h"
+#include "remguard/store.h"
 
 /* From mild to bad; `unknown` stands apart. */
 typedef enum {

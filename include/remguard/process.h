@@ -5,7 +5,7 @@
 #include <sys/types.h>
 
 #include "remguard/clock.h"
-#include "remguard/source.h"
+#include "remguard/input.h"
 
 typedef struct {
     const char *const *argv;

@@ -1,6 +1,6 @@
 /* An Event, of core/v1 or of events.k8s.io/v1, as a sign. */
 #include "remguard/field.h"
-#include "remguard/sign.h"
+#include "remguard/observation.h"
 #include "remguard/text.h"
 
 bool is_event(const cJSON *object)

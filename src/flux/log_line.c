@@ -1,6 +1,6 @@
 /* A line of helm-controller's JSON log as a sign. */
 #include "remguard/field.h"
-#include "remguard/sign.h"
+#include "remguard/observation.h"
 #include "remguard/text.h"
 
 /* Flux's other controllers write the same fields about other kinds. */

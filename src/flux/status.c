@@ -1,5 +1,5 @@
 #include "decode.h"
-#include "remguard/sign.h"
+#include "remguard/observation.h"
 
 static void decode_conditions(Release *release, const Field *status)
 {

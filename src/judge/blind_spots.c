@@ -1,5 +1,5 @@
 /* What the evidence could not have shown. */
-#include "rules.h"
+#include "stages.h"
 
 /* client-go sends this many Events about an object, and then one in five minutes. */
 enum { EVENT_BURST = 25, MOST_CHILDREN_NAMED = 3 };

@@ -1,5 +1,5 @@
 /* The failure behind a verdict, in fewer words than Helm's. */
-#include "rules.h"
+#include "stages.h"
 
 enum { MOST_RESOURCES_NAMED = 3 };
 

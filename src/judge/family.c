@@ -1,7 +1,7 @@
 /* Parents and children. Nothing here recurses, as a chain may be thousands deep or a cycle. */
 #include <stdlib.h>
 
-#include "rules.h"
+#include "stages.h"
 
 static Case *find(Assessment *assessment, Reference reference, const char **key)
 {

@@ -1,5 +1,5 @@
 /* Whether the selected releases are Ready, and if not, which one the others wait for. */
-#include "rules.h"
+#include "stages.h"
 
 static bool is_ready(const Case *c)
 {

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "rules.h"
+#include "stages.h"
 
 const char *verdict_name(Verdict verdict)
 {

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_FUZZ_H
 #define REMGUARD_FUZZ_H
 
-#include "remguard/intake.h"
+#include "remguard/collector.h"
 #include "remguard/lint_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

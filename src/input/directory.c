@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "remguard/source.h"
+#include "remguard/input.h"
 
 const char *path_name(const char *path)
 {

@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "remguard/collector.h"
 #include "remguard/escape.h"
-#include "remguard/intake.h"
 
 /* Lists are passed through: "status.history.status" keeps that field of each snapshot. */
 static const char release_fields[] =

@@ -1,5 +1,5 @@
 /* Tells apart the releases that had one name, and gives each the signs that are its own. */
-#include "rules.h"
+#include "stages.h"
 
 int sign_order(const Sign *a, const Sign *b)
 {

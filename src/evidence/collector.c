@@ -1,5 +1,5 @@
 /* Sorts objects by what they are, and enters them in the ledger. */
-#include "remguard/intake.h"
+#include "remguard/collector.h"
 #include "remguard/field.h"
 
 static void record(const Intake *intake, const Dossier *about, const cJSON *object, Seen seen)

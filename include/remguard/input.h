@@ -1,6 +1,6 @@
 /* Bytes in, one Kubernetes object at a time out, whether they were JSON or YAML. */
-#ifndef REMGUARD_SOURCE_H
-#define REMGUARD_SOURCE_H
+#ifndef REMGUARD_INPUT_H
+#define REMGUARD_INPUT_H
 
 #include "remguard/error.h"
 #include "remguard/text.h"

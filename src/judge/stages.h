@@ -1,6 +1,6 @@
 /* The stages of assess(). */
-#ifndef REMGUARD_RULES_H
-#define REMGUARD_RULES_H
+#ifndef REMGUARD_STAGES_H
+#define REMGUARD_STAGES_H
 
 #include "remguard/judge.h"
 #include "remguard/text.h"

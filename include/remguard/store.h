@@ -1,10 +1,10 @@
 /* All that was learned about each release, and how far the sources reach. The order in which it is added,
  * and adding it twice, make no difference. */
-#ifndef REMGUARD_LEDGER_H
-#define REMGUARD_LEDGER_H
+#ifndef REMGUARD_STORE_H
+#define REMGUARD_STORE_H
 
 #include "remguard/map.h"
-#include "remguard/sign.h"
+#include "remguard/observation.h"
 
 typedef enum { SEEN_ONCE, SEEN_BY_WATCH, SEEN_DELETED } Seen;
 

@@ -1,6 +1,6 @@
 /* A sign is one thing that a source tells of a release: an Event, a log line, a condition, a counter. */
-#ifndef REMGUARD_SIGN_H
-#define REMGUARD_SIGN_H
+#ifndef REMGUARD_OBSERVATION_H
+#define REMGUARD_OBSERVATION_H
 
 #include "remguard/release.h"
 

@@ -2,7 +2,7 @@
  * counters. docs/evidence.md gives the reasoning. */
 #include <inttypes.h>
 
-#include "rules.h"
+#include "../judge/stages.h"
 
 typedef struct {
     Arena *arena;

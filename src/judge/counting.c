@@ -1,7 +1,7 @@
 /* Counting. Sources tell of the same happenings, so each is counted alone and the greatest count stands. */
 #include <stdlib.h>
 
-#include "rules.h"
+#include "stages.h"
 
 typedef enum { IRRELEVANT, DONE, BEGUN, ATTEMPT } Role;
 

@@ -1,8 +1,8 @@
-#include "remguard/ledger.h"
+#include "remguard/store.h"
 
 #include <stdlib.h>
 
-#include "rules.h"
+#include "../judge/stages.h"
 
 /* A watch may run for days. Of each kind of sign it keeps this many of the earliest, and of the latest. */
 enum { REMEDIATIONS_KEPT = 64, OTHERS_KEPT = 16 };

@@ -1,7 +1,7 @@
 /* helm-controller's wording. Only the start of a message is matched, as the rest holds a chart's text. */
 #include <ctype.h>
 
-#include "remguard/sign.h"
+#include "remguard/observation.h"
 #include "remguard/text.h"
 
 enum { LONGEST_GIST = 1000 };

@@ -1,5 +1,5 @@
 /* Evidence from files: -f and --logs. */
-#include "remguard/intake.h"
+#include "remguard/collector.h"
 
 static void end_log(Intake *intake)
 {

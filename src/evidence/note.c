@@ -1,5 +1,5 @@
+#include "remguard/collector.h"
 #include "remguard/field.h"
-#include "remguard/intake.h"
 
 static const char *const note_names[NOTE_TYPE_COUNT] = {
     [NOTE_EVENTS_LISTED] = "events-listed",

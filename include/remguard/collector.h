@@ -1,10 +1,10 @@
 /* The one way into the ledger, for files and for a cluster. What a live run learns besides objects comes in
  * as a note, which a record can hold too, so that a replay ends with the same ledger. */
-#ifndef REMGUARD_INTAKE_H
-#define REMGUARD_INTAKE_H
+#ifndef REMGUARD_COLLECTOR_H
+#define REMGUARD_COLLECTOR_H
 
+#include "remguard/input.h"
 #include "remguard/judge.h"
-#include "remguard/source.h"
 
 /* docs/record.md describes the format. */
 #define RECORD_KIND "RemguardRecord"

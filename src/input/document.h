@@ -2,7 +2,7 @@
 #ifndef REMGUARD_DOCUMENT_H
 #define REMGUARD_DOCUMENT_H
 
-#include "remguard/source.h"
+#include "remguard/input.h"
 
 typedef struct {
     char *json;
