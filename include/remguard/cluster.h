@@ -47,19 +47,19 @@ const char *cluster_doing(Arena *arena, const Cluster *cluster, const char *verb
 
 /* Fetches all wanted listings side by side, page by page. One that is forbidden in all namespaces gives way
  * to one for each of `fallback`. Forbidden HelmReleases are a failure; anything else is left so marked. */
-bool cluster_list(Cluster *cluster, Listings *listings, const Words *fallback, const Sink *sink,
+bool cluster_list(Cluster *cluster, Listings *listings, const Words *fallback, const ObjectHandler *handler,
                   Error *error);
 /* The first listing for a selection: in all namespaces, unless one is enough. */
 Listing listing_for(Resource resource, const Words *namespaces, bool children);
 /* The selection's HelmReleases, their children and their Events, with a note of what was forbidden. */
-bool cluster_survey(Cluster *cluster, const Selection *selection, Intake *intake, Listings *listings,
+bool cluster_survey(Cluster *cluster, const Selection *selection, Collector *collector, Listings *listings,
                     Error *error);
 
 /* Watches that go on from where listings ended, through dropped connections and expired versions. */
 typedef struct Feeds Feeds;
 
 /* Returns once the server has accepted the watches, or NULL. */
-Feeds *feeds_open(Cluster *cluster, const Listings *listings, Intake *intake, Error *error);
+Feeds *feeds_open(Cluster *cluster, const Listings *listings, Collector *collector, Error *error);
 /* Takes in what has arrived, waiting up to `wait` for that or for `wake`. Fails only on bad objects. */
 bool feeds_pump(Feeds *feeds, int wake, Duration wait, Error *error);
 /* Returns once all that happened before the call was taken in. */

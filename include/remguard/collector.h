@@ -36,29 +36,29 @@ typedef struct Recorder Recorder;
 
 Recorder *recorder_open(const char *path, Time now, Error *error);
 /* Lines wait for recorder_flush, since only an assessment tells which releases are selected. */
-void recorder_add(Recorder *recorder, const Dossier *about, const cJSON *object, Seen seen);
-void recorder_flush(Recorder *recorder, const Assessment *assessment, const Reach *reach);
+void recorder_add(Recorder *recorder, const ReleaseHistory *about, const cJSON *object, Seen seen);
+void recorder_flush(Recorder *recorder, const Assessment *assessment, const Coverage *coverage);
 /* A record that is not `whole` gets no end note. Fails if any write did. */
 bool recorder_close(Recorder *recorder, bool whole, Error *error);
 
 typedef struct {
-    Ledger ledger;
-    Recorder *recorder; /* optional */
-    const Sink *others; /* optional: gets the objects of other kinds */
-    Seen listed_as;     /* for objects that come in no watch frame */
+    EvidenceStore store;
+    Recorder *recorder;          /* optional */
+    const ObjectHandler *others; /* optional: gets the objects of other kinds */
+    Seen listed_as;              /* for objects that come in no watch frame */
     Span open_log;
     size_t log_lines;
     bool in_record, read_outside_record;
     Time recorded_at;
     Words paged_lists, ended_lists; /* by kind and resourceVersion, which the pages of one list share */
-} Intake;
+} Collector;
 
-Sink intake_sink(Intake *intake);
-void intake_note(Intake *intake, Note note);
-bool intake_log_line(Intake *intake, const cJSON *object, const Place *place, Error *error);
+ObjectHandler collector_handler(Collector *collector);
+void collector_note(Collector *collector, Note note);
+bool collector_log_line(Collector *collector, const cJSON *object, const Place *place, Error *error);
 /* Files and directories of -f. */
-bool intake_files(Intake *intake, const Words *paths, Error *error);
+bool collector_files(Collector *collector, const Words *paths, Error *error);
 /* Files of --logs. */
-bool intake_logs(Intake *intake, const Words *paths, Error *error);
+bool collector_logs(Collector *collector, const Words *paths, Error *error);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
     bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
     void *context;
     bool wants_lines;
-} Sink;
+} ObjectHandler;
 
 /* A window on a file, or on bytes in memory. */
 typedef struct {
@@ -46,16 +46,17 @@ size_t stream_offset(const Stream *stream);
 bool stream_close(Stream *stream, Error *error);
 
 /* Single objects, Lists, arrays and streams of documents. */
-bool source_read(Stream *stream, const Sink *sink, Error *error);
-bool source_read_bytes(const char *name, const char *bytes, size_t length, const Sink *sink, Error *error);
+bool input_read(Stream *stream, const ObjectHandler *handler, Error *error);
+bool input_read_bytes(const char *name, const char *bytes, size_t length, const ObjectHandler *handler,
+                      Error *error);
 /* The JSON object on each line, after any prefix. Other lines are skipped. */
-bool source_read_log(Stream *stream, const Sink *sink, Error *error);
+bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error);
 
 /* Fails for the API server's answer to a failed request, as a saved file or a reply may hold. */
 bool refuse_api_error(const cJSON *object, const Place *place, Error *error);
 /* Reads one file, and fails if it is standard input and empty. */
-bool source_read_file(const char *path, const Sink *sink, bool (*read)(Stream *, const Sink *, Error *),
-                      Error *error);
+bool input_read_file(const char *path, const ObjectHandler *handler,
+                     bool (*read)(Stream *, const ObjectHandler *, Error *), Error *error);
 
 /* For messages. */
 const char *path_name(const char *path);

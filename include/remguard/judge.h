@@ -30,19 +30,19 @@ typedef struct {
 } BlindSpot;
 
 /* One life of one release, judged. Counts are lower bounds. */
-typedef struct Case {
-    Dossier *dossier;
-    Life *life;
+typedef struct ReleaseResult {
+    ReleaseHistory *history;
+    ReleaseInstance *instance;
     const Release *release; /* NULL if only Events or a log tell of it */
     const char *uid;
     Time created;
     size_t index; /* in Assessment.all */
     bool gone;
-    LIST_OF(const Sign *) signs; /* those in scope, by time */
+    LIST_OF(const Observation *) observations; /* those in scope, by time */
 
     const char *parent_key; /* NULL if it has none; the parent itself may not have been read */
-    struct Case *parent, *predecessor;
-    LIST_OF(struct Case *) children;
+    struct ReleaseResult *parent, *predecessor;
+    LIST_OF(struct ReleaseResult *) children;
     Words unseen_children;
     bool selected;
 
@@ -55,8 +55,8 @@ typedef struct Case {
     const char *first_cause; /* the first failure of all, or NULL */
     const char *why_unknown;
     LIST_OF(BlindSpot) blind_spots;
-} Case;
-typedef LIST_OF(Case *) Cases;
+} ReleaseResult;
+typedef LIST_OF(ReleaseResult *) ReleaseResults;
 
 typedef struct {
     Selection selection;
@@ -64,61 +64,61 @@ typedef struct {
     Time since;
     Verdict fail_on;
     bool strict;
-} Terms;
+} Criteria;
 
 /* It points into the ledger, and holds until that changes. */
 typedef struct {
     Arena memory;
-    const Terms *terms;
-    Cases all;      /* by namespace, name and age; only the selected ones are judged */
-    Cases selected; /* in the same order */
-    Map current;    /* NAMESPACE/NAME to its latest life */
+    const Criteria *criteria;
+    ReleaseResults all;      /* by namespace, name and age; only the selected ones are judged */
+    ReleaseResults selected; /* in the same order */
+    Map current;             /* NAMESPACE/NAME to its latest life */
     bool *names_matched;
     size_t verdicts[VERDICT_COUNT];
 } Assessment;
 
-void assess(Assessment *assessment, Ledger *ledger, const Terms *terms);
+void assess(Assessment *assessment, EvidenceStore *store, const Criteria *criteria);
 void assessment_free(Assessment *assessment);
 
 /* Whether the selection asks for this case itself, and not just as a child. */
-bool case_matches(const Case *c, const Selection *selection, bool *matched);
+bool result_matches(const ReleaseResult *result, const Selection *selection, bool *matched);
 /* At or above --fail-on, whether ignored or not. */
-bool case_reaches_threshold(const Case *c, const Terms *terms);
-ExitStatus case_outcome(const Case *c, const Terms *terms);
+bool result_reaches_threshold(const ReleaseResult *result, const Criteria *criteria);
+ExitStatus result_outcome(const ReleaseResult *result, const Criteria *criteria);
 ExitStatus assessment_outcome(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
-int64_t case_count(const Case *c, Verdict verdict);
+int64_t result_count(const ReleaseResult *result, Verdict verdict);
 /* The latest failure that names a cause, in a few words, or NULL. */
-const char *case_latest_cause(Arena *arena, const Case *c);
-State case_state(const Case *c);
+const char *result_latest_cause(Arena *arena, const ReleaseResult *result);
+State result_state(const ReleaseResult *result);
 /* The latest sign of the verdict's kind, dated if any is; NULL for `clean` and `unknown`. */
-const Sign *case_last_sign(const Case *c);
+const Observation *result_last_observation(const ReleaseResult *result);
 /* A failed attempt in a few words, such as "install timed out after 10m waiting for Deployment/web". */
-const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failure);
+const char *result_describe_failure(Arena *arena, const ReleaseResult *result, const Observation *failure);
 /* What a sign is evidence of: `clean` for the ordinary ones. */
-Verdict sign_verdict(const Sign *sign);
-bool sign_is_dated(const Sign *sign);
+Verdict observation_verdict(const Observation *observation);
+bool observation_is_dated(const Observation *observation);
 
 typedef struct {
-    const Case *c;
+    const ReleaseResult *result;
     size_t depth;
     bool last; /* of its parent's children */
-} Branch;
-typedef LIST_OF(Branch) Branches;
+} TreeEntry;
+typedef LIST_OF(TreeEntry) FamilyTree;
 /* The selected cases, each parent followed by its children. */
-Branches family_tree(Arena *arena, const Assessment *assessment);
+FamilyTree family_tree(Arena *arena, const Assessment *assessment);
 
 /* The teardown of an ancestor that deleted this release, or an earlier one of its name. */
 typedef struct {
-    const Case *ancestor; /* NULL if there was none */
-    const Sign *teardown;
+    const ReleaseResult *ancestor; /* NULL if there was none */
+    const Observation *teardown;
     bool certain; /* the deletion itself left a sign */
-} Sweep;
-Sweep family_sweep(const Case *c);
+} AncestorTeardown;
+AncestorTeardown ancestor_teardown(const ReleaseResult *result);
 
 typedef struct {
     enum { WAIT_OVER, WAIT_GOES_ON, WAIT_HOPELESS } state;
-    const Case *holdup; /* NULL while a release that is waited for doesn't exist */
+    const ReleaseResult *blocker; /* NULL while a release that is waited for doesn't exist */
     size_t ready;
 } Wait;
 Wait assessment_wait(Assessment *assessment);

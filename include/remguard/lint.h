@@ -6,38 +6,38 @@
 #include "remguard/selection.h"
 
 /* The first few of a list that may be as long as a family is large. */
-enum { SAMPLE_SIZE = 5 };
+enum { SHORT_LIST_SIZE = 5 };
 typedef struct {
     struct {
         const char *text, *owner; /* the release that it is about */
-    } items[SAMPLE_SIZE];
+    } items[SHORT_LIST_SIZE];
     size_t total;
-} Sample;
+} ShortList;
 
 /* What a teardown costs, with all that the release installed. */
 typedef struct {
     LossKinds kinds;
-    Sample grave, secrets, not_judged, unseen, cni;
-} Stakes;
+    ShortList data, secrets, not_judged, unseen, cni;
+} TeardownLosses;
 
-typedef struct Node Node;
-typedef LIST_OF(Node *) Nodes;
+typedef struct LintRelease LintRelease;
+typedef LIST_OF(LintRelease *) LintReleases;
 
-struct Node {
+struct LintRelease {
     const Release *release;
     Release *owned;
     const char *namespace, *key;
     Spec spec; /* as the controller's feature gate makes it */
     const Chart *chart;
-    const char *why_unseen; /* if there is no chart */
-    Nodes children;         /* deleted with it */
-    Nodes awaited;          /* those, and the kept ones */
-    Node *last_parent;
+    const char *why_unchecked; /* if there is no chart */
+    LintReleases children;     /* deleted with it */
+    LintReleases awaited;      /* those, and the kept ones */
+    LintRelease *last_parent;
     bool selected, reached;
-    Stakes stakes;
-    Nodes needs;      /* siblings in its dependsOn */
-    Duration chain;   /* the time allowed to it and to the longest line of those */
-    const Node *next; /* in that line */
+    TeardownLosses losses;
+    LintReleases needs;      /* siblings in its dependsOn */
+    Duration chain;          /* the time allowed to it and to the longest line of those */
+    const LintRelease *next; /* in that line */
     unsigned visit;
 };
 
@@ -49,53 +49,55 @@ typedef struct {
 
 typedef struct {
     Arena memory;
-    Nodes nodes;
+    LintReleases nodes;
     Map by_key, by_identity, stored_charts;
     LIST_OF(Chart *) charts;
     LIST_OF(Rendering) renderings;
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live, default_retry_on_failure;
     unsigned visits;
-} Estate;
+} ReleaseSet;
 
 /* Takes HelmReleases and Helm's Secrets. */
-Sink estate_sink(Estate *estate);
+ObjectHandler release_set_sink(ReleaseSet *set);
 /* The release stays the caller's. */
-Node *estate_borrow(Estate *estate, const Release *release);
+LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release);
 /* Takes ownership of the chart. */
-void estate_add_rendering(Estate *estate, Reference release, Chart *chart);
+void release_set_add_rendering(ReleaseSet *set, Reference release, Chart *chart);
 /* Finds children by their labels and their parents' inventories. */
-void estate_link(Estate *estate);
+void release_set_link(ReleaseSet *set);
 /* Marks what is selected, and what those releases installed as reached. */
-void estate_select(Estate *estate, const Selection *selection, bool *matched);
+void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
 /* Where Helm keeps the Secrets of the reached releases. */
-Words estate_storage_namespaces(Estate *estate);
+Words release_set_storage_namespaces(ReleaseSet *set);
 /* Gives each release its chart, and adds the children that only a chart tells of. */
-void estate_attach_charts(Estate *estate);
+void release_set_attach_charts(ReleaseSet *set);
 /* Fills in the stakes. Fails if a reached release's Secret is broken, or a rendering fits no release. */
-bool estate_weigh(Estate *estate, Error *error);
-void estate_free(Estate *estate);
+bool release_set_sum_losses(ReleaseSet *set, Error *error);
+void release_set_free(ReleaseSet *set);
 
 /* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
-Nodes nodes_in_post_order(Estate *estate, const Nodes *starts, const Nodes *(*edges)(const Node *));
+LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
+                                    const LintReleases *(*edges)(const LintRelease *));
 /* A line for each thing that a teardown of this release deletes, and for what is not known of that. */
-Words stakes_lines(Arena *arena, const Node *node);
-void stakes_add_losses(Arena *arena, Words *lines, const Node *node);
-void stakes_add_doubts(Arena *arena, Words *lines, const Node *node);
-void sample_add_lines(Arena *arena, Words *lines, const Node *node, const Sample *sample, const char *prefix);
+Words losses_lines(Arena *arena, const LintRelease *node);
+void losses_add_lines(Arena *arena, Words *lines, const LintRelease *node);
+void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node);
+void short_list_add_lines(Arena *arena, Words *lines, const LintRelease *node, const ShortList *short_list,
+                          const char *prefix);
 
 typedef struct {
     Duration time;
     const char *text; /* "its child a" */
 } Chain;
-Chain longest_chain(Estate *estate, const Node *parent, Action action);
+Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action);
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
 typedef struct Rule Rule;
 typedef struct {
     const Rule *rule;
-    const Node *node;
+    const LintRelease *node;
     Severity severity;
     size_t line;
     const char *message; /* the consequence, in one sentence */
@@ -107,7 +109,7 @@ struct Rule {
     const char *id;
     Severity severity; /* the usual one */
     const char *summary, *description, *help;
-    bool (*check)(Estate *estate, Node *node, Finding *finding);
+    bool (*check)(ReleaseSet *set, LintRelease *node, Finding *finding);
 };
 typedef struct {
     const Rule *items;
@@ -120,11 +122,11 @@ const char *severity_name(Severity severity);
 
 typedef struct {
     LIST_OF(Finding) findings; /* by file, line and name */
-    Nodes releases;
+    LintReleases releases;
     Words complaints; /* about remguard/ignore annotations */
     size_t silenced;
-} Review;
+} LintFindings;
 
-Review lint_review(Estate *estate, const Words *disabled);
+LintFindings lint_find(ReleaseSet *set, const Words *disabled);
 
 #endif

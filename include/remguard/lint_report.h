@@ -6,7 +6,7 @@
 #include "remguard/report.h"
 
 typedef struct {
-    const Review *review;
+    const LintFindings *found;
     Arena *memory;
     const char *origin;
     const char *problem; /* why the review is incomplete, or NULL */
@@ -18,7 +18,7 @@ ExitStatus lint_outcome(const LintReport *report);
 void lint_report_text(const Screen *screen, const LintReport *report);
 void lint_report_json(const Screen *screen, const LintReport *report);
 void lint_report_sarif(const Screen *screen, const LintReport *report);
-Sheet sheet_of_review(const LintReport *report);
+RowReport rows_of_lint(const LintReport *report);
 void lint_report_rules(const Screen *screen, bool markdown);
 
 const char *lint_summary(const LintReport *report);

@@ -11,50 +11,50 @@ typedef enum {
     SOURCE_LOG,
     SOURCE_COUNTERS, /* and history: totals with no dates, which overlap, so that they never add up */
     SOURCE_COUNT,
-} Source;
+} EvidenceSource;
 
 typedef enum {
-    SIGN_OTHER,
-    SIGN_STARTED,
-    SIGN_SUCCEEDED,
-    SIGN_FAILED,
-    SIGN_FOUND_FAILED,   /* may repeat for one failure */
-    SIGN_TEARDOWN_BEGUN, /* running, or failed: may repeat for one teardown */
-    SIGN_TEARDOWN,
-    SIGN_ROLLBACK_BEGUN,
-    SIGN_ROLLBACK,
-    SIGN_UNINSTALL,       /* a deletion or a rename */
-    SIGN_STRAY_UNINSTALL, /* no telling whose */
-} SignKind;
+    OBSERVED_OTHER,
+    OBSERVED_STARTED,
+    OBSERVED_SUCCEEDED,
+    OBSERVED_FAILED,
+    OBSERVED_FOUND_FAILED,   /* may repeat for one failure */
+    OBSERVED_TEARDOWN_BEGUN, /* running, or failed: may repeat for one teardown */
+    OBSERVED_TEARDOWN,
+    OBSERVED_ROLLBACK_BEGUN,
+    OBSERVED_ROLLBACK,
+    OBSERVED_UNINSTALL,       /* a deletion or a rename */
+    OBSERVED_STRAY_UNINSTALL, /* no telling whose */
+} ObservationKind;
 
 typedef struct {
     uint64_t id;      /* the same for each picture of one Event, line or condition */
     Time first, last; /* for SOURCE_COUNTERS, both are the latest time that it can have happened */
     int64_t count;
     const char *text;
-    Source source;
-    SignKind kind;
+    EvidenceSource source;
+    ObservationKind kind;
     Action action;
     bool inferred;
-} Sign;
-typedef LIST_OF(Sign) Signs;
+} Observation;
+typedef LIST_OF(Observation) Observations;
 
 /* A sign and the release that it is about. Its text is gone with the object that it came from. */
 typedef struct {
     const char *namespace, *name, *uid; /* `name` is "" if it is about no HelmRelease */
-    Sign sign;
-} Sighting;
+    Observation observation;
+} NamedObservation;
 
 bool is_event(const cJSON *object);
-bool event_decode(const cJSON *object, const Place *place, Sighting *sighting, Error *error);
+bool event_decode(const cJSON *object, const Place *place, NamedObservation *named, Error *error);
 bool is_log_line(const cJSON *object);
-bool log_line_decode(const cJSON *object, const Place *place, Sighting *sighting, Error *error);
+bool log_line_decode(const cJSON *object, const Place *place, NamedObservation *named, Error *error);
 
 /* One line of bounded length, without the Helm debug log that the controller appends. */
-const char *message_gist(Arena *arena, const char *message);
+const char *message_clean(Arena *arena, const char *message);
 /* What the reason and message of an Event or a condition tell. */
-Sign sign_from_reason(const char *reason, const char *message);
+Observation observation_from_reason(const char *reason, const char *message);
 /* The same for "running 'install' action ...", as the log and the Reconciling condition have it. */
-Sign sign_from_progress(const char *message);
+Observation observation_from_progress(const char *message);
 
 #endif

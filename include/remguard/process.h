@@ -22,9 +22,9 @@ int process_exit_status(int wait_status);
 void open_pipe(int ends[2]);
 
 typedef struct {
-    Words flags;       /* the user's connection flags */
-    Duration patience; /* how long a run may stay silent; 0 for ever */
-    bool background;   /* keeps runs away from the terminal and its signals */
+    Words flags;            /* the user's connection flags */
+    Duration silence_limit; /* how long a run may stay silent; 0 for ever */
+    bool background;        /* keeps runs away from the terminal and its signals */
 } Kubectl;
 
 /* One run of kubectl. */
@@ -33,7 +33,7 @@ typedef struct {
     int pipes[2];
     Buffer output, errors;
     size_t errors_shown;
-    Duration patience, last_heard;
+    Duration silence_limit, last_heard;
     int status;
     bool background, timed_out;
 } Call;
@@ -43,7 +43,7 @@ bool call_start(Call *call, const Kubectl *kubectl, const Words *arguments, Erro
 void calls_pump(Call *const *calls, size_t count, int wake, Duration wait);
 void call_await(Call *call);
 /* The objects in its output. */
-bool call_read(const Call *call, const Sink *sink, Error *error);
+bool call_read(const Call *call, const ObjectHandler *handler, Error *error);
 /* Kills it if it still runs. */
 void call_free(Call *call);
 /* Whether kubectl failed with this reason from the API server, such as "Forbidden". */

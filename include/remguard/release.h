@@ -88,11 +88,11 @@ void release_free(Release *release);
 const Condition *release_condition(const Release *release, const char *type);
 const char *release_label(const Release *release, const char *key); /* NULL if absent */
 /* Whether the controller has written a word of status about it yet. */
-bool release_has_news(const Release *release);
+bool release_has_status_report(const Release *release);
 /* Conditions are written before the rest of the status, which is whole only once the controller is done. */
 bool release_status_is_whole(const Release *release);
 /* Orders pictures of one release from old to new. */
-int picture_order(const Release *a, const Release *b);
+int release_order(const Release *a, const Release *b);
 const char *namespace_or_default(const char *namespace);
 /* NAMESPACE/NAME, or NAME where a manifest leaves the namespace out. */
 const char *reference_text(Arena *arena, const char *namespace, const char *name);

@@ -8,9 +8,9 @@
 typedef struct {
     const Assessment *assessment;
     Arena *memory;
-    const char *origin;       /* "context e2e", or the files */
-    const char *source_flags; /* that make `explain` read the same, each after a space */
-    const char *problem;      /* why the report is incomplete, or NULL */
+    const char *origin;      /* "context e2e", or the files */
+    const char *input_flags; /* that make `explain` read the same, each after a space */
+    const char *problem;     /* why the report is incomplete, or NULL */
     Time now;
     bool tree, wide, no_headers;
 } Report;
@@ -21,31 +21,32 @@ void report_names(const Screen *screen, const Report *report);
 void report_json(const Screen *screen, const Report *report);
 void report_html(const Screen *screen, const Report *report);
 /* `losses` tells, a line each, what the chart loses in a teardown. */
-void report_explanation(const Screen *screen, const Report *report, const Case *c, const Words *losses);
+void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
+                        const Words *losses);
 
 /* "tenant-a/cluster-cni (child of cluster)" */
-const char *phrase_title(Arena *arena, const Case *c);
+const char *phrase_title(Arena *arena, const ReleaseResult *result);
 /* "torn down twice" */
-const char *phrase_deed(Arena *arena, const Case *c, Verdict verdict);
+const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict);
 /* "torn down twice, last at 11:20:07 UTC, ready now" */
-const char *phrase_outcome(Arena *arena, const Case *c, Time now);
+const char *phrase_outcome(Arena *arena, const ReleaseResult *result, Time now);
 /* The failure behind the verdict, or why that is not known. NULL where nothing failed. */
-const char *phrase_cause(const Case *c);
+const char *phrase_cause(const ReleaseResult *result);
 const char *phrase_summary(const Report *report);
 /* "event", "status" or "log" */
-const char *phrase_source(const Sign *sign);
-const char *phrase_evidence(Arena *arena, const Sign *sign);
-bool is_evidence(const Sign *sign);
+const char *phrase_source(const Observation *observation);
+const char *phrase_evidence(Arena *arena, const Observation *observation);
+bool is_evidence(const Observation *observation);
 Colour verdict_colour(Verdict verdict);
 
 /* One happening, told once however many sources saw it. */
 typedef struct {
     Time time;
-    const Sign *sign;
+    const Observation *observation;
     const char *text;
-} Happening;
-typedef LIST_OF(Happening) Timeline;
-Timeline timeline_of(Arena *arena, const Case *c);
+} TimelineEntry;
+typedef LIST_OF(TimelineEntry) Timeline;
+Timeline timeline_of(Arena *arena, const ReleaseResult *result);
 
 /* What JUnit, GitHub and Markdown show: a row for each release of a check, or each finding of lint. */
 typedef enum { LEVEL_PASS, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
@@ -64,13 +65,13 @@ typedef struct {
     const char *title, *summary;
     const char *caveat; /* what the passed rows leave open, or NULL */
     LIST_OF(Row) rows;
-} Sheet;
+} RowReport;
 
-Sheet sheet_of_report(const Report *report);
+RowReport rows_of_report(const Report *report);
 /* A row that says why a report is incomplete. */
-void sheet_add_problem(Arena *arena, Sheet *sheet, const char *problem);
-void sheet_junit(const Screen *screen, const Sheet *sheet);
-void sheet_github(const Screen *screen, const Sheet *sheet);
-void sheet_markdown(const Screen *screen, const Sheet *sheet);
+void rows_add_problem(Arena *arena, RowReport *table, const char *problem);
+void rows_junit(const Screen *screen, const RowReport *table);
+void rows_github(const Screen *screen, const RowReport *table);
+void rows_markdown(const Screen *screen, const RowReport *table);
 
 #endif

@@ -26,7 +26,7 @@ static Chart *read_rendered(const char *path, Error *error)
     return NULL;
 }
 
-bool charts_read_rendered(Run *run, Estate *estate)
+bool charts_read_rendered(Run *run, ReleaseSet *set)
 {
     EACH (value, run->arguments->values[OPTION_RENDERED]) {
         const char *equals = strchr(*value, '=');
@@ -36,21 +36,21 @@ bool charts_read_rendered(Run *run, Estate *estate)
                                 arena_slice(run->memory, *value, (size_t)(equals - *value)), &run->error))
             return FAIL(&run->error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s\"", *value);
         Reference release = named.names.items[0];
-        EACH (known, estate->renderings)
+        EACH (known, set->renderings)
             if (equal(known->release.name, release.name) &&
                 equal(known->release.namespace, release.namespace))
                 return FAIL(&run->error, "--rendered is given twice for %s", release.name);
         Chart *chart = read_rendered(equals + 1, &run->error);
         if (!chart)
             return false;
-        estate_add_rendering(estate, release, chart);
+        release_set_add_rendering(set, release, chart);
     }
     return true;
 }
 
-static bool fetch_secrets(Run *run, Estate *estate)
+static bool fetch_secrets(Run *run, ReleaseSet *set)
 {
-    Words namespaces = estate_storage_namespaces(estate);
+    Words namespaces = release_set_storage_namespaces(set);
     Listings listings = {0};
     bool few = namespaces.count <= FEW_NAMESPACES;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
@@ -58,24 +58,24 @@ static bool fetch_secrets(Run *run, Estate *estate)
                 (Listing){.resource = RESOURCE_HELM_SECRETS, .namespace = few ? namespaces.items[i] : ""});
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
-    Words fallback = selection_namespaces(run->memory, &run->terms.selection);
-    Sink sink = estate_sink(estate);
-    if (!cluster_list(&run->cluster, &listings, &fallback, &sink, &run->error))
+    Words fallback = selection_namespaces(run->memory, &run->criteria.selection);
+    ObjectHandler handler = release_set_sink(set);
+    if (!cluster_list(&run->cluster, &listings, &fallback, &handler, &run->error))
         return false;
     EACH (listing, listings)
         if (listing->outcome == LIST_DONE)
-            PUSH_IN(&estate->memory, estate->listed_namespaces, listing->namespace);
+            PUSH_IN(&set->memory, set->listed_namespaces, listing->namespace);
     return true;
 }
 
-bool charts_settle(Run *run, Estate *estate, bool *matched)
+bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
 {
-    estate_link(estate);
-    estate_select(estate, &run->terms.selection, matched);
-    if (estate->live && !fetch_secrets(run, estate))
+    release_set_link(set);
+    release_set_select(set, &run->criteria.selection, matched);
+    if (set->live && !fetch_secrets(run, set))
         return false;
     /* A chart may tell of more children. */
-    estate_attach_charts(estate);
-    estate_select(estate, &run->terms.selection, matched);
-    return estate_weigh(estate, &run->error);
+    release_set_attach_charts(set);
+    release_set_select(set, &run->criteria.selection, matched);
+    return release_set_sum_losses(set, &run->error);
 }

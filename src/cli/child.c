@@ -65,7 +65,7 @@ static void send_signal(const Child *child, int number)
     kill(child->own_group ? -child->pid : child->pid, number);
 }
 
-void child_tend(Child *child)
+void child_poll(Child *child)
 {
     for (unsigned char byte; read(child->wake, &byte, 1) == 1;) {
         int number = byte & ~FROM_TERMINAL;
@@ -86,7 +86,7 @@ void child_tend(Child *child)
 void child_await(Child *child, Duration wait)
 {
     poll(&(struct pollfd){child->wake, POLLIN, 0}, 1, (int)wait);
-    child_tend(child);
+    child_poll(child);
 }
 
 void child_stop(Child *child)

@@ -16,7 +16,7 @@ void child_catch_signals(Child *child);
 /* A command that can't be run gets the status that a shell would give it. */
 void child_start(Child *child, Arena *arena, const Words *command);
 /* Passes on the signals that have come, and notices the command's end. */
-void child_tend(Child *child);
+void child_poll(Child *child);
 /* The same, after waiting up to `wait` for a signal. */
 void child_await(Child *child, Duration wait);
 /* Asks it to end, and kills it if it takes too long. */

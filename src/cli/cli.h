@@ -81,8 +81,8 @@ typedef struct {
     const char *name;
     unsigned commands;
     void (*of_report)(const Screen *, const Report *);
-    void (*of_review)(const Screen *, const LintReport *);
-    void (*of_sheet)(const Screen *, const Sheet *);
+    void (*of_lint)(const Screen *, const LintReport *);
+    void (*of_rows)(const Screen *, const RowReport *);
 } Format;
 
 #define TABLE_OF(type)                                                                                       \

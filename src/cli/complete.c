@@ -3,7 +3,7 @@
 #include "run.h"
 
 enum { OFFER_FILES = 0, NO_SPACE = 2, NO_FILES = 4 };
-#define COMPLETION_PATIENCE (4 * SECOND)
+#define COMPLETION_SILENCE_LIMIT (4 * SECOND)
 
 typedef struct {
     const Arguments *arguments;
@@ -34,7 +34,7 @@ static void offer_all(const Completion *completion, const char *text, const char
 static void offer_from_kubectl(const Completion *completion, const char *request, const char *namespace)
 {
     const Arguments *arguments = completion->arguments;
-    Kubectl kubectl = {arguments->values[OPTION_CONNECTION], COMPLETION_PATIENCE, true};
+    Kubectl kubectl = {arguments->values[OPTION_CONNECTION], COMPLETION_SILENCE_LIMIT, true};
     Words words = words_split(arguments->memory, request, " ");
     if (namespace)
         PUSH_IN(arguments->memory, words, arena_format(arguments->memory, "--namespace=%s", namespace));

@@ -1,47 +1,48 @@
 #include "run.h"
 
 /* The lives that the name stands for, without their children. */
-static bool find_subjects(Run *run, const Assessment *assessment, Cases *subjects)
+static bool find_subjects(Run *run, const Assessment *assessment, ReleaseResults *subjects)
 {
     enum { MOST_NAMED = 5 };
     Words keys = {0};
     bool matched = false;
-    EACH (c, assessment->selected) {
-        const Dossier *dossier = (*c)->dossier;
-        if (!case_matches(*c, &run->terms.selection, &matched))
+    EACH (result, assessment->selected) {
+        const ReleaseHistory *history = (*result)->history;
+        if (!result_matches(*result, &run->criteria.selection, &matched))
             continue;
-        if (!subjects->count || subjects->items[subjects->count - 1]->dossier != dossier)
-            PUSH_IN(run->memory, keys, dossier->key);
-        PUSH_IN(run->memory, *subjects, *c);
+        if (!subjects->count || subjects->items[subjects->count - 1]->history != history)
+            PUSH_IN(run->memory, keys, history->key);
+        PUSH_IN(run->memory, *subjects, *result);
     }
     return keys.count == 1 || FAIL(&run->error, "that name fits %s; give one as NAMESPACE/NAME",
                                    words_prose(run->memory, &keys, MOST_NAMED));
 }
 
-static bool was_uninstalled(const Case *c)
+static bool was_uninstalled(const ReleaseResult *result)
 {
-    return c->release && (c->teardowns || family_sweep(c).ancestor);
+    return result->release && (result->teardowns || ancestor_teardown(result).ancestor);
 }
 
 /* What the chart loses is an aside here, so a failure to read it is only stated. */
-static Words probable_losses(Run *run, Estate *estate, const Assessment *assessment, const Case *c)
+static Words probable_losses(Run *run, ReleaseSet *set, const Assessment *assessment,
+                             const ReleaseResult *result)
 {
     Words lines = {0};
     EACH (other, assessment->all)
-        if (!(*other)->gone && (*other)->dossier != c->dossier)
-            estate_borrow(estate, (*other)->release);
-    const Node *node = estate_borrow(estate, c->release);
+        if (!(*other)->gone && (*other)->history != result->history)
+            release_set_add_borrowed(set, (*other)->release);
+    const LintRelease *node = release_set_add_borrowed(set, result->release);
     bool matched = false;
-    if (charts_settle(run, estate, &matched))
-        return stakes_lines(run->memory, node);
+    if (charts_attach(run, set, &matched))
+        return losses_lines(run->memory, node);
     PUSH_IN(run->memory, lines, arena_format(run->memory, "not checked: %s", run->error.text));
     return lines;
 }
 
-static bool explain(Run *run, Estate *estate, const Assessment *assessment)
+static bool explain(Run *run, ReleaseSet *set, const Assessment *assessment)
 {
     Report report = run_report(run, assessment);
-    Cases subjects = {0};
+    ReleaseResults subjects = {0};
     if (report.problem)
         return FAIL(&run->error, "%s", report.problem);
     if (!find_subjects(run, assessment, &subjects))
@@ -51,19 +52,19 @@ static bool explain(Run *run, Estate *estate, const Assessment *assessment)
         return outputs_write(run, &report, NULL);
     Words losses = {0};
     for (size_t i = subjects.count; i-- > 0;) {
-        const Case *c = subjects.items[i];
-        if (was_uninstalled(c) && !losses.count)
-            losses = probable_losses(run, estate, assessment, c);
-        report_explanation(&output->screen, &report, c, was_uninstalled(c) ? &losses : &(Words){0});
+        const ReleaseResult *result = subjects.items[i];
+        if (was_uninstalled(result) && !losses.count)
+            losses = probable_losses(run, set, assessment, result);
+        report_explanation(&output->screen, &report, result, was_uninstalled(result) ? &losses : &(Words){0});
         if (i > 0)
             fputs("\n--- An earlier HelmRelease of the same name ---\n\n", output->screen.file);
     }
     return true;
 }
 
-static bool take_secret(void *estate, const cJSON *object, const Place *place, Error *error)
+static bool take_secret(void *set, const cJSON *object, const Place *place, Error *error)
 {
-    return !is_helm_secret(object) || estate_sink(estate).take(estate, object, place, error);
+    return !is_helm_secret(object) || release_set_sink(set).take(set, object, place, error);
 }
 
 ExitStatus explain_main(const Arguments *arguments)
@@ -74,15 +75,15 @@ ExitStatus explain_main(const Arguments *arguments)
     }
     Run run;
     bool ok = run_begin(&run, arguments);
-    Estate estate = {.live = !run.files.count};
-    run.intake.others = &(Sink){take_secret, &estate, false};
-    ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &estate);
+    ReleaseSet set = {.live = !run.files.count};
+    run.collector.others = &(ObjectHandler){take_secret, &set, false};
+    ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &set);
     if (ok) {
         Assessment assessment;
-        assess(&assessment, &run.intake.ledger, &run.terms);
-        ok = explain(&run, &estate, &assessment);
+        assess(&assessment, &run.collector.store, &run.criteria);
+        ok = explain(&run, &set, &assessment);
         assessment_free(&assessment);
     }
-    estate_free(&estate);
+    release_set_free(&set);
     return run_end(&run, ok, EXIT_NOTHING_FOUND);
 }

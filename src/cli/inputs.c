@@ -51,7 +51,7 @@ static bool choose_files(Run *run)
 
 static bool choose_cluster(Run *run)
 {
-    Selection *selection = &run->terms.selection;
+    Selection *selection = &run->criteria.selection;
     if (!cluster_open(&run->cluster, &run->error))
         return false;
     bool needs_namespace = !selection->names.count;
@@ -63,7 +63,7 @@ static bool choose_cluster(Run *run)
     return selection->namespace != NULL;
 }
 
-bool sources_choose(Run *run)
+bool inputs_choose(Run *run)
 {
     const Arguments *arguments = run->arguments;
     size_t claims = claims_on_standard_input(arguments);
@@ -81,7 +81,7 @@ bool sources_choose(Run *run)
     return run->files.count ? choose_files(run) : choose_cluster(run);
 }
 
-void sources_note_unread_input(const Run *run)
+void inputs_note_unread_pipe(const Run *run)
 {
     int waiting = 0;
     if (run_origin(run) && !run->takes_standard_input && input_is_a_pipe(false) &&
@@ -95,7 +95,7 @@ static void add_flags(Buffer *flags, Arena *arena, const char *flag, const Words
         buffer_format(flags, " %s %s", flag, quote_for_shell(arena, *value));
 }
 
-const char *sources_as_flags(const Run *run)
+const char *inputs_as_flags(const Run *run)
 {
     static const char *const harmless[] = {"kubeconfig", "context"};
     const Words *values = run->arguments->values;

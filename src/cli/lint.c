@@ -13,44 +13,44 @@ static bool read_disabled(Run *run, Words *disabled)
     return true;
 }
 
-static bool read_releases(Run *run, Estate *estate)
+static bool read_releases(Run *run, ReleaseSet *set)
 {
-    Sink sink = estate_sink(estate);
-    if (!estate->live)
-        return manifests_read(run, &sink);
-    Words namespaces = selection_namespaces(run->memory, &run->terms.selection);
+    ObjectHandler handler = release_set_sink(set);
+    if (!set->live)
+        return manifests_read(run, &handler);
+    Words namespaces = selection_namespaces(run->memory, &run->criteria.selection);
     /* Even under --no-children, what the children lose counts for their parent. */
     PUSH_IN(run->memory, run->listings, listing_for(RESOURCE_RELEASES, &namespaces, true));
-    return cluster_list(&run->cluster, &run->listings, &namespaces, &sink, &run->error);
+    return cluster_list(&run->cluster, &run->listings, &namespaces, &handler, &run->error);
 }
 
-static bool review(Run *run, Estate *estate, ExitStatus *status)
+static bool found(Run *run, ReleaseSet *set, ExitStatus *status)
 {
     const Arguments *arguments = run->arguments;
-    const Selection *selection = &run->terms.selection;
+    const Selection *selection = &run->criteria.selection;
     bool *matched = ARENA_NEW(run->memory, bool, selection->names.count);
     Words disabled;
-    if (!read_disabled(run, &disabled) || !read_releases(run, estate) || !charts_read_rendered(run, estate) ||
-        !charts_settle(run, estate, matched))
+    if (!read_disabled(run, &disabled) || !read_releases(run, set) || !charts_read_rendered(run, set) ||
+        !charts_attach(run, set, matched))
         return false;
-    Review review = lint_review(estate, &disabled);
+    LintFindings found = lint_find(set, &disabled);
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
-    LintReport report = {.review = &review,
+    LintReport report = {.found = &found,
                          .memory = run->memory,
                          .origin = run_origin(run),
                          .fail_on =
                              threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                          .strict = has_switch(arguments, OPTION_STRICT_CHARTS)};
     bool may_be_empty = has_switch(arguments, OPTION_ALLOW_EMPTY) && !selection->names.count;
-    if (!selection_is_met(selection, matched, review.releases.count + may_be_empty, run_origin(run),
+    if (!selection_is_met(selection, matched, found.releases.count + may_be_empty, run_origin(run),
                           &run->error)) {
-        if (!review.releases.count)
+        if (!found.releases.count)
             return false;
         report.problem = arena_text(run->memory, run->error.text);
-        PUSH_IN(run->memory, review.complaints, report.problem);
+        PUSH_IN(run->memory, found.complaints, report.problem);
     }
     *status = outputs_write(run, NULL, &report) ? lint_outcome(&report) : refuse(&run->error);
-    EACH (complaint, review.complaints)
+    EACH (complaint, found.complaints)
         diagnose("%s", *complaint);
     return true;
 }
@@ -70,9 +70,9 @@ ExitStatus lint_main(const Arguments *arguments)
     Run run;
     ExitStatus status = EXIT_CANNOT_JUDGE;
     bool ok = run_begin(&run, arguments);
-    Estate estate = {.live = !run.files.count,
-                     .default_retry_on_failure = has_switch(arguments, OPTION_DEFAULT_RETRY)};
-    ok = ok && review(&run, &estate, &status);
-    estate_free(&estate);
+    ReleaseSet set = {.live = !run.files.count,
+                      .default_retry_on_failure = has_switch(arguments, OPTION_DEFAULT_RETRY)};
+    ok = ok && found(&run, &set, &status);
+    release_set_free(&set);
     return run_end(&run, ok, status);
 }

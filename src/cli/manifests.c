@@ -26,9 +26,9 @@ static bool speaks_helm(const char *line)
                       strstr(action, ".Chart") || strstr(action, "include "));
 }
 
-static bool examine(Stream *stream, const Sink *sink, Error *error)
+static bool examine(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    Autopsy *autopsy = sink->context;
+    Autopsy *autopsy = handler->context;
     size_t length = 0;
     while (stream_next_line(stream, &length, error) && length) {
         ArenaMark mark = arena_mark(tree_arena());
@@ -49,7 +49,7 @@ static bool examine(Stream *stream, const Sink *sink, Error *error)
     return true;
 }
 
-static bool read_directory(Run *run, const char *directory, const Sink *sink)
+static bool read_directory(Run *run, const char *directory, const ObjectHandler *handler)
 {
     Arena *arena = run->memory;
     Words files = {0}, templates = {0}, others = {0};
@@ -60,10 +60,10 @@ static bool read_directory(Run *run, const char *directory, const Sink *sink)
             PUSH_IN(arena, templates, *file);
         } else if (!path_has_extension(*file, "yaml yml json")) {
             PUSH_IN(arena, others, *file);
-        } else if (!source_read_file(*file, sink, source_read, &run->error)) {
+        } else if (!input_read_file(*file, handler, input_read, &run->error)) {
             Autopsy autopsy = {.broken_line = run->error.line};
             Error error = run->error;
-            if (!source_read_file(*file, &(Sink){.context = &autopsy}, examine, &error) ||
+            if (!input_read_file(*file, &(ObjectHandler){.context = &autopsy}, examine, &error) ||
                 (autopsy.holds_a_release && !autopsy.is_template))
                 return false;
             PUSH_IN(arena, *(autopsy.is_template ? &templates : &others), *file);
@@ -77,11 +77,11 @@ static bool read_directory(Run *run, const char *directory, const Sink *sink)
     return true;
 }
 
-bool manifests_read(Run *run, const Sink *sink)
+bool manifests_read(Run *run, const ObjectHandler *handler)
 {
     EACH (path, run->files)
-        if (!(path_is_directory(*path) ? read_directory(run, *path, sink)
-                                       : source_read_file(*path, sink, source_read, &run->error)))
+        if (!(path_is_directory(*path) ? read_directory(run, *path, handler)
+                                       : input_read_file(*path, handler, input_read, &run->error)))
             return false;
     return true;
 }

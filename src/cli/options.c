@@ -103,9 +103,9 @@ static const Format format_rows[] = {
     {"wide", LIST, report_wide_table, NULL, NULL},
     {"name", LIST, report_names, NULL, NULL},
     {"json", READING, report_json, lint_report_json, NULL},
-    {"junit", REPORTING | LINT, NULL, NULL, sheet_junit},
-    {"github", REPORTING | LINT, NULL, NULL, sheet_github},
-    {"markdown", REPORTING | LINT, NULL, NULL, sheet_markdown},
+    {"junit", REPORTING | LINT, NULL, NULL, rows_junit},
+    {"github", REPORTING | LINT, NULL, NULL, rows_github},
+    {"markdown", REPORTING | LINT, NULL, NULL, rows_markdown},
     {"html", REPORTING, report_html, NULL, NULL},
     {"sarif", LINT, NULL, lint_report_sarif, NULL},
 };

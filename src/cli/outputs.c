@@ -44,27 +44,27 @@ bool outputs_open(Run *run)
     return true;
 }
 
-static void render(const Output *output, const Report *report, const LintReport *review)
+static void render(const Output *output, const Report *report, const LintReport *found)
 {
     const Format *format = output->format;
-    if (format->of_sheet) {
-        Sheet sheet = report ? sheet_of_report(report) : sheet_of_review(review);
-        format->of_sheet(&output->screen, &sheet);
+    if (format->of_rows) {
+        RowReport table = report ? rows_of_report(report) : rows_of_lint(found);
+        format->of_rows(&output->screen, &table);
     } else if (report) {
         format->of_report(&output->screen, report);
     } else {
-        format->of_review(&output->screen, review);
+        format->of_lint(&output->screen, found);
     }
 }
 
-bool outputs_write(Run *run, const Report *report, const LintReport *review)
+bool outputs_write(Run *run, const Report *report, const LintReport *found)
 {
     bool ok = outputs_open(run);
     EACH (output, run->outputs) {
         FILE *file = output->screen.file;
         if (!file)
             continue;
-        render(output, report, review);
+        render(output, report, found);
         if (fflush(file) != 0 || ferror(file))
             ok = FAIL(&run->error, "cannot write %s: %s", output->path ? output->path : "to standard output",
                       strerror(errno));
@@ -76,13 +76,13 @@ bool outputs_write(Run *run, const Report *report, const LintReport *review)
 /* A CI job that shows a report must not show an empty or an old one for a run that could not look. */
 void outputs_write_failure(Run *run)
 {
-    Sheet sheet = {.title = arena_format(run->memory, "remguard %s", run->arguments->command->name),
-                   .summary = "Could not look."};
-    sheet_add_problem(run->memory, &sheet, run->error.text);
+    RowReport table = {.title = arena_format(run->memory, "remguard %s", run->arguments->command->name),
+                       .summary = "Could not look."};
+    rows_add_problem(run->memory, &table, run->error.text);
     EACH (output, run->outputs) {
         if (!output->path || (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))
             continue;
-        if (output->format->of_sheet)
-            output->format->of_sheet(&output->screen, &sheet);
+        if (output->format->of_rows)
+            output->format->of_rows(&output->screen, &table);
     }
 }

@@ -4,14 +4,14 @@
 bool run_begin(Run *run, const Arguments *arguments)
 {
     *run = (Run){.arguments = arguments, .memory = arguments->memory};
-    run->intake.ledger.reach.read_at = clock_now();
-    return outputs_choose(run) && settings_read(run) && sources_choose(run);
+    run->collector.store.coverage.read_at = clock_now();
+    return outputs_choose(run) && settings_read(run) && inputs_choose(run);
 }
 
 static bool close_record(Run *run, bool whole, Error *error)
 {
-    bool ok = !run->intake.recorder || recorder_close(run->intake.recorder, whole, error);
-    run->intake.recorder = NULL;
+    bool ok = !run->collector.recorder || recorder_close(run->collector.recorder, whole, error);
+    run->collector.recorder = NULL;
     return ok;
 }
 
@@ -22,47 +22,50 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
         outputs_write_failure(run);
     }
     close_record(run, false, &run->error);
-    sources_note_unread_input(run);
+    inputs_note_unread_pipe(run);
     EACH (output, run->outputs)
         if (output->path && output->screen.file)
             fclose(output->screen.file);
-    ledger_free(&run->intake.ledger);
+    store_free(&run->collector.store);
     cluster_close(&run->cluster);
     return status;
 }
 
 static bool gather_files(Run *run)
 {
-    Intake *intake = &run->intake;
-    if (!intake_files(intake, &run->files, &run->error) || !settings_read_since(run))
+    Collector *collector = &run->collector;
+    if (!collector_files(collector, &run->files, &run->error) || !settings_read_since(run))
         return false;
-    if (intake->ledger.pictures || (run->terms.selection.deleted && intake->ledger.dossiers.count))
+    if (collector->store.releases_read ||
+        (run->criteria.selection.deleted && collector->store.histories.count))
         return true;
     return FAIL(&run->error, "no HelmRelease in %s%s", run_origin(run),
-                intake->log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
+                collector->log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
 }
 
 bool run_gather(Run *run)
 {
-    Intake *intake = &run->intake;
+    Collector *collector = &run->collector;
     const char *record = argument(run->arguments, OPTION_RECORD);
-    if (record && !(intake->recorder = recorder_open(record, intake->ledger.reach.read_at, &run->error)))
+    if (record &&
+        !(collector->recorder = recorder_open(record, collector->store.coverage.read_at, &run->error)))
         return false;
     if (run->files.count)
         return gather_files(run);
-    return cluster_survey(&run->cluster, &run->terms.selection, intake, &run->listings, &run->error);
+    return cluster_survey(&run->cluster, &run->criteria.selection, collector, &run->listings, &run->error);
 }
 
 bool run_gather_logs(Run *run)
 {
-    return intake_logs(&run->intake, &run->arguments->values[OPTION_LOGS], &run->error);
+    return collector_logs(&run->collector, &run->arguments->values[OPTION_LOGS], &run->error);
 }
 
 static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
 {
-    bool *matched = ARENA_NEW(run->memory, bool, run->terms.selection.names.count);
-    EACH (c, assessment->all)
-        if ((*c)->gone && !(*c)->selected && case_matches(*c, &run->terms.selection, matched))
+    bool *matched = ARENA_NEW(run->memory, bool, run->criteria.selection.names.count);
+    EACH (result, assessment->all)
+        if ((*result)->gone && !(*result)->selected &&
+            result_matches(*result, &run->criteria.selection, matched))
             return true;
     return false;
 }
@@ -72,12 +75,12 @@ Report run_report(Run *run, const Assessment *assessment)
     Report report = {.assessment = assessment,
                      .memory = run->memory,
                      .origin = run_origin(run),
-                     .source_flags = sources_as_flags(run),
+                     .input_flags = inputs_as_flags(run),
                      .now = clock_now(),
                      .tree = has_switch(run->arguments, OPTION_TREE),
                      .no_headers = has_switch(run->arguments, OPTION_NO_HEADERS)};
     Error error;
-    if (!selection_is_met(&run->terms.selection, assessment->names_matched, assessment->selected.count,
+    if (!selection_is_met(&run->criteria.selection, assessment->names_matched, assessment->selected.count,
                           run_origin(run), &error))
         report.problem = arena_format(run->memory, "%s%s", error.text,
                                       !assessment->selected.count && has_deleted_namesake(run, assessment)
@@ -90,8 +93,8 @@ Report run_report(Run *run, const Assessment *assessment)
 static void note_replaced_releases(const Assessment *assessment)
 {
     size_t replaced = 0;
-    EACH (c, assessment->selected)
-        for (const Case *earlier = (*c)->gone ? NULL : (*c)->predecessor; earlier;
+    EACH (result, assessment->selected)
+        for (const ReleaseResult *earlier = (*result)->gone ? NULL : (*result)->predecessor; earlier;
              earlier = earlier->predecessor)
             replaced += earlier->release && !earlier->selected;
     if (replaced)
@@ -102,11 +105,11 @@ static void note_replaced_releases(const Assessment *assessment)
 ExitStatus run_conclude(Run *run, const char *trouble)
 {
     Assessment assessment;
-    assess(&assessment, &run->intake.ledger, &run->terms);
+    assess(&assessment, &run->collector.store, &run->criteria);
     Report report = run_report(run, &assessment);
     report.problem = trouble ? trouble : report.problem;
-    if (run->intake.recorder)
-        recorder_flush(run->intake.recorder, &assessment, &run->intake.ledger.reach);
+    if (run->collector.recorder)
+        recorder_flush(run->collector.recorder, &assessment, &run->collector.store.coverage);
     bool recorded = close_record(run, true, &run->error);
     if (!recorded)
         refuse(&run->error);
@@ -123,8 +126,8 @@ ExitStatus run_conclude(Run *run, const char *trouble)
     }
     if (report.problem)
         diagnose("%s", report.problem);
-    if (run->terms.since > report.now)
-        diagnose("note: --since %s is in the future", time_text(run->terms.since).text);
+    if (run->criteria.since > report.now)
+        diagnose("note: --since %s is in the future", time_text(run->criteria.since).text);
     note_replaced_releases(&assessment);
     assessment_free(&assessment);
     return status;

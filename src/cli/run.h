@@ -14,11 +14,11 @@ typedef struct {
 typedef struct {
     const Arguments *arguments;
     Arena *memory;
-    Terms terms;
+    Criteria criteria;
     Words files; /* none for a live run */
     Cluster cluster;
     Listings listings;
-    Intake intake;
+    Collector collector;
     LIST_OF(Output) outputs; /* standard output first */
     bool takes_standard_input;
     Error error;
@@ -34,12 +34,12 @@ bool settings_read(Run *run);
 bool settings_read_since(Run *run);
 bool duration_option(Run *run, OptionId id, const char *name, Duration *duration);
 /* Decides between files, standard input and a cluster. */
-bool sources_choose(Run *run);
+bool inputs_choose(Run *run);
 /* "context e2e", or the files. */
 const char *run_origin(const Run *run);
-void sources_note_unread_input(const Run *run);
+void inputs_note_unread_pipe(const Run *run);
 /* The flags that make another command read the same, each after a space. Credentials are left out. */
-const char *sources_as_flags(const Run *run);
+const char *inputs_as_flags(const Run *run);
 
 /* Fills the ledger from the files or the cluster. */
 bool run_gather(Run *run);
@@ -51,13 +51,13 @@ ExitStatus run_conclude(Run *run, const char *trouble);
 bool outputs_choose(Run *run);
 bool outputs_open(Run *run);
 /* One of `report` and `review` is given. Fails if a file could not be written. */
-bool outputs_write(Run *run, const Report *report, const LintReport *review);
+bool outputs_write(Run *run, const Report *report, const LintReport *found);
 void outputs_write_failure(Run *run);
 
-bool charts_read_rendered(Run *run, Estate *estate);
+bool charts_read_rendered(Run *run, ReleaseSet *set);
 /* Selects, fetches the Secrets that a live run needs, and weighs what each teardown would cost. */
-bool charts_settle(Run *run, Estate *estate, bool *matched);
+bool charts_attach(Run *run, ReleaseSet *set, bool *matched);
 /* -f for lint, which passes over what isn't a manifest in a directory. */
-bool manifests_read(Run *run, const Sink *sink);
+bool manifests_read(Run *run, const ObjectHandler *handler);
 
 #endif

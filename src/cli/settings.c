@@ -5,7 +5,7 @@
 
 enum { DEFAULT_PAGE_SIZE = 5000 };
 /* The API server gives up on a request after a minute. */
-#define DEFAULT_PATIENCE (65 * SECOND)
+#define DEFAULT_SILENCE_LIMIT (65 * SECOND)
 /* For kubectl to start and log in, and to report its own time-out first. */
 #define TIMEOUT_GRACE (5 * SECOND)
 
@@ -19,7 +19,7 @@ bool duration_option(Run *run, OptionId id, const char *name, Duration *duration
 bool settings_read_since(Run *run)
 {
     const char *text = argument(run->arguments, OPTION_SINCE);
-    Time now = run->intake.ledger.reach.read_at, *since = &run->terms.since;
+    Time now = run->collector.store.coverage.read_at, *since = &run->criteria.since;
     Duration ago = 0;
     if (text && duration_parse(text, &ago))
         *since = GREATER(now - ago, 0);
@@ -35,7 +35,7 @@ bool settings_read_since(Run *run)
 static bool read_selection(Run *run)
 {
     const Arguments *arguments = run->arguments;
-    Selection *selection = &run->terms.selection;
+    Selection *selection = &run->criteria.selection;
     *selection = (Selection){
         .namespace =
             has_switch(arguments, OPTION_ALL_NAMESPACES) ? NULL : argument(arguments, OPTION_NAMESPACE),
@@ -52,16 +52,16 @@ static bool read_selection(Run *run)
 
 static void cluster_configure(Cluster *cluster, const Arguments *arguments)
 {
-    *cluster =
-        (Cluster){.kubectl = {.flags = arguments->values[OPTION_CONNECTION], .patience = DEFAULT_PATIENCE},
-                  .page_size = DEFAULT_PAGE_SIZE,
-                  .shows_progress = true};
+    *cluster = (Cluster){
+        .kubectl = {.flags = arguments->values[OPTION_CONNECTION], .silence_limit = DEFAULT_SILENCE_LIMIT},
+        .page_size = DEFAULT_PAGE_SIZE,
+        .shows_progress = true};
     /* kubectl takes a bare number as seconds, and is left to complain of anything else. */
     const char *timeout = cluster_flag(cluster, "request-timeout");
     Duration limit = 0;
     if (timeout && (duration_parse(timeout, &limit) ||
                     duration_parse(arena_format(arguments->memory, "%ss", timeout), &limit)))
-        cluster->kubectl.patience = limit ? limit + TIMEOUT_GRACE : 0;
+        cluster->kubectl.silence_limit = limit ? limit + TIMEOUT_GRACE : 0;
 }
 
 static bool read_page_size(Run *run)
@@ -76,14 +76,14 @@ static bool read_page_size(Run *run)
 
 bool settings_read(Run *run)
 {
-    Terms *terms = &run->terms;
-    *terms = (Terms){
+    Criteria *criteria = &run->criteria;
+    *criteria = (Criteria){
         .event_ttl = HOUR, .fail_on = VERDICT_ROLLBACK, .strict = has_switch(run->arguments, OPTION_STRICT)};
     const char *threshold = argument(run->arguments, OPTION_FAIL_ON);
     for (Verdict verdict = VERDICT_RETRY; threshold && verdict < VERDICT_COUNT; verdict++)
         if (equal(threshold, verdict_name(verdict)))
-            terms->fail_on = verdict;
+            criteria->fail_on = verdict;
     cluster_configure(&run->cluster, run->arguments);
     return read_selection(run) && settings_read_since(run) && read_page_size(run) &&
-           duration_option(run, OPTION_EVENT_TTL, "event-ttl", &terms->event_ttl);
+           duration_option(run, OPTION_EVENT_TTL, "event-ttl", &criteria->event_ttl);
 }

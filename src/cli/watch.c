@@ -18,54 +18,55 @@ typedef struct {
     Error delay; /* what the releases are waiting for */
 } Watch;
 
-static void announce(const Watch *watch, Arena *arena, const Case *c)
+static void announce(const Watch *watch, Arena *arena, const ReleaseResult *result)
 {
-    for (Verdict verdict = LESSER(watch->run.terms.fail_on, VERDICT_ROLLBACK); verdict < VERDICT_COUNT;
+    for (Verdict verdict = LESSER(watch->run.criteria.fail_on, VERDICT_ROLLBACK); verdict < VERDICT_COUNT;
          verdict++) {
-        int64_t count = case_count(c, verdict), *announced = &c->life->announced[verdict - VERDICT_RETRY];
+        int64_t count = result_count(result, verdict),
+                *announced = &result->instance->announced[verdict - VERDICT_RETRY];
         if (count <= *announced)
             continue;
         *announced = count;
-        const char *cause = case_latest_cause(arena, c);
-        diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(arena, c),
-                 phrase_deed(arena, c, verdict), watch->has_reviewed ? "" : " before the watch began",
-                 c->ignored ? " (ignored)" : "", cause ? "; cause: " : "", cause ? cause : "");
+        const char *cause = result_latest_cause(arena, result);
+        diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(arena, result),
+                 phrase_verdict(arena, result, verdict), watch->has_reviewed ? "" : " before the watch began",
+                 result->ignored ? " (ignored)" : "", cause ? "; cause: " : "", cause ? cause : "");
     }
 }
 
 static void describe_delay(Watch *watch, Assessment *assessment)
 {
-    const Case *holdup = watch->wait.holdup;
-    if (!holdup) {
+    const ReleaseResult *blocker = watch->wait.blocker;
+    if (!blocker) {
         assessment_has_all_names(assessment, watch->run.cluster.label, &watch->delay);
         return;
     }
-    const Condition *ready = release_condition(holdup->release, "Ready");
-    error_set(&watch->delay, NULL, "%s is %s%s%s", holdup->dossier->key, state_name(case_state(holdup)),
+    const Condition *ready = release_condition(blocker->release, "Ready");
+    error_set(&watch->delay, NULL, "%s is %s%s%s", blocker->history->key, state_name(result_state(blocker)),
               ready ? ": " : "", ready ? ready->message : "");
-    watch->wait.holdup = NULL;
+    watch->wait.blocker = NULL;
 }
 
 static void review(Watch *watch)
 {
-    Intake *intake = &watch->run.intake;
+    Collector *collector = &watch->run.collector;
     Duration start = clock_elapsed();
     Assessment assessment;
-    assess(&assessment, &intake->ledger, &watch->run.terms);
-    if (intake->recorder)
-        recorder_flush(intake->recorder, &assessment, &intake->ledger.reach);
+    assess(&assessment, &collector->store, &watch->run.criteria);
+    if (collector->recorder)
+        recorder_flush(collector->recorder, &assessment, &collector->store.coverage);
     watch->releases = 0;
-    EACH (c, assessment.selected) {
-        announce(watch, &assessment.memory, *c);
-        (*c)->life->stays_selected = (*c)->release != NULL;
-        watch->releases += !(*c)->gone;
+    EACH (result, assessment.selected) {
+        announce(watch, &assessment.memory, *result);
+        (*result)->instance->stays_selected = (*result)->release != NULL;
+        watch->releases += !(*result)->gone;
     }
     watch->found = assessment_outcome(&assessment) == EXIT_FOUND;
     watch->wait = assessment_wait(&assessment);
     describe_delay(watch, &assessment);
     assessment_free(&assessment);
     watch->has_reviewed = true;
-    watch->reviewed_changes = intake->ledger.changes;
+    watch->reviewed_changes = collector->store.changes;
     watch->next_review = clock_elapsed() + GREATER(TICK, READING_PER_ASSESSING * (clock_elapsed() - start));
 }
 
@@ -83,8 +84,9 @@ static bool take_a_step(Watch *watch)
 {
     if (!feeds_pump(watch->feeds, watch->child.wake, TICK, &watch->run.error))
         return false;
-    child_tend(&watch->child);
-    if (watch->reviewed_changes != watch->run.intake.ledger.changes && clock_elapsed() >= watch->next_review)
+    child_poll(&watch->child);
+    if (watch->reviewed_changes != watch->run.collector.store.changes &&
+        clock_elapsed() >= watch->next_review)
         review(watch);
     return true;
 }
@@ -151,7 +153,7 @@ static bool follow(Watch *watch)
     review(watch);
     if (!watch->run.arguments->after_dashes.count)
         return follow_releases(watch);
-    child_tend(&watch->child);
+    child_poll(&watch->child);
     if (watch->child.interrupted)
         return FAIL(&watch->run.error, "interrupted before the command was started");
     if (watch->fail_fast && watch->found)
@@ -166,14 +168,14 @@ static bool stand_watch(Watch *watch)
     const Arguments *arguments = run->arguments;
     watch->until_ready = has_switch(arguments, OPTION_UNTIL_READY);
     watch->fail_fast = has_switch(arguments, OPTION_FAIL_FAST);
-    run->intake.listed_as = SEEN_BY_WATCH;
+    run->collector.listed_as = SEEN_BY_WATCH;
     if (arguments->has_dashes && !arguments->after_dashes.count)
         return FAIL(&run->error, "no command follows --");
     if (!duration_option(run, OPTION_TIMEOUT, "timeout", &watch->timeout) || !outputs_open(run) ||
         !run_gather(run))
         return false;
     child_catch_signals(&watch->child);
-    watch->feeds = feeds_open(&run->cluster, &run->listings, &run->intake, &run->error);
+    watch->feeds = feeds_open(&run->cluster, &run->listings, &run->collector, &run->error);
     watch->started = clock_elapsed();
     return watch->feeds != NULL;
 }

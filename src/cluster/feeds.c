@@ -16,7 +16,7 @@ enum { FEW_FRAMES = 100 };
 
 typedef struct {
     Listing listing;
-    Intake *intake;
+    Collector *collector;
     Call call;
     Time last_level;   /* when it was last known to have missed nothing */
     Duration next_try; /* by clock_elapsed */
@@ -47,8 +47,8 @@ static bool take_frame(void *context, const cJSON *frame, const Place *place, Er
         snprintf(feed->listing.resource_version, sizeof feed->listing.resource_version, "%s", version);
     feed->last_level = clock_now();
     feed->frames++;
-    Sink sink = intake_sink(feed->intake);
-    return sink.take(sink.context, frame, place, error);
+    ObjectHandler handler = collector_handler(feed->collector);
+    return handler.take(handler.context, frame, place, error);
 }
 
 static bool take_whole_lines(Feed *feed, Error *error)
@@ -57,8 +57,8 @@ static bool take_whole_lines(Feed *feed, Error *error)
     size_t length = output->length;
     while (length && output->data[length - 1] != '\n')
         length--;
-    bool ok = !length ||
-              source_read_bytes("the watch", output->data, length, &(Sink){take_frame, feed, false}, error);
+    bool ok = !length || input_read_bytes("the watch", output->data, length,
+                                          &(ObjectHandler){take_frame, feed, false}, error);
     buffer_drop_front(output, length);
     return ok;
 }
@@ -67,7 +67,7 @@ static bool request_watch(const Feeds *feeds, const Feed *feed, Duration length,
 {
     Arena arena = {0};
     Kubectl kubectl = feeds->kubectl;
-    kubectl.patience = length + (kubectl.patience ? kubectl.patience : MINUTE);
+    kubectl.silence_limit = length + (kubectl.silence_limit ? kubectl.silence_limit : MINUTE);
     const char *query =
         arena_format(&arena, "watch=1&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%" PRId64,
                      quote_for_url(&arena, feed->listing.resource_version, ""), length / SECOND);
@@ -85,7 +85,7 @@ static bool watch_failure(const Feeds *feeds, const Feed *feed, const Call *call
 }
 
 typedef struct {
-    Sink onward;
+    ObjectHandler onward;
     Arena memory;
     Map uids;
 } RollCall;
@@ -100,14 +100,14 @@ static bool take_and_count_present(void *context, const cJSON *object, const Pla
 static void note_vanished(const Feed *feed, const Map *present)
 {
     const char *namespace = feed->listing.namespace;
-    EACH (entry, feed->intake->ledger.dossiers) {
-        const Dossier *dossier = *entry;
-        if (*namespace && !equal(namespace, dossier->namespace))
+    EACH (entry, feed->collector->store.histories) {
+        const ReleaseHistory *history = *entry;
+        if (*namespace && !equal(namespace, history->namespace))
             continue;
-        for (const Life *life = dossier->lives; life; life = life->next)
-            if (life->picture && !life->deletion_watched && !map_get(present, life->uid))
-                intake_note(feed->intake,
-                            (Note){NOTE_VANISHED, dossier->namespace, dossier->name, life->uid, {0}});
+        for (const ReleaseInstance *instance = history->instances; instance; instance = instance->next)
+            if (instance->latest && !instance->deletion_watched && !map_get(present, instance->uid))
+                collector_note(feed->collector,
+                               (Note){NOTE_VANISHED, history->namespace, history->name, instance->uid, {0}});
     }
 }
 
@@ -115,15 +115,15 @@ static void note_vanished(const Feed *feed, const Map *present)
 static void note_gap(const Feed *feed)
 {
     if (feed->listing.resource == RESOURCE_RELEASES)
-        intake_note(feed->intake, (Note){.type = NOTE_GAP, .span = {feed->last_level, clock_now()}});
+        collector_note(feed->collector, (Note){.type = NOTE_GAP, .span = {feed->last_level, clock_now()}});
 }
 
 static bool list_again(Feeds *feeds, Feed *feed)
 {
-    RollCall roll = {.onward = intake_sink(feed->intake)};
+    RollCall roll = {.onward = collector_handler(feed->collector)};
     Listing listing = {.resource = feed->listing.resource, .namespace = feed->listing.namespace};
     bool ok = cluster_list(feeds->cluster, &(Listings){&listing, 1, 1}, &(Words){0},
-                           &(Sink){take_and_count_present, &roll, false}, &feeds->trouble) &&
+                           &(ObjectHandler){take_and_count_present, &roll, false}, &feeds->trouble) &&
               listing.outcome == LIST_DONE;
     if (ok) {
         if (listing.resource == RESOURCE_RELEASES) {
@@ -212,7 +212,7 @@ static bool probe(Feeds *feeds, Error *error)
     return ok;
 }
 
-Feeds *feeds_open(Cluster *cluster, const Listings *listings, Intake *intake, Error *error)
+Feeds *feeds_open(Cluster *cluster, const Listings *listings, Collector *collector, Error *error)
 {
     /* A suite may switch the current context while we watch. */
     if (cluster->context && !cluster_flag(cluster, "context"))
@@ -228,7 +228,7 @@ Feeds *feeds_open(Cluster *cluster, const Listings *listings, Intake *intake, Er
             PUSH_IN(&cluster->memory, feeds->kubectl.flags, *flag);
     EACH (listing, *listings)
         if (listing->outcome == LIST_DONE)
-            PUSH(feeds->all, (Feed){.listing = *listing, .intake = intake, .last_level = clock_now()});
+            PUSH(feeds->all, (Feed){.listing = *listing, .collector = collector, .last_level = clock_now()});
     EACH (feed, feeds->all)
         PUSH(feeds->calls, &feed->call);
     if (probe(feeds, error))

@@ -65,10 +65,10 @@ static bool take_version(void *context, const cJSON *version, const Place *place
     return true;
 }
 
-static bool finish(Call *call, const char *doing, const Sink *sink, Error *error)
+static bool finish(Call *call, const char *doing, const ObjectHandler *handler, Error *error)
 {
     call_await(call);
-    bool ok = (call->status == 0 || call_failure(call, doing, error)) && call_read(call, sink, error);
+    bool ok = (call->status == 0 || call_failure(call, doing, error)) && call_read(call, handler, error);
     call_free(call);
     return ok;
 }
@@ -93,12 +93,13 @@ bool cluster_identify(Cluster *cluster, Error *error)
     Call *call = &cluster->config;
     if (!call->pid)
         return true;
-    if (!finish(call, "read the kubeconfig", &(Sink){take_config, cluster, false}, error))
+    if (!finish(call, "read the kubeconfig", &(ObjectHandler){take_config, cluster, false}, error))
         return false;
     Words request = words_split(&cluster->memory, "version --client --output=json", " ");
     return !*cluster->path_prefix ||
-           (call_start(call, &(Kubectl){.patience = cluster->kubectl.patience}, &request, error) &&
-            finish(call, "ask kubectl for its version", &(Sink){take_version, cluster, false}, error));
+           (call_start(call, &(Kubectl){.silence_limit = cluster->kubectl.silence_limit}, &request, error) &&
+            finish(call, "ask kubectl for its version", &(ObjectHandler){take_version, cluster, false},
+                   error));
 }
 
 void cluster_close(Cluster *cluster)

@@ -41,7 +41,7 @@ bool call_start(Call *call, const Kubectl *kubectl, const Words *arguments, Erro
     close(errors[1]);
     *call = (Call){.pid = GREATER(pid, 0),
                    .pipes = {output[0], errors[0]},
-                   .patience = kubectl->patience,
+                   .silence_limit = kubectl->silence_limit,
                    .last_heard = clock_elapsed(),
                    .background = kubectl->background};
     if (pid < 0) {
@@ -100,7 +100,7 @@ static void tend(Call *call)
     Duration silence = clock_elapsed() - call->last_heard;
     if (call->pipes[0] < 0 && call->pipes[1] < 0) {
         reap(call);
-    } else if (call->patience && silence > call->patience) {
+    } else if (call->silence_limit && silence > call->silence_limit) {
         call->timed_out = true;
         stop(call);
     } else if (!call->background && silence > PROMPT_DELAY && call->errors_shown < call->errors.length) {
@@ -130,10 +130,10 @@ void call_await(Call *call)
         calls_pump(&call, 1, -1, SECOND);
 }
 
-bool call_read(const Call *call, const Sink *sink, Error *error)
+bool call_read(const Call *call, const ObjectHandler *handler, Error *error)
 {
-    return source_read_bytes("kubectl's output", buffer_text(&call->output), call->output.length, sink,
-                             error);
+    return input_read_bytes("kubectl's output", buffer_text(&call->output), call->output.length, handler,
+                            error);
 }
 
 void call_free(Call *call)
@@ -162,7 +162,7 @@ bool call_failure(const Call *call, const char *doing, Error *error)
 {
     if (call->timed_out)
         return FAIL(error, "cannot %s: timed out, with no answer for %s; --request-timeout changes the limit",
-                    doing, duration_text(call->patience).text);
+                    doing, duration_text(call->silence_limit).text);
     Arena arena = {0};
     Buffer said = {0};
     Words lines = words_split(&arena, buffer_text(&call->errors), "\r\n");

@@ -24,7 +24,7 @@ typedef struct {
     Call call;
     char *next_page;
     bool reached_its_end;
-    const Sink *sink;
+    const ObjectHandler *handler;
     size_t *objects;
 } Fetch;
 
@@ -84,7 +84,7 @@ static bool take_from_page(void *context, const cJSON *object, const Place *plac
     if (!ends_with(tree_text(object, "kind"), "List")) {
         ++*fetch->objects;
         return refuse_api_error(object, place, error) &&
-               fetch->sink->take(fetch->sink->context, object, place, error);
+               fetch->handler->take(fetch->handler->context, object, place, error);
     }
     const char *token = tree_text(object, "metadata.continue");
     if (fetch->next_page && equal(token, fetch->next_page))
@@ -113,7 +113,7 @@ static bool read_page(Cluster *cluster, Fetch *fetch, Error *error)
             listing->outcome = LIST_NOT_SERVED;
         if ((ok = listing->outcome != LIST_WANTED))
             listing->refusal = arena_text(&cluster->memory, error->text);
-    } else if (!call_read(call, &(Sink){take_from_page, fetch, false}, error)) {
+    } else if (!call_read(call, &(ObjectHandler){take_from_page, fetch, false}, error)) {
         error_set(error, NULL, "cannot %s: %s", doing, error->text);
     } else if (!(ok = fetch->reached_its_end)) {
         error_set(error, NULL, "cannot %s: the server's reply is cut short, or is no list", doing);
@@ -137,14 +137,14 @@ static bool identify_beside(Cluster *cluster, Fetch *const *running, size_t coun
     return ok;
 }
 
-static bool fetch_all(Cluster *cluster, Listings *listings, const Sink *sink, Error *error)
+static bool fetch_all(Cluster *cluster, Listings *listings, const ObjectHandler *handler, Error *error)
 {
     Fetch *fetches = xcalloc(listings->count, sizeof *fetches);
     size_t objects = 0;
     Duration progress_due = clock_elapsed() + 2 * PROGRESS_INTERVAL;
     bool ok = true;
     for (size_t i = 0; i < listings->count; i++)
-        fetches[i] = (Fetch){.listing = &listings->items[i], .sink = sink, .objects = &objects};
+        fetches[i] = (Fetch){.listing = &listings->items[i], .handler = handler, .objects = &objects};
     while (ok) {
         Fetch *running[MOST_CALLS_AT_ONCE];
         Call *calls[MOST_CALLS_AT_ONCE];
@@ -195,7 +195,7 @@ static bool discover_version(Cluster *cluster, Error *error)
                       error))
         return false;
     call_await(&call);
-    bool ok = call.status == 0 ? call_read(&call, &(Sink){take_api_group, cluster, false}, error)
+    bool ok = call.status == 0 ? call_read(&call, &(ObjectHandler){take_api_group, cluster, false}, error)
                                : call_was_refused(&call, "NotFound") ||
                                      call_failure(&call, "find the HelmRelease API", error);
     call_free(&call);
@@ -231,10 +231,11 @@ static bool plan_again(Cluster *cluster, Listings *listings, const Words *fallba
     return true;
 }
 
-bool cluster_list(Cluster *cluster, Listings *listings, const Words *fallback, const Sink *sink, Error *error)
+bool cluster_list(Cluster *cluster, Listings *listings, const Words *fallback, const ObjectHandler *handler,
+                  Error *error)
 {
     for (bool more = true; more;)
-        if (!fetch_all(cluster, listings, sink, error) ||
+        if (!fetch_all(cluster, listings, handler, error) ||
             !plan_again(cluster, listings, fallback, &more, error))
             return false;
     return true;
@@ -246,24 +247,24 @@ Listing listing_for(Resource resource, const Words *namespaces, bool children)
                      .namespace = !children && namespaces->count == 1 ? namespaces->items[0] : ""};
 }
 
-bool cluster_survey(Cluster *cluster, const Selection *selection, Intake *intake, Listings *listings,
+bool cluster_survey(Cluster *cluster, const Selection *selection, Collector *collector, Listings *listings,
                     Error *error)
 {
     Words namespaces = selection_namespaces(&cluster->memory, selection);
     bool children = !selection->no_children;
     PUSH_IN(&cluster->memory, *listings, listing_for(RESOURCE_RELEASES, &namespaces, children));
     PUSH_IN(&cluster->memory, *listings, listing_for(RESOURCE_EVENTS, &namespaces, children));
-    Sink sink = intake_sink(intake);
-    if (!cluster_list(cluster, listings, &namespaces, &sink, error))
+    ObjectHandler handler = collector_handler(collector);
+    if (!cluster_list(cluster, listings, &namespaces, &handler, error))
         return false;
     EACH (listing, *listings) {
         bool narrowed = children && *listing->namespace;
         if (listing->resource == RESOURCE_RELEASES && narrowed)
-            intake_note(intake, (Note){.type = NOTE_NAMESPACES_FORBIDDEN});
+            collector_note(collector, (Note){.type = NOTE_NAMESPACES_FORBIDDEN});
         if (listing->resource == RESOURCE_EVENTS && (narrowed || listing->outcome == LIST_FORBIDDEN))
-            intake_note(intake, (Note){.type = NOTE_EVENTS_FORBIDDEN});
+            collector_note(collector, (Note){.type = NOTE_EVENTS_FORBIDDEN});
         if (listing->resource == RESOURCE_EVENTS && listing->outcome == LIST_DONE)
-            intake_note(intake, (Note){.type = NOTE_EVENTS_LISTED, .namespace = listing->namespace});
+            collector_note(collector, (Note){.type = NOTE_EVENTS_LISTED, .namespace = listing->namespace});
     }
     return true;
 }

@@ -2,53 +2,53 @@
 #include "remguard/collector.h"
 #include "remguard/field.h"
 
-static void record(const Intake *intake, const Dossier *about, const cJSON *object, Seen seen)
+static void record(const Collector *collector, const ReleaseHistory *about, const cJSON *object, Seen seen)
 {
-    if (intake->recorder && about)
-        recorder_add(intake->recorder, about, object, seen);
+    if (collector->recorder && about)
+        recorder_add(collector->recorder, about, object, seen);
 }
 
-void intake_note(Intake *intake, Note note)
+void collector_note(Collector *collector, Note note)
 {
-    Ledger *ledger = &intake->ledger;
-    const Dossier *about = NULL;
-    ledger->changes++;
+    EvidenceStore *store = &collector->store;
+    const ReleaseHistory *about = NULL;
+    store->changes++;
     switch (note.type) {
     case NOTE_EVENTS_LISTED:
-        ledger_note_events_listed(ledger, note.namespace);
+        store_note_events_listed(store, note.namespace);
         break;
     case NOTE_EVENTS_FORBIDDEN:
-        ledger->reach.events_forbidden = true;
+        store->coverage.events_forbidden = true;
         break;
     case NOTE_NAMESPACES_FORBIDDEN:
-        ledger->reach.namespaces_forbidden = true;
+        store->coverage.namespaces_forbidden = true;
         break;
     case NOTE_OLDEST_EVENT:
-        ledger_note_event_time(ledger, note.span.to);
+        store_note_event_time(store, note.span.to);
         break;
     case NOTE_GAP:
-        PUSH(ledger->reach.gaps, note.span);
+        PUSH(store->coverage.gaps, note.span);
         break;
     case NOTE_LOG_END:
-        ledger_close_log(ledger, note.span);
-        intake->open_log = (Span){0};
+        store_close_log(store, note.span);
+        collector->open_log = (Span){0};
         break;
     case NOTE_VANISHED:
-        about = ledger_note_deletion(ledger, (Reference){note.namespace, note.name}, note.uid);
+        about = store_note_deletion(store, (Reference){note.namespace, note.name}, note.uid);
         break;
     case NOTE_END:
     case NOTE_TYPE_COUNT:
-        intake->in_record = false;
+        collector->in_record = false;
         break;
     }
-    if (intake->recorder) {
+    if (collector->recorder) {
         ArenaMark mark = arena_mark(tree_arena());
-        recorder_add(intake->recorder, about, note_encode(&note), SEEN_ONCE);
+        recorder_add(collector->recorder, about, note_encode(&note), SEEN_ONCE);
         arena_rewind(tree_arena(), mark);
     }
 }
 
-static bool take_record_header(Intake *intake, const cJSON *object, const Place *place, Error *error)
+static bool take_record_header(Collector *collector, const cJSON *object, const Place *place, Error *error)
 {
     Reading reading = {.place = place, .error = error, .what = "record"};
     Field root = field_root(&reading, object);
@@ -57,89 +57,91 @@ static bool take_record_header(Intake *intake, const cJSON *object, const Place 
                        "this record is not of format version %d; a later kubectl-remguard may read it",
                        RECORD_FORMAT_VERSION);
     Time taken = field_time(&root, "time");
-    intake->recorded_at = GREATER(intake->recorded_at, taken);
-    intake->ledger.reach.record_cut |= intake->in_record;
-    intake->in_record = true;
+    collector->recorded_at = GREATER(collector->recorded_at, taken);
+    collector->store.coverage.record_cut |= collector->in_record;
+    collector->in_record = true;
     return !reading.failed;
 }
 
-bool intake_log_line(Intake *intake, const cJSON *object, const Place *place, Error *error)
+bool collector_log_line(Collector *collector, const cJSON *object, const Place *place, Error *error)
 {
-    Sighting line;
+    NamedObservation line;
     if (!log_line_decode(object, place, &line, error))
         return false;
-    span_widen(&intake->open_log, line.sign.last);
-    intake->log_lines++;
-    record(intake, ledger_add_log_line(&intake->ledger, &line), object, SEEN_ONCE);
+    span_widen(&collector->open_log, line.observation.last);
+    collector->log_lines++;
+    record(collector, store_add_log_line(&collector->store, &line), object, SEEN_ONCE);
     return true;
 }
 
-static void note_page(Intake *intake, const cJSON *list)
+static void note_page(Collector *collector, const cJSON *list)
 {
     const char *kind = tree_text(list, "kind");
     if (!is_one_of(kind, "HelmReleaseList EventList"))
         return;
-    Arena *arena = &intake->ledger.memory;
-    Words *lists = *tree_text(list, "metadata.continue") ? &intake->paged_lists : &intake->ended_lists;
+    Arena *arena = &collector->store.memory;
+    Words *lists = *tree_text(list, "metadata.continue") ? &collector->paged_lists : &collector->ended_lists;
     PUSH_IN(arena, *lists,
             arena_format(arena, "%s of resourceVersion \"%s\"", kind,
                          tree_text(list, "metadata.resourceVersion")));
 }
 
-static bool take_object(Intake *intake, const cJSON *object, Seen seen, const Place *place, Error *error)
+static bool take_object(Collector *collector, const cJSON *object, Seen seen, const Place *place,
+                        Error *error)
 {
     if (is_release(object)) {
         Release *release = release_decode(object, place, error);
         if (release)
-            record(intake, ledger_add_picture(&intake->ledger, release, seen), object, seen);
-        intake->read_outside_record |= !intake->in_record;
+            record(collector, store_add_release(&collector->store, release, seen), object, seen);
+        collector->read_outside_record |= !collector->in_record;
         return release != NULL;
     }
     if (is_event(object)) {
-        Sighting event;
+        NamedObservation event;
         if (!event_decode(object, place, &event, error))
             return false;
-        record(intake, ledger_add_event(&intake->ledger, &event), object, SEEN_ONCE);
+        record(collector, store_add_event(&collector->store, &event), object, SEEN_ONCE);
         return true;
     }
-    note_page(intake, object);
+    note_page(collector, object);
     return refuse_api_error(object, place, error) &&
-           (!intake->others || intake->others->take(intake->others->context, object, place, error));
+           (!collector->others || collector->others->take(collector->others->context, object, place, error));
 }
 
-static bool take_frame(Intake *intake, const cJSON *frame, const Place *place, Error *error)
+static bool take_frame(Collector *collector, const cJSON *frame, const Place *place, Error *error)
 {
     const char *type = tree_text(frame, "type");
     const cJSON *object = tree_member(frame, "object");
     if (equal(type, "ERROR"))
-        intake_note(intake, (Note){.type = NOTE_GAP, .span.to = intake->ledger.reach.read_at});
+        collector_note(collector, (Note){.type = NOTE_GAP, .span.to = collector->store.coverage.read_at});
     if (equal(type, "ERROR") || equal(type, "BOOKMARK"))
         return true;
     if (!cJSON_IsObject(object))
         return FAIL_AT(error, place, "this watch frame holds no object");
-    return take_object(intake, object, equal(type, "DELETED") ? SEEN_DELETED : SEEN_BY_WATCH, place, error);
+    return take_object(collector, object, equal(type, "DELETED") ? SEEN_DELETED : SEEN_BY_WATCH, place,
+                       error);
 }
 
 static bool take(void *context, const cJSON *object, const Place *place, Error *error)
 {
-    Intake *intake = context;
+    Collector *collector = context;
     const char *kind = tree_text(object, "kind");
     if (!*kind && is_one_of(tree_text(object, "type"), "ADDED MODIFIED DELETED BOOKMARK ERROR"))
-        return take_frame(intake, object, place, error);
+        return take_frame(collector, object, place, error);
     if (is_log_line(object))
-        return intake_log_line(intake, object, place, error);
+        return collector_log_line(collector, object, place, error);
     if (equal(kind, RECORD_KIND))
-        return take_record_header(intake, object, place, error);
+        return take_record_header(collector, object, place, error);
     if (!equal(kind, NOTE_KIND))
-        return take_object(intake, object, intake->listed_as, place, error);
+        return take_object(collector, object, collector->listed_as, place, error);
     Note note;
     if (!note_decode(object, place, &note, error))
         return false;
-    intake_note(intake, note);
+    collector_note(collector, note);
     return true;
 }
 
-Sink intake_sink(Intake *intake)
+ObjectHandler collector_handler(Collector *collector)
 {
-    return (Sink){take, intake, false};
+    return (ObjectHandler){take, collector, false};
 }

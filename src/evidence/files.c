@@ -1,77 +1,78 @@
 /* Evidence from files: -f and --logs. */
 #include "remguard/collector.h"
 
-static void end_log(Intake *intake)
+static void end_log(Collector *collector)
 {
-    if (intake->ledger.in_open_log.count || intake->open_log.to)
-        intake_note(intake, (Note){.type = NOTE_LOG_END, .span = intake->open_log});
+    if (collector->store.in_open_log.count || collector->open_log.to)
+        collector_note(collector, (Note){.type = NOTE_LOG_END, .span = collector->open_log});
 }
 
-static bool read_objects(Intake *intake, const char *path, Error *error)
+static bool read_objects(Collector *collector, const char *path, Error *error)
 {
-    Sink sink = intake_sink(intake);
-    size_t lines_before = intake->log_lines;
-    bool ok = source_read_file(path, &sink, source_read, error);
-    if (intake->in_record && (ok || error->cut_short)) {
+    ObjectHandler handler = collector_handler(collector);
+    size_t lines_before = collector->log_lines;
+    bool ok = input_read_file(path, &handler, input_read, error);
+    if (collector->in_record && (ok || error->cut_short)) {
         diagnose("%s: the record is cut short; it was read up to its last whole line", path_name(path));
-        ok = intake->ledger.reach.record_cut = true;
-    } else if (!ok && intake->log_lines > lines_before) {
+        ok = collector->store.coverage.record_cut = true;
+    } else if (!ok && collector->log_lines > lines_before) {
         error_set(error, NULL, "%s; --logs reads a log that has other lines in it", error->text);
     }
-    intake->in_record = false;
-    end_log(intake);
+    collector->in_record = false;
+    end_log(collector);
     return ok;
 }
 
-static bool take_if_log_line(void *intake, const cJSON *object, const Place *place, Error *error)
+static bool take_if_log_line(void *collector, const cJSON *object, const Place *place, Error *error)
 {
-    return !is_log_line(object) || intake_log_line(intake, object, place, error);
+    return !is_log_line(object) || collector_log_line(collector, object, place, error);
 }
 
-static bool read_log(Intake *intake, const char *path, Error *error)
+static bool read_log(Collector *collector, const char *path, Error *error)
 {
-    bool ok = source_read_file(path, &(Sink){take_if_log_line, intake, false}, source_read_log, error);
-    end_log(intake);
+    bool ok =
+        input_read_file(path, &(ObjectHandler){take_if_log_line, collector, false}, input_read_log, error);
+    end_log(collector);
     return ok;
 }
 
-static bool read_directory(Intake *intake, const char *directory, Error *error)
+static bool read_directory(Collector *collector, const char *directory, Error *error)
 {
     Words files = {0};
-    if (!directory_files(&intake->ledger.memory, directory, &files, error))
+    if (!directory_files(&collector->store.memory, directory, &files, error))
         return false;
     EACH (file, files) {
-        if (path_has_extension(*file, "json jsonl yaml yml") && !read_objects(intake, *file, error))
+        if (path_has_extension(*file, "json jsonl yaml yml") && !read_objects(collector, *file, error))
             return false;
-        if (path_has_extension(*file, "log") && !read_log(intake, *file, error))
+        if (path_has_extension(*file, "log") && !read_log(collector, *file, error))
             return false;
     }
     return true;
 }
 
-bool intake_files(Intake *intake, const Words *paths, Error *error)
+bool collector_files(Collector *collector, const Words *paths, Error *error)
 {
     EACH (path, *paths)
-        if (!(path_is_directory(*path) ? read_directory : read_objects)(intake, *path, error))
+        if (!(path_is_directory(*path) ? read_directory : read_objects)(collector, *path, error))
             return false;
-    EACH (list, intake->paged_lists)
-        if (!words_contain(&intake->ended_lists, *list))
+    EACH (list, collector->paged_lists)
+        if (!words_contain(&collector->ended_lists, *list))
             return FAIL(error,
                         "the input is cut short: the %s has a continue token, and its last page is missing",
                         *list);
     /* Whether Events had expired is a question of when they were saved. */
-    if (intake->recorded_at && !intake->read_outside_record)
-        intake->ledger.reach.read_at = intake->recorded_at;
+    if (collector->recorded_at && !collector->read_outside_record)
+        collector->store.coverage.read_at = collector->recorded_at;
     return true;
 }
 
-bool intake_logs(Intake *intake, const Words *paths, Error *error)
+bool collector_logs(Collector *collector, const Words *paths, Error *error)
 {
     EACH (path, *paths) {
-        size_t lines_before = intake->log_lines;
-        if (!read_log(intake, *path, error))
+        size_t lines_before = collector->log_lines;
+        if (!read_log(collector, *path, error))
             return false;
-        if (intake->log_lines == lines_before)
+        if (collector->log_lines == lines_before)
             return FAIL(error, "%s has no line of helm-controller's JSON log about a HelmRelease",
                         path_name(*path));
     }

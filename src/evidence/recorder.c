@@ -26,7 +26,7 @@ static const char log_fields[] = "ts msg controllerKind controller namespace nam
 #define TIME_TO_BE_PICTURED (10 * SECOND)
 
 typedef struct {
-    const Dossier *about;
+    const ReleaseHistory *about;
     char *json;
     Duration added;
 } Line;
@@ -65,7 +65,7 @@ static bool is_other_inventory_entry(const cJSON *node)
 static cJSON *pruned(const cJSON *node, const cJSON *shape)
 {
     if (cJSON_IsString(node) && node->string && equal(node->string, "message"))
-        return cJSON_CreateString(message_gist(tree_arena(), node->valuestring));
+        return cJSON_CreateString(message_clean(tree_arena(), node->valuestring));
     if (!node->child)
         return cJSON_Duplicate(node, false);
     bool whole = !shape || !shape->child;
@@ -121,8 +121,8 @@ static cJSON *line_for(const Recorder *recorder, const cJSON *object, Seen seen)
         return pruned(object, recorder->event_shape);
     if (is_log_line(object)) {
         cJSON *line = pruned(object, recorder->log_shape);
-        if (sign_from_progress(tree_text(object, "msg")).kind != SIGN_OTHER)
-            cJSON_AddStringToObject(line, "error", message_gist(tree_arena(), tree_text(object, "error")));
+        if (observation_from_progress(tree_text(object, "msg")).kind != OBSERVED_OTHER)
+            cJSON_AddStringToObject(line, "error", message_clean(tree_arena(), tree_text(object, "error")));
         else /* Only its time matters, and at debug level its text may quote values. */
             cJSON_ReplaceItemInObjectCaseSensitive(line, "msg", cJSON_CreateString(""));
         return line;
@@ -138,22 +138,22 @@ static cJSON *line_for(const Recorder *recorder, const cJSON *object, Seen seen)
     return frame;
 }
 
-void recorder_add(Recorder *recorder, const Dossier *about, const cJSON *object, Seen seen)
+void recorder_add(Recorder *recorder, const ReleaseHistory *about, const cJSON *object, Seen seen)
 {
     char *json = xstrdup(cJSON_PrintUnformatted(line_for(recorder, object, seen)));
     PUSH(recorder->waiting, (Line){about, json, clock_elapsed()});
 }
 
-void recorder_flush(Recorder *recorder, const Assessment *assessment, const Reach *reach)
+void recorder_flush(Recorder *recorder, const Assessment *assessment, const Coverage *coverage)
 {
-    if (reach->oldest_event != recorder->oldest_event)
-        write_note(recorder, (Note){.type = NOTE_OLDEST_EVENT, .span.to = reach->oldest_event});
-    recorder->oldest_event = reach->oldest_event;
+    if (coverage->oldest_event != recorder->oldest_event)
+        write_note(recorder, (Note){.type = NOTE_OLDEST_EVENT, .span.to = coverage->oldest_event});
+    recorder->oldest_event = coverage->oldest_event;
     size_t kept = 0;
     EACH (line, recorder->waiting) {
-        const Case *latest = line->about ? map_get(&assessment->current, line->about->key) : NULL;
+        const ReleaseResult *latest = line->about ? map_get(&assessment->current, line->about->key) : NULL;
         bool selected = !line->about;
-        for (const Case *c = latest; c && !selected; c = c->predecessor)
+        for (const ReleaseResult *c = latest; c && !selected; c = c->predecessor)
             selected = c->selected;
         if (selected)
             write_line(recorder, line->json);

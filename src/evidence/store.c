@@ -7,54 +7,54 @@
 /* A watch may run for days. Of each kind of sign it keeps this many of the earliest, and of the latest. */
 enum { REMEDIATIONS_KEPT = 64, OTHERS_KEPT = 16 };
 
-static Dossier *dossier_for(Ledger *ledger, const char *namespace, const char *name)
+static ReleaseHistory *history_for(EvidenceStore *store, const char *namespace, const char *name)
 {
     namespace = namespace_or_default(namespace);
-    ledger->changes++;
-    ArenaMark mark = arena_mark(&ledger->memory);
-    const char *key = reference_text(&ledger->memory, namespace, name);
-    Dossier *dossier = map_get(&ledger->by_key, key);
-    if (dossier) {
-        arena_rewind(&ledger->memory, mark);
-        return dossier;
+    store->changes++;
+    ArenaMark mark = arena_mark(&store->memory);
+    const char *key = reference_text(&store->memory, namespace, name);
+    ReleaseHistory *history = map_get(&store->by_key, key);
+    if (history) {
+        arena_rewind(&store->memory, mark);
+        return history;
     }
-    dossier = ARENA_NEW(&ledger->memory, Dossier, 1);
-    dossier->key = key;
-    dossier->namespace = arena_text(&ledger->memory, namespace);
-    dossier->name = key + strlen(namespace) + 1;
-    map_put(&ledger->by_key, key, dossier);
-    PUSH(ledger->dossiers, dossier);
-    return dossier;
+    history = ARENA_NEW(&store->memory, ReleaseHistory, 1);
+    history->key = key;
+    history->namespace = arena_text(&store->memory, namespace);
+    history->name = key + strlen(namespace) + 1;
+    map_put(&store->by_key, key, history);
+    PUSH(store->histories, history);
+    return history;
 }
 
-static Life *life_for(Ledger *ledger, Dossier *dossier, const char *uid)
+static ReleaseInstance *instance_for(EvidenceStore *store, ReleaseHistory *history, const char *uid)
 {
-    for (Life *life = dossier->lives; life; life = life->next)
-        if (equal(life->uid, uid))
-            return life;
-    Life *life = ARENA_NEW(&ledger->memory, Life, 1);
-    life->uid = arena_text(&ledger->memory, uid);
-    life->next = dossier->lives;
-    dossier->lives = life;
-    return life;
+    for (ReleaseInstance *instance = history->instances; instance; instance = instance->next)
+        if (equal(instance->uid, uid))
+            return instance;
+    ReleaseInstance *instance = ARENA_NEW(&store->memory, ReleaseInstance, 1);
+    instance->uid = arena_text(&store->memory, uid);
+    instance->next = history->instances;
+    history->instances = instance;
+    return instance;
 }
 
-static int compare_kinds(const Sign *a, const Sign *b)
+static int compare_kinds(const Observation *a, const Observation *b)
 {
     return a->source != b->source ? ORDER(a->source, b->source) : ORDER(a->kind, b->kind);
 }
 
 static int by_kind_and_time(const void *first, const void *second)
 {
-    const Sign *a = first, *b = second;
+    const Observation *a = first, *b = second;
     int order = compare_kinds(a, b);
-    return order ? order : sign_order(a, b);
+    return order ? order : observation_order(a, b);
 }
 
 /* Of one Event's pictures, the fullest comes first. */
 static int by_identity(const void *first, const void *second)
 {
-    const Sign *a = first, *b = second;
+    const Observation *a = first, *b = second;
     int order = compare_kinds(a, b);
     order = order ? order : ORDER(a->id, b->id);
     order = order ? order : ORDER(b->count, a->count);
@@ -62,166 +62,168 @@ static int by_identity(const void *first, const void *second)
     return order ? order : strcmp(a->text, b->text);
 }
 
-static void drop(const Sign *sign)
+static void drop(const Observation *observation)
 {
-    free((void *)sign->text);
+    free((void *)observation->text);
 }
 
-static void merge_repeats(Signs *signs)
+static void merge_repeats(Observations *observations)
 {
-    SORT(*signs, by_identity);
+    SORT(*observations, by_identity);
     size_t kept = 0;
-    EACH (sign, *signs) {
-        Sign *previous = kept ? &signs->items[kept - 1] : NULL;
-        if (!previous || previous->id != sign->id || compare_kinds(previous, sign) != 0) {
-            signs->items[kept++] = *sign;
+    EACH (observation, *observations) {
+        Observation *previous = kept ? &observations->items[kept - 1] : NULL;
+        if (!previous || previous->id != observation->id || compare_kinds(previous, observation) != 0) {
+            observations->items[kept++] = *observation;
             continue;
         }
-        if (sign->source != SOURCE_COUNTERS)
-            previous->first = LESSER(previous->first, sign->first);
-        drop(sign);
+        if (observation->source != SOURCE_COUNTERS)
+            previous->first = LESSER(previous->first, observation->first);
+        drop(observation);
     }
-    signs->count = kept;
+    observations->count = kept;
 }
 
-static void thin_out(Signs *signs)
+static void thin_out(Observations *observations)
 {
-    SORT(*signs, by_kind_and_time);
+    SORT(*observations, by_kind_and_time);
     size_t kept = 0;
-    for (size_t start = 0, end = 0; start < signs->count; start = end) {
-        while (end < signs->count && compare_kinds(&signs->items[start], &signs->items[end]) == 0)
+    for (size_t start = 0, end = 0; start < observations->count; start = end) {
+        while (end < observations->count &&
+               compare_kinds(&observations->items[start], &observations->items[end]) == 0)
             end++;
         for (size_t i = start; i < end; i++) {
-            const Sign *sign = &signs->items[i];
-            size_t most = sign_verdict(sign) >= VERDICT_ROLLBACK ? REMEDIATIONS_KEPT : OTHERS_KEPT;
-            if (sign->source == SOURCE_LOG || i - start < most || end - i <= most)
-                signs->items[kept++] = *sign;
+            const Observation *observation = &observations->items[i];
+            size_t most =
+                observation_verdict(observation) >= VERDICT_ROLLBACK ? REMEDIATIONS_KEPT : OTHERS_KEPT;
+            if (observation->source == SOURCE_LOG || i - start < most || end - i <= most)
+                observations->items[kept++] = *observation;
             else
-                drop(sign);
+                drop(observation);
         }
     }
-    signs->count = kept;
+    observations->count = kept;
 }
 
-void life_tidy(Life *life)
+void instance_tidy(ReleaseInstance *instance)
 {
-    if (life->signs.count == life->tidy_signs)
+    if (instance->observations.count == instance->tidy_observations)
         return;
-    merge_repeats(&life->signs);
-    thin_out(&life->signs);
-    life->tidy_signs = life->signs.count;
+    merge_repeats(&instance->observations);
+    thin_out(&instance->observations);
+    instance->tidy_observations = instance->observations.count;
 }
 
-static void add_sign(Life *life, Sign sign)
+static void add_observation(ReleaseInstance *instance, Observation observation)
 {
     enum { SLACK = 30 };
-    if (life->signs.count > life->tidy_signs + life->tidy_signs / 2 + SLACK)
-        life_tidy(life);
-    sign.text = xstrdup(sign.text);
-    PUSH(life->signs, sign);
+    if (instance->observations.count > instance->tidy_observations + instance->tidy_observations / 2 + SLACK)
+        instance_tidy(instance);
+    observation.text = xstrdup(observation.text);
+    PUSH(instance->observations, observation);
 }
 
-Dossier *ledger_add_picture(Ledger *ledger, Release *release, Seen seen)
+ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, Seen seen)
 {
-    Dossier *dossier = dossier_for(ledger, release->namespace, release->name);
-    Life *life = life_for(ledger, dossier, release->uid);
+    ReleaseHistory *history = history_for(store, release->namespace, release->name);
+    ReleaseInstance *instance = instance_for(store, history, release->uid);
     bool watched = seen != SEEN_ONCE;
-    ledger->pictures++;
+    store->releases_read++;
 
-    ArenaMark mark = arena_mark(&ledger->memory);
-    Signs signs = status_signs(&ledger->memory, release);
+    ArenaMark mark = arena_mark(&store->memory);
+    Observations observations = status_observations(&store->memory, release);
     /* A watch sees a remediation for what it is, so an uninstall that has passed was a person's. */
-    const Sign stray = stray_uninstall(release);
-    if (!watched && stray.kind == SIGN_STRAY_UNINSTALL)
-        add_sign(life, stray);
-    EACH (sign, signs)
-        add_sign(life, *sign);
-    arena_rewind(&ledger->memory, mark);
+    const Observation stray = stray_uninstall(release);
+    if (!watched && stray.kind == OBSERVED_STRAY_UNINSTALL)
+        add_observation(instance, stray);
+    EACH (observation, observations)
+        add_observation(instance, *observation);
+    arena_rewind(&store->memory, mark);
 
-    life->birth_watched |= watched && !release_has_news(release) && seen != SEEN_DELETED;
-    life->deletion_watched |= seen == SEEN_DELETED;
-    int order = life->picture ? picture_order(release, life->picture) : 1;
+    instance->creation_watched |= watched && !release_has_status_report(release) && seen != SEEN_DELETED;
+    instance->deletion_watched |= seen == SEEN_DELETED;
+    int order = instance->latest ? release_order(release, instance->latest) : 1;
     if (order > 0) {
-        release_free(life->picture);
-        life->picture = release;
-        life->picture_watched = watched;
+        release_free(instance->latest);
+        instance->latest = release;
+        instance->latest_watched = watched;
     } else {
-        life->picture_watched |= watched && order == 0;
+        instance->latest_watched |= watched && order == 0;
         release_free(release);
     }
-    return dossier;
+    return history;
 }
 
-Dossier *ledger_note_deletion(Ledger *ledger, Reference name, const char *uid)
+ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, const char *uid)
 {
-    Dossier *dossier = dossier_for(ledger, name.namespace, name.name);
-    life_for(ledger, dossier, uid)->deletion_watched = true;
-    return dossier;
+    ReleaseHistory *history = history_for(store, name.namespace, name.name);
+    instance_for(store, history, uid)->deletion_watched = true;
+    return history;
 }
 
-void ledger_note_event_time(Ledger *ledger, Time last_seen)
+void store_note_event_time(EvidenceStore *store, Time last_seen)
 {
-    Time *oldest = &ledger->reach.oldest_event;
+    Time *oldest = &store->coverage.oldest_event;
     if (last_seen && (!*oldest || last_seen < *oldest))
         *oldest = last_seen;
 }
 
-void ledger_note_events_listed(Ledger *ledger, const char *namespace)
+void store_note_events_listed(EvidenceStore *store, const char *namespace)
 {
     if (!*namespace)
-        ledger->reach.all_events_listed = true;
-    else if (!map_get(&ledger->reach.event_namespaces, namespace))
-        map_put(&ledger->reach.event_namespaces, arena_text(&ledger->memory, namespace), ledger);
+        store->coverage.all_events_listed = true;
+    else if (!map_get(&store->coverage.event_namespaces, namespace))
+        map_put(&store->coverage.event_namespaces, arena_text(&store->memory, namespace), store);
 }
 
-Dossier *ledger_add_event(Ledger *ledger, const Sighting *event)
+ReleaseHistory *store_add_event(EvidenceStore *store, const NamedObservation *event)
 {
-    ledger_note_event_time(ledger, event->sign.last);
-    ledger_note_events_listed(ledger, namespace_or_default(event->namespace));
+    store_note_event_time(store, event->observation.last);
+    store_note_events_listed(store, namespace_or_default(event->namespace));
     if (!*event->name)
         return NULL;
-    Dossier *dossier = dossier_for(ledger, event->namespace, event->name);
-    add_sign(life_for(ledger, dossier, event->uid), event->sign);
-    return dossier;
+    ReleaseHistory *history = history_for(store, event->namespace, event->name);
+    add_observation(instance_for(store, history, event->uid), event->observation);
+    return history;
 }
 
-Dossier *ledger_add_log_line(Ledger *ledger, const Sighting *line)
+ReleaseHistory *store_add_log_line(EvidenceStore *store, const NamedObservation *line)
 {
     if (!*line->name)
         return NULL;
-    Dossier *dossier = dossier_for(ledger, line->namespace, line->name);
-    dossier->last_logged = GREATER(dossier->last_logged, line->sign.last);
-    if (!dossier->in_open_log)
-        PUSH(ledger->in_open_log, dossier);
-    dossier->in_open_log = true;
-    if (line->sign.kind != SIGN_OTHER)
-        add_sign(life_for(ledger, dossier, ""), line->sign);
-    return dossier;
+    ReleaseHistory *history = history_for(store, line->namespace, line->name);
+    history->last_logged = GREATER(history->last_logged, line->observation.last);
+    if (!history->in_open_log)
+        PUSH(store->in_open_log, history);
+    history->in_open_log = true;
+    if (line->observation.kind != OBSERVED_OTHER)
+        add_observation(instance_for(store, history, ""), line->observation);
+    return history;
 }
 
-void ledger_close_log(Ledger *ledger, Span reach)
+void store_close_log(EvidenceStore *store, Span coverage)
 {
-    EACH (dossier, ledger->in_open_log) {
-        PUSH_IN(&ledger->memory, (*dossier)->logs, reach);
-        (*dossier)->in_open_log = false;
+    EACH (history, store->in_open_log) {
+        PUSH_IN(&store->memory, (*history)->logs, coverage);
+        (*history)->in_open_log = false;
     }
-    ledger->in_open_log.count = 0;
+    store->in_open_log.count = 0;
 }
 
-void ledger_free(Ledger *ledger)
+void store_free(EvidenceStore *store)
 {
-    EACH (dossier, ledger->dossiers) {
-        for (Life *life = (*dossier)->lives; life; life = life->next) {
-            EACH (sign, life->signs)
-                drop(sign);
-            free(life->signs.items);
-            release_free(life->picture);
+    EACH (history, store->histories) {
+        for (ReleaseInstance *instance = (*history)->instances; instance; instance = instance->next) {
+            EACH (observation, instance->observations)
+                drop(observation);
+            free(instance->observations.items);
+            release_free(instance->latest);
         }
     }
-    free(ledger->dossiers.items);
-    free(ledger->in_open_log.items);
-    free(ledger->reach.gaps.items);
-    map_free(&ledger->reach.event_namespaces);
-    map_free(&ledger->by_key);
-    arena_free(&ledger->memory);
+    free(store->histories.items);
+    free(store->in_open_log.items);
+    free(store->coverage.gaps.items);
+    map_free(&store->coverage.event_namespaces);
+    map_free(&store->by_key);
+    arena_free(&store->memory);
 }

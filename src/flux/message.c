@@ -4,22 +4,22 @@
 #include "remguard/observation.h"
 #include "remguard/text.h"
 
-enum { LONGEST_GIST = 1000 };
+enum { LONGEST_MESSAGE = 1000 };
 
-const char *message_gist(Arena *arena, const char *message)
+const char *message_clean(Arena *arena, const char *message)
 {
     const char *end = strstr(message, "Last Helm logs:");
     size_t length = end ? (size_t)(end - message) : strlen(message);
-    bool cut = length > LONGEST_GIST;
+    bool cut = length > LONGEST_MESSAGE;
     if (cut)
-        for (length = LONGEST_GIST; length > 0 && (message[length] & 0xc0) == 0x80;)
+        for (length = LONGEST_MESSAGE; length > 0 && (message[length] & 0xc0) == 0x80;)
             length--;
-    char *gist = arena_take(arena, length + sizeof "..."), *next = gist;
+    char *cleaned = arena_take(arena, length + sizeof "..."), *next = cleaned;
     bool spaced = false;
     for (size_t i = 0; i < length; i++) {
         char c = message[i];
         if (c == ' ' || (c >= '\t' && c <= '\r')) {
-            spaced = next > gist;
+            spaced = next > cleaned;
             continue;
         }
         if (spaced)
@@ -28,70 +28,70 @@ const char *message_gist(Arena *arena, const char *message)
         spaced = false;
     }
     snprintf(next, sizeof "...", "%s", cut ? "..." : "");
-    return gist;
+    return cleaned;
 }
 
 typedef struct {
     const char *start;
-    SignKind kind;
+    ObservationKind kind;
     Action action;
 } Wording;
 
 static const Wording reasons[] = {
-    {"InstallSucceeded", SIGN_SUCCEEDED, ACTION_INSTALL},
-    {"InstallFailed", SIGN_FAILED, ACTION_INSTALL},
-    {"UpgradeSucceeded", SIGN_SUCCEEDED, ACTION_UPGRADE},
-    {"UpgradeFailed", SIGN_FAILED, ACTION_UPGRADE},
-    {"TestSucceeded", SIGN_SUCCEEDED, ACTION_TEST},
-    {"TestFailed", SIGN_FAILED, ACTION_TEST},
-    {"RollbackSucceeded", SIGN_ROLLBACK, ACTION_NONE},
-    {"Rollback", SIGN_ROLLBACK_BEGUN, ACTION_NONE},
-    {"UninstallSucceeded", SIGN_TEARDOWN, ACTION_NONE},
-    {"Uninstall", SIGN_TEARDOWN_BEGUN, ACTION_NONE},
-    {"PendingRelease", SIGN_FAILED, ACTION_NONE},
-    {"RetriesExceeded", SIGN_FOUND_FAILED, ACTION_NONE},
-    {"RetryAfterInterval", SIGN_FOUND_FAILED, ACTION_NONE},
-    {"MissingRollbackTarget", SIGN_FOUND_FAILED, ACTION_NONE},
+    {"InstallSucceeded", OBSERVED_SUCCEEDED, ACTION_INSTALL},
+    {"InstallFailed", OBSERVED_FAILED, ACTION_INSTALL},
+    {"UpgradeSucceeded", OBSERVED_SUCCEEDED, ACTION_UPGRADE},
+    {"UpgradeFailed", OBSERVED_FAILED, ACTION_UPGRADE},
+    {"TestSucceeded", OBSERVED_SUCCEEDED, ACTION_TEST},
+    {"TestFailed", OBSERVED_FAILED, ACTION_TEST},
+    {"RollbackSucceeded", OBSERVED_ROLLBACK, ACTION_NONE},
+    {"Rollback", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
+    {"UninstallSucceeded", OBSERVED_TEARDOWN, ACTION_NONE},
+    {"Uninstall", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
+    {"PendingRelease", OBSERVED_FAILED, ACTION_NONE},
+    {"RetriesExceeded", OBSERVED_FOUND_FAILED, ACTION_NONE},
+    {"RetryAfterInterval", OBSERVED_FOUND_FAILED, ACTION_NONE},
+    {"MissingRollbackTarget", OBSERVED_FOUND_FAILED, ACTION_NONE},
 };
 
 /* v2beta1's Events have the reason "info" or "error". It sends none when it uninstalls for a deletion. */
 static const Wording legacy_messages[] = {
-    {"Helm install succeeded", SIGN_SUCCEEDED, ACTION_INSTALL},
-    {"Helm install failed", SIGN_FAILED, ACTION_INSTALL},
-    {"Helm upgrade succeeded", SIGN_SUCCEEDED, ACTION_UPGRADE},
-    {"Helm upgrade failed", SIGN_FAILED, ACTION_UPGRADE},
-    {"Helm test succeeded", SIGN_SUCCEEDED, ACTION_TEST},
-    {"Helm test failed", SIGN_FAILED, ACTION_TEST},
-    {"Helm rollback succeeded", SIGN_ROLLBACK, ACTION_NONE},
-    {"Helm rollback failed", SIGN_ROLLBACK_BEGUN, ACTION_NONE},
-    {"Helm uninstall succeeded", SIGN_TEARDOWN, ACTION_NONE},
-    {"Helm uninstall failed", SIGN_TEARDOWN_BEGUN, ACTION_NONE},
+    {"Helm install succeeded", OBSERVED_SUCCEEDED, ACTION_INSTALL},
+    {"Helm install failed", OBSERVED_FAILED, ACTION_INSTALL},
+    {"Helm upgrade succeeded", OBSERVED_SUCCEEDED, ACTION_UPGRADE},
+    {"Helm upgrade failed", OBSERVED_FAILED, ACTION_UPGRADE},
+    {"Helm test succeeded", OBSERVED_SUCCEEDED, ACTION_TEST},
+    {"Helm test failed", OBSERVED_FAILED, ACTION_TEST},
+    {"Helm rollback succeeded", OBSERVED_ROLLBACK, ACTION_NONE},
+    {"Helm rollback failed", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
+    {"Helm uninstall succeeded", OBSERVED_TEARDOWN, ACTION_NONE},
+    {"Helm uninstall failed", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
 };
 
 /* A deletion or a rename uninstalls without these words. */
 static const Wording progress_messages[] = {
-    {"running 'install' action", SIGN_STARTED, ACTION_INSTALL},
-    {"running 'upgrade' action", SIGN_STARTED, ACTION_UPGRADE},
-    {"running 'uninstall' action", SIGN_TEARDOWN_BEGUN, ACTION_NONE},
-    {"running 'rollback' action", SIGN_ROLLBACK_BEGUN, ACTION_NONE},
-    {"release is in a failed state", SIGN_FOUND_FAILED, ACTION_NONE},
-    {"release locked", SIGN_FOUND_FAILED, ACTION_NONE},
-    {"failed to run 'install' action", SIGN_FOUND_FAILED, ACTION_INSTALL},
-    {"failed to run 'upgrade' action", SIGN_FOUND_FAILED, ACTION_UPGRADE},
+    {"running 'install' action", OBSERVED_STARTED, ACTION_INSTALL},
+    {"running 'upgrade' action", OBSERVED_STARTED, ACTION_UPGRADE},
+    {"running 'uninstall' action", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
+    {"running 'rollback' action", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
+    {"release is in a failed state", OBSERVED_FOUND_FAILED, ACTION_NONE},
+    {"release locked", OBSERVED_FOUND_FAILED, ACTION_NONE},
+    {"failed to run 'install' action", OBSERVED_FOUND_FAILED, ACTION_INSTALL},
+    {"failed to run 'upgrade' action", OBSERVED_FOUND_FAILED, ACTION_UPGRADE},
 };
 
-static Sign match(const Wording *wordings, size_t count, const char *text, const char *message)
+static Observation match(const Wording *wordings, size_t count, const char *text, const char *message)
 {
-    Sign sign = {.count = 1, .text = message};
+    Observation observation = {.count = 1, .text = message};
     for (const Wording *wording = wordings; wording < wordings + count; wording++) {
         if (tolower((unsigned char)*text) == tolower((unsigned char)*wording->start) &&
             after(text + 1, wording->start + 1)) {
-            sign.kind = wording->kind;
-            sign.action = wording->action;
+            observation.kind = wording->kind;
+            observation.action = wording->action;
             break;
         }
     }
-    return sign;
+    return observation;
 }
 
 /* Helm's own error, and not the same words at the end of a hook's. */
@@ -102,17 +102,17 @@ static bool found_no_release(const char *message)
            (after(failure, " failed: uninstall: ") || after(failure, " failed: release: not found"));
 }
 
-Sign sign_from_reason(const char *reason, const char *message)
+Observation observation_from_reason(const char *reason, const char *message)
 {
-    Sign sign = equal(reason, "info") || equal(reason, "error")
-                    ? match(legacy_messages, COUNT_OF(legacy_messages), message, message)
-                    : match(reasons, COUNT_OF(reasons), reason, message);
-    if (sign.kind == SIGN_TEARDOWN_BEGUN && found_no_release(message))
-        sign.kind = SIGN_FOUND_FAILED;
-    return sign;
+    Observation observation = equal(reason, "info") || equal(reason, "error")
+                                  ? match(legacy_messages, COUNT_OF(legacy_messages), message, message)
+                                  : match(reasons, COUNT_OF(reasons), reason, message);
+    if (observation.kind == OBSERVED_TEARDOWN_BEGUN && found_no_release(message))
+        observation.kind = OBSERVED_FOUND_FAILED;
+    return observation;
 }
 
-Sign sign_from_progress(const char *message)
+Observation observation_from_progress(const char *message)
 {
     return match(progress_messages, COUNT_OF(progress_messages), message, message);
 }

@@ -112,7 +112,7 @@ const char *release_label(const Release *release, const char *key)
     return NULL;
 }
 
-bool release_has_news(const Release *release)
+bool release_has_status_report(const Release *release)
 {
     const Status *status = &release->status;
     return status->conditions.count || status->history.count || status->install_failures ||
@@ -142,7 +142,7 @@ static Time last_change(const Release *release)
     return latest;
 }
 
-int picture_order(const Release *a, const Release *b)
+int release_order(const Release *a, const Release *b)
 {
     int order = ORDER(a->resource_version, b->resource_version);
     order = order ? order : ORDER(a->generation, b->generation);

@@ -11,7 +11,7 @@ static void decode_conditions(Release *release, const Field *status)
                 (Condition){
                     .type = keep(release, field_required(&condition, "type")),
                     .reason = keep(release, field_text(&condition, "reason")),
-                    .message = message_gist(&release->memory, field_text(&condition, "message")),
+                    .message = message_clean(&release->memory, field_text(&condition, "message")),
                     .changed = field_time(&condition, "lastTransitionTime"),
                     .generation = field_integer(&condition, "observedGeneration", -1, release->generation),
                     .is_true = equal(value, "True"),

@@ -7,7 +7,7 @@
 typedef struct {
     Arena *arena;
     const Release *release;
-    Signs signs;
+    Observations observations;
     bool remediated_in_vain;
 } Reader;
 
@@ -26,34 +26,36 @@ Time status_settled(const Release *release)
     return latest;
 }
 
-bool follows_deletion(const Sign *sign, const Release *release)
+bool follows_deletion(const Observation *observation, const Release *release)
 {
-    return release && release->deletion_asked && sign_verdict(sign) >= VERDICT_ROLLBACK &&
-           sign->source != SOURCE_COUNTERS && sign->first >= release->deletion_asked + SECOND;
+    return release && release->deletion_asked && observation_verdict(observation) >= VERDICT_ROLLBACK &&
+           observation->source != SOURCE_COUNTERS && observation->first >= release->deletion_asked + SECOND;
 }
 
-static Sign total(const Release *release, const char *rule, SignKind kind, int64_t count, const char *text)
+static Observation total(const Release *release, const char *rule, ObservationKind kind, int64_t count,
+                         const char *text)
 {
     Time settled = status_settled(release);
-    return (Sign){.id = hash_text((uint64_t)release->generation, rule),
-                  .first = settled,
-                  .last = settled,
-                  .count = count,
-                  .text = text,
-                  .source = SOURCE_COUNTERS,
-                  .kind = kind};
+    return (Observation){.id = hash_text((uint64_t)release->generation, rule),
+                         .first = settled,
+                         .last = settled,
+                         .count = count,
+                         .text = text,
+                         .source = SOURCE_COUNTERS,
+                         .kind = kind};
 }
 
-static Sign *add_total(Reader *reader, const char *rule, SignKind kind, int64_t count, const char *text)
+static Observation *add_total(Reader *reader, const char *rule, ObservationKind kind, int64_t count,
+                              const char *text)
 {
-    PUSH_IN(reader->arena, reader->signs, total(reader->release, rule, kind, count, text));
-    return &reader->signs.items[reader->signs.count - 1];
+    PUSH_IN(reader->arena, reader->observations, total(reader->release, rule, kind, count, text));
+    return &reader->observations.items[reader->observations.count - 1];
 }
 
 static bool shows(const Reader *reader, Verdict verdict)
 {
-    EACH (sign, reader->signs)
-        if (sign_verdict(sign) == verdict)
+    EACH (observation, reader->observations)
+        if (observation_verdict(observation) == verdict)
             return true;
     return false;
 }
@@ -66,41 +68,41 @@ static bool only_echoes(const Release *release, const Condition *ready)
     return false;
 }
 
-static Sign condition_sign(const Release *release, const Condition *condition)
+static Observation condition_observation(const Release *release, const Condition *condition)
 {
     if (equal(condition->type, "Reconciling"))
-        return condition->is_true ? sign_from_progress(condition->message) : (Sign){0};
+        return condition->is_true ? observation_from_progress(condition->message) : (Observation){0};
     if (equal(condition->type, "Ready") && only_echoes(release, condition))
-        return (Sign){0};
-    Sign sign = sign_from_reason(condition->reason, condition->message);
+        return (Observation){0};
+    Observation observation = observation_from_reason(condition->reason, condition->message);
     bool remediation = equal(condition->type, "Remediated") ||
                        after(condition->message, "Helm uninstall remediation ") ||
                        (release->status.legacy && !release->deletion_asked);
     if (after(condition->reason, "Uninstall") && !remediation)
-        sign.kind = SIGN_UNINSTALL;
-    return sign;
+        observation.kind = OBSERVED_UNINSTALL;
+    return observation;
 }
 
 static void read_conditions(Reader *reader)
 {
     EACH (condition, reader->release->status.conditions) {
-        Sign sign = condition_sign(reader->release, condition);
-        sign.first = sign.last = condition->changed;
-        reader->remediated_in_vain |= follows_deletion(&sign, reader->release);
-        if (sign.kind == SIGN_OTHER || follows_deletion(&sign, reader->release))
+        Observation observation = condition_observation(reader->release, condition);
+        observation.first = observation.last = condition->changed;
+        reader->remediated_in_vain |= follows_deletion(&observation, reader->release);
+        if (observation.kind == OBSERVED_OTHER || follows_deletion(&observation, reader->release))
             continue;
-        if (!*sign.text)
-            sign.text = arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
+        if (!*observation.text)
+            observation.text = arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
         /* Ready is dated anew whenever it is summed up again, so its time marks no new happening. */
         if (equal(condition->type, "Ready")) {
-            Sign *added = add_total(reader, condition->reason, sign.kind, 1, sign.text);
-            added->action = sign.action;
+            Observation *added = add_total(reader, condition->reason, observation.kind, 1, observation.text);
+            added->action = observation.action;
             added->first = added->last = condition->changed;
             continue;
         }
-        sign.source = SOURCE_CONDITION;
-        sign.id = hash_text((uint64_t)condition->changed, condition->reason);
-        PUSH_IN(reader->arena, reader->signs, sign);
+        observation.source = SOURCE_CONDITION;
+        observation.id = hash_text((uint64_t)condition->changed, condition->reason);
+        PUSH_IN(reader->arena, reader->observations, observation);
     }
 }
 
@@ -119,19 +121,20 @@ static void read_history(Reader *reader)
         if (reader->remediated_in_vain)
             break;
         if (equal(snapshot->action, "uninstall-remediation"))
-            add_total(reader, "history", SIGN_TEARDOWN, 1,
+            add_total(reader, "history", OBSERVED_TEARDOWN, 1,
                       "the history has a snapshot with action uninstall-remediation");
         else if (equal(snapshot->action, "rollback"))
-            add_total(reader, "history", SIGN_ROLLBACK, 1, "the history has a snapshot with action rollback");
+            add_total(reader, "history", OBSERVED_ROLLBACK, 1,
+                      "the history has a snapshot with action rollback");
     }
     int64_t failed = failed_snapshots(status);
     if (failed)
-        add_total(reader, "history", SIGN_FAILED, failed,
+        add_total(reader, "history", OBSERVED_FAILED, failed,
                   arena_format(reader->arena,
                                "the history has %" PRId64 " snapshot%s that failed or failed a test", failed,
                                plural(failed)));
     if (status->install_failures + status->upgrade_failures)
-        add_total(reader, "counters", SIGN_FAILED, status->install_failures + status->upgrade_failures,
+        add_total(reader, "counters", OBSERVED_FAILED, status->install_failures + status->upgrade_failures,
                   arena_format(reader->arena,
                                "installFailures is %" PRId64 " and upgradeFailures is %" PRId64,
                                status->install_failures, status->upgrade_failures));
@@ -182,7 +185,8 @@ static void infer_teardowns(Reader *reader)
     if (by_upgrade)
         buffer_format(&text,
                       "an install came after a failed upgrade, so the release was uninstalled between them");
-    add_total(reader, "counters", SIGN_TEARDOWN, by_install + by_upgrade, buffer_finish(&text, reader->arena))
+    add_total(reader, "counters", OBSERVED_TEARDOWN, by_install + by_upgrade,
+              buffer_finish(&text, reader->arena))
         ->inferred = true;
 }
 
@@ -198,12 +202,12 @@ static void infer_rollback(Reader *reader)
     const Snapshot *history = status->history.items;
     if (equal(history[0].status, "deployed") && history[0].version >= VERSION_AFTER_A_ROLLBACK &&
         equal(history[1].status, "superseded"))
-        add_total(reader, "counters", SIGN_ROLLBACK, 1,
+        add_total(reader, "counters", OBSERVED_ROLLBACK, 1,
                   "an upgrade failed, yet the version before the present one is sound, so it was rolled back")
             ->inferred = true;
 }
 
-Signs status_signs(Arena *arena, const Release *release)
+Observations status_observations(Arena *arena, const Release *release)
 {
     Reader reader = {.arena = arena, .release = release};
     read_conditions(&reader);
@@ -213,10 +217,10 @@ Signs status_signs(Arena *arena, const Release *release)
         infer_teardowns(&reader);
         infer_rollback(&reader);
     }
-    return reader.signs;
+    return reader.observations;
 }
 
-Sign stray_uninstall(const Release *release)
+Observation stray_uninstall(const Release *release)
 {
     const Condition *ready = release_condition(release, "Ready"),
                     *released = release_condition(release, "Released");
@@ -230,9 +234,9 @@ Sign stray_uninstall(const Release *release)
         deliberate |= equal(snapshot->action, "uninstall");
     }
     if (!seen || deliberate)
-        return (Sign){0};
-    Sign sign = total(release, "stray", SIGN_STRAY_UNINSTALL, 1,
-                      "Helm's storage shows an uninstall, and nothing shows who began it");
-    sign.first = sign.last = 0;
-    return sign;
+        return (Observation){0};
+    Observation observation = total(release, "stray", OBSERVED_STRAY_UNINSTALL, 1,
+                                    "Helm's storage shows an uninstall, and nothing shows who began it");
+    observation.first = observation.last = 0;
+    return observation;
 }

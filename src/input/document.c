@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-Document document_begin(const Sink *sink, Place place)
+Document document_begin(const ObjectHandler *handler, Place place)
 {
-    return (Document){.sink = sink, .place = place, .root = cJSON_CreateObject()};
+    return (Document){.handler = handler, .place = place, .root = cJSON_CreateObject()};
 }
 
 static bool may_be_a_list(const char *kind)
@@ -45,7 +45,8 @@ static bool inherit_kind(const cJSON *list, cJSON *item, const Place *place, Err
     return true;
 }
 
-static bool hand_on(const Sink *sink, const cJSON *list, cJSON *item, const Place *place, Error *error)
+static bool hand_on(const ObjectHandler *handler, const cJSON *list, cJSON *item, const Place *place,
+                    Error *error)
 {
     if (!cJSON_IsObject(item))
         return fail_not_an_object(place, error);
@@ -53,15 +54,15 @@ static bool hand_on(const Sink *sink, const cJSON *list, cJSON *item, const Plac
         return false;
     if (ends_with(tree_text(item, "kind"), "List"))
         EACH_CHILD (inner, tree_member(item, "items"))
-            if (!hand_on(sink, item, (cJSON *)inner, place, error))
+            if (!hand_on(handler, item, (cJSON *)inner, place, error))
                 return false;
-    return sink->take(sink->context, item, place, error);
+    return handler->take(handler->context, item, place, error);
 }
 
 bool document_add_item(Document *document, cJSON *item, size_t line, Error *error)
 {
     if (tree_member(item, "kind") || *tree_text(document->root, "kind"))
-        return hand_on(document->sink, document->root, item, &(Place){document->place.file, line, false},
+        return hand_on(document->handler, document->root, item, &(Place){document->place.file, line, false},
                        error);
     PUSH(document->waiting, (WaitingItem){xstrdup(cJSON_PrintUnformatted(item)), line});
     return true;
@@ -92,12 +93,12 @@ bool document_finish(Document *document, Error *error)
         EACH (waiting, document->waiting) {
             ArenaMark mark = arena_mark(tree_arena());
             Place place = {document->place.file, waiting->line, false};
-            if (!hand_on(document->sink, root, cJSON_Parse(waiting->json), &place, error))
+            if (!hand_on(document->handler, root, cJSON_Parse(waiting->json), &place, error))
                 return false;
             arena_rewind(tree_arena(), mark);
         }
     }
-    return document->sink->take(document->sink->context, root, &document->place, error);
+    return document->handler->take(document->handler->context, root, &document->place, error);
 }
 
 void document_free(Document *document)

@@ -10,14 +10,14 @@ typedef struct {
 } WaitingItem;
 
 typedef struct {
-    const Sink *sink;
+    const ObjectHandler *handler;
     Place place;
     cJSON *root;
     bool had_items;
     LIST_OF(WaitingItem) waiting; /* items with no kind, until the List's own is known */
 } Document;
 
-Document document_begin(const Sink *sink, Place place);
+Document document_begin(const ObjectHandler *handler, Place place);
 /* Whether this member, if it is an array, goes to document_add_item and not into `root`. */
 bool document_streams(const Document *document, const char *key);
 bool document_add_item(Document *document, cJSON *item, size_t line, Error *error);
@@ -31,9 +31,9 @@ bool fail_too_large(const Place *place, Error *error);
 
 /* Skips white space and returns the next byte, or EOF. */
 int json_peek(Stream *stream);
-bool json_read_document(Stream *stream, const Sink *sink, Error *error);
+bool json_read_document(Stream *stream, const ObjectHandler *handler, Error *error);
 /* Reads to the end of the stream. */
-bool yaml_read_documents(Stream *stream, const Sink *sink, Error *error);
+bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *error);
 /* A plain scalar's type, as Kubernetes reads it. Booleans and numbers keep their text in `valuestring`. */
 void yaml_resolve_plain(cJSON *scalar);
 

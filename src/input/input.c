@@ -1,7 +1,7 @@
 /* Chooses the reader for what comes next. */
 #include "document.h"
 
-enum { GLANCE_SIZE = 4096 };
+enum { PREVIEW_SIZE = 4096 };
 
 static bool starts_with(const Stream *stream, const char *prefix)
 {
@@ -12,30 +12,30 @@ static bool starts_with(const Stream *stream, const char *prefix)
 /* Flow YAML opens with the same brackets, but leaves its keys unquoted. */
 static bool json_is_next(const Stream *stream)
 {
-    Stream glance = stream_of_bytes("", stream->next, (size_t)(stream->end - stream->next));
-    int c = json_peek(&glance);
+    Stream preview = stream_of_bytes("", stream->next, (size_t)(stream->end - stream->next));
+    int c = json_peek(&preview);
     if (c == '[') {
-        stream_skip(&glance, 1);
-        c = json_peek(&glance);
+        stream_skip(&preview, 1);
+        c = json_peek(&preview);
     }
     if (c != '{')
         return false;
-    stream_skip(&glance, 1);
-    c = json_peek(&glance);
+    stream_skip(&preview, 1);
+    c = json_peek(&preview);
     return c == '"' || c == EOF;
 }
 
 static void skip_byte_order_mark(Stream *stream)
 {
     const char *mark = "\xef\xbb\xbf";
-    stream_want(stream, GLANCE_SIZE);
+    stream_want(stream, PREVIEW_SIZE);
     if (starts_with(stream, mark))
         stream_skip(stream, strlen(mark));
 }
 
 static void skip_blank_lines(Stream *stream)
 {
-    for (size_t length = 0; length < GLANCE_SIZE && stream_want(stream, length + 1) > length;) {
+    for (size_t length = 0; length < PREVIEW_SIZE && stream_want(stream, length + 1) > length;) {
         char c = stream->next[length++];
         if (c == '\n') {
             stream_skip(stream, length);
@@ -46,17 +46,17 @@ static void skip_blank_lines(Stream *stream)
     }
 }
 
-bool source_read(Stream *stream, const Sink *sink, Error *error)
+bool input_read(Stream *stream, const ObjectHandler *handler, Error *error)
 {
     for (;;) {
         skip_blank_lines(stream);
         skip_byte_order_mark(stream);
         if (!json_is_next(stream))
             break;
-        if (!json_read_document(stream, sink, error))
+        if (!json_read_document(stream, handler, error))
             return false;
     }
-    return stream_want(stream, 1) == 0 || yaml_read_documents(stream, sink, error);
+    return stream_want(stream, 1) == 0 || yaml_read_documents(stream, handler, error);
 }
 
 /* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
@@ -90,33 +90,35 @@ bool refuse_api_error(const cJSON *object, const Place *place, Error *error)
                    tree_text(object, "reason"), tree_text(object, "message"));
 }
 
-bool source_read_file(const char *path, const Sink *sink, bool (*read)(Stream *, const Sink *, Error *),
-                      Error *error)
+bool input_read_file(const char *path, const ObjectHandler *handler,
+                     bool (*read)(Stream *, const ObjectHandler *, Error *), Error *error)
 {
     Stream stream;
     if (!stream_open(&stream, path, error))
         return false;
-    bool ok = read(&stream, sink, error);
+    bool ok = read(&stream, handler, error);
     if (!stream_close(&stream, error))
         return false;
     return ok && (stream.bytes_read || !equal(path, "-") ||
                   FAIL(error, "standard input is empty; did the command before the pipe fail?"));
 }
 
-bool source_read_bytes(const char *name, const char *bytes, size_t length, const Sink *sink, Error *error)
+bool input_read_bytes(const char *name, const char *bytes, size_t length, const ObjectHandler *handler,
+                      Error *error)
 {
     Stream stream = stream_of_bytes(name, bytes, length);
-    return source_read(&stream, sink, error);
+    return input_read(&stream, handler, error);
 }
 
-static bool take_objects_in_line(const Stream *stream, size_t length, const Sink *sink, Error *error)
+static bool take_objects_in_line(const Stream *stream, size_t length, const ObjectHandler *handler,
+                                 Error *error)
 {
     const char *next = stream->next, *end = next + length;
     while ((next = memchr(next, '{', (size_t)(end - next)))) {
         ArenaMark mark = arena_mark(tree_arena());
         const cJSON *object = cJSON_ParseWithLengthOpts(next, (size_t)(end - next), &next, false);
-        bool ok =
-            !object || sink->take(sink->context, object, &(Place){stream->name, stream->line, false}, error);
+        bool ok = !object ||
+                  handler->take(handler->context, object, &(Place){stream->name, stream->line, false}, error);
         arena_rewind(tree_arena(), mark);
         if (!object || !ok)
             return ok;
@@ -124,17 +126,17 @@ static bool take_objects_in_line(const Stream *stream, size_t length, const Sink
     return true;
 }
 
-bool source_read_log(Stream *stream, const Sink *sink, Error *error)
+bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    stream_want(stream, GLANCE_SIZE);
+    stream_want(stream, PREVIEW_SIZE);
     /* Only libyaml decodes UTF-16. */
     if (starts_with(stream, "\xff\xfe"))
-        return source_read(stream, sink, error);
+        return input_read(stream, handler, error);
     size_t length = 0;
     while (stream_next_line(stream, &length, error)) {
         if (length == 0)
             return true;
-        if (!take_objects_in_line(stream, length, sink, error))
+        if (!take_objects_in_line(stream, length, handler, error))
             return false;
         stream_skip(stream, length);
     }

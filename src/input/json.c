@@ -5,7 +5,7 @@ enum { USUAL_VALUE_SIZE = 64 << 10 };
 
 typedef struct {
     Stream *stream;
-    const Sink *sink;
+    const ObjectHandler *handler;
     Error *error;
 } JsonReader;
 
@@ -134,7 +134,7 @@ static cJSON *read_value(const JsonReader *reader)
         value = cJSON_ParseWithLengthOpts(stream->next, (size_t)(stream->end - stream->next), &end, false);
     }
     size_t length = (size_t)(end - stream->next);
-    if (value && reader->sink->wants_lines) {
+    if (value && reader->handler->wants_lines) {
         Stream text = stream_of_bytes(stream->name, stream->next, length);
         text.line = stream->line;
         number_lines(value, &text);
@@ -198,16 +198,16 @@ static bool read_object(const JsonReader *reader)
     if (!accept(reader, '{'))
         return fail_not_an_object(&place, reader->error);
     ArenaMark mark = arena_mark(tree_arena());
-    Document document = document_begin(reader->sink, place);
+    Document document = document_begin(reader->handler, place);
     bool ok = read_members(reader, &document) && document_finish(&document, reader->error);
     document_free(&document);
     arena_rewind(tree_arena(), mark);
     return ok;
 }
 
-bool json_read_document(Stream *stream, const Sink *sink, Error *error)
+bool json_read_document(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    const JsonReader reader = {stream, sink, error};
+    const JsonReader reader = {stream, handler, error};
     if (!accept(&reader, '['))
         return read_object(&reader);
     if (accept(&reader, ']'))

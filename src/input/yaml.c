@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Stream *stream;
-    const Sink *sink;
+    const ObjectHandler *handler;
     Error *error;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -285,14 +285,14 @@ static bool read_object(YamlReader *reader)
     if (reader->event.type != YAML_MAPPING_START_EVENT) {
         const cJSON *node = read_node(reader, 1);
         if (cJSON_IsObject(node))
-            return reader->sink->take(reader->sink->context, node, &place, reader->error);
+            return reader->handler->take(reader->handler->context, node, &place, reader->error);
         return node && (cJSON_IsNull(node) || fail_not_an_object(&place, reader->error));
     }
     place.open_ended = reader->event.data.mapping_start.style == YAML_BLOCK_MAPPING_STYLE;
     ArenaMark mark = arena_mark(tree_arena());
     size_t anchors_before = reader->anchors_made;
     const char *anchor = anchor_of(&reader->event);
-    Document document = document_begin(reader->sink, place);
+    Document document = document_begin(reader->handler, place);
     bool ok = read_members(reader, document.root, 1, &document) && document_finish(&document, reader->error);
     if (ok && anchor)
         remember(reader, anchor, (Anchored){*document.root, reader->object_values, reader->deepest});
@@ -327,9 +327,10 @@ static bool starts_like_yaml(const YamlReader *reader)
     return refuse_prose(start, &place, reader->error);
 }
 
-bool yaml_read_documents(Stream *stream, const Sink *sink, Error *error)
+bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    YamlReader reader = {.stream = stream, .sink = sink, .error = error, .lines_before = stream->line - 1};
+    YamlReader reader = {
+        .stream = stream, .handler = handler, .error = error, .lines_before = stream->line - 1};
     if (!yaml_parser_initialize(&reader.parser))
         die("out of memory");
     yaml_parser_set_input(&reader.parser, feed, &reader);

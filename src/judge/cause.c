@@ -4,7 +4,7 @@
 enum { MOST_RESOURCES_NAMED = 3 };
 
 /* The controller's own part of the message ends at the first colon. */
-static const char *helm_error(const Sign *failure)
+static const char *helm_error(const Observation *failure)
 {
     const char *colon = strstr(failure->text, ": ");
     return colon ? colon + 2 : "no reason is given";
@@ -38,7 +38,7 @@ static const char *time_allowed(Arena *arena, const Release *release, Action act
     return arena_format(arena, " after %s", duration_text(policy_for(&release->spec, action)->timeout).text);
 }
 
-const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failure)
+const char *result_describe_failure(Arena *arena, const ReleaseResult *result, const Observation *failure)
 {
     if (failure->action == ACTION_NONE)
         return after(failure->text, "Unlock")
@@ -47,7 +47,7 @@ const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failu
     const char *action = action_name(failure->action), *error = helm_error(failure);
     const char *list = after(error, "timeout waiting for: ");
     Words awaited = list ? awaited_resources(arena, list) : (Words){0};
-    const char *allowed = time_allowed(arena, c->release, failure->action);
+    const char *allowed = time_allowed(arena, result->release, failure->action);
     if (awaited.count)
         return arena_format(arena, "%s timed out%s waiting for %s", action, allowed,
                             words_prose(arena, &awaited, MOST_RESOURCES_NAMED));
@@ -57,45 +57,47 @@ const char *case_describe_failure(Arena *arena, const Case *c, const Sign *failu
 }
 
 /* Counters, "retries exhausted" and the log's "failed state" say that something failed, but not what. */
-static bool names_a_cause(const Sign *sign)
+static bool names_a_cause(const Observation *observation)
 {
-    return sign_verdict(sign) == VERDICT_RETRY &&
-           (sign->action != ACTION_NONE || (sign->kind == SIGN_FAILED && sign->source != SOURCE_COUNTERS));
+    return observation_verdict(observation) == VERDICT_RETRY &&
+           (observation->action != ACTION_NONE ||
+            (observation->kind == OBSERVED_FAILED && observation->source != SOURCE_COUNTERS));
 }
 
-const char *case_latest_cause(Arena *arena, const Case *c)
+const char *result_latest_cause(Arena *arena, const ReleaseResult *result)
 {
-    const Sign *latest = NULL;
-    EACH (sign, c->signs)
-        if (names_a_cause(*sign) && (!latest || (*sign)->last > latest->last))
-            latest = *sign;
-    return latest ? case_describe_failure(arena, c, latest) : NULL;
+    const Observation *latest = NULL;
+    EACH (observation, result->observations)
+        if (names_a_cause(*observation) && (!latest || (*observation)->last > latest->last))
+            latest = *observation;
+    return latest ? result_describe_failure(arena, result, latest) : NULL;
 }
 
 /* Of the verdict's kind; 0 if none is dated. */
-static Time first_remediation(const Case *c)
+static Time first_remediation(const ReleaseResult *result)
 {
-    EACH (sign, c->signs)
-        if (c->verdict >= VERDICT_ROLLBACK && sign_verdict(*sign) == c->verdict && sign_is_dated(*sign))
-            return (*sign)->first;
+    EACH (observation, result->observations)
+        if (result->verdict >= VERDICT_ROLLBACK && observation_verdict(*observation) == result->verdict &&
+            observation_is_dated(*observation))
+            return (*observation)->first;
     return 0;
 }
 
-void find_causes(Arena *arena, Case *c)
+void find_causes(Arena *arena, ReleaseResult *result)
 {
     /* A condition may be dated a moment after the log line that follows from it. */
     const Duration slack = SECOND;
-    const Sign *first = NULL, *trigger = NULL;
-    const Time remediated = first_remediation(c);
-    EACH (entry, c->signs) {
-        const Sign *sign = *entry;
-        if (!names_a_cause(sign))
+    const Observation *first = NULL, *trigger = NULL;
+    const Time remediated = first_remediation(result);
+    EACH (entry, result->observations) {
+        const Observation *observation = *entry;
+        if (!names_a_cause(observation))
             continue;
-        first = first ? first : sign;
-        if (remediated && sign->first <= remediated + (trigger ? 0 : slack))
-            trigger = sign;
+        first = first ? first : observation;
+        if (remediated && observation->first <= remediated + (trigger ? 0 : slack))
+            trigger = observation;
     }
     trigger = remediated ? trigger : first;
-    c->first_cause = first ? case_describe_failure(arena, c, first) : NULL;
-    c->cause = trigger ? case_describe_failure(arena, c, trigger) : NULL;
+    result->first_cause = first ? result_describe_failure(arena, result, first) : NULL;
+    result->cause = trigger ? result_describe_failure(arena, result, trigger) : NULL;
 }

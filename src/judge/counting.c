@@ -11,41 +11,42 @@ typedef struct {
 } Moment;
 typedef LIST_OF(Moment) Moments;
 
-Verdict sign_verdict(const Sign *sign)
+Verdict observation_verdict(const Observation *observation)
 {
-    switch (sign->kind) {
-    case SIGN_FAILED:
-    case SIGN_FOUND_FAILED:
+    switch (observation->kind) {
+    case OBSERVED_FAILED:
+    case OBSERVED_FOUND_FAILED:
         return VERDICT_RETRY;
-    case SIGN_TEARDOWN_BEGUN:
-    case SIGN_TEARDOWN:
+    case OBSERVED_TEARDOWN_BEGUN:
+    case OBSERVED_TEARDOWN:
         return VERDICT_TEARDOWN;
-    case SIGN_ROLLBACK_BEGUN:
-    case SIGN_ROLLBACK:
+    case OBSERVED_ROLLBACK_BEGUN:
+    case OBSERVED_ROLLBACK:
         return VERDICT_ROLLBACK;
-    case SIGN_STRAY_UNINSTALL:
+    case OBSERVED_STRAY_UNINSTALL:
         return VERDICT_UNKNOWN;
-    case SIGN_OTHER:
-    case SIGN_STARTED:
-    case SIGN_SUCCEEDED:
-    case SIGN_UNINSTALL:
+    case OBSERVED_OTHER:
+    case OBSERVED_STARTED:
+    case OBSERVED_SUCCEEDED:
+    case OBSERVED_UNINSTALL:
         break;
     }
     return VERDICT_CLEAN;
 }
 
-bool sign_is_dated(const Sign *sign)
+bool observation_is_dated(const Observation *observation)
 {
-    return sign->last && sign->source != SOURCE_COUNTERS;
+    return observation->last && observation->source != SOURCE_COUNTERS;
 }
 
-static Role role_of(const Sign *sign, Verdict what)
+static Role role_of(const Observation *observation, Verdict what)
 {
-    if (sign_verdict(sign) == what)
-        return sign->kind == SIGN_FAILED || sign->kind == SIGN_TEARDOWN || sign->kind == SIGN_ROLLBACK
+    if (observation_verdict(observation) == what)
+        return observation->kind == OBSERVED_FAILED || observation->kind == OBSERVED_TEARDOWN ||
+                       observation->kind == OBSERVED_ROLLBACK
                    ? DONE
                    : BEGUN;
-    bool attempt = sign->action == ACTION_INSTALL || sign->action == ACTION_UPGRADE;
+    bool attempt = observation->action == ACTION_INSTALL || observation->action == ACTION_UPGRADE;
     return attempt ? ATTEMPT : IRRELEVANT;
 }
 
@@ -71,24 +72,24 @@ static int64_t count_unfinished(Moments *moments)
     return unfinished + open;
 }
 
-static int64_t count_in_source(const Case *c, Source source, Verdict what, Time since)
+static int64_t count_in_source(const ReleaseResult *result, EvidenceSource source, Verdict what, Time since)
 {
     Moments moments = {0};
     int64_t done = 0;
     Time blurred_until = 0;
-    EACH (entry, c->signs) {
-        const Sign *sign = *entry;
-        Role role = sign->source == source ? role_of(sign, what) : IRRELEVANT;
+    EACH (entry, result->observations) {
+        const Observation *observation = *entry;
+        Role role = observation->source == source ? role_of(observation, what) : IRRELEVANT;
         if (role == IRRELEVANT)
             continue;
-        bool all_in_scope = !sign->first || sign->first >= since;
+        bool all_in_scope = !observation->first || observation->first >= since;
         if (role == DONE)
-            done += all_in_scope ? sign->count : 1;
-        if (role == DONE && sign->count > 2)
-            blurred_until = GREATER(blurred_until, sign->last);
+            done += all_in_scope ? observation->count : 1;
+        if (role == DONE && observation->count > 2)
+            blurred_until = GREATER(blurred_until, observation->last);
         if (all_in_scope)
-            PUSH(moments, (Moment){sign->first, role});
-        PUSH(moments, (Moment){sign->last, role});
+            PUSH(moments, (Moment){observation->first, role});
+        PUSH(moments, (Moment){observation->last, role});
     }
     /* A repeating Event dates only its first and last time. One in between may have ended what began. */
     EACH (moment, moments)
@@ -99,21 +100,21 @@ static int64_t count_in_source(const Case *c, Source source, Verdict what, Time 
     return count;
 }
 
-int64_t tally(const Case *c, Verdict what, Time since)
+int64_t count_observed(const ReleaseResult *result, Verdict what, Time since)
 {
     int64_t most = 0;
     bool speaks[SOURCE_COUNT] = {false};
-    EACH (entry, c->signs) {
-        const Sign *sign = *entry;
-        if (sign_verdict(sign) != what)
+    EACH (entry, result->observations) {
+        const Observation *observation = *entry;
+        if (observation_verdict(observation) != what)
             continue;
-        speaks[sign->source] = true;
+        speaks[observation->source] = true;
         /* Of a total that began before --since, no more than the last need fall inside. */
-        if (sign->source == SOURCE_COUNTERS)
-            most = GREATER(most, c->created >= since ? sign->count : 1);
+        if (observation->source == SOURCE_COUNTERS)
+            most = GREATER(most, result->created >= since ? observation->count : 1);
     }
-    for (Source source = 0; source < SOURCE_COUNTERS; source++) {
-        int64_t count = speaks[source] ? count_in_source(c, source, what, since) : 0;
+    for (EvidenceSource source = 0; source < SOURCE_COUNTERS; source++) {
+        int64_t count = speaks[source] ? count_in_source(result, source, what, since) : 0;
         most = GREATER(most, count);
     }
     return most;

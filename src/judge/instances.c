@@ -1,7 +1,7 @@
 /* Tells apart the releases that had one name, and gives each the signs that are its own. */
 #include "stages.h"
 
-int sign_order(const Sign *a, const Sign *b)
+int observation_order(const Observation *a, const Observation *b)
 {
     int order = ORDER(a->first, b->first);
     order = order ? order : ORDER(a->source, b->source);
@@ -11,108 +11,113 @@ int sign_order(const Sign *a, const Sign *b)
 
 static int by_time(const void *a, const void *b)
 {
-    return sign_order(*(const Sign *const *)a, *(const Sign *const *)b);
+    return observation_order(*(const Observation *const *)a, *(const Observation *const *)b);
 }
 
-static bool exists(const Case *c)
+static bool exists(const ReleaseResult *result)
 {
-    return c->release && !c->life->deletion_watched;
+    return result->release && !result->instance->deletion_watched;
 }
 
 /* The one that exists now comes last. */
 static int by_age(const void *first, const void *second)
 {
-    const Case *a = *(Case *const *)first, *b = *(Case *const *)second;
+    const ReleaseResult *a = *(ReleaseResult *const *)first, *b = *(ReleaseResult *const *)second;
     int order = ORDER(a->release != NULL, b->release != NULL);
     order = order ? order : ORDER(a->created, b->created);
     order = order ? order : ORDER(exists(a), exists(b));
     if (!order && a->release && b->release)
-        order = picture_order(a->release, b->release);
+        order = release_order(a->release, b->release);
     return order ? order : strcmp(a->uid, b->uid);
 }
 
-static void add_signs(Assessment *assessment, Case *c, const Sign *signs, size_t count)
+static void add_observations(Assessment *assessment, ReleaseResult *result, const Observation *observations,
+                             size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if ((!signs[i].last || signs[i].last >= assessment->terms->since) &&
-            !follows_deletion(&signs[i], c->release))
-            PUSH_IN(&assessment->memory, c->signs, &signs[i]);
+        if ((!observations[i].last || observations[i].last >= assessment->criteria->since) &&
+            !follows_deletion(&observations[i], result->release))
+            PUSH_IN(&assessment->memory, result->observations, &observations[i]);
 }
 
-static Case *new_case(Assessment *assessment, Dossier *dossier, Life *life)
+static ReleaseResult *new_result(Assessment *assessment, ReleaseHistory *history, ReleaseInstance *instance)
 {
-    Case *c = ARENA_NEW(&assessment->memory, Case, 1);
-    *c = (Case){.dossier = dossier, .life = life, .release = life->picture, .uid = life->uid};
-    if (c->release)
-        c->created = c->release->created;
+    ReleaseResult *result = ARENA_NEW(&assessment->memory, ReleaseResult, 1);
+    *result = (ReleaseResult){
+        .history = history, .instance = instance, .release = instance->latest, .uid = instance->uid};
+    if (result->release)
+        result->created = result->release->created;
     else
-        EACH (sign, life->signs)
-            c->created = c->created ? LESSER(c->created, sign->first) : sign->first;
-    return c;
+        EACH (observation, instance->observations)
+            result->created =
+                result->created ? LESSER(result->created, observation->first) : observation->first;
+    return result;
 }
 
 /* A log line has no uid: it belongs to the life that had begun by then. NULL if none had. */
-static Case *owner_of(const Cases *cases, const Sign *sign)
+static ReleaseResult *owner_of(const ReleaseResults *results, const Observation *observation)
 {
-    Case *latest = cases->items[cases->count - 1];
-    if (sign->source != SOURCE_LOG)
+    ReleaseResult *latest = results->items[results->count - 1];
+    if (observation->source != SOURCE_LOG)
         return latest;
-    for (size_t i = cases->count; i-- > 0;)
-        if (cases->items[i]->created <= sign->last)
-            return cases->items[i];
+    for (size_t i = results->count; i-- > 0;)
+        if (results->items[i]->created <= observation->last)
+            return results->items[i];
     return NULL;
 }
 
 /* Gives out the signs that came with no uid. Returns a case for those of a life before all known ones. */
-static Case *share_out(Assessment *assessment, const Cases *cases, Dossier *dossier, Life *nameless)
+static ReleaseResult *share_out(Assessment *assessment, const ReleaseResults *results,
+                                ReleaseHistory *history, ReleaseInstance *nameless)
 {
-    Case *earlier = NULL;
-    EACH (sign, nameless->signs) {
-        Case *owner = cases->count ? owner_of(cases, sign) : NULL;
+    ReleaseResult *earlier = NULL;
+    EACH (observation, nameless->observations) {
+        ReleaseResult *owner = results->count ? owner_of(results, observation) : NULL;
         if (!owner && !earlier) {
-            earlier = new_case(assessment, dossier, nameless);
+            earlier = new_result(assessment, history, nameless);
             earlier->release = NULL;
-            earlier->created = sign->first;
+            earlier->created = observation->first;
         }
-        add_signs(assessment, owner ? owner : earlier, sign, 1);
+        add_observations(assessment, owner ? owner : earlier, observation, 1);
     }
     return earlier;
 }
 
-Case *open_cases(Assessment *assessment, Dossier *dossier)
+ReleaseResult *add_results(Assessment *assessment, ReleaseHistory *history)
 {
-    Life *nameless = NULL;
-    bool pictured_with_uid = false;
-    for (Life *life = dossier->lives; life; life = life->next) {
-        life_tidy(life);
-        nameless = *life->uid ? nameless : life;
-        pictured_with_uid |= *life->uid && life->picture;
+    ReleaseInstance *nameless = NULL;
+    bool read_with_uid = false;
+    for (ReleaseInstance *instance = history->instances; instance; instance = instance->next) {
+        instance_tidy(instance);
+        nameless = *instance->uid ? nameless : instance;
+        read_with_uid |= *instance->uid && instance->latest;
     }
     /* Where the release has no uid, the name is all that its Events can be matched by. */
-    Cases cases = {0};
-    bool by_name = nameless && nameless->picture && !pictured_with_uid;
+    ReleaseResults results = {0};
+    bool by_name = nameless && nameless->latest && !read_with_uid;
     if (by_name)
-        PUSH_IN(&assessment->memory, cases, new_case(assessment, dossier, nameless));
-    for (Life *life = dossier->lives; life; life = life->next) {
-        if (life == nameless)
+        PUSH_IN(&assessment->memory, results, new_result(assessment, history, nameless));
+    for (ReleaseInstance *instance = history->instances; instance; instance = instance->next) {
+        if (instance == nameless)
             continue;
         if (!by_name)
-            PUSH_IN(&assessment->memory, cases, new_case(assessment, dossier, life));
-        add_signs(assessment, cases.items[cases.count - 1], life->signs.items, life->signs.count);
+            PUSH_IN(&assessment->memory, results, new_result(assessment, history, instance));
+        add_observations(assessment, results.items[results.count - 1], instance->observations.items,
+                         instance->observations.count);
     }
-    SORT(cases, by_age);
+    SORT(results, by_age);
 
-    Case *latest = nameless ? share_out(assessment, &cases, dossier, nameless) : NULL;
+    ReleaseResult *latest = nameless ? share_out(assessment, &results, history, nameless) : NULL;
     if (latest)
         PUSH_IN(&assessment->memory, assessment->all, latest);
-    EACH (c, cases) {
-        (*c)->predecessor = latest;
-        latest = *c;
+    EACH (result, results) {
+        (*result)->predecessor = latest;
+        latest = *result;
         PUSH_IN(&assessment->memory, assessment->all, latest);
     }
-    for (Case *c = latest; c; c = c->predecessor) {
-        c->gone = c != latest || !exists(c);
-        SORT(c->signs, by_time);
+    for (ReleaseResult *result = latest; result; result = result->predecessor) {
+        result->gone = result != latest || !exists(result);
+        SORT(result->observations, by_time);
     }
     return latest;
 }

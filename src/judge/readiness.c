@@ -1,57 +1,59 @@
 /* Whether the selected releases are Ready, and if not, which one the others wait for. */
 #include "stages.h"
 
-static bool is_ready(const Case *c)
+static bool is_ready(const ReleaseResult *result)
 {
-    State state = case_state(c);
+    State state = result_state(result);
     if (state != STATE_SUSPENDED)
         return state == STATE_READY;
-    const Condition *ready = release_condition(c->release, "Ready");
+    const Condition *ready = release_condition(result->release, "Ready");
     return ready && ready->is_true;
 }
 
-static bool is_stuck(const Case *c)
+static bool is_stuck(const ReleaseResult *result)
 {
-    State state = case_state(c);
-    return !is_ready(c) && (state == STATE_STALLED || state == STATE_SUSPENDED);
+    State state = result_state(result);
+    return !is_ready(result) && (state == STATE_STALLED || state == STATE_SUSPENDED);
 }
 
-static bool holds_up(const Case *c, const bool *walked)
+static bool is_blocking(const ReleaseResult *result, const bool *walked)
 {
-    return c && !c->gone && !walked[c->index] && !is_ready(c);
+    return result && !result->gone && !walked[result->index] && !is_ready(result);
 }
 
-static const Case *awaited_by(Assessment *assessment, const Case *c, const bool *walked)
+static const ReleaseResult *awaited_by(Assessment *assessment, const ReleaseResult *result,
+                                       const bool *walked)
 {
-    EACH (dependency, c->release->spec.depends_on) {
+    EACH (dependency, result->release->spec.depends_on) {
         const char *key = reference_text(&assessment->memory, dependency->namespace, dependency->name);
-        const Case *other = map_get(&assessment->current, key);
-        if (holds_up(other, walked))
+        const ReleaseResult *other = map_get(&assessment->current, key);
+        if (is_blocking(other, walked))
             return other;
     }
-    EACH (child, c->children)
-        if ((*child)->selected && holds_up(*child, walked))
+    EACH (child, result->children)
+        if ((*child)->selected && is_blocking(*child, walked))
             return *child;
     return NULL;
 }
 
-static const Case *root_holdup(Assessment *assessment, const Case *c, bool *walked)
+static const ReleaseResult *root_blocker(Assessment *assessment, const ReleaseResult *result, bool *walked)
 {
-    for (const Case *next = c; next; next = is_stuck(c) ? NULL : awaited_by(assessment, c, walked)) {
-        c = next;
-        walked[c->index] = true;
+    for (const ReleaseResult *next = result; next;
+         next = is_stuck(result) ? NULL : awaited_by(assessment, result, walked)) {
+        result = next;
+        walked[result->index] = true;
     }
-    return c;
+    return result;
 }
 
 bool assessment_has_all_names(Assessment *assessment, const char *origin, Error *error)
 {
-    const Selection *selection = &assessment->terms->selection;
+    const Selection *selection = &assessment->criteria->selection;
     bool *matched = ARENA_NEW(&assessment->memory, bool, selection->names.count);
     size_t existing = 0;
-    EACH (c, assessment->selected)
-        if (!(*c)->gone)
-            existing += case_matches(*c, selection, matched);
+    EACH (result, assessment->selected)
+        if (!(*result)->gone)
+            existing += result_matches(*result, selection, matched);
     return selection_is_met(selection, matched, existing, origin, error);
 }
 
@@ -61,14 +63,14 @@ Wait assessment_wait(Assessment *assessment)
     Wait wait = {.state = assessment_has_all_names(assessment, "", &unused) ? WAIT_OVER : WAIT_GOES_ON};
     bool *walked = ARENA_NEW(&assessment->memory, bool, assessment->all.count);
     EACH (entry, assessment->selected) {
-        const Case *c = *entry;
-        wait.ready += !c->gone && is_ready(c);
-        if (!holds_up(c, walked) || wait.state == WAIT_HOPELESS)
+        const ReleaseResult *result = *entry;
+        wait.ready += !result->gone && is_ready(result);
+        if (!is_blocking(result, walked) || wait.state == WAIT_HOPELESS)
             continue;
-        const Case *root = root_holdup(assessment, c, walked);
+        const ReleaseResult *root = root_blocker(assessment, result, walked);
         wait.state = is_stuck(root) ? WAIT_HOPELESS : WAIT_GOES_ON;
-        if (!wait.holdup || wait.state == WAIT_HOPELESS)
-            wait.holdup = root;
+        if (!wait.blocker || wait.state == WAIT_HOPELESS)
+            wait.blocker = root;
     }
     return wait;
 }

@@ -21,10 +21,10 @@ static const Condition *current_condition(const Release *release, const char *ty
     return condition && condition->generation >= release->generation ? condition : NULL;
 }
 
-State case_state(const Case *c)
+State result_state(const ReleaseResult *result)
 {
-    const Release *release = c->release;
-    if (c->gone)
+    const Release *release = result->release;
+    if (result->gone)
         return STATE_DELETED;
     if (release->deletion_asked)
         return STATE_DELETING;
@@ -41,91 +41,92 @@ State case_state(const Case *c)
     return ready && ready->is_false && !waits ? STATE_FAILING : STATE_PROGRESSING;
 }
 
-static const char *why_unknown(const Case *c)
+static const char *why_unknown(const ReleaseResult *result)
 {
-    const Release *release = c->release;
-    EACH (sign, c->signs)
-        if ((*sign)->kind == SIGN_STRAY_UNINSTALL)
-            return (*sign)->text;
-    if (c->gone)
+    const Release *release = result->release;
+    EACH (observation, result->observations)
+        if ((*observation)->kind == OBSERVED_STRAY_UNINSTALL)
+            return (*observation)->text;
+    if (result->gone)
         return NULL;
-    Sign stray = stray_uninstall(release);
-    if (stray.kind == SIGN_STRAY_UNINSTALL)
+    Observation stray = stray_uninstall(release);
+    if (stray.kind == OBSERVED_STRAY_UNINSTALL)
         return stray.text;
-    if (c->failures)
+    if (result->failures)
         return NULL;
     bool seen =
         release->status.observed_generation > 0 || (release->has_flux_finalizer && release->status.given);
-    if (!seen && !release_has_news(release) && !c->signs.count)
+    if (!seen && !release_has_status_report(release) && !result->observations.count)
         return "it has no status: no controller has seen it, or the input is a manifest or was cut short";
-    if (c->state == STATE_READY && !release->status.history.count && !release->status.legacy)
+    if (result->state == STATE_READY && !release->status.history.count && !release->status.legacy)
         return "it is Ready and has no status.history, so its status is not complete";
     return NULL;
 }
 
-static bool is_confirmed(const Case *c)
+static bool is_confirmed(const ReleaseResult *result)
 {
-    if (c->verdict == VERDICT_RETRY)
+    if (result->verdict == VERDICT_RETRY)
         return true;
-    EACH (sign, c->signs)
-        if (c->verdict >= VERDICT_ROLLBACK && sign_verdict(*sign) == c->verdict && !(*sign)->inferred)
+    EACH (observation, result->observations)
+        if (result->verdict >= VERDICT_ROLLBACK && observation_verdict(*observation) == result->verdict &&
+            !(*observation)->inferred)
             return true;
-    return c->verdict == VERDICT_CLEAN && !c->blind_spots.count;
+    return result->verdict == VERDICT_CLEAN && !result->blind_spots.count;
 }
 
-static void judge(Assessment *assessment, Case *c, const Reach *reach)
+static void judge(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
-    const Terms *terms = assessment->terms;
-    c->state = case_state(c);
-    c->ignored = selection_ignores(&terms->selection, c->dossier->key, c->dossier->name);
-    c->teardowns = tally(c, VERDICT_TEARDOWN, terms->since);
-    c->rollbacks = tally(c, VERDICT_ROLLBACK, terms->since);
-    c->failures = tally(c, VERDICT_RETRY, terms->since);
+    const Criteria *criteria = assessment->criteria;
+    result->state = result_state(result);
+    result->ignored = selection_ignores(&criteria->selection, result->history->key, result->history->name);
+    result->teardowns = count_observed(result, VERDICT_TEARDOWN, criteria->since);
+    result->rollbacks = count_observed(result, VERDICT_ROLLBACK, criteria->since);
+    result->failures = count_observed(result, VERDICT_RETRY, criteria->since);
     /* Each remediation answers a failure of its own. */
-    c->failures = GREATER(c->failures, c->teardowns + c->rollbacks);
-    const char *doubt = c->teardowns ? NULL : why_unknown(c);
-    c->in_doubt = doubt != NULL;
-    if (c->teardowns) {
-        c->verdict = VERDICT_TEARDOWN;
-    } else if (c->rollbacks) {
-        c->verdict = VERDICT_ROLLBACK;
+    result->failures = GREATER(result->failures, result->teardowns + result->rollbacks);
+    const char *doubt = result->teardowns ? NULL : why_unknown(result);
+    result->in_doubt = doubt != NULL;
+    if (result->teardowns) {
+        result->verdict = VERDICT_TEARDOWN;
+    } else if (result->rollbacks) {
+        result->verdict = VERDICT_ROLLBACK;
         if (doubt)
-            PUSH_IN(&assessment->memory, c->blind_spots, (BlindSpot){"stray-uninstall", doubt});
+            PUSH_IN(&assessment->memory, result->blind_spots, (BlindSpot){"stray-uninstall", doubt});
     } else if (doubt) {
-        c->verdict = VERDICT_UNKNOWN;
-        c->why_unknown = doubt;
+        result->verdict = VERDICT_UNKNOWN;
+        result->why_unknown = doubt;
     } else {
-        c->verdict = c->failures ? VERDICT_RETRY : VERDICT_CLEAN;
+        result->verdict = result->failures ? VERDICT_RETRY : VERDICT_CLEAN;
     }
-    find_causes(&assessment->memory, c);
-    find_blind_spots(&assessment->memory, c, reach, terms);
-    c->confirmed = is_confirmed(c);
+    find_causes(&assessment->memory, result);
+    find_blind_spots(&assessment->memory, result, coverage, criteria);
+    result->confirmed = is_confirmed(result);
 }
 
 static int by_name(const void *first, const void *second)
 {
-    const Dossier *a = *(Dossier *const *)first, *b = *(Dossier *const *)second;
+    const ReleaseHistory *a = *(ReleaseHistory *const *)first, *b = *(ReleaseHistory *const *)second;
     int order = strcmp(a->namespace, b->namespace);
     return order ? order : strcmp(a->name, b->name);
 }
 
-void assess(Assessment *assessment, Ledger *ledger, const Terms *terms)
+void assess(Assessment *assessment, EvidenceStore *store, const Criteria *criteria)
 {
-    *assessment = (Assessment){.terms = terms};
-    assessment->names_matched = ARENA_NEW(&assessment->memory, bool, terms->selection.names.count);
-    SORT(ledger->dossiers, by_name);
-    EACH (dossier, ledger->dossiers) {
-        Case *latest = open_cases(assessment, *dossier);
+    *assessment = (Assessment){.criteria = criteria};
+    assessment->names_matched = ARENA_NEW(&assessment->memory, bool, criteria->selection.names.count);
+    SORT(store->histories, by_name);
+    EACH (history, store->histories) {
+        ReleaseResult *latest = add_results(assessment, *history);
         if (latest)
-            map_put(&assessment->current, (*dossier)->key, latest);
+            map_put(&assessment->current, (*history)->key, latest);
     }
     for (size_t i = 0; i < assessment->all.count; i++)
         assessment->all.items[i]->index = i;
     family_link(assessment);
-    family_select(assessment, &ledger->reach);
-    EACH (c, assessment->selected) {
-        judge(assessment, *c, &ledger->reach);
-        assessment->verdicts[(*c)->verdict]++;
+    family_select(assessment, &store->coverage);
+    EACH (result, assessment->selected) {
+        judge(assessment, *result, &store->coverage);
+        assessment->verdicts[(*result)->verdict]++;
     }
 }
 
@@ -135,47 +136,48 @@ void assessment_free(Assessment *assessment)
     arena_free(&assessment->memory);
 }
 
-int64_t case_count(const Case *c, Verdict verdict)
+int64_t result_count(const ReleaseResult *result, Verdict verdict)
 {
-    const int64_t counts[VERDICT_COUNT] = {
-        [VERDICT_RETRY] = c->failures, [VERDICT_ROLLBACK] = c->rollbacks, [VERDICT_TEARDOWN] = c->teardowns};
+    const int64_t counts[VERDICT_COUNT] = {[VERDICT_RETRY] = result->failures,
+                                           [VERDICT_ROLLBACK] = result->rollbacks,
+                                           [VERDICT_TEARDOWN] = result->teardowns};
     return counts[verdict];
 }
 
-const Sign *case_last_sign(const Case *c)
+const Observation *result_last_observation(const ReleaseResult *result)
 {
-    const Sign *last = NULL;
-    EACH (entry, c->signs) {
-        const Sign *sign = *entry;
-        if (c->verdict < VERDICT_RETRY || sign_verdict(sign) != c->verdict)
+    const Observation *last = NULL;
+    EACH (entry, result->observations) {
+        const Observation *observation = *entry;
+        if (result->verdict < VERDICT_RETRY || observation_verdict(observation) != result->verdict)
             continue;
-        int order = last ? ORDER(sign_is_dated(sign), sign_is_dated(last)) : 1;
-        if (order > 0 || (order == 0 && sign->last > last->last))
-            last = sign;
+        int order = last ? ORDER(observation_is_dated(observation), observation_is_dated(last)) : 1;
+        if (order > 0 || (order == 0 && observation->last > last->last))
+            last = observation;
     }
     return last;
 }
 
-bool case_reaches_threshold(const Case *c, const Terms *terms)
+bool result_reaches_threshold(const ReleaseResult *result, const Criteria *criteria)
 {
-    return c->verdict >= terms->fail_on || (terms->fail_on == VERDICT_RETRY && c->failures);
+    return result->verdict >= criteria->fail_on || (criteria->fail_on == VERDICT_RETRY && result->failures);
 }
 
-ExitStatus case_outcome(const Case *c, const Terms *terms)
+ExitStatus result_outcome(const ReleaseResult *result, const Criteria *criteria)
 {
-    if (c->ignored)
+    if (result->ignored)
         return EXIT_NOTHING_FOUND;
-    if (case_reaches_threshold(c, terms))
+    if (result_reaches_threshold(result, criteria))
         return EXIT_FOUND;
-    bool doubtful = c->in_doubt || (terms->strict && c->blind_spots.count);
+    bool doubtful = result->in_doubt || (criteria->strict && result->blind_spots.count);
     return doubtful ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
 }
 
 ExitStatus assessment_outcome(const Assessment *assessment)
 {
     ExitStatus worst = EXIT_NOTHING_FOUND;
-    EACH (c, assessment->selected) {
-        ExitStatus outcome = case_outcome(*c, assessment->terms);
+    EACH (result, assessment->selected) {
+        ExitStatus outcome = result_outcome(*result, assessment->criteria);
         if (outcome == EXIT_FOUND)
             return outcome;
         worst = GREATER(worst, outcome);

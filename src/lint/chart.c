@@ -98,7 +98,7 @@ static bool take(void *context, const cJSON *object, const Place *place, Error *
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,
                           Error *error)
 {
-    return source_read_bytes(name, text, length, &(Sink){take, reader, true}, error);
+    return input_read_bytes(name, text, length, &(ObjectHandler){take, reader, true}, error);
 }
 
 void chart_finish(ChartReader *reader)

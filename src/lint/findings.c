@@ -3,7 +3,7 @@
 
 static int by_place(const void *first, const void *second)
 {
-    const Node *a = *(Node *const *)first, *b = *(Node *const *)second;
+    const LintRelease *a = *(LintRelease *const *)first, *b = *(LintRelease *const *)second;
     const Place *here = &a->release->place, *there = &b->release->place;
     int order = strcmp(here->file ? here->file : "", there->file ? there->file : "");
     order = order || !here->file ? order : ORDER(here->line, there->line);
@@ -11,13 +11,13 @@ static int by_place(const void *first, const void *second)
 }
 
 /* "RULE[,RULE]: reason" */
-static Words ignored_rules(Arena *arena, Review *review, const Node *node)
+static Words ignored_rules(Arena *arena, LintFindings *found, const LintRelease *node)
 {
     const char *annotation = node->release->ignored_rules, *colon = strchr(annotation, ':');
     if (!*annotation)
         return (Words){0};
     if (!colon || !colon[1 + strspn(colon + 1, " \t\n")]) {
-        PUSH_IN(arena, review->complaints,
+        PUSH_IN(arena, found->complaints,
                 arena_format(arena,
                              "%s: remguard/ignore silences nothing without a reason: \"RULE[,RULE]: reason\"",
                              node->key));
@@ -27,7 +27,7 @@ static Words ignored_rules(Arena *arena, Review *review, const Node *node)
     EACH (id, ids)
         if (!rule_named(*id))
             PUSH_IN(
-                arena, review->complaints,
+                arena, found->complaints,
                 arena_format(arena, "%s: remguard/ignore names \"%s\", which is no rule", node->key, *id));
     return ids;
 }
@@ -38,33 +38,32 @@ static int worst_first(const void *first, const void *second)
     return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
 }
 
-static void review_release(Estate *estate, Review *review, Node *node, const Words *disabled)
+static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled)
 {
-    Words ignored = ignored_rules(&estate->memory, review, node);
-    size_t first = review->findings.count;
+    Words ignored = ignored_rules(&set->memory, found, node);
+    size_t first = found->findings.count;
     EACH (rule, lint_rules) {
         Finding finding = {.rule = rule, .node = node, .severity = rule->severity};
-        if (!rule->check(estate, node, &finding))
+        if (!rule->check(set, node, &finding))
             continue;
         finding.line = GREATER(finding.line ? finding.line : node->release->place.line, 1);
         if (words_contain(disabled, rule->id) || words_contain(&ignored, rule->id))
-            review->silenced++;
+            found->silenced++;
         else
-            PUSH_IN(&estate->memory, review->findings, finding);
+            PUSH_IN(&set->memory, found->findings, finding);
     }
-    if (review->findings.count > first)
-        list_sort(review->findings.items + first, review->findings.count - first, sizeof(Finding),
-                  worst_first);
+    if (found->findings.count > first)
+        list_sort(found->findings.items + first, found->findings.count - first, sizeof(Finding), worst_first);
 }
 
-Review lint_review(Estate *estate, const Words *disabled)
+LintFindings lint_find(ReleaseSet *set, const Words *disabled)
 {
-    Review review = {0};
-    EACH (node, estate->nodes)
+    LintFindings found = {0};
+    EACH (node, set->nodes)
         if ((*node)->selected)
-            PUSH_IN(&estate->memory, review.releases, *node);
-    SORT(review.releases, by_place);
-    EACH (node, review.releases)
-        review_release(estate, &review, *node, disabled);
-    return review;
+            PUSH_IN(&set->memory, found.releases, *node);
+    SORT(found.releases, by_place);
+    EACH (node, found.releases)
+        check_release(set, &found, *node, disabled);
+    return found;
 }

@@ -6,7 +6,7 @@
 static const struct {
     LossKinds kind;
     const char *group, *resources, *other_names;
-} precious[] = {
+} lasting_resources[] = {
     {LOSS_VOLUMES, "", "persistentvolumeclaims persistentvolumes",
      "pvc pvcs pv persistentvolumeclaim persistentvolume"},
     {LOSS_CRDS, "apiextensions.k8s.io", "customresourcedefinitions", "crd crds customresourcedefinition"},
@@ -69,10 +69,11 @@ LossKinds loss_of_resource(const char *word)
         group += strcspn(group, ".");
         group += *group == '.';
     }
-    for (size_t i = 0; i < COUNT_OF(precious); i++)
-        if ((is_one_of(name, precious[i].resources) || is_one_of(name, precious[i].other_names)) &&
-            after(precious[i].group, group))
-            return precious[i].kind;
+    for (size_t i = 0; i < COUNT_OF(lasting_resources); i++)
+        if ((is_one_of(name, lasting_resources[i].resources) ||
+             is_one_of(name, lasting_resources[i].other_names)) &&
+            after(lasting_resources[i].group, group))
+            return lasting_resources[i].kind;
     return (*group ? is_built_in_group(group) : is_replaceable(name)) ? 0 : LOSS_CUSTOM_RESOURCES;
 }
 
@@ -84,9 +85,10 @@ LossKinds loss_of_permission(const char *group, const char *resource)
     if (any_group)
         return any_resource ? LOSS_ANYTHING : loss_of_resource(resource) & LOSS_ANYTHING;
     LossKinds kinds = 0;
-    for (size_t i = 0; i < COUNT_OF(precious); i++)
-        if (equal(group, precious[i].group) && (any_resource || is_one_of(resource, precious[i].resources)))
-            kinds |= precious[i].kind;
+    for (size_t i = 0; i < COUNT_OF(lasting_resources); i++)
+        if (equal(group, lasting_resources[i].group) &&
+            (any_resource || is_one_of(resource, lasting_resources[i].resources)))
+            kinds |= lasting_resources[i].kind;
     return kinds || is_built_in_group(group) ? kinds : LOSS_CUSTOM_RESOURCES;
 }
 

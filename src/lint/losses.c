@@ -3,21 +3,21 @@
 
 #include "remguard/lint.h"
 
-static void sample_add(Sample *sample, const char *text, const char *owner)
+static void short_list_add(ShortList *short_list, const char *text, const char *owner)
 {
-    if (sample->total < SAMPLE_SIZE) {
-        sample->items[sample->total].text = text;
-        sample->items[sample->total].owner = owner;
+    if (short_list->total < SHORT_LIST_SIZE) {
+        short_list->items[short_list->total].text = text;
+        short_list->items[short_list->total].owner = owner;
     }
-    sample->total++;
+    short_list->total++;
 }
 
-static void sample_merge(Sample *sample, const Sample *other)
+static void short_list_merge(ShortList *short_list, const ShortList *other)
 {
-    size_t shown = LESSER(other->total, SAMPLE_SIZE);
+    size_t shown = LESSER(other->total, SHORT_LIST_SIZE);
     for (size_t i = 0; i < shown; i++)
-        sample_add(sample, other->items[i].text, other->items[i].owner);
-    sample->total += other->total - shown;
+        short_list_add(short_list, other->items[i].text, other->items[i].owner);
+    short_list->total += other->total - shown;
 }
 
 /* The CNI's name must end the name, but for words that say nothing: "cilium-policies" is no CNI. */
@@ -38,7 +38,7 @@ static bool names_a_cni(Arena *arena, const char *name)
     return false;
 }
 
-static const char *cni_sign(Arena *arena, const Node *node)
+static const char *cni_evidence(Arena *arena, const LintRelease *node)
 {
     if (node->chart && node->chart->cni_daemon_set)
         return arena_format(arena, "%s mounts the CNI folders", node->chart->cni_daemon_set);
@@ -52,109 +52,112 @@ static const char *cni_sign(Arena *arena, const Node *node)
     return i < COUNT_OF(names) ? arena_format(arena, "%s is the name of a CNI", names[i]) : NULL;
 }
 
-static void weigh_losses(Node *node, bool by_hook)
+static void add_losses(LintRelease *node, bool by_hook)
 {
-    Stakes *stakes = &node->stakes;
+    TeardownLosses *losses = &node->losses;
     EACH (loss, node->chart->losses) {
         if (loss->by_hook != by_hook)
             continue;
-        stakes->kinds |= loss->kinds & LOSS_ANYTHING;
-        Sample *sample = loss->kinds == LOSS_SECRETS ? &stakes->secrets : &stakes->grave;
-        sample_add(loss->kinds == LOSS_UNCLEAR ? &stakes->unseen : sample, loss->text, node->key);
+        losses->kinds |= loss->kinds & LOSS_ANYTHING;
+        ShortList *short_list = loss->kinds == LOSS_SECRETS ? &losses->secrets : &losses->data;
+        short_list_add(loss->kinds == LOSS_UNCLEAR ? &losses->unseen : short_list, loss->text, node->key);
     }
 }
 
-static void weigh_chart(Node *node)
+static void add_chart_losses(LintRelease *node)
 {
-    Stakes *stakes = &node->stakes;
+    TeardownLosses *losses = &node->losses;
     /* Hooks come first, or a chart's many CRDs would crowd them out of the sample. */
     if (!node->spec.hooks_disabled)
-        weigh_losses(node, true);
-    weigh_losses(node, false);
+        add_losses(node, true);
+    add_losses(node, false);
     EACH (name, node->chart->not_judged)
-        sample_add(&stakes->not_judged, *name, node->key);
+        short_list_add(&losses->not_judged, *name, node->key);
 }
 
-static void weigh(Estate *estate, Node *node)
+static void sum_losses(ReleaseSet *set, LintRelease *node)
 {
-    Stakes *stakes = &node->stakes;
-    const char *cni = cni_sign(&estate->memory, node);
+    TeardownLosses *losses = &node->losses;
+    const char *cni = cni_evidence(&set->memory, node);
     if (cni)
-        sample_add(&stakes->cni, cni, node->key);
+        short_list_add(&losses->cni, cni, node->key);
     if (node->chart)
-        weigh_chart(node);
+        add_chart_losses(node);
     else
-        sample_add(&stakes->unseen, node->why_unseen, node->key);
+        short_list_add(&losses->unseen, node->why_unchecked, node->key);
     EACH (child, node->children) {
         /* The controller doesn't uninstall a suspended release when it is deleted. */
         if ((*child)->spec.suspended)
             continue;
-        const Stakes *below = &(*child)->stakes;
-        stakes->kinds |= below->kinds;
-        sample_merge(&stakes->grave, &below->grave);
-        sample_merge(&stakes->secrets, &below->secrets);
-        sample_merge(&stakes->not_judged, &below->not_judged);
-        sample_merge(&stakes->unseen, &below->unseen);
-        sample_merge(&stakes->cni, &below->cni);
+        const TeardownLosses *below = &(*child)->losses;
+        losses->kinds |= below->kinds;
+        short_list_merge(&losses->data, &below->data);
+        short_list_merge(&losses->secrets, &below->secrets);
+        short_list_merge(&losses->not_judged, &below->not_judged);
+        short_list_merge(&losses->unseen, &below->unseen);
+        short_list_merge(&losses->cni, &below->cni);
     }
 }
 
-static const Nodes *children_of(const Node *node)
+static const LintReleases *children_of(const LintRelease *node)
 {
     return &node->children;
 }
 
-bool estate_weigh(Estate *estate, Error *error)
+bool release_set_sum_losses(ReleaseSet *set, Error *error)
 {
-    EACH (rendering, estate->renderings)
+    EACH (rendering, set->renderings)
         if (!rendering->used)
-            return FAIL(
-                error, "--rendered %s: there is no HelmRelease of that name",
-                reference_text(&estate->memory, rendering->release.namespace, rendering->release.name));
-    Nodes order = nodes_in_post_order(estate, &estate->nodes, children_of);
+            return FAIL(error, "--rendered %s: there is no HelmRelease of that name",
+                        reference_text(&set->memory, rendering->release.namespace, rendering->release.name));
+    LintReleases order = releases_in_post_order(set, &set->nodes, children_of);
     EACH (node, order) {
         if ((*node)->reached && (*node)->chart && (*node)->chart->unreadable)
             return FAIL(error, "%s", (*node)->chart->unreadable);
-        weigh(estate, *node);
+        sum_losses(set, *node);
     }
     return true;
 }
 
-static const char *sample_text(Arena *arena, const Node *node, const Sample *sample, size_t index)
+static const char *short_list_text(Arena *arena, const LintRelease *node, const ShortList *short_list,
+                                   size_t index)
 {
-    const char *text = sample->items[index].text, *owner = sample->items[index].owner;
+    const char *text = short_list->items[index].text, *owner = short_list->items[index].owner;
     return owner == node->key ? text : arena_format(arena, "child %s: %s", owner, text);
 }
 
-void sample_add_lines(Arena *arena, Words *lines, const Node *node, const Sample *sample, const char *prefix)
+void short_list_add_lines(Arena *arena, Words *lines, const LintRelease *node, const ShortList *short_list,
+                          const char *prefix)
 {
-    for (size_t i = 0; i < LESSER(sample->total, SAMPLE_SIZE); i++)
-        PUSH_IN(arena, *lines, arena_format(arena, "%s%s", prefix, sample_text(arena, node, sample, i)));
-    if (sample->total > SAMPLE_SIZE)
-        PUSH_IN(arena, *lines, arena_format(arena, "%sand %zu more", prefix, sample->total - SAMPLE_SIZE));
+    for (size_t i = 0; i < LESSER(short_list->total, SHORT_LIST_SIZE); i++)
+        PUSH_IN(arena, *lines,
+                arena_format(arena, "%s%s", prefix, short_list_text(arena, node, short_list, i)));
+    if (short_list->total > SHORT_LIST_SIZE)
+        PUSH_IN(arena, *lines,
+                arena_format(arena, "%sand %zu more", prefix, short_list->total - SHORT_LIST_SIZE));
 }
 
-void stakes_add_losses(Arena *arena, Words *lines, const Node *node)
+void losses_add_lines(Arena *arena, Words *lines, const LintRelease *node)
 {
-    sample_add_lines(arena, lines, node, &node->stakes.grave, "");
-    sample_add_lines(arena, lines, node, &node->stakes.secrets, "");
+    short_list_add_lines(arena, lines, node, &node->losses.data, "");
+    short_list_add_lines(arena, lines, node, &node->losses.secrets, "");
 }
 
-void stakes_add_doubts(Arena *arena, Words *lines, const Node *node)
+void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node)
 {
-    sample_add_lines(arena, lines, node, &node->stakes.unseen, "not checked: ");
-    sample_add_lines(arena, lines, node, &node->stakes.not_judged, "not judged: ");
+    short_list_add_lines(arena, lines, node, &node->losses.unseen, "not checked: ");
+    short_list_add_lines(arena, lines, node, &node->losses.not_judged, "not judged: ");
 }
 
-Words stakes_lines(Arena *arena, const Node *node)
+Words losses_lines(Arena *arena, const LintRelease *node)
 {
     Words lines = {0};
-    stakes_add_losses(arena, &lines, node);
-    sample_add_lines(arena, &lines, node, &node->stakes.cni, "pod networking: ");
-    if (!lines.count && !node->stakes.unseen.total)
+    losses_add_lines(arena, &lines, node);
+    short_list_add_lines(arena, &lines, node, &node->losses.cni, "pod networking: ");
+    if (!lines.count && !node->losses.unseen.total)
         PUSH_IN(arena, lines,
-                node->stakes.not_judged.total ? "nothing, of what could be judged"
+                node->losses.not_judged.total ? "nothing, of what could be judged"
                                               : "nothing that an install doesn't bring back");
-    stakes_add_doubts(arena, &lines, node);
+    losses_add_unchecked(arena, &lines, node);
     return lines;
 }

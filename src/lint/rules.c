@@ -23,9 +23,9 @@ static bool retries_install_only(const Spec *spec)
     return spec->install.retry_on_failure && !spec->upgrade.retry_on_failure;
 }
 
-static bool loses_nothing(const Stakes *stakes)
+static bool loses_nothing(const TeardownLosses *losses)
 {
-    return !stakes->kinds && !stakes->cni.total && !stakes->unseen.total;
+    return !losses->kinds && !losses->cni.total && !losses->unseen.total;
 }
 
 static size_t teardown_line(const Spec *spec)
@@ -33,12 +33,12 @@ static size_t teardown_line(const Spec *spec)
     return uninstalls(&spec->install) ? spec->install.line : spec->upgrade.line;
 }
 
-static bool fix_by_retrying(Estate *estate, const Node *node, Finding *finding, size_t line,
+static bool fix_by_retrying(ReleaseSet *set, const LintRelease *node, Finding *finding, size_t line,
                             const char *message)
 {
     finding->line = line;
     finding->message = message;
-    finding->fix = policy_retry_fix(&estate->memory, &node->spec);
+    finding->fix = policy_retry_fix(&set->memory, &node->spec);
     finding->cost = RETRY_FIX_COST;
     return true;
 }
@@ -51,40 +51,40 @@ static const char *endless_rollback_clause(const Spec *spec)
                : "";
 }
 
-static bool check_uninstall(Estate *estate, const Node *node, Finding *finding, Action action)
+static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *finding, Action action)
 {
-    Arena *arena = &estate->memory;
+    Arena *arena = &set->memory;
     const Policy *policy = policy_for(&node->spec, action);
-    const Stakes *stakes = &node->stakes;
+    const TeardownLosses *losses = &node->losses;
     if (!uninstalls(policy))
         return false;
     const char *outcome = "";
-    if (loses_nothing(stakes)) {
+    if (loses_nothing(losses)) {
         finding->severity = SEVERITY_NOTE;
-        outcome = stakes->not_judged.total ? "; of what could be judged in its chart, nothing is lost"
+        outcome = losses->not_judged.total ? "; of what could be judged in its chart, nothing is lost"
                                            : "; by its chart, only time is lost";
-    } else if (stakes->unseen.total) {
+    } else if (losses->unseen.total) {
         outcome = "; what that deletes was not checked";
     }
-    stakes_add_doubts(arena, &finding->details, node);
-    return fix_by_retrying(estate, node, finding, policy->line,
+    losses_add_unchecked(arena, &finding->details, node);
+    return fix_by_retrying(set, node, finding, policy->line,
                            arena_format(arena, "an %s that fails or takes over %s is uninstalled%s%s%s",
                                         action_name(action), duration_text(policy->timeout).text,
                                         is_endless(policy) ? " and tried again without end" : "",
                                         endless_rollback_clause(&node->spec), outcome));
 }
 
-static bool check_install_uninstalls(Estate *estate, Node *node, Finding *finding)
+static bool check_install_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    return check_uninstall(estate, node, finding, ACTION_INSTALL);
+    return check_uninstall(set, node, finding, ACTION_INSTALL);
 }
 
-static bool check_upgrade_uninstalls(Estate *estate, Node *node, Finding *finding)
+static bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    return check_uninstall(estate, node, finding, ACTION_UPGRADE);
+    return check_uninstall(set, node, finding, ACTION_UPGRADE);
 }
 
-static bool check_retry_install_only(Estate *estate, Node *node, Finding *finding)
+static bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     static const char *const endings[] = {
         [REMEDY_NONE] = "leaves the release stalled",
@@ -94,29 +94,29 @@ static bool check_retry_install_only(Estate *estate, Node *node, Finding *findin
     const Spec *spec = &node->spec;
     return retries_install_only(spec) &&
            fix_by_retrying(
-               estate, node, finding, spec->upgrade.line ? spec->upgrade.line : spec->install.line,
-               arena_format(&estate->memory, "a failed install is retried as an upgrade, whose failure %s%s",
+               set, node, finding, spec->upgrade.line ? spec->upgrade.line : spec->install.line,
+               arena_format(&set->memory, "a failed install is retried as an upgrade, whose failure %s%s",
                             endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec)));
 }
 
-static bool check_endless_remediation(Estate *estate, Node *node, Finding *finding)
+static bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     const Spec *spec = &node->spec;
     if (!is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
         return false;
-    if (loses_nothing(&node->stakes))
+    if (loses_nothing(&node->losses))
         finding->severity = SEVERITY_NOTE;
-    return fix_by_retrying(estate, node, finding, spec->upgrade.line,
+    return fix_by_retrying(set, node, finding, spec->upgrade.line,
                            "an upgrade that keeps failing is rolled back and tried again without end");
 }
 
-static bool check_child_outlasts_parent(Estate *estate, Node *node, Finding *finding)
+static bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &estate->memory;
+    Arena *arena = &set->memory;
     bool remediates = false;
     for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
         const Policy *policy = policy_for(&node->spec, action);
-        Chain chain = policy->waits ? longest_chain(estate, node, action) : (Chain){0};
+        Chain chain = policy->waits ? longest_chain(set, node, action) : (Chain){0};
         if (chain.time <= policy->timeout)
             continue;
         if (!finding->fix.count)
@@ -143,9 +143,9 @@ static bool check_child_outlasts_parent(Estate *estate, Node *node, Finding *fin
     return finding->message != NULL;
 }
 
-static bool check_never_reinstalled(Estate *estate, Node *node, Finding *finding)
+static bool check_never_reinstalled(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &estate->memory;
+    Arena *arena = &set->memory;
     const Spec *spec = &node->spec;
     const Policy *install = &spec->install;
     bool name_in_use = can_be_torn_down(spec) && spec->keep_history && !spec->replace;
@@ -162,7 +162,7 @@ static bool check_never_reinstalled(Estate *estate, Node *node, Finding *finding
             "its failed install is retried as an upgrade, which uninstalls it with no install retry left");
     if (!reasons.count)
         return false;
-    fix_by_retrying(estate, node, finding, name_in_use ? spec->keep_history_line : teardown_line(spec),
+    fix_by_retrying(set, node, finding, name_in_use ? spec->keep_history_line : teardown_line(spec),
                     arena_format(arena, "after a teardown the release stays away, since %s",
                                  words_prose(arena, &reasons, reasons.count)));
     if (name_in_use && reasons.count == 1) {
@@ -187,32 +187,32 @@ static const char *trigger(const Spec *spec)
     return uninstalls(&spec->install) ? "a failed or slow install" : "a failed or slow upgrade";
 }
 
-static bool check_removes_cni(Estate *estate, Node *node, Finding *finding)
+static bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    if (!can_be_torn_down(&node->spec) || !node->stakes.cni.total)
+    if (!can_be_torn_down(&node->spec) || !node->losses.cni.total)
         return false;
-    sample_add_lines(&estate->memory, &finding->details, node, &node->stakes.cni, "");
+    short_list_add_lines(&set->memory, &finding->details, node, &node->losses.cni, "");
     return fix_by_retrying(
-        estate, node, finding, teardown_line(&node->spec),
-        arena_format(&estate->memory,
+        set, node, finding, teardown_line(&node->spec),
+        arena_format(&set->memory,
                      "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
                      trigger(&node->spec)));
 }
 
-static bool check_destroys_data(Estate *estate, Node *node, Finding *finding)
+static bool check_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &estate->memory;
-    if (!can_be_torn_down(&node->spec) || !node->stakes.kinds)
+    Arena *arena = &set->memory;
+    if (!can_be_torn_down(&node->spec) || !node->losses.kinds)
         return false;
-    if (node->stakes.kinds == LOSS_SECRETS)
+    if (node->losses.kinds == LOSS_SECRETS)
         finding->severity = SEVERITY_WARNING;
     Words losses = {0};
-    stakes_add_losses(arena, &losses, node);
+    losses_add_lines(arena, &losses, node);
     /* The first belongs to the sentence, as the ground that it stands on. */
     finding->details = (Words){losses.items + 1, losses.count - 1, 0};
-    return fix_by_retrying(estate, node, finding, teardown_line(&node->spec),
+    return fix_by_retrying(set, node, finding, teardown_line(&node->spec),
                            arena_format(arena, "%s destroys %s: %s", trigger(&node->spec),
-                                        loss_names(arena, node->stakes.kinds), losses.items[0]));
+                                        loss_names(arena, node->losses.kinds), losses.items[0]));
 }
 
 #define RETRY_HELP                                                                                           \

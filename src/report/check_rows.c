@@ -2,40 +2,40 @@
 #include "remguard/report.h"
 #include "remguard/text.h"
 
-static Level level_of(const Case *c, ExitStatus outcome)
+static Level level_of(const ReleaseResult *result, ExitStatus outcome)
 {
     if (outcome != EXIT_NOTHING_FOUND)
         return LEVEL_ERROR;
-    if (c->verdict == VERDICT_CLEAN)
+    if (result->verdict == VERDICT_CLEAN)
         return LEVEL_PASS;
-    return c->ignored || c->verdict == VERDICT_RETRY ? LEVEL_NOTE : LEVEL_WARNING;
+    return result->ignored || result->verdict == VERDICT_RETRY ? LEVEL_NOTE : LEVEL_WARNING;
 }
 
-static Row row_of(const Report *report, const Case *c)
+static Row row_of(const Report *report, const ReleaseResult *result)
 {
     Arena *arena = report->memory;
-    ExitStatus outcome = case_outcome(c, report->assessment->terms);
+    ExitStatus outcome = result_outcome(result, report->assessment->criteria);
     Row row = {
-        .group = c->dossier->namespace,
-        .name = c->gone ? arena_format(arena, "%s (deleted, uid %s)", c->dossier->name, c->uid)
-                        : c->dossier->name,
-        .subject = phrase_title(arena, c),
-        .label = verdict_name(c->verdict),
-        .message = phrase_outcome(arena, c, report->now),
-        .level = level_of(c, outcome),
+        .group = result->history->namespace,
+        .name = result->gone ? arena_format(arena, "%s (deleted, uid %s)", result->history->name, result->uid)
+                             : result->history->name,
+        .subject = phrase_title(arena, result),
+        .label = verdict_name(result->verdict),
+        .message = phrase_outcome(arena, result, report->now),
+        .level = level_of(result, outcome),
         .outcome = outcome,
-        .ignored = c->ignored && c->verdict != VERDICT_CLEAN,
+        .ignored = result->ignored && result->verdict != VERDICT_CLEAN,
     };
-    if (phrase_cause(c))
-        PUSH_IN(arena, row.details, arena_format(arena, "cause: %s", phrase_cause(c)));
-    EACH (spot, c->blind_spots)
+    if (phrase_cause(result))
+        PUSH_IN(arena, row.details, arena_format(arena, "cause: %s", phrase_cause(result)));
+    EACH (spot, result->blind_spots)
         PUSH_IN(arena, row.details, arena_format(arena, "blind spot: %s", spot->text));
     return row;
 }
 
-void sheet_add_problem(Arena *arena, Sheet *sheet, const char *problem)
+void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
 {
-    PUSH_IN(arena, sheet->rows,
+    PUSH_IN(arena, table->rows,
             (Row){.group = "remguard",
                   .name = "could not look",
                   .subject = "remguard",
@@ -45,19 +45,19 @@ void sheet_add_problem(Arena *arena, Sheet *sheet, const char *problem)
                   .outcome = EXIT_CANNOT_JUDGE});
 }
 
-Sheet sheet_of_report(const Report *report)
+RowReport rows_of_report(const Report *report)
 {
-    Sheet sheet = {.title = "remguard check", .summary = phrase_summary(report)};
+    RowReport table = {.title = "remguard check", .summary = phrase_summary(report)};
     size_t blind = 0;
-    EACH (c, report->assessment->selected) {
-        PUSH_IN(report->memory, sheet.rows, row_of(report, *c));
-        blind += (*c)->blind_spots.count > 0;
+    EACH (result, report->assessment->selected) {
+        PUSH_IN(report->memory, table.rows, row_of(report, *result));
+        blind += (*result)->blind_spots.count > 0;
     }
     if (blind)
-        sheet.caveat =
+        table.caveat =
             arena_format(report->memory, "%zu release%s a blind spot; kubectl remguard list names them.",
                          blind, blind == 1 ? " has" : "s have");
     if (report->problem)
-        sheet_add_problem(report->memory, &sheet, report->problem);
-    return sheet;
+        rows_add_problem(report->memory, &table, report->problem);
+    return table;
 }

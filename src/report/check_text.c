@@ -9,13 +9,15 @@ typedef struct {
     Words releases;
 } SharedSpot;
 
-static void print_finding(const Screen *screen, const Report *report, const Case *c)
+static void print_finding(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     Arena *arena = report->memory;
-    say(screen, c->ignored ? DIM : BOLD, "%s%s:", c->ignored ? "ignored: " : "", phrase_title(arena, c));
-    say_line(screen, c->ignored ? DIM : verdict_colour(c->verdict), " %s",
-             phrase_outcome(arena, c, report->now));
-    say_line(screen, PLAIN, "  %s: %s", c->verdict == VERDICT_UNKNOWN ? "why" : "cause", phrase_cause(c));
+    say(screen, result->ignored ? DIM : BOLD, "%s%s:", result->ignored ? "ignored: " : "",
+        phrase_title(arena, result));
+    say_line(screen, result->ignored ? DIM : verdict_colour(result->verdict), " %s",
+             phrase_outcome(arena, result, report->now));
+    say_line(screen, PLAIN, "  %s: %s", result->verdict == VERDICT_UNKNOWN ? "why" : "cause",
+             phrase_cause(result));
 }
 
 /* A fleet has the same blind spot thousands of times. */
@@ -25,8 +27,8 @@ static void print_blind_spots(const Screen *screen, const Report *report)
     const Assessment *assessment = report->assessment;
     LIST_OF(SharedSpot *) spots = {0};
     Map by_text = {0};
-    EACH (c, assessment->selected) {
-        EACH (spot, (*c)->blind_spots) {
+    EACH (result, assessment->selected) {
+        EACH (spot, (*result)->blind_spots) {
             SharedSpot *shared = map_get(&by_text, spot->text);
             if (!shared) {
                 shared = ARENA_NEW(arena, SharedSpot, 1);
@@ -34,18 +36,18 @@ static void print_blind_spots(const Screen *screen, const Report *report)
                 map_put(&by_text, spot->text, shared);
                 PUSH_IN(arena, spots, shared);
             }
-            PUSH_IN(arena, shared->releases, (*c)->dossier->key);
+            PUSH_IN(arena, shared->releases, (*result)->history->key);
         }
     }
     map_free(&by_text);
     EACH (spot, spots) {
         const Words *releases = &(*spot)->releases;
         bool all = releases->count > 1 && releases->count == assessment->selected.count;
-        say(screen, assessment->terms->strict ? RED : YELLOW, "blind spot");
+        say(screen, assessment->criteria->strict ? RED : YELLOW, "blind spot");
         say_line(screen, PLAIN, " (%s): %s",
                  all ? "every release" : words_prose(arena, releases, MOST_RELEASES_NAMED), (*spot)->text);
     }
-    if (spots.count && assessment->terms->strict)
+    if (spots.count && assessment->criteria->strict)
         say_line(screen, PLAIN, "--strict accepts no blind spot.");
 }
 
@@ -54,10 +56,11 @@ void report_findings(const Screen *screen, const Report *report)
     const Assessment *assessment = report->assessment;
     static const Verdict worst_first[] = {VERDICT_TEARDOWN, VERDICT_ROLLBACK, VERDICT_RETRY, VERDICT_UNKNOWN};
     for (size_t i = 0; i < COUNT_OF(worst_first); i++)
-        EACH (c, assessment->selected)
-            if ((*c)->verdict == worst_first[i] &&
-                ((*c)->verdict == VERDICT_UNKNOWN || case_reaches_threshold(*c, assessment->terms)))
-                print_finding(screen, report, *c);
+        EACH (result, assessment->selected)
+            if ((*result)->verdict == worst_first[i] &&
+                ((*result)->verdict == VERDICT_UNKNOWN ||
+                 result_reaches_threshold(*result, assessment->criteria)))
+                print_finding(screen, report, *result);
     print_blind_spots(screen, report);
     say_line(screen, PLAIN, "%s", phrase_summary(report));
 }

@@ -23,35 +23,36 @@ static bool is_elided(const Screen *screen, size_t index, size_t count)
     return true;
 }
 
-static void print_sweep(const Screen *screen, const Report *report, const Case *c)
+static void print_ancestor_teardown(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    Sweep sweep = family_sweep(c);
-    if (!sweep.ancestor)
+    AncestorTeardown deletion = ancestor_teardown(result);
+    if (!deletion.ancestor)
         return;
     const char *when =
-        sign_is_dated(sweep.teardown)
-            ? arena_format(report->memory, " at %s", time_spoken(sweep.teardown->last, report->now).text)
+        observation_is_dated(deletion.teardown)
+            ? arena_format(report->memory, " at %s", time_spoken(deletion.teardown->last, report->now).text)
             : "";
     say_line(screen, RED, "  %s by the teardown of its %s %s%s; its own delete hooks ran then%s",
-             sweep.certain ? "deleted" : "probably deleted",
-             sweep.ancestor == c->parent ? "parent" : "ancestor", sweep.ancestor->dossier->key, when,
-             c->gone ? "" : ", and this is a new HelmRelease of the same name");
+             deletion.certain ? "deleted" : "probably deleted",
+             deletion.ancestor == result->parent ? "parent" : "ancestor", deletion.ancestor->history->key,
+             when, result->gone ? "" : ", and this is a new HelmRelease of the same name");
 }
 
-static void print_conclusion(const Screen *screen, const Report *report, const Case *c)
+static void print_conclusion(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    say(screen, BOLD, "%s:", phrase_title(report->memory, c));
-    say_line(screen, verdict_colour(c->verdict), " %s", phrase_outcome(report->memory, c, report->now));
-    say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(c->verdict),
-             c->confirmed ? "confirmed" : "inferred", report->origin);
-    const char *cause = phrase_cause(c);
-    if (c->verdict == VERDICT_UNKNOWN)
+    say(screen, BOLD, "%s:", phrase_title(report->memory, result));
+    say_line(screen, verdict_colour(result->verdict), " %s",
+             phrase_outcome(report->memory, result, report->now));
+    say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(result->verdict),
+             result->confirmed ? "confirmed" : "inferred", report->origin);
+    const char *cause = phrase_cause(result);
+    if (result->verdict == VERDICT_UNKNOWN)
         say_line(screen, PLAIN, "  why: %s", cause);
-    if (c->first_cause || (cause && c->verdict != VERDICT_UNKNOWN))
-        say_line(screen, PLAIN, "  first cause: %s", c->first_cause ? c->first_cause : cause);
-    if (c->first_cause && c->verdict >= VERDICT_ROLLBACK && !equal(cause, c->first_cause))
-        say_line(screen, PLAIN, "  cause of the %s: %s", verdict_name(c->verdict), cause);
-    print_sweep(screen, report, c);
+    if (result->first_cause || (cause && result->verdict != VERDICT_UNKNOWN))
+        say_line(screen, PLAIN, "  first cause: %s", result->first_cause ? result->first_cause : cause);
+    if (result->first_cause && result->verdict >= VERDICT_ROLLBACK && !equal(cause, result->first_cause))
+        say_line(screen, PLAIN, "  cause of the %s: %s", verdict_name(result->verdict), cause);
+    print_ancestor_teardown(screen, report, result);
 }
 
 static void print_moment(const Screen *screen, Time time, Time *previous)
@@ -61,43 +62,46 @@ static void print_moment(const Screen *screen, Time time, Time *previous)
     *previous = time;
 }
 
-static void print_timeline(const Screen *screen, const Report *report, const Case *c)
+static void print_timeline(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    Timeline timeline = timeline_of(report->memory, c);
+    Timeline timeline = timeline_of(report->memory, result);
     Time previous = 0;
-    bool born = c->release && c->created;
+    bool born = result->release && result->created;
     if (!timeline.count && !born)
         return;
     heading(screen, "Timeline (UTC)");
-    if (born && (!timeline.count || c->created <= timeline.items[0].time)) {
-        print_moment(screen, c->created, &previous);
+    if (born && (!timeline.count || result->created <= timeline.items[0].time)) {
+        print_moment(screen, result->created, &previous);
         say_line(screen, PLAIN, "created");
     }
     for (size_t i = 0; i < timeline.count; i++) {
-        const Happening *happening = &timeline.items[i];
+        const TimelineEntry *entry = &timeline.items[i];
         if (is_elided(screen, i, timeline.count))
             continue;
-        print_moment(screen, happening->time, &previous);
-        say_line(screen, is_evidence(happening->sign) ? verdict_colour(sign_verdict(happening->sign)) : PLAIN,
-                 "%s", happening->text);
+        print_moment(screen, entry->time, &previous);
+        say_line(screen,
+                 is_evidence(entry->observation) ? verdict_colour(observation_verdict(entry->observation))
+                                                 : PLAIN,
+                 "%s", entry->text);
     }
 }
 
-static void print_evidence(const Screen *screen, const Report *report, const Case *c)
+static void print_evidence(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    LIST_OF(const Sign *) signs = {0};
-    EACH (sign, c->signs)
-        if (is_evidence(*sign) && (sign_verdict(*sign) == c->verdict || c->verdict == VERDICT_UNKNOWN))
-            PUSH_IN(report->memory, signs, *sign);
-    if (signs.count)
+    LIST_OF(const Observation *) observations = {0};
+    EACH (observation, result->observations)
+        if (is_evidence(*observation) &&
+            (observation_verdict(*observation) == result->verdict || result->verdict == VERDICT_UNKNOWN))
+            PUSH_IN(report->memory, observations, *observation);
+    if (observations.count)
         heading(screen, "Evidence");
-    for (size_t i = 0; i < signs.count; i++) {
-        const Sign *sign = signs.items[i];
-        if (is_elided(screen, i, signs.count))
+    for (size_t i = 0; i < observations.count; i++) {
+        const Observation *observation = observations.items[i];
+        if (is_elided(screen, i, observations.count))
             continue;
-        say(screen, DIM, "  %-6s  %8s  ", phrase_source(sign),
-            sign_is_dated(sign) ? time_of_day(sign->last).text : "");
-        say_line(screen, PLAIN, "%s", phrase_evidence(report->memory, sign));
+        say(screen, DIM, "  %-6s  %8s  ", phrase_source(observation),
+            observation_is_dated(observation) ? time_of_day(observation->last).text : "");
+        say_line(screen, PLAIN, "%s", phrase_evidence(report->memory, observation));
     }
 }
 
@@ -141,12 +145,12 @@ static void print_policy(const Screen *screen, const Spec *spec)
                  "  the controller's feature gate DefaultToRetryOnFailure would change a default strategy");
 }
 
-static const char *outlook(Arena *arena, const Case *c)
+static const char *outlook(Arena *arena, const ReleaseResult *result)
 {
-    const Condition *ready = c->gone ? NULL : release_condition(c->release, "Ready");
-    const Condition *stalled = c->gone ? NULL : release_condition(c->release, "Stalled");
+    const Condition *ready = result->gone ? NULL : release_condition(result->release, "Ready");
+    const Condition *stalled = result->gone ? NULL : release_condition(result->release, "Stalled");
     const char *news = ready ? arena_format(arena, " (%s)", ready->message) : "";
-    switch (c->state) {
+    switch (result->state) {
     case STATE_READY:
         return "No need: the release is Ready.";
     case STATE_PROGRESSING:
@@ -156,8 +160,9 @@ static const char *outlook(Arena *arena, const Case *c)
             return "Yes, but in vain: Helm refuses the name until install.replace is true.";
         if (ready && equal(ready->reason, "StateError"))
             return arena_format(arena, "Yes, but it can't go on until Helm's storage is repaired%s.", news);
-        return c->release->status.legacy ? "Not known: v2beta1 does not say when its retries have run out."
-                                         : "Yes: the last attempt failed, and another will follow.";
+        return result->release->status.legacy
+                   ? "Not known: v2beta1 does not say when its retries have run out."
+                   : "Yes: the last attempt failed, and another will follow.";
     case STATE_STALLED:
         return arena_format(
             arena, "No, it has given up (%s). A change of spec, or flux reconcile --reset, starts it again.",
@@ -172,43 +177,43 @@ static const char *outlook(Arena *arena, const Case *c)
     return "No: the release was deleted.";
 }
 
-static void print_descendants(const Screen *screen, const Report *report, const Case *c)
+static void print_descendants(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     enum { DEEPEST_INDENT = 16 };
-    Branches tree = family_tree(report->memory, report->assessment), below = {0};
-    const Branch *top = NULL;
-    EACH (branch, tree) {
-        if (top && branch->depth <= top->depth)
+    FamilyTree tree = family_tree(report->memory, report->assessment), below = {0};
+    const TreeEntry *top = NULL;
+    EACH (entry, tree) {
+        if (top && entry->depth <= top->depth)
             break;
         if (top)
-            PUSH_IN(report->memory, below, (Branch){branch->c, branch->depth - top->depth, false});
-        top = branch->c == c ? branch : top;
+            PUSH_IN(report->memory, below, (TreeEntry){entry->result, entry->depth - top->depth, false});
+        top = entry->result == result ? entry : top;
     }
     if (below.count)
-        heading(screen, c->teardowns ? "Releases that it installed, which a teardown deletes"
-                                     : "Releases that it installed");
+        heading(screen, result->teardowns ? "Releases that it installed, which a teardown deletes"
+                                          : "Releases that it installed");
     for (size_t i = 0; i < below.count; i++) {
-        const Branch *branch = &below.items[i];
-        if (branch->c->verdict == VERDICT_CLEAN && i >= 2 * (size_t)LINES_AT_EACH_END)
+        const TreeEntry *entry = &below.items[i];
+        if (entry->result->verdict == VERDICT_CLEAN && i >= 2 * (size_t)LINES_AT_EACH_END)
             continue;
-        say(screen, PLAIN, "%*s%s:", 2 * (int)LESSER(branch->depth, DEEPEST_INDENT), "",
-            branch->c->dossier->key);
-        say_line(screen, verdict_colour(branch->c->verdict), " %s",
-                 phrase_outcome(report->memory, branch->c, report->now));
+        say(screen, PLAIN, "%*s%s:", 2 * (int)LESSER(entry->depth, DEEPEST_INDENT), "",
+            entry->result->history->key);
+        say_line(screen, verdict_colour(entry->result->verdict), " %s",
+                 phrase_outcome(report->memory, entry->result, report->now));
     }
     if (below.count > 2 * (size_t)LINES_AT_EACH_END)
         say_line(screen, DIM, "  ... %zu in all; list --tree shows the clean ones too", below.count);
 }
 
-static void print_prevention(const Screen *screen, const Report *report, const Case *c)
+static void print_prevention(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    const Spec *spec = &c->release->spec;
+    const Spec *spec = &result->release->spec;
     bool can_uninstall = policy_remedy(&spec->install) == REMEDY_UNINSTALL ||
                          policy_remedy(&spec->upgrade) == REMEDY_UNINSTALL;
     bool retries_already = spec->install.retry_on_failure && spec->upgrade.retry_on_failure;
-    if (c->verdict < VERDICT_ROLLBACK && !can_uninstall)
+    if (result->verdict < VERDICT_ROLLBACK && !can_uninstall)
         return;
-    heading(screen, c->verdict >= VERDICT_ROLLBACK ? "To prevent it" : "To prevent a teardown");
+    heading(screen, result->verdict >= VERDICT_ROLLBACK ? "To prevent it" : "To prevent a teardown");
     if (retries_already) {
         say_line(screen, PLAIN, "  Nothing more: both actions now have the strategy RetryOnFailure.");
         return;
@@ -217,30 +222,32 @@ static void print_prevention(const Screen *screen, const Report *report, const C
     EACH (line, fix)
         say_line(screen, GREEN, "  %s", *line);
     say_line(screen, PLAIN, "  Cost: " RETRY_FIX_COST ".");
-    if (c->cause && strstr(c->cause, " timed out"))
+    if (result->cause && strstr(result->cause, " timed out"))
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
 }
 
-void report_explanation(const Screen *screen, const Report *report, const Case *c, const Words *losses)
+void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
+                        const Words *losses)
 {
-    print_conclusion(screen, report, c);
-    print_timeline(screen, report, c);
-    print_evidence(screen, report, c);
+    print_conclusion(screen, report, result);
+    print_timeline(screen, report, result);
+    print_evidence(screen, report, result);
     if (losses->count)
         heading(screen, "What the teardown probably deleted, going by its present chart");
     EACH (loss, *losses)
         say_line(screen, PLAIN, "  %s", *loss);
-    print_descendants(screen, report, c);
-    if (c->release)
-        print_policy(screen, &c->release->spec);
+    print_descendants(screen, report, result);
+    if (result->release)
+        print_policy(screen, &result->release->spec);
     heading(screen, "Is Flux still trying?");
-    say_line(screen, PLAIN, "  %s", outlook(report->memory, c));
+    say_line(screen, PLAIN, "  %s", outlook(report->memory, result));
     heading(screen, "What can no longer be known");
-    EACH (spot, c->blind_spots)
+    EACH (spot, result->blind_spots)
         say_line(screen, YELLOW, "  %s", spot->text);
-    if (!c->blind_spots.count)
+    if (!result->blind_spots.count)
         say_line(screen, PLAIN, "  Nothing: the evidence covers %s.",
-                 report->assessment->terms->since > c->created ? "the time since --since" : "its whole life");
-    if (c->release)
-        print_prevention(screen, report, c);
+                 report->assessment->criteria->since > result->created ? "the time since --since"
+                                                                       : "its whole life");
+    if (result->release)
+        print_prevention(screen, report, result);
 }

@@ -37,16 +37,16 @@ static void print_notice(FILE *out, const char *title, const char *text)
     fputc('\n', out);
 }
 
-void sheet_github(const Screen *screen, const Sheet *sheet)
+void rows_github(const Screen *screen, const RowReport *table)
 {
     static const ExitStatus worst_first[] = {EXIT_FOUND, EXIT_CANNOT_JUDGE, EXIT_NOTHING_FOUND};
     for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
         if (level == LEVEL_NOTE)
-            print_notice(screen->file, sheet->title, sheet->summary);
-        if (level == LEVEL_NOTE && sheet->caveat)
-            print_notice(screen->file, sheet->title, sheet->caveat);
+            print_notice(screen->file, table->title, table->summary);
+        if (level == LEVEL_NOTE && table->caveat)
+            print_notice(screen->file, table->title, table->caveat);
         for (size_t i = 0; i < COUNT_OF(worst_first); i++)
-            EACH (row, sheet->rows)
+            EACH (row, table->rows)
                 if (row->level == level && row->outcome == worst_first[i])
                     print_annotation(screen->file, row);
     }

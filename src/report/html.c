@@ -9,7 +9,7 @@ enum { AXIS_STEPS = 4, DEEPEST_INDENT = 10, INDENT_PIXELS = 16 };
 typedef struct {
     FILE *out;
     const Report *report;
-    Branches tree;
+    FamilyTree tree;
     Timeline *timelines; /* one for each branch */
     Span axis;
 } Page;
@@ -26,13 +26,13 @@ static Span find_axis(const Page *page)
 {
     Span axis = {0};
     for (size_t i = 0; i < page->tree.count; i++)
-        EACH (happening, page->timelines[i])
-            span_widen(&axis, happening->time);
+        EACH (entry, page->timelines[i])
+            span_widen(&axis, entry->time);
     Time earliest =
-        GREATER(axis.from - GREATER(axis.to - axis.from, HOUR), page->report->assessment->terms->since);
-    EACH (branch, page->tree)
-        if (branch->c->created >= earliest)
-            span_widen(&axis, branch->c->created);
+        GREATER(axis.from - GREATER(axis.to - axis.from, HOUR), page->report->assessment->criteria->since);
+    EACH (entry, page->tree)
+        if (entry->result->created >= earliest)
+            span_widen(&axis, entry->result->created);
     axis.to = GREATER(axis.to, axis.from + AXIS_STEPS * SECOND);
     return axis;
 }
@@ -63,63 +63,65 @@ static void print_bar(const Page *page, const char *kind, const char *tone, Span
 }
 
 /* An attempt or a remediation is a bar with one mark at its end. Two marks would read as two of them. */
-static bool begins_something(const Timeline *timeline, const Happening *happening)
+static bool begins_something(const Timeline *timeline, const TimelineEntry *entry)
 {
-    SignKind kind = happening->sign->kind;
-    bool has_next = happening + 1 < timeline->items + timeline->count;
-    return kind == SIGN_STARTED ||
-           ((kind == SIGN_TEARDOWN_BEGUN || kind == SIGN_ROLLBACK_BEGUN) && has_next &&
-            sign_verdict(happening[1].sign) == sign_verdict(happening->sign));
+    ObservationKind kind = entry->observation->kind;
+    bool has_next = entry + 1 < timeline->items + timeline->count;
+    return kind == OBSERVED_STARTED ||
+           ((kind == OBSERVED_TEARDOWN_BEGUN || kind == OBSERVED_ROLLBACK_BEGUN) && has_next &&
+            observation_verdict(entry[1].observation) == observation_verdict(entry->observation));
 }
 
-static void print_track(const Page *page, const Case *c, const Timeline *timeline)
+static void print_track(const Page *page, const ReleaseResult *result, const Timeline *timeline)
 {
-    Time end = c->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
-    print_bar(page, "life", "", (Span){c->created, end});
+    Time end = result->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
+    print_bar(page, "life", "", (Span){result->created, end});
     Time started = 0;
-    EACH (happening, *timeline) {
-        const char *tone = verdict_name(sign_verdict(happening->sign));
-        if (begins_something(timeline, happening)) {
-            started = started && happening->sign->kind != SIGN_STARTED ? started : happening->time;
+    EACH (entry, *timeline) {
+        const char *tone = verdict_name(observation_verdict(entry->observation));
+        if (begins_something(timeline, entry)) {
+            started = started && entry->observation->kind != OBSERVED_STARTED ? started : entry->time;
             continue;
         }
         /* A stall is dated anew at each restart of the controller, and is no attempt. */
-        bool is_stall =
-            happening->sign->kind == SIGN_FOUND_FAILED && happening->sign->source == SOURCE_CONDITION;
-        if (is_stall || (!is_evidence(happening->sign) && happening->sign->kind != SIGN_SUCCEEDED))
+        bool is_stall = entry->observation->kind == OBSERVED_FOUND_FAILED &&
+                        entry->observation->source == SOURCE_CONDITION;
+        if (is_stall || (!is_evidence(entry->observation) && entry->observation->kind != OBSERVED_SUCCEEDED))
             continue;
         if (started)
-            print_bar(page, "attempt", tone, (Span){started, happening->time});
+            print_bar(page, "attempt", tone, (Span){started, entry->time});
         started = 0;
         fprintf(page->out, "<i class=\"point %s\" style=\"left:%.2f%%\" title=\"%s ", tone,
-                position(page, happening->time), time_of_day(happening->time).text);
-        element(page->out, "", happening->text, "\"></i>");
+                position(page, entry->time), time_of_day(entry->time).text);
+        element(page->out, "", entry->text, "\"></i>");
     }
 }
 
-static bool has_details(const Case *c)
+static bool has_details(const ReleaseResult *result)
 {
-    return c->verdict != VERDICT_CLEAN || c->blind_spots.count;
+    return result->verdict != VERDICT_CLEAN || result->blind_spots.count;
 }
 
 static void print_lane(const Page *page, size_t index)
 {
     FILE *out = page->out;
-    const Branch *branch = &page->tree.items[index];
-    const Case *c = branch->c;
+    const TreeEntry *entry = &page->tree.items[index];
+    const ReleaseResult *result = entry->result;
     fprintf(out, "<div class=\"lane\"><div style=\"padding-left:%zupx\"",
-            LESSER(branch->depth, DEEPEST_INDENT) * INDENT_PIXELS);
-    element(out, " title=\"", c->dossier->key, "\">");
-    if (has_details(c))
+            LESSER(entry->depth, DEEPEST_INDENT) * INDENT_PIXELS);
+    element(out, " title=\"", result->history->key, "\">");
+    if (has_details(result))
         fprintf(out, "<a href=\"#r%zu\">", index);
-    bool same_namespace = branch->depth && equal(c->parent->dossier->namespace, c->dossier->namespace);
-    element(out, "", same_namespace ? c->dossier->name : c->dossier->key, has_details(c) ? "</a>" : "");
+    bool same_namespace =
+        entry->depth && equal(result->parent->history->namespace, result->history->namespace);
+    element(out, "", same_namespace ? result->history->name : result->history->key,
+            has_details(result) ? "</a>" : "");
     fprintf(out,
             "</div><div><span class=\"verdict %s\">%s</span> <span class=\"soft\">%s</span></div><div "
             "class=\"track\">",
-            verdict_name(c->verdict), verdict_name(c->verdict),
-            c->ignored ? "ignored" : state_name(c->state));
-    print_track(page, c, &page->timelines[index]);
+            verdict_name(result->verdict), verdict_name(result->verdict),
+            result->ignored ? "ignored" : state_name(result->state));
+    print_track(page, result, &page->timelines[index]);
     fputs("</div></div>\n", out);
 }
 
@@ -127,21 +129,23 @@ static void print_details(const Page *page, size_t index)
 {
     FILE *out = page->out;
     Arena *arena = page->report->memory;
-    const Case *c = page->tree.items[index].c;
-    fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, verdict_name(c->verdict));
-    element(out, "", phrase_title(arena, c), c->ignored ? " (ignored): " : ": ");
-    element(out, "<span class=\"verdict\">", phrase_outcome(arena, c, page->report->now), "</span></h3>\n");
-    if (phrase_cause(c))
-        element(out, "<p>Cause: ", phrase_cause(c), "</p>\n");
-    EACH (spot, c->blind_spots)
+    const ReleaseResult *result = page->tree.items[index].result;
+    fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, verdict_name(result->verdict));
+    element(out, "", phrase_title(arena, result), result->ignored ? " (ignored): " : ": ");
+    element(out, "<span class=\"verdict\">", phrase_outcome(arena, result, page->report->now),
+            "</span></h3>\n");
+    if (phrase_cause(result))
+        element(out, "<p>Cause: ", phrase_cause(result), "</p>\n");
+    EACH (spot, result->blind_spots)
         element(out, "<p class=\"soft\">Blind spot: ", spot->text, "</p>\n");
     fputs("<table>\n", out);
-    EACH (sign, c->signs) {
-        if (!is_evidence(*sign))
+    EACH (observation, result->observations) {
+        if (!is_evidence(*observation))
             continue;
         fprintf(out, "<tr><td class=\"soft\">%s</td><td class=\"soft\">%s</td>",
-                sign_is_dated(*sign) ? time_of_day((*sign)->last).text : "", phrase_source(*sign));
-        element(out, "<td>", phrase_evidence(arena, *sign), "</td></tr>\n");
+                observation_is_dated(*observation) ? time_of_day((*observation)->last).text : "",
+                phrase_source(*observation));
+        element(out, "<td>", phrase_evidence(arena, *observation), "</td></tr>\n");
     }
     fputs("</table>\n", out);
 }
@@ -152,7 +156,7 @@ void report_html(const Screen *screen, const Report *report)
     Page page = {.out = out, .report = report, .tree = family_tree(report->memory, report->assessment)};
     page.timelines = ARENA_NEW(report->memory, Timeline, page.tree.count);
     for (size_t i = 0; i < page.tree.count; i++)
-        page.timelines[i] = timeline_of(report->memory, page.tree.items[i].c);
+        page.timelines[i] = timeline_of(report->memory, page.tree.items[i].result);
     page.axis = find_axis(&page);
 
     fprintf(
@@ -176,7 +180,7 @@ void report_html(const Screen *screen, const Report *report)
     bool headed = false;
     for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
         for (size_t i = 0; i < page.tree.count; i++) {
-            if (page.tree.items[i].c->verdict != verdict || !has_details(page.tree.items[i].c))
+            if (page.tree.items[i].result->verdict != verdict || !has_details(page.tree.items[i].result))
                 continue;
             fputs(headed ? "" : "<h2>Evidence</h2>\n", out);
             headed = true;

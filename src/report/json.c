@@ -1,37 +1,38 @@
 #include "remguard/report.h"
 
-static cJSON *evidence_of(const Case *c)
+static cJSON *evidence_of(const ReleaseResult *result)
 {
     cJSON *list = cJSON_CreateArray();
-    EACH (sign, c->signs) {
-        if (!is_evidence(*sign))
+    EACH (observation, result->observations) {
+        if (!is_evidence(*observation))
             continue;
         cJSON *entry = tree_append_object(list);
-        tree_add_text(entry, "source", phrase_source(*sign));
-        tree_add_text(entry, "time", sign_is_dated(*sign) ? time_text((*sign)->last).text : NULL);
-        tree_add_text(entry, "text", phrase_evidence(tree_arena(), *sign));
+        tree_add_text(entry, "source", phrase_source(*observation));
+        tree_add_text(entry, "time",
+                      observation_is_dated(*observation) ? time_text((*observation)->last).text : NULL);
+        tree_add_text(entry, "text", phrase_evidence(tree_arena(), *observation));
     }
     return list;
 }
 
-static cJSON *release_of(const Case *c)
+static cJSON *release_of(const ReleaseResult *result)
 {
     cJSON *release = cJSON_CreateObject();
-    tree_add_text(release, "namespace", c->dossier->namespace);
-    tree_add_text(release, "name", c->dossier->name);
-    tree_add_text(release, "uid", *c->uid ? c->uid : NULL);
-    tree_add_text(release, "parent", c->parent_key);
-    tree_add_text(release, "verdict", verdict_name(c->verdict));
-    tree_add_text(release, "certainty", c->confirmed ? "confirmed" : "inferred");
-    tree_add_text(release, "state", state_name(c->state));
-    cJSON_AddNumberToObject(release, "teardowns", (double)c->teardowns);
-    cJSON_AddNumberToObject(release, "rollbacks", (double)c->rollbacks);
-    cJSON_AddNumberToObject(release, "failures", (double)c->failures);
-    tree_add_text(release, "cause", c->why_unknown ? c->why_unknown : c->cause);
-    cJSON_AddBoolToObject(release, "ignored", c->ignored);
-    cJSON_AddItemToObject(release, "evidence", evidence_of(c));
+    tree_add_text(release, "namespace", result->history->namespace);
+    tree_add_text(release, "name", result->history->name);
+    tree_add_text(release, "uid", *result->uid ? result->uid : NULL);
+    tree_add_text(release, "parent", result->parent_key);
+    tree_add_text(release, "verdict", verdict_name(result->verdict));
+    tree_add_text(release, "certainty", result->confirmed ? "confirmed" : "inferred");
+    tree_add_text(release, "state", state_name(result->state));
+    cJSON_AddNumberToObject(release, "teardowns", (double)result->teardowns);
+    cJSON_AddNumberToObject(release, "rollbacks", (double)result->rollbacks);
+    cJSON_AddNumberToObject(release, "failures", (double)result->failures);
+    tree_add_text(release, "cause", result->why_unknown ? result->why_unknown : result->cause);
+    cJSON_AddBoolToObject(release, "ignored", result->ignored);
+    cJSON_AddItemToObject(release, "evidence", evidence_of(result));
     cJSON *spots = cJSON_AddArrayToObject(release, "blindSpots");
-    EACH (spot, c->blind_spots) {
+    EACH (spot, result->blind_spots) {
         cJSON *entry = tree_append_object(spots);
         tree_add_text(entry, "id", spot->id);
         tree_add_text(entry, "text", spot->text);
@@ -47,7 +48,7 @@ void report_json(const Screen *screen, const Report *report)
     for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;)
         fprintf(out, ",\"%s\":%zu", verdict_name(verdict), assessment->verdicts[verdict]);
     JsonList releases = json_list_open(out, "},\n \"releases\":");
-    EACH (c, assessment->selected)
-        json_list_add(&releases, release_of(*c));
+    EACH (result, assessment->selected)
+        json_list_add(&releases, release_of(*result));
     fputs("\n ]}\n", out);
 }

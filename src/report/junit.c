@@ -47,26 +47,26 @@ static void print_case(FILE *out, const Row *row)
     fprintf(out, "</%s>\n    </testcase>\n", element_for(row));
 }
 
-static void print_counts(FILE *out, const Sheet *sheet)
+static void print_counts(FILE *out, const RowReport *table)
 {
     size_t outcomes[EXIT_CANNOT_JUDGE + 1] = {0}, skipped = 0;
-    EACH (row, sheet->rows) {
+    EACH (row, table->rows) {
         outcomes[row->outcome]++;
         skipped += row->ignored;
     }
-    attribute(out, "name", sheet->title);
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", sheet->rows.count,
+    attribute(out, "name", table->title);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", table->rows.count,
             outcomes[EXIT_FOUND], outcomes[EXIT_CANNOT_JUDGE], skipped);
 }
 
-void sheet_junit(const Screen *screen, const Sheet *sheet)
+void rows_junit(const Screen *screen, const RowReport *table)
 {
     FILE *out = screen->file;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", out);
-    print_counts(out, sheet);
+    print_counts(out, table);
     fputs("  <testsuite", out);
-    print_counts(out, sheet);
-    EACH (row, sheet->rows)
+    print_counts(out, table);
+    EACH (row, table->rows)
         print_case(out, row);
     fputs("  </testsuite>\n</testsuites>\n", out);
 }

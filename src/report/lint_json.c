@@ -19,22 +19,22 @@ static cJSON *finding_of(const Finding *finding)
     return object;
 }
 
-static cJSON *unchecked_of(const Node *node)
+static cJSON *unchecked_of(const LintRelease *node)
 {
     cJSON *object = cJSON_CreateObject();
     tree_add_text(object, "namespace", node->namespace);
     tree_add_text(object, "name", node->release->name);
-    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", node->why_unseen));
+    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", node->why_unchecked));
     return object;
 }
 
 void lint_report_json(const Screen *screen, const LintReport *report)
 {
     JsonList findings = json_list_open(screen->file, "{\"schemaVersion\":1,\n \"findings\":");
-    EACH (finding, report->review->findings)
+    EACH (finding, report->found->findings)
         json_list_add(&findings, finding_of(finding));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
-    EACH (node, report->review->releases)
+    EACH (node, report->found->releases)
         if (!(*node)->chart)
             json_list_add(&unchecked, unchecked_of(*node));
     fputs("\n ]}\n", screen->file);

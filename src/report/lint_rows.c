@@ -2,7 +2,7 @@
 #include "remguard/lint_report.h"
 
 /* Two overlays may hold releases of one name, and JUnit readers drop repeated names. */
-static const char *group_of(Arena *arena, const Node *node)
+static const char *group_of(Arena *arena, const LintRelease *node)
 {
     const Place *place = &node->release->place;
     return place->file ? arena_format(arena, "%s (%s:%zu)", node->key, place->file, place->line) : node->key;
@@ -27,7 +27,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     };
 }
 
-static Row row_of_chart(const LintReport *report, const Node *node)
+static Row row_of_chart(const LintReport *report, const LintRelease *node)
 {
     Row row = {.group = group_of(report->memory, node),
                .name = "chart",
@@ -36,20 +36,20 @@ static Row row_of_chart(const LintReport *report, const Node *node)
                .message = "checked"};
     if (node->chart)
         return row;
-    row.message = arena_format(report->memory, "not checked: %s", node->why_unseen);
+    row.message = arena_format(report->memory, "not checked: %s", node->why_unchecked);
     row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
     row.outcome = report->strict ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
     return row;
 }
 
-Sheet sheet_of_review(const LintReport *report)
+RowReport rows_of_lint(const LintReport *report)
 {
-    Sheet sheet = {.title = "remguard lint", .summary = lint_summary(report)};
-    EACH (finding, report->review->findings)
-        PUSH_IN(report->memory, sheet.rows, row_of_finding(report, finding));
-    EACH (node, report->review->releases)
-        PUSH_IN(report->memory, sheet.rows, row_of_chart(report, *node));
+    RowReport table = {.title = "remguard lint", .summary = lint_summary(report)};
+    EACH (finding, report->found->findings)
+        PUSH_IN(report->memory, table.rows, row_of_finding(report, finding));
+    EACH (node, report->found->releases)
+        PUSH_IN(report->memory, table.rows, row_of_chart(report, *node));
     if (report->problem)
-        sheet_add_problem(report->memory, &sheet, report->problem);
-    return sheet;
+        rows_add_problem(report->memory, &table, report->problem);
+    return table;
 }

@@ -17,37 +17,37 @@ Words finding_fix(Arena *arena, const Finding *finding)
     return lines;
 }
 
-static size_t unchecked_charts(const Review *review)
+static size_t unchecked_charts(const LintFindings *found)
 {
     size_t count = 0;
-    EACH (node, review->releases)
+    EACH (node, found->releases)
         count += !(*node)->chart;
     return count;
 }
 
 ExitStatus lint_outcome(const LintReport *report)
 {
-    EACH (finding, report->review->findings)
+    EACH (finding, report->found->findings)
         if (finding->severity >= report->fail_on)
             return EXIT_FOUND;
-    bool blind = report->problem || (report->strict && unchecked_charts(report->review));
+    bool blind = report->problem || (report->strict && unchecked_charts(report->found));
     return blind ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
 }
 
 const char *lint_summary(const LintReport *report)
 {
-    const Review *review = report->review;
-    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = unchecked_charts(review);
-    EACH (finding, review->findings)
+    const LintFindings *found = report->found;
+    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = unchecked_charts(found);
+    EACH (finding, found->findings)
         counts[finding->severity]++;
     Buffer text = {0};
-    buffer_format(&text, "%zu release%s in %s", review->releases.count,
-                  plural((int64_t)review->releases.count), report->origin);
+    buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
+                  report->origin);
     for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
         buffer_format(&text, "%s %zu %s%s", severity == SEVERITY_ERROR ? ":" : ",", counts[severity],
                       severity_name(severity), plural((int64_t)counts[severity]));
-    if (review->silenced)
-        buffer_format(&text, ", %zu silenced", review->silenced);
+    if (found->silenced)
+        buffer_format(&text, ", %zu silenced", found->silenced);
     if (unchecked)
         buffer_format(&text, "; %zu chart%s not checked", unchecked, plural((int64_t)unchecked));
     buffer_format(&text, ".");
@@ -69,10 +69,10 @@ static bool have_one_fix(const Finding *a, const Finding *b)
     return same;
 }
 
-static void print_fix(const Screen *screen, const Review *review, const Finding *finding)
+static void print_fix(const Screen *screen, const LintFindings *found, const Finding *finding)
 {
     for (const Finding *earlier = finding;
-         earlier-- > review->findings.items && earlier->node == finding->node;) {
+         earlier-- > found->findings.items && earlier->node == finding->node;) {
         if (have_one_fix(earlier, finding)) {
             say_line(screen, DIM, "  fix: as for %s above", earlier->rule->id);
             return;
@@ -83,7 +83,7 @@ static void print_fix(const Screen *screen, const Review *review, const Finding 
         say_line(screen, GREEN, "    %s", *line);
 }
 
-static void print_finding(const Screen *screen, const Review *review, const Finding *finding)
+static void print_finding(const Screen *screen, const LintFindings *found, const Finding *finding)
 {
     Place place = finding_place(finding);
     if (place.file)
@@ -92,19 +92,19 @@ static void print_finding(const Screen *screen, const Review *review, const Find
     say_line(screen, PLAIN, ": %s: %s [%s]", finding->node->key, finding->message, finding->rule->id);
     EACH (line, finding->details)
         say_line(screen, PLAIN, "  %s", *line);
-    print_fix(screen, review, finding);
+    print_fix(screen, found, finding);
 }
 
 static void print_unchecked(const Screen *screen, const LintReport *report)
 {
     Words reasons = {0};
-    EACH (node, report->review->releases)
+    EACH (node, report->found->releases)
         if (!(*node)->chart)
-            words_add_once(report->memory, &reasons, (*node)->why_unseen);
+            words_add_once(report->memory, &reasons, (*node)->why_unchecked);
     EACH (reason, reasons) {
         Words names = {0};
-        EACH (node, report->review->releases)
-            if (!(*node)->chart && equal((*node)->why_unseen, *reason))
+        EACH (node, report->found->releases)
+            if (!(*node)->chart && equal((*node)->why_unchecked, *reason))
                 PUSH_IN(report->memory, names, (*node)->key);
         say(screen, YELLOW, "not checked");
         say_line(screen, PLAIN, " (%s): %s", words_prose(report->memory, &names, MOST_RELEASES_NAMED),
@@ -114,11 +114,10 @@ static void print_unchecked(const Screen *screen, const LintReport *report)
 
 void lint_report_text(const Screen *screen, const LintReport *report)
 {
-    const Review *review = report->review;
-    EACH (finding, review->findings) {
-        print_finding(screen, review, finding);
-        if (finding + 1 == review->findings.items + review->findings.count ||
-            finding[1].node != finding->node)
+    const LintFindings *found = report->found;
+    EACH (finding, found->findings) {
+        print_finding(screen, found, finding);
+        if (finding + 1 == found->findings.items + found->findings.count || finding[1].node != finding->node)
             end_line(screen);
     }
     print_unchecked(screen, report);

@@ -31,16 +31,16 @@ static void print_paragraph(FILE *out, const char *text)
     fputc('\n', out);
 }
 
-void sheet_markdown(const Screen *screen, const Sheet *sheet)
+void rows_markdown(const Screen *screen, const RowReport *table)
 {
     FILE *out = screen->file;
-    fprintf(out, "### %s\n", sheet->title);
-    print_paragraph(out, sheet->summary);
-    if (sheet->caveat)
-        print_paragraph(out, sheet->caveat);
+    fprintf(out, "### %s\n", table->title);
+    print_paragraph(out, table->summary);
+    if (table->caveat)
+        print_paragraph(out, table->caveat);
     bool headed = false;
     for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
-        EACH (row, sheet->rows) {
+        EACH (row, table->rows) {
             if (row->level != level)
                 continue;
             if (!headed)

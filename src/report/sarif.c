@@ -76,15 +76,15 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
     EACH (rule, lint_rules)
         json_list_add(&list, rule_of(rule));
     list = json_list_open(out, "\n ]}},\n \"results\":");
-    EACH (finding, report->review->findings)
+    EACH (finding, report->found->findings)
         json_list_add(&list, result_of(finding));
     fprintf(out, "\n ],\n \"invocations\":[{\"executionSuccessful\":%s,", report->problem ? "false" : "true");
     list = json_list_open(out, "\"toolExecutionNotifications\":");
     if (report->problem)
         json_list_add(&list, notification_of("error", report->problem));
-    EACH (node, report->review->releases)
+    EACH (node, report->found->releases)
         if (!(*node)->chart)
             json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
-                                                                      (*node)->key, (*node)->why_unseen)));
+                                                                      (*node)->key, (*node)->why_unchecked)));
     fputs("\n ]}]}]}\n", out);
 }

@@ -38,51 +38,52 @@ static const char *or_none(const char *text)
 }
 
 /* `open` tells for each level whether more children are to come there. */
-static const char *indented_name(Arena *arena, const Branch *branch, bool *open)
+static const char *indented_name(Arena *arena, const TreeEntry *entry, bool *open)
 {
-    size_t depth = LESSER(branch->depth, DEEPEST_INDENT);
+    size_t depth = LESSER(entry->depth, DEEPEST_INDENT);
     Buffer name = {0};
-    open[depth] = !branch->last;
+    open[depth] = !entry->last;
     for (size_t level = 1; level < depth; level++)
         buffer_format(&name, "%s", open[level] ? "│ " : "  ");
     if (depth)
-        buffer_format(&name, "%s", branch->last ? "└─" : "├─");
-    buffer_format(&name, "%s", branch->c->dossier->name);
+        buffer_format(&name, "%s", entry->last ? "└─" : "├─");
+    buffer_format(&name, "%s", entry->result->history->name);
     return buffer_finish(&name, arena);
 }
 
-static Line line_for(const Report *report, const Case *c, const char *name)
+static Line line_for(const Report *report, const ReleaseResult *result, const char *name)
 {
     Arena *arena = report->memory;
     Buffer spots = {0};
-    EACH (spot, c->blind_spots)
+    EACH (spot, result->blind_spots)
         buffer_format(&spots, "%s%s", spots.length ? "," : "", spot->id);
     return (Line){
         {
-            [NAMESPACE] = c->dossier->namespace,
+            [NAMESPACE] = result->history->namespace,
             [NAME] = name,
-            [VERDICT] = arena_format(arena, "%s%s", verdict_name(c->verdict), c->ignored ? ",ignored" : ""),
-            [STATE] = state_name(c->state),
-            [TEARDOWNS] = arena_format(arena, "%" PRId64, c->teardowns),
-            [ROLLBACKS] = arena_format(arena, "%" PRId64, c->rollbacks),
-            [FAILURES] = arena_format(arena, "%" PRId64, c->failures),
+            [VERDICT] =
+                arena_format(arena, "%s%s", verdict_name(result->verdict), result->ignored ? ",ignored" : ""),
+            [STATE] = state_name(result->state),
+            [TEARDOWNS] = arena_format(arena, "%" PRId64, result->teardowns),
+            [ROLLBACKS] = arena_format(arena, "%" PRId64, result->rollbacks),
+            [FAILURES] = arena_format(arena, "%" PRId64, result->failures),
             [BLIND_SPOTS] = or_none(buffer_finish(&spots, arena)),
-            [AGE] =
-                c->created ? arena_text(arena, duration_rough(report->now - c->created).text) : "<unknown>",
-            [CERTAINTY] = c->confirmed ? "confirmed" : "inferred",
-            [PARENT] = or_none(c->parent_key),
-            [CAUSE] = or_none(c->why_unknown ? c->why_unknown : c->cause),
+            [AGE] = result->created ? arena_text(arena, duration_rough(report->now - result->created).text)
+                                    : "<unknown>",
+            [CERTAINTY] = result->confirmed ? "confirmed" : "inferred",
+            [PARENT] = or_none(result->parent_key),
+            [CAUSE] = or_none(result->why_unknown ? result->why_unknown : result->cause),
         },
-        c->ignored ? DIM : verdict_colour(c->verdict),
+        result->ignored ? DIM : verdict_colour(result->verdict),
     };
 }
 
 /* As in kubectl, the namespace shows where the command line leaves it open. */
 static bool needs_namespaces(const Assessment *assessment)
 {
-    const char *asked = assessment->terms->selection.namespace;
-    EACH (c, assessment->selected)
-        if (!asked || !equal(asked, (*c)->dossier->namespace))
+    const char *asked = assessment->criteria->selection.namespace;
+    EACH (result, assessment->selected)
+        if (!asked || !equal(asked, (*result)->history->namespace))
             return true;
     return false;
 }
@@ -95,12 +96,12 @@ void report_table(const Screen *screen, const Report *report)
         PUSH_IN(arena, lines, header);
     if (report->tree) {
         bool open[DEEPEST_INDENT + 1] = {false};
-        Branches tree = family_tree(arena, report->assessment);
-        EACH (branch, tree)
-            PUSH_IN(arena, lines, line_for(report, branch->c, indented_name(arena, branch, open)));
+        FamilyTree tree = family_tree(arena, report->assessment);
+        EACH (entry, tree)
+            PUSH_IN(arena, lines, line_for(report, entry->result, indented_name(arena, entry, open)));
     } else {
-        EACH (c, report->assessment->selected)
-            PUSH_IN(arena, lines, line_for(report, *c, (*c)->dossier->name));
+        EACH (result, report->assessment->selected)
+            PUSH_IN(arena, lines, line_for(report, *result, (*result)->history->name));
     }
 
     Column first = needs_namespaces(report->assessment) ? NAMESPACE : NAME, last = report->wide ? CAUSE : AGE;
@@ -124,6 +125,6 @@ void report_table(const Screen *screen, const Report *report)
 
 void report_names(const Screen *screen, const Report *report)
 {
-    EACH (c, report->assessment->selected)
-        say_line(screen, PLAIN, "%s", (*c)->dossier->key);
+    EACH (result, report->assessment->selected)
+        say_line(screen, PLAIN, "%s", (*result)->history->key);
 }

@@ -23,46 +23,46 @@ static inline void fuzz_begin(void)
     arena_rewind(tree_arena(), (ArenaMark){0});
 }
 
-static inline void write_sheet(Sheet sheet)
+static inline void write_rows(RowReport table)
 {
-    sheet_junit(nowhere(), &sheet);
-    sheet_github(nowhere(), &sheet);
-    sheet_markdown(nowhere(), &sheet);
+    rows_junit(nowhere(), &table);
+    rows_github(nowhere(), &table);
+    rows_markdown(nowhere(), &table);
 }
 
-static inline void report_and_free_ledger(Ledger *ledger)
+static inline void report_and_free_store(EvidenceStore *store)
 {
-    const Terms terms = {.selection.deleted = true, .event_ttl = HOUR, .fail_on = VERDICT_RETRY};
+    const Criteria criteria = {.selection.deleted = true, .event_ttl = HOUR, .fail_on = VERDICT_RETRY};
     Assessment assessment;
-    assess(&assessment, ledger, &terms);
+    assess(&assessment, store, &criteria);
     assessment_wait(&assessment);
     Report report = {&assessment, &assessment.memory, "", "", NULL, SOME_DAY, true, true, false};
     report_findings(nowhere(), &report);
     report_table(nowhere(), &report);
     report_json(nowhere(), &report);
     report_html(nowhere(), &report);
-    write_sheet(sheet_of_report(&report));
-    EACH (c, assessment.selected)
-        report_explanation(nowhere(), &report, *c, &(Words){0});
+    write_rows(rows_of_report(&report));
+    EACH (result, assessment.selected)
+        report_explanation(nowhere(), &report, *result, &(Words){0});
     assessment_free(&assessment);
-    ledger_free(ledger);
+    store_free(store);
 }
 
-static inline void review_and_free_estate(Estate *estate)
+static inline void review_and_free_set(ReleaseSet *set)
 {
     Error error;
-    estate_link(estate);
-    estate_attach_charts(estate);
-    estate_select(estate, &(Selection){0}, NULL);
-    if (estate_weigh(estate, &error)) {
-        Review review = lint_review(estate, &(Words){0});
-        LintReport report = {.review = &review, .memory = &estate->memory, .origin = ""};
+    release_set_link(set);
+    release_set_attach_charts(set);
+    release_set_select(set, &(Selection){0}, NULL);
+    if (release_set_sum_losses(set, &error)) {
+        LintFindings found = lint_find(set, &(Words){0});
+        LintReport report = {.found = &found, .memory = &set->memory, .origin = ""};
         lint_report_text(nowhere(), &report);
         lint_report_json(nowhere(), &report);
         lint_report_sarif(nowhere(), &report);
-        write_sheet(sheet_of_review(&report));
+        write_rows(rows_of_lint(&report));
     }
-    estate_free(estate);
+    release_set_free(set);
 }
 
 /* Lints a release that can be torn down and has this chart. */
@@ -70,12 +70,12 @@ static inline void review_chart(Chart *chart)
 {
     static const char release[] =
         "{kind: HelmRelease, metadata: {name: a}, spec: {install: {remediation: {retries: 1}}}}";
-    Estate estate = {0};
-    Sink sink = estate_sink(&estate);
+    ReleaseSet set = {0};
+    ObjectHandler handler = release_set_sink(&set);
     Error error;
-    source_read_bytes("release", release, strlen(release), &sink, &error);
-    estate_add_rendering(&estate, (Reference){"", "a"}, chart);
-    review_and_free_estate(&estate);
+    input_read_bytes("release", release, strlen(release), &handler, &error);
+    release_set_add_rendering(&set, (Reference){"", "a"}, chart);
+    review_and_free_set(&set);
 }
 
 #endif

@@ -5,11 +5,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_begin();
     Error error;
-    Intake intake = {.ledger.reach.read_at = SOME_DAY};
-    Sink sink = intake_sink(&intake);
+    Collector collector = {.store.coverage.read_at = SOME_DAY};
+    ObjectHandler handler = collector_handler(&collector);
     Stream stream = stream_of_bytes("log", (const char *)data, size);
-    source_read_log(&stream, &sink, &error);
-    intake_note(&intake, (Note){.type = NOTE_LOG_END, .span = intake.open_log});
-    report_and_free_ledger(&intake.ledger);
+    input_read_log(&stream, &handler, &error);
+    collector_note(&collector, (Note){.type = NOTE_LOG_END, .span = collector.open_log});
+    report_and_free_store(&collector.store);
     return 0;
 }

@@ -5,14 +5,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_begin();
     Error error;
-    Intake intake = {.ledger.reach.read_at = SOME_DAY};
-    Sink sink = intake_sink(&intake);
-    source_read_bytes("input", (const char *)data, size, &sink, &error);
-    report_and_free_ledger(&intake.ledger);
+    Collector collector = {.store.coverage.read_at = SOME_DAY};
+    ObjectHandler handler = collector_handler(&collector);
+    input_read_bytes("input", (const char *)data, size, &handler, &error);
+    report_and_free_store(&collector.store);
 
-    Estate estate = {0};
-    sink = estate_sink(&estate);
-    source_read_bytes("input", (const char *)data, size, &sink, &error);
-    review_and_free_estate(&estate);
+    ReleaseSet set = {0};
+    handler = release_set_sink(&set);
+    input_read_bytes("input", (const char *)data, size, &handler, &error);
+    review_and_free_set(&set);
     return 0;
 }
