@@ -5,7 +5,7 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES = yaml-0.1 libcjson zlib
+LIBRARIES = yaml-0.1 libcjson zlib libmd
 LIBRARY_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES))
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wswitch-enum -Wmissing-prototypes -Wformat-security
