@@ -25,6 +25,8 @@ setup() {
     sed 's/$/\r/' controller.log | iconv -t UTF-16 >wide.log
     guard 1 check -f helmreleases.json --logs wide.log
     guard 1 check -f helmreleases.json -f wide.log
+    { printf '\xfe\xff' && sed 's|^|[pod/a/manager] |' controller.log | iconv -t UTF-16BE; } >prefixed.log
+    guard 1 check -f helmreleases.json --logs prefixed.log
 }
 
 @test "a log with no line of helm-controller's is exit 2" {

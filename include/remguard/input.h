@@ -2,6 +2,8 @@
 #ifndef REMGUARD_INPUT_H
 #define REMGUARD_INPUT_H
 
+#include <iconv.h>
+
 #include "remguard/error.h"
 #include "remguard/text.h"
 #include "remguard/tree.h"
@@ -20,7 +22,7 @@ typedef struct {
     bool wants_lines;
 } ObjectHandler;
 
-/* A window on a file, or on bytes in memory. */
+/* A window on a file, as UTF-8, or on bytes in memory. */
 typedef struct {
     const char *name;
     const char *next, *end; /* what is at hand and unread */
@@ -29,6 +31,8 @@ typedef struct {
     int descriptor, failure;
     bool exhausted;
     Buffer window;
+    iconv_t utf16; /* NULL for UTF-8 */
+    Buffer undecoded;
 } Stream;
 
 #define STANDARD_INPUT_NAME "standard input"
@@ -47,6 +51,8 @@ bool stream_close(Stream *stream, Error *error);
 
 /* Single objects, Lists, arrays and streams of documents. */
 bool input_read(Stream *stream, const ObjectHandler *handler, Error *error);
+/* Stops before the first thing that is not JSON. */
+bool input_read_json(Stream *stream, const ObjectHandler *handler, Error *error);
 bool input_read_bytes(const char *name, const char *bytes, size_t length, const ObjectHandler *handler,
                       Error *error);
 /* The JSON object on each line, after any prefix. Other lines are skipped. */

@@ -25,7 +25,6 @@ bool document_finish(Document *document, Error *error);
 void document_free(Document *document);
 
 bool fail_not_an_object(const Place *place, Error *error);
-bool refuse_prose(const char *start, const Place *place, Error *error);
 bool fail_too_many_values(const Place *place, Error *error);
 bool fail_too_large(const Place *place, Error *error);
 

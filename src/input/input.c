@@ -46,21 +46,20 @@ static void skip_blank_lines(Stream *stream)
     }
 }
 
-bool input_read(Stream *stream, const ObjectHandler *handler, Error *error)
+bool input_read_json(Stream *stream, const ObjectHandler *handler, Error *error)
 {
     for (;;) {
         skip_blank_lines(stream);
         skip_byte_order_mark(stream);
         if (!json_is_next(stream))
-            break;
+            return true;
         if (!json_read_document(stream, handler, error))
             return false;
     }
-    return stream_want(stream, 1) == 0 || yaml_read_documents(stream, handler, error);
 }
 
 /* kubectl's output for people is often valid YAML, and would be taken for some other kind of object. */
-bool refuse_prose(const char *start, const Place *place, Error *error)
+static bool refuse_prose(const Stream *stream, Error *error)
 {
     static const struct {
         const char *start, *what;
@@ -74,12 +73,20 @@ bool refuse_prose(const char *start, const Place *place, Error *error)
         {"Error from server", "an error message of kubectl's"},
         {"error: ", "an error message of kubectl's"},
     };
+    Place place = {stream->name, stream->line, false};
     for (size_t i = 0; i < COUNT_OF(proses); i++)
-        if (after(start, proses[i].start))
-            return FAIL_AT(error, place,
+        if (starts_with(stream, proses[i].start))
+            return FAIL_AT(error, &place,
                            "this is %s; save kubectl get helmreleases,events -o yaml in its place",
                            proses[i].what);
     return true;
+}
+
+bool input_read(Stream *stream, const ObjectHandler *handler, Error *error)
+{
+    return input_read_json(stream, handler, error) &&
+           (stream_want(stream, 1) == 0 ||
+            (refuse_prose(stream, error) && yaml_read_documents(stream, handler, error)));
 }
 
 bool refuse_api_error(const cJSON *object, const Place *place, Error *error)
@@ -128,10 +135,6 @@ static bool take_objects_in_line(const Stream *stream, size_t length, const Obje
 
 bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    stream_want(stream, PREVIEW_SIZE);
-    /* Only libyaml decodes UTF-16. */
-    if (starts_with(stream, "\xff\xfe"))
-        return input_read(stream, handler, error);
     size_t length = 0;
     while (stream_next_line(stream, &length, error)) {
         if (length == 0)

@@ -25,6 +25,49 @@ Stream stream_of_bytes(const char *name, const char *bytes, size_t length)
                     .bytes_read = length};
 }
 
+static void fail_reading(Stream *stream, int failure)
+{
+    stream->failure = failure;
+    stream->exhausted = true;
+}
+
+/* PowerShell saves as UTF-16, with a byte order mark. */
+static void switch_to_utf16(Stream *stream, const char *encoding)
+{
+    iconv_t decoder = iconv_open("UTF-8", encoding);
+    if ((intptr_t)decoder == -1)
+        die("this system's iconv cannot decode UTF-16");
+    stream->utf16 = decoder;
+    stream->undecoded = stream->window;
+    stream->window = (Buffer){0};
+}
+
+static void decode_utf16(Stream *stream)
+{
+    size_t left = stream->undecoded.length, size = 2 * left, room = size;
+    char *from = stream->undecoded.data, *to = buffer_room(&stream->window, size);
+    /* EINVAL is half a character, whose rest comes with the next read. */
+    if (iconv(stream->utf16, &from, &left, &to, &room) == (size_t)-1 && errno != EINVAL)
+        fail_reading(stream, errno);
+    buffer_commit(&stream->window, size - room);
+    buffer_drop_front(&stream->undecoded, stream->undecoded.length - left);
+}
+
+static void read_more(Stream *stream)
+{
+    Buffer *window = &stream->window, *target = stream->utf16 ? &stream->undecoded : window;
+    size_t before = window->length;
+    ssize_t got = read(stream->descriptor, buffer_room(target, READ_SIZE), READ_SIZE);
+    if (got == 0 || (got < 0 && errno != EINTR))
+        fail_reading(stream, got < 0 ? errno : 0);
+    buffer_commit(target, (size_t)GREATER(got, 0));
+    if (!stream->bytes_read && (after(window->data, "\xff\xfe") || after(window->data, "\xfe\xff")))
+        switch_to_utf16(stream, after(window->data, "\xff") ? "UTF-16LE" : "UTF-16BE");
+    if (stream->utf16)
+        decode_utf16(stream);
+    stream->bytes_read += window->length - before;
+}
+
 size_t stream_want(Stream *stream, size_t wanted)
 {
     size_t at_hand = (size_t)(stream->end - stream->next);
@@ -32,18 +75,10 @@ size_t stream_want(Stream *stream, size_t wanted)
         return at_hand;
     Buffer *window = &stream->window;
     buffer_drop_front(window, window->length - at_hand);
-    while (window->length < wanted && !stream->exhausted) {
-        ssize_t got = read(stream->descriptor, buffer_room(window, READ_SIZE), READ_SIZE);
-        if (got > 0) {
-            buffer_commit(window, (size_t)got);
-            stream->bytes_read += (size_t)got;
-        } else if (got == 0 || errno != EINTR) {
-            stream->failure = got < 0 ? errno : 0;
-            stream->exhausted = true;
-        }
-    }
-    stream->next = window->data;
-    stream->end = window->data + window->length;
+    while (window->length < wanted && !stream->exhausted)
+        read_more(stream);
+    stream->next = buffer_text(window);
+    stream->end = stream->next + window->length;
     return window->length;
 }
 
@@ -85,6 +120,9 @@ bool stream_close(Stream *stream, Error *error)
 {
     if (stream->descriptor > STDIN_FILENO)
         close(stream->descriptor);
+    if (stream->utf16)
+        iconv_close(stream->utf16);
     buffer_free(&stream->window);
+    buffer_free(&stream->undecoded);
     return !stream->failure || FAIL(error, "cannot read %s: %s", stream->name, strerror(stream->failure));
 }

@@ -75,7 +75,7 @@ static bool advance(YamlReader *reader)
         return FAIL(reader->error, "%s: this is not text: %s at byte %zu", place.file, parser->problem,
                     parser->problem_offset);
     place = place_of(reader, parser->problem_mark);
-    bool at_end = parser->eof && parser->unread <= 1;
+    bool at_end = !stream_want(reader->stream, 1) && place.line >= reader->stream->line;
     return FAIL_AT(reader->error, &place, "this is not valid YAML%s: %s",
                    at_end ? ", or it is cut short" : "", parser->problem);
 }
@@ -317,16 +317,6 @@ static bool read_document(YamlReader *reader)
     return false;
 }
 
-/* By its first event libyaml has decoded the start of the text, whatever its encoding. */
-static bool starts_like_yaml(const YamlReader *reader)
-{
-    char start[32];
-    const yaml_char_t *text = reader->parser.buffer.pointer;
-    snprintf(start, sizeof start, "%.*s", (int)(reader->parser.buffer.last - text), (const char *)text);
-    Place place = here(reader);
-    return refuse_prose(start, &place, reader->error);
-}
-
 bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *error)
 {
     YamlReader reader = {
@@ -335,16 +325,10 @@ bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *er
         die("out of memory");
     yaml_parser_set_input(&reader.parser, feed, &reader);
     begin_object(&reader);
-    bool ok = advance(&reader) && starts_like_yaml(&reader);
+    bool ok = advance(&reader);
     while (ok && (ok = advance(&reader)) && reader.event.type == YAML_DOCUMENT_START_EVENT) {
         ArenaMark mark = arena_mark(tree_arena());
-        ok = read_document(&reader);
-        /* JSON documents may stand back to back, with no "---", and come here if they are UTF-16. */
-        bool may_be_json = reader.event.end_mark.index > reader.event.start_mark.index &&
-                           reader.event.type == YAML_MAPPING_END_EVENT;
-        ok = ok && advance(&reader);
-        if (ok && may_be_json && reader.parser.encoding != YAML_UTF8_ENCODING)
-            reader.parser.state = YAML_PARSE_IMPLICIT_DOCUMENT_START_STATE;
+        ok = read_document(&reader) && advance(&reader);
         map_free(&reader.anchors);
         arena_rewind(tree_arena(), mark);
     }
