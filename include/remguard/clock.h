@@ -17,7 +17,7 @@ typedef struct {
     Time from, to;
 } Span;
 
-/* Makes the span reach `time`, if that is known. A zeroed Span is empty. */
+/* Widens the span to hold `time`, if that is known. A zeroed Span is empty. */
 void span_widen(Span *span, Time time);
 
 /* Returned by value, so that `time_text(t).text` needs no buffer. */
@@ -33,6 +33,8 @@ Duration clock_elapsed(void);
 bool time_parse(const char *text, Time *time);
 /* Go's syntax, as in "1h30m" or "1.5s". */
 bool duration_parse(const char *text, Duration *duration);
+/* Well formed, but past what Go can hold. */
+bool duration_is_too_long(const char *text);
 
 Phrase time_text(Time time);              /* 2026-12-25T11:20:07Z */
 Phrase time_exact(Time time);             /* 2026-12-25T11:20:07.250Z */

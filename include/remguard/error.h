@@ -6,6 +6,9 @@
 
 typedef enum { EXIT_NOTHING_FOUND = 0, EXIT_FOUND = 1, EXIT_CANNOT_JUDGE = 2 } ExitStatus;
 
+/* What a check or a lint comes to. Of several, the greatest stands. Commands turn it into an exit status. */
+typedef enum { CONCLUSION_PASSED, CONCLUSION_UNDECIDED, CONCLUSION_FOUND } Conclusion;
+
 /* Where something was read. */
 typedef struct {
     const char *file;

@@ -20,6 +20,7 @@ typedef struct {
     bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
     void *context;
     bool wants_lines;
+    bool drops_deep_values; /* in JSON, where they would pass the limit on nesting */
 } ObjectHandler;
 
 /* A window on a file, as UTF-8, or on bytes in memory. */
@@ -51,12 +52,14 @@ bool stream_close(Stream *stream, Error *error);
 
 /* Single objects, Lists, arrays and streams of documents. */
 bool input_read(Stream *stream, const ObjectHandler *handler, Error *error);
-/* Stops before the first thing that is not JSON. */
-bool input_read_json(Stream *stream, const ObjectHandler *handler, Error *error);
 bool input_read_bytes(const char *name, const char *bytes, size_t length, const ObjectHandler *handler,
                       Error *error);
-/* The JSON object on each line, after any prefix. Other lines are skipped. */
+/* A log: JSON, indented or after any prefix, the console encoding, or `flux logs`. Other lines are skipped.
+ */
 bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error);
+bool input_read_log_line(const char *text, const Place *place, const ObjectHandler *handler, Error *error);
+/* Whichever of the two the stream starts like. */
+bool input_read_objects_or_log(Stream *stream, const ObjectHandler *handler, Error *error);
 
 /* Fails for the API server's answer to a failed request, as a saved file or a reply may hold. */
 bool refuse_api_error(const cJSON *object, const Place *place, Error *error);
@@ -67,8 +70,17 @@ bool input_read_file(const char *path, const ObjectHandler *handler,
 /* For messages. */
 const char *path_name(const char *path);
 bool path_is_directory(const char *path);
-/* Every file below, sorted. Names that start with a dot are passed over. */
-bool directory_files(Arena *arena, const char *directory, Words *files, Error *error);
+/* "" if it has none. */
+const char *path_extension(const char *path);
 bool path_has_extension(const char *path, const char *extensions);
+
+typedef struct {
+    const char *path;
+    const char *obstacle; /* why it can't be read, or NULL */
+    bool is_folder;       /* only with an obstacle */
+} FolderEntry;
+typedef LIST_OF(FolderEntry) FolderEntries;
+/* Every file below, sorted. Sockets, devices and names that start with a dot are passed over. */
+FolderEntries folder_entries(Arena *arena, const char *folder);
 
 #endif

@@ -1,4 +1,4 @@
-/* From the ledger to a verdict for each release. Nothing here does I/O or reads a clock. */
+/* From the evidence to a verdict for each release. Nothing here does I/O or reads a clock. */
 #ifndef REMGUARD_JUDGE_H
 #define REMGUARD_JUDGE_H
 
@@ -29,31 +29,45 @@ typedef struct {
     const char *id, *text;
 } BlindSpot;
 
-/* One life of one release, judged. Counts are lower bounds. */
+/* How the latest teardown, or the latest rollback, went. With neither, it is over and nothing says that it
+ * failed. */
+typedef struct {
+    const Observation *failure; /* NULL unless it failed */
+    const Observation *running; /* NULL unless it began, maybe for a second try, and was not seen to end */
+} Progress;
+
+typedef struct HistoryResults HistoryResults;
+
+/* One instance of a release, judged. Counts are lower bounds. */
 typedef struct ReleaseResult {
-    ReleaseHistory *history;
-    ReleaseInstance *instance;
+    Arena memory;
+    const ReleaseHistory *history;
+    const ReleaseInstance *instance;
+    HistoryResults *namesakes;
     const Release *release; /* NULL if only Events or a log tell of it */
     const char *uid;
     Time created;
-    size_t index; /* in Assessment.all */
-    bool gone;
-    LIST_OF(const Observation *) observations; /* those in scope, by time */
+    bool gone, is_stale;
 
+    Observations observations; /* by time: those in scope, and of very many the first and the last */
+    Verdict verdict;
+    State state;
+    bool confirmed, ignored;
+    int64_t teardowns, rollbacks, failures;
+    Progress last_teardown, last_rollback;
+    const char *cause;       /* the failure that set off what the verdict names, or NULL */
+    const char *first_cause; /* the first failure of all, or NULL */
+    bool timed_out;          /* that is what `cause` tells of */
+    BlindSpot doubt;         /* why the verdict is `unknown`, or would be but for a rollback; or NULLs */
+    int64_t events_sent;
+    Span action_without_event; /* the latest that the status tells of and no Event does */
+
+    size_t index;           /* in Assessment.all */
     const char *parent_key; /* NULL if it has none; the parent itself may not have been read */
     struct ReleaseResult *parent, *predecessor;
     LIST_OF(struct ReleaseResult *) children;
     Words unseen_children;
-    bool selected;
-
-    Verdict verdict;
-    State state;
-    bool confirmed, ignored;
-    bool in_doubt; /* the verdict is `unknown`, or would be but for a rollback */
-    int64_t teardowns, rollbacks, failures;
-    const char *cause;       /* the failure that set off what the verdict names, or NULL */
-    const char *first_cause; /* the first failure of all, or NULL */
-    const char *why_unknown;
+    bool selected, stays_selected;
     LIST_OF(BlindSpot) blind_spots;
 } ReleaseResult;
 typedef LIST_OF(ReleaseResult *) ReleaseResults;
@@ -66,38 +80,51 @@ typedef struct {
     bool strict;
 } Criteria;
 
-/* It points into the ledger, and holds until that changes. */
+/* It points into the store, and must be updated after that has changed. Start with only `criteria` set. */
 typedef struct {
-    Arena memory;
     const Criteria *criteria;
-    ReleaseResults all;      /* by namespace, name and age; only the selected ones are judged */
+    Arena memory;            /* until the next update */
+    ReleaseResults all;      /* by namespace, name and age */
     ReleaseResults selected; /* in the same order */
-    Map current;             /* NAMESPACE/NAME to its latest life */
     bool *names_matched;
     size_t verdicts[VERDICT_COUNT];
+    Time events_gone_until; /* 0 if nothing shows that Events expired early */
+    LIST_OF(HistoryResults *) histories;
+    Map by_key;
 } Assessment;
 
-void assess(Assessment *assessment, EvidenceStore *store, const Criteria *criteria);
+/* Judges the releases that changed since the last update. One that was selected stays so. */
+void assessment_update(Assessment *assessment, const EvidenceStore *store);
+/* An update, and then the blind spots, which only a report needs. */
+void assessment_complete(Assessment *assessment, const EvidenceStore *store);
 void assessment_free(Assessment *assessment);
+/* The latest instance of NAMESPACE/NAME, or NULL. */
+const ReleaseResult *assessment_find(const Assessment *assessment, const char *key);
+/* Whether any instance of that name is selected. */
+bool assessment_selects(const Assessment *assessment, const char *key);
 
-/* Whether the selection asks for this case itself, and not just as a child. */
+/* An update that keeps a long watch's memory bounded: replaces old observations by their counts, and forgets
+ * unselected releases that were deleted and haven't changed since the store's revision `idle_since`. */
+void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t idle_since);
+
+/* Whether the selection asks for this release itself, and not just as a child. */
 bool result_matches(const ReleaseResult *result, const Selection *selection, bool *matched);
 /* At or above --fail-on, whether ignored or not. */
 bool result_reaches_threshold(const ReleaseResult *result, const Criteria *criteria);
-ExitStatus result_outcome(const ReleaseResult *result, const Criteria *criteria);
-ExitStatus assessment_outcome(const Assessment *assessment);
+Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criteria);
+Conclusion assessment_conclusion(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
 int64_t result_count(const ReleaseResult *result, Verdict verdict);
+/* Zeroed for a verdict that is no remediation. */
+Progress result_progress(const ReleaseResult *result, Verdict verdict);
 /* The latest failure that names a cause, in a few words, or NULL. */
 const char *result_latest_cause(Arena *arena, const ReleaseResult *result);
-State result_state(const ReleaseResult *result);
-/* The latest sign of the verdict's kind, dated if any is; NULL for `clean` and `unknown`. */
+/* The latest observation of the verdict's kind, dated if any is; NULL for `clean` and `unknown`. */
 const Observation *result_last_observation(const ReleaseResult *result);
 /* A failed attempt in a few words, such as "install timed out after 10m waiting for Deployment/web". */
 const char *result_describe_failure(Arena *arena, const ReleaseResult *result, const Observation *failure);
-/* What a sign is evidence of: `clean` for the ordinary ones. */
+/* What an observation is evidence of: `clean` for the ordinary ones. */
 Verdict observation_verdict(const Observation *observation);
-bool observation_is_dated(const Observation *observation);
 
 typedef struct {
     const ReleaseResult *result;
@@ -105,25 +132,24 @@ typedef struct {
     bool last; /* of its parent's children */
 } TreeEntry;
 typedef LIST_OF(TreeEntry) FamilyTree;
-/* The selected cases, each parent followed by its children. */
+/* The selected results, each parent followed by its children. */
 FamilyTree family_tree(Arena *arena, const Assessment *assessment);
 
 /* The teardown of an ancestor that deleted this release, or an earlier one of its name. */
 typedef struct {
     const ReleaseResult *ancestor; /* NULL if there was none */
     const Observation *teardown;
-    bool certain; /* the deletion itself left a sign */
+    bool certain; /* the deletion itself was observed */
 } AncestorTeardown;
 AncestorTeardown ancestor_teardown(const ReleaseResult *result);
 
 typedef struct {
     enum { WAIT_OVER, WAIT_GOES_ON, WAIT_HOPELESS } state;
-    const ReleaseResult *blocker; /* NULL while a release that is waited for doesn't exist */
-    size_t ready;
+    size_t ready, existing;
+    Error reason; /* what the releases wait for, unless it is over */
 } Wait;
-Wait assessment_wait(Assessment *assessment);
-/* Fails, saying what is missing, unless each selected name is that of a release that exists. */
-bool assessment_has_all_names(Assessment *assessment, const char *origin, Error *error);
+/* Whether the selected releases exist and are Ready. `origin` is for the reason. */
+Wait assessment_wait(Assessment *assessment, const char *origin);
 
 const char *verdict_name(Verdict verdict);
 const char *state_name(State state);

@@ -3,6 +3,7 @@
 #define REMGUARD_LINT_H
 
 #include "remguard/chart.h"
+#include "remguard/reader.h"
 #include "remguard/selection.h"
 
 /* The first few of a list that may be as long as a family is large. */
@@ -33,7 +34,7 @@ struct LintRelease {
     LintReleases children;     /* deleted with it */
     LintReleases awaited;      /* those, and the kept ones */
     LintRelease *last_parent;
-    bool selected, reached;
+    bool selected, reached, deleted;
     TeardownLosses losses;
     LintReleases needs;      /* siblings in its dependsOn */
     Duration chain;          /* the time allowed to it and to the longest line of those */
@@ -58,8 +59,8 @@ typedef struct {
     unsigned visits;
 } ReleaseSet;
 
-/* Takes HelmReleases and Helm's Secrets. */
-ObjectHandler release_set_sink(ReleaseSet *set);
+Receiver release_set_receiver(ReleaseSet *set);
+ObjectHandler release_set_secret_handler(ReleaseSet *set);
 /* The release stays the caller's. */
 LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release);
 /* Takes ownership of the chart. */
@@ -72,7 +73,7 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
 Words release_set_storage_namespaces(ReleaseSet *set);
 /* Gives each release its chart, and adds the children that only a chart tells of. */
 void release_set_attach_charts(ReleaseSet *set);
-/* Fills in the stakes. Fails if a reached release's Secret is broken, or a rendering fits no release. */
+/* Fills in the losses. Fails if a reached release's Secret is broken, or a rendering fits no release. */
 bool release_set_sum_losses(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
 
@@ -124,9 +125,13 @@ typedef struct {
     LIST_OF(Finding) findings; /* by file, line and name */
     LintReleases releases;
     Words complaints; /* about remguard/ignore annotations */
+    Words unreadable; /* what is wrong with each release that could not be judged */
     size_t silenced;
 } LintFindings;
 
 LintFindings lint_find(ReleaseSet *set, const Words *disabled);
+size_t lint_unchecked_charts(const LintFindings *found);
+/* With `strict`, a chart that was not checked leaves it undecided. */
+Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict);
 
 #endif

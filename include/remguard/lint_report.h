@@ -1,4 +1,4 @@
-/* A review in each output format. */
+/* Lint's findings in each output format. */
 #ifndef REMGUARD_LINT_REPORT_H
 #define REMGUARD_LINT_REPORT_H
 
@@ -9,12 +9,11 @@ typedef struct {
     const LintFindings *found;
     Arena *memory;
     const char *origin;
-    const char *problem; /* why the review is incomplete, or NULL */
+    const char *problem; /* why the report is incomplete, or NULL */
     Severity fail_on;
     bool strict; /* a chart that was not checked is exit 2 */
 } LintReport;
 
-ExitStatus lint_outcome(const LintReport *report);
 void lint_report_text(const Screen *screen, const LintReport *report);
 void lint_report_json(const Screen *screen, const LintReport *report);
 void lint_report_sarif(const Screen *screen, const LintReport *report);

@@ -12,6 +12,7 @@ typedef struct {
 
 void *map_get(const Map *map, const char *key);
 void map_put(Map *map, const char *key, void *value);
+void map_remove(Map *map, const char *key);
 void map_free(Map *map);
 
 #endif

@@ -1,4 +1,5 @@
-/* A sign is one thing that a source tells of a release: an Event, a log line, a condition, a counter. */
+/* An observation is one thing that a source tells of a release: an Event, a log line, a condition, a counter.
+ */
 #ifndef REMGUARD_OBSERVATION_H
 #define REMGUARD_OBSERVATION_H
 
@@ -7,54 +8,55 @@
 /* In the order in which their wording is preferred. */
 typedef enum {
     SOURCE_EVENT,
+    SOURCE_NOTIFICATION, /* what notification-controller posts of an Event */
     SOURCE_CONDITION,
     SOURCE_LOG,
     SOURCE_COUNTERS, /* and history: totals with no dates, which overlap, so that they never add up */
     SOURCE_COUNT,
 } EvidenceSource;
 
-typedef enum {
-    OBSERVED_OTHER,
-    OBSERVED_STARTED,
-    OBSERVED_SUCCEEDED,
-    OBSERVED_FAILED,
-    OBSERVED_FOUND_FAILED,   /* may repeat for one failure */
-    OBSERVED_TEARDOWN_BEGUN, /* running, or failed: may repeat for one teardown */
-    OBSERVED_TEARDOWN,
-    OBSERVED_ROLLBACK_BEGUN,
-    OBSERVED_ROLLBACK,
-    OBSERVED_UNINSTALL,       /* a deletion or a rename */
-    OBSERVED_STRAY_UNINSTALL, /* no telling whose */
-} ObservationKind;
-
 typedef struct {
-    uint64_t id;      /* the same for each picture of one Event, line or condition */
+    Message message;
+    uint64_t id;      /* the same for each version of one Event, line or condition */
     Time first, last; /* for SOURCE_COUNTERS, both are the latest time that it can have happened */
     int64_t count;
-    const char *text;
     EvidenceSource source;
-    ObservationKind kind;
-    Action action;
     bool inferred;
+    bool during_watch; /* it was not there when a watch began */
 } Observation;
 typedef LIST_OF(Observation) Observations;
 
-/* A sign and the release that it is about. Its text is gone with the object that it came from. */
+/* An observation and the release that it is about. Its text is gone with the object that it came from. */
 typedef struct {
     const char *namespace, *name, *uid; /* `name` is "" if it is about no HelmRelease */
+    const char *unreadable;             /* what is wrong with its object, or NULL */
     Observation observation;
 } NamedObservation;
 
+/* An Event, with or without its kind, or notification-controller's payload for one. */
 bool is_event(const cJSON *object);
-bool event_decode(const cJSON *object, const Place *place, NamedObservation *named, Error *error);
+bool event_decode(const cJSON *object, Reading *reading, NamedObservation *named);
 bool is_log_line(const cJSON *object);
-bool log_line_decode(const cJSON *object, const Place *place, NamedObservation *named, Error *error);
+bool log_line_decode(const cJSON *object, Reading *reading, NamedObservation *named);
 
-/* One line of bounded length, without the Helm debug log that the controller appends. */
-const char *message_clean(Arena *arena, const char *message);
-/* What the reason and message of an Event or a condition tell. */
-Observation observation_from_reason(const char *reason, const char *message);
-/* The same for "running 'install' action ...", as the log and the Reconciling condition have it. */
-Observation observation_from_progress(const char *message);
+/* What a HelmRelease's status shows. */
+Observations status_observations(Arena *arena, const Release *release);
+/* About ABOUT_OTHER if there is none. */
+Observation stray_uninstall(const Release *release);
+/* The latest time at which the status saw an attempt or a remediation end, or 0. */
+Time status_settled(const Release *release);
+/* The controller finishes its attempt before it deletes, and may remediate what is to go anyway. */
+bool follows_deletion(const Observation *observation, const Release *release);
+
+static inline bool observation_is_dated(const Observation *observation)
+{
+    return observation->last && observation->source != SOURCE_COUNTERS;
+}
+int observation_time_order(const Observation *a, const Observation *b);
+/* Brings the versions of one Event together, from the earliest to the latest. 0 for the same version. */
+int observation_version_order(const Observation *a, const Observation *b);
+bool are_versions_of_one(const Observation *a, const Observation *b);
+/* The same source, topic and outcome. */
+bool are_alike(const Observation *a, const Observation *b);
 
 #endif

@@ -1,14 +1,12 @@
-/* One picture of a HelmRelease: the fields that matter here, and never its values. */
+/* A HelmRelease at one moment: the fields that matter here, and never its values. */
 #ifndef REMGUARD_RELEASE_H
 #define REMGUARD_RELEASE_H
 
-#include "remguard/clock.h"
-#include "remguard/error.h"
-#include "remguard/tree.h"
+#include "remguard/field.h"
+#include "remguard/message.h"
 
 #define HELM_GROUP "helm.toolkit.fluxcd.io"
 
-typedef enum { ACTION_NONE, ACTION_INSTALL, ACTION_UPGRADE, ACTION_TEST } Action;
 typedef enum { REMEDY_NONE, REMEDY_ROLLBACK, REMEDY_UNINSTALL } Remedy;
 
 typedef struct {
@@ -40,7 +38,8 @@ typedef struct {
 } Spec;
 
 typedef struct {
-    const char *type, *reason, *message;
+    const char *type, *reason;
+    Message message;
     Time changed;
     int64_t generation;
     bool is_true, is_false;
@@ -49,7 +48,7 @@ typedef struct {
 typedef struct {
     const char *status, *action;
     int64_t version;
-    Time latest; /* of the times in it */
+    Time started, latest; /* lastDeployed, and the latest of the times in it */
     bool failed_test;
 } Snapshot;
 
@@ -71,6 +70,7 @@ typedef struct {
     Reference parent;
     Labels labels;
     const char *ignored_rules; /* the remguard/ignore annotation */
+    const char *unreadable;    /* NULL, or which field was bad and has its default in its place */
     uint64_t resource_version;
     int64_t generation;
     Time created, deletion_asked;
@@ -82,7 +82,7 @@ typedef struct {
 
 bool is_release(const cJSON *object);
 /* The caller owns the result, which is NULL on failure. */
-Release *release_decode(const cJSON *object, const Place *place, Error *error);
+Release *release_decode(const cJSON *object, Reading *reading);
 void release_free(Release *release);
 
 const Condition *release_condition(const Release *release, const char *type);
@@ -91,13 +91,12 @@ const char *release_label(const Release *release, const char *key); /* NULL if a
 bool release_has_status_report(const Release *release);
 /* Conditions are written before the rest of the status, which is whole only once the controller is done. */
 bool release_status_is_whole(const Release *release);
-/* Orders pictures of one release from old to new. */
+/* Orders the versions of one HelmRelease from old to new. */
 int release_order(const Release *a, const Release *b);
 const char *namespace_or_default(const char *namespace);
 /* NAMESPACE/NAME, or NAME where a manifest leaves the namespace out. */
 const char *reference_text(Arena *arena, const char *namespace, const char *name);
 
-const char *action_name(Action action);
 const char *remedy_name(Remedy remedy);
 const Policy *policy_for(const Spec *spec, Action action);
 /* What a failure of this action leads to. */

@@ -26,12 +26,14 @@ void report_explanation(const Screen *screen, const Report *report, const Releas
 
 /* "tenant-a/cluster-cni (child of cluster)" */
 const char *phrase_title(Arena *arena, const ReleaseResult *result);
-/* "torn down twice" */
-const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict);
+/* "torn down twice, last at 11:20:07 UTC", or with no time if `now` is 0. */
+const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict, Time now);
 /* "torn down twice, last at 11:20:07 UTC, ready now" */
 const char *phrase_outcome(Arena *arena, const ReleaseResult *result, Time now);
 /* The failure behind the verdict, or why that is not known. NULL where nothing failed. */
 const char *phrase_cause(const ReleaseResult *result);
+/* Helm's error, if the remediation itself failed; otherwise NULL. */
+const char *phrase_remediation_error(const ReleaseResult *result);
 const char *phrase_summary(const Report *report);
 /* "event", "status" or "log" */
 const char *phrase_source(const Observation *observation);
@@ -57,7 +59,7 @@ typedef struct {
     Words details, fix;
     Place place; /* `file` is NULL if there is none */
     Level level;
-    ExitStatus outcome;
+    Conclusion conclusion;
     bool ignored;
 } Row;
 

@@ -1,40 +1,68 @@
-/* All that was learned about each release, and how far the sources reach. The order in which it is added,
- * and adding it twice, make no difference. */
+/* All that was learned about each release, and what the sources cover. The order in which it is added, and
+ * adding it twice, make no difference. */
 #ifndef REMGUARD_STORE_H
 #define REMGUARD_STORE_H
 
 #include "remguard/map.h"
 #include "remguard/observation.h"
 
-typedef enum { SEEN_ONCE, SEEN_BY_WATCH, SEEN_DELETED } Seen;
+/* How an object came to us. */
+typedef struct {
+    bool watched;      /* by a watch, its first list included */
+    bool during_watch; /* after that first list */
+    bool deleted;
+} Arrival;
 
-/* One HelmRelease, from its creation to its deletion. The Life with no uid gathers what came without one. */
-typedef struct ReleaseInstance {
-    struct ReleaseInstance *next;
-    const char *uid;
-    Release *latest; /* the latest, or NULL if only Events tell of it */
+typedef enum { COUNT_FAILURES, COUNT_ROLLBACKS, COUNT_TEARDOWNS, COUNT_KINDS } CountKind;
+
+typedef struct {
+    int64_t total;
+    bool unfinished; /* the last of them began, and was not seen to end */
+} RunningCount;
+
+/* What one source showed before `until`, in place of the observations that a long watch has dropped. */
+typedef struct {
+    Time until;
+    RunningCount counts[COUNT_KINDS];
+} EarlierCounts;
+
+/* One HelmRelease object, from its creation to its deletion. The instance with no uid gathers what came
+ * without one. */
+typedef struct {
+    char *uid;
+    Release *latest; /* NULL if only Events tell of it */
     Observations observations;
-    size_t tidy_observations; /* how many there were when they were last sorted */
-    int64_t announced[3];     /* failures, rollbacks and teardowns that a watch has told of */
-    bool stays_selected;      /* a watch selected it once, whatever its labels are now */
-    bool creation_watched, latest_watched, deletion_watched;
+    size_t merged;          /* how many there were when their repeats were last merged */
+    size_t compacted;       /* and when old ones were last dropped */
+    EarlierCounts *earlier; /* NULL, or one for each source */
+    uint64_t revision;
+    bool creation_watched, latest_watched, deletion_watched, appeared_during_watch;
 } ReleaseInstance;
 
-/* The lives that had one name. */
+/* All the instances that had one namespace and name. It owns them. */
 typedef struct {
     const char *key, *namespace, *name;
-    ReleaseInstance *instances;
-    LIST_OF(Span) logs; /* the reach of each log that has lines about it */
-    Time last_logged;   /* the last such line */
+    LIST_OF(ReleaseInstance *) instances; /* in the order of their arrival */
+    Map by_uid;                           /* filled once there are several */
+    LIST_OF(Span) logs;                   /* of each log that has lines about it */
+    Time last_logged;                     /* the last such line */
+    uint64_t revision;
     bool in_open_log;
 } ReleaseHistory;
 
 typedef struct {
-    Time read_at;      /* when the evidence was taken */
-    Time oldest_event; /* the earliest time at which an Event, of any object, was last seen */
+    Span span; /* empty if its time is not known */
+    bool of_events;
+} Gap;
+
+/* Which times and namespaces the evidence can speak for. */
+typedef struct {
+    Time read_at;           /* when the evidence was taken, or the watch began */
+    Time oldest_event;      /* the earliest time at which an Event, of any object, was last seen */
+    Time events_gone_until; /* as a record tells; otherwise it follows from the releases */
     Map event_namespaces;
     bool all_events_listed, events_forbidden, namespaces_forbidden, record_cut;
-    LIST_OF(Span) gaps;
+    LIST_OF(Gap) gaps;
 } Coverage;
 
 typedef struct {
@@ -43,24 +71,33 @@ typedef struct {
     LIST_OF(ReleaseHistory *) histories;
     LIST_OF(ReleaseHistory *) in_open_log;
     Coverage coverage;
-    size_t releases_read, changes;
+    size_t releases_read;
+    uint64_t revision; /* rises with each change, and is copied to what changed */
 } EvidenceStore;
 
 /* Takes ownership of the release. */
-ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, Seen seen);
+const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, Arrival arrival);
 /* For a release that a watch found gone without seeing it go. */
-ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, const char *uid);
-/* These return NULL for what is about no HelmRelease. */
-ReleaseHistory *store_add_event(EvidenceStore *store, const NamedObservation *event);
-ReleaseHistory *store_add_log_line(EvidenceStore *store, const NamedObservation *line);
+const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, const char *uid);
+/* NULL for what is about no HelmRelease. */
+const ReleaseHistory *store_add_observation(EvidenceStore *store, const NamedObservation *named,
+                                            Arrival arrival);
 /* Ends the log whose lines were added since the last call. */
-void store_close_log(EvidenceStore *store, Span coverage);
+void store_close_log(EvidenceStore *store, Span span);
 void store_note_event_time(EvidenceStore *store, Time last_seen);
 /* The namespace "" stands for all. */
 void store_note_events_listed(EvidenceStore *store, const char *namespace);
+/* Frees each history for which `is_unwanted` holds. */
+void store_forget(EvidenceStore *store, bool (*is_unwanted)(void *context, const ReleaseHistory *),
+                  void *context);
 void store_free(EvidenceStore *store);
 
-/* Sorts a life's signs and merges repeats. */
-void instance_tidy(ReleaseInstance *instance);
+/* NULL if there is none. */
+ReleaseInstance *history_instance(const ReleaseHistory *history, const char *uid);
+/* Drops what is older than the source's `until`, but for the first few of each kind. */
+void store_drop_counted(EvidenceStore *store, ReleaseHistory *history, ReleaseInstance *instance);
+
+/* Sorts by version, and keeps one of each. `discard` is optional, and gets the others. */
+void observations_merge(Observations *observations, void (*discard)(const Observation *));
 
 #endif

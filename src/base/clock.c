@@ -83,33 +83,45 @@ bool time_parse(const char *text, Time *time)
     return parts.tm_mday == day;
 }
 
-bool duration_parse(const char *text, Duration *duration)
+/* Go's limit, in milliseconds. */
+static const double longest_duration = 9.2e12;
+
+/* Negative if it is no duration. */
+static double milliseconds_in(const char *text)
 {
     static const struct {
         const char *name;
         double length;
     } units[] = {{"ns", 1e-6}, {"us", 1e-3}, {"µs", 1e-3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 36e5}};
-    const double longest = 9.2e12; /* Go's limit */
     double total = 0;
-    if (equal(text, "0")) {
-        *duration = 0;
-        return true;
-    }
+    if (equal(text, "0"))
+        return 0;
     do {
         char *end = NULL;
         double number = strtod(text, &end);
         if (end == text || end != text + strspn(text, "0123456789."))
-            return false;
+            return -1;
         size_t unit = 0;
         while (!(text = after(end, units[unit].name)))
             if (++unit == COUNT_OF(units))
-                return false;
+                return -1;
         total += number * units[unit].length;
     } while (*text);
-    if (total > longest)
+    return total;
+}
+
+bool duration_parse(const char *text, Duration *duration)
+{
+    double total = milliseconds_in(text);
+    if (total < 0 || total > longest_duration)
         return false;
     *duration = (Duration)(total + 0.5);
     return true;
+}
+
+bool duration_is_too_long(const char *text)
+{
+    return milliseconds_in(text) > longest_duration;
 }
 
 static __attribute__((format(strftime, 2, 0))) Phrase in_utc(Time time, const char *format)

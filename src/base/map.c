@@ -45,6 +45,21 @@ void map_put(Map *map, const char *key, void *value)
     *slot = (MapSlot){hash, key, value};
 }
 
+void map_remove(Map *map, const char *key)
+{
+    MapSlot *slot = map->count ? slot_for(map, key, hash_text(0, key)) : NULL;
+    if (!slot || !slot->key)
+        return;
+    *slot = (MapSlot){0};
+    map->count--;
+    /* The entries behind it may have passed over it, so each is put in again. */
+    for (size_t i = (size_t)(slot - map->slots) + 1; map->slots[i & (map->capacity - 1)].key; i++) {
+        MapSlot moved = map->slots[i & (map->capacity - 1)];
+        map->slots[i & (map->capacity - 1)] = (MapSlot){0};
+        *slot_for(map, moved.key, moved.hash) = moved;
+    }
+}
+
 void map_free(Map *map)
 {
     free(map->slots);

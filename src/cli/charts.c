@@ -59,7 +59,7 @@ static bool fetch_secrets(Run *run, ReleaseSet *set)
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
     Words fallback = selection_namespaces(run->memory, &run->criteria.selection);
-    ObjectHandler handler = release_set_sink(set);
+    ObjectHandler handler = release_set_secret_handler(set);
     if (!cluster_list(&run->cluster, &listings, &fallback, &handler, &run->error))
         return false;
     EACH (listing, listings)

@@ -124,6 +124,8 @@ extern const char overview[], selection_help[], exit_help[];
 
 /* Prints the error and gives the status for it. */
 ExitStatus refuse(const Error *error);
+/* A finding stands even if the run had a problem; a pass does not. */
+ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 
 ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);

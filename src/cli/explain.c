@@ -1,6 +1,6 @@
 #include "run.h"
 
-/* The lives that the name stands for, without their children. */
+/* The instances that the name stands for, without their children. */
 static bool find_subjects(Run *run, const Assessment *assessment, ReleaseResults *subjects)
 {
     enum { MOST_NAMED = 5 };
@@ -39,9 +39,10 @@ static Words probable_losses(Run *run, ReleaseSet *set, const Assessment *assess
     return lines;
 }
 
-static bool explain(Run *run, ReleaseSet *set, const Assessment *assessment)
+static bool explain(Run *run, ReleaseSet *set)
 {
-    Report report = run_report(run, assessment);
+    Report report = run_report(run);
+    const Assessment *assessment = report.assessment;
     ReleaseResults subjects = {0};
     if (report.problem)
         return FAIL(&run->error, "%s", report.problem);
@@ -62,11 +63,6 @@ static bool explain(Run *run, ReleaseSet *set, const Assessment *assessment)
     return true;
 }
 
-static bool take_secret(void *set, const cJSON *object, const Place *place, Error *error)
-{
-    return !is_helm_secret(object) || release_set_sink(set).take(set, object, place, error);
-}
-
 ExitStatus explain_main(const Arguments *arguments)
 {
     if (arguments->operands.count != 1) {
@@ -76,14 +72,9 @@ ExitStatus explain_main(const Arguments *arguments)
     Run run;
     bool ok = run_begin(&run, arguments);
     ReleaseSet set = {.live = !run.files.count};
-    run.collector.others = &(ObjectHandler){take_secret, &set, false};
-    ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &set);
-    if (ok) {
-        Assessment assessment;
-        assess(&assessment, &run.collector.store, &run.criteria);
-        ok = explain(&run, &set, &assessment);
-        assessment_free(&assessment);
-    }
+    run.collector.reader.helm_secrets = release_set_secret_handler(&set);
+    ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &set) &&
+         explain(&run, &set);
     release_set_free(&set);
     return run_end(&run, ok, EXIT_NOTHING_FOUND);
 }

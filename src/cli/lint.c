@@ -13,45 +13,67 @@ static bool read_disabled(Run *run, Words *disabled)
     return true;
 }
 
-static bool read_releases(Run *run, ReleaseSet *set)
+static bool read_releases(Run *run, ReleaseSet *set, Reader *reader)
 {
-    ObjectHandler handler = release_set_sink(set);
     if (!set->live)
-        return manifests_read(run, &handler);
+        return reader_read_paths(reader, &run->files, &run->error);
     Words namespaces = selection_namespaces(run->memory, &run->criteria.selection);
     /* Even under --no-children, what the children lose counts for their parent. */
     PUSH_IN(run->memory, run->listings, listing_for(RESOURCE_RELEASES, &namespaces, true));
+    ObjectHandler handler = reader_handler(reader);
     return cluster_list(&run->cluster, &run->listings, &namespaces, &handler, &run->error);
 }
 
-static bool found(Run *run, ReleaseSet *set, ExitStatus *status)
+/* Why the findings may not be all, or NULL. */
+static const char *find_problem(Run *run, const Reader *reader, const LintFindings *found,
+                                const bool *matched)
+{
+    enum { MOST_NAMED = 3 };
+    const Selection *selection = &run->criteria.selection;
+    bool may_be_empty = reader->allows_empty && !selection->names.count;
+    Error error;
+    if (reader_problem(reader))
+        return reader_problem(reader);
+    if (!selection_is_met(selection, matched, found->releases.count + may_be_empty, run_origin(run), &error))
+        return arena_text(run->memory, error.text);
+    if (found->unreadable.count)
+        return words_prose(run->memory, &found->unreadable, MOST_NAMED);
+    return reader->record_cut ? "the record is cut short" : NULL;
+}
+
+static bool lint(Run *run, ReleaseSet *set, ExitStatus *status)
 {
     const Arguments *arguments = run->arguments;
-    const Selection *selection = &run->criteria.selection;
-    bool *matched = ARENA_NEW(run->memory, bool, selection->names.count);
+    bool *matched = ARENA_NEW(run->memory, bool, run->criteria.selection.names.count);
+    Reader reader = {.memory = run->memory,
+                     .receiver = release_set_receiver(set),
+                     .helm_secrets = release_set_secret_handler(set),
+                     .from_server = set->live,
+                     .wants_lines = !set->live,
+                     .manifests_only = true,
+                     .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
     Words disabled;
-    if (!read_disabled(run, &disabled) || !read_releases(run, set) || !charts_read_rendered(run, set) ||
-        !charts_attach(run, set, matched))
+    if (!read_disabled(run, &disabled) || !read_releases(run, set, &reader) ||
+        !charts_read_rendered(run, set) || !charts_attach(run, set, matched))
         return false;
     LintFindings found = lint_find(set, &disabled);
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
     LintReport report = {.found = &found,
                          .memory = run->memory,
                          .origin = run_origin(run),
+                         .problem = find_problem(run, &reader, &found, matched),
                          .fail_on =
                              threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                          .strict = has_switch(arguments, OPTION_STRICT_CHARTS)};
-    bool may_be_empty = has_switch(arguments, OPTION_ALLOW_EMPTY) && !selection->names.count;
-    if (!selection_is_met(selection, matched, found.releases.count + may_be_empty, run_origin(run),
-                          &run->error)) {
-        if (!found.releases.count)
-            return false;
-        report.problem = arena_text(run->memory, run->error.text);
-        PUSH_IN(run->memory, found.complaints, report.problem);
-    }
-    *status = outputs_write(run, NULL, &report) ? lint_outcome(&report) : refuse(&run->error);
+    if (report.problem && !found.releases.count)
+        return FAIL(&run->error, "%s", report.problem);
+    *status = outputs_write(run, NULL, &report)
+                  ? exit_status_for(lint_conclusion(&found, report.fail_on, report.strict), report.problem)
+                  : refuse(&run->error);
     EACH (complaint, found.complaints)
         diagnose("%s", *complaint);
+    if (report.problem)
+        diagnose("%s", report.problem);
     return true;
 }
 
@@ -72,7 +94,7 @@ ExitStatus lint_main(const Arguments *arguments)
     bool ok = run_begin(&run, arguments);
     ReleaseSet set = {.live = !run.files.count,
                       .default_retry_on_failure = has_switch(arguments, OPTION_DEFAULT_RETRY)};
-    ok = ok && found(&run, &set, &status);
+    ok = ok && lint(&run, &set, &status);
     release_set_free(&set);
     return run_end(&run, ok, status);
 }

@@ -9,6 +9,13 @@ ExitStatus refuse(const Error *error)
     return EXIT_CANNOT_JUDGE;
 }
 
+ExitStatus exit_status_for(Conclusion conclusion, const char *problem)
+{
+    if (conclusion == CONCLUSION_FOUND)
+        return EXIT_FOUND;
+    return conclusion == CONCLUSION_UNDECIDED || problem ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
+}
+
 static ExitStatus dispatch(Arena *memory, const Words *words)
 {
     if (words->count && equal(words->items[0], "__complete"))

@@ -4,7 +4,8 @@
 bool run_begin(Run *run, const Arguments *arguments)
 {
     *run = (Run){.arguments = arguments, .memory = arguments->memory};
-    run->collector.store.coverage.read_at = clock_now();
+    run->assessment.criteria = &run->criteria;
+    collector_begin(&run->collector, run->memory, clock_now());
     return outputs_choose(run) && settings_read(run) && inputs_choose(run);
 }
 
@@ -26,6 +27,7 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
     EACH (output, run->outputs)
         if (output->path && output->screen.file)
             fclose(output->screen.file);
+    assessment_free(&run->assessment);
     store_free(&run->collector.store);
     cluster_close(&run->cluster);
     return status;
@@ -34,21 +36,22 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
 static bool gather_files(Run *run)
 {
     Collector *collector = &run->collector;
-    if (!collector_files(collector, &run->files, &run->error) || !settings_read_since(run))
+    if (!collector_read_paths(collector, &run->files, &run->error) || !settings_read_since(run))
         return false;
     if (collector->store.releases_read ||
         (run->criteria.selection.deleted && collector->store.histories.count))
         return true;
+    if (reader_problem(&collector->reader))
+        return FAIL(&run->error, "%s", reader_problem(&collector->reader));
     return FAIL(&run->error, "no HelmRelease in %s%s", run_origin(run),
-                collector->log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
+                collector->reader.log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
 }
 
 bool run_gather(Run *run)
 {
     Collector *collector = &run->collector;
     const char *record = argument(run->arguments, OPTION_RECORD);
-    if (record &&
-        !(collector->recorder = recorder_open(record, collector->store.coverage.read_at, &run->error)))
+    if (record && !collector_record(collector, record, &run->error))
         return false;
     if (run->files.count)
         return gather_files(run);
@@ -57,7 +60,7 @@ bool run_gather(Run *run)
 
 bool run_gather_logs(Run *run)
 {
-    return collector_logs(&run->collector, &run->arguments->values[OPTION_LOGS], &run->error);
+    return reader_read_logs(&run->collector.reader, &run->arguments->values[OPTION_LOGS], &run->error);
 }
 
 static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
@@ -70,18 +73,21 @@ static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
     return false;
 }
 
-Report run_report(Run *run, const Assessment *assessment)
+Report run_report(Run *run)
 {
+    Assessment *assessment = &run->assessment;
+    assessment_complete(assessment, &run->collector.store);
     Report report = {.assessment = assessment,
                      .memory = run->memory,
                      .origin = run_origin(run),
                      .input_flags = inputs_as_flags(run),
+                     .problem = reader_problem(&run->collector.reader),
                      .now = clock_now(),
                      .tree = has_switch(run->arguments, OPTION_TREE),
                      .no_headers = has_switch(run->arguments, OPTION_NO_HEADERS)};
     Error error;
-    if (!selection_is_met(&run->criteria.selection, assessment->names_matched, assessment->selected.count,
-                          run_origin(run), &error))
+    if (!report.problem && !selection_is_met(&run->criteria.selection, assessment->names_matched,
+                                             assessment->selected.count, run_origin(run), &error))
         report.problem = arena_format(run->memory, "%s%s", error.text,
                                       !assessment->selected.count && has_deleted_namesake(run, assessment)
                                           ? "; --deleted shows those that no longer exist"
@@ -104,21 +110,18 @@ static void note_replaced_releases(const Assessment *assessment)
 
 ExitStatus run_conclude(Run *run, const char *trouble)
 {
-    Assessment assessment;
-    assess(&assessment, &run->collector.store, &run->criteria);
-    Report report = run_report(run, &assessment);
+    const Assessment *assessment = &run->assessment;
+    Report report = run_report(run);
     report.problem = trouble ? trouble : report.problem;
     if (run->collector.recorder)
-        recorder_flush(run->collector.recorder, &assessment, &run->collector.store.coverage);
-    bool recorded = close_record(run, true, &run->error);
-    if (!recorded)
-        refuse(&run->error);
-
-    ExitStatus status =
-        run->arguments->command->bit == LIST ? EXIT_NOTHING_FOUND : assessment_outcome(&assessment);
-    if (status != EXIT_FOUND && (report.problem || !recorded))
-        status = EXIT_CANNOT_JUDGE;
-    if (!assessment.selected.count) {
+        recorder_flush(run->collector.recorder, assessment, &run->collector.store.coverage);
+    if (!close_record(run, true, &run->error))
+        report.problem = arena_format(run->memory, "%s%s%s", report.problem ? report.problem : "",
+                                      report.problem ? "; " : "", run->error.text);
+    ExitStatus status = exit_status_for(
+        run->arguments->command->bit == LIST ? CONCLUSION_PASSED : assessment_conclusion(assessment),
+        report.problem);
+    if (!assessment->selected.count) {
         error_set(&run->error, NULL, "%s", report.problem);
         outputs_write_failure(run);
     } else if (!outputs_write(run, &report, NULL)) {
@@ -128,7 +131,6 @@ ExitStatus run_conclude(Run *run, const char *trouble)
         diagnose("%s", report.problem);
     if (run->criteria.since > report.now)
         diagnose("note: --since %s is in the future", time_text(run->criteria.since).text);
-    note_replaced_releases(&assessment);
-    assessment_free(&assessment);
+    note_replaced_releases(assessment);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What the commands that read releases share: their settings, their sources and their outputs. */
+/* What the commands that read releases share: their settings, their inputs and their outputs. */
 #ifndef REMGUARD_RUN_H
 #define REMGUARD_RUN_H
 
@@ -19,6 +19,7 @@ typedef struct {
     Cluster cluster;
     Listings listings;
     Collector collector;
+    Assessment assessment;
     LIST_OF(Output) outputs; /* standard output first */
     bool takes_standard_input;
     Error error;
@@ -41,23 +42,22 @@ void inputs_note_unread_pipe(const Run *run);
 /* The flags that make another command read the same, each after a space. Credentials are left out. */
 const char *inputs_as_flags(const Run *run);
 
-/* Fills the ledger from the files or the cluster. */
+/* Fills the store from the files or the cluster. */
 bool run_gather(Run *run);
 bool run_gather_logs(Run *run);
-Report run_report(Run *run, const Assessment *assessment);
-/* Assesses the ledger, closes the record and writes every output. `trouble` is what went wrong before. */
+/* Completes the assessment. */
+Report run_report(Run *run);
+/* Assesses the store, closes the record and writes every output. `trouble` is what went wrong before. */
 ExitStatus run_conclude(Run *run, const char *trouble);
 
 bool outputs_choose(Run *run);
 bool outputs_open(Run *run);
-/* One of `report` and `review` is given. Fails if a file could not be written. */
+/* One of `report` and `found` is given. Fails if a file could not be written. */
 bool outputs_write(Run *run, const Report *report, const LintReport *found);
 void outputs_write_failure(Run *run);
 
 bool charts_read_rendered(Run *run, ReleaseSet *set);
-/* Selects, fetches the Secrets that a live run needs, and weighs what each teardown would cost. */
+/* Selects, fetches the Secrets that a live run needs, and sums up what each teardown would cost. */
 bool charts_attach(Run *run, ReleaseSet *set, bool *matched);
-/* -f for lint, which passes over what isn't a manifest in a directory. */
-bool manifests_read(Run *run, const ObjectHandler *handler);
 
 #endif

@@ -1,72 +1,52 @@
+#include "announcer.h"
 #include "child.h"
 #include "run.h"
 
 #define TICK (SECOND / 10)
+/* Events and children may come a while after the release that they belong to has gone. */
+#define TIME_TO_FORGET (10 * MINUTE)
 /* A large fleet is assessed less often, so that most of the time goes to reading. */
 enum { READING_PER_ASSESSING = 5 };
+
+typedef struct {
+    Duration time; /* by clock_elapsed */
+    uint64_t revision;
+} Checkpoint;
 
 typedef struct {
     Run run;
     Feeds *feeds;
     Child child;
-    bool until_ready, fail_fast;
+    Announcer announcer;
+    bool until_ready, fail_fast, found;
     Duration timeout, started, next_review;
-    size_t reviewed_changes;
-    bool has_reviewed, found;
-    size_t releases;
-    Wait wait;   /* without its holdup, which is gone with the assessment */
-    Error delay; /* what the releases are waiting for */
+    uint64_t reviewed_revision, idle_since;
+    Checkpoint checkpoint;
+    Wait wait;
 } Watch;
 
-static void announce(const Watch *watch, Arena *arena, const ReleaseResult *result)
+static void compact(Watch *watch)
 {
-    for (Verdict verdict = LESSER(watch->run.criteria.fail_on, VERDICT_ROLLBACK); verdict < VERDICT_COUNT;
-         verdict++) {
-        int64_t count = result_count(result, verdict),
-                *announced = &result->instance->announced[verdict - VERDICT_RETRY];
-        if (count <= *announced)
-            continue;
-        *announced = count;
-        const char *cause = result_latest_cause(arena, result);
-        diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(arena, result),
-                 phrase_verdict(arena, result, verdict), watch->has_reviewed ? "" : " before the watch began",
-                 result->ignored ? " (ignored)" : "", cause ? "; cause: " : "", cause ? cause : "");
+    EvidenceStore *store = &watch->run.collector.store;
+    if (clock_elapsed() - watch->checkpoint.time >= TIME_TO_FORGET) {
+        watch->idle_since = watch->checkpoint.revision;
+        watch->checkpoint = (Checkpoint){clock_elapsed(), store->revision};
     }
-}
-
-static void describe_delay(Watch *watch, Assessment *assessment)
-{
-    const ReleaseResult *blocker = watch->wait.blocker;
-    if (!blocker) {
-        assessment_has_all_names(assessment, watch->run.cluster.label, &watch->delay);
-        return;
-    }
-    const Condition *ready = release_condition(blocker->release, "Ready");
-    error_set(&watch->delay, NULL, "%s is %s%s%s", blocker->history->key, state_name(result_state(blocker)),
-              ready ? ": " : "", ready ? ready->message : "");
-    watch->wait.blocker = NULL;
+    assessment_compact(&watch->run.assessment, store, watch->idle_since);
 }
 
 static void review(Watch *watch)
 {
     Collector *collector = &watch->run.collector;
+    Assessment *assessment = &watch->run.assessment;
     Duration start = clock_elapsed();
-    Assessment assessment;
-    assess(&assessment, &collector->store, &watch->run.criteria);
+    compact(watch);
     if (collector->recorder)
-        recorder_flush(collector->recorder, &assessment, &collector->store.coverage);
-    watch->releases = 0;
-    EACH (result, assessment.selected) {
-        announce(watch, &assessment.memory, *result);
-        (*result)->instance->stays_selected = (*result)->release != NULL;
-        watch->releases += !(*result)->gone;
-    }
-    watch->found = assessment_outcome(&assessment) == EXIT_FOUND;
-    watch->wait = assessment_wait(&assessment);
-    describe_delay(watch, &assessment);
-    assessment_free(&assessment);
-    watch->has_reviewed = true;
-    watch->reviewed_changes = collector->store.changes;
+        recorder_flush(collector->recorder, assessment, &collector->store.coverage);
+    announce(&watch->announcer, assessment, false);
+    watch->found = assessment_conclusion(assessment) == CONCLUSION_FOUND;
+    watch->wait = assessment_wait(assessment, watch->run.cluster.label);
+    watch->reviewed_revision = collector->store.revision;
     watch->next_review = clock_elapsed() + GREATER(TICK, READING_PER_ASSESSING * (clock_elapsed() - start));
 }
 
@@ -85,7 +65,7 @@ static bool take_a_step(Watch *watch)
     if (!feeds_pump(watch->feeds, watch->child.wake, TICK, &watch->run.error))
         return false;
     child_poll(&watch->child);
-    if (watch->reviewed_changes != watch->run.collector.store.changes &&
+    if ((watch->reviewed_revision != watch->run.collector.store.revision || watch->announcer.holds_back) &&
         clock_elapsed() >= watch->next_review)
         review(watch);
     return true;
@@ -131,8 +111,8 @@ static bool follow_releases(Watch *watch)
         while (!(ended = watch->child.interrupted || is_cut_off(watch)) && !is_settled(watch)) {
             progress_show("watching %s for %s: %zu of %zu ready%s%s", watch->run.cluster.label,
                           duration_rough(clock_elapsed() - watch->started).text, watch->wait.ready,
-                          watch->releases, watch->wait.state == WAIT_OVER ? "" : "; ",
-                          watch->wait.state == WAIT_OVER ? "" : watch->delay.text);
+                          watch->wait.existing, watch->wait.state == WAIT_OVER ? "" : "; ",
+                          watch->wait.state == WAIT_OVER ? "" : watch->wait.reason.text);
             if (!take_a_step(watch))
                 return false;
         }
@@ -143,9 +123,9 @@ static bool follow_releases(Watch *watch)
     if (!watch->until_ready || watch->wait.state == WAIT_OVER || (watch->fail_fast && watch->found))
         return true;
     if (watch->wait.state == WAIT_HOPELESS)
-        return FAIL(&watch->run.error, "the releases will not become Ready: %s", watch->delay.text);
+        return FAIL(&watch->run.error, "the releases will not become Ready: %s", watch->wait.reason.text);
     return FAIL(&watch->run.error, "%s before the releases were Ready: %s",
-                has_timed_out(watch) ? "timed out" : "interrupted", watch->delay.text);
+                has_timed_out(watch) ? "timed out" : "interrupted", watch->wait.reason.text);
 }
 
 static bool follow(Watch *watch)
@@ -168,12 +148,13 @@ static bool stand_watch(Watch *watch)
     const Arguments *arguments = run->arguments;
     watch->until_ready = has_switch(arguments, OPTION_UNTIL_READY);
     watch->fail_fast = has_switch(arguments, OPTION_FAIL_FAST);
-    run->collector.listed_as = SEEN_BY_WATCH;
+    run->collector.reader.arrival.watched = true;
     if (arguments->has_dashes && !arguments->after_dashes.count)
         return FAIL(&run->error, "no command follows --");
     if (!duration_option(run, OPTION_TIMEOUT, "timeout", &watch->timeout) || !outputs_open(run) ||
         !run_gather(run))
         return false;
+    run->collector.reader.arrival.during_watch = true;
     child_catch_signals(&watch->child);
     watch->feeds = feeds_open(&run->cluster, &run->listings, &run->collector, &run->error);
     watch->started = clock_elapsed();
@@ -188,6 +169,8 @@ ExitStatus watch_main(const Arguments *arguments)
         return run_end(run, false, EXIT_CANNOT_JUDGE);
     const char *trouble = follow(&watch) ? NULL : arena_text(run->memory, run->error.text);
     progress_clear();
+    announce(&watch.announcer, &run->assessment, true);
+    announcer_free(&watch.announcer);
     feeds_close(watch.feeds);
     /* Logs come last, so that the command may still write them. */
     if (!run_gather_logs(run) && !trouble)

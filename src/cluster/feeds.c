@@ -47,7 +47,7 @@ static bool take_frame(void *context, const cJSON *frame, const Place *place, Er
         snprintf(feed->listing.resource_version, sizeof feed->listing.resource_version, "%s", version);
     feed->last_level = clock_now();
     feed->frames++;
-    ObjectHandler handler = collector_handler(feed->collector);
+    ObjectHandler handler = reader_handler(&feed->collector->reader);
     return handler.take(handler.context, frame, place, error);
 }
 
@@ -58,7 +58,7 @@ static bool take_whole_lines(Feed *feed, Error *error)
     while (length && output->data[length - 1] != '\n')
         length--;
     bool ok = !length || input_read_bytes("the watch", output->data, length,
-                                          &(ObjectHandler){take_frame, feed, false}, error);
+                                          &(ObjectHandler){.take = take_frame, .context = feed}, error);
     buffer_drop_front(output, length);
     return ok;
 }
@@ -97,20 +97,6 @@ static bool take_and_count_present(void *context, const cJSON *object, const Pla
     return roll->onward.take(roll->onward.context, object, place, error);
 }
 
-static void note_vanished(const Feed *feed, const Map *present)
-{
-    const char *namespace = feed->listing.namespace;
-    EACH (entry, feed->collector->store.histories) {
-        const ReleaseHistory *history = *entry;
-        if (*namespace && !equal(namespace, history->namespace))
-            continue;
-        for (const ReleaseInstance *instance = history->instances; instance; instance = instance->next)
-            if (instance->latest && !instance->deletion_watched && !map_get(present, instance->uid))
-                collector_note(feed->collector,
-                               (Note){NOTE_VANISHED, history->namespace, history->name, instance->uid, {0}});
-    }
-}
-
 /* Events outlast a gap, so only one in the releases' own feed hides anything. */
 static void note_gap(const Feed *feed)
 {
@@ -120,16 +106,17 @@ static void note_gap(const Feed *feed)
 
 static bool list_again(Feeds *feeds, Feed *feed)
 {
-    RollCall roll = {.onward = collector_handler(feed->collector)};
+    RollCall roll = {.onward = reader_handler(&feed->collector->reader)};
     Listing listing = {.resource = feed->listing.resource, .namespace = feed->listing.namespace};
-    bool ok = cluster_list(feeds->cluster, &(Listings){&listing, 1, 1}, &(Words){0},
-                           &(ObjectHandler){take_and_count_present, &roll, false}, &feeds->trouble) &&
-              listing.outcome == LIST_DONE;
+    bool ok =
+        cluster_list(feeds->cluster, &(Listings){&listing, 1, 1}, &(Words){0},
+                     &(ObjectHandler){.take = take_and_count_present, .context = &roll}, &feeds->trouble) &&
+        listing.outcome == LIST_DONE;
     if (ok) {
         if (listing.resource == RESOURCE_RELEASES) {
             diagnose("%s: the watch has a gap since %s; listed the releases again",
                      time_of_day(clock_now()).text, time_of_day(feed->last_level).text);
-            note_vanished(feed, &roll.uids);
+            collector_note_vanished(feed->collector, listing.namespace, &roll.uids);
         }
         note_gap(feed);
         feed->listing = listing;

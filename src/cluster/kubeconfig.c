@@ -93,13 +93,14 @@ bool cluster_identify(Cluster *cluster, Error *error)
     Call *call = &cluster->config;
     if (!call->pid)
         return true;
-    if (!finish(call, "read the kubeconfig", &(ObjectHandler){take_config, cluster, false}, error))
+    if (!finish(call, "read the kubeconfig", &(ObjectHandler){.take = take_config, .context = cluster},
+                error))
         return false;
     Words request = words_split(&cluster->memory, "version --client --output=json", " ");
     return !*cluster->path_prefix ||
            (call_start(call, &(Kubectl){.silence_limit = cluster->kubectl.silence_limit}, &request, error) &&
-            finish(call, "ask kubectl for its version", &(ObjectHandler){take_version, cluster, false},
-                   error));
+            finish(call, "ask kubectl for its version",
+                   &(ObjectHandler){.take = take_version, .context = cluster}, error));
 }
 
 void cluster_close(Cluster *cluster)

@@ -113,7 +113,7 @@ static bool read_page(Cluster *cluster, Fetch *fetch, Error *error)
             listing->outcome = LIST_NOT_SERVED;
         if ((ok = listing->outcome != LIST_WANTED))
             listing->refusal = arena_text(&cluster->memory, error->text);
-    } else if (!call_read(call, &(ObjectHandler){take_from_page, fetch, false}, error)) {
+    } else if (!call_read(call, &(ObjectHandler){.take = take_from_page, .context = fetch}, error)) {
         error_set(error, NULL, "cannot %s: %s", doing, error->text);
     } else if (!(ok = fetch->reached_its_end)) {
         error_set(error, NULL, "cannot %s: the server's reply is cut short, or is no list", doing);
@@ -195,9 +195,10 @@ static bool discover_version(Cluster *cluster, Error *error)
                       error))
         return false;
     call_await(&call);
-    bool ok = call.status == 0 ? call_read(&call, &(ObjectHandler){take_api_group, cluster, false}, error)
-                               : call_was_refused(&call, "NotFound") ||
-                                     call_failure(&call, "find the HelmRelease API", error);
+    bool ok =
+        call.status == 0
+            ? call_read(&call, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)
+            : call_was_refused(&call, "NotFound") || call_failure(&call, "find the HelmRelease API", error);
     call_free(&call);
     return ok &&
            ((*cluster->version && !equal(tried, cluster->version)) ||
@@ -254,7 +255,8 @@ bool cluster_survey(Cluster *cluster, const Selection *selection, Collector *col
     bool children = !selection->no_children;
     PUSH_IN(&cluster->memory, *listings, listing_for(RESOURCE_RELEASES, &namespaces, children));
     PUSH_IN(&cluster->memory, *listings, listing_for(RESOURCE_EVENTS, &namespaces, children));
-    ObjectHandler handler = collector_handler(collector);
+    collector->reader.from_server = true;
+    ObjectHandler handler = reader_handler(&collector->reader);
     if (!cluster_list(cluster, listings, &namespaces, &handler, error))
         return false;
     EACH (listing, *listings) {

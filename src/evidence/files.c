@@ -1,80 +1,82 @@
-/* Evidence from files: -f and --logs. */
-#include "remguard/collector.h"
+/* The files that the user names, with -f and --logs. */
+#include "files.h"
 
-static void end_log(Collector *collector)
+bool read_file(Reader *reader, const char *path, Error *error)
 {
-    if (collector->store.in_open_log.count || collector->open_log.to)
-        collector_note(collector, (Note){.type = NOTE_LOG_END, .span = collector->open_log});
-}
-
-static bool read_objects(Collector *collector, const char *path, Error *error)
-{
-    ObjectHandler handler = collector_handler(collector);
-    size_t lines_before = collector->log_lines;
-    bool ok = input_read_file(path, &handler, input_read, error);
-    if (collector->in_record && (ok || error->cut_short)) {
+    ObjectHandler handler = reader_handler(reader);
+    reader->refused = false;
+    bool ok = input_read_file(path, &handler, reader->manifests_only ? input_read : input_read_objects_or_log,
+                              error);
+    if (reader->in_record && (ok || error->cut_short)) {
         diagnose("%s: the record is cut short; it was read up to its last whole line", path_name(path));
-        ok = collector->store.coverage.record_cut = true;
-    } else if (!ok && collector->log_lines > lines_before) {
-        error_set(error, NULL, "%s; --logs reads a log that has other lines in it", error->text);
+        ok = reader->record_cut = true;
     }
-    collector->in_record = false;
-    end_log(collector);
+    reader->in_record = false;
+    reader_end_log(reader);
     return ok;
 }
 
-static bool take_if_log_line(void *collector, const cJSON *object, const Place *place, Error *error)
+bool read_log_file(Reader *reader, const char *path, Error *error)
 {
-    return !is_log_line(object) || collector_log_line(collector, object, place, error);
-}
-
-static bool read_log(Collector *collector, const char *path, Error *error)
-{
-    bool ok =
-        input_read_file(path, &(ObjectHandler){take_if_log_line, collector, false}, input_read_log, error);
-    end_log(collector);
+    ObjectHandler handler = reader_log_handler(reader);
+    bool ok = input_read_file(path, &handler, input_read_log, error);
+    reader_end_log(reader);
     return ok;
 }
 
-static bool read_directory(Collector *collector, const char *directory, Error *error)
+static bool read_named_file(Reader *reader, const char *path, Error *error)
 {
-    Words files = {0};
-    if (!directory_files(&collector->store.memory, directory, &files, error))
+    size_t before = reader->objects + reader->evidence;
+    if (!read_file(reader, path, error))
         return false;
-    EACH (file, files) {
-        if (path_has_extension(*file, "json jsonl yaml yml") && !read_objects(collector, *file, error))
-            return false;
-        if (path_has_extension(*file, "log") && !read_log(collector, *file, error))
-            return false;
-    }
-    return true;
+    return reader->objects + reader->evidence > before || reader->allows_empty ||
+           FAIL(error, "%s holds no Kubernetes object%s", path_name(path),
+                reader->manifests_only ? "" : " and no line of helm-controller's log");
 }
 
-bool collector_files(Collector *collector, const Words *paths, Error *error)
+bool reader_read_paths(Reader *reader, const Words *paths, Error *error)
 {
     EACH (path, *paths)
-        if (!(path_is_directory(*path) ? read_directory : read_objects)(collector, *path, error))
+        if (!(path_is_directory(*path) ? read_folder : read_named_file)(reader, *path, error))
             return false;
-    EACH (list, collector->paged_lists)
-        if (!words_contain(&collector->ended_lists, *list))
+    EACH (list, reader->paged_lists)
+        if (!words_contain(&reader->ended_lists, *list))
             return FAIL(error,
                         "the input is cut short: the %s has a continue token, and its last page is missing",
                         *list);
-    /* Whether Events had expired is a question of when they were saved. */
-    if (collector->recorded_at && !collector->read_outside_record)
-        collector->store.coverage.read_at = collector->recorded_at;
     return true;
 }
 
-bool collector_logs(Collector *collector, const Words *paths, Error *error)
+bool reader_read_logs(Reader *reader, const Words *paths, Error *error)
 {
+    reader->from_server = false;
     EACH (path, *paths) {
-        size_t lines_before = collector->log_lines;
-        if (!read_log(collector, *path, error))
+        size_t lines_before = reader->log_lines;
+        if (!read_log_file(reader, *path, error))
             return false;
-        if (collector->log_lines == lines_before)
-            return FAIL(error, "%s has no line of helm-controller's JSON log about a HelmRelease",
+        if (reader->log_lines == lines_before)
+            return FAIL(error, "%s has no line of helm-controller's log about a HelmRelease",
                         path_name(*path));
     }
     return true;
+}
+
+const char *reader_problem(const Reader *reader)
+{
+    enum { MOST_NAMED = 3 };
+    if (!reader->unreadable.count)
+        return NULL;
+    return arena_format(reader->memory, "cannot read %s",
+                        words_prose(reader->memory, &reader->unreadable, MOST_NAMED));
+}
+
+bool file_holds_input(const char *path)
+{
+    Arena memory = {0};
+    Reader reader = {.memory = &memory};
+    ObjectHandler handler = reader_handler(&reader);
+    Error ignored;
+    input_read_file(path, &handler, input_read_objects_or_log, &ignored);
+    arena_free(&memory);
+    return reader.objects + reader.evidence > 0;
 }

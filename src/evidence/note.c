@@ -1,5 +1,6 @@
-#include "remguard/collector.h"
-#include "remguard/field.h"
+#include "remguard/note.h"
+
+#include "remguard/text.h"
 
 static const char *const note_names[NOTE_TYPE_COUNT] = {
     [NOTE_EVENTS_LISTED] = "events-listed",
@@ -28,21 +29,23 @@ cJSON *note_encode(const Note *note)
     add_if_given(object, "uid", note->uid);
     add_if_given(object, "from", note->span.from ? time_exact(note->span.from).text : NULL);
     add_if_given(object, "to", note->span.to ? time_exact(note->span.to).text : NULL);
+    add_if_given(object, "feed", note->of_events ? "events" : NULL);
     return object;
 }
 
 bool note_decode(const cJSON *object, const Place *place, Note *note, Error *error)
 {
-    Reading reading = {.place = place, .error = error, .what = "record"};
-    Field root = field_root(&reading, object);
+    Reading reading = {.place = place, .error = error};
+    Field root = field_root(&reading, "record", object);
     *note = (Note){
         .namespace = field_text(&root, "namespace"),
         .name = field_text(&root, "name"),
         .uid = field_text(&root, "uid"),
         .span = {field_time(&root, "from"), field_time(&root, "to")},
+        .of_events = equal(field_text(&root, "feed"), "events"),
     };
     while (!equal(note_names[note->type], tree_text(object, "note")))
         if (++note->type == NOTE_TYPE_COUNT)
             return FAIL_AT(error, place, "this record holds a note that this version doesn't know");
-    return !reading.failed;
+    return reading.fault == FAULT_NONE;
 }

@@ -2,7 +2,6 @@
 #ifndef REMGUARD_DECODE_H
 #define REMGUARD_DECODE_H
 
-#include "remguard/field.h"
 #include "remguard/release.h"
 #include "remguard/text.h"
 

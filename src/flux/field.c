@@ -1,5 +1,6 @@
 #include "remguard/field.h"
 
+#include "remguard/message.h"
 #include "remguard/text.h"
 
 /* Far above any real counter, and low enough that sums of them can't overflow. */
@@ -20,12 +21,17 @@ static void write_path(Buffer *path, const Field *field)
     buffer_format(path, "[%zu]", index);
 }
 
-void field_reject(const Field *field, const char *complaint)
+bool reading_is_usable(const Reading *reading)
+{
+    return reading->fault < FAULT_MALFORMED || reading->from_server;
+}
+
+static void add_fault(const Field *field, Fault fault, const char *complaint)
 {
     Reading *reading = field->reading;
-    if (reading->failed)
+    if (reading->fault >= fault)
         return;
-    reading->failed = true;
+    reading->fault = fault;
     Place place = *reading->place;
     /* In a number that cJSON parsed, the place of the line holds the value. */
     bool is_json_number = cJSON_IsNumber(field->node) && !field->node->valuestring;
@@ -33,8 +39,8 @@ void field_reject(const Field *field, const char *complaint)
         place.line = tree_line(field->node);
     Buffer path = {0};
     write_path(&path, field);
-    error_set(reading->error, &place, "%s%s%.253s: %s %s", reading->what, reading->name ? " " : "",
-              reading->name ? reading->name : "", buffer_text(&path), complaint);
+    error_set(reading->error, reading->from_server ? NULL : &place, "%s%s%.253s: %s %s", reading->what,
+              reading->name ? " " : "", reading->name ? reading->name : "", buffer_text(&path), complaint);
     if (strstr(tree_text(field->node, ""), "${"))
         error_set(reading->error, NULL,
                   "%s; if that is a Flux substitution, pipe the file through flux envsubst",
@@ -42,14 +48,28 @@ void field_reject(const Field *field, const char *complaint)
     buffer_free(&path);
 }
 
-Field field_root(Reading *reading, const cJSON *object)
+void field_reject(const Field *field, const char *complaint)
 {
-    return (Field){.node = object, .reading = reading};
+    add_fault(field, FAULT_MALFORMED, complaint);
+}
+
+Field field_root(Reading *reading, const char *what, const cJSON *object)
+{
+    reading->what = what;
+    return (Field){.node = object, .reading = reading, .copy = reading->copy};
+}
+
+/* An object or an array is copied empty, and gains its members as they are read. */
+static cJSON *add_copy(cJSON *parent, const cJSON *node)
+{
+    cJSON *copy = cJSON_Duplicate(node, false);
+    cJSON_AddItemToArray(parent, copy);
+    return copy;
 }
 
 Field field_member(const Field *parent, const char *key)
 {
-    Field field = {NULL, parent, key, parent->reading};
+    Field field = {NULL, parent, key, parent->reading, NULL};
     EACH_CHILD (member, parent->node) {
         if (!member->string || !equal(member->string, key))
             continue;
@@ -60,7 +80,15 @@ Field field_member(const Field *parent, const char *key)
     }
     if (cJSON_IsNull(field.node))
         field.node = NULL;
+    if (field.node && parent->copy && !(field.copy = cJSON_GetObjectItemCaseSensitive(parent->copy, key)))
+        field.copy = add_copy(parent->copy, field.node);
     return field;
+}
+
+Field field_child(const Field *parent, const cJSON *child)
+{
+    return (Field){child, parent, child->string, parent->reading,
+                   parent->copy ? add_copy(parent->copy, child) : NULL};
 }
 
 static Field expect(Field field, int types, const char *complaint)
@@ -82,9 +110,9 @@ Field field_array(const Field *parent, const char *key)
     return expect(field_member(parent, key), cJSON_Array, "must be a list");
 }
 
-Field field_element(const Field *array, const cJSON *element)
+Field field_element(const Field *parent, const cJSON *child)
 {
-    return expect((Field){element, array, NULL, array->reading}, cJSON_Object, "must be an object");
+    return expect(field_child(parent, child), cJSON_Object, "must be an object");
 }
 
 static void reject_member(const Field *parent, const char *key, const char *complaint)
@@ -100,6 +128,19 @@ const char *field_text(const Field *parent, const char *key)
     if (!(cJSON_IsBool(field.node) && field.node->valuestring))
         field = expect(field, cJSON_String, "must be text");
     return field.node ? field.node->valuestring : "";
+}
+
+const char *field_any_text(const Field *parent, const char *key)
+{
+    return tree_text(field_member(parent, key).node, "");
+}
+
+const char *field_message(const Field *parent, const char *key, Arena *arena)
+{
+    const char *text = message_clean(arena, field_text(parent, key));
+    if (parent->copy)
+        cJSON_ReplaceItemInObjectCaseSensitive(parent->copy, key, cJSON_CreateString(text));
+    return text;
 }
 
 const char *field_required(const Field *parent, const char *key)
@@ -125,7 +166,7 @@ int64_t field_integer(const Field *parent, const char *key, int64_t least, int64
         return absent;
     double number = field.node->valuedouble;
     if (!(number >= (double)least && number >= -largest_integer && number <= largest_integer))
-        field_reject(&field, "is out of range");
+        add_fault(&field, FAULT_OUT_OF_RANGE, "is out of range");
     else if (number != (double)(int64_t)number)
         field_reject(&field, "must be a whole number");
     else
@@ -151,8 +192,13 @@ Time field_time(const Field *parent, const char *key)
 Duration field_duration(const Field *parent, const char *key, Duration absent)
 {
     Field field = field_member(parent, key);
+    const char *text = tree_text(field.node, "");
     Duration duration = absent;
-    if (field.node && !(field.node->valuestring && duration_parse(field.node->valuestring, &duration)))
+    if (!field.node || duration_parse(text, &duration))
+        return duration;
+    if (duration_is_too_long(text))
+        add_fault(&field, FAULT_OUT_OF_RANGE, "is out of range");
+    else
         field_reject(&field, "must be a duration such as 90s or 1h30m");
-    return duration;
+    return absent;
 }

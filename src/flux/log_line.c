@@ -1,5 +1,4 @@
-/* A line of helm-controller's JSON log as a sign. */
-#include "remguard/field.h"
+/* A line of helm-controller's log, in the shape of its JSON encoding, as an observation. */
 #include "remguard/observation.h"
 #include "remguard/text.h"
 
@@ -12,7 +11,7 @@ static bool is_about_a_release(const cJSON *line)
     const char *controller = tree_text(line, "controller");
     if (*controller)
         return equal(controller, "helmrelease");
-    return observation_from_progress(tree_text(line, "msg")).kind != OBSERVED_OTHER;
+    return message_of_log_line(tree_text(line, "msg")).topic != ABOUT_OTHER;
 }
 
 bool is_log_line(const cJSON *object)
@@ -20,19 +19,35 @@ bool is_log_line(const cJSON *object)
     return tree_member(object, "msg") && tree_member(object, "ts") && is_about_a_release(object);
 }
 
-bool log_line_decode(const cJSON *object, const Place *place, NamedObservation *named, Error *error)
+/* Of other lines only the time matters, and at debug level their text may quote values. */
+static const char *relevant_text(const cJSON *line)
 {
-    Reading reading = {.place = place, .error = error, .what = "log line"};
-    Field root = field_root(&reading, object);
-    Observation observation = observation_from_progress(field_text(&root, "msg"));
-    const char *failure = tree_text(object, "error");
-    if (observation.kind != OBSERVED_OTHER)
-        observation.text = message_clean(
-            tree_arena(),
-            *failure ? arena_format(tree_arena(), "%s: %s", observation.text, failure) : observation.text);
-    observation.source = SOURCE_LOG;
-    observation.first = observation.last = field_time(&root, "ts");
-    observation.id = hash_text((uint64_t)observation.last, observation.text);
-    *named = (NamedObservation){field_text(&root, "namespace"), field_text(&root, "name"), "", observation};
-    return !reading.failed;
+    const char *text = tree_text(line, "msg"), *failure = tree_text(line, "error");
+    if (message_of_log_line(text).topic == ABOUT_OTHER)
+        return "";
+    return message_clean(tree_arena(), *failure ? arena_format(tree_arena(), "%s: %s", text, failure) : text);
+}
+
+bool log_line_decode(const cJSON *object, Reading *reading, NamedObservation *named)
+{
+    Field root = field_root(reading, "log line", object);
+    Message message = message_of_log_line(relevant_text(object));
+    Time time = field_time(&root, "ts");
+    *named = (NamedObservation){
+        .namespace = field_text(&root, "namespace"),
+        .name = field_text(&root, "name"),
+        .uid = "",
+        /* The id leaves the text out, since encodings of one line differ in it. */
+        .observation = {.message = message,
+                        .id = (uint64_t)time * (ACTION_TEST + 1) + message.action,
+                        .first = time,
+                        .last = time,
+                        .count = 1,
+                        .source = SOURCE_LOG},
+    };
+    if (reading->copy) {
+        tree_add_text(reading->copy, "controllerKind", "HelmRelease");
+        tree_add_text(reading->copy, "msg", message.text);
+    }
+    return reading->fault == FAULT_NONE;
 }

@@ -1,23 +1,28 @@
-/* helm-controller's wording. Only the start of a message is matched, as the rest holds a chart's text. */
-#include <ctype.h>
+/* helm-controller's wording. A topic is told by the start of a message, as the rest holds a chart's text. */
+#include "remguard/message.h"
 
-#include "remguard/observation.h"
+#include <ctype.h>
+#include <stdio.h>
+
+#include "remguard/mask.h"
 #include "remguard/text.h"
 
 enum { LONGEST_MESSAGE = 1000 };
 
-const char *message_clean(Arena *arena, const char *message)
+/* Masking comes before the cut, so that a long value leaves room for the reason behind it. */
+const char *message_clean(Arena *arena, const char *text)
 {
-    const char *end = strstr(message, "Last Helm logs:");
-    size_t length = end ? (size_t)(end - message) : strlen(message);
+    const char *debug_log = strstr(text, "Last Helm logs:");
+    text = mask_values(arena, debug_log ? arena_slice(arena, text, (size_t)(debug_log - text)) : text);
+    size_t length = strlen(text);
     bool cut = length > LONGEST_MESSAGE;
     if (cut)
-        for (length = LONGEST_MESSAGE; length > 0 && (message[length] & 0xc0) == 0x80;)
+        for (length = LONGEST_MESSAGE; length > 0 && (text[length] & 0xc0) == 0x80;)
             length--;
     char *cleaned = arena_take(arena, length + sizeof "..."), *next = cleaned;
     bool spaced = false;
     for (size_t i = 0; i < length; i++) {
-        char c = message[i];
+        char c = text[i];
         if (c == ' ' || (c >= '\t' && c <= '\r')) {
             spaced = next > cleaned;
             continue;
@@ -33,86 +38,167 @@ const char *message_clean(Arena *arena, const char *message)
 
 typedef struct {
     const char *start;
-    ObservationKind kind;
+    Topic topic;
     Action action;
+    Outcome outcome;
 } Wording;
 
 static const Wording reasons[] = {
-    {"InstallSucceeded", OBSERVED_SUCCEEDED, ACTION_INSTALL},
-    {"InstallFailed", OBSERVED_FAILED, ACTION_INSTALL},
-    {"UpgradeSucceeded", OBSERVED_SUCCEEDED, ACTION_UPGRADE},
-    {"UpgradeFailed", OBSERVED_FAILED, ACTION_UPGRADE},
-    {"TestSucceeded", OBSERVED_SUCCEEDED, ACTION_TEST},
-    {"TestFailed", OBSERVED_FAILED, ACTION_TEST},
-    {"RollbackSucceeded", OBSERVED_ROLLBACK, ACTION_NONE},
-    {"Rollback", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
-    {"UninstallSucceeded", OBSERVED_TEARDOWN, ACTION_NONE},
-    {"Uninstall", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
-    {"PendingRelease", OBSERVED_FAILED, ACTION_NONE},
-    {"RetriesExceeded", OBSERVED_FOUND_FAILED, ACTION_NONE},
-    {"RetryAfterInterval", OBSERVED_FOUND_FAILED, ACTION_NONE},
-    {"MissingRollbackTarget", OBSERVED_FOUND_FAILED, ACTION_NONE},
+    {"InstallSucceeded", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_SUCCEEDED},
+    {"InstallFailed", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FAILED},
+    {"UpgradeSucceeded", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_SUCCEEDED},
+    {"UpgradeFailed", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_FAILED},
+    {"TestSucceeded", ABOUT_ATTEMPT, ACTION_TEST, OUTCOME_SUCCEEDED},
+    {"TestFailed", ABOUT_ATTEMPT, ACTION_TEST, OUTCOME_FAILED},
+    {"RollbackSucceeded", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_SUCCEEDED},
+    {"Rollback", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_FAILED},
+    {"UninstallSucceeded", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_SUCCEEDED},
+    {"Uninstall", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_FAILED},
+    {"PendingRelease", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FAILED},
+    {"RetriesExceeded", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"RetryAfterInterval", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"MissingRollbackTarget", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"HelmChart", ABOUT_HELM_CHART, ACTION_NONE, OUTCOME_UNTOLD},
 };
 
 /* v2beta1's Events have the reason "info" or "error". It sends none when it uninstalls for a deletion. */
 static const Wording legacy_messages[] = {
-    {"Helm install succeeded", OBSERVED_SUCCEEDED, ACTION_INSTALL},
-    {"Helm install failed", OBSERVED_FAILED, ACTION_INSTALL},
-    {"Helm upgrade succeeded", OBSERVED_SUCCEEDED, ACTION_UPGRADE},
-    {"Helm upgrade failed", OBSERVED_FAILED, ACTION_UPGRADE},
-    {"Helm test succeeded", OBSERVED_SUCCEEDED, ACTION_TEST},
-    {"Helm test failed", OBSERVED_FAILED, ACTION_TEST},
-    {"Helm rollback succeeded", OBSERVED_ROLLBACK, ACTION_NONE},
-    {"Helm rollback failed", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
-    {"Helm uninstall succeeded", OBSERVED_TEARDOWN, ACTION_NONE},
-    {"Helm uninstall failed", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
+    {"Helm install succeeded", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_SUCCEEDED},
+    {"Helm install failed", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FAILED},
+    {"Helm upgrade succeeded", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_SUCCEEDED},
+    {"Helm upgrade failed", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_FAILED},
+    {"Helm test succeeded", ABOUT_ATTEMPT, ACTION_TEST, OUTCOME_SUCCEEDED},
+    {"Helm test failed", ABOUT_ATTEMPT, ACTION_TEST, OUTCOME_FAILED},
+    {"Helm rollback succeeded", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_SUCCEEDED},
+    {"Helm rollback failed", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_FAILED},
+    {"Helm uninstall succeeded", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_SUCCEEDED},
+    {"Helm uninstall failed", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_FAILED},
+    {"HelmChart", ABOUT_HELM_CHART, ACTION_NONE, OUTCOME_UNTOLD},
 };
 
-/* A deletion or a rename uninstalls without these words. */
+/* Of the log and the Reconciling condition. A deletion or a rename uninstalls without these words. */
 static const Wording progress_messages[] = {
-    {"running 'install' action", OBSERVED_STARTED, ACTION_INSTALL},
-    {"running 'upgrade' action", OBSERVED_STARTED, ACTION_UPGRADE},
-    {"running 'uninstall' action", OBSERVED_TEARDOWN_BEGUN, ACTION_NONE},
-    {"running 'rollback' action", OBSERVED_ROLLBACK_BEGUN, ACTION_NONE},
-    {"release is in a failed state", OBSERVED_FOUND_FAILED, ACTION_NONE},
-    {"release locked", OBSERVED_FOUND_FAILED, ACTION_NONE},
-    {"failed to run 'install' action", OBSERVED_FOUND_FAILED, ACTION_INSTALL},
-    {"failed to run 'upgrade' action", OBSERVED_FOUND_FAILED, ACTION_UPGRADE},
+    {"running 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_RUNNING},
+    {"running 'upgrade' action", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_RUNNING},
+    {"running 'uninstall' action", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_RUNNING},
+    {"running 'rollback' action", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_RUNNING},
+    {"release is in a failed state", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"release locked", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"failed to run 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FOUND_FAILED},
+    {"failed to run 'upgrade' action", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_FOUND_FAILED},
 };
 
-static Observation match(const Wording *wordings, size_t count, const char *text, const char *message)
+const char *message_error(const Message *message)
 {
-    Observation observation = {.count = 1, .text = message};
+    const char *colon = strstr(message->text, ": ");
+    return colon ? colon + 2 : "no reason is given";
+}
+
+#define AWAITED_LIST "timeout waiting for: "
+
+/* A request that hit its own deadline, as to a webhook, says nothing of the release's timeout. */
+static bool tells_of_a_timeout(const char *error)
+{
+    return strstr(error, AWAITED_LIST) || ends_with(error, "timed out waiting for the condition") ||
+           strstr(error, "would exceed context deadline") ||
+           (ends_with(error, "context deadline exceeded") && !strstr(error, "failed calling webhook"));
+}
+
+static Cause cause_of(const Message *message)
+{
+    if (message->outcome < OUTCOME_FAILED)
+        return CAUSE_NONE;
+    if (message->topic == ABOUT_ATTEMPT && message->action == ACTION_NONE) {
+        if (message->outcome == OUTCOME_FOUND_FAILED)
+            return CAUSE_NONE;
+        return after(message->text, "Unlock") ? CAUSE_INTERRUPTED : CAUSE_ERROR;
+    }
+    const char *error = message_error(message);
+    if (strstr(error, "a name that is still in use"))
+        return CAUSE_NAME_IN_USE;
+    return tells_of_a_timeout(error) ? CAUSE_TIMEOUT : CAUSE_ERROR;
+}
+
+static Message match(const Wording *wordings, size_t count, const char *subject, const char *text)
+{
     for (const Wording *wording = wordings; wording < wordings + count; wording++) {
-        if (tolower((unsigned char)*text) == tolower((unsigned char)*wording->start) &&
-            after(text + 1, wording->start + 1)) {
-            observation.kind = wording->kind;
-            observation.action = wording->action;
-            break;
+        if (tolower((unsigned char)*subject) == tolower((unsigned char)*wording->start) &&
+            after(subject + 1, wording->start + 1)) {
+            Message message = {text, wording->topic, wording->action, wording->outcome, CAUSE_NONE};
+            message.cause = cause_of(&message);
+            return message;
         }
     }
-    return observation;
+    return (Message){.text = text};
 }
 
 /* Helm's own error, and not the same words at the end of a hook's. */
-static bool found_no_release(const char *message)
+static bool found_no_release(const char *text)
 {
-    const char *failure = strstr(message, " failed: ");
-    return failure && ends_with(message, "release: not found") &&
+    const char *failure = strstr(text, " failed: ");
+    return failure && ends_with(text, "release: not found") &&
            (after(failure, " failed: uninstall: ") || after(failure, " failed: release: not found"));
 }
 
-Observation observation_from_reason(const char *reason, const char *message)
+static Message by_reason(const char *reason, const char *text, bool uninstall_remediates)
 {
-    Observation observation = equal(reason, "info") || equal(reason, "error")
-                                  ? match(legacy_messages, COUNT_OF(legacy_messages), message, message)
-                                  : match(reasons, COUNT_OF(reasons), reason, message);
-    if (observation.kind == OBSERVED_TEARDOWN_BEGUN && found_no_release(message))
-        observation.kind = OBSERVED_FOUND_FAILED;
-    return observation;
+    bool legacy = equal(reason, "info") || equal(reason, "error");
+    Message message = legacy ? match(legacy_messages, COUNT_OF(legacy_messages), text, text)
+                             : match(reasons, COUNT_OF(reasons), reason, text);
+    if (message.topic != ABOUT_TEARDOWN)
+        return message;
+    /* A deletion and a rename have the same reasons as a teardown. */
+    if (!legacy && !uninstall_remediates && !after(text, "Helm uninstall remediation "))
+        message.topic = ABOUT_UNINSTALL;
+    else if (message.outcome == OUTCOME_FAILED && found_no_release(text))
+        message = (Message){.text = text, .topic = ABOUT_ATTEMPT, .outcome = OUTCOME_FOUND_FAILED};
+    return message;
 }
 
-Observation observation_from_progress(const char *message)
+Message message_of_event(const char *reason, const char *text)
 {
-    return match(progress_messages, COUNT_OF(progress_messages), message, message);
+    return by_reason(reason, text, false);
+}
+
+Message message_of_condition(const char *type, const char *reason, const char *text,
+                             bool uninstall_remediates)
+{
+    if (equal(type, "Reconciling"))
+        return message_of_log_line(text);
+    /* Any other message may quote a chart. */
+    if (equal(type, "Ready") && (equal(reason, "StateError") || after(text, "Could not determine")) &&
+        (strstr(text, "uninstalling") || strstr(text, "uninstalled")))
+        return (Message){.text = text, .topic = ABOUT_STRAY_UNINSTALL};
+    return by_reason(reason, text, uninstall_remediates || equal(type, "Remediated"));
+}
+
+Message message_of_log_line(const char *text)
+{
+    return match(progress_messages, COUNT_OF(progress_messages), text, text);
+}
+
+/* The list reads "[Deployment/apps/web status: 'InProgress', ...]". */
+Words message_awaited_resources(Arena *arena, const Message *message)
+{
+    const char *list = after(message_error(message), AWAITED_LIST);
+    Words resources = {0}, entries = words_split(arena, list ? list : "", "[],");
+    EACH (entry, entries) {
+        Words words = words_split(arena, *entry, " ");
+        Words parts = words.count > 1 && equal(words.items[1], "status:")
+                          ? words_split(arena, words.items[0], "/")
+                          : (Words){0};
+        if (parts.count > 1)
+            PUSH_IN(arena, resources,
+                    arena_format(arena, "%s/%s", parts.items[0], parts.items[parts.count - 1]));
+    }
+    return resources;
+}
+
+const char *action_name(Action action)
+{
+    static const char *const names[] = {[ACTION_NONE] = "",
+                                        [ACTION_INSTALL] = "install",
+                                        [ACTION_UPGRADE] = "upgrade",
+                                        [ACTION_TEST] = "test"};
+    return names[action];
 }

@@ -31,10 +31,10 @@ static void check_type(const Field *root)
 static void decode_labels(Release *release, const Field *metadata)
 {
     Field labels = field_object(metadata, "labels");
-    EACH_CHILD (label, labels.node) {
-        const char *value = label->valuestring ? label->valuestring : "";
+    EACH_CHILD (member, labels.node) {
+        Field label = field_child(&labels, member);
         PUSH_IN(&release->memory, release->labels,
-                (Label){keep(release, label->string), keep(release, value)});
+                (Label){keep(release, label.key), keep(release, tree_text(label.node, ""))});
     }
     release->parent.name = keep(release, field_text(&labels, HELM_GROUP "/name"));
     const char *namespace = field_text(&labels, HELM_GROUP "/namespace");
@@ -48,12 +48,14 @@ static void decode_metadata(Release *release, const Field *root)
     root->reading->name = release->name;
     release->namespace = keep(release, field_text(&metadata, "namespace"));
     release->uid = keep(release, field_text(&metadata, "uid"));
-    release->resource_version = strtoull(tree_text(metadata.node, "resourceVersion"), NULL, 10);
+    release->resource_version = strtoull(field_any_text(&metadata, "resourceVersion"), NULL, 10);
     release->generation = field_integer(&metadata, "generation", 0, 0);
     release->created = field_time(&metadata, "creationTimestamp");
     release->deletion_asked = field_time(&metadata, "deletionTimestamp");
-    EACH_CHILD (finalizer, tree_member(metadata.node, "finalizers"))
-        release->has_flux_finalizer |= equal(tree_text(finalizer, ""), "finalizers.fluxcd.io");
+    Field finalizers = field_member(&metadata, "finalizers");
+    EACH_CHILD (finalizer, finalizers.node)
+        release->has_flux_finalizer |=
+            equal(tree_text(field_child(&finalizers, finalizer).node, ""), "finalizers.fluxcd.io");
     decode_labels(release, &metadata);
     Field annotations = field_object(&metadata, "annotations");
     release->ignored_rules = keep(release, field_text(&annotations, "remguard/ignore"));
@@ -68,22 +70,21 @@ static bool is_cut_short(const Release *release, const cJSON *object)
            !tree_member(status, "observedGeneration");
 }
 
-Release *release_decode(const cJSON *object, const Place *place, Error *error)
+Release *release_decode(const cJSON *object, Reading *reading)
 {
     Release *release = xcalloc(1, sizeof *release);
-    release->place = *place;
-    Reading reading = {.place = place, .error = error, .what = "HelmRelease"};
-    Field root = field_root(&reading, object);
+    release->place = *reading->place;
+    Field root = field_root(reading, "HelmRelease", object);
     decode_metadata(release, &root);
     check_type(&root);
     decode_spec(release, &root);
     decode_status(release, &root);
-    if (is_cut_short(release, object)) {
-        reading.failed = true;
-        error_set(error, place, "HelmRelease %s is cut short: its status ends before observedGeneration",
-                  release->name);
-    }
-    if (!reading.failed)
+    if (reading->fault)
+        release->unreadable = keep(release, reading->error->text);
+    if (is_cut_short(release, object))
+        error_set(reading->error, reading->place,
+                  "HelmRelease %s is cut short: its status ends before observedGeneration", release->name);
+    else if (reading_is_usable(reading) && *release->name)
         return release;
     release_free(release);
     return NULL;
@@ -130,7 +131,7 @@ static uint64_t fingerprint(const Release *release)
 {
     uint64_t hash = release->status.history.count + (uint64_t)release->status.observed_generation;
     EACH (condition, release->status.conditions)
-        hash = hash_text(hash + condition->is_true, condition->message);
+        hash = hash_text(hash + condition->is_true, condition->message.text);
     return hash;
 }
 

@@ -45,8 +45,10 @@ static Policy decode_policy(const Field *spec, Action action)
 
 static const char *chart_name(const Field *spec)
 {
-    const char *name = tree_text(spec->node, "chart.spec.chart");
-    return *name ? name : tree_text(spec->node, "chartRef.name");
+    Field chart = field_member(spec, "chart"), reference = field_member(spec, "chartRef");
+    Field template = field_member(&chart, "spec");
+    const char *name = field_any_text(&template, "chart");
+    return *name ? name : field_any_text(&reference, "name");
 }
 
 void decode_spec(Release *release, const Field *root)
@@ -75,15 +77,6 @@ void decode_spec(Release *release, const Field *root)
                 (Reference){*namespace ? keep(release, namespace) : release->namespace,
                             keep(release, field_text(&dependency, "name"))});
     }
-}
-
-const char *action_name(Action action)
-{
-    static const char *const names[] = {[ACTION_NONE] = "",
-                                        [ACTION_INSTALL] = "install",
-                                        [ACTION_UPGRADE] = "upgrade",
-                                        [ACTION_TEST] = "test"};
-    return names[action];
 }
 
 const char *remedy_name(Remedy remedy)

@@ -1,17 +1,20 @@
 #include "decode.h"
-#include "remguard/observation.h"
 
 static void decode_conditions(Release *release, const Field *status)
 {
     Field conditions = field_array(status, "conditions");
+    bool uninstall_remediates = release->status.legacy && !release->deletion_asked;
     EACH_CHILD (element, conditions.node) {
         Field condition = field_element(&conditions, element);
         const char *value = field_choice(&condition, "status", "True False Unknown");
+        const char *type = keep(release, field_required(&condition, "type"));
+        const char *reason = keep(release, field_text(&condition, "reason"));
+        const char *text = field_message(&condition, "message", &release->memory);
         PUSH_IN(&release->memory, release->status.conditions,
                 (Condition){
-                    .type = keep(release, field_required(&condition, "type")),
-                    .reason = keep(release, field_text(&condition, "reason")),
-                    .message = message_clean(&release->memory, field_text(&condition, "message")),
+                    .type = type,
+                    .reason = reason,
+                    .message = message_of_condition(type, reason, text, uninstall_remediates),
                     .changed = field_time(&condition, "lastTransitionTime"),
                     .generation = field_integer(&condition, "observedGeneration", -1, release->generation),
                     .is_true = equal(value, "True"),
@@ -27,11 +30,14 @@ static Snapshot decode_snapshot(Release *release, const Field *entry)
         .status = keep(release, field_text(entry, "status")),
         .action = keep(release, field_text(entry, "action")),
         .version = field_integer(entry, "version", 0, 0),
+        .started = deployed,
         .latest = GREATER(deployed, deleted),
     };
     Field tests = field_object(entry, "testHooks");
-    EACH_CHILD (test, tests.node)
-        snapshot.failed_test |= equal(tree_text(test, "phase"), "Failed");
+    EACH_CHILD (member, tests.node) {
+        Field test = field_child(&tests, member);
+        snapshot.failed_test |= equal(field_any_text(&test, "phase"), "Failed");
+    }
     return snapshot;
 }
 
@@ -61,6 +67,10 @@ static void decode_inventory(Release *release, const Field *status)
     Field inventory = field_object(status, "inventory");
     Field entries = field_array(&inventory, "entries");
     EACH_CHILD (element, entries.node) {
+        /* A record needs none of the chart's other objects. */
+        const char *other = tree_text(element, "id");
+        if (*other && !ends_with(other, suffix))
+            continue;
         Field entry = field_element(&entries, element);
         const char *id = field_text(&entry, "id");
         if (!ends_with(id, suffix))
@@ -80,13 +90,10 @@ void decode_status(Release *release, const Field *root)
     Field fields = field_object(root, "status");
     Status *status = &release->status;
     status->given = fields.node != NULL;
-    decode_conditions(release, &fields);
     decode_history(release, &fields);
     decode_inventory(release, &fields);
     status->install_failures = field_integer(&fields, "installFailures", 0, 0);
     status->upgrade_failures = field_integer(&fields, "upgradeFailures", 0, 0);
-    status->observed_generation =
-        field_integer(&fields, "observedGeneration", -1, status->conditions.count ? release->generation : -1);
     status->was_forced = *field_text(&fields, "lastHandledForceAt") != '\0';
     const char *last = field_text(&fields, "lastAttemptedReleaseAction");
     if (equal(last, "install"))
@@ -95,6 +102,9 @@ void decode_status(Release *release, const Field *root)
         status->last_action = ACTION_UPGRADE;
     /* A later controller's status can be read through the old API version, and the other way round. */
     bool modern_fields = *last || status->history.count;
-    bool old_fields = tree_member(fields.node, "lastReleaseRevision") != NULL;
+    bool old_fields = field_member(&fields, "lastReleaseRevision").node != NULL;
     status->legacy = !modern_fields && (old_fields || ends_with(field_text(root, "apiVersion"), "/v2beta1"));
+    decode_conditions(release, &fields);
+    status->observed_generation =
+        field_integer(&fields, "observedGeneration", -1, status->conditions.count ? release->generation : -1);
 }

@@ -1,15 +1,16 @@
-/* What one picture of a HelmRelease shows: by its conditions, by its history, and by inference from its
+/* What the status of a HelmRelease shows: by its conditions, by its history, and by inference from its
  * counters. docs/evidence.md gives the reasoning. */
 #include <inttypes.h>
 
-#include "../judge/stages.h"
+#include "remguard/observation.h"
+#include "remguard/text.h"
 
 typedef struct {
     Arena *arena;
     const Release *release;
     Observations observations;
     bool remediated_in_vain;
-} Reader;
+} StatusReader;
 
 Time status_settled(const Release *release)
 {
@@ -28,34 +29,29 @@ Time status_settled(const Release *release)
 
 bool follows_deletion(const Observation *observation, const Release *release)
 {
-    return release && release->deletion_asked && observation_verdict(observation) >= VERDICT_ROLLBACK &&
+    return release && release->deletion_asked && message_is_remediation(&observation->message) &&
            observation->source != SOURCE_COUNTERS && observation->first >= release->deletion_asked + SECOND;
 }
 
-static Observation total(const Release *release, const char *rule, ObservationKind kind, int64_t count,
-                         const char *text)
-{
-    Time settled = status_settled(release);
-    return (Observation){.id = hash_text((uint64_t)release->generation, rule),
-                         .first = settled,
-                         .last = settled,
-                         .count = count,
-                         .text = text,
-                         .source = SOURCE_COUNTERS,
-                         .kind = kind};
-}
-
-static Observation *add_total(Reader *reader, const char *rule, ObservationKind kind, int64_t count,
+static Observation *add_total(StatusReader *reader, const char *rule, Topic topic, int64_t count,
                               const char *text)
 {
-    PUSH_IN(reader->arena, reader->observations, total(reader->release, rule, kind, count, text));
+    Time settled = status_settled(reader->release);
+    Outcome outcome = topic == ABOUT_ATTEMPT ? OUTCOME_FAILED : OUTCOME_UNTOLD;
+    PUSH_IN(reader->arena, reader->observations,
+            (Observation){.message = {.text = text, .topic = topic, .outcome = outcome},
+                          .id = hash_text((uint64_t)reader->release->generation, rule),
+                          .first = settled,
+                          .last = settled,
+                          .count = count,
+                          .source = SOURCE_COUNTERS});
     return &reader->observations.items[reader->observations.count - 1];
 }
 
-static bool shows(const Reader *reader, Verdict verdict)
+static bool shows_a_teardown(const StatusReader *reader)
 {
     EACH (observation, reader->observations)
-        if (observation_verdict(observation) == verdict)
+        if (observation->message.topic == ABOUT_TEARDOWN)
             return true;
     return false;
 }
@@ -68,40 +64,39 @@ static bool only_echoes(const Release *release, const Condition *ready)
     return false;
 }
 
-static Observation condition_observation(const Release *release, const Condition *condition)
+static bool tells_of_an_action(const Release *release, const Condition *condition)
 {
+    if (condition->message.topic < ABOUT_ATTEMPT || condition->message.topic > ABOUT_UNINSTALL)
+        return false;
     if (equal(condition->type, "Reconciling"))
-        return condition->is_true ? observation_from_progress(condition->message) : (Observation){0};
-    if (equal(condition->type, "Ready") && only_echoes(release, condition))
-        return (Observation){0};
-    Observation observation = observation_from_reason(condition->reason, condition->message);
-    bool remediation = equal(condition->type, "Remediated") ||
-                       after(condition->message, "Helm uninstall remediation ") ||
-                       (release->status.legacy && !release->deletion_asked);
-    if (after(condition->reason, "Uninstall") && !remediation)
-        observation.kind = OBSERVED_UNINSTALL;
-    return observation;
+        return condition->is_true;
+    return !equal(condition->type, "Ready") || !only_echoes(release, condition);
 }
 
-static void read_conditions(Reader *reader)
+static void read_conditions(StatusReader *reader)
 {
-    EACH (condition, reader->release->status.conditions) {
-        Observation observation = condition_observation(reader->release, condition);
-        observation.first = observation.last = condition->changed;
-        reader->remediated_in_vain |= follows_deletion(&observation, reader->release);
-        if (observation.kind == OBSERVED_OTHER || follows_deletion(&observation, reader->release))
+    const Release *release = reader->release;
+    EACH (condition, release->status.conditions) {
+        if (!tells_of_an_action(release, condition))
             continue;
-        if (!*observation.text)
-            observation.text = arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
-        /* Ready is dated anew whenever it is summed up again, so its time marks no new happening. */
-        if (equal(condition->type, "Ready")) {
-            Observation *added = add_total(reader, condition->reason, observation.kind, 1, observation.text);
-            added->action = observation.action;
-            added->first = added->last = condition->changed;
+        Observation observation = {.message = condition->message,
+                                   .id = hash_text((uint64_t)condition->changed, condition->reason),
+                                   .first = condition->changed,
+                                   .last = condition->changed,
+                                   .count = 1,
+                                   .source = SOURCE_CONDITION};
+        if (follows_deletion(&observation, release)) {
+            reader->remediated_in_vain = true;
             continue;
         }
-        observation.source = SOURCE_CONDITION;
-        observation.id = hash_text((uint64_t)condition->changed, condition->reason);
+        if (!*observation.message.text)
+            observation.message.text =
+                arena_format(reader->arena, "%s: %s", condition->type, condition->reason);
+        /* Ready is dated anew whenever it is summed up again, so its time marks no new happening. */
+        if (equal(condition->type, "Ready")) {
+            observation.source = SOURCE_COUNTERS;
+            observation.id = hash_text((uint64_t)release->generation, condition->reason);
+        }
         PUSH_IN(reader->arena, reader->observations, observation);
     }
 }
@@ -114,38 +109,38 @@ static int64_t failed_snapshots(const Status *status)
     return failed;
 }
 
-static void read_history(Reader *reader)
+static void read_history(StatusReader *reader)
 {
     const Status *status = &reader->release->status;
     EACH (snapshot, status->history) {
         if (reader->remediated_in_vain)
             break;
         if (equal(snapshot->action, "uninstall-remediation"))
-            add_total(reader, "history", OBSERVED_TEARDOWN, 1,
+            add_total(reader, "history", ABOUT_TEARDOWN, 1,
                       "the history has a snapshot with action uninstall-remediation");
         else if (equal(snapshot->action, "rollback"))
-            add_total(reader, "history", OBSERVED_ROLLBACK, 1,
+            add_total(reader, "history", ABOUT_ROLLBACK, 1,
                       "the history has a snapshot with action rollback");
     }
     int64_t failed = failed_snapshots(status);
     if (failed)
-        add_total(reader, "history", OBSERVED_FAILED, failed,
+        add_total(reader, "history", ABOUT_ATTEMPT, failed,
                   arena_format(reader->arena,
                                "the history has %" PRId64 " snapshot%s that failed or failed a test", failed,
                                plural(failed)));
     if (status->install_failures + status->upgrade_failures)
-        add_total(reader, "counters", OBSERVED_FAILED, status->install_failures + status->upgrade_failures,
+        add_total(reader, "counters", ABOUT_ATTEMPT, status->install_failures + status->upgrade_failures,
                   arena_format(reader->arena,
                                "installFailures is %" PRId64 " and upgradeFailures is %" PRId64,
                                status->install_failures, status->upgrade_failures));
 }
 
-static bool last_failed_install_is_gone(const Reader *reader)
+static bool last_failed_install_is_gone(const StatusReader *reader)
 {
     const Status *status = &reader->release->status;
     if (status->last_action != ACTION_INSTALL)
         return false;
-    if (shows(reader, VERDICT_TEARDOWN))
+    if (shows_a_teardown(reader))
         return true;
     if (!status->history.count)
         return !reader->release->deletion_asked;
@@ -155,7 +150,7 @@ static bool last_failed_install_is_gone(const Reader *reader)
 }
 
 /* Only an absent release is installed, and only a stored attempt is counted. */
-static int64_t teardowns_by_install(const Reader *reader)
+static int64_t teardowns_by_install(const StatusReader *reader)
 {
     const Policy *policy = &reader->release->spec.install;
     int64_t failures = reader->release->status.install_failures;
@@ -167,7 +162,7 @@ static int64_t teardowns_by_install(const Reader *reader)
                                                                  : LESSER(teardowns, policy->retries);
 }
 
-static void infer_teardowns(Reader *reader)
+static void infer_teardowns(StatusReader *reader)
 {
     const Release *release = reader->release;
     const Status *status = &release->status;
@@ -185,13 +180,13 @@ static void infer_teardowns(Reader *reader)
     if (by_upgrade)
         buffer_format(&text,
                       "an install came after a failed upgrade, so the release was uninstalled between them");
-    add_total(reader, "counters", OBSERVED_TEARDOWN, by_install + by_upgrade,
+    add_total(reader, "counters", ABOUT_TEARDOWN, by_install + by_upgrade,
               buffer_finish(&text, reader->arena))
         ->inferred = true;
 }
 
 /* Install, failed upgrade, rollback, upgrade: four versions at least, and the failed one is out of sight. */
-static void infer_rollback(Reader *reader)
+static void infer_rollback(StatusReader *reader)
 {
     enum { VERSION_AFTER_A_ROLLBACK = 4 };
     const Status *status = &reader->release->status;
@@ -202,14 +197,14 @@ static void infer_rollback(Reader *reader)
     const Snapshot *history = status->history.items;
     if (equal(history[0].status, "deployed") && history[0].version >= VERSION_AFTER_A_ROLLBACK &&
         equal(history[1].status, "superseded"))
-        add_total(reader, "counters", OBSERVED_ROLLBACK, 1,
+        add_total(reader, "counters", ABOUT_ROLLBACK, 1,
                   "an upgrade failed, yet the version before the present one is sound, so it was rolled back")
             ->inferred = true;
 }
 
 Observations status_observations(Arena *arena, const Release *release)
 {
-    Reader reader = {.arena = arena, .release = release};
+    StatusReader reader = {.arena = arena, .release = release};
     read_conditions(&reader);
     read_history(&reader);
     /* v2beta1's counters also count attempts that stored nothing. */
@@ -225,18 +220,17 @@ Observation stray_uninstall(const Release *release)
     const Condition *ready = release_condition(release, "Ready"),
                     *released = release_condition(release, "Released");
     bool deliberate = release->deletion_asked || (released && after(released->reason, "Uninstall"));
-    /* Any other message may quote a chart. */
-    bool seen = ready &&
-                (equal(ready->reason, "StateError") || after(ready->message, "Could not determine")) &&
-                (strstr(ready->message, "uninstalling") || strstr(ready->message, "uninstalled"));
+    bool seen = ready && ready->message.topic == ABOUT_STRAY_UNINSTALL;
     EACH (snapshot, release->status.history) {
         seen |= is_one_of(snapshot->status, "uninstalling uninstalled");
         deliberate |= equal(snapshot->action, "uninstall");
     }
     if (!seen || deliberate)
         return (Observation){0};
-    Observation observation = total(release, "stray", OBSERVED_STRAY_UNINSTALL, 1,
-                                    "Helm's storage shows an uninstall, and nothing shows who began it");
-    observation.first = observation.last = 0;
-    return observation;
+    return (Observation){
+        .message = {.text = "Helm's storage shows an uninstall, and nothing shows who began it",
+                    .topic = ABOUT_STRAY_UNINSTALL},
+        .id = (uint64_t)release->generation,
+        .count = 1,
+        .source = SOURCE_COUNTERS};
 }

@@ -2,8 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "remguard/input.h"
+#include "remguard/map.h"
 
 const char *path_name(const char *path)
 {
@@ -16,10 +18,15 @@ bool path_is_directory(const char *path)
     return !equal(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool path_has_extension(const char *path, const char *extensions)
+const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && is_one_of(dot + 1, extensions);
+    return dot && !strchr(dot, '/') ? dot + 1 : "";
+}
+
+bool path_has_extension(const char *path, const char *extensions)
+{
+    return is_one_of(path_extension(path), extensions);
 }
 
 static int is_visible(const struct dirent *entry)
@@ -27,45 +34,56 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-/* A directory that is being read, and those that it lies in. */
-typedef struct Visit {
-    const struct Visit *outer;
-    struct stat status;
-} Visit;
+typedef struct {
+    Arena *arena;
+    FolderEntries entries;
+    Map visited; /* each folder is read once, however many links lead to it */
+} Walk;
 
-static bool leads_back(const Visit *visit)
+static void add_entry(Walk *walk, const char *path, const char *obstacle, bool is_folder)
 {
-    for (const Visit *outer = visit->outer; outer; outer = outer->outer)
-        if (outer->status.st_dev == visit->status.st_dev && outer->status.st_ino == visit->status.st_ino)
-            return true;
-    return false;
+    PUSH_IN(walk->arena, walk->entries,
+            (FolderEntry){path, obstacle ? arena_text(walk->arena, obstacle) : NULL, is_folder});
 }
 
-static bool collect(Arena *arena, const char *path, const Visit *outer, Words *files, Error *error)
+static void visit(Walk *walk, const char *path);
+
+static void visit_folder(Walk *walk, const char *path, const struct stat *status)
 {
-    Visit visit = {.outer = outer};
-    /* What can't be examined is kept, so that reading it gives the error. */
-    bool is_file = stat(path, &visit.status) != 0 || S_ISREG(visit.status.st_mode);
-    if (is_file)
-        PUSH_IN(arena, *files, path);
-    if (is_file || !S_ISDIR(visit.status.st_mode) || leads_back(&visit))
-        return true;
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_visible, alphasort);
+    const char *identity =
+        arena_format(walk->arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    if (map_get(&walk->visited, identity))
+        return;
+    map_put(&walk->visited, identity, walk);
+    struct dirent **names = NULL;
+    int count = access(path, X_OK) == 0 ? scandir(path, &names, is_visible, alphasort) : -1;
     if (count < 0)
-        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
-    bool ok = true;
-    const char *slash = ends_with(path, "/") ? "" : "/";
+        add_entry(walk, path, strerror(errno), true);
     for (int i = 0; i < count; i++) {
-        ok = ok && collect(arena, arena_format(arena, "%s%s%s", path, slash, entries[i]->d_name), &visit,
-                           files, error);
-        free(entries[i]);
+        visit(walk,
+              arena_format(walk->arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", names[i]->d_name));
+        free(names[i]);
     }
-    free(entries);
-    return ok;
+    free(names);
 }
 
-bool directory_files(Arena *arena, const char *directory, Words *files, Error *error)
+static void visit(Walk *walk, const char *path)
 {
-    return collect(arena, directory, NULL, files, error);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        add_entry(walk, path, errno == ENOENT ? "a link that leads nowhere" : strerror(errno), false);
+    else if (S_ISDIR(status.st_mode))
+        visit_folder(walk, path, &status);
+    else if (S_ISFIFO(status.st_mode))
+        add_entry(walk, path, "a FIFO, which is read only if -f names it", false);
+    else if (S_ISREG(status.st_mode))
+        add_entry(walk, path, access(path, R_OK) == 0 ? NULL : strerror(errno), false);
+}
+
+FolderEntries folder_entries(Arena *arena, const char *folder)
+{
+    Walk walk = {.arena = arena};
+    visit(&walk, folder);
+    map_free(&walk.visited);
+    return walk.entries;
 }

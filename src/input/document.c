@@ -37,6 +37,10 @@ bool fail_too_large(const Place *place, Error *error)
 static bool inherit_kind(const cJSON *list, cJSON *item, const Place *place, Error *error)
 {
     const char *kind = tree_text(list, "kind");
+    /* An Event is known by its fields, and an export's items are no Kubernetes objects. */
+    if (!*kind ||
+        (equal(kind, "List") && (tree_member(item, "involvedObject") || tree_member(item, "regarding"))))
+        return true;
     if (equal(kind, "List"))
         return FAIL_AT(error, place, "this item of a List has no kind");
     cJSON_AddStringToObject(item, "kind", arena_slice(tree_arena(), kind, strlen(kind) - strlen("List")));
@@ -86,14 +90,15 @@ bool document_finish(Document *document, Error *error)
     if (document->place.open_ended && document->had_items && tree_member(root, "apiVersion") &&
         !ends_with(kind, "List") && (!*kind || after("List", kind)))
         return FAIL_AT(error, &document->place, "the file is cut short: this List ends before its kind");
-    if (ends_with(kind, "List")) {
+    if (may_be_a_list(kind)) {
         const cJSON *items = tree_member(root, "items");
-        if (items && !cJSON_IsNull(items))
+        if (*kind && items && !cJSON_IsNull(items))
             return FAIL_AT(error, &document->place, "the items of this List are not an array");
         EACH (waiting, document->waiting) {
             ArenaMark mark = arena_mark(tree_arena());
             Place place = {document->place.file, waiting->line, false};
-            if (!hand_on(document->handler, root, cJSON_Parse(waiting->json), &place, error))
+            cJSON *item = cJSON_Parse(waiting->json);
+            if ((*kind || cJSON_IsObject(item)) && !hand_on(document->handler, root, item, &place, error))
                 return false;
             arena_rewind(tree_arena(), mark);
         }

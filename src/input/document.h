@@ -28,6 +28,7 @@ bool fail_not_an_object(const Place *place, Error *error);
 bool fail_too_many_values(const Place *place, Error *error);
 bool fail_too_large(const Place *place, Error *error);
 
+void stream_skip_byte_order_mark(Stream *stream);
 /* Skips white space and returns the next byte, or EOF. */
 int json_peek(Stream *stream);
 bool json_read_document(Stream *stream, const ObjectHandler *handler, Error *error);

@@ -1,5 +1,6 @@
 /* Chooses the reader for what comes next. */
 #include "document.h"
+#include "remguard/message.h"
 
 enum { PREVIEW_SIZE = 4096 };
 
@@ -25,7 +26,7 @@ static bool json_is_next(const Stream *stream)
     return c == '"' || c == EOF;
 }
 
-static void skip_byte_order_mark(Stream *stream)
+void stream_skip_byte_order_mark(Stream *stream)
 {
     const char *mark = "\xef\xbb\xbf";
     stream_want(stream, PREVIEW_SIZE);
@@ -46,11 +47,11 @@ static void skip_blank_lines(Stream *stream)
     }
 }
 
-bool input_read_json(Stream *stream, const ObjectHandler *handler, Error *error)
+static bool read_json_documents(Stream *stream, const ObjectHandler *handler, Error *error)
 {
     for (;;) {
         skip_blank_lines(stream);
-        skip_byte_order_mark(stream);
+        stream_skip_byte_order_mark(stream);
         if (!json_is_next(stream))
             return true;
         if (!json_read_document(stream, handler, error))
@@ -84,7 +85,7 @@ static bool refuse_prose(const Stream *stream, Error *error)
 
 bool input_read(Stream *stream, const ObjectHandler *handler, Error *error)
 {
-    return input_read_json(stream, handler, error) &&
+    return read_json_documents(stream, handler, error) &&
            (stream_want(stream, 1) == 0 ||
             (refuse_prose(stream, error) && yaml_read_documents(stream, handler, error)));
 }
@@ -94,7 +95,7 @@ bool refuse_api_error(const cJSON *object, const Place *place, Error *error)
     if (!equal(tree_text(object, "kind"), "Status") || equal(tree_text(object, "status"), "Success"))
         return true;
     return FAIL_AT(error, place, "this is an error from the API server, not the objects: %s: %s",
-                   tree_text(object, "reason"), tree_text(object, "message"));
+                   tree_text(object, "reason"), message_clean(tree_arena(), tree_text(object, "message")));
 }
 
 bool input_read_file(const char *path, const ObjectHandler *handler,
@@ -115,33 +116,4 @@ bool input_read_bytes(const char *name, const char *bytes, size_t length, const 
 {
     Stream stream = stream_of_bytes(name, bytes, length);
     return input_read(&stream, handler, error);
-}
-
-static bool take_objects_in_line(const Stream *stream, size_t length, const ObjectHandler *handler,
-                                 Error *error)
-{
-    const char *next = stream->next, *end = next + length;
-    while ((next = memchr(next, '{', (size_t)(end - next)))) {
-        ArenaMark mark = arena_mark(tree_arena());
-        const cJSON *object = cJSON_ParseWithLengthOpts(next, (size_t)(end - next), &next, false);
-        bool ok = !object ||
-                  handler->take(handler->context, object, &(Place){stream->name, stream->line, false}, error);
-        arena_rewind(tree_arena(), mark);
-        if (!object || !ok)
-            return ok;
-    }
-    return true;
-}
-
-bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error)
-{
-    size_t length = 0;
-    while (stream_next_line(stream, &length, error)) {
-        if (length == 0)
-            return true;
-        if (!take_objects_in_line(stream, length, handler, error))
-            return false;
-        stream_skip(stream, length);
-    }
-    return false;
 }

@@ -78,7 +78,7 @@ static bool fetch_value(const JsonReader *reader)
             return fail_too_large(&place, reader->error);
         if (extent.commas > OBJECT_VALUE_LIMIT)
             return fail_too_many_values(&place, reader->error);
-        if (extent.depth > CJSON_NESTING_LIMIT)
+        if (extent.depth > CJSON_NESTING_LIMIT && !reader->handler->drops_deep_values)
             return FAIL_AT(reader->error, &place, "JSON is nested deeper than the limit of %d levels",
                            CJSON_NESTING_LIMIT);
         if (stream->next + extent.length == stream->end &&
@@ -88,6 +88,22 @@ static bool fetch_value(const JsonReader *reader)
         }
     }
     return true;
+}
+
+/* The API server accepts values that are nested ten times as deep as cJSON reads. We need none of them. */
+static cJSON *parse_without_deep_values(const Stream *stream, const char **end)
+{
+    Buffer shallow = {0};
+    for (Extent extent = {0}; !extent.complete;) {
+        size_t depth = extent.depth;
+        extend(&extent, stream->next[extent.length]);
+        *end = stream->next + extent.length;
+        if (LESSER(depth, extent.depth) < CJSON_NESTING_LIMIT / 2)
+            buffer_add(&shallow, *end - 1, 1);
+    }
+    cJSON *value = cJSON_ParseWithLength(shallow.data, shallow.length);
+    buffer_free(&shallow);
+    return value;
 }
 
 /* Goes past the next of `marks` that is not in a string. */
@@ -132,6 +148,8 @@ static cJSON *read_value(const JsonReader *reader)
         if (!fetch_value(reader))
             return NULL;
         value = cJSON_ParseWithLengthOpts(stream->next, (size_t)(stream->end - stream->next), &end, false);
+        if (!value && reader->handler->drops_deep_values)
+            value = parse_without_deep_values(stream, &end);
     }
     size_t length = (size_t)(end - stream->next);
     if (value && reader->handler->wants_lines) {

@@ -1,8 +1,7 @@
 /* What the evidence could not have shown. */
 #include "stages.h"
 
-/* client-go sends this many Events about an object, and then one in five minutes. */
-enum { EVENT_BURST = 25, MOST_CHILDREN_NAMED = 3 };
+enum { MOST_CHILDREN_NAMED = 3 };
 
 #define CLEARED_COUNTERS "a remediation before the latest change of spec, chart or values would not show"
 
@@ -21,7 +20,8 @@ static Time start_of(const ReleaseResult *result, const Criteria *criteria)
 static bool log_tells_of_actions(const ReleaseResult *result, Time start)
 {
     EACH (observation, result->observations)
-        if ((*observation)->source == SOURCE_LOG && (*observation)->kind == OBSERVED_STARTED)
+        if (observation->source == SOURCE_LOG && observation->message.topic == ABOUT_ATTEMPT &&
+            observation->message.outcome == OUTCOME_RUNNING)
             return true;
     return result->release && !result->release->status.legacy &&
            (start > result->created || !status_settled(result->release));
@@ -45,60 +45,71 @@ static bool logs_cover(const ReleaseResult *result, Time start)
     return reached && reached + CLOCK_SLACK >= (result->release ? status_settled(result->release) : 0);
 }
 
-static bool events_cover(Time start, const Coverage *coverage, Duration ttl)
+static bool may_have_expired(const Assessment *assessment, Time start, const Coverage *coverage)
 {
-    return start && (coverage->read_at - start < ttl ||
-                     (coverage->oldest_event && coverage->oldest_event <= start + CLOCK_SLACK));
+    if (start && coverage->oldest_event && coverage->oldest_event <= start + CLOCK_SLACK)
+        return false;
+    return !start || coverage->read_at - start >= assessment->criteria->event_ttl ||
+           start <= assessment->events_gone_until;
 }
 
-static int64_t events_sent(const ReleaseResult *result)
+static void check_past(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
-    int64_t sent = 0;
-    EACH (observation, result->instance->observations)
-        sent += observation->source == SOURCE_EVENT ? observation->count : 0;
-    return sent;
-}
-
-static void check_past(Arena *arena, ReleaseResult *result, const Coverage *coverage,
-                       const Criteria *criteria)
-{
+    Arena *arena = &assessment->memory;
+    const Criteria *criteria = assessment->criteria;
     if (result->instance->creation_watched && result->instance->latest_watched)
         return;
-    bool listed =
-        coverage->all_events_listed || map_get(&coverage->event_namespaces, result->history->namespace);
+    bool listed = events_were_listed(result, coverage);
     if (!listed && coverage->events_forbidden)
         add(arena, result, "events-forbidden",
             "Events may not be listed, so " CLEARED_COUNTERS "; grant list on events");
     else if (!listed)
         add(arena, result, "no-events",
             "no Events were given, so " CLEARED_COUNTERS "; add those of kubectl get events -o json");
-    else if (!events_cover(start_of(result, criteria), coverage, criteria->event_ttl))
+    else if (may_have_expired(assessment, start_of(result, criteria), coverage))
         add(arena, result, "events-expired",
             "early Events may have expired, so " CLEARED_COUNTERS "; add the controller's log with --logs");
-    else if (events_sent(result) >= EVENT_BURST)
+    else if (lacks_an_event(result, coverage) && result->action_without_event.from >= criteria->since)
+        add(arena, result, "events-expired",
+            "its status tells of an action whose Event is gone, so " CLEARED_COUNTERS
+            "; add the controller's log with --logs");
+    else if (result->events_sent >= EVENT_BURST)
         add(arena, result, "events-throttled",
             "the controller drops a release's Events after a burst of 25; add its log with --logs");
+}
+
+/* A gap is dated by our clock, so the cluster's date of a creation is trusted only if that was watched. */
+static bool is_outside(const Gap *gap, const ReleaseResult *result, const Criteria *criteria)
+{
+    return gap->span.to && (gap->span.to < criteria->since ||
+                            (gap->span.to < result->created && result->instance->creation_watched));
 }
 
 static void check_gaps(Arena *arena, ReleaseResult *result, const Coverage *coverage,
                        const Criteria *criteria)
 {
     EACH (gap, coverage->gaps) {
-        if (gap->to < result->created || gap->to < criteria->since)
+        if (is_outside(gap, result, criteria))
             continue;
-        const char *when = gap->from ? arena_format(arena, "between %s and %s", time_text(gap->from).text,
-                                                    time_text(gap->to).text)
-                                     : "after an error";
+        const char *when = gap->span.from
+                               ? arena_format(arena, "between %s and %s", time_text(gap->span.from).text,
+                                              time_text(gap->span.to).text)
+                               : "after an error";
         add(arena, result, "watch-gap",
-            arena_format(arena, "the watch has a gap %s; add the controller's log with --logs", when));
+            arena_format(arena, "the watch has a gap %s%s; add the controller's log with --logs",
+                         gap->of_events ? "in its Events " : "", when));
         break;
     }
 }
 
-void find_blind_spots(Arena *arena, ReleaseResult *result, const Coverage *coverage, const Criteria *criteria)
+void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
+    Arena *arena = &assessment->memory;
+    const Criteria *criteria = assessment->criteria;
+    if (result->verdict == VERDICT_ROLLBACK && result->doubt.id)
+        PUSH_IN(arena, result->blind_spots, result->doubt);
     if (!logs_cover(result, start_of(result, criteria))) {
-        check_past(arena, result, coverage, criteria);
+        check_past(assessment, result, coverage);
         check_gaps(arena, result, coverage, criteria);
     }
     if (coverage->record_cut)

@@ -1,121 +1,174 @@
-/* Counting. Sources tell of the same happenings, so each is counted alone and the greatest count stands. */
+/* Counting. Sources tell of the same happenings, so each is counted alone and the greatest count stands. A
+ * source's count is the least that its observations allow, so more of them never lower it. */
 #include <stdlib.h>
 
 #include "stages.h"
 
-typedef enum { IRRELEVANT, DONE, BEGUN, ATTEMPT } Role;
+typedef enum {
+    MARK_ENDED,   /* one happening */
+    MARK_BEGUN,   /* one that is under way or failed, which may be said many times */
+    MARK_ATTEMPT, /* an install or upgrade, which parts one happening from the next */
+    MARK_NONE,
+} MarkKind;
 
 typedef struct {
     Time time;
-    Role role;
-} Moment;
-typedef LIST_OF(Moment) Moments;
+    MarkKind kind;
+} Mark;
 
-Verdict observation_verdict(const Observation *observation)
+/* A repeating Event dates only its first and last time. The ones between had ended `by` the last. */
+typedef struct {
+    Time by;
+    int64_t count;
+} Repeats;
+
+typedef struct {
+    Span window; /* only what lies from `from` on and before `to` is taken */
+    LIST_OF(Mark) marks;
+    LIST_OF(Repeats) repeats;
+} Marks;
+
+static const Verdict counted_verdicts[COUNT_KINDS] = {[COUNT_FAILURES] = VERDICT_RETRY,
+                                                      [COUNT_ROLLBACKS] = VERDICT_ROLLBACK,
+                                                      [COUNT_TEARDOWNS] = VERDICT_TEARDOWN};
+
+static MarkKind mark_kind(const Observation *observation, CountKind kind)
 {
-    switch (observation->kind) {
-    case OBSERVED_FAILED:
-    case OBSERVED_FOUND_FAILED:
-        return VERDICT_RETRY;
-    case OBSERVED_TEARDOWN_BEGUN:
-    case OBSERVED_TEARDOWN:
-        return VERDICT_TEARDOWN;
-    case OBSERVED_ROLLBACK_BEGUN:
-    case OBSERVED_ROLLBACK:
-        return VERDICT_ROLLBACK;
-    case OBSERVED_STRAY_UNINSTALL:
-        return VERDICT_UNKNOWN;
-    case OBSERVED_OTHER:
-    case OBSERVED_STARTED:
-    case OBSERVED_SUCCEEDED:
-    case OBSERVED_UNINSTALL:
-        break;
-    }
-    return VERDICT_CLEAN;
+    const Message *message = &observation->message;
+    if (observation_verdict(observation) == counted_verdicts[kind])
+        return message->outcome == (kind == COUNT_FAILURES ? OUTCOME_FAILED : OUTCOME_SUCCEEDED) ? MARK_ENDED
+                                                                                                 : MARK_BEGUN;
+    return message->action == ACTION_INSTALL || message->action == ACTION_UPGRADE ? MARK_ATTEMPT : MARK_NONE;
 }
 
-bool observation_is_dated(const Observation *observation)
+static bool is_in_window(const Marks *marks, Time time)
 {
-    return observation->last && observation->source != SOURCE_COUNTERS;
+    return time >= marks->window.from && time < marks->window.to;
 }
 
-static Role role_of(const Observation *observation, Verdict what)
+/* `previous` is the version of the same Event before this one, or NULL. */
+static void add_marks(Marks *marks, const Observation *observation, const Observation *previous,
+                      MarkKind kind, Scope scope)
 {
-    if (observation_verdict(observation) == what)
-        return observation->kind == OBSERVED_FAILED || observation->kind == OBSERVED_TEARDOWN ||
-                       observation->kind == OBSERVED_ROLLBACK
-                   ? DONE
-                   : BEGUN;
-    bool attempt = observation->action == ACTION_INSTALL || observation->action == ACTION_UPGRADE;
-    return attempt ? ATTEMPT : IRRELEVANT;
+    if (!is_in_scope(observation, scope))
+        return;
+    if (is_in_window(marks, observation->last))
+        PUSH(marks->marks, (Mark){observation->last, kind});
+    Observation first = {.last = observation->first, .count = 1, .source = observation->source};
+    const Observation *before = previous ? previous : &first;
+    if (observation->count == 1 || !is_in_scope(before, scope) || !is_in_window(marks, before->last))
+        return;
+    if (!previous)
+        PUSH(marks->marks, (Mark){before->last, kind});
+    if (kind == MARK_ENDED && observation->count > before->count + 1)
+        PUSH(marks->repeats, (Repeats){observation->last, observation->count - before->count - 1});
 }
 
 static int by_time(const void *a, const void *b)
 {
-    return ORDER(((const Moment *)a)->time, ((const Moment *)b)->time);
+    return ORDER(((const Mark *)a)->time, ((const Mark *)b)->time);
 }
 
-/* What began and was never seen to end counts once, however often it repeats, until a new attempt starts.
- * Within one tick of the clock the order is unknown, and is taken to be the one that counts least. */
-static int64_t count_unfinished(Moments *moments)
+static int by_deadline(const void *a, const void *b)
 {
-    SORT(*moments, by_time);
-    int64_t unfinished = 0;
-    bool open = false;
-    for (size_t i = 0; i < moments->count;) {
-        bool seen[ATTEMPT + 1] = {false};
-        for (Time tick = moments->items[i].time; i < moments->count && moments->items[i].time == tick; i++)
-            seen[moments->items[i].role] = true;
-        unfinished += open && !seen[DONE] && !seen[BEGUN];
-        open = seen[BEGUN] && !seen[DONE];
-    }
-    return unfinished + open;
+    return ORDER(((const Repeats *)a)->by, ((const Repeats *)b)->by);
 }
 
-static int64_t count_in_source(const ReleaseResult *result, EvidenceSource source, Verdict what, Time since)
+/* Whether one of the undated repeats may be the end of what had begun at `begun`. It is then used up. */
+static bool take_repeat(Marks *marks, size_t *next, Time begun)
 {
-    Moments moments = {0};
-    int64_t done = 0;
-    Time blurred_until = 0;
-    EACH (entry, result->observations) {
-        const Observation *observation = *entry;
-        Role role = observation->source == source ? role_of(observation, what) : IRRELEVANT;
-        if (role == IRRELEVANT)
-            continue;
-        bool all_in_scope = !observation->first || observation->first >= since;
-        if (role == DONE)
-            done += all_in_scope ? observation->count : 1;
-        if (role == DONE && observation->count > 2)
-            blurred_until = GREATER(blurred_until, observation->last);
-        if (all_in_scope)
-            PUSH(moments, (Moment){observation->first, role});
-        PUSH(moments, (Moment){observation->last, role});
+    for (; *next < marks->repeats.count; ++*next) {
+        Repeats *repeats = &marks->repeats.items[*next];
+        if (repeats->count && repeats->by >= begun)
+            return repeats->count--;
     }
-    /* A repeating Event dates only its first and last time. One in between may have ended what began. */
-    EACH (moment, moments)
-        if (moment->role == BEGUN && moment->time <= blurred_until && blurred_until)
-            moment->role = DONE;
-    int64_t count = done + count_unfinished(&moments);
-    free(moments.items);
+    return false;
+}
+
+/* Within one tick of the clock the order is unknown, and is taken to be the one that counts least. */
+static RunningCount count_marks(Marks *marks, RunningCount count)
+{
+    SORT(marks->marks, by_time);
+    SORT(marks->repeats, by_deadline);
+    EACH (repeats, marks->repeats)
+        count.total += repeats->count;
+    size_t next_repeat = 0;
+    Time begun = INT64_MAX; /* what an earlier window left unfinished has been counted for good */
+    for (size_t i = 0; i < marks->marks.count;) {
+        int64_t seen[MARK_NONE] = {0};
+        Time tick = marks->marks.items[i].time;
+        for (; i < marks->marks.count && marks->marks.items[i].time == tick; i++)
+            seen[marks->marks.items[i].kind]++;
+        begun = seen[MARK_BEGUN] ? tick : begun;
+        if (seen[MARK_ENDED])
+            count = (RunningCount){count.total + seen[MARK_ENDED] - count.unfinished, false};
+        else if (seen[MARK_BEGUN] && !count.unfinished)
+            count = (RunningCount){count.total + 1, true};
+        else if (seen[MARK_ATTEMPT] && count.unfinished)
+            count = (RunningCount){count.total - (begun <= tick && take_repeat(marks, &next_repeat, begun)),
+                                   false};
+    }
+    if (count.unfinished && take_repeat(marks, &next_repeat, begun))
+        count = (RunningCount){count.total - 1, false};
     return count;
 }
 
-int64_t count_observed(const ReleaseResult *result, Verdict what, Time since)
+static RunningCount count_dated(const Observations *observations, EvidenceSource source, CountKind kind,
+                                Scope scope, Span window, RunningCount start)
 {
-    int64_t most = 0;
-    bool speaks[SOURCE_COUNT] = {false};
-    EACH (entry, result->observations) {
-        const Observation *observation = *entry;
-        if (observation_verdict(observation) != what)
-            continue;
-        speaks[observation->source] = true;
-        /* Of a total that began before --since, no more than the last need fall inside. */
-        if (observation->source == SOURCE_COUNTERS)
-            most = GREATER(most, result->created >= since ? observation->count : 1);
+    Marks marks = {.window = window};
+    EACH (observation, *observations) {
+        MarkKind mark = observation->source == source ? mark_kind(observation, kind) : MARK_NONE;
+        bool repeats = observation > observations->items && are_versions_of_one(observation - 1, observation);
+        if (mark != MARK_NONE)
+            add_marks(&marks, observation, repeats ? observation - 1 : NULL, mark, scope);
     }
+    RunningCount count = count_marks(&marks, start);
+    free(marks.marks.items);
+    free(marks.repeats.items);
+    return count;
+}
+
+static int64_t count_by_counters(const Observations *observations, CountKind kind, Scope scope, Time created,
+                                 int64_t most)
+{
+    /* Of a total that began before --since, no more than the last need fall inside. */
+    EACH (observation, *observations)
+        if (observation->source == SOURCE_COUNTERS &&
+            observation_verdict(observation) == counted_verdicts[kind] && is_in_scope(observation, scope))
+            most = GREATER(most, created >= scope.since ? observation->count : 1);
+    return most;
+}
+
+int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope)
+{
+    const Observations *observations = &result->observations;
+    static const EarlierCounts none[SOURCE_COUNT];
+    const EarlierCounts *earlier = result->instance->earlier ? result->instance->earlier : none;
+    bool tells[SOURCE_COUNT] = {false};
+    EACH (observation, *observations)
+        tells[observation->source] |= observation_verdict(observation) == counted_verdicts[kind];
+    int64_t most = count_by_counters(observations, kind, scope, result->created,
+                                     earlier[SOURCE_COUNTERS].counts[kind].total);
     for (EvidenceSource source = 0; source < SOURCE_COUNTERS; source++) {
-        int64_t count = speaks[source] ? count_in_source(result, source, what, since) : 0;
-        most = GREATER(most, count);
+        RunningCount count = earlier[source].counts[kind];
+        if (tells[source])
+            count = count_dated(observations, source, kind, scope, (Span){earlier[source].until, INT64_MAX},
+                                count);
+        most = GREATER(most, count.total);
     }
     return most;
+}
+
+void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,
+                   Time until, EarlierCounts *earlier)
+{
+    for (CountKind kind = 0; kind < COUNT_KINDS; kind++) {
+        RunningCount *count = &earlier->counts[kind];
+        if (source == SOURCE_COUNTERS)
+            count->total = count_by_counters(observations, kind, scope, created, count->total);
+        else
+            *count = count_dated(observations, source, kind, scope, (Span){earlier->until, until}, *count);
+    }
+    earlier->until = until;
 }

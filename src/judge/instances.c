@@ -1,18 +1,7 @@
-/* Tells apart the releases that had one name, and gives each the signs that are its own. */
+/* Tells apart the releases that had one name, and gives each the observations that are its own. */
+#include <stdlib.h>
+
 #include "stages.h"
-
-int observation_order(const Observation *a, const Observation *b)
-{
-    int order = ORDER(a->first, b->first);
-    order = order ? order : ORDER(a->source, b->source);
-    order = order ? order : ORDER(a->kind, b->kind);
-    return order ? order : ORDER(a->id, b->id);
-}
-
-static int by_time(const void *a, const void *b)
-{
-    return observation_order(*(const Observation *const *)a, *(const Observation *const *)b);
-}
 
 static bool exists(const ReleaseResult *result)
 {
@@ -31,93 +20,155 @@ static int by_age(const void *first, const void *second)
     return order ? order : strcmp(a->uid, b->uid);
 }
 
-static void add_observations(Assessment *assessment, ReleaseResult *result, const Observation *observations,
-                             size_t count)
+/* The first result from `start` to `end` that was created after `time`. */
+static size_t first_created_after(const ReleaseResults *results, size_t start, size_t end, Time time)
 {
-    for (size_t i = 0; i < count; i++)
-        if ((!observations[i].last || observations[i].last >= assessment->criteria->since) &&
-            !follows_deletion(&observations[i], result->release))
-            PUSH_IN(&assessment->memory, result->observations, &observations[i]);
+    while (start < end) {
+        size_t middle = start + (end - start) / 2;
+        if (results->items[middle]->created <= time)
+            start = middle + 1;
+        else
+            end = middle;
+    }
+    return start;
 }
 
-static ReleaseResult *new_result(Assessment *assessment, ReleaseHistory *history, ReleaseInstance *instance)
+ReleaseResult *result_at(const HistoryResults *results, Time time)
 {
-    ReleaseResult *result = ARENA_NEW(&assessment->memory, ReleaseResult, 1);
+    /* Those that only Events tell of come first, so there are two runs by age. */
+    const ReleaseResults *by_age = &results->by_age;
+    size_t split = results->without_object, found = first_created_after(by_age, split, by_age->count, time);
+    if (found == split)
+        found = first_created_after(by_age, 0, split, time);
+    return found ? by_age->items[found - 1] : NULL;
+}
+
+static ReleaseResult *new_result(HistoryResults *results, const ReleaseInstance *instance)
+{
+    ReleaseResult *result = xcalloc(1, sizeof *result);
     *result = (ReleaseResult){
-        .history = history, .instance = instance, .release = instance->latest, .uid = instance->uid};
-    if (result->release)
-        result->created = result->release->created;
-    else
-        EACH (observation, instance->observations)
-            result->created =
-                result->created ? LESSER(result->created, observation->first) : observation->first;
+        .history = results->history, .instance = instance, .namesakes = results, .uid = instance->uid};
     return result;
 }
 
-/* A log line has no uid: it belongs to the life that had begun by then. NULL if none had. */
-static ReleaseResult *owner_of(const ReleaseResults *results, const Observation *observation)
+static void add_observations(ReleaseResult *result, const ReleaseInstance *instance)
 {
-    ReleaseResult *latest = results->items[results->count - 1];
-    if (observation->source != SOURCE_LOG)
-        return latest;
-    for (size_t i = results->count; i-- > 0;)
-        if (results->items[i]->created <= observation->last)
-            return results->items[i];
-    return NULL;
+    EACH (observation, instance->observations)
+        PUSH(result->observations, *observation);
 }
 
-/* Gives out the signs that came with no uid. Returns a case for those of a life before all known ones. */
-static ReleaseResult *share_out(Assessment *assessment, const ReleaseResults *results,
-                                ReleaseHistory *history, ReleaseInstance *nameless)
+static void begin_again(ReleaseResult *result)
 {
-    ReleaseResult *earlier = NULL;
-    EACH (observation, nameless->observations) {
-        ReleaseResult *owner = results->count ? owner_of(results, observation) : NULL;
-        if (!owner && !earlier) {
-            earlier = new_result(assessment, history, nameless);
-            earlier->release = NULL;
-            earlier->created = observation->first;
-        }
-        add_observations(assessment, owner ? owner : earlier, observation, 1);
-    }
-    return earlier;
+    const ReleaseInstance *instance = result->instance;
+    result->is_stale = true;
+    result->release = instance->latest;
+    result->created = result->release ? result->release->created : 0;
+    result->observations.count = 0;
+    if (*instance->uid)
+        add_observations(result, instance);
+    EACH (observation, result->observations)
+        if (!result->release)
+            result->created =
+                result->created ? LESSER(result->created, observation->first) : observation->first;
 }
 
-ReleaseResult *add_results(Assessment *assessment, ReleaseHistory *history)
+/* A log line has no uid: it belongs to the instance that had been created by then. */
+static void share_out(HistoryResults *results, const ReleaseInstance *uidless)
 {
-    ReleaseInstance *nameless = NULL;
-    bool read_with_uid = false;
-    for (ReleaseInstance *instance = history->instances; instance; instance = instance->next) {
-        instance_tidy(instance);
-        nameless = *instance->uid ? nameless : instance;
-        read_with_uid |= *instance->uid && instance->latest;
+    ReleaseResults *by_age = &results->by_age;
+    ReleaseResult *before = results->logged_only ? results->logged_only : new_result(results, uidless);
+    results->logged_only = before;
+    before->observations.count = 0;
+    before->created = INT64_MAX;
+    EACH (observation, uidless->observations) {
+        ReleaseResult *owner = by_age->count ? by_age->items[by_age->count - 1] : NULL;
+        if (observation->source == SOURCE_LOG)
+            owner = result_at(results, observation->last);
+        if (!owner)
+            before->created = LESSER(before->created, observation->first);
+        PUSH((owner ? owner : before)->observations, *observation);
     }
-    /* Where the release has no uid, the name is all that its Events can be matched by. */
-    ReleaseResults results = {0};
-    bool by_name = nameless && nameless->latest && !read_with_uid;
-    if (by_name)
-        PUSH_IN(&assessment->memory, results, new_result(assessment, history, nameless));
-    for (ReleaseInstance *instance = history->instances; instance; instance = instance->next) {
-        if (instance == nameless)
+    if (!before->observations.count)
+        return;
+    before->is_stale = true;
+    PUSH(*by_age, before);
+    memmove(by_age->items + 1, by_age->items, (by_age->count - 1) * sizeof *by_age->items);
+    by_age->items[0] = before;
+    results->without_object++;
+}
+
+/* Where the release has no uid, the name is all that its Events can be matched by. */
+static bool is_matched_by_name(const ReleaseHistory *history, const ReleaseInstance *uidless)
+{
+    EACH (instance, history->instances)
+        if (*instance != uidless && (*instance)->latest)
+            return false;
+    return uidless && uidless->latest;
+}
+
+static void sort_instances(HistoryResults *results, const ReleaseInstance *uidless)
+{
+    const ReleaseHistory *history = results->history;
+    bool by_name = is_matched_by_name(history, uidless);
+    results->by_age.count = results->without_object = 0;
+    for (size_t i = 0; i < history->instances.count; i++) {
+        const ReleaseInstance *instance = history->instances.items[i];
+        if (i == results->by_instance.count)
+            PUSH(results->by_instance, new_result(results, instance));
+        ReleaseResult *result = results->by_instance.items[i];
+        if (by_name != (instance == uidless))
             continue;
-        if (!by_name)
-            PUSH_IN(&assessment->memory, results, new_result(assessment, history, instance));
-        add_observations(assessment, results.items[results.count - 1], instance->observations.items,
-                         instance->observations.count);
+        if (uidless || instance->revision > results->revision)
+            begin_again(result);
+        PUSH(results->by_age, result);
+        results->without_object += !result->release;
     }
-    SORT(results, by_age);
+    EACH (instance, history->instances)
+        if (by_name && *instance != uidless)
+            add_observations(results->by_age.items[0], *instance);
+    SORT(results->by_age, by_age);
+}
 
-    ReleaseResult *latest = nameless ? share_out(assessment, &results, history, nameless) : NULL;
-    if (latest)
-        PUSH_IN(&assessment->memory, assessment->all, latest);
-    EACH (result, results) {
-        (*result)->predecessor = latest;
-        latest = *result;
-        PUSH_IN(&assessment->memory, assessment->all, latest);
+void history_results_update(HistoryResults *results, const Criteria *criteria, const Coverage *coverage)
+{
+    const ReleaseHistory *history = results->history;
+    const ReleaseInstance *uidless = history_instance(history, "");
+    sort_instances(results, uidless);
+    if (uidless)
+        share_out(results, uidless);
+    ReleaseResult *predecessor = NULL;
+    EACH (entry, results->by_age) {
+        ReleaseResult *result = *entry;
+        bool gone = entry + 1 < results->by_age.items + results->by_age.count || !exists(result);
+        if (gone != result->gone && !result->is_stale)
+            begin_again(result);
+        result->gone = gone;
+        result->predecessor = predecessor;
+        predecessor = result;
+        if (!result->is_stale)
+            continue;
+        result->ignored = selection_ignores(&criteria->selection, history->key, history->name);
+        judge_result(result, scope_of(criteria, coverage, result->instance));
+        result->is_stale = false;
     }
-    for (ReleaseResult *result = latest; result; result = result->predecessor) {
-        result->gone = result != latest || !exists(result);
-        SORT(result->observations, by_time);
-    }
-    return latest;
+    results->revision = history->revision;
+}
+
+static void result_free(ReleaseResult *result)
+{
+    if (!result)
+        return;
+    free(result->observations.items);
+    arena_free(&result->memory);
+    free(result);
+}
+
+void history_results_free(HistoryResults *results)
+{
+    EACH (result, results->by_instance)
+        result_free(*result);
+    result_free(results->logged_only);
+    free(results->by_instance.items);
+    free(results->by_age.items);
+    free(results);
 }

@@ -3,7 +3,7 @@
 
 static bool is_ready(const ReleaseResult *result)
 {
-    State state = result_state(result);
+    State state = result->state;
     if (state != STATE_SUSPENDED)
         return state == STATE_READY;
     const Condition *ready = release_condition(result->release, "Ready");
@@ -12,7 +12,7 @@ static bool is_ready(const ReleaseResult *result)
 
 static bool is_stuck(const ReleaseResult *result)
 {
-    State state = result_state(result);
+    State state = result->state;
     return !is_ready(result) && (state == STATE_STALLED || state == STATE_SUSPENDED);
 }
 
@@ -26,7 +26,7 @@ static const ReleaseResult *awaited_by(Assessment *assessment, const ReleaseResu
 {
     EACH (dependency, result->release->spec.depends_on) {
         const char *key = reference_text(&assessment->memory, dependency->namespace, dependency->name);
-        const ReleaseResult *other = map_get(&assessment->current, key);
+        const ReleaseResult *other = assessment_find(assessment, key);
         if (is_blocking(other, walked))
             return other;
     }
@@ -46,7 +46,7 @@ static const ReleaseResult *root_blocker(Assessment *assessment, const ReleaseRe
     return result;
 }
 
-bool assessment_has_all_names(Assessment *assessment, const char *origin, Error *error)
+static bool has_all_names(Assessment *assessment, const char *origin, Error *error)
 {
     const Selection *selection = &assessment->criteria->selection;
     bool *matched = ARENA_NEW(&assessment->memory, bool, selection->names.count);
@@ -57,20 +57,31 @@ bool assessment_has_all_names(Assessment *assessment, const char *origin, Error 
     return selection_is_met(selection, matched, existing, origin, error);
 }
 
-Wait assessment_wait(Assessment *assessment)
+static void describe_blocker(const ReleaseResult *blocker, Error *reason)
 {
-    Error unused;
-    Wait wait = {.state = assessment_has_all_names(assessment, "", &unused) ? WAIT_OVER : WAIT_GOES_ON};
+    const Condition *ready = release_condition(blocker->release, "Ready");
+    error_set(reason, NULL, "%s is %s%s%s", blocker->history->key, state_name(blocker->state),
+              ready ? ": " : "", ready ? ready->message.text : "");
+}
+
+Wait assessment_wait(Assessment *assessment, const char *origin)
+{
+    Wait wait = {0};
+    wait.state = has_all_names(assessment, origin, &wait.reason) ? WAIT_OVER : WAIT_GOES_ON;
     bool *walked = ARENA_NEW(&assessment->memory, bool, assessment->all.count);
+    const ReleaseResult *blocker = NULL;
     EACH (entry, assessment->selected) {
         const ReleaseResult *result = *entry;
+        wait.existing += !result->gone;
         wait.ready += !result->gone && is_ready(result);
         if (!is_blocking(result, walked) || wait.state == WAIT_HOPELESS)
             continue;
         const ReleaseResult *root = root_blocker(assessment, result, walked);
         wait.state = is_stuck(root) ? WAIT_HOPELESS : WAIT_GOES_ON;
-        if (!wait.blocker || wait.state == WAIT_HOPELESS)
-            wait.blocker = root;
+        if (!blocker || wait.state == WAIT_HOPELESS)
+            blocker = root;
     }
+    if (blocker)
+        describe_blocker(blocker, &wait.reason);
     return wait;
 }

@@ -1,4 +1,4 @@
-/* The stages of assess(). */
+/* The stages of an assessment. */
 #ifndef REMGUARD_STAGES_H
 #define REMGUARD_STAGES_H
 
@@ -7,26 +7,56 @@
 
 /* How far apart two parties may date one moment, such as a creation and the first word about it. */
 #define CLOCK_SLACK (5 * SECOND)
+/* client-go sends this many Events about an object, and then one in five minutes. */
+enum { EVENT_BURST = 25 };
 
-/* What one picture of a HelmRelease shows. */
-Observations status_observations(Arena *arena, const Release *release);
-/* Of kind SIGN_OTHER if there is none. */
-Observation stray_uninstall(const Release *release);
-/* The latest time at which the status saw an attempt or a remediation end, or 0. */
-Time status_settled(const Release *release);
-/* The controller finishes its attempt before it deletes, and may remediate what is to go anyway. */
-bool follows_deletion(const Observation *observation, const Release *release);
-int observation_order(const Observation *a, const Observation *b);
+/* The results of one name. */
+struct HistoryResults {
+    const ReleaseHistory *history;
+    uint64_t revision;          /* of the history, when it was last judged */
+    ReleaseResults by_instance; /* in the history's order */
+    ReleaseResult *logged_only; /* for log lines that are older than all known instances */
+    ReleaseResults by_age;      /* those that are in use */
+    size_t without_object;      /* how many at its start only Events or a log tell of */
+    bool any_selected;
+};
 
-/* Adds a case for each life, with its signs, and returns the latest. */
-ReleaseResult *add_results(Assessment *assessment, ReleaseHistory *history);
-void family_link(Assessment *assessment);
-void family_select(Assessment *assessment, const Coverage *coverage);
+/* What --since lets count. */
+typedef struct {
+    Time since;
+    bool includes_watch; /* all that arrived during a watch counts, whatever its time */
+} Scope;
+Scope scope_of(const Criteria *criteria, const Coverage *coverage, const ReleaseInstance *instance);
+bool is_in_scope(const Observation *observation, Scope scope);
 
-/* The greatest number of teardowns, rollbacks or failures (VERDICT_RETRY) that any one source shows. */
-int64_t count_observed(const ReleaseResult *result, Verdict what, Time since);
-void find_causes(Arena *arena, ReleaseResult *result);
-void find_blind_spots(Arena *arena, ReleaseResult *result, const Coverage *coverage,
-                      const Criteria *criteria);
+/* Tells the instances apart, and judges those that changed. */
+void history_results_update(HistoryResults *results, const Criteria *criteria, const Coverage *coverage);
+void history_results_free(HistoryResults *results);
+/* The one that had been created by `time`, or NULL. */
+ReleaseResult *result_at(const HistoryResults *results, Time time);
+
+/* Starts from all its observations, and leaves those that a report shows. */
+void judge_result(ReleaseResult *result, Scope scope);
+/* Sorts by version, and leaves out repeats and the remediations that followed a deletion. */
+void observations_prepare(Observations *observations, const Release *release);
+
+/* The greatest count that any one source shows, from prepared observations. */
+int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope);
+/* Moves `earlier` on to `until`. */
+void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,
+                   Time until, EarlierCounts *earlier);
+
+Progress find_progress(const ReleaseResult *result, Topic topic);
+void find_causes(ReleaseResult *result);
+/* Compares the status with the Events among the prepared observations. */
+void find_missing_events(ReleaseResult *result);
+Time find_events_gone_until(const Assessment *assessment, const Coverage *coverage);
+bool events_were_listed(const ReleaseResult *result, const Coverage *coverage);
+/* Whether an Event that should be there by now is not. */
+bool lacks_an_event(const ReleaseResult *result, const Coverage *coverage);
+void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage);
+
+void link_results(Assessment *assessment);
+void select_results(Assessment *assessment, const Coverage *coverage);
 
 #endif

@@ -1,5 +1,4 @@
-#include <stdlib.h>
-
+/* One release's verdict, from its observations. */
 #include "stages.h"
 
 const char *verdict_name(Verdict verdict)
@@ -15,13 +14,33 @@ const char *state_name(State state)
     return names[state];
 }
 
+Verdict observation_verdict(const Observation *observation)
+{
+    switch (observation->message.topic) {
+    case ABOUT_ATTEMPT:
+        return message_is_failed_attempt(&observation->message) ? VERDICT_RETRY : VERDICT_CLEAN;
+    case ABOUT_TEARDOWN:
+        return VERDICT_TEARDOWN;
+    case ABOUT_ROLLBACK:
+        return VERDICT_ROLLBACK;
+    case ABOUT_STRAY_UNINSTALL:
+    case ABOUT_UNREADABLE:
+        return VERDICT_UNKNOWN;
+    case ABOUT_OTHER:
+    case ABOUT_HELM_CHART:
+    case ABOUT_UNINSTALL:
+        break;
+    }
+    return VERDICT_CLEAN;
+}
+
 static const Condition *current_condition(const Release *release, const char *type)
 {
     const Condition *condition = release_condition(release, type);
     return condition && condition->generation >= release->generation ? condition : NULL;
 }
 
-State result_state(const ReleaseResult *result)
+static State find_state(const ReleaseResult *result)
 {
     const Release *release = result->release;
     if (result->gone)
@@ -41,19 +60,9 @@ State result_state(const ReleaseResult *result)
     return ready && ready->is_false && !waits ? STATE_FAILING : STATE_PROGRESSING;
 }
 
-static const char *why_unknown(const ReleaseResult *result)
+static const char *why_incomplete(const ReleaseResult *result)
 {
     const Release *release = result->release;
-    EACH (observation, result->observations)
-        if ((*observation)->kind == OBSERVED_STRAY_UNINSTALL)
-            return (*observation)->text;
-    if (result->gone)
-        return NULL;
-    Observation stray = stray_uninstall(release);
-    if (stray.kind == OBSERVED_STRAY_UNINSTALL)
-        return stray.text;
-    if (result->failures)
-        return NULL;
     bool seen =
         release->status.observed_generation > 0 || (release->has_flux_finalizer && release->status.given);
     if (!seen && !release_has_status_report(release) && !result->observations.count)
@@ -63,77 +72,96 @@ static const char *why_unknown(const ReleaseResult *result)
     return NULL;
 }
 
+static BlindSpot find_doubt(const ReleaseResult *result)
+{
+    const Release *release = result->release;
+    if (release && release->unreadable)
+        return (BlindSpot){"unreadable", release->unreadable};
+    EACH (observation, result->observations) {
+        if (observation->message.topic == ABOUT_UNREADABLE)
+            return (BlindSpot){"unreadable", observation->message.text};
+        if (observation->message.topic == ABOUT_STRAY_UNINSTALL)
+            return (BlindSpot){"stray-uninstall", observation->message.text};
+    }
+    if (result->gone || !release)
+        return (BlindSpot){0};
+    Observation stray = stray_uninstall(release);
+    if (stray.message.topic == ABOUT_STRAY_UNINSTALL)
+        return (BlindSpot){"stray-uninstall", stray.message.text};
+    return (BlindSpot){.text = result->failures ? NULL : why_incomplete(result)};
+}
+
+static Verdict find_verdict(const ReleaseResult *result)
+{
+    if (result->teardowns)
+        return VERDICT_TEARDOWN;
+    if (result->rollbacks)
+        return VERDICT_ROLLBACK;
+    if (result->doubt.text)
+        return VERDICT_UNKNOWN;
+    return result->failures ? VERDICT_RETRY : VERDICT_CLEAN;
+}
+
 static bool is_confirmed(const ReleaseResult *result)
 {
-    if (result->verdict == VERDICT_RETRY)
-        return true;
     EACH (observation, result->observations)
-        if (result->verdict >= VERDICT_ROLLBACK && observation_verdict(*observation) == result->verdict &&
-            !(*observation)->inferred)
-            return true;
-    return result->verdict == VERDICT_CLEAN && !result->blind_spots.count;
+        if (observation_verdict(observation) == result->verdict && !observation->inferred)
+            return result->verdict != VERDICT_UNKNOWN;
+    return result->verdict == VERDICT_CLEAN || result->verdict == VERDICT_RETRY;
 }
 
-static void judge(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
+static int by_time(const void *a, const void *b)
 {
-    const Criteria *criteria = assessment->criteria;
-    result->state = result_state(result);
-    result->ignored = selection_ignores(&criteria->selection, result->history->key, result->history->name);
-    result->teardowns = count_observed(result, VERDICT_TEARDOWN, criteria->since);
-    result->rollbacks = count_observed(result, VERDICT_ROLLBACK, criteria->since);
-    result->failures = count_observed(result, VERDICT_RETRY, criteria->since);
+    return observation_time_order(a, b);
+}
+
+/* Keeps what a person can read: the latest version of each, and of very many alike the first and the last. */
+static void keep_for_reports(Observations *observations, Scope scope)
+{
+    enum { REMEDIATIONS_AT_EACH_END = 64, OTHERS_AT_EACH_END = 16 };
+    typedef size_t Counts[SOURCE_COUNT][ABOUT_UNREADABLE + 1][OUTCOME_FOUND_FAILED + 1];
+    const Observation *end = observations->items + observations->count;
+    size_t kept = 0;
+    EACH (observation, *observations)
+        if (is_in_scope(observation, scope) &&
+            !(observation + 1 < end && are_versions_of_one(observation, observation + 1)))
+            observations->items[kept++] = *observation;
+    observations->count = kept;
+    SORT(*observations, by_time);
+    if (kept <= OTHERS_AT_EACH_END)
+        return;
+    Counts before = {0}, later = {0};
+    EACH (o, *observations)
+        later[o->source][o->message.topic][o->message.outcome]++;
+    kept = 0;
+    EACH (o, *observations) {
+        size_t most = message_is_remediation(&o->message) ? REMEDIATIONS_AT_EACH_END : OTHERS_AT_EACH_END;
+        size_t from_start = before[o->source][o->message.topic][o->message.outcome]++;
+        size_t from_end = --later[o->source][o->message.topic][o->message.outcome];
+        if (o->source == SOURCE_LOG || from_start < most || from_end < most)
+            observations->items[kept++] = *o;
+    }
+    observations->count = kept;
+}
+
+void judge_result(ReleaseResult *result, Scope scope)
+{
+    arena_rewind(&result->memory, (ArenaMark){0});
+    observations_prepare(&result->observations, result->release);
+    result->teardowns = count_observed(result, COUNT_TEARDOWNS, scope);
+    result->rollbacks = count_observed(result, COUNT_ROLLBACKS, scope);
+    int64_t failures = count_observed(result, COUNT_FAILURES, scope);
     /* Each remediation answers a failure of its own. */
-    result->failures = GREATER(result->failures, result->teardowns + result->rollbacks);
-    const char *doubt = result->teardowns ? NULL : why_unknown(result);
-    result->in_doubt = doubt != NULL;
-    if (result->teardowns) {
-        result->verdict = VERDICT_TEARDOWN;
-    } else if (result->rollbacks) {
-        result->verdict = VERDICT_ROLLBACK;
-        if (doubt)
-            PUSH_IN(&assessment->memory, result->blind_spots, (BlindSpot){"stray-uninstall", doubt});
-    } else if (doubt) {
-        result->verdict = VERDICT_UNKNOWN;
-        result->why_unknown = doubt;
-    } else {
-        result->verdict = result->failures ? VERDICT_RETRY : VERDICT_CLEAN;
-    }
-    find_causes(&assessment->memory, result);
-    find_blind_spots(&assessment->memory, result, coverage, criteria);
+    result->failures = GREATER(failures, result->teardowns + result->rollbacks);
+    find_missing_events(result);
+    keep_for_reports(&result->observations, scope);
+    result->state = find_state(result);
+    result->doubt = result->teardowns ? (BlindSpot){0} : find_doubt(result);
+    result->verdict = find_verdict(result);
     result->confirmed = is_confirmed(result);
-}
-
-static int by_name(const void *first, const void *second)
-{
-    const ReleaseHistory *a = *(ReleaseHistory *const *)first, *b = *(ReleaseHistory *const *)second;
-    int order = strcmp(a->namespace, b->namespace);
-    return order ? order : strcmp(a->name, b->name);
-}
-
-void assess(Assessment *assessment, EvidenceStore *store, const Criteria *criteria)
-{
-    *assessment = (Assessment){.criteria = criteria};
-    assessment->names_matched = ARENA_NEW(&assessment->memory, bool, criteria->selection.names.count);
-    SORT(store->histories, by_name);
-    EACH (history, store->histories) {
-        ReleaseResult *latest = add_results(assessment, *history);
-        if (latest)
-            map_put(&assessment->current, (*history)->key, latest);
-    }
-    for (size_t i = 0; i < assessment->all.count; i++)
-        assessment->all.items[i]->index = i;
-    family_link(assessment);
-    family_select(assessment, &store->coverage);
-    EACH (result, assessment->selected) {
-        judge(assessment, *result, &store->coverage);
-        assessment->verdicts[(*result)->verdict]++;
-    }
-}
-
-void assessment_free(Assessment *assessment)
-{
-    map_free(&assessment->current);
-    arena_free(&assessment->memory);
+    result->last_teardown = find_progress(result, ABOUT_TEARDOWN);
+    result->last_rollback = find_progress(result, ABOUT_ROLLBACK);
+    find_causes(result);
 }
 
 int64_t result_count(const ReleaseResult *result, Verdict verdict)
@@ -147,8 +175,7 @@ int64_t result_count(const ReleaseResult *result, Verdict verdict)
 const Observation *result_last_observation(const ReleaseResult *result)
 {
     const Observation *last = NULL;
-    EACH (entry, result->observations) {
-        const Observation *observation = *entry;
+    EACH (observation, result->observations) {
         if (result->verdict < VERDICT_RETRY || observation_verdict(observation) != result->verdict)
             continue;
         int order = last ? ORDER(observation_is_dated(observation), observation_is_dated(last)) : 1;
@@ -163,24 +190,12 @@ bool result_reaches_threshold(const ReleaseResult *result, const Criteria *crite
     return result->verdict >= criteria->fail_on || (criteria->fail_on == VERDICT_RETRY && result->failures);
 }
 
-ExitStatus result_outcome(const ReleaseResult *result, const Criteria *criteria)
+Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criteria)
 {
     if (result->ignored)
-        return EXIT_NOTHING_FOUND;
+        return CONCLUSION_PASSED;
     if (result_reaches_threshold(result, criteria))
-        return EXIT_FOUND;
-    bool doubtful = result->in_doubt || (criteria->strict && result->blind_spots.count);
-    return doubtful ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
-}
-
-ExitStatus assessment_outcome(const Assessment *assessment)
-{
-    ExitStatus worst = EXIT_NOTHING_FOUND;
-    EACH (result, assessment->selected) {
-        ExitStatus outcome = result_outcome(*result, assessment->criteria);
-        if (outcome == EXIT_FOUND)
-            return outcome;
-        worst = GREATER(worst, outcome);
-    }
-    return worst;
+        return CONCLUSION_FOUND;
+    bool doubtful = result->doubt.text || (criteria->strict && result->blind_spots.count);
+    return doubtful ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
 }

@@ -62,7 +62,7 @@ static bool is_from_crds_folder(const ChartReader *reader, size_t line)
 
 static bool take_child(Chart *chart, const cJSON *object, const Place *place, Error *error)
 {
-    Release *child = release_decode(object, place, error);
+    Release *child = release_decode(object, &(Reading){.place = place, .error = error});
     if (child)
         PUSH_IN(&chart->memory, chart->children, child);
     return child != NULL;
@@ -98,7 +98,8 @@ static bool take(void *context, const cJSON *object, const Place *place, Error *
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,
                           Error *error)
 {
-    return input_read_bytes(name, text, length, &(ObjectHandler){take, reader, true}, error);
+    return input_read_bytes(name, text, length,
+                            &(ObjectHandler){.take = take, .context = reader, .wants_lines = true}, error);
 }
 
 void chart_finish(ChartReader *reader)

@@ -40,6 +40,10 @@ static int worst_first(const void *first, const void *second)
 
 static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled)
 {
+    if (node->release->unreadable) {
+        PUSH_IN(&set->memory, found->unreadable, node->release->unreadable);
+        return;
+    }
     Words ignored = ignored_rules(&set->memory, found, node);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
@@ -66,4 +70,20 @@ LintFindings lint_find(ReleaseSet *set, const Words *disabled)
     EACH (node, found.releases)
         check_release(set, &found, *node, disabled);
     return found;
+}
+
+size_t lint_unchecked_charts(const LintFindings *found)
+{
+    size_t count = 0;
+    EACH (node, found->releases)
+        count += !(*node)->chart;
+    return count;
+}
+
+Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict)
+{
+    EACH (finding, found->findings)
+        if (finding->severity >= fail_on)
+            return CONCLUSION_FOUND;
+    return strict && lint_unchecked_charts(found) ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
 }

@@ -1,6 +1,7 @@
 /* Puts releases, their charts and their children together. */
 #include <stdlib.h>
 
+#include "remguard/family.h"
 #include "remguard/lint.h"
 
 static LintRelease *add_node(ReleaseSet *set, const Release *release, const char *namespace)
@@ -19,9 +20,11 @@ LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release)
     return add_node(set, release, release->namespace);
 }
 
-/* Pictures of one release are one; manifests of one name, as in two overlays, are not. */
-static void take_release(ReleaseSet *set, Release *release)
+/* Versions of one object are one; manifests of one name, as in two overlays, are not. */
+static void take_release(void *context, Release *release, Arrival arrival, cJSON *copy)
 {
+    (void)copy;
+    ReleaseSet *set = context;
     Arena *arena = &set->memory;
     const char *identity =
         arena_format(arena, "%s/%s %s", release->namespace, release->name,
@@ -31,7 +34,9 @@ static void take_release(ReleaseSet *set, Release *release)
     if (!node) {
         node = add_node(set, release, arena_text(arena, release->namespace));
         map_put(&set->by_identity, identity, node);
-    } else if (release_order(release, node->release) < 0) {
+    }
+    node->deleted |= arrival.deleted;
+    if (node->owned && release_order(release, node->release) < 0) {
         release_free(release);
         return;
     }
@@ -42,46 +47,37 @@ static void take_release(ReleaseSet *set, Release *release)
 }
 
 /* Helm uninstalls with the hooks and the manifest of the latest version. */
-static void take_secret(ReleaseSet *set, const cJSON *secret, const Place *place)
+static bool take_secret(void *context, const cJSON *secret, const Place *place, Error *error)
 {
+    (void)error;
+    ReleaseSet *set = context;
     const char *full_name = tree_text(secret, "metadata.name"),
                *name = after(full_name, "sh.helm.release.v1.");
     const char *suffix = strrchr(full_name, '.');
     if (!name || suffix < name || suffix[1] != 'v')
-        return;
+        return true;
     int64_t version = strtoll(suffix + strlen(".v"), NULL, 10);
     const char *namespace = tree_text(secret, "metadata.namespace");
     const char *key = reference_text(&set->memory, namespace_or_default(namespace),
                                      arena_slice(tree_arena(), name, (size_t)(suffix - name)));
     const Chart *known = map_get(&set->stored_charts, key);
     if (known && known->version >= version)
-        return;
+        return true;
     Chart *chart = chart_from_secret(secret, set->live ? NULL : place);
     chart->version = version;
     PUSH_IN(&set->memory, set->charts, chart);
     map_put(&set->stored_charts, key, chart);
+    return true;
 }
 
-static bool take(void *context, const cJSON *object, const Place *place, Error *error)
+Receiver release_set_receiver(ReleaseSet *set)
 {
-    ReleaseSet *set = context;
-    if (!tree_member(object, "kind") && tree_member(object, "type") && tree_member(object, "object"))
-        object = tree_member(object, "object"); /* a watch frame */
-    else if (!refuse_api_error(object, place, error))
-        return false;
-    if (is_helm_secret(object))
-        take_secret(set, object, place);
-    if (!is_release(object))
-        return true;
-    Release *release = release_decode(object, place, error);
-    if (release)
-        take_release(set, release);
-    return release != NULL;
+    return (Receiver){.context = set, .take_release = take_release};
 }
 
-ObjectHandler release_set_sink(ReleaseSet *set)
+ObjectHandler release_set_secret_handler(ReleaseSet *set)
 {
-    return (ObjectHandler){take, set, !set->live};
+    return (ObjectHandler){.take = take_secret, .context = set};
 }
 
 void release_set_add_rendering(ReleaseSet *set, Reference release, Chart *chart)
@@ -105,16 +101,36 @@ static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
         PUSH_IN(&set->memory, parent->children, child);
 }
 
+static void drop_deleted(ReleaseSet *set)
+{
+    size_t kept = 0;
+    map_free(&set->by_key);
+    EACH (node, set->nodes) {
+        if ((*node)->deleted) {
+            release_free((*node)->owned);
+            continue;
+        }
+        map_put(&set->by_key, (*node)->key, *node);
+        set->nodes.items[kept++] = *node;
+    }
+    set->nodes.count = kept;
+}
+
 void release_set_link(ReleaseSet *set)
 {
-    EACH (node, set->nodes) {
-        const Release *release = (*node)->release;
-        if (*release->parent.name)
-            adopt(set, find(set, release->parent.namespace, release->parent.name), *node);
-        EACH (reference, release->status.children)
-            if (!release->spec.remote)
-                adopt(set, *node, find(set, reference->namespace, reference->name));
-    }
+    drop_deleted(set);
+    FamilyMembers members = {0};
+    EACH (node, set->nodes)
+        PUSH(members,
+             (FamilyMember){.key = family_key(&set->memory, (*node)->namespace, (*node)->release->name),
+                            .release = (*node)->release,
+                            .exists = true});
+    family_link(&set->memory, &members);
+    EACH (member, members)
+        if (member->parent)
+            adopt(set, set->nodes.items[member->parent - members.items],
+                  set->nodes.items[member - members.items]);
+    free(members.items);
 }
 
 static const LintReleases *awaited_of(const LintRelease *node)

@@ -2,9 +2,9 @@
 #include "remguard/report.h"
 #include "remguard/text.h"
 
-static Level level_of(const ReleaseResult *result, ExitStatus outcome)
+static Level level_of(const ReleaseResult *result, Conclusion conclusion)
 {
-    if (outcome != EXIT_NOTHING_FOUND)
+    if (conclusion != CONCLUSION_PASSED)
         return LEVEL_ERROR;
     if (result->verdict == VERDICT_CLEAN)
         return LEVEL_PASS;
@@ -14,7 +14,7 @@ static Level level_of(const ReleaseResult *result, ExitStatus outcome)
 static Row row_of(const Report *report, const ReleaseResult *result)
 {
     Arena *arena = report->memory;
-    ExitStatus outcome = result_outcome(result, report->assessment->criteria);
+    Conclusion conclusion = result_conclusion(result, report->assessment->criteria);
     Row row = {
         .group = result->history->namespace,
         .name = result->gone ? arena_format(arena, "%s (deleted, uid %s)", result->history->name, result->uid)
@@ -22,12 +22,14 @@ static Row row_of(const Report *report, const ReleaseResult *result)
         .subject = phrase_title(arena, result),
         .label = verdict_name(result->verdict),
         .message = phrase_outcome(arena, result, report->now),
-        .level = level_of(result, outcome),
-        .outcome = outcome,
+        .level = level_of(result, conclusion),
+        .conclusion = conclusion,
         .ignored = result->ignored && result->verdict != VERDICT_CLEAN,
     };
     if (phrase_cause(result))
         PUSH_IN(arena, row.details, arena_format(arena, "cause: %s", phrase_cause(result)));
+    if (phrase_remediation_error(result))
+        PUSH_IN(arena, row.details, arena_format(arena, "error: %s", phrase_remediation_error(result)));
     EACH (spot, result->blind_spots)
         PUSH_IN(arena, row.details, arena_format(arena, "blind spot: %s", spot->text));
     return row;
@@ -42,7 +44,7 @@ void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
                   .label = "incomplete",
                   .message = problem,
                   .level = LEVEL_ERROR,
-                  .outcome = EXIT_CANNOT_JUDGE});
+                  .conclusion = CONCLUSION_UNDECIDED});
 }
 
 RowReport rows_of_report(const Report *report)

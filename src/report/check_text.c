@@ -18,6 +18,8 @@ static void print_finding(const Screen *screen, const Report *report, const Rele
              phrase_outcome(arena, result, report->now));
     say_line(screen, PLAIN, "  %s: %s", result->verdict == VERDICT_UNKNOWN ? "why" : "cause",
              phrase_cause(result));
+    if (phrase_remediation_error(result))
+        say_line(screen, PLAIN, "  error: %s", phrase_remediation_error(result));
 }
 
 /* A fleet has the same blind spot thousands of times. */

@@ -19,7 +19,7 @@ static bool is_elided(const Screen *screen, size_t index, size_t count)
     if (count <= kept + 1 || index < LINES_AT_EACH_END || count - index <= LINES_AT_EACH_END)
         return false;
     if (index == LINES_AT_EACH_END)
-        say_line(screen, DIM, "  ... %zu more; -o json has all the evidence", count - kept);
+        say_line(screen, DIM, "  ... %zu more; -o json has more", count - kept);
     return true;
 }
 
@@ -52,6 +52,9 @@ static void print_conclusion(const Screen *screen, const Report *report, const R
         say_line(screen, PLAIN, "  first cause: %s", result->first_cause ? result->first_cause : cause);
     if (result->first_cause && result->verdict >= VERDICT_ROLLBACK && !equal(cause, result->first_cause))
         say_line(screen, PLAIN, "  cause of the %s: %s", verdict_name(result->verdict), cause);
+    if (phrase_remediation_error(result))
+        say_line(screen, PLAIN, "  error of the %s: %s", verdict_name(result->verdict),
+                 phrase_remediation_error(result));
     print_ancestor_teardown(screen, report, result);
 }
 
@@ -90,9 +93,9 @@ static void print_evidence(const Screen *screen, const Report *report, const Rel
 {
     LIST_OF(const Observation *) observations = {0};
     EACH (observation, result->observations)
-        if (is_evidence(*observation) &&
-            (observation_verdict(*observation) == result->verdict || result->verdict == VERDICT_UNKNOWN))
-            PUSH_IN(report->memory, observations, *observation);
+        if (is_evidence(observation) &&
+            (observation_verdict(observation) == result->verdict || result->verdict == VERDICT_UNKNOWN))
+            PUSH_IN(report->memory, observations, observation);
     if (observations.count)
         heading(screen, "Evidence");
     for (size_t i = 0; i < observations.count; i++) {
@@ -149,14 +152,14 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
 {
     const Condition *ready = result->gone ? NULL : release_condition(result->release, "Ready");
     const Condition *stalled = result->gone ? NULL : release_condition(result->release, "Stalled");
-    const char *news = ready ? arena_format(arena, " (%s)", ready->message) : "";
+    const char *news = ready ? arena_format(arena, " (%s)", ready->message.text) : "";
     switch (result->state) {
     case STATE_READY:
         return "No need: the release is Ready.";
     case STATE_PROGRESSING:
         return ready ? arena_format(arena, "Yes, it is at work%s.", news) : "It has not begun.";
     case STATE_FAILING:
-        if (ready && strstr(ready->message, "a name that is still in use"))
+        if (ready && ready->message.cause == CAUSE_NAME_IN_USE)
             return "Yes, but in vain: Helm refuses the name until install.replace is true.";
         if (ready && equal(ready->reason, "StateError"))
             return arena_format(arena, "Yes, but it can't go on until Helm's storage is repaired%s.", news);
@@ -166,7 +169,7 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
     case STATE_STALLED:
         return arena_format(
             arena, "No, it has given up (%s). A change of spec, or flux reconcile --reset, starts it again.",
-            stalled ? stalled->message : "");
+            stalled ? stalled->message.text : "");
     case STATE_SUSPENDED:
         return "No: the release is suspended.";
     case STATE_DELETING:
@@ -180,6 +183,8 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
 static void print_descendants(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     enum { DEEPEST_INDENT = 16 };
+    if (!result->children.count)
+        return;
     FamilyTree tree = family_tree(report->memory, report->assessment), below = {0};
     const TreeEntry *top = NULL;
     EACH (entry, tree) {
@@ -222,7 +227,7 @@ static void print_prevention(const Screen *screen, const Report *report, const R
     EACH (line, fix)
         say_line(screen, GREEN, "  %s", *line);
     say_line(screen, PLAIN, "  Cost: " RETRY_FIX_COST ".");
-    if (result->cause && strstr(result->cause, " timed out"))
+    if (result->timed_out)
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
 }
 

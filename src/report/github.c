@@ -39,7 +39,7 @@ static void print_notice(FILE *out, const char *title, const char *text)
 
 void rows_github(const Screen *screen, const RowReport *table)
 {
-    static const ExitStatus worst_first[] = {EXIT_FOUND, EXIT_CANNOT_JUDGE, EXIT_NOTHING_FOUND};
+    static const Conclusion worst_first[] = {CONCLUSION_FOUND, CONCLUSION_UNDECIDED, CONCLUSION_PASSED};
     for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
         if (level == LEVEL_NOTE)
             print_notice(screen->file, table->title, table->summary);
@@ -47,7 +47,7 @@ void rows_github(const Screen *screen, const RowReport *table)
             print_notice(screen->file, table->title, table->caveat);
         for (size_t i = 0; i < COUNT_OF(worst_first); i++)
             EACH (row, table->rows)
-                if (row->level == level && row->outcome == worst_first[i])
+                if (row->level == level && row->conclusion == worst_first[i])
                     print_annotation(screen->file, row);
     }
 }

@@ -65,11 +65,12 @@ static void print_bar(const Page *page, const char *kind, const char *tone, Span
 /* An attempt or a remediation is a bar with one mark at its end. Two marks would read as two of them. */
 static bool begins_something(const Timeline *timeline, const TimelineEntry *entry)
 {
-    ObservationKind kind = entry->observation->kind;
+    const Message *message = &entry->observation->message;
+    if (!message_is_remediation(message))
+        return message->outcome == OUTCOME_RUNNING;
     bool has_next = entry + 1 < timeline->items + timeline->count;
-    return kind == OBSERVED_STARTED ||
-           ((kind == OBSERVED_TEARDOWN_BEGUN || kind == OBSERVED_ROLLBACK_BEGUN) && has_next &&
-            observation_verdict(entry[1].observation) == observation_verdict(entry->observation));
+    return message->outcome != OUTCOME_SUCCEEDED && has_next &&
+           entry[1].observation->message.topic == message->topic;
 }
 
 static void print_track(const Page *page, const ReleaseResult *result, const Timeline *timeline)
@@ -80,13 +81,14 @@ static void print_track(const Page *page, const ReleaseResult *result, const Tim
     EACH (entry, *timeline) {
         const char *tone = verdict_name(observation_verdict(entry->observation));
         if (begins_something(timeline, entry)) {
-            started = started && entry->observation->kind != OBSERVED_STARTED ? started : entry->time;
+            started = started && entry->observation->message.topic != ABOUT_ATTEMPT ? started : entry->time;
             continue;
         }
         /* A stall is dated anew at each restart of the controller, and is no attempt. */
-        bool is_stall = entry->observation->kind == OBSERVED_FOUND_FAILED &&
+        bool is_stall = entry->observation->message.outcome == OUTCOME_FOUND_FAILED &&
                         entry->observation->source == SOURCE_CONDITION;
-        if (is_stall || (!is_evidence(entry->observation) && entry->observation->kind != OBSERVED_SUCCEEDED))
+        if (is_stall ||
+            (!is_evidence(entry->observation) && entry->observation->message.topic != ABOUT_ATTEMPT))
             continue;
         if (started)
             print_bar(page, "attempt", tone, (Span){started, entry->time});
@@ -136,16 +138,18 @@ static void print_details(const Page *page, size_t index)
             "</span></h3>\n");
     if (phrase_cause(result))
         element(out, "<p>Cause: ", phrase_cause(result), "</p>\n");
+    if (phrase_remediation_error(result))
+        element(out, "<p>Error: ", phrase_remediation_error(result), "</p>\n");
     EACH (spot, result->blind_spots)
         element(out, "<p class=\"soft\">Blind spot: ", spot->text, "</p>\n");
     fputs("<table>\n", out);
     EACH (observation, result->observations) {
-        if (!is_evidence(*observation))
+        if (!is_evidence(observation))
             continue;
         fprintf(out, "<tr><td class=\"soft\">%s</td><td class=\"soft\">%s</td>",
-                observation_is_dated(*observation) ? time_of_day((*observation)->last).text : "",
-                phrase_source(*observation));
-        element(out, "<td>", phrase_evidence(arena, *observation), "</td></tr>\n");
+                observation_is_dated(observation) ? time_of_day(observation->last).text : "",
+                phrase_source(observation));
+        element(out, "<td>", phrase_evidence(arena, observation), "</td></tr>\n");
     }
     fputs("</table>\n", out);
 }

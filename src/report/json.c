@@ -4,15 +4,23 @@ static cJSON *evidence_of(const ReleaseResult *result)
 {
     cJSON *list = cJSON_CreateArray();
     EACH (observation, result->observations) {
-        if (!is_evidence(*observation))
+        if (!is_evidence(observation))
             continue;
         cJSON *entry = tree_append_object(list);
-        tree_add_text(entry, "source", phrase_source(*observation));
+        tree_add_text(entry, "source", phrase_source(observation));
         tree_add_text(entry, "time",
-                      observation_is_dated(*observation) ? time_text((*observation)->last).text : NULL);
-        tree_add_text(entry, "text", phrase_evidence(tree_arena(), *observation));
+                      observation_is_dated(observation) ? time_text(observation->last).text : NULL);
+        tree_add_text(entry, "text", phrase_evidence(tree_arena(), observation));
     }
     return list;
+}
+
+static const char *last_remediation(const ReleaseResult *result)
+{
+    Progress progress = result_progress(result, result->verdict);
+    if (progress.failure || progress.running)
+        return progress.failure ? "failed" : "running";
+    return result->verdict >= VERDICT_ROLLBACK ? "done" : NULL;
 }
 
 static cJSON *release_of(const ReleaseResult *result)
@@ -28,7 +36,8 @@ static cJSON *release_of(const ReleaseResult *result)
     cJSON_AddNumberToObject(release, "teardowns", (double)result->teardowns);
     cJSON_AddNumberToObject(release, "rollbacks", (double)result->rollbacks);
     cJSON_AddNumberToObject(release, "failures", (double)result->failures);
-    tree_add_text(release, "cause", result->why_unknown ? result->why_unknown : result->cause);
+    tree_add_text(release, "cause", result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause);
+    tree_add_text(release, "lastRemediation", last_remediation(result));
     cJSON_AddBoolToObject(release, "ignored", result->ignored);
     cJSON_AddItemToObject(release, "evidence", evidence_of(result));
     cJSON *spots = cJSON_AddArrayToObject(release, "blindSpots");

@@ -18,8 +18,8 @@ static void print_lines(FILE *out, const Words *lines)
 
 static const char *element_for(const Row *row)
 {
-    if (row->outcome != EXIT_NOTHING_FOUND)
-        return row->outcome == EXIT_FOUND ? "failure" : "error";
+    if (row->conclusion != CONCLUSION_PASSED)
+        return row->conclusion == CONCLUSION_FOUND ? "failure" : "error";
     return row->ignored ? "skipped" : "system-out";
 }
 
@@ -35,9 +35,9 @@ static void print_case(FILE *out, const Row *row)
         return;
     }
     fprintf(out, " time=\"0\">\n      <%s", element_for(row));
-    if (row->outcome != EXIT_NOTHING_FOUND)
+    if (row->conclusion != CONCLUSION_PASSED)
         attribute(out, "type", row->label);
-    if (row->outcome != EXIT_NOTHING_FOUND || row->ignored)
+    if (row->conclusion != CONCLUSION_PASSED || row->ignored)
         attribute(out, "message", row->message);
     fputc('>', out);
     /* GitLab shows the text and not the message. */
@@ -49,14 +49,14 @@ static void print_case(FILE *out, const Row *row)
 
 static void print_counts(FILE *out, const RowReport *table)
 {
-    size_t outcomes[EXIT_CANNOT_JUDGE + 1] = {0}, skipped = 0;
+    size_t conclusions[CONCLUSION_FOUND + 1] = {0}, skipped = 0;
     EACH (row, table->rows) {
-        outcomes[row->outcome]++;
+        conclusions[row->conclusion]++;
         skipped += row->ignored;
     }
     attribute(out, "name", table->title);
     fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", table->rows.count,
-            outcomes[EXIT_FOUND], outcomes[EXIT_CANNOT_JUDGE], skipped);
+            conclusions[CONCLUSION_FOUND], conclusions[CONCLUSION_UNDECIDED], skipped);
 }
 
 void rows_junit(const Screen *screen, const RowReport *table)

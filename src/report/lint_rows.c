@@ -1,4 +1,4 @@
-/* A review as rows for the CI formats. */
+/* Lint's findings as rows for the CI formats. */
 #include "remguard/lint_report.h"
 
 /* Two overlays may hold releases of one name, and JUnit readers drop repeated names. */
@@ -23,7 +23,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
         .fix = finding_fix(report->memory, finding),
         .place = place.file && !equal(place.file, STANDARD_INPUT_NAME) ? place : (Place){0},
         .level = levels[finding->severity],
-        .outcome = finding->severity >= report->fail_on ? EXIT_FOUND : EXIT_NOTHING_FOUND,
+        .conclusion = finding->severity >= report->fail_on ? CONCLUSION_FOUND : CONCLUSION_PASSED,
     };
 }
 
@@ -38,7 +38,7 @@ static Row row_of_chart(const LintReport *report, const LintRelease *node)
         return row;
     row.message = arena_format(report->memory, "not checked: %s", node->why_unchecked);
     row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
-    row.outcome = report->strict ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
+    row.conclusion = report->strict ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
     return row;
 }
 

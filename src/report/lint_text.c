@@ -17,27 +17,10 @@ Words finding_fix(Arena *arena, const Finding *finding)
     return lines;
 }
 
-static size_t unchecked_charts(const LintFindings *found)
-{
-    size_t count = 0;
-    EACH (node, found->releases)
-        count += !(*node)->chart;
-    return count;
-}
-
-ExitStatus lint_outcome(const LintReport *report)
-{
-    EACH (finding, report->found->findings)
-        if (finding->severity >= report->fail_on)
-            return EXIT_FOUND;
-    bool blind = report->problem || (report->strict && unchecked_charts(report->found));
-    return blind ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
-}
-
 const char *lint_summary(const LintReport *report)
 {
     const LintFindings *found = report->found;
-    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = unchecked_charts(found);
+    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = lint_unchecked_charts(found);
     EACH (finding, found->findings)
         counts[finding->severity]++;
     Buffer text = {0};

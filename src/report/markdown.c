@@ -10,7 +10,7 @@ static void print_row(FILE *out, const Row *row)
         fputs("<br>", out);
         escape_format(out, FOR_MARKDOWN, "%s:%zu", row->place.file, row->place.line);
     }
-    const char *emphasis = row->outcome == EXIT_NOTHING_FOUND ? "" : "**";
+    const char *emphasis = row->conclusion == CONCLUSION_PASSED ? "" : "**";
     fprintf(out, " | %s%s%s%s | ", emphasis, row->label, emphasis, row->ignored ? " (ignored)" : "");
     escape(out, FOR_MARKDOWN, row->message);
     EACH (line, row->details) {

@@ -21,7 +21,30 @@ static const char *phrase_times(Arena *arena, int64_t count)
     return arena_format(arena, "%" PRId64 " times", count);
 }
 
-const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict)
+static const char *phrase_at(Arena *arena, const Observation *observation, Time now)
+{
+    return now && observation && observation_is_dated(observation)
+               ? arena_format(arena, " at %s", time_spoken(observation->last, now).text)
+               : "";
+}
+
+/* A remediation that failed or still runs must not read as done. */
+static const char *phrase_unfinished(Arena *arena, const ReleaseResult *result, Verdict verdict, Time now)
+{
+    Progress progress = result_progress(result, verdict);
+    int64_t count = result_count(result, verdict);
+    const char *subject =
+        count == 1 ? arena_format(arena, "a %s", verdict_name(verdict))
+                   : arena_format(arena, "%" PRId64 " %ss, of which the last", count, verdict_name(verdict));
+    if (!progress.failure)
+        return arena_format(arena, "%s began%s and has not finished", subject,
+                            phrase_at(arena, progress.running, now));
+    return arena_format(
+        arena, "%s %s%s%s", subject, verdict == VERDICT_TEARDOWN ? "began and failed" : "failed",
+        phrase_at(arena, progress.failure, now), progress.running ? " and is being tried again" : "");
+}
+
+const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict, Time now)
 {
     static const char *const texts[VERDICT_COUNT] = {[VERDICT_UNKNOWN] = "cannot be judged",
                                                      [VERDICT_CLEAN] = "no sign of a failure",
@@ -30,21 +53,24 @@ const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict ve
                                                      [VERDICT_TEARDOWN] = "torn down"};
     if (verdict < VERDICT_RETRY)
         return texts[verdict];
-    return arena_format(arena, "%s %s", texts[verdict], phrase_times(arena, result_count(result, verdict)));
+    Progress progress = result_progress(result, verdict);
+    if (progress.failure || progress.running)
+        return phrase_unfinished(arena, result, verdict, now);
+    int64_t count = result_count(result, verdict);
+    const char *when =
+        phrase_at(arena, verdict == result->verdict ? result_last_observation(result) : NULL, now);
+    return arena_format(arena, "%s %s%s%s", texts[verdict], phrase_times(arena, count),
+                        *when && count > 1 ? ", last" : "", when);
 }
 
 const char *phrase_outcome(Arena *arena, const ReleaseResult *result, Time now)
 {
     Buffer text = {0};
-    buffer_format(&text, "%s", phrase_verdict(arena, result, result->verdict));
-    const Observation *last = result_last_observation(result);
-    if (last && observation_is_dated(last))
-        buffer_format(&text, "%s at %s", result_count(result, result->verdict) > 1 ? ", last" : "",
-                      time_spoken(last->last, now).text);
-    if (last && !result->confirmed)
+    buffer_format(&text, "%s", phrase_verdict(arena, result, result->verdict, now));
+    if (result->verdict >= VERDICT_ROLLBACK && !result->confirmed)
         buffer_format(&text, " (inferred from its counters)");
     if (result->verdict == VERDICT_TEARDOWN && result->rollbacks)
-        buffer_format(&text, ", %s", phrase_verdict(arena, result, VERDICT_ROLLBACK));
+        buffer_format(&text, ", %s", phrase_verdict(arena, result, VERDICT_ROLLBACK, 0));
     if (result->verdict == VERDICT_RETRY)
         buffer_format(&text, ", no sign of a remediation");
     buffer_format(&text, ", %s now", state_name(result->state));
@@ -54,10 +80,16 @@ const char *phrase_outcome(Arena *arena, const ReleaseResult *result, Time now)
 const char *phrase_cause(const ReleaseResult *result)
 {
     if (result->verdict == VERDICT_UNKNOWN)
-        return result->why_unknown;
+        return result->doubt.text;
     if (result->cause || result->verdict == VERDICT_CLEAN)
         return result->cause;
     return "not known; the failure's message is in its Events, and none of those was read";
+}
+
+const char *phrase_remediation_error(const ReleaseResult *result)
+{
+    const Observation *failure = result_progress(result, result->verdict).failure;
+    return failure ? message_error(&failure->message) : NULL;
 }
 
 static void add_count(Buffer *text, size_t count, const char *what)
@@ -76,7 +108,7 @@ const char *phrase_summary(const Report *report)
     const ReleaseResult *worst = NULL;
     EACH (result, assessment->selected) {
         ignored += (*result)->ignored && (*result)->verdict != VERDICT_CLEAN;
-        bool matters = result_outcome(*result, assessment->criteria) != EXIT_NOTHING_FOUND;
+        bool matters = result_conclusion(*result, assessment->criteria) != CONCLUSION_PASSED;
         if (matters && (!worst || (*result)->verdict > worst->verdict))
             worst = *result;
     }
@@ -99,6 +131,7 @@ const char *phrase_summary(const Report *report)
 const char *phrase_source(const Observation *observation)
 {
     static const char *const names[SOURCE_COUNT] = {[SOURCE_EVENT] = "event",
+                                                    [SOURCE_NOTIFICATION] = "event",
                                                     [SOURCE_CONDITION] = "status",
                                                     [SOURCE_LOG] = "log",
                                                     [SOURCE_COUNTERS] = "status"};
@@ -113,8 +146,8 @@ bool is_evidence(const Observation *observation)
 const char *phrase_evidence(Arena *arena, const Observation *observation)
 {
     if (observation->source != SOURCE_EVENT || observation->count == 1)
-        return observation->text;
-    return arena_format(arena, "%s (%s)", observation->text, phrase_times(arena, observation->count));
+        return observation->message.text;
+    return arena_format(arena, "%s (%s)", observation->message.text, phrase_times(arena, observation->count));
 }
 
 Colour verdict_colour(Verdict verdict)

@@ -72,7 +72,7 @@ static Line line_for(const Report *report, const ReleaseResult *result, const ch
                                     : "<unknown>",
             [CERTAINTY] = result->confirmed ? "confirmed" : "inferred",
             [PARENT] = or_none(result->parent_key),
-            [CAUSE] = or_none(result->why_unknown ? result->why_unknown : result->cause),
+            [CAUSE] = or_none(result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause),
         },
         result->ignored ? DIM : verdict_colour(result->verdict),
     };

@@ -1,4 +1,4 @@
-/* A release's dated signs as one story. */
+/* A release's dated observations as one story. */
 #include <inttypes.h>
 
 #include "remguard/report.h"
@@ -7,54 +7,66 @@
 /* Sources date one happening this far apart at most. */
 #define SAME_MOMENT (2 * SECOND)
 
+static const char *by_outcome(const Message *message, const char *running, const char *succeeded,
+                              const char *failed)
+{
+    if (message->outcome == OUTCOME_RUNNING)
+        return running;
+    return message->outcome == OUTCOME_SUCCEEDED ? succeeded : failed;
+}
+
 static const char *describe(Arena *arena, const ReleaseResult *result, const Observation *observation)
 {
-    bool failed = !strstr(observation->text, "unning '");
-    switch (observation->kind) {
-    case OBSERVED_STARTED:
-        return arena_format(arena, "%s began", action_name(observation->action));
-    case OBSERVED_SUCCEEDED:
-        return arena_format(arena, "%s succeeded", action_name(observation->action));
-    case OBSERVED_FAILED:
-        return result_describe_failure(arena, result, observation);
-    case OBSERVED_TEARDOWN_BEGUN:
-        return failed ? "TEARDOWN: remediation began to uninstall it, and failed" : "TEARDOWN began";
-    case OBSERVED_TEARDOWN:
-        return "TEARDOWN: remediation uninstalled it";
-    case OBSERVED_ROLLBACK_BEGUN:
-        return failed ? "ROLLBACK: remediation began to roll it back, and failed" : "ROLLBACK began";
-    case OBSERVED_ROLLBACK:
-        return "ROLLBACK: remediation rolled it back";
-    case OBSERVED_UNINSTALL:
-        return strstr(observation->text, " failed") ? "an uninstall for a deletion or a rename failed"
-                                                    : "uninstalled for a deletion or a rename";
-    case OBSERVED_FOUND_FAILED:
-    case OBSERVED_STRAY_UNINSTALL:
-    case OBSERVED_OTHER:
+    const Message *message = &observation->message;
+    switch (message->topic) {
+    case ABOUT_ATTEMPT:
+        if (message->outcome == OUTCOME_FOUND_FAILED)
+            break;
+        if (message->outcome == OUTCOME_FAILED)
+            return result_describe_failure(arena, result, observation);
+        return arena_format(arena, "%s %s", action_name(message->action),
+                            message->outcome == OUTCOME_RUNNING ? "began" : "succeeded");
+    case ABOUT_TEARDOWN:
+        return by_outcome(message, "TEARDOWN began", "TEARDOWN: remediation uninstalled it",
+                          "TEARDOWN: remediation began to uninstall it, and failed");
+    case ABOUT_ROLLBACK:
+        return by_outcome(message, "ROLLBACK began", "ROLLBACK: remediation rolled it back",
+                          "ROLLBACK: remediation began to roll it back, and failed");
+    case ABOUT_UNINSTALL:
+        return by_outcome(message, "an uninstall began", "uninstalled for a deletion or a rename",
+                          "an uninstall for a deletion or a rename failed");
+    case ABOUT_OTHER:
+    case ABOUT_HELM_CHART:
+    case ABOUT_STRAY_UNINSTALL:
+    case ABOUT_UNREADABLE:
         break;
     }
-    return observation->text;
+    return message->text;
 }
 
 static int by_time(const void *first, const void *second)
 {
     const TimelineEntry *a = first, *b = second;
+    const Message *here = &a->observation->message, *there = &b->observation->message;
     /* The log's milliseconds would put it after an Event of the same second that followed it. */
     int order = ORDER(a->time / SECOND, b->time / SECOND);
-    order =
-        order ? order : ORDER(a->observation->action == ACTION_NONE, b->observation->action == ACTION_NONE);
-    order = order ? order : ORDER(a->observation->action, b->observation->action);
-    order = order ? order : ORDER(a->observation->kind, b->observation->kind);
+    order = order ? order : ORDER(here->action == ACTION_NONE, there->action == ACTION_NONE);
+    order = order ? order : ORDER(here->action, there->action);
+    order = order ? order : ORDER(here->topic, there->topic);
+    order = order ? order : ORDER(here->outcome, there->outcome);
     order = order ? order : ORDER(a->observation->source, b->observation->source);
     return order ? order : strcmp(a->text, b->text);
 }
 
 static bool retells(const TimelineEntry *a, const TimelineEntry *b)
 {
-    if (a->observation->kind == OBSERVED_FOUND_FAILED && a->observation->source == SOURCE_LOG &&
-        b->observation->kind == OBSERVED_FAILED)
+    const Message *copy = &a->observation->message, *original = &b->observation->message;
+    if (copy->topic != original->topic)
+        return false;
+    if (copy->outcome == OUTCOME_FOUND_FAILED && a->observation->source == SOURCE_LOG &&
+        original->outcome == OUTCOME_FAILED)
         return true;
-    return a->observation->kind == b->observation->kind && a->observation->action == b->observation->action &&
+    return copy->outcome == original->outcome && copy->action == original->action &&
            a->observation->source > b->observation->source;
 }
 
@@ -74,10 +86,8 @@ static bool is_told_better(const Timeline *all, const TimelineEntry *entry)
 Timeline timeline_of(Arena *arena, const ReleaseResult *result)
 {
     Timeline all = {0}, told = {0};
-    EACH (entry, result->observations) {
-        const Observation *observation = *entry;
-        if (!observation_is_dated(observation) ||
-            (observation->kind == OBSERVED_OTHER && strstr(observation->text, "HelmChart")))
+    EACH (observation, result->observations) {
+        if (!observation_is_dated(observation) || observation->message.topic == ABOUT_HELM_CHART)
             continue;
         const char *text = describe(arena, result, observation);
         if (observation->count == 1) {

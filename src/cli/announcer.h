@@ -1,0 +1,19 @@
+/* Tells of each remediation on standard error while a watch runs. */
+#ifndef REMGUARD_ANNOUNCER_H
+#define REMGUARD_ANNOUNCER_H
+
+#include "remguard/judge.h"
+
+/* A zeroed Announcer is ready. */
+typedef struct {
+    Arena memory;
+    Map by_instance;
+    bool has_begun;
+    bool holds_back; /* something that has only just begun, so it must be called again soon */
+} Announcer;
+
+/* The `last` call holds nothing back. */
+void announce(Announcer *announcer, Assessment *assessment, bool last);
+void announcer_free(Announcer *announcer);
+
+#endif

@@ -1,0 +1,14 @@
+/* One release's part of the store. */
+#ifndef REMGUARD_HISTORY_H
+#define REMGUARD_HISTORY_H
+
+#include "remguard/store.h"
+
+ReleaseHistory *history_new(const char *namespace, const char *name);
+ReleaseInstance *history_add_instance(ReleaseHistory *history, const char *uid);
+void history_free(ReleaseHistory *history);
+/* Copies its text. */
+void instance_add_observation(ReleaseInstance *instance, Observation observation);
+void instance_drop_counted(ReleaseInstance *instance);
+
+#endif

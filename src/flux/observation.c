@@ -1,0 +1,31 @@
+/* The orders that observations are sorted in. */
+#include "remguard/observation.h"
+
+static int kind_order(const Observation *a, const Observation *b)
+{
+    int order = ORDER(a->source, b->source);
+    order = order ? order : ORDER(a->message.topic, b->message.topic);
+    return order ? order : ORDER(a->message.outcome, b->message.outcome);
+}
+
+int observation_time_order(const Observation *a, const Observation *b)
+{
+    return a->first != b->first ? ORDER(a->first, b->first) : observation_version_order(a, b);
+}
+
+int observation_version_order(const Observation *a, const Observation *b)
+{
+    int order = kind_order(a, b);
+    order = order ? order : ORDER(a->id, b->id);
+    return order ? order : ORDER(a->count, b->count);
+}
+
+bool are_versions_of_one(const Observation *a, const Observation *b)
+{
+    return a->id == b->id && are_alike(a, b);
+}
+
+bool are_alike(const Observation *a, const Observation *b)
+{
+    return kind_order(a, b) == 0;
+}

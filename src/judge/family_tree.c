@@ -1,0 +1,87 @@
+/* Walks up and down the families. Nothing here recurses, as a chain may be thousands deep or a cycle. */
+#include <stdlib.h>
+
+#include "stages.h"
+
+static void add_subtree(Arena *arena, FamilyTree *tree, const ReleaseResult *root, bool *placed)
+{
+    FamilyTree waiting = {0};
+    placed[root->index] = true;
+    PUSH(waiting, (TreeEntry){root, 0, true});
+    while (waiting.count) {
+        TreeEntry entry = waiting.items[--waiting.count];
+        PUSH_IN(arena, *tree, entry);
+        bool last = true;
+        for (size_t i = entry.result->children.count; i-- > 0;) {
+            const ReleaseResult *child = entry.result->children.items[i];
+            if (!child->selected || placed[child->index])
+                continue;
+            placed[child->index] = true;
+            PUSH(waiting, (TreeEntry){child, entry.depth + 1, last});
+            last = false;
+        }
+    }
+    free(waiting.items);
+}
+
+/* Walks up until it meets its own steps. */
+static const ReleaseResult *member_of_cycle_above(const ReleaseResult *result, bool *walked)
+{
+    for (; !walked[result->index]; result = result->parent)
+        walked[result->index] = true;
+    return result;
+}
+
+FamilyTree family_tree(Arena *arena, const Assessment *assessment)
+{
+    FamilyTree tree = {0};
+    bool *placed = ARENA_NEW(arena, bool, assessment->all.count),
+         *walked = ARENA_NEW(arena, bool, assessment->all.count);
+    EACH (result, assessment->selected)
+        if (!(*result)->parent || !(*result)->parent->selected)
+            add_subtree(arena, &tree, *result, placed);
+    EACH (result, assessment->selected)
+        if (!placed[(*result)->index])
+            add_subtree(arena, &tree, member_of_cycle_above(*result, walked), placed);
+    return tree;
+}
+
+/* The ancestor's teardown that came before this instance was created or, for a deleted one, after. Where no
+ * teardown is dated, any may be the one. */
+static const Observation *deleting_teardown(const ReleaseResult *ancestor, const ReleaseResult *result)
+{
+    const Observation *found = NULL, *undated = NULL;
+    bool any_dated = false;
+    EACH (observation, ancestor->observations) {
+        if (observation_verdict(observation) != VERDICT_TEARDOWN)
+            continue;
+        if (!observation_is_dated(observation)) {
+            undated = observation;
+            continue;
+        }
+        any_dated = true;
+        bool fits = result->gone ? !found && observation->last >= result->created
+                                 : !result->created || observation->first <= result->created + CLOCK_SLACK;
+        found = fits ? observation : found;
+    }
+    return any_dated ? found : undated;
+}
+
+AncestorTeardown ancestor_teardown(const ReleaseResult *result)
+{
+    if (result->release && result->release->kept)
+        return (AncestorTeardown){0};
+    /* `behind` follows at half the pace, and is met only in a cycle. */
+    const ReleaseResult *behind = result;
+    size_t steps = 0;
+    for (const ReleaseResult *ancestor = result->parent; ancestor && ancestor != behind;
+         ancestor = ancestor->parent) {
+        const Observation *teardown = deleting_teardown(ancestor, result);
+        if (teardown)
+            return (AncestorTeardown){
+                ancestor, teardown, observation_is_dated(teardown) && (result->gone || result->predecessor)};
+        if (steps++ % 2)
+            behind = behind->parent;
+    }
+    return (AncestorTeardown){0};
+}
