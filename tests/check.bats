@@ -54,7 +54,7 @@ END
     same "$(field '[.schemaVersion, .summary] | tojson')" \
         '[1,{"releases":7,"teardown":3,"rollback":0,"retry":0,"clean":4,"unknown":0}]'
     same "$(field '.releases[1] | del(.uid, .evidence) | tojson')" \
-        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","ignored":false,"blindSpots":[]}'
+        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","lastRemediation":"done","ignored":false,"blindSpots":[]}'
     same "$(field '.releases[1].evidence[1] | "\(.source) \(.time) \(.text[:26])"')" \
         'event 2026-12-25T11:28:42Z Helm uninstall remediation'
 }
@@ -168,7 +168,7 @@ END
 @test "standard input is left alone in a while-read loop, with a note" {
     use_recording child-teardown
     run -0 --separate-stderr sh -c 'printf "cluster-dns\ncluster-other\n" |
-        while read -r name; do kubectl-remguard list -f . -o name "$name"; done'
+        while read -r name; do kubectl-remguard list -f helmreleases.json -o name "$name"; done'
     same "$output" $'child-teardown/cluster-dns\nchild-teardown/cluster-other'
     same "$stderr" 'remguard: note: the pipe on standard input was not read; -f - would read it'
 }
@@ -189,7 +189,7 @@ END
 
 @test "a report that can't be written is exit 2" {
     use_recording clean-install
-    run -2 sh -c 'kubectl-remguard check -f . >/dev/full'
+    run -2 sh -c 'kubectl-remguard check -f helmreleases.json >/dev/full'
     same "$output" 'remguard: cannot write to standard output: No space left on device'
     run -2 sh -c 'kubectl-remguard check -f . >&-'
     guard 2 check -f . --report json=/dev/full

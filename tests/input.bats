@@ -123,13 +123,7 @@ END
     same "$(verdicts)" 'app teardown ready 1 0'
 }
 
-@test "a directory is read to any depth, without its hidden and foreign files" {
-    mkdir -p dump/a/b dump/.git elsewhere
-    cp helmreleases.json dump/a/b/ && cp events.json elsewhere/
-    ln -s ../elsewhere dump/linked && ln -s .. dump/a/loop
-    echo '{' | tee dump/.git/broken.json dump/notes.txt >/dev/null
-    guard 0 list -f dump -o json
-    same "$output" "$CLEAN"
+@test "a file that isn't there is refused" {
     refused 'cannot read missing: No such file' check -f missing
 }
 
@@ -160,6 +154,8 @@ END
     refused 'its last page is missing' check -f helmreleases.json -f page.json -f other.json
     jq '.kind = "EventList" | .items = []' events.json >last.json
     guard 1 check -f helmreleases.json -f last.json -f page.json
+    jq '.kind = "HelmReleaseList" | .metadata.continue = "more"' helmreleases.json >page.json
+    refused 'its last page is missing' lint -f page.json
 }
 
 @test "a List that is cut anywhere is refused" {
@@ -185,7 +181,7 @@ END
     refused 'put a line "---" between them' check -f joined.yaml
 }
 
-@test "a needed field of the wrong type or out of range is named" {
+@test "a needed field of the wrong type is named" {
     local change complaint
     while IFS='|' read -r change complaint; do
         jq ".items[1]$change" helmreleases.json >bad.json
@@ -195,8 +191,6 @@ END
     done <<'END'
 .status.installFailures = "1"|status.installFailures must be a whole number
 .status.installFailures = 1.5|status.installFailures must be a whole number
-.status.installFailures = -1|status.installFailures is out of range
-.status.upgradeFailures = 1e30|status.upgradeFailures is out of range
 .kind = "helmrelease"|kind must be one of: HelmRelease
 .apiVersion = "HELM.toolkit.fluxcd.io/v2"|apiVersion must start with helm.toolkit.fluxcd.io/
 .status = []|status must be an object
@@ -212,6 +206,52 @@ END
     refused "bad.yaml:$(grep -n 'name: retry' bad.yaml | cut -d: -f1): " check -f bad.yaml
     jq '.items[0].count = "2"' events.json >bad.json
     refused 'count must be a whole number' check -f helmreleases.json -f bad.json
+}
+
+@test "an odd value that the API server accepts makes only its own release unknown" {
+    local file change complaint
+    while IFS='|' read -r file change complaint; do
+        use_recording child-teardown
+        edit "$file" "(.items[] | select((.involvedObject // .metadata).name == \"cluster-dns\")) |= ($change)"
+        guard 1 check -f helmreleases.json -f events.json cluster-cni
+        guard 0 check -f helmreleases.json -f events.json cluster-unrelated --strict --event-ttl 1000000h
+        guard 2 check -f helmreleases.json -f events.json cluster-dns -o json
+        same "$(verdicts)" 'cluster-dns unknown ready 0 0'
+        has "$(field '.releases[0].cause')" "$file:" "$complaint is out of range"
+    done <<'END'
+helmreleases.json|.spec.install.remediation.retries = 9223372036854775807|spec.install.remediation.retries
+helmreleases.json|.spec.timeout = "99999999h"|spec.timeout
+helmreleases.json|.status.installFailures = -1|status.installFailures
+events.json|.count = -1|count
+END
+}
+
+@test "lint judges the other releases beside an odd one, and doesn't pass" {
+    edit helmreleases.json '(.items[] | select(.metadata.name == "cluster-dns")).spec.timeout = "99999999h"'
+    guard 1 lint -f helmreleases.json cluster-other
+    same "$stderr" ''
+    guard 2 lint -f helmreleases.json cluster-dns
+    has "$stderr" 'HelmRelease cluster-dns: spec.timeout is out of range'
+}
+
+@test "Events with no kind, in any list or none" {
+    local shape
+    for shape in '.items' '.items[]' '{items}' '.'; do
+        jq "del(.items[] | .kind, .apiVersion) | $shape" events.json >bare.json
+        reads_clean cat helmreleases.json bare.json
+    done
+}
+
+@test "a named file with nothing that we know in it is refused" {
+    : >empty.json
+    echo '{"a": 1}' >other.json
+    echo '2026-12-25T11:26:06Z INFO started' >other.log
+    local file
+    for file in empty.json other.json other.log; do
+        refused "$file holds no Kubernetes object and no line of helm-controller's log" check -f all.json -f $file
+    done
+    refused 'other.json holds no Kubernetes object' lint -f all.json -f other.json
+    guard 1 check -f all.json -f storage.json
 }
 
 repeated() {

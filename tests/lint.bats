@@ -14,6 +14,12 @@ findings() {
     field '[.findings[] | "\(.severity):\(.rule)"] | join(" ")'
 }
 
+# lint_json ARGUMENT...: for an input whose findings aren't known beforehand. The exit status must match them.
+lint_json() {
+    run --separate-stderr "$REMGUARD" lint -o json "$@" </dev/null
+    same "$status" "$(field 'if any(.findings[]; .severity != "note") then 1 else 0 end')"
+}
+
 # story STATUS CHART [HELM_ARGUMENT...]: pipes the tenant's release of that chart in, with the chart given.
 story() {
     helm template "$CHARTS/tenant" -n tenant-a --set "releases={$2}" "${@:3}" >tenant.yaml
@@ -100,15 +106,14 @@ END
     local spec expected rule retry='strategy: {name: RetryOnFailure}'
     while IFS='|' read -r spec expected; do
         release app "{${spec//RETRY/$retry}}" >app.yaml
-        run kubectl-remguard lint -f app.yaml -o json </dev/null
+        guard "$((${#expected} > 0))" lint -f app.yaml -o json
         same "$spec: $(findings)" "$spec: $expected"
         local report=$output
         for rule in $(field '.findings[].rule'); do
             jq -r --arg rule "$rule" '.findings[] | select(.rule == $rule).fix' <<<"$report" >fix.yaml
             has "$(cat fix.yaml)" '# cost: '
             yq 'select(.kind) * load("fix.yaml")' app.yaml >fixed.yaml
-            run kubectl-remguard lint -f fixed.yaml -o json </dev/null
-            has "$output" schemaVersion
+            lint_json -f fixed.yaml
             lacks "$(findings)" "$rule"
             local retries='select(.kind) | [.spec.install.remediation.retries // 0, .spec.upgrade.remediation.retries // 0]'
             same "$(yq "$retries" fixed.yaml)" "$(yq "$retries" app.yaml | head -n 2)"
@@ -177,7 +182,7 @@ END
 @test "every teardown in the drawn recordings is foretold, and none where both actions retry" {
     local folder foretold=0 retrying=0
     for folder in "$RECORDINGS"/drawn-*/*/; do
-        run kubectl-remguard lint -f "$folder/helmreleases.json" -o json </dev/null
+        lint_json -f "$folder/helmreleases.json"
         if jq -e '.releases[0].teardowns > 0' "$folder/truth.json" >/dev/null; then
             has "$(findings)" -uninstalls
             foretold=$((foretold + 1))
@@ -222,7 +227,7 @@ END
     done
 }
 
-@test "in a directory, templates and other files are named and skipped" {
+@test "in a directory, templates and other files are counted and skipped" {
     mkdir -p repo/a repo/b
     cp -r "$CHARTS/tenant" repo/
     release app '{}' >repo/a/app.yaml
@@ -232,10 +237,10 @@ END
     echo 'words' >repo/README.md
     guard 1 lint -f repo
     has "$output" 'repo/b/app.yaml:8: warning' '2 releases in repo'
-    same "$stderr" <<'END'
-remguard: skipped as Helm templates (pipe helm template in): repo/loose.yaml and repo/tenant/templates/releases.yaml
-remguard: skipped as not YAML manifests: repo/README.md and repo/broken.yaml
-END
+    same "$stderr" 'remguard: repo: skipped 2 Helm templates (repo/loose.yaml, ...) and 4 unrelated files (repo/README.md, ...)'
+    { cat repo/b/app.yaml && echo '{{- if .Values.more }}'; } >repo/half.yaml
+    guard 1 lint -f repo
+    has "$output$stderr" '2 releases in repo' 'skipped 3 Helm templates (repo/half.yaml'
     printf 'kind: HelmRelease\nspec:\n  values:\n    text: "{{ .Alert }}"\n  install: [\n' >repo/c.yaml
     refused 'repo/c.yaml:6: this is not valid YAML' lint -f repo
     printf 'kind: HelmRelease\nspec:\n  values:\n    text: {{ $labels.instance }} is down\n' >repo/c.yaml
@@ -270,4 +275,9 @@ END
     printf '"install": {\n"remediation": {"retries": 1\0\0}}}}' >>odd.json
     guard 1 lint -f odd.json -o json
     same "$(field '.findings[0].line')" 3
+}
+
+@test "a release that a watch saw deleted is not linted" {
+    guard 1 lint -f "$RECORDINGS/v1.6.3/recreated/watch.jsonl"
+    has "$output" '1 release in'
 }

@@ -18,7 +18,55 @@ setup() {
     same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
     tr '\n' '\r' <controller.log >one-line.log
     guard 1 check -f helmreleases.json --logs one-line.log
-    refused 'messy.log:1: ' check -f helmreleases.json -f messy.log
+    guard 1 check -f helmreleases.json -f messy.log
+}
+
+# as_log ENCODING: the log as people have it.
+as_log() {
+    case $1 in
+    console) jq -r '"\(.ts)\t\(.level | ascii_upcase)\t\(.msg)\t\(del(.ts, .level, .msg))"' ;;
+    prefixed-console) as_log console | sed 's|^|[pod/a/manager] 2026-12-25T12:00:00.1Z |' ;;
+    flux) jq -r '"\(.ts) \(.level) \(.controllerKind)/\(.name).\(.namespace) - \(.msg) \(.error // "")"' ;;
+    indented) jq . ;;
+    array) jq -s . ;;
+    docker) jq -c '{log: (tojson + "\n"), stream: "stderr"}' ;;
+    loki) jq -s '{data: {result: [{stream: {}, values: (map(["1", tojson]) | reverse)}]}}' ;;
+    elastic) jq -cs '{hits: {hits: map({_source: .})}}' ;;
+    console-in-export) as_log console | jq -Rc '{MESSAGE: .}' ;;
+    csv) jq -r '[.ts, tojson] | @csv' ;;
+    esac
+}
+
+@test "the log in each encoding gives the same answer, by --logs, by -f and in a folder" {
+    local encoding flags expected='app teardown ready 1 0 []'
+    mkdir dump && cp helmreleases.json dump/
+    for encoding in console prefixed-console flux indented array docker loki elastic console-in-export csv; do
+        as_log $encoding <controller.log >dump/logs.txt
+        for flags in '-f helmreleases.json --logs dump/logs.txt' '-f helmreleases.json -f dump/logs.txt' '-f dump' \
+            '-f dump --logs controller.log'; do
+            # shellcheck disable=SC2086
+            guard 1 check $flags -o json
+            same "$encoding $flags: $(verdicts) [$(blind_spots)]$stderr" "$encoding $flags: $expected"
+        done
+    done
+}
+
+@test "objects that follow a log in one file are read, and a cut one is refused" {
+    cat controller.log helmreleases.json >both
+    guard 1 check -f both
+    { cat controller.log && jq -c . helmreleases.json | head -c 500; } >both
+    refused 'the input is cut short' check -f both
+}
+
+@test "a webhook's payloads count once beside the Events, and cover nothing" {
+    jq -c '.items[] | {involvedObject, severity: "info", timestamp: .lastTimestamp, message, reason,
+        metadata: {revision: "1.0.0"}}' events.json >posted.jsonl
+    guard 1 check -f helmreleases.json -f posted.jsonl -o json
+    same "$(verdicts) $(blind_spots)" 'app teardown ready 1 0 no-events'
+    jq -c '{headers: {}, body: tojson}' posted.jsonl >wrapped.jsonl
+    guard 1 check -f helmreleases.json -f wrapped.jsonl
+    guard 1 check -f helmreleases.json -f posted.jsonl -f wrapped.jsonl -f events.json -o json
+    same "$(verdicts)" 'app teardown ready 1 0'
 }
 
 @test "a log as PowerShell saves it" {
@@ -86,13 +134,14 @@ setup() {
     done
 }
 
-@test "of endless distinct Events a watch keeps the first and the last" {
+@test "of endless distinct Events all are counted, and the first and the last are shown" {
     jq -c '.items[] | select(.reason == "InstallFailed") | range(1000) as $n
         | .metadata.name = "e\($n)" | .firstTimestamp = (1798200000 + $n | todate) | .lastTimestamp = .firstTimestamp' \
         events.json >many.json
     guard 0 list -f helmreleases.json -f many.json -o json
     same "$(field '.releases[0].evidence | "\(length) \(first.time) \(last.time)"')" \
         '32 2026-12-25T12:00:00Z 2026-12-25T12:16:39Z'
+    same "$(field '.releases[0].failures')" 1000
 }
 
 @test "two logs with a hole between them cover nothing, and a whole one closes a watch's gap" {

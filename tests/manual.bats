@@ -35,8 +35,8 @@ load helpers
 
 @test "the docs name each blind spot" {
     local ids
-    mapfile -t ids < <(grep -rhoE '(add\(arena, c, |BlindSpot\)\{)"[a-z-]+"' "$ROOT/src/judge" | cut -d '"' -f 2)
-    [ ${#ids[@]} -ge 9 ]
+    mapfile -t ids < <(grep -rhoE '(add\(arena, result, |BlindSpot\)\{)"[a-z-]+"' "$ROOT/src/judge" | cut -d '"' -f 2)
+    [ ${#ids[@]} -ge 10 ]
     has "$(cat "$ROOT/docs/evidence.md")" "${ids[@]}"
 }
 

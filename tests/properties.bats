@@ -19,7 +19,7 @@ holds() {
     holds yaml --seeds 30
 }
 
-@test "more evidence never makes a verdict milder" {
+@test "more evidence never makes a verdict milder, or a count lower" {
     holds more-evidence
 }
 

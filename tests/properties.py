@@ -12,6 +12,7 @@ from typing import Any
 
 RECORDINGS = sorted(path.parent for path in (Path(__file__).parent / "recordings").rglob("watch.jsonl"))
 RANK = {"clean": 0, "retry": 1, "unknown": 1, "rollback": 2, "teardown": 3}
+COUNTS = ("teardowns", "rollbacks", "failures")
 
 Json = dict[str, Any]
 
@@ -64,7 +65,11 @@ def more_evidence_is_never_milder(trial: Trial) -> bool:
     with_less = trial.judge(as_json(trial.releases + trial.some(more)))
     with_more = {release["uid"]: release for release in trial.judge(as_json(trial.releases + more))}
     existing = [release for release in with_less if release["state"] != "deleted"]
-    return all(RANK[with_more[release["uid"]]["verdict"]] >= RANK[release["verdict"]] for release in existing)
+    return all(
+        RANK[with_more[release["uid"]]["verdict"]] >= RANK[release["verdict"]]
+        and all(with_more[release["uid"]][count] >= release[count] for count in COUNTS)
+        for release in existing
+    )
 
 
 def part_of_the_evidence_overstates_nothing(trial: Trial) -> bool:

@@ -166,3 +166,64 @@ END
     edit release.json 'del(.status.history)'
     guard 0 check -f release.json
 }
+
+@test "an action that the status tells of and no Event does shows that Events are gone" {
+    use_recording teardown-once--then-upgraded
+    local check=(check -f helmreleases.json -f left.json --strict --event-ttl 1000000h)
+    jq '.items |= map(select(.reason == "UpgradeSucceeded"))' events.json >left.json
+    guard 2 "${check[@]}" -o json
+    same "$(verdicts) $(blind_spots)" 'app clean ready 0 0 events-expired'
+    guard 0 explain app -f helmreleases.json -f left.json --event-ttl 1000000h
+    lacks "$output" 'whole life'
+    guard 0 "${check[@]}" --since "$(jq -r '.items[0].lastTimestamp' left.json)"
+    # Another object's Event from its first second says nothing of Events that were deleted.
+    edit left.json '.items += [{kind: "Event", involvedObject: {kind: "Pod"}, lastTimestamp: "2020-01-01T00:00:00Z"}]'
+    guard 2 "${check[@]}"
+    has "$output" 'its status tells of an action whose Event is gone'
+}
+
+@test "Events that expired early for one release did so for its neighbours" {
+    use_recording teardown-once--then-upgraded
+    # The teardown's Events are gone, and those of both actions that the status tells of are left.
+    edit events.json '.items |= map(select(.reason | test("^(Install|Upgrade)Succeeded")))'
+    local check=(check -f helmreleases.json -f events.json --strict --event-ttl 1000000h app)
+    guard 0 "${check[@]}"
+    edit helmreleases.json '.items += [.items[0] | .metadata += {name: "other", uid: "other"}
+        | (.status.history[].lastDeployed, .status.conditions[].lastTransitionTime) = "2026-12-25T11:26:30Z"]'
+    guard 2 "${check[@]}"
+}
+
+@test "a remediation that failed or still runs doesn't read as done" {
+    local recording frames outcome words
+    while IFS='|' read -r recording frames outcome words; do
+        use_recording "$recording"
+        jq -c 'select(.object.kind == "HelmRelease")' watch.jsonl | sed "/$frames/q" >frames.jsonl
+        guard 1 check -f frames.jsonl
+        has "$output" "app: $words"
+        guard 1 check -f frames.jsonl -o json
+        same "$(field '.releases[0].lastRemediation')" "$outcome"
+    done <<'END'
+rollback-fails|Running 'rollback'|running|a rollback began at 11:28:15 UTC and has not finished
+rollback-fails|RollbackFailed|failed|a rollback failed at 11:28:26 UTC, failing now
+rollback-fails|Running 'rollback'.*RollbackFailed|failed|a rollback failed at 11:28:26 UTC and is being tried again
+rollback-fails|RollbackSucceeded|done|rolled back once at 11:28:42 UTC
+teardown-hook-fails|Running 'uninstall'|running|a teardown began at 11:26:30 UTC and has not finished
+teardown-hook-fails|UninstallFailed|failed|a teardown began and failed at 11:26:35 UTC
+END
+    guard 1 check -f frames.jsonl
+    has "$output" '  error: ' 'post-delete'
+}
+
+@test "a rate limiter that ran into the deadline is a time-out" {
+    guard 0 explain app -f "$RECORDINGS/v1.6.3/teardown-flapping"
+    has "$output" 'install timed out after 20s (client rate limiter' 'raise spec.timeout'
+}
+
+@test "300 teardowns are 300" {
+    use_recording teardown-once
+    jq -c '.items[] | select(.reason == "UninstallSucceeded") | range(300) as $n
+        | .metadata.name = "e\($n)" | .firstTimestamp = (1798200000 + $n | todate) | .lastTimestamp = .firstTimestamp' \
+        events.json >many.json
+    guard 1 check -f helmreleases.json -f many.json
+    has "$output" 'torn down 300 times'
+}
