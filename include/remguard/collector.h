@@ -2,6 +2,7 @@
 #ifndef REMGUARD_COLLECTOR_H
 #define REMGUARD_COLLECTOR_H
 
+#include "remguard/feeds.h"
 #include "remguard/judge.h"
 #include "remguard/reader.h"
 
@@ -27,7 +28,9 @@ bool collector_record(Collector *collector, const char *path, Error *error);
 void collector_note(Collector *collector, Note note);
 /* The files and folders of -f. */
 bool collector_read_paths(Collector *collector, const Words *paths, Error *error);
-/* Marks as deleted the releases of `namespace` ("" for all) whose uids a new list no longer has. */
-void collector_note_vanished(Collector *collector, const char *namespace, const Map *listed_uids);
+/* Lists the selection's HelmReleases, their children and their Events. With `to_watch`, what the feeds bring
+ * later is collected too. */
+bool collector_read_cluster(Collector *collector, Feeds *feeds, const Selection *selection, bool to_watch,
+                            Error *error);
 
 #endif

@@ -9,7 +9,8 @@
 
 typedef struct {
     const char *const *argv;
-    int descriptors[3]; /* what it gets as 0, 1 and 2 */
+    int descriptors[4]; /* what it gets as 0, 1 and 2, and as 3 unless that is 0 */
+    Words environment;  /* NAME=VALUE, beside ours */
     bool own_group;
     int orphan_signal; /* sent to it if this process dies, on Linux */
 } Launch;
@@ -22,33 +23,27 @@ int process_exit_status(int wait_status);
 void open_pipe(int ends[2]);
 
 typedef struct {
-    Words flags;            /* the user's connection flags */
-    Duration silence_limit; /* how long a run may stay silent; 0 for ever */
-    bool background;        /* keeps runs away from the terminal and its signals */
-} Kubectl;
+    Words environment;
+    Duration silence_limit; /* how long it may stay silent; 0 for ever */
+    bool background;        /* keeps it away from the terminal and its signals */
+    int extra_output;       /* what it gets as descriptor 3, unless this is 0 */
+} SubprocessOptions;
 
-/* One run of kubectl. */
+/* One run of a program whose output is collected. A zeroed Subprocess has ended. */
 typedef struct {
     pid_t pid; /* 0 once it has ended */
     int pipes[2];
     Buffer output, errors;
-    size_t errors_shown;
-    Duration silence_limit, last_heard;
+    Duration silence_limit, started, last_heard, ended;
     int status;
     bool background, timed_out;
-} Call;
+} Subprocess;
 
-bool call_start(Call *call, const Kubectl *kubectl, const Words *arguments, Error *error);
-/* Reads what the calls have written, waiting up to `wait` for them or for `wake` (-1 for none). */
-void calls_pump(Call *const *calls, size_t count, int wake, Duration wait);
-void call_await(Call *call);
-/* The objects in its output. */
-bool call_read(const Call *call, const ObjectHandler *handler, Error *error);
+/* Returns false and sets errno if it can't be run. */
+bool subprocess_start(Subprocess *subprocess, const Words *argv, const SubprocessOptions *options);
+/* Reads what they have written, waiting up to `wait` for them or for `wake` (-1 for none). */
+void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, Duration wait);
 /* Kills it if it still runs. */
-void call_free(Call *call);
-/* Whether kubectl failed with this reason from the API server, such as "Forbidden". */
-bool call_was_refused(const Call *call, const char *reason);
-/* Always false: `doing`, and then kubectl's own words. */
-bool call_failure(const Call *call, const char *doing, Error *error);
+void subprocess_free(Subprocess *subprocess);
 
 #endif

@@ -51,21 +51,19 @@ bool charts_read_rendered(Run *run, ReleaseSet *set)
 static bool fetch_secrets(Run *run, ReleaseSet *set)
 {
     Words namespaces = release_set_storage_namespaces(set);
-    Listings listings = {0};
+    Feeds feeds = {.cluster = &run->cluster, .objects = release_set_secret_handler(set)};
     bool few = namespaces.count <= FEW_NAMESPACES;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        PUSH_IN(run->memory, listings,
-                (Listing){.resource = RESOURCE_HELM_SECRETS, .namespace = few ? namespaces.items[i] : ""});
+        feeds_add(&feeds, RESOURCE_HELM_SECRETS, few ? namespaces.items[i] : "");
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
     Words fallback = selection_namespaces(run->memory, &run->criteria.selection);
-    ObjectHandler handler = release_set_secret_handler(set);
-    if (!cluster_list(&run->cluster, &listings, &fallback, &handler, &run->error))
-        return false;
-    EACH (listing, listings)
-        if (listing->outcome == LIST_DONE)
-            PUSH_IN(&set->memory, set->listed_namespaces, listing->namespace);
-    return true;
+    bool ok = feeds_list(&feeds, &fallback, &run->error);
+    EACH (feed, feeds.all)
+        if ((*feed)->state == FEED_CURRENT)
+            PUSH_IN(&set->memory, set->listed_namespaces, (*feed)->namespace);
+    feeds_free(&feeds);
+    return ok;
 }
 
 bool charts_attach(Run *run, ReleaseSet *set, bool *matched)

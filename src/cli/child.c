@@ -51,8 +51,10 @@ void child_start(Child *child, Arena *arena, const Words *command)
     /* On a terminal it shares our group, so that it can read there and job control works. Without one, a
      * group of its own lets a signal reach all that it started, and only once. */
     child->own_group = !has_a_terminal();
-    pid_t pid = process_start(
-        &(Launch){argv.items, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, child->own_group, SIGTERM});
+    pid_t pid = process_start(&(Launch){.argv = argv.items,
+                                        .descriptors = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                                        .own_group = child->own_group,
+                                        .orphan_signal = SIGTERM});
     if (pid < 0) {
         child->status = errno == ENOENT ? NOT_FOUND : NOT_EXECUTABLE;
         diagnose("cannot run %s: %s", argv.items[0], strerror(errno));
@@ -71,7 +73,7 @@ void child_poll(Child *child)
         int number = byte & ~FROM_TERMINAL;
         if (number == SIGCHLD)
             continue;
-        child->interrupted |= number != SIGUSR1 && number != SIGUSR2;
+        child->interrupts += number != SIGUSR1 && number != SIGUSR2;
         /* The terminal has sent it to the whole group already. */
         if (child->pid && !(byte & FROM_TERMINAL && number != SIGHUP))
             send_signal(child, number);
@@ -83,7 +85,7 @@ void child_poll(Child *child)
     }
 }
 
-void child_await(Child *child, Duration wait)
+static void child_await(Child *child, Duration wait)
 {
     poll(&(struct pollfd){child->wake, POLLIN, 0}, 1, (int)wait);
     child_poll(child);

@@ -9,7 +9,7 @@ typedef struct {
     bool own_group;
     int status;
     int wake; /* readable when a signal has come */
-    bool interrupted;
+    unsigned interrupts;
 } Child;
 
 void child_catch_signals(Child *child);
@@ -17,8 +17,6 @@ void child_catch_signals(Child *child);
 void child_start(Child *child, Arena *arena, const Words *command);
 /* Passes on the signals that have come, and notices the command's end. */
 void child_poll(Child *child);
-/* The same, after waiting up to `wait` for a signal. */
-void child_await(Child *child, Duration wait);
 /* Asks it to end, and kills it if it takes too long. */
 void child_stop(Child *child);
 

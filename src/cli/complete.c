@@ -34,17 +34,16 @@ static void offer_all(const Completion *completion, const char *text, const char
 static void offer_from_kubectl(const Completion *completion, const char *request, const char *namespace)
 {
     const Arguments *arguments = completion->arguments;
-    Kubectl kubectl = {arguments->values[OPTION_CONNECTION], COMPLETION_SILENCE_LIMIT, true};
+    Kubectl kubectl = {arguments->values[OPTION_CONNECTION],
+                       {.silence_limit = COMPLETION_SILENCE_LIMIT, .background = true}};
     Words words = words_split(arguments->memory, request, " ");
     if (namespace)
         PUSH_IN(arguments->memory, words, arena_format(arguments->memory, "--namespace=%s", namespace));
-    Call call;
+    Subprocess run;
     Error ignored;
-    if (call_start(&call, &kubectl, &words, &ignored))
-        call_await(&call);
-    if (call.status == 0)
-        offer_all(completion, buffer_text(&call.output), "\n");
-    call_free(&call);
+    if (kubectl_run(&run, &kubectl, &words, &ignored) && run.status == 0)
+        offer_all(completion, buffer_text(&run.output), "\n");
+    subprocess_free(&run);
 }
 
 #define EACH_ITEM(fields) " --output=go-template={{range(.items)}}" fields "{{\"\\n\"}}{{end}}"

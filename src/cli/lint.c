@@ -19,9 +19,9 @@ static bool read_releases(Run *run, ReleaseSet *set, Reader *reader)
         return reader_read_paths(reader, &run->files, &run->error);
     Words namespaces = selection_namespaces(run->memory, &run->criteria.selection);
     /* Even under --no-children, what the children lose counts for their parent. */
-    PUSH_IN(run->memory, run->listings, listing_for(RESOURCE_RELEASES, &namespaces, true));
-    ObjectHandler handler = reader_handler(reader);
-    return cluster_list(&run->cluster, &run->listings, &namespaces, &handler, &run->error);
+    run->feeds.objects = reader_handler(reader);
+    feeds_add(&run->feeds, RESOURCE_RELEASES, "");
+    return feeds_list(&run->feeds, &namespaces, &run->error);
 }
 
 /* Why the findings may not be all, or NULL. */

@@ -4,6 +4,7 @@
 bool run_begin(Run *run, const Arguments *arguments)
 {
     *run = (Run){.arguments = arguments, .memory = arguments->memory};
+    run->feeds.cluster = &run->cluster;
     run->assessment.criteria = &run->criteria;
     collector_begin(&run->collector, run->memory, clock_now());
     return outputs_choose(run) && settings_read(run) && inputs_choose(run);
@@ -27,6 +28,7 @@ ExitStatus run_end(Run *run, bool ok, ExitStatus status)
     EACH (output, run->outputs)
         if (output->path && output->screen.file)
             fclose(output->screen.file);
+    feeds_free(&run->feeds);
     assessment_free(&run->assessment);
     store_free(&run->collector.store);
     cluster_close(&run->cluster);
@@ -55,7 +57,8 @@ bool run_gather(Run *run)
         return false;
     if (run->files.count)
         return gather_files(run);
-    return cluster_survey(&run->cluster, &run->criteria.selection, collector, &run->listings, &run->error);
+    return collector_read_cluster(collector, &run->feeds, &run->criteria.selection,
+                                  run->arguments->command->bit == WATCH, &run->error);
 }
 
 bool run_gather_logs(Run *run)

@@ -3,7 +3,7 @@
 #define REMGUARD_RUN_H
 
 #include "cli.h"
-#include "remguard/cluster.h"
+#include "remguard/collector.h"
 
 typedef struct {
     const Format *format;
@@ -17,7 +17,7 @@ typedef struct {
     Criteria criteria;
     Words files; /* none for a live run */
     Cluster cluster;
-    Listings listings;
+    Feeds feeds;
     Collector collector;
     Assessment assessment;
     LIST_OF(Output) outputs; /* standard output first */

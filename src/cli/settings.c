@@ -52,16 +52,16 @@ static bool read_selection(Run *run)
 
 static void cluster_configure(Cluster *cluster, const Arguments *arguments)
 {
-    *cluster = (Cluster){
-        .kubectl = {.flags = arguments->values[OPTION_CONNECTION], .silence_limit = DEFAULT_SILENCE_LIMIT},
-        .page_size = DEFAULT_PAGE_SIZE,
-        .shows_progress = true};
+    *cluster =
+        (Cluster){.given_flags = arguments->values[OPTION_CONNECTION],
+                  .kubectl = {arguments->values[OPTION_CONNECTION], {.silence_limit = DEFAULT_SILENCE_LIMIT}},
+                  .page_size = DEFAULT_PAGE_SIZE};
     /* kubectl takes a bare number as seconds, and is left to complain of anything else. */
     const char *timeout = cluster_flag(cluster, "request-timeout");
     Duration limit = 0;
     if (timeout && (duration_parse(timeout, &limit) ||
                     duration_parse(arena_format(arguments->memory, "%ss", timeout), &limit)))
-        cluster->kubectl.silence_limit = limit ? limit + TIMEOUT_GRACE : 0;
+        cluster->kubectl.options.silence_limit = limit ? limit + TIMEOUT_GRACE : 0;
 }
 
 static bool read_page_size(Run *run)

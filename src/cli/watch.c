@@ -5,6 +5,9 @@
 #define TICK (SECOND / 10)
 /* Events and children may come a while after the release that they belong to has gone. */
 #define TIME_TO_FORGET (10 * MINUTE)
+#define CATCH_UP_LIMIT (20 * SECOND)
+/* Who has interrupted us, or set a time limit, doesn't wait that long for a server that says nothing. */
+#define SILENCE_WHEN_HURRIED (4 * SECOND)
 /* A large fleet is assessed less often, so that most of the time goes to reading. */
 enum { READING_PER_ASSESSING = 5 };
 
@@ -15,7 +18,6 @@ typedef struct {
 
 typedef struct {
     Run run;
-    Feeds *feeds;
     Child child;
     Announcer announcer;
     bool until_ready, fail_fast, found;
@@ -52,7 +54,7 @@ static void review(Watch *watch)
 
 static bool has_timed_out(const Watch *watch)
 {
-    return watch->timeout && clock_elapsed() - watch->started >= watch->timeout;
+    return watch->timeout && watch->started && clock_elapsed() - watch->started >= watch->timeout;
 }
 
 static bool is_cut_off(const Watch *watch)
@@ -60,39 +62,55 @@ static bool is_cut_off(const Watch *watch)
     return has_timed_out(watch) || (watch->fail_fast && watch->found);
 }
 
-static bool take_a_step(Watch *watch)
+static void take_a_step(Watch *watch)
 {
-    if (!feeds_pump(watch->feeds, watch->child.wake, TICK, &watch->run.error))
-        return false;
+    feeds_poll(&watch->run.feeds, watch->child.wake, TICK);
     child_poll(&watch->child);
-    if ((watch->reviewed_revision != watch->run.collector.store.revision || watch->announcer.holds_back) &&
-        clock_elapsed() >= watch->next_review)
+    bool changed =
+        watch->reviewed_revision != watch->run.collector.store.revision || watch->announcer.holds_back;
+    if (changed && clock_elapsed() >= watch->next_review)
         review(watch);
-    return true;
+}
+
+static bool gives_up(const Watch *watch, Duration began, unsigned interrupts_before)
+{
+    bool hurried = watch->child.interrupts || has_timed_out(watch);
+    return clock_elapsed() - began >= CATCH_UP_LIMIT ||
+           watch->child.interrupts > GREATER(interrupts_before, 1) ||
+           (hurried && clock_elapsed() - watch->run.feeds.last_heard >= SILENCE_WHEN_HURRIED);
 }
 
 static bool catch_up(Watch *watch)
 {
+    Feeds *feeds = &watch->run.feeds;
+    bool is_first = !feeds->has_caught_up;
+    Duration began = clock_elapsed();
+    unsigned interrupts = watch->child.interrupts;
     progress_clear();
-    bool ok = feeds_catch_up(watch->feeds, &watch->run.error);
-    review(watch);
-    return ok;
+    feeds_begin_catch_up(feeds);
+    while (feeds_catch_up_state(feeds) == CATCH_UP_GOES_ON && !gives_up(watch, began, interrupts)) {
+        /* The first review shows that the watch stands, so none comes before. */
+        watch->next_review = is_first ? INT64_MAX : watch->next_review;
+        take_a_step(watch);
+    }
+    bool ok = feeds_catch_up_state(feeds) == CATCH_UP_DONE;
+    feeds_end_catch_up(feeds);
+    if (ok || !is_first)
+        review(watch);
+    return ok ||
+           FAIL(&watch->run.error, "%s%s",
+                is_first && after(feeds->trouble.text, "cannot ") ? "" : "cannot catch up with the server: ",
+                feeds->trouble.text);
 }
 
 static bool follow_command(Watch *watch)
 {
-    bool ok = true;
     child_start(&watch->child, watch->run.memory, &watch->run.arguments->after_dashes);
-    while (watch->child.pid && !is_cut_off(watch)) {
-        /* The suite's result is worth having even if the watch has broken. */
-        if (ok)
-            ok = take_a_step(watch);
-        else
-            child_await(&watch->child, TICK);
-    }
+    while (watch->child.pid && !is_cut_off(watch))
+        take_a_step(watch);
     bool cut_off = watch->child.pid != 0;
     child_stop(&watch->child);
-    if (!ok || !catch_up(watch))
+    if (!catch_up(watch))
         return false;
     return !cut_off || (watch->fail_fast && watch->found) ||
            FAIL(&watch->run.error, "the command was ended by --timeout %s",
@@ -108,13 +126,12 @@ static bool follow_releases(Watch *watch)
 {
     bool ended = false;
     do {
-        while (!(ended = watch->child.interrupted || is_cut_off(watch)) && !is_settled(watch)) {
+        while (!(ended = watch->child.interrupts || is_cut_off(watch)) && !is_settled(watch)) {
             progress_show("watching %s for %s: %zu of %zu ready%s%s", watch->run.cluster.label,
                           duration_rough(clock_elapsed() - watch->started).text, watch->wait.ready,
                           watch->wait.existing, watch->wait.state == WAIT_OVER ? "" : "; ",
                           watch->wait.state == WAIT_OVER ? "" : watch->wait.reason.text);
-            if (!take_a_step(watch))
-                return false;
+            take_a_step(watch);
         }
         /* What comes in now may show a child that is not ready yet. */
         if (!catch_up(watch))
@@ -130,11 +147,10 @@ static bool follow_releases(Watch *watch)
 
 static bool follow(Watch *watch)
 {
-    review(watch);
     if (!watch->run.arguments->after_dashes.count)
         return follow_releases(watch);
     child_poll(&watch->child);
-    if (watch->child.interrupted)
+    if (watch->child.interrupts)
         return FAIL(&watch->run.error, "interrupted before the command was started");
     if (watch->fail_fast && watch->found)
         return true;
@@ -142,36 +158,34 @@ static bool follow(Watch *watch)
            (!watch->until_ready || watch->child.status != 0 || follow_releases(watch));
 }
 
-static bool stand_watch(Watch *watch)
+static bool begin_watch(Watch *watch)
 {
     Run *run = &watch->run;
     const Arguments *arguments = run->arguments;
     watch->until_ready = has_switch(arguments, OPTION_UNTIL_READY);
     watch->fail_fast = has_switch(arguments, OPTION_FAIL_FAST);
-    run->collector.reader.arrival.watched = true;
     if (arguments->has_dashes && !arguments->after_dashes.count)
         return FAIL(&run->error, "no command follows --");
     if (!duration_option(run, OPTION_TIMEOUT, "timeout", &watch->timeout) || !outputs_open(run) ||
         !run_gather(run))
         return false;
-    run->collector.reader.arrival.during_watch = true;
     child_catch_signals(&watch->child);
-    watch->feeds = feeds_open(&run->cluster, &run->listings, &run->collector, &run->error);
+    bool ok = catch_up(watch);
     watch->started = clock_elapsed();
-    return watch->feeds != NULL;
+    return ok;
 }
 
 ExitStatus watch_main(const Arguments *arguments)
 {
     Watch watch = {0};
     Run *run = &watch.run;
-    if (!run_begin(run, arguments) || !stand_watch(&watch))
+    if (!run_begin(run, arguments) || !begin_watch(&watch))
         return run_end(run, false, EXIT_CANNOT_JUDGE);
     const char *trouble = follow(&watch) ? NULL : arena_text(run->memory, run->error.text);
     progress_clear();
     announce(&watch.announcer, &run->assessment, true);
     announcer_free(&watch.announcer);
-    feeds_close(watch.feeds);
+    feeds_free(&run->feeds);
     /* Logs come last, so that the command may still write them. */
     if (!run_gather_logs(run) && !trouble)
         trouble = arena_text(run->memory, run->error.text);

@@ -1,12 +1,14 @@
 /* What the kubeconfig says of the cluster in use. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "remguard/cluster.h"
+#include "remguard/release.h"
 
 const char *cluster_flag(const Cluster *cluster, const char *name)
 {
     const char *value = NULL;
-    EACH (flag, cluster->kubectl.flags) {
+    EACH (flag, cluster->given_flags) {
         const char *rest = after(*flag + strlen("--"), name);
         if (rest && rest[0] == '=')
             value = rest[1] ? rest + 1 : NULL;
@@ -34,26 +36,6 @@ static const char *path_of(Arena *arena, const char *url)
     return path ? arena_slice(arena, path, strlen(path) - ends_with(path, "/")) : "";
 }
 
-static bool take_config(void *context, const cJSON *config, const Place *place, Error *error)
-{
-    (void)place, (void)error;
-    Cluster *cluster = context;
-    Arena *arena = &cluster->memory;
-    const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
-    const cJSON *chosen = named(config, "contexts", name);
-    const cJSON *server =
-        named(config, "clusters", flag_or(cluster, "cluster", tree_text(chosen, "context.cluster")));
-    cluster->path_prefix = path_of(arena, flag_or(cluster, "server", tree_text(server, "cluster.server")));
-    if (*name && !cluster_flag(cluster, "server"))
-        cluster->label = arena_format(arena, "context %s", name);
-    const char *namespace = tree_text(chosen, "context.namespace");
-    if (chosen) {
-        cluster->context = arena_text(arena, name);
-        cluster->namespace = arena_text(arena, namespace_or_default(namespace));
-    }
-    return true;
-}
-
 /* Before 1.34, --raw drops the path of a server's address. Behind a gateway such as Rancher's, that reaches
  * another cluster. */
 static bool take_version(void *context, const cJSON *version, const Place *place, Error *error)
@@ -65,12 +47,43 @@ static bool take_version(void *context, const cJSON *version, const Place *place
     return true;
 }
 
-static bool finish(Call *call, const char *doing, const ObjectHandler *handler, Error *error)
+/* These commands know only some of the connection flags. */
+static bool ask_kubectl(Cluster *cluster, const char *request, const char *doing,
+                        const ObjectHandler *handler, Error *error)
 {
-    call_await(call);
-    bool ok = (call->status == 0 || call_failure(call, doing, error)) && call_read(call, handler, error);
-    call_free(call);
+    Kubectl kubectl = {.options = cluster->kubectl.options};
+    EACH (flag, cluster->given_flags)
+        if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
+            PUSH_IN(&cluster->memory, kubectl.flags, *flag);
+    Words arguments = words_split(&cluster->memory, request, " ");
+    Subprocess run;
+    bool ok = kubectl_run(&run, &kubectl, &arguments, error) &&
+              (run.status == 0 || kubectl_failure(&run, doing, error)) && kubectl_read(&run, handler, error);
+    subprocess_free(&run);
     return ok;
+}
+
+static bool take_config(void *context, const cJSON *config, const Place *place, Error *error)
+{
+    (void)place;
+    Cluster *cluster = context;
+    Arena *arena = &cluster->memory;
+    const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
+    const cJSON *chosen = named(config, "contexts", name);
+    const cJSON *server =
+        named(config, "clusters", flag_or(cluster, "cluster", tree_text(chosen, "context.cluster")));
+    const cJSON *user = named(config, "users", flag_or(cluster, "user", tree_text(chosen, "context.user")));
+    cluster->path_prefix = path_of(arena, flag_or(cluster, "server", tree_text(server, "cluster.server")));
+    if (*name && !cluster_flag(cluster, "server"))
+        cluster->label = arena_format(arena, "context %s", name);
+    if (chosen) {
+        cluster->context = arena_text(arena, name);
+        cluster->namespace = arena_text(arena, namespace_or_default(tree_text(chosen, "context.namespace")));
+    }
+    return (!*cluster->path_prefix ||
+            ask_kubectl(cluster, "version --client --output=json", "ask kubectl for its version",
+                        &(ObjectHandler){.take = take_version, .context = cluster}, error)) &&
+           cluster_log_in(cluster, tree_member(user, "user"), error);
 }
 
 bool cluster_open(Cluster *cluster, Error *error)
@@ -78,56 +91,35 @@ bool cluster_open(Cluster *cluster, Error *error)
     cluster->label = "the cluster";
     cluster->path_prefix = "";
     cluster->version = "v2";
-    /* `kubectl config` knows only some of the connection flags. */
-    Kubectl kubectl = cluster->kubectl;
-    kubectl.flags = (Words){0};
-    EACH (flag, cluster->kubectl.flags)
-        if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
-            PUSH_IN(&cluster->memory, kubectl.flags, *flag);
-    Words request = words_split(&cluster->memory, "config view --output=json --minify=false", " ");
-    return call_start(&cluster->config, &kubectl, &request, error);
-}
-
-bool cluster_identify(Cluster *cluster, Error *error)
-{
-    Call *call = &cluster->config;
-    if (!call->pid)
-        return true;
-    if (!finish(call, "read the kubeconfig", &(ObjectHandler){.take = take_config, .context = cluster},
-                error))
-        return false;
-    Words request = words_split(&cluster->memory, "version --client --output=json", " ");
-    return !*cluster->path_prefix ||
-           (call_start(call, &(Kubectl){.silence_limit = cluster->kubectl.silence_limit}, &request, error) &&
-            finish(call, "ask kubectl for its version",
-                   &(ObjectHandler){.take = take_version, .context = cluster}, error));
+    return ask_kubectl(cluster, "config view --output=json --minify=false", "read the kubeconfig",
+                       &(ObjectHandler){.take = take_config, .context = cluster}, error);
 }
 
 void cluster_close(Cluster *cluster)
 {
-    call_free(&cluster->config);
+    if (cluster->login_config)
+        unlink(cluster->login_config);
     arena_free(&cluster->memory);
 }
 
 /* In a pod there is no context, and only a request shows which namespace kubectl takes. */
 const char *cluster_default_namespace(Cluster *cluster, Error *error)
 {
-    if (!cluster_identify(cluster, error) || cluster->namespace)
+    if (cluster->namespace)
         return cluster->namespace;
-    Call call;
+    Subprocess run;
     Words request =
         words_split(&cluster->memory,
                     "get helmreleases." HELM_GROUP " --output=jsonpath={.items[*].metadata.namespace}", " ");
-    if (!call_start(&call, &cluster->kubectl, &request, error))
+    if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return NULL;
-    call_await(&call);
-    if (call.status == 0 || call_failure(&call, "list HelmReleases", error)) {
-        Words namespaces = words_split(&cluster->memory, buffer_text(&call.output), " \n");
+    if (run.status == 0 || kubectl_failure(&run, "list HelmReleases", error)) {
+        Words namespaces = words_split(&cluster->memory, buffer_text(&run.output), " \n");
         if (namespaces.count)
             cluster->namespace = namespaces.items[0];
         else
             error_set(error, NULL, "no HelmRelease in kubectl's default namespace; name one with -n");
     }
-    call_free(&call);
+    subprocess_free(&run);
     return cluster->namespace;
 }

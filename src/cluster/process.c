@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -26,6 +27,10 @@ static _Noreturn void become(const Launch *launch, const sigset_t *mask, int rep
         setpgid(0, 0);
     for (int target = 0; target < 3; target++)
         dup2(launch->descriptors[target], target);
+    if (launch->descriptors[3])
+        dup2(launch->descriptors[3], 3);
+    EACH (variable, launch->environment)
+        putenv((char *)*variable);
     for (int number = 1; number < NSIG; number++)
         if (signal(number, SIG_DFL) == SIG_IGN && number != SIGPIPE && number != SIGXFSZ)
             signal(number, SIG_IGN);

@@ -97,19 +97,3 @@ bool collector_read_paths(Collector *collector, const Words *paths, Error *error
         collector->store.coverage.read_at = reader->recorded_at;
     return true;
 }
-
-void collector_note_vanished(Collector *collector, const char *namespace, const Map *listed_uids)
-{
-    EACH (entry, collector->store.histories) {
-        const ReleaseHistory *history = *entry;
-        if (*namespace && !equal(namespace, history->namespace))
-            continue;
-        EACH (instance, history->instances)
-            if ((*instance)->latest && !(*instance)->deletion_watched &&
-                !map_get(listed_uids, (*instance)->uid))
-                collector_note(collector, (Note){.type = NOTE_VANISHED,
-                                                 .namespace = history->namespace,
-                                                 .name = history->name,
-                                                 .uid = (*instance)->uid});
-    }
-}

@@ -1,0 +1,87 @@
+/* The first list of each feed, and what to ask for in place of one that is refused. */
+#include "feed.h"
+#include "remguard/release.h"
+#include "remguard/terminal.h"
+
+#define PROGRESS_INTERVAL (SECOND / 2)
+
+static bool any_feed_is(const Feeds *feeds, FeedState state)
+{
+    EACH (feed, feeds->all)
+        if ((*feed)->state == state)
+            return true;
+    return false;
+}
+
+static bool await_lists(Feeds *feeds, Error *error)
+{
+    Duration progress_due = clock_elapsed() + 2 * PROGRESS_INTERVAL;
+    while (any_feed_is(feeds, FEED_LISTING) && !any_feed_is(feeds, FEED_FAILED)) {
+        feeds_poll(feeds, -1, PROGRESS_INTERVAL);
+        if (clock_elapsed() >= progress_due) {
+            progress_show("reading %s: %zu objects so far", feeds->cluster->label, feeds->objects_listed);
+            progress_due = clock_elapsed() + PROGRESS_INTERVAL;
+        }
+    }
+    progress_clear();
+    EACH (feed, feeds->all)
+        if ((*feed)->state == FEED_FAILED)
+            return FAIL(error, "%s", (*feed)->refusal);
+    return true;
+}
+
+static bool take_api_group(void *context, const cJSON *group, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    Cluster *cluster = context;
+    cluster->version = arena_text(&cluster->memory, tree_text(group, "preferredVersion.version"));
+    return true;
+}
+
+/* Asked only when the usual version isn't served, which saves most runs a request. */
+static bool discover_version(Cluster *cluster, Error *error)
+{
+    const char *tried = cluster->version;
+    const char *request[] = {"get", "--raw",
+                             arena_format(&cluster->memory, "%s/apis/" HELM_GROUP, cluster->path_prefix)};
+    Subprocess run;
+    if (!kubectl_run(&run, &cluster->kubectl, &(Words){request, COUNT_OF(request), 0}, error))
+        return false;
+    bool ok = run.status == 0
+                  ? kubectl_read(&run, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)
+                  : kubectl_was_refused(&run, "NotFound") ||
+                        kubectl_failure(&run, "find the HelmRelease API", error);
+    subprocess_free(&run);
+    return ok &&
+           ((*cluster->version && !equal(tried, cluster->version)) ||
+            FAIL(error, "%s has no HelmRelease CRD (helmreleases." HELM_GROUP "); is Flux installed there?",
+                 cluster->label));
+}
+
+static bool replace_refused(Feeds *feeds, const Words *fallback, Error *error)
+{
+    if (any_feed_is(feeds, FEED_NOT_SERVED) && !discover_version(feeds->cluster, error))
+        return false;
+    for (size_t i = 0; i < feeds->all.count; i++) {
+        Feed *feed = feeds->all.items[i];
+        if (feed->state == FEED_NOT_SERVED) {
+            feed->state = FEED_LISTING;
+        } else if (feed->state == FEED_FORBIDDEN && !*feed->namespace && fallback->count) {
+            feed->state = FEED_LISTING;
+            feed->namespace = fallback->items[0];
+            for (size_t n = 1; n < fallback->count; n++)
+                feeds_add(feeds, feed->resource, fallback->items[n]);
+        } else if (feed->state == FEED_FORBIDDEN && feed->resource == RESOURCE_RELEASES) {
+            return FAIL(error, "%s%s", feed->refusal, *feed->namespace ? "" : "; name a namespace with -n");
+        }
+    }
+    return true;
+}
+
+bool feeds_list(Feeds *feeds, const Words *fallback, Error *error)
+{
+    while (any_feed_is(feeds, FEED_LISTING))
+        if (!await_lists(feeds, error) || !replace_refused(feeds, fallback, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,138 @@
+/* Each kubectl runs the user's exec credential plugin anew. One that prompts would do so several times at
+ * once, and in the middle of a watched command. So kubectl gets a user of ours, whose plugin is a few lines
+ * of shell around the real one. They report the credential once, and afterwards take it from the environment.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "remguard/cluster.h"
+
+#define USER_NAME "kubectl-remguard-login"
+#define CREDENTIAL "REMGUARD_CREDENTIAL"
+enum { LONGEST_CREDENTIAL = 32 << 10 };
+
+static const char wrapper[] = "credential=${" CREDENTIAL ":-$(\"$@\" 3>&-)} && printf %s \"$credential\" && "
+                              "{ [ -z \"$REMGUARD_LOGIN\" ] || printf %s \"$credential\" >&3; }";
+
+/* A path in the user's entry is relative to a kubeconfig file that we don't know. */
+static bool can_be_wrapped(const Cluster *cluster, const cJSON *user)
+{
+    const char *command = tree_text(user, "exec.command"), *config = cluster_flag(cluster, "kubeconfig");
+    return !user->child->next && (*command == '/' || !strchr(command, '/')) &&
+           !(config && strchr(config, ':'));
+}
+
+static cJSON *wrapped_config(const cJSON *user)
+{
+    cJSON *config = cJSON_Parse("{\"apiVersion\": \"v1\", \"kind\": \"Config\"}");
+    cJSON *entry = tree_append_object(cJSON_AddArrayToObject(config, "users"));
+    cJSON *exec = cJSON_Duplicate(tree_member(user, "exec"), true);
+    const char *start[] = {"-c", wrapper, "sh", tree_text(user, "exec.command")};
+    cJSON *arguments = cJSON_CreateStringArray(start, COUNT_OF(start));
+    EACH_CHILD (argument, tree_at(user, "exec.args"))
+        cJSON_AddItemToArray(arguments, cJSON_Duplicate(argument, false));
+    cJSON_DeleteItemFromObjectCaseSensitive(exec, "args");
+    cJSON_DeleteItemFromObjectCaseSensitive(exec, "interactiveMode");
+    cJSON_ReplaceItemInObjectCaseSensitive(exec, "command", cJSON_CreateString("/bin/sh"));
+    cJSON_AddItemToObject(exec, "args", arguments);
+    tree_add_text(exec, "interactiveMode", "IfAvailable");
+    tree_add_text(entry, "name", USER_NAME);
+    cJSON_AddItemToObject(cJSON_AddObjectToObject(entry, "user"), "exec", exec);
+    return config;
+}
+
+static const char *variable_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+static bool write_config(Cluster *cluster, const cJSON *user)
+{
+    char *path = arena_format(&cluster->memory, "%s/kubectl-remguard-XXXXXX", variable_or("TMPDIR", "/tmp"));
+    int file = mkstemp(path);
+    if (file < 0)
+        return false;
+    cluster->login_config = path;
+    bool written = dprintf(file, "%s", cJSON_PrintUnformatted(wrapped_config(user))) > 0;
+    return close(file) == 0 && written;
+}
+
+static Kubectl wrapped_kubectl(Cluster *cluster)
+{
+    Arena *arena = &cluster->memory;
+    const char *config = cluster_flag(cluster, "kubeconfig");
+    if (!config)
+        config = variable_or("KUBECONFIG", arena_format(arena, "%s/.kube/config", variable_or("HOME", "")));
+    Kubectl kubectl = {.options = cluster->kubectl.options};
+    EACH (flag, cluster->kubectl.flags)
+        if (!after(*flag, "--kubeconfig=") && !after(*flag, "--user="))
+            PUSH_IN(arena, kubectl.flags, *flag);
+    PUSH_IN(arena, kubectl.flags, "--user=" USER_NAME);
+    PUSH_IN(arena, kubectl.options.environment,
+            arena_format(arena, "KUBECONFIG=%s:%s", config, cluster->login_config));
+    return kubectl;
+}
+
+/* A person may take any time to answer. */
+static bool request_once(Cluster *cluster, Kubectl kubectl, Subprocess *run, Error *error)
+{
+    const char *request[] = {"get", "--raw",
+                             arena_format(&cluster->memory, "%s/version", cluster->path_prefix)};
+    if (isatty(STDIN_FILENO))
+        kubectl.options.silence_limit = 0;
+    return kubectl_run(run, &kubectl, &(Words){request, COUNT_OF(request), 0}, error);
+}
+
+static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
+{
+    Kubectl wrapped = wrapped_kubectl(cluster), reporting = wrapped;
+    int ends[2];
+    open_pipe(ends);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    reporting.options.extra_output = ends[1];
+    reporting.options.environment.capacity = 0;
+    PUSH_IN(&cluster->memory, reporting.options.environment, "REMGUARD_LOGIN=1");
+    bool ok = request_once(cluster, reporting, run, error);
+    char credential[LONGEST_CREDENTIAL];
+    ssize_t length = read(ends[0], credential, sizeof credential);
+    close(ends[0]);
+    close(ends[1]);
+    /* After a refusal kubectl asks again, so there may be two. */
+    const char *end = NULL;
+    if (length <= 0 || !cJSON_ParseWithLengthOpts(credential, (size_t)length, &end, false))
+        return ok;
+    PUSH_IN(&cluster->memory, wrapped.options.environment,
+            arena_format(&cluster->memory, CREDENTIAL "=%.*s", (int)(end - credential), credential));
+    cluster->kubectl = wrapped;
+    return ok;
+}
+
+bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
+{
+    if (!cJSON_IsObject(tree_member(user, "exec")) ||
+        equal(tree_text(user, "exec.interactiveMode"), "Never") || cluster_flag(cluster, "token"))
+        return true;
+    Subprocess run = {0};
+    bool wrapped = can_be_wrapped(cluster, user) && write_config(cluster, user);
+    bool ok = !wrapped || fetch_credential(cluster, &run, error);
+    /* A kuberc may allow only the real plugin. It then at least runs alone first, and can fill its cache. */
+    if (ok && (!wrapped || (run.status != 0 && strstr(buffer_text(&run.errors), "/bin/sh\" not allowed")))) {
+        subprocess_free(&run);
+        ok = request_once(cluster, cluster->kubectl, &run, error);
+    }
+    ok = ok && (run.status == 0 || kubectl_was_refused(&run, "Forbidden") ||
+                kubectl_was_refused(&run, "NotFound") ||
+                kubectl_failure(&run, arena_format(&cluster->memory, "log in to %s", cluster->label), error));
+    subprocess_free(&run);
+    return ok;
+}
+
+void cluster_forget_credential(Cluster *cluster)
+{
+    Words *environment = &cluster->kubectl.options.environment;
+    if (environment->count && after(environment->items[environment->count - 1], CREDENTIAL "="))
+        environment->count--;
+}
