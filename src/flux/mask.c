@@ -181,7 +181,7 @@ static const char *match(const char *text, const char *words)
     return value ? value : text;
 }
 
-static Span span_after_lead(const char *text)
+static TextRange span_after_lead(const char *text)
 {
     for (const Lead *lead = leads; lead < leads + COUNT_OF(leads); lead++) {
         const char *start = *text == *lead->words ? match(text, lead->words) : NULL;
@@ -189,25 +189,25 @@ static Span span_after_lead(const char *text)
             continue;
         switch (lead->shape) {
         case LITERAL:
-            return is_harmless(start) ? (Span){0} : span_of_literal(start);
+            return is_harmless(start) ? (TextRange){0} : range_of_literal(start);
         case RAW:
-            return span_of_raw(start, lead->tail);
+            return range_of_raw(start, lead->tail);
         case PARAMETER:
-            return span_of_parameter(start);
+            return range_of_parameter(start);
         case CREDENTIALS:
-            return span_of_credentials(start);
+            return range_of_credentials(start);
         }
     }
-    return (Span){0};
+    return (TextRange){0};
 }
 
-static bool is_empty(Span span)
+static bool is_empty(TextRange range)
 {
-    return span.start == span.end;
+    return range.start == range.end;
 }
 
 /* The first value from `text` on. A reason may repeat the value that was `refused`, in words of its own. */
-static Span next_value(const char *message, const char *text, Span refused)
+static TextRange next_value(const char *message, const char *text, TextRange refused)
 {
     for (; *text; text++) {
         char before = *(text > message ? text - 1 : " ");
@@ -215,20 +215,20 @@ static Span next_value(const char *message, const char *text, Span refused)
             continue;
         /* The next object's error starts here, and its name may be the same text. */
         if (*text == '\n' || after(text, "&& ") || after(text, "* "))
-            refused = (Span){0};
-        Span value = span_after_lead(text);
+            refused = (TextRange){0};
+        TextRange value = span_after_lead(text);
         if (is_empty(value))
-            value = span_of_object(text, before);
+            value = range_of_object(text, before);
         if (is_empty(value) && !is_empty(refused) && strchr(" \"'`(=", before))
-            value = span_of_repeat(text, refused);
+            value = range_of_repeat(text, refused);
         if (!is_empty(value))
             return value;
     }
-    return (Span){0};
+    return (TextRange){0};
 }
 
 /* Whether it follows "Invalid value: " or the like. */
-static bool is_refused(const char *message, Span value)
+static bool is_refused(const char *message, TextRange value)
 {
     const size_t length = strlen("value: ");
     return (size_t)(value.start - message) >= length && after(value.start - length, "value: ");
@@ -238,8 +238,8 @@ static const char *mask_once(Arena *arena, const char *message)
 {
     Buffer masked = {0};
     const char *rest = message;
-    Span refused = {0};
-    for (Span value; !is_empty(value = next_value(message, rest, refused)); rest = value.end) {
+    TextRange refused = {0};
+    for (TextRange value; !is_empty(value = next_value(message, rest, refused)); rest = value.end) {
         buffer_add(&masked, rest, (size_t)(value.start - rest));
         if (value.start > rest || rest == message) /* Values that touch share a mask. */
             buffer_add(&masked, MASK, strlen(MASK));
@@ -263,6 +263,6 @@ const char *mask_values(Arena *arena, const char *message)
         return masked;
     /* A second reading finds more, so shapes overlap and no value's end can be trusted. Only the plain
      * start is kept, which the test above lets through from then on. */
-    size_t before_value = (size_t)(next_value(message, message, (Span){0}).start - message);
+    size_t before_value = (size_t)(next_value(message, message, (TextRange){0}).start - message);
     return arena_format(arena, "%s" MASK, arena_slice(arena, message, LESSER(plain, before_value)));
 }
