@@ -122,3 +122,79 @@ make_hostile() {
         lacks "$output" hunter2 "$data"
     done
 }
+
+@test "JSON says why a run was not whole" {
+    guard 1 check -f helmreleases.json -o json
+    same "$(field 'has("problem"), .problem')" $'true\nnull'
+    local command
+    for command in check lint; do
+        guard 1 $command -f helmreleases.json cluster-cni typo -o json
+        same "$(field .problem)" 'no HelmRelease typo in helmreleases.json'
+        refused 'cannot read missing' $command -f missing --report json=report.json
+        same "$(cat report.json)" '{"schemaVersion":1,"problem":"cannot read missing: No such file or directory"}'
+    done
+}
+
+@test "junit's names are unique, and the same in each run" {
+    jq '.items[1] | range(3) as $n | .metadata.uid = "uid-\($n)"' helmreleases.json >thrice.json
+    guard 1 check -f thrice.json --deleted -o junit
+    same "$(xpath '//testcase/@name')" $' name="cluster-cni (deleted)"\n name="cluster-cni (deleted 2)"\n name="cluster-cni"'
+}
+
+@test "each result of SARIF has a relative file" {
+    local uri='.runs[0].results[0].locations[0].physicalLocation | "\(.artifactLocation.uri) \(.region.startLine > 1)"'
+    INPUT=helmreleases.json guard 1 lint -f - cluster-cni -o sarif
+    same "$(field "$uri")" 'helmreleases/child-teardown/cluster-cni false'
+    guard 1 lint -f <(cat helmreleases.json) cluster-cni -o sarif
+    same "$(field "$uri")" 'helmreleases/child-teardown/cluster-cni false'
+    guard 1 lint -f "$(pwd -P)/helmreleases.json" cluster-cni -o sarif
+    same "$(field "$uri")" 'helmreleases.json true'
+    refused 'cannot read missing' lint -f missing --report sarif=report.sarif
+    same "$(jq '.runs[0].invocations[0].executionSuccessful' report.sarif)" false
+}
+
+@test "no output overwrites an input or another output" {
+    cp "$KUBECONFIG" config
+    ln -s helmreleases.json link
+    local before flags
+    before=$(cat helmreleases.json events.json controller.log config | cksum)
+    while read -r flags; do
+        # shellcheck disable=SC2086
+        INPUT=events.json refused 'would overwrite' $flags
+    done <<'END'
+check -f helmreleases.json --report junit=link
+check -f missing -f . --report junit=./helmreleases.json
+check -f helmreleases.json --logs controller.log --report json=controller.log
+check -f - --report json=events.json
+check -f helmreleases.json --report json=new --report junit=./new
+lint -f helmreleases.json --rendered a=controller.log --report json=controller.log
+check -A --record new --report json=new
+watch -A --record new --logs new -- true
+check -A --kubeconfig config --record config
+END
+    same "$(cat helmreleases.json events.json controller.log config | cksum)" "$before"
+    [ ! -e new ]
+    run -2 sh -c 'kubectl-remguard check -f helmreleases.json --report json=out >out'
+    guard 1 check -f . --report json=report.json --report junit=/dev/null --report html=/dev/null
+    guard 1 check -f . --report json=report.json
+}
+
+@test "a value in a controller's message reaches no format" {
+    local message command
+    message=$(jq -r 'map(select(.origin == "controller" and (.message | test("kind Secret.*patch: Invalid value"))))[0].message' \
+        "$ROOT/tests/fixtures/messages.json")
+    has "$message" Q0F
+    edit events.json '(.items[] | select(.reason == "InstallFailed")).message = $message' --arg message "$message"
+    jq -c --arg message "$message" 'select(.name == "cluster-cni") | .msg = "failed to run '"'install'"' action" | .error = $message' \
+        controller.log >failed.log
+    # As a record of an earlier release holds it: whole.
+    jq -c --arg message "$message" '(.. | objects | select(.reason == "InstallFailed")).message = $message' \
+        "$ROOT/tests/fixtures/record-v1.jsonl" >record.jsonl
+    for command in check 'check -o json' 'check -o junit' 'check -o github' 'check -o markdown' 'check -o html' \
+        'list -o wide' 'explain cluster-cni' 'explain app'; do
+        # shellcheck disable=SC2086
+        run kubectl-remguard $command -f helmreleases.json -f events.json -f failed.log -f record.jsonl
+        has "$output" 'with kind Secret' 'Invalid value'
+        lacks "$output" Q0F CANARY 771
+    done
+}

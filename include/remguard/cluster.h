@@ -24,6 +24,8 @@ void cluster_close(Cluster *cluster);
 const char *cluster_default_namespace(Cluster *cluster, Error *error);
 /* The value of a connection flag that the user gave, or NULL. */
 const char *cluster_flag(const Cluster *cluster, const char *name);
+/* The files that kubectl reads under these connection flags. */
+Words kubeconfig_files(Arena *arena, const Words *flags);
 
 /* Runs the user's exec credential plugin once, if it may prompt, and has all later runs use that credential.
  */

@@ -17,6 +17,7 @@ typedef struct {
 void lint_report_text(const Screen *screen, const LintReport *report);
 void lint_report_json(const Screen *screen, const LintReport *report);
 void lint_report_sarif(const Screen *screen, const LintReport *report);
+void problem_sarif(const Screen *screen, const char *problem);
 RowReport rows_of_lint(const LintReport *report);
 void lint_report_rules(const Screen *screen, bool markdown);
 

@@ -19,6 +19,8 @@ typedef struct {
 pid_t process_start(const Launch *launch);
 /* As a shell gives it: 128 plus the number of a fatal signal. */
 int process_exit_status(int wait_status);
+/* A variable of our own environment, unless it is unset or empty. */
+const char *environment_or(const char *name, const char *otherwise);
 /* Both ends are closed on exec. */
 void open_pipe(int ends[2]);
 

@@ -19,6 +19,9 @@ void report_findings(const Screen *screen, const Report *report);
 void report_table(const Screen *screen, const Report *report);
 void report_names(const Screen *screen, const Report *report);
 void report_json(const Screen *screen, const Report *report);
+/* The fields that every JSON report starts with. */
+void json_report_begin(FILE *out, const char *problem);
+void problem_json(const Screen *screen, const char *problem);
 void report_html(const Screen *screen, const Report *report);
 /* `losses` tells, a line each, what the chart loses in a teardown. */
 void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,

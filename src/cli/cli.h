@@ -83,6 +83,7 @@ typedef struct {
     void (*of_report)(const Screen *, const Report *);
     void (*of_lint)(const Screen *, const LintReport *);
     void (*of_rows)(const Screen *, const RowReport *);
+    void (*of_problem)(const Screen *, const char *problem); /* for a run that could not look at all */
 } Format;
 
 #define TABLE_OF(type)                                                                                       \

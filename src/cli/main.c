@@ -1,5 +1,7 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -38,8 +40,18 @@ static ExitStatus dispatch(Arena *memory, const Words *words)
     return asked ? EXIT_NOTHING_FOUND : EXIT_CANNOT_JUDGE;
 }
 
+/* Otherwise the next file that is opened would take a closed one's place, and get what is meant for it.
+ * Writing the report to a closed standard output must still fail. */
+static void occupy_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_standard_descriptors();
     /* A closed pipe or a full quota must come back as an error, to be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

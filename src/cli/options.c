@@ -98,16 +98,16 @@ static void report_wide_table(const Screen *screen, const Report *report)
 
 /* A command's first format is its default. */
 static const Format format_rows[] = {
-    {"text", GUARDING | EXPLAIN | LINT, report_findings, lint_report_text, NULL},
-    {"table", LIST, report_table, NULL, NULL},
-    {"wide", LIST, report_wide_table, NULL, NULL},
-    {"name", LIST, report_names, NULL, NULL},
-    {"json", READING, report_json, lint_report_json, NULL},
-    {"junit", REPORTING | LINT, NULL, NULL, rows_junit},
-    {"github", REPORTING | LINT, NULL, NULL, rows_github},
-    {"markdown", REPORTING | LINT, NULL, NULL, rows_markdown},
-    {"html", REPORTING, report_html, NULL, NULL},
-    {"sarif", LINT, NULL, lint_report_sarif, NULL},
+    {"text", GUARDING | EXPLAIN | LINT, .of_report = report_findings, .of_lint = lint_report_text},
+    {"table", LIST, .of_report = report_table},
+    {"wide", LIST, .of_report = report_wide_table},
+    {"name", LIST, .of_report = report_names},
+    {"json", READING, .of_report = report_json, .of_lint = lint_report_json, .of_problem = problem_json},
+    {"junit", REPORTING | LINT, .of_rows = rows_junit},
+    {"github", REPORTING | LINT, .of_rows = rows_github},
+    {"markdown", REPORTING | LINT, .of_rows = rows_markdown},
+    {"html", REPORTING, .of_report = report_html},
+    {"sarif", LINT, .of_lint = lint_report_sarif, .of_problem = problem_sarif},
 };
 const Formats formats = {format_rows, COUNT_OF(format_rows)};
 

@@ -33,7 +33,7 @@ bool outputs_choose(Run *run)
         if (!add_output(run, arena_slice(run->memory, *report, (size_t)(equals - *report)), equals + 1))
             return false;
     }
-    return true;
+    return run->may_write_outputs = outputs_overwrite_nothing(run);
 }
 
 bool outputs_open(Run *run)
@@ -80,9 +80,12 @@ void outputs_write_failure(Run *run)
                        .summary = "Could not look."};
     rows_add_problem(run->memory, &table, run->error.text);
     EACH (output, run->outputs) {
-        if (!output->path || (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))
+        if (!run->may_write_outputs || !output->path ||
+            (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))
             continue;
         if (output->format->of_rows)
             output->format->of_rows(&output->screen, &table);
+        else if (output->format->of_problem)
+            output->format->of_problem(&output->screen, run->error.text);
     }
 }

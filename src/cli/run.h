@@ -21,7 +21,7 @@ typedef struct {
     Collector collector;
     Assessment assessment;
     LIST_OF(Output) outputs; /* standard output first */
-    bool takes_standard_input;
+    bool takes_standard_input, may_write_outputs;
     Error error;
 } Run;
 
@@ -51,6 +51,7 @@ Report run_report(Run *run);
 ExitStatus run_conclude(Run *run, const char *trouble);
 
 bool outputs_choose(Run *run);
+bool outputs_overwrite_nothing(Run *run);
 bool outputs_open(Run *run);
 /* One of `report` and `found` is given. Fails if a file could not be written. */
 bool outputs_write(Run *run, const Report *report, const LintReport *found);

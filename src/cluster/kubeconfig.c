@@ -5,15 +5,27 @@
 #include "remguard/cluster.h"
 #include "remguard/release.h"
 
-const char *cluster_flag(const Cluster *cluster, const char *name)
+static const char *flag_value(const Words *flags, const char *name)
 {
     const char *value = NULL;
-    EACH (flag, cluster->given_flags) {
+    EACH (flag, *flags) {
         const char *rest = after(*flag + strlen("--"), name);
         if (rest && rest[0] == '=')
             value = rest[1] ? rest + 1 : NULL;
     }
     return value;
+}
+
+const char *cluster_flag(const Cluster *cluster, const char *name)
+{
+    return flag_value(&cluster->given_flags, name);
+}
+
+Words kubeconfig_files(Arena *arena, const Words *flags)
+{
+    const char *given = flag_value(flags, "kubeconfig");
+    const char *usual = arena_format(arena, "%s/.kube/config", environment_or("HOME", ""));
+    return words_split(arena, given ? given : environment_or("KUBECONFIG", usual), given ? "" : ":");
 }
 
 static const char *flag_or(const Cluster *cluster, const char *name, const char *otherwise)

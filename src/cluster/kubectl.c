@@ -7,7 +7,7 @@
 
 bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
 {
-    const char *given = getenv("KUBECTL_PATH"), *program = given && *given ? given : "kubectl";
+    const char *program = environment_or("KUBECTL_PATH", "kubectl");
     Words argv = {0};
     PUSH(argv, program);
     EACH (argument, *arguments)

@@ -43,15 +43,10 @@ static cJSON *wrapped_config(const cJSON *user)
     return config;
 }
 
-static const char *variable_or(const char *name, const char *otherwise)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : otherwise;
-}
-
 static bool write_config(Cluster *cluster, const cJSON *user)
 {
-    char *path = arena_format(&cluster->memory, "%s/kubectl-remguard-XXXXXX", variable_or("TMPDIR", "/tmp"));
+    char *path =
+        arena_format(&cluster->memory, "%s/kubectl-remguard-XXXXXX", environment_or("TMPDIR", "/tmp"));
     int file = mkstemp(path);
     if (file < 0)
         return false;
@@ -63,16 +58,15 @@ static bool write_config(Cluster *cluster, const cJSON *user)
 static Kubectl wrapped_kubectl(Cluster *cluster)
 {
     Arena *arena = &cluster->memory;
-    const char *config = cluster_flag(cluster, "kubeconfig");
-    if (!config)
-        config = variable_or("KUBECONFIG", arena_format(arena, "%s/.kube/config", variable_or("HOME", "")));
+    Words configs = kubeconfig_files(arena, &cluster->given_flags);
+    PUSH_IN(arena, configs, cluster->login_config);
     Kubectl kubectl = {.options = cluster->kubectl.options};
     EACH (flag, cluster->kubectl.flags)
         if (!after(*flag, "--kubeconfig=") && !after(*flag, "--user="))
             PUSH_IN(arena, kubectl.flags, *flag);
     PUSH_IN(arena, kubectl.flags, "--user=" USER_NAME);
     PUSH_IN(arena, kubectl.options.environment,
-            arena_format(arena, "KUBECONFIG=%s:%s", config, cluster->login_config));
+            arena_format(arena, "KUBECONFIG=%s", words_join(arena, &configs, ":")));
     return kubectl;
 }
 
@@ -119,7 +113,8 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
     bool wrapped = can_be_wrapped(cluster, user) && write_config(cluster, user);
     bool ok = !wrapped || fetch_credential(cluster, &run, error);
     /* A kuberc may allow only the real plugin. It then at least runs alone first, and can fill its cache. */
-    if (ok && (!wrapped || (run.status != 0 && strstr(buffer_text(&run.errors), "/bin/sh\" not allowed")))) {
+    if (ok &&
+        (!wrapped || (run.status != 0 && strstr(buffer_text(&run.errors), "credential plugin allowlist")))) {
         subprocess_free(&run);
         ok = request_once(cluster, cluster->kubectl, &run, error);
     }

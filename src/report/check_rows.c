@@ -11,14 +11,13 @@ static Level level_of(const ReleaseResult *result, Conclusion conclusion)
     return result->ignored || result->verdict == VERDICT_RETRY ? LEVEL_NOTE : LEVEL_WARNING;
 }
 
-static Row row_of(const Report *report, const ReleaseResult *result)
+static Row row_of(const Report *report, const ReleaseResult *result, const char *name)
 {
     Arena *arena = report->memory;
     Conclusion conclusion = result_conclusion(result, report->assessment->criteria);
     Row row = {
         .group = result->history->namespace,
-        .name = result->gone ? arena_format(arena, "%s (deleted, uid %s)", result->history->name, result->uid)
-                             : result->history->name,
+        .name = name,
         .subject = phrase_title(arena, result),
         .label = verdict_name(result->verdict),
         .message = phrase_outcome(arena, result, report->now),
@@ -33,6 +32,15 @@ static Row row_of(const Report *report, const ReleaseResult *result)
     EACH (spot, result->blind_spots)
         PUSH_IN(arena, row.details, arena_format(arena, "blind spot: %s", spot->text));
     return row;
+}
+
+/* JUnit readers drop a repeated name, and follow a test from run to run by its name. */
+static const char *row_name(Arena *arena, const ReleaseResult *result, size_t deleted_before)
+{
+    if (!result->gone)
+        return result->history->name;
+    return deleted_before ? arena_format(arena, "%s (deleted %zu)", result->history->name, deleted_before + 1)
+                          : arena_format(arena, "%s (deleted)", result->history->name);
 }
 
 void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
@@ -50,9 +58,13 @@ void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
 RowReport rows_of_report(const Report *report)
 {
     RowReport table = {.title = "remguard check", .summary = phrase_summary(report)};
-    size_t blind = 0;
+    size_t blind = 0, namesakes = 0;
     EACH (result, report->assessment->selected) {
-        PUSH_IN(report->memory, table.rows, row_of(report, *result));
+        bool is_first =
+            result == report->assessment->selected.items || result[-1]->history != (*result)->history;
+        namesakes = is_first ? 0 : namesakes + 1;
+        PUSH_IN(report->memory, table.rows,
+                row_of(report, *result, row_name(report->memory, *result, namesakes)));
         blind += (*result)->blind_spots.count > 0;
     }
     if (blind)

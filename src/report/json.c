@@ -1,3 +1,4 @@
+#include "remguard/escape.h"
 #include "remguard/report.h"
 
 static cJSON *evidence_of(const ReleaseResult *result)
@@ -49,11 +50,25 @@ static cJSON *release_of(const ReleaseResult *result)
     return release;
 }
 
+void json_report_begin(FILE *out, const char *problem)
+{
+    fputs("{\"schemaVersion\":1,\"problem\":", out);
+    escape(out, FOR_PRINTED_JSON, problem ? cJSON_PrintUnformatted(cJSON_CreateString(problem)) : "null");
+}
+
+/* It has no empty list, which a script could take for a pass. */
+void problem_json(const Screen *screen, const char *problem)
+{
+    json_report_begin(screen->file, problem);
+    fputs("}\n", screen->file);
+}
+
 void report_json(const Screen *screen, const Report *report)
 {
     const Assessment *assessment = report->assessment;
     FILE *out = screen->file;
-    fprintf(out, "{\"schemaVersion\":1,\n \"summary\":{\"releases\":%zu", assessment->selected.count);
+    json_report_begin(out, report->problem);
+    fprintf(out, ",\n \"summary\":{\"releases\":%zu", assessment->selected.count);
     for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;)
         fprintf(out, ",\"%s\":%zu", verdict_name(verdict), assessment->verdicts[verdict]);
     JsonList releases = json_list_open(out, "},\n \"releases\":");

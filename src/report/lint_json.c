@@ -30,7 +30,8 @@ static cJSON *unchecked_of(const LintRelease *node)
 
 void lint_report_json(const Screen *screen, const LintReport *report)
 {
-    JsonList findings = json_list_open(screen->file, "{\"schemaVersion\":1,\n \"findings\":");
+    json_report_begin(screen->file, report->problem);
+    JsonList findings = json_list_open(screen->file, ",\n \"findings\":");
     EACH (finding, report->found->findings)
         json_list_add(&findings, finding_of(finding));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");

@@ -1,4 +1,7 @@
 /* SARIF 2.1.0, with the fields that GitHub's code scanning requires. */
+#include <limits.h>
+#include <unistd.h>
+
 #include "remguard/embedded.h"
 #include "remguard/escape.h"
 #include "remguard/lint_report.h"
@@ -20,18 +23,33 @@ static cJSON *rule_of(const Rule *rule)
     return object;
 }
 
+/* Relative to the working directory where it lies below that. NULL for a pipe or a cluster. */
+static const char *repository_path(const char *file)
+{
+    char here[PATH_MAX];
+    if (!file || equal(file, STANDARD_INPUT_NAME) || after(file, "/dev/") || after(file, "/proc/"))
+        return NULL;
+    const char *rest = getcwd(here, sizeof here) ? after(file, here) : NULL;
+    if (rest && *rest == '/')
+        return rest + 1;
+    return after(file, "./") ? file + strlen("./") : file;
+}
+
 static void add_location(cJSON *result, const Finding *finding)
 {
     Place place = finding_place(finding);
     cJSON *location = tree_append_object(cJSON_AddArrayToObject(result, "locations"));
     tree_add_text(tree_append_object(cJSON_AddArrayToObject(location, "logicalLocations")),
                   "fullyQualifiedName", finding->node->key);
-    if (!place.file)
-        return;
-    const char *path = after(place.file, "./") ? place.file + strlen("./") : place.file;
+    const char *path = repository_path(place.file);
+    if (!path) {
+        /* GitHub refuses the whole upload if one result has no file. */
+        path = arena_format(tree_arena(), "helmreleases/%s", finding->node->key);
+        place.line = 1;
+    }
     cJSON *physical = cJSON_AddObjectToObject(location, "physicalLocation");
     tree_add_text(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri",
-                  equal(path, STANDARD_INPUT_NAME) ? "-" : quote_for_url(tree_arena(), path, "/"));
+                  quote_for_url(tree_arena(), path, "/"));
     cJSON *region = cJSON_AddObjectToObject(physical, "region");
     cJSON_AddNumberToObject(region, "startLine", (double)place.line);
     cJSON_AddNumberToObject(region, "startColumn", 1);
@@ -87,4 +105,9 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
             json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
                                                                       (*node)->key, (*node)->why_unchecked)));
     fputs("\n ]}]}]}\n", out);
+}
+
+void problem_sarif(const Screen *screen, const char *problem)
+{
+    lint_report_sarif(screen, &(LintReport){.found = &(LintFindings){0}, .problem = problem});
 }

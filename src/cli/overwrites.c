@@ -1,0 +1,107 @@
+/* No report or record may overwrite what the run reads, or another of its outputs. */
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "run.h"
+
+typedef struct {
+    const char *identity; /* NULL for what can be written twice without harm, such as /dev/null or a pipe */
+    const char *role;
+} UsedFile;
+typedef LIST_OF(UsedFile) UsedFiles;
+
+static const char *identity_of(Arena *arena, const struct stat *status, const char *name)
+{
+    return arena_format(arena, "%ju:%ju/%s", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, name);
+}
+
+/* A file that doesn't exist yet is known by its folder and its name. */
+static const char *path_identity(Arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return S_ISREG(status.st_mode) ? identity_of(arena, &status, "") : NULL;
+    if (stat(dirname(arena_text(arena, path)), &status) != 0)
+        return NULL;
+    return identity_of(arena, &status, basename(arena_text(arena, path)));
+}
+
+static void add_descriptor(Arena *arena, UsedFiles *used, int descriptor, const char *role)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        PUSH_IN(arena, *used, (UsedFile){identity_of(arena, &status, ""), role});
+}
+
+static void add_paths(Arena *arena, UsedFiles *used, const Words *paths, const char *role)
+{
+    EACH (path, *paths)
+        if (!equal(*path, "-"))
+            PUSH_IN(arena, *used, (UsedFile){path_identity(arena, *path), role});
+}
+
+static UsedFiles files_in_use(const Run *run)
+{
+    Arena *arena = run->memory;
+    const Words *values = run->arguments->values;
+    UsedFiles used = {0};
+    add_descriptor(arena, &used, STDIN_FILENO, "standard input");
+    add_descriptor(arena, &used, STDOUT_FILENO, "standard output");
+    add_descriptor(arena, &used, STDERR_FILENO, "standard error");
+    add_paths(arena, &used, &values[OPTION_FILE], "an input of -f");
+    add_paths(arena, &used, &values[OPTION_LOGS], "an input of --logs");
+    Words charts = {0};
+    EACH (value, values[OPTION_RENDERED])
+        if (strchr(*value, '='))
+            PUSH_IN(arena, charts, strchr(*value, '=') + 1);
+    add_paths(arena, &used, &charts, "an input of --rendered");
+    Words configs = kubeconfig_files(arena, &values[OPTION_CONNECTION]);
+    add_paths(arena, &used, &configs, "the kubeconfig");
+    return used;
+}
+
+/* An earlier report may lie in a folder of -f too, and is no input. */
+static bool is_input_in_a_folder(const Run *run, const char *path, const char *identity)
+{
+    if (access(path, F_OK) != 0)
+        return false;
+    EACH (folder, run->arguments->values[OPTION_FILE]) {
+        FolderEntries entries =
+            path_is_directory(*folder) ? folder_entries(run->memory, *folder) : (FolderEntries){0};
+        EACH (entry, entries) {
+            const char *other = path_identity(run->memory, entry->path);
+            if (other && equal(other, identity))
+                return file_holds_input(path);
+        }
+    }
+    return false;
+}
+
+static bool claim(Run *run, UsedFiles *used, const char *path, const char *role)
+{
+    const char *identity = path_identity(run->memory, path);
+    if (!identity)
+        return true;
+    EACH (file, *used)
+        if (file->identity && equal(file->identity, identity))
+            return FAIL(&run->error, "%s would overwrite %s, which is %s", role, path, file->role);
+    if (is_input_in_a_folder(run, path, identity))
+        return FAIL(&run->error, "%s would overwrite %s, which is an input in a folder of -f", role, path);
+    PUSH_IN(run->memory, *used, (UsedFile){identity, arena_format(run->memory, "the file of %s", role)});
+    return true;
+}
+
+bool outputs_overwrite_nothing(Run *run)
+{
+    UsedFiles used = files_in_use(run);
+    const char *record = argument(run->arguments, OPTION_RECORD);
+    if (record && !claim(run, &used, record, "--record"))
+        return false;
+    EACH (output, run->outputs)
+        if (output->path &&
+            !claim(run, &used, output->path, arena_format(run->memory, "--report %s", output->format->name)))
+            return false;
+    return true;
+}
