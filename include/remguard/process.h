@@ -9,7 +9,8 @@
 
 typedef struct {
     const char *const *argv;
-    int descriptors[4]; /* what it gets as 0, 1 and 2, and as 3 unless that is 0 */
+    int descriptors[3]; /* what it gets as 0, 1 and 2 */
+    const int *pipe;    /* optional: two ends that it gets as 3 and 4 */
     Words environment;  /* NAME=VALUE, beside ours */
     bool own_group;
     int orphan_signal; /* sent to it if this process dies, on Linux */
@@ -28,7 +29,7 @@ typedef struct {
     Words environment;
     Duration silence_limit; /* how long it may stay silent; 0 for ever */
     bool background;        /* keeps it away from the terminal and its signals */
-    int extra_output;       /* what it gets as descriptor 3, unless this is 0 */
+    const int *pipe;        /* as in Launch */
 } SubprocessOptions;
 
 /* One run of a program whose output is collected. A zeroed Subprocess has ended. */

@@ -35,7 +35,8 @@ static void offer_from_kubectl(const Completion *completion, const char *request
 {
     const Arguments *arguments = completion->arguments;
     Kubectl kubectl = {arguments->values[OPTION_CONNECTION],
-                       {.silence_limit = COMPLETION_SILENCE_LIMIT, .background = true}};
+                       {.silence_limit = COMPLETION_SILENCE_LIMIT, .background = true},
+                       .quiet = true};
     Words words = words_split(arguments->memory, request, " ");
     if (namespace)
         PUSH_IN(arguments->memory, words, arena_format(arguments->memory, "--namespace=%s", namespace));

@@ -52,10 +52,11 @@ static bool read_selection(Run *run)
 
 static void cluster_configure(Cluster *cluster, const Arguments *arguments)
 {
-    *cluster =
-        (Cluster){.given_flags = arguments->values[OPTION_CONNECTION],
-                  .kubectl = {arguments->values[OPTION_CONNECTION], {.silence_limit = DEFAULT_SILENCE_LIMIT}},
-                  .page_size = DEFAULT_PAGE_SIZE};
+    *cluster = (Cluster){.given_flags = arguments->values[OPTION_CONNECTION],
+                         .kubectl = {arguments->values[OPTION_CONNECTION],
+                                     {.silence_limit = DEFAULT_SILENCE_LIMIT},
+                                     .quiet = false},
+                         .page_size = DEFAULT_PAGE_SIZE};
     /* kubectl takes a bare number as seconds, and is left to complain of anything else. */
     const char *timeout = cluster_flag(cluster, "request-timeout");
     Duration limit = 0;

@@ -107,7 +107,8 @@ static void take_output(Feeds *feeds, Feed *feed)
     bool listing = feed->state == FEED_LISTING;
     if (feed->run.output.length)
         feeds->last_heard = GREATER(feeds->last_heard, feed->run.last_heard);
-    kubectl_show_prompt(&feed->run, &feed->prompt_shown);
+    if (!feeds->watching)
+        kubectl_show_prompt(&feed->run, &feed->prompt_shown);
     if (!listing)
         watching_read(feeds, feed);
     if (feed->run.pid && !feed->must_list_again)

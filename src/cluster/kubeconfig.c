@@ -63,7 +63,9 @@ static bool take_version(void *context, const cJSON *version, const Place *place
 static bool ask_kubectl(Cluster *cluster, const char *request, const char *doing,
                         const ObjectHandler *handler, Error *error)
 {
-    Kubectl kubectl = {.options = cluster->kubectl.options};
+    /* gcloud's kubectl asks the server for its version even here, which must not lead to a prompt. */
+    Kubectl kubectl = {
+        .options = {.silence_limit = cluster->kubectl.options.silence_limit, .background = true}};
     EACH (flag, cluster->given_flags)
         if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
             PUSH_IN(&cluster->memory, kubectl.flags, *flag);

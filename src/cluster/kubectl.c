@@ -29,8 +29,7 @@ static bool is_klog_line(const char *line)
 
 void kubectl_show_prompt(const Subprocess *run, size_t *shown)
 {
-    if (!run->pid || run->background || *shown >= run->errors.length ||
-        clock_elapsed() - run->last_heard < PROMPT_DELAY)
+    if (!run->pid || *shown >= run->errors.length || clock_elapsed() - run->last_heard < PROMPT_DELAY)
         return;
     Arena arena = {0};
     Words lines = words_split(&arena, buffer_text(&run->errors) + *shown, "\r\n");
@@ -45,8 +44,11 @@ bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments
 {
     if (!kubectl_start(run, kubectl, arguments, error))
         return false;
-    for (size_t shown = 0; run->pid; kubectl_show_prompt(run, &shown))
+    for (size_t shown = 0; run->pid;) {
         subprocesses_poll(&run, 1, -1, PROMPT_DELAY);
+        if (!kubectl->quiet)
+            kubectl_show_prompt(run, &shown);
+    }
     return true;
 }
 

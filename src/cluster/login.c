@@ -11,10 +11,14 @@
 
 #define USER_NAME "kubectl-remguard-login"
 #define CREDENTIAL "REMGUARD_CREDENTIAL"
-enum { LONGEST_CREDENTIAL = 32 << 10 };
+enum { LONGEST_CREDENTIAL = 64 << 10 };
 
-static const char wrapper[] = "credential=${" CREDENTIAL ":-$(\"$@\" 3>&-)} && printf %s \"$credential\" && "
-                              "{ [ -z \"$REMGUARD_LOGIN\" ] || printf %s \"$credential\" >&3; }";
+/* While logging in, the credential waits in a pipe, since some builds of kubectl ask for it twice. */
+static const char wrapper[] = "credential=$" CREDENTIAL "\n"
+                              "[ -z \"$REMGUARD_LOGIN\" ] || credential=$(cat <&3 2>/dev/null)\n"
+                              "[ -n \"$credential\" ] || credential=$(\"$@\" 3<&- 4>&-) || exit\n"
+                              "[ -z \"$REMGUARD_LOGIN\" ] || printf %s \"$credential\" >&4\n"
+                              "printf %s \"$credential\"";
 
 /* A path in the user's entry is relative to a kubeconfig file that we don't know. */
 static bool can_be_wrapped(const Cluster *cluster, const cJSON *user)
@@ -86,7 +90,7 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
     int ends[2];
     open_pipe(ends);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    reporting.options.extra_output = ends[1];
+    reporting.options.pipe = ends;
     reporting.options.environment.capacity = 0;
     PUSH_IN(&cluster->memory, reporting.options.environment, "REMGUARD_LOGIN=1");
     bool ok = request_once(cluster, reporting, run, error);
@@ -94,12 +98,10 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
     ssize_t length = read(ends[0], credential, sizeof credential);
     close(ends[0]);
     close(ends[1]);
-    /* After a refusal kubectl asks again, so there may be two. */
-    const char *end = NULL;
-    if (length <= 0 || !cJSON_ParseWithLengthOpts(credential, (size_t)length, &end, false))
+    if (length <= 0)
         return ok;
     PUSH_IN(&cluster->memory, wrapped.options.environment,
-            arena_format(&cluster->memory, CREDENTIAL "=%.*s", (int)(end - credential), credential));
+            arena_format(&cluster->memory, CREDENTIAL "=%.*s", (int)length, credential));
     cluster->kubectl = wrapped;
     return ok;
 }

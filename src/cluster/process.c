@@ -27,8 +27,8 @@ static _Noreturn void become(const Launch *launch, const sigset_t *mask, int rep
         setpgid(0, 0);
     for (int target = 0; target < 3; target++)
         dup2(launch->descriptors[target], target);
-    if (launch->descriptors[3])
-        dup2(launch->descriptors[3], 3);
+    for (int end = 0; launch->pipe && end < 2; end++)
+        fcntl(dup2(launch->pipe[end], 3 + end), F_SETFD, 0);
     EACH (variable, launch->environment)
         putenv((char *)*variable);
     for (int number = 1; number < NSIG; number++)

@@ -32,7 +32,8 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
     /* A login plugin may need the terminal; any other input belongs to our caller. */
     int input = !options->background && isatty(STDIN_FILENO) ? STDIN_FILENO : nothing;
     pid_t pid = process_start(&(Launch){.argv = terminated,
-                                        .descriptors = {input, output[1], errors[1], options->extra_output},
+                                        .descriptors = {input, output[1], errors[1]},
+                                        .pipe = options->pipe,
                                         .environment = options->environment,
                                         .own_group = options->background,
                                         .orphan_signal = SIGKILL});

@@ -109,5 +109,6 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
 
 void problem_sarif(const Screen *screen, const char *problem)
 {
-    lint_report_sarif(screen, &(LintReport){.found = &(LintFindings){0}, .problem = problem});
+    static const LintFindings none;
+    lint_report_sarif(screen, &(LintReport){.found = &none, .problem = problem});
 }
