@@ -183,7 +183,7 @@ END
     local message command
     message=$(jq -r 'map(select(.origin == "controller" and (.message | test("kind Secret.*patch: Invalid value"))))[0].message' \
         "$ROOT/tests/fixtures/messages.json")
-    has "$message" Q0F
+    has "$message" CANARY
     edit events.json '(.items[] | select(.reason == "InstallFailed")).message = $message' --arg message "$message"
     jq -c --arg message "$message" 'select(.name == "cluster-cni") | .msg = "failed to run '"'install'"' action" | .error = $message' \
         controller.log >failed.log

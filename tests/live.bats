@@ -141,6 +141,31 @@ END
     lacks "$(cat record.jsonl)" '"values"' hunter2 last-applied 'Last Helm logs' cluster-other managedFields
 }
 
+@test "a record keeps what spares a child, and masks the values in a message" {
+    kubectl annotate hr child -n parent-teardown helm.sh/resource-policy=keep
+    kubectl get events -n parent-teardown --field-selector reason=InstallFailed -o json |
+        jq '.items[].message = "Helm install failed: spec.pin: Invalid value: \"hunter2\": too short"' | kubectl replace -f -
+    guard 1 check -n parent-teardown --record record.jsonl
+    has "$(cat record.jsonl)" 'spec.pin: Invalid value: ***: too short'
+    lacks "$(cat record.jsonl)" hunter2
+    guard 0 explain child -f record.jsonl
+    lacks "$output" 'deleted by'
+}
+
+@test "the README's trap keeps the suite's status, and its hint works after the clean-up" {
+    local own expected
+    while read -r own expected; do
+        {
+            echo 'set -eu; clean_up() { :; }'
+            sed -n '/^# A script/,/^trap /p' "$ROOT/README.md" | sed s/tenant-test/teardown-once/
+            echo "exit $own"
+        } >suite
+        run "-$expected" sh suite </dev/null
+    done <<<$'7 7\n0 1'
+    KUBECONFIG=/dev/null run -0 sh -c "${output##*More: }"
+    has "$output" 'torn down once'
+}
+
 @test "a record keeps the blind spots and the log" {
     allow teardown-once list helmreleases
     jq -c --arg day "$(date -u -d tomorrow +%F)" '.ts |= $day + .[10:]' \

@@ -3,6 +3,7 @@
 
 load helpers
 load cluster
+load watching
 
 setup_file() {
     can_start_cluster || return 0
@@ -14,60 +15,19 @@ teardown_file() {
 }
 
 setup() {
-    require_cluster
-    cd "$BATS_TEST_TMPDIR" || return
-    NS=test-$BATS_TEST_NUMBER
-    # The command that replays a recording, up to its name.
-    cat >play <<END
-#!/bin/sh
-recording=\$1
-shift
-exec "$ROOT/tests/lab/labctl.py" play "$LAB" "$RECORDINGS/v1.6.3/\$recording/watch.jsonl" --namespace $NS "\$@"
-END
-    chmod +x play
+    begin_watch_test
 }
 
 teardown() {
-    [ -z "${WATCH-}" ] || kill -KILL "$WATCH" 2>/dev/null || true
-    no_kubectl_is_left
-}
-
-no_kubectl_is_left() {
-    eventually sh -c '! pgrep -f "[k]ubectl.* get --raw .*watch=1.*$1"' - "--cache-dir=$BATS_TEST_TMPDIR"
-}
-
-# Marks this test's runs of kubectl.
-mark() {
-    echo "--cache-dir=$BATS_TEST_TMPDIR"
-}
-
-# in_background ARGUMENT...: starts a watch, and returns once it stands.
-in_background() {
-    kubectl-remguard watch -n "$NS" "$(mark)" --record record.jsonl "$@" >out 2>errors </dev/null 3>&- &
-    WATCH=$!
-    eventually grep -qs events-listed record.jsonl
-}
-
-ends_with() {
-    local status=0
-    wait "$WATCH" || status=$?
-    WATCH=
-    output=$(cat out)
-    [ "$status" -eq "$1" ] || fail "exit status $status, not $1" "$output" "$(cat errors)"
-}
-
-replays_the_same() {
-    local watched=$output
-    guard "$1" check -f record.jsonl -o json
-    same "$output" "$watched"
+    end_watch_test
 }
 
 @test "it sees a teardown that the end state hides, announces it, and its record replays" {
-    guard 1 watch -n "$NS" "$(mark)" -o json --record record.jsonl -- sh -c './play teardown-once--then-upgraded &&
+    guard 1 watch -n "$NS" -o json --record record.jsonl -- sh -c './play teardown-once--then-upgraded &&
         kubectl delete events --all -n "$1" >/dev/null' - "$NS"
     same "$(verdicts) [$(blind_spots)]" 'app teardown ready 1 0 []'
-    [[ $stderr =~ ^remguard:\ [0-9:]{8}\ UTC\ $NS/app:\ torn\ down\ once\;\ cause:\ install\ timed\ out ]]
-    same "$(wc -l <<<"$stderr")" 1
+    [[ $stderr =~ (^|$'\n')remguard:\ [0-9:]{8}\ UTC\ $NS/app:\ torn\ down\ once\;\ cause:\ install\ timed\ out ]]
+    same "$(grep -vc 'has not finished' <<<"$stderr")" 1
     replays_the_same 1
     guard 0 check -n "$NS"
 }
@@ -106,7 +66,7 @@ replays_the_same() {
 
 @test "a server that is gone at the end is exit 2" {
     ./play clean-install
-    guard 2 watch -n "$NS" "$(mark)" -- "$ROOT/tests/lab/labctl.py" stop-apiserver "$LAB"
+    guard 2 watch -n "$NS" -- "$ROOT/tests/lab/labctl.py" stop-apiserver "$LAB"
     lab start-apiserver
     has "$stderr" 'cannot catch up with the server'
     has "$output" 'the watch has a gap'
@@ -149,9 +109,9 @@ replays_the_same() {
     in_background
     ./play teardown-once
     eventually grep -q 'uninstall remediation' record.jsonl
-    pgrep -f "get --raw .*watch=1.*$(mark)"
+    eventually a_kubectl_runs
     kill -KILL "$WATCH"
-    no_kubectl_is_left
+    eventually no_kubectl_is_left
     printf '{"type":"MODIFIED","object":{"apiVer' >>record.jsonl
     guard 1 check -f record.jsonl -o json
     same "$(blind_spots)" record-cut
@@ -212,4 +172,75 @@ replays_the_same() {
     ./play clean-install
     echo '{"apiVersion": "v1", "kind": "Event", "metadata": {"name": "note"}, "involvedObject": {"kind": "HelmRelease"}}' >note.json
     guard 0 watch -n "$NS" -- kubectl create -n default -f note.json
+}
+
+@test "what arrives during a watch is in it, whatever the clocks say, and what was there before is not" {
+    # The recordings are dated long ago, which is how a cluster looks to a client whose clock is ahead.
+    ./play teardown-once--then-upgraded --to 4
+    guard 1 watch -n "$NS" --since 0s --strict --record record.jsonl -o json -- ./play teardown-once--then-upgraded --from 4
+    same "$(verdicts)" 'app teardown ready 1 0'
+    replays_the_same 1 --since 0s
+    guard 0 watch -n "$NS" --since 0s --strict -- kubectl patch hr app -n "$NS" --type merge -p '{"spec": {"interval": "7m"}}'
+}
+
+@test "a remediation that takes long is announced while it runs, and when it ends" {
+    in_background
+    ./play teardown-once --to "$(grep -n -m 1 "Running 'uninstall'" "$RECORDINGS/v1.6.3/teardown-once/watch.jsonl" | cut -d: -f1)"
+    eventually grep -q 'a teardown began and has not finished' errors
+    ./play teardown-once --from "$(grep -n -m 1 "Running 'uninstall'" "$RECORDINGS/v1.6.3/teardown-once/watch.jsonl" | cut -d: -f1)"
+    eventually grep -q 'torn down once' errors
+    kill -INT "$WATCH"
+    ends_with 1
+    same "$(wc -l <errors)" 2
+}
+
+# teardown_events FROM TO: creates an Event for each of those teardowns of the release "app".
+teardown_events() {
+    jq -n --arg ns "$NS" --arg uid "$(kubectl get hr app -n "$NS" -o 'jsonpath={.metadata.uid}')" "range($1; $2)"' as $n
+        | (1798200000 + $n | todate) as $time | {apiVersion: "v1", kind: "Event", metadata: {name: "e\($n)", namespace: $ns},
+        involvedObject: {kind: "HelmRelease", name: "app", namespace: $ns, uid: $uid}, reason: "UninstallSucceeded",
+        message: "Helm uninstall remediation for release app succeeded", firstTimestamp: $time, lastTimestamp: $time}' |
+        kubectl create --validate=false -f - >/dev/null
+}
+
+@test "it goes on counting and announcing past the Events that it shows" {
+    ./play clean-install
+    in_background
+    teardown_events 0 139
+    eventually grep -q 'torn down 139 times' errors
+    teardown_events 139 140
+    eventually grep -q 'torn down 140 times' errors
+}
+
+@test "odd objects that the API server accepts make only their own releases unknown" {
+    ./play clean-install
+    kubectl create namespace "$NS-odd"
+    local release='{"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": {"name": "%s"},
+        "spec": {"interval": "1m", "chartRef": {"kind": "HelmChart", "name": "a"}, %s}}'
+    # shellcheck disable=SC2059
+    {
+        printf "$release" retries '"install": {"remediation": {"retries": 9223372036854775807}}'
+        printf "$release" timeout '"timeout": "99999999h"'
+        printf "$release" counted '"suspend": true'
+        printf "$release" deep "\"values\": {\"a\": $(printf '[%.0s' {1..1200})$(printf ']%.0s' {1..1200})}"
+        echo '{"apiVersion": "v1", "kind": "Event", "metadata": {"name": "odd"}, "count": -1,
+            "involvedObject": {"kind": "HelmRelease", "name": "counted", "namespace": "'"$NS-odd"'"}}'
+    } >odd.json
+    guard 0 watch -n "$NS" --strict -- kubectl create -n "$NS-odd" -f odd.json
+    guard 0 check -n "$NS"
+    guard 2 check -n "$NS-odd" -o json --record record.jsonl
+    same "$(field '.releases[] | "\(.name) \(.verdict): \(.cause[:70])"')" <<'END'
+counted unknown: Event odd: count is out of range
+deep unknown: it has no status: no controller has seen it, or the input is a manifes
+retries unknown: HelmRelease retries: spec.install.remediation.retries is out of range
+timeout unknown: HelmRelease timeout: spec.timeout is out of range
+END
+    replays_the_same 2
+    kubectl delete -n "$NS-odd" -f odd.json
+}
+
+@test "with standard error closed, no announcement lands in the record" {
+    ./play teardown-once
+    run -1 sh -c 'kubectl-remguard watch -n "$1" --record record.jsonl -- true 2>&-' - "$NS"
+    jq -e . record.jsonl >/dev/null
 }
