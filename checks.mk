@@ -2,24 +2,36 @@
 
 export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
-TESTS ?= $(wildcard tests/*.bats)
-C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c scripts/*.c)
-HEADERS = $(wildcard include/*/*.h src/*/*.h tests/fuzz/*.h scripts/*.h)
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+# Those that start a cluster, build the packages or wait for time-outs.
+SLOW_TESTS = tests/dist.bats tests/faults.bats $(shell grep -l '^load cluster' tests/*.bats)
+QUICK_TESTS = $(filter-out $(SLOW_TESTS),$(wildcard tests/*.bats)) $(UNIT_TESTS)
+TESTS ?= $(filter-out $(LEFT_OUT),$(SLOW_TESTS) $(QUICK_TESTS))
+CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
+HEADERS = $(wildcard include/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
 SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
 	$(wildcard shell/*.sh tests/*.bats tests/*.bash completions/*.bash) completions/kubectl_complete-remguard
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 
-.PHONY: test sanitize format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+.PHONY: test test-quick sanitize format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
 
-test: $(PROGRAM)
-	REMGUARD=$(abspath $(PROGRAM)) tests/run $(TESTS)
+test: $(PROGRAM) $(UNIT_TESTS)
+	@REMGUARD=$(abspath $(PROGRAM)) tests/run $(TESTS)
+
+test-quick: TESTS = $(QUICK_TESTS)
+test-quick: test
+
+$(BUILD)/unit/%: tests/unit/%.c tests/unit/unit.h $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBRARY_LIBS) $$($(PKG_CONFIG) --libs cmocka) -lm
 
 # A sanitizer's own exit status must not pass for a finding. The packages hold no sanitized binary.
 sanitize:
 	SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang \
-		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' TESTS='$(filter-out tests/dist.bats,$(TESTS))'
+		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' LEFT_OUT=tests/dist.bats
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
@@ -49,7 +61,7 @@ fuzzers:
 	$(MAKE) --silent CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
 		$(FUZZERS:%=$(BUILD)/fuzz/fuzz-%)
 
-$(BUILD)/fuzz-%: tests/fuzz/%.c $(filter-out $(BUILD)/cli/%,$(OBJECTS))
+$(BUILD)/fuzz-%: tests/fuzz/%.c $(CORE_OBJECTS)
 	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARY_LIBS) -lm
 
 fuzz/%: fuzzers

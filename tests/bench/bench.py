@@ -2,6 +2,7 @@
 """Measure the plugin beside its peers, and print the tables of docs/performance.md."""
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -11,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from frame_server import serving
-from measure import LAB, Job, compare, make_fleet, print_header, print_row
+from frame_server import RECORDING, serving
+from measure import LAB, Cost, Job, compare, make_fleet, print_header, print_row
 
 OLD_GUARD = ".items[].status.history[].status"
 FOUND = 1
@@ -75,6 +76,22 @@ def live(bench: Bench) -> None:
         subprocess.run([LAB / "labctl.py", "stop", lab], check=True)
 
 
+def print_growth(work: str, small: Cost, large: Cost) -> None:
+    grew = (f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x")
+    print_row(work, small, large, *grew)
+
+
+def recreations(folder: Path, count: int) -> Path:
+    """Watch frames of one torn-down release that is deleted and created again, `count` times."""
+    release = json.loads((RECORDING.parent / "helmreleases.json").read_text())["items"][0]
+    file = folder / f"recreations-{count}.jsonl"
+    with file.open("w") as frames:
+        for number in range(count):
+            release["metadata"].update(uid=f"uid-{number}", resourceVersion=str(number + 1))
+            print(json.dumps({"type": "DELETED", "object": release}), file=frames)
+    return file
+
+
 def growth(bench: Bench) -> None:
     file = bench.folder / "fleet/helmreleases.json"
     tree = bench.check("-f", file, "tenant-0/app0", "--tree", verb="list", status=0)
@@ -98,8 +115,9 @@ def growth(bench: Bench) -> None:
             make_fleet(file.parent, releases, "--no-yaml", *flags)
             costs.append(compare(jobs, 3))
         for job, small, large in zip(jobs, *costs, strict=True):
-            grew = (f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x")
-            print_row(f"`{job.command[1]}`, {size:,} {shape}", small, large, *grew)
+            print_growth(f"`{job.command[1]}`, {size:,} {shape}", small, large)
+    jobs = [bench.check("-f", recreations(bench.folder, count)) for count in (2_000, 20_000)]
+    print_growth("`check`, one name created 2,000 times", *compare(jobs, 3))
 
 
 def watch(bench: Bench) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 RECORDING = Path(__file__).parent.parent / "recordings/v1.6.3/teardown-once/watch.jsonl"
+START = 1_800_000_000
 RELEASES = 20
 
 
@@ -21,6 +23,10 @@ def frames(kind: str, first: int, total: int) -> Iterator[bytes]:
         if item["kind"] != kind:
             continue
         item["metadata"].update(resourceVersion=str(number + 1), name=f"event-{number}")
+        if kind == "Event":
+            item["firstTimestamp"] = item["lastTimestamp"] = time.strftime(
+                "%FT%TZ", time.gmtime(START + number)
+            )
         name = f"app{number % RELEASES}"
         item.get("involvedObject", item["metadata"]).update(name=name, uid=name)
         yield json.dumps(frame).encode() + b"\n"
@@ -40,9 +46,11 @@ def serving(total: int, folder: Path) -> Iterator[str]:
                 self.wfile.write(
                     json.dumps({"kind": f"{kind}List", "metadata": {"resourceVersion": "0"}}).encode()
                 )
-            elif query["timeoutSeconds"] != ["1"]:
+                return
+            if query["timeoutSeconds"] != ["1"]:
                 self.wfile.writelines(frames(kind, int(query["resourceVersion"][0]), total))
                 (folder / kind).touch()
+            time.sleep(int(query["timeoutSeconds"][0]))
 
         def log_message(self, *_: object) -> None:
             pass

@@ -33,9 +33,10 @@ static inline void write_rows(RowReport table)
 static inline void report_and_free_store(EvidenceStore *store)
 {
     const Criteria criteria = {.selection.deleted = true, .event_ttl = HOUR, .fail_on = VERDICT_RETRY};
-    Assessment assessment;
-    assess(&assessment, store, &criteria);
-    assessment_wait(&assessment);
+    Assessment assessment = {.criteria = &criteria};
+    assessment_compact(&assessment, store, 0);
+    assessment_complete(&assessment, store);
+    assessment_wait(&assessment, "");
     Report report = {&assessment, &assessment.memory, "", "", NULL, SOME_DAY, true, true, false};
     report_findings(nowhere(), &report);
     report_table(nowhere(), &report);
@@ -48,7 +49,7 @@ static inline void report_and_free_store(EvidenceStore *store)
     store_free(store);
 }
 
-static inline void review_and_free_set(ReleaseSet *set)
+static inline void lint_and_free_set(ReleaseSet *set)
 {
     Error error;
     release_set_link(set);
@@ -65,17 +66,45 @@ static inline void review_and_free_set(ReleaseSet *set)
     release_set_free(set);
 }
 
+static inline void read_into_set(ReleaseSet *set, const char *text, size_t length)
+{
+    Reader reader = {.memory = &set->memory,
+                     .receiver = release_set_receiver(set),
+                     .helm_secrets = release_set_secret_handler(set),
+                     .wants_lines = true,
+                     .manifests_only = true};
+    ObjectHandler handler = reader_handler(&reader);
+    Error error;
+    input_read_bytes("input", text, length, &handler, &error);
+}
+
+/* Reads as check does, by `read`, and writes each report. An input of odd length counts as a server's. */
+static inline void check_input(const uint8_t *data, size_t size,
+                               bool (*read)(Stream *, const ObjectHandler *, Error *))
+{
+    Arena memory = {0};
+    Collector collector;
+    collector_begin(&collector, &memory, SOME_DAY);
+    collector.reader.wants_copies = true;
+    ObjectHandler handler = reader_handler(&collector.reader);
+    handler.drops_deep_values = collector.reader.from_server = size % 2;
+    Stream stream = stream_of_bytes("input", (const char *)data, size);
+    Error error;
+    read(&stream, &handler, &error);
+    reader_end_log(&collector.reader);
+    report_and_free_store(&collector.store);
+    arena_free(&memory);
+}
+
 /* Lints a release that can be torn down and has this chart. */
-static inline void review_chart(Chart *chart)
+static inline void lint_chart(Chart *chart)
 {
     static const char release[] =
         "{kind: HelmRelease, metadata: {name: a}, spec: {install: {remediation: {retries: 1}}}}";
     ReleaseSet set = {0};
-    ObjectHandler handler = release_set_sink(&set);
-    Error error;
-    input_read_bytes("release", release, strlen(release), &handler, &error);
+    read_into_set(&set, release, strlen(release));
     release_set_add_rendering(&set, (Reference){"", "a"}, chart);
-    review_and_free_set(&set);
+    lint_and_free_set(&set);
 }
 
 #endif

@@ -9,6 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error error;
     Chart *chart = chart_from_rendered("chart", text, size, &error);
     if (chart)
-        review_chart(chart);
+        lint_chart(chart);
     return 0;
 }

@@ -4,15 +4,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_begin();
-    Error error;
-    Collector collector = {.store.coverage.read_at = SOME_DAY};
-    ObjectHandler handler = collector_handler(&collector);
-    input_read_bytes("input", (const char *)data, size, &handler, &error);
-    report_and_free_store(&collector.store);
-
+    check_input(data, size, input_read_objects_or_log);
     ReleaseSet set = {0};
-    handler = release_set_sink(&set);
-    input_read_bytes("input", (const char *)data, size, &handler, &error);
-    review_and_free_set(&set);
+    read_into_set(&set, (const char *)data, size);
+    lint_and_free_set(&set);
     return 0;
 }

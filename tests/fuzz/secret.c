@@ -27,17 +27,17 @@ static const char *packed(const uint8_t *data, size_t size)
     return base64((const unsigned char *)stored, strlen(stored));
 }
 
-static void review_secret(const char *release)
+static void lint_secret(const char *release)
 {
     cJSON *secret = cJSON_CreateObject();
     tree_add_text(cJSON_AddObjectToObject(secret, "data"), "release", release);
-    review_chart(chart_from_secret(secret, NULL));
+    lint_chart(chart_from_secret(secret, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_begin();
-    review_secret(arena_slice(tree_arena(), (const char *)data, size));
-    review_secret(packed(data, size));
+    lint_secret(arena_slice(tree_arena(), (const char *)data, size));
+    lint_secret(packed(data, size));
     return 0;
 }
