@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Usage: faulty_proxy.py UPSTREAM_PORT FAULT_FILE
 
-Stands on loopback before `kubectl proxy`, and shows the fault that FAULT_FILE names at that moment. A change of
-fault breaks the watches that it concerns. Prints its port.
+Stands on loopback before `kubectl proxy`, and shows the fault that FAULT_FILE names at that moment. A change
+of fault breaks the watches that it concerns. Prints its port.
 """
 
 import json

@@ -121,6 +121,8 @@ as_log() {
 @test "a stored record of format 1 is read whole" {
     guard 1 check -f "$ROOT/tests/fixtures/record-v1.jsonl" --strict -o json
     same "$(verdicts) [$(blind_spots)]$stderr" 'app teardown ready 1 0 []'
+    guard 1 check -f "$ROOT/tests/fixtures/record-v1-family.jsonl" --strict -o json
+    same "$(verdicts) [$(blind_spots)]$stderr" $'child clean deleted 0 0\nchild clean ready 0 0\nparent teardown ready 1 0 []'
     sed '1s/"formatVersion":1/"formatVersion":2/' "$ROOT/tests/fixtures/record-v1.jsonl" >later.jsonl
     refused 'later.jsonl:1: this record is not of format version 1' check -f later.jsonl
 }
