@@ -37,7 +37,7 @@ END
     chmod +x plugin
     kubectl config view --raw --minify --flatten -o json | jq --arg plugin "$PWD/plugin" --arg mode "$1" \
         '.users[0].user = {exec: {apiVersion: "client.authentication.k8s.io/v1", command: $plugin,
-            args: ["an argument"], interactiveMode: $mode}}' >config
+            args: ["an argument"], interactiveMode: $mode}}' >kubeconfig
 }
 
 @test "a plugin that prompts is asked once, for a check and for a whole watch" {
@@ -45,7 +45,7 @@ END
     local command
     for command in 'check -A' 'watch -A -- sh -c "! env | grep REMGUARD_CREDENTIAL"'; do
         rm -f runs
-        run -1 on_a_terminal "kubectl-remguard --kubeconfig config $command" <<<"$TOKEN"
+        run -1 on_a_terminal "kubectl-remguard --kubeconfig kubeconfig $command" <<<"$TOKEN"
         has "$output" 'torn down once'
         same "$(cat runs)" 'an argument'
     done
@@ -54,24 +54,24 @@ END
 
 @test "a login that fails is exit 2" {
     use_plugin IfAvailable 'echo "wrong password" >&2; exit 1'
-    KUBECONFIG=config refused 'cannot log in to context lab: wrong password' check -A
+    KUBECONFIG=kubeconfig refused 'cannot log in to context lab: wrong password' check -A
 }
 
 @test "a helper that the plugin leaves behind stalls nothing" {
     local mode
     for mode in IfAvailable Never; do
         use_plugin $mode "token=\$TOKEN; sleep 600 >/dev/null & echo \$! >>'$PWD/helpers'"
-        KUBECONFIG=config guard 1 check -A --request-timeout 20s
+        KUBECONFIG=kubeconfig guard 1 check -A --request-timeout 20s
     done
 }
 
 @test "a credential that expires in a watch is fetched anew" {
     kubectl create serviceaccount short
     kubectl create clusterrolebinding short --clusterrole cluster-admin --serviceaccount default:short
-    kubectl create token short >token
-    use_plugin IfAvailable "token=\$(cat '$PWD/token')"
-    run -1 kubectl-remguard watch -A --kubeconfig config -o json -- sh -c 'kubectl delete serviceaccount short >&2
-        while kubectl --token "$(cat token)" get --raw /api >/dev/null 2>&1; do sleep 1; done; echo "$TOKEN" >token' </dev/null
+    kubectl create token short >credential
+    use_plugin IfAvailable "token=\$(cat '$PWD/credential')"
+    run -1 kubectl-remguard watch -A --kubeconfig kubeconfig -o json -- sh -c 'kubectl delete serviceaccount short >&2
+        while kubectl --token "$(cat credential)" get --raw /api >/dev/null 2>&1; do sleep 1; done; echo "$TOKEN" >credential' </dev/null
     has "$output" '"problem":null'
     [ "$(wc -l <runs)" -gt 1 ]
 }

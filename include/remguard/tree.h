@@ -19,7 +19,7 @@ const cJSON *tree_at(const cJSON *object, const char *path);
 /* The text there, or "" for anything else. For what the verdict needs, see field.h. */
 const char *tree_text(const cJSON *object, const char *path);
 
-/* A node's line is kept in cJSON's otherwise unused `valueint`. JSON has lines only where a Sink asks. */
+/* A node's line is kept in cJSON's otherwise unused `valueint`. JSON has lines only where a handler asks. */
 static inline size_t tree_line(const cJSON *node)
 {
     return node && node->valueint > 0 ? (size_t)node->valueint : 0;

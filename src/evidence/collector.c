@@ -1,6 +1,6 @@
 #include "remguard/collector.h"
 
-static void record(const Collector *collector, const ReleaseHistory *about, cJSON *object, Arrival arrival)
+static void record(const Collector *collector, const ReleaseHistory *about, cJSON *copy, Arrival arrival)
 {
     if (!collector->recorder || !about)
         return;
@@ -9,9 +9,9 @@ static void record(const Collector *collector, const ReleaseHistory *about, cJSO
         tree_add_text(frame, "type", arrival.deleted ? "DELETED" : "MODIFIED");
         if (arrival.during_watch)
             cJSON_AddTrueToObject(frame, "duringWatch");
-        cJSON_AddItemToObject(frame, "object", object);
+        cJSON_AddItemToObject(frame, "object", copy);
     }
-    recorder_add(collector->recorder, about, frame ? frame : object);
+    recorder_add(collector->recorder, about, frame ? frame : copy);
 }
 
 static void take_release(void *context, Release *release, Arrival arrival, cJSON *copy)

@@ -33,8 +33,9 @@ void link_results(Assessment *assessment)
         result->parent_key = member->parent_key;
         result->unseen_children = member->unseen_children;
         result->parent = NULL;
-        if (member->parent)
-            adopt(assessment, all->items[member->parent - members.items], result);
+        ReleaseResult *parent = member->parent ? all->items[member->parent - members.items] : NULL;
+        if (parent)
+            adopt(assessment, parent, result);
     }
     free(members.items);
 }

@@ -76,7 +76,7 @@ static bool begins_something(const Timeline *timeline, const TimelineEntry *entr
 static void print_track(const Page *page, const ReleaseResult *result, const Timeline *timeline)
 {
     Time end = result->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
-    print_bar(page, "life", "", (Span){result->created, end});
+    print_bar(page, "existence", "", (Span){result->created, end});
     Time started = 0;
     EACH (entry, *timeline) {
         const char *tone = verdict_name(observation_verdict(entry->observation));
