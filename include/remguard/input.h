@@ -5,7 +5,7 @@
 #include <iconv.h>
 
 #include "remguard/error.h"
-#include "remguard/text.h"
+#include "remguard/path.h"
 #include "remguard/tree.h"
 
 enum {
@@ -36,8 +36,6 @@ typedef struct {
     Buffer undecoded;
 } Stream;
 
-#define STANDARD_INPUT_NAME "standard input"
-
 /* "-" is standard input. The path must outlive what is read from it. */
 bool stream_open(Stream *stream, const char *path, Error *error);
 Stream stream_of_bytes(const char *name, const char *bytes, size_t length);
@@ -67,19 +65,14 @@ bool refuse_api_error(const cJSON *object, const Place *place, Error *error);
 bool input_read_file(const char *path, const ObjectHandler *handler,
                      bool (*read)(Stream *, const ObjectHandler *, Error *), Error *error);
 
-/* For messages. */
-const char *path_name(const char *path);
-bool path_is_directory(const char *path);
-/* "" if it has none. */
-const char *path_extension(const char *path);
-bool path_has_extension(const char *path, const char *extensions);
-
 typedef struct {
     const char *path;
     const char *obstacle; /* why it can't be read, or NULL */
     bool is_folder;       /* only with an obstacle */
 } FolderEntry;
 typedef LIST_OF(FolderEntry) FolderEntries;
+/* All that is directly in it, sorted. */
+Words folder_names(Arena *arena, const char *folder);
 /* Every file below, sorted. Sockets, devices and names that start with a dot are passed over. */
 FolderEntries folder_entries(Arena *arena, const char *folder);
 

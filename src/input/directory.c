@@ -7,31 +7,24 @@
 #include "remguard/input.h"
 #include "remguard/map.h"
 
-const char *path_name(const char *path)
+static bool list_names(Arena *arena, const char *folder, Words *names)
 {
-    return equal(path, "-") ? STANDARD_INPUT_NAME : path;
+    struct dirent **entries = NULL;
+    int count = access(folder, X_OK) == 0 ? scandir(folder, &entries, NULL, alphasort) : -1;
+    for (int i = 0; i < count; i++) {
+        if (!equal(entries[i]->d_name, ".") && !equal(entries[i]->d_name, ".."))
+            PUSH_IN(arena, *names, arena_text(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return count >= 0;
 }
 
-bool path_is_directory(const char *path)
+Words folder_names(Arena *arena, const char *folder)
 {
-    struct stat status;
-    return !equal(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-const char *path_extension(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : "";
-}
-
-bool path_has_extension(const char *path, const char *extensions)
-{
-    return is_one_of(path_extension(path), extensions);
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
+    Words names = {0};
+    list_names(arena, folder, &names);
+    return names;
 }
 
 typedef struct {
@@ -55,16 +48,12 @@ static void visit_folder(Walk *walk, const char *path, const struct stat *status
     if (map_get(&walk->visited, identity))
         return;
     map_put(&walk->visited, identity, walk);
-    struct dirent **names = NULL;
-    int count = access(path, X_OK) == 0 ? scandir(path, &names, is_visible, alphasort) : -1;
-    if (count < 0)
+    Words names = {0};
+    if (!list_names(walk->arena, path, &names))
         add_entry(walk, path, strerror(errno), true);
-    for (int i = 0; i < count; i++) {
-        visit(walk,
-              arena_format(walk->arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", names[i]->d_name));
-        free(names[i]);
-    }
-    free(names);
+    EACH (name, names)
+        if (**name != '.')
+            visit(walk, arena_format(walk->arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", *name));
 }
 
 static void visit(Walk *walk, const char *path)

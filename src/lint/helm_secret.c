@@ -1,9 +1,9 @@
 /* Helm's release Secret: base64 of base64 of gzip of JSON. Nothing of it but names reaches a message. */
 #define ZLIB_CONST
-#include <limits.h>
 #include <zlib.h>
 
 #include "chart_reader.h"
+#include "remguard/encoding.h"
 
 /* cJSON takes some 70 bytes for a value that is two bytes of text. */
 enum { JSON_VALUE_LIMIT = 4000000, INFLATE_STEP = 256 << 10 };
@@ -12,28 +12,6 @@ bool is_helm_secret(const cJSON *object)
 {
     return equal(tree_text(object, "kind"), "Secret") &&
            equal(tree_text(object, "type"), "helm.sh/release.v1");
-}
-
-static bool decode_base64(const char *text, Buffer *bytes)
-{
-    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    unsigned char values[UCHAR_MAX + 1] = {0}; /* one more than the digit's, so that 0 is no digit */
-    for (unsigned char i = 0; alphabet[i]; i++)
-        values[(unsigned char)alphabet[i]] = (unsigned char)(i + 1);
-    char *start = buffer_room(bytes, strlen(text)), *next = start;
-    unsigned bits = 0, held = 0;
-    for (; *text; text++) {
-        unsigned value = values[(unsigned char)*text];
-        if (!value && !strchr("=\r\n ", *text))
-            return false;
-        if (!value)
-            continue;
-        bits = (bits << 6 | (value - 1)) & 0xffff;
-        if ((held += 6) >= 8)
-            *next++ = (char)(bits >> (held -= 8));
-    }
-    buffer_commit(bytes, (size_t)(next - start));
-    return true;
 }
 
 static const char *inflate_into(const Buffer *packed, Buffer *json)
@@ -86,7 +64,7 @@ Chart *chart_from_secret(const cJSON *secret, const Place *place)
     Buffer stored = {0}, packed = {0}, json = {0};
     ArenaMark mark = arena_mark(tree_arena());
     const char *fault = "is not base64";
-    if (decode_base64(tree_text(secret, "data.release"), &stored) && decode_base64(stored.data, &packed))
+    if (base64_decode(tree_text(secret, "data.release"), &stored) && base64_decode(stored.data, &packed))
         fault = inflate_into(&packed, &json);
     if (!fault)
         fault = read_release(chart, name, &json);

@@ -1,5 +1,6 @@
 #include "remguard/clock.h"
 #include "remguard/map.h"
+#include "remguard/path.h"
 #include "unit.h"
 
 TEST(a_map_agrees_with_an_array_through_puts_and_removals)
@@ -49,12 +50,34 @@ TEST(times_take_any_zone_and_no_day_that_does_not_exist)
     assert_false(time_parse("2026-02-29T00:00:00Z", &time));
 }
 
+TEST(a_path_is_below_a_folder_only_at_a_slash)
+{
+    Arena arena = {0};
+    assert_string_equal(path_below("/a/b/c", "/a"), "b/c");
+    assert_string_equal(path_below("/a", "/"), "a");
+    assert_null(path_below("/ab", "/a"));
+    assert_string_equal(path_between(&arena, "/a/b/c", "/a/d"), "../../d");
+    assert_string_equal(path_between(&arena, "/a", "/a"), ".");
+    arena_free(&arena);
+}
+
+TEST(two_stars_stand_for_any_number_of_folders)
+{
+    assert_true(path_matches("apps/**", "apps/a/b.yaml"));
+    assert_true(path_matches("**/a/**/*.md", "a/x.md"));
+    assert_true(path_matches("**/a/*.md", "a/a/x.md"));
+    assert_false(path_matches("apps/**", "apps"));
+    assert_false(path_matches("apps/*", "apps/a/b.yaml"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array_through_puts_and_removals),
         cmocka_unit_test(durations_are_read_as_go_reads_them),
         cmocka_unit_test(times_take_any_zone_and_no_day_that_does_not_exist),
+        cmocka_unit_test(a_path_is_below_a_folder_only_at_a_slash),
+        cmocka_unit_test(two_stars_stand_for_any_number_of_folders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
