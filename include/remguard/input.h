@@ -20,6 +20,7 @@ typedef struct {
     bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
     void *context;
     bool wants_lines;
+    bool keeps_lists_whole;
     bool drops_deep_values; /* in JSON, where they would pass the limit on nesting */
 } ObjectHandler;
 

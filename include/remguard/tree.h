@@ -25,6 +25,18 @@ static inline size_t tree_line(const cJSON *node)
     return node && node->valueint > 0 ? (size_t)node->valueint : 0;
 }
 void tree_set_line(cJSON *node, size_t line);
+/* Where the lines of a literal block (|) start, kept in `valuedouble`. 0 for any other text. */
+static inline size_t tree_block_line(const cJSON *node)
+{
+    return cJSON_IsString(node) ? (size_t)node->valuedouble : 0;
+}
+
+/* A deep copy in another arena, with its lines. NULL stays NULL. */
+cJSON *tree_clone(Arena *arena, const cJSON *node);
+/* Adds the member, or replaces the one of that name. */
+void tree_put(cJSON *object, const char *key, cJSON *value);
+/* The member that is an object, which is made if it is missing or something else. */
+cJSON *tree_object_at(cJSON *object, const char *key);
 
 /* NULL becomes null. */
 void tree_add_text(cJSON *object, const char *key, const char *text);

@@ -14,7 +14,8 @@ static bool may_be_a_list(const char *kind)
 
 bool document_streams(const Document *document, const char *key)
 {
-    return equal(key, "items") && may_be_a_list(tree_text(document->root, "kind"));
+    return equal(key, "items") && !document->handler->keeps_lists_whole &&
+           may_be_a_list(tree_text(document->root, "kind"));
 }
 
 bool fail_not_an_object(const Place *place, Error *error)
@@ -90,7 +91,7 @@ bool document_finish(Document *document, Error *error)
     if (document->place.open_ended && document->had_items && tree_member(root, "apiVersion") &&
         !ends_with(kind, "List") && (!*kind || after("List", kind)))
         return FAIL_AT(error, &document->place, "the file is cut short: this List ends before its kind");
-    if (may_be_a_list(kind)) {
+    if (may_be_a_list(kind) && !document->handler->keeps_lists_whole) {
         const cJSON *items = tree_member(root, "items");
         if (*kind && items && !cJSON_IsNull(items))
             return FAIL_AT(error, &document->place, "the items of this List are not an array");

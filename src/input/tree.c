@@ -62,6 +62,35 @@ void tree_set_line(cJSON *node, size_t line)
     node->valueint = (int)LESSER(line, INT_MAX);
 }
 
+cJSON *tree_clone(Arena *arena, const cJSON *node)
+{
+    if (!node)
+        return NULL;
+    cJSON *copy = ARENA_NEW(arena, cJSON, 1);
+    *copy = (cJSON){.type = node->type,
+                    .valuestring = node->valuestring ? arena_text(arena, node->valuestring) : NULL,
+                    .valueint = node->valueint,
+                    .valuedouble = node->valuedouble,
+                    .string = node->string ? arena_text(arena, node->string) : NULL};
+    EACH_CHILD (child, node)
+        cJSON_AddItemToArray(copy, tree_clone(arena, child));
+    return copy;
+}
+
+void tree_put(cJSON *object, const char *key, cJSON *value)
+{
+    while (tree_member(object, key))
+        cJSON_DetachItemViaPointer(object, (cJSON *)tree_member(object, key));
+    cJSON_AddItemToObject(object, key, value);
+}
+
+cJSON *tree_object_at(cJSON *object, const char *key)
+{
+    if (!cJSON_IsObject(tree_member(object, key)))
+        tree_put(object, key, cJSON_CreateObject());
+    return (cJSON *)tree_member(object, key);
+}
+
 void tree_add_text(cJSON *object, const char *key, const char *text)
 {
     cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());

@@ -265,6 +265,8 @@ static cJSON *read_node(YamlReader *reader, size_t depth)
     cJSON *node = ARENA_NEW(tree_arena(), cJSON, 1);
     tree_set_line(node, here(reader).line);
     if (reader->event.type == YAML_SCALAR_EVENT) {
+        if (reader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE)
+            node->valuedouble = (double)here(reader).line + 1;
         read_scalar(&reader->event, node);
     } else {
         bool mapping = reader->event.type == YAML_MAPPING_START_EVENT;
