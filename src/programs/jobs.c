@@ -1,0 +1,125 @@
+#include "remguard/jobs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "remguard/manifest.h"
+#include "remguard/scratch.h"
+#include "remguard/terminal.h"
+
+enum { MOST_AT_ONCE = 16 };
+#define PROGRESS_INTERVAL (SECOND / 2)
+
+size_t processor_count(void)
+{
+    return (size_t)GREATER(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+static Job *new_job(Arena *arena, const char *program, const char *environment)
+{
+    Job *job = ARENA_NEW(arena, Job, 1);
+    PUSH_IN(arena, job->argv, program);
+    job->environment = words_split(arena, environment, " ");
+    PUSH_IN(arena, job->environment, "KUBECONFIG=/dev/null");
+    return job;
+}
+
+Job *kustomize_job(const JobRunner *runner, const char *folder)
+{
+    Arena *arena = runner->memory;
+    Job *job = new_job(arena, environment_or("KUBECTL_PATH", "kubectl"), "KUBERC=off GIT_TERMINAL_PROMPT=0");
+    PUSH_IN(arena, job->environment,
+            runner->may_fetch ? "GIT_ALLOW_PROTOCOL=https:http:ssh" : "GIT_ALLOW_PROTOCOL=none");
+    PUSH_IN(arena, job->argv, "kustomize");
+    PUSH_IN(arena, job->argv, folder);
+    PUSH_IN(arena, job->argv, "--load-restrictor=LoadRestrictionsNone");
+    return job;
+}
+
+Job *helm_job(const JobRunner *runner, const Words *arguments)
+{
+    Arena *arena = runner->memory;
+    Job *job = new_job(arena, "helm", "HELM_DEBUG=false");
+    /* A plugin can take over a download. */
+    PUSH_IN(arena, job->environment, arena_format(arena, "HELM_PLUGINS=%s/no-plugins", scratch_root()));
+    PUSH_IN(arena, job->environment, arena_format(arena, "HELM_REPOSITORY_CACHE=%s/indexes", scratch_root()));
+    EACH (argument, *arguments)
+        PUSH_IN(arena, job->argv, *argument);
+    return job;
+}
+
+static bool start(const JobRunner *runner, Job *job, Subprocess *run)
+{
+    if (subprocess_start(run, &job->argv,
+                         &(SubprocessOptions){.environment = job->environment, .background = true}))
+        return true;
+    job->is_missing = true;
+    job->failure = arena_format(runner->memory, "cannot run %s: %s", job->argv.items[0], strerror(errno));
+    return false;
+}
+
+/* Warnings come first. */
+static const char *complaint_of(Arena *arena, const Job *job, const Subprocess *run)
+{
+    const char *said = buffer_text(&run->errors), *line = said;
+    for (; *line; line += strcspn(line, "\n"), line += *line == '\n')
+        if (after(line, "error: ") || after(line, "Error: "))
+            return arena_text(arena, line + strlen("error: "));
+    return *said ? arena_text(arena, said)
+                 : arena_format(arena, "%s ended with status %d", job->argv.items[0], run->status);
+}
+
+static bool has_ended(const JobRunner *runner, Job *job, const Subprocess *run)
+{
+    Arena *arena = runner->memory;
+    const char *program = job->argv.items[0];
+    job->timed_out = run->pid && clock_elapsed() - run->started > runner->time_limit;
+    if (job->timed_out)
+        job->failure = arena_format(arena, "%s took over %s; --timeout changes the limit", program,
+                                    duration_text(runner->time_limit).text);
+    else if (run->output.length > TEXT_SIZE_LIMIT)
+        job->failure =
+            arena_format(arena, "%s printed over the limit of %d MiB", program, TEXT_SIZE_LIMIT >> 20);
+    else if (run->pid)
+        return false;
+    else if (run->status != 0)
+        job->failure = complaint_of(arena, job, run);
+    else if (strlen(buffer_text(&run->output)) != run->output.length)
+        job->failure = arena_format(arena, "%s printed a NUL byte", program);
+    else
+        job->output = arena_text(arena, buffer_text(&run->output));
+    return true;
+}
+
+void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const char *doing)
+{
+    Subprocess runs[MOST_AT_ONCE] = {0}, *polled[MOST_AT_ONCE];
+    Job *running[MOST_AT_ONCE] = {0};
+    at_once = LESSER(at_once, MOST_AT_ONCE);
+    Duration progress_due = clock_elapsed() + PROGRESS_INTERVAL;
+    for (size_t started = 0, ended = 0; ended < jobs->count;) {
+        size_t count = 0;
+        for (size_t slot = 0; slot < at_once; slot++) {
+            if (running[slot] && has_ended(runner, running[slot], &runs[slot])) {
+                subprocess_free(&runs[slot]);
+                running[slot] = NULL;
+                ended++;
+            }
+            for (; !running[slot] && started < jobs->count; started++) {
+                running[slot] =
+                    start(runner, jobs->items[started], &runs[slot]) ? jobs->items[started] : NULL;
+                ended += !running[slot];
+            }
+            if (running[slot])
+                polled[count++] = &runs[slot];
+        }
+        if (count)
+            subprocesses_poll(polled, count, -1, PROGRESS_INTERVAL);
+        if (clock_elapsed() >= progress_due) {
+            progress_show("%s: %zu of %zu", doing, ended, jobs->count);
+            progress_due = clock_elapsed() + PROGRESS_INTERVAL;
+        }
+    }
+    progress_clear();
+}
