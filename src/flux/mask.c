@@ -219,7 +219,7 @@ static TextRange next_value(const char *message, const char *text, TextRange ref
         TextRange value = span_after_lead(text);
         if (is_empty(value))
             value = range_of_object(text, before);
-        if (is_empty(value) && !is_empty(refused) && strchr(" \"'`(=", before))
+        if (is_empty(value) && !is_empty(refused) && strchr(" \"'`([=", before))
             value = range_of_repeat(text, refused);
         if (!is_empty(value))
             return value;
