@@ -170,6 +170,7 @@ check -f helmreleases.json --report json=new --report junit=./new
 lint -f helmreleases.json --rendered a=controller.log --report json=controller.log
 check -A --record new --report json=new
 watch -A --record new --logs new -- true
+watch -A --record config -- ./config
 check -A --kubeconfig config --record config
 END
     same "$(cat helmreleases.json events.json controller.log config | cksum)" "$before"

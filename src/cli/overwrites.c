@@ -57,6 +57,9 @@ static UsedFiles files_in_use(const Run *run)
         if (strchr(*value, '='))
             PUSH_IN(arena, charts, strchr(*value, '=') + 1);
     add_paths(arena, &used, &charts, "an input of --rendered");
+    const Words *command = &run->arguments->after_dashes;
+    if (run->arguments->command->bit == WATCH && command->count && strchr(command->items[0], '/'))
+        PUSH_IN(arena, used, (UsedFile){path_identity(arena, command->items[0]), "the command"});
     Words configs = kubeconfig_files(arena, &values[OPTION_CONNECTION]);
     add_paths(arena, &used, &configs, "the kubeconfig");
     return used;
