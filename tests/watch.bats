@@ -141,7 +141,8 @@ teardown() {
 
 @test "--fail-fast and --timeout end the command" {
     guard 1 watch -n "$NS" --fail-fast -- sh -c './play rollback-once; exec sleep 600'
-    has "$stderr" 'rolled back once'
+    # The watch may end before the rollback does.
+    grep -qE 'rolled back once|a rollback began' <<<"$stderr"
     guard 1 watch -n "$NS" --fail-fast -- touch started
     [ ! -e started ]
     guard 2 watch -n "$NS" --fail-on teardown --timeout 1s -- sleep 600
