@@ -120,6 +120,8 @@ static void keep_for_reports(Observations *observations, Scope scope)
 {
     enum { REMEDIATIONS_AT_EACH_END = 64, OTHERS_AT_EACH_END = 16 };
     typedef size_t Counts[SOURCE_COUNT][ABOUT_UNREADABLE + 1][OUTCOME_FOUND_FAILED + 1];
+    if (!observations->count)
+        return;
     const Observation *end = observations->items + observations->count;
     size_t kept = 0;
     EACH (observation, *observations)
