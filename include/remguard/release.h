@@ -1,4 +1,4 @@
-/* A HelmRelease at one moment: the fields that matter here, and never its values. */
+/* A HelmRelease at one moment: the fields that matter here. */
 #ifndef REMGUARD_RELEASE_H
 #define REMGUARD_RELEASE_H
 
@@ -33,7 +33,7 @@ typedef struct {
     Policy install, upgrade;
     const char *chart, *release_name, *target_namespace, *storage_namespace;
     References depends_on;
-    bool suspended, remote, replace, keep_history, hooks_disabled;
+    bool suspended, remote, replace, keep_history, hooks_disabled, wait_strategy_given;
     size_t keep_history_line;
 } Spec;
 
@@ -62,6 +62,13 @@ typedef struct {
     bool legacy; /* written by a v2beta1 controller */
 } Status;
 
+/* Where a setting is written. */
+typedef struct {
+    const char *setting; /* one of `located_settings` */
+    Place place;
+} Origin;
+typedef LIST_OF(Origin) Origins;
+
 /* Absent text is "", never NULL. */
 typedef struct {
     Arena memory;
@@ -78,7 +85,16 @@ typedef struct {
     bool kept; /* by helm.sh/resource-policy, when its parent is uninstalled */
     Spec spec;
     Status status;
+    Origins origins;         /* for lint; of two for one setting, the later counts */
+    const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */
 } Release;
+
+/* Paths below `spec`, ending with NULL. */
+extern const char *const located_settings[];
+/* Notes where this manifest of the release has its settings. */
+void release_locate_settings(Release *release, const cJSON *manifest, const char *file);
+/* The place of the first of these space-separated settings that has one, or else of the release. */
+Place release_origin(const Release *release, const char *settings);
 
 bool is_release(const cJSON *object);
 /* The caller owns the result, which is NULL on failure. */
