@@ -21,7 +21,13 @@ static Job *new_job(Arena *arena, const char *program, const char *environment)
     Job *job = ARENA_NEW(arena, Job, 1);
     PUSH_IN(arena, job->argv, program);
     job->environment = words_split(arena, environment, " ");
-    PUSH_IN(arena, job->environment, "KUBECONFIG=/dev/null");
+    /* gcloud's kubectl first asks the server for its version, and with no kubeconfig it asks localhost. */
+    const char *kubeconfig = path_join(arena, scratch_root(), "kubeconfig");
+    if (!path_is_file(kubeconfig))
+        scratch_write(kubeconfig, "apiVersion: v1\nkind: Config\ncurrent-context: none\n"
+                                  "contexts: [{name: none, context: {cluster: none}}]\n"
+                                  "clusters: [{name: none, cluster: {server: 'none://none'}}]\n");
+    PUSH_IN(arena, job->environment, arena_format(arena, "KUBECONFIG=%s", kubeconfig));
     return job;
 }
 

@@ -1,0 +1,65 @@
+#include "remguard/built.h"
+
+bool is_kept_kind(const char *kind)
+{
+    return is_one_of(kind, "ConfigMap Secret GitRepository OCIRepository Bucket HelmRepository HelmChart "
+                           "ArtifactGenerator FluxInstance ResourceSet Deployment");
+}
+
+static const char *object_key(Arena *arena, const char *kind, Reference object)
+{
+    return arena_format(arena, "%s %s/%s", kind, object.namespace, object.name);
+}
+
+static bool makes_releases(const cJSON *node)
+{
+    const char *text = tree_text(node, "");
+    if (node && node->string && is_one_of(node->string, "dependsOn inputsFrom"))
+        return false;
+    EACH_CHILD (child, node)
+        if (makes_releases(child))
+            return true;
+    return strstr(text, HELM_GROUP "/v") || strstr(text, KUSTOMIZE_GROUP "v");
+}
+
+void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace)
+{
+    const char *kind = tree_text(object, "kind");
+    if (!is_kept_kind(kind))
+        return;
+    Reference name = {*object_namespace(object) ? object_namespace(object) : namespace, object_name(object)};
+    map_put(&cluster->objects, object_key(arena, kind, name), (void *)object);
+    controller_read_object(&cluster->controller, object);
+    if (equal(kind, "ArtifactGenerator"))
+        PUSH_IN(arena, cluster->artifact_generators, object);
+    if (object_is(object, OPERATOR_GROUP, "ResourceSet") && makes_releases(tree_member(object, "spec")))
+        built_omit(arena, cluster, object,
+                   "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint");
+}
+
+const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
+{
+    const cJSON *found = map_get(&cluster->objects, object_key(arena, kind, object));
+    return found ? found : map_get(&cluster->objects, object_key(arena, kind, (Reference){"", object.name}));
+}
+
+void built_omit(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *reason)
+{
+    PUSH_IN(arena, cluster->omissions,
+            (Omission){tree_text(object, "kind"),
+                       {object_namespace(object), object_name(object)},
+                       reason,
+                       cluster->name});
+}
+
+SourceReference source_reference(const cJSON *reference, const char *namespace)
+{
+    const char *own = tree_text(reference, "namespace");
+    return (SourceReference){tree_text(reference, "kind"),
+                             {*own ? own : namespace, tree_text(reference, "name")}};
+}
+
+const char *source_text(Arena *arena, SourceReference source)
+{
+    return arena_format(arena, "%s/%s", source.kind, source.object.name);
+}
