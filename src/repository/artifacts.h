@@ -1,0 +1,9 @@
+#ifndef REMGUARD_ARTIFACTS_H
+#define REMGUARD_ARTIFACTS_H
+
+#include "remguard/repository.h"
+
+/* Lays out what an ArtifactGenerator copies, as links in a temporary folder. Zeroed if none makes it. */
+SourceFolder artifact_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);
+
+#endif

@@ -1,0 +1,52 @@
+/* Which folder stands for a Flux source. */
+#include <stdlib.h>
+
+#include "artifacts.h"
+
+/* One repository has several addresses: https://host/a/b, ssh://git@host/a/b.git and so on. */
+static const char *address_of(Arena *arena, const cJSON *source)
+{
+    const char *url = tree_text(source, "spec.url"), *scheme = strstr(url, "://");
+    url = scheme ? scheme + strlen("://") : url;
+    size_t login = strcspn(url, "@/");
+    char *address = arena_text(arena, url[login] == '@' ? url + login + 1 : url);
+    if (ends_with(address, "/"))
+        address[strlen(address) - 1] = '\0';
+    if (ends_with(address, ".git"))
+        address[strlen(address) - strlen(".git")] = '\0';
+    return address;
+}
+
+static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, SourceReference source,
+                               const cJSON *object)
+{
+    EACH (own, cluster->own_sources) {
+        const cJSON *own_object = built_find(arena, cluster, own->kind, own->object);
+        if (equal(own->kind, source.kind) && equal(own->object.name, source.object.name) &&
+            (!object || object == own_object))
+            return true;
+        if (object && own_object && *address_of(arena, object) &&
+            strcasecmp(address_of(arena, object), address_of(arena, own_object)) == 0)
+            return true;
+    }
+    /* The name that both flux bootstrap and the Flux Operator give it. */
+    return !object && equal(source.object.name, "flux-system");
+}
+
+SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
+{
+    Arena *arena = repositories->runner.memory;
+    const cJSON *object = built_find(arena, cluster, source.kind, source.object);
+    const char *text = source_text(arena, source);
+    SourceFolder folder = {.ignore = tree_text(object, "spec.ignore")};
+    EACH (given, repositories->sources)
+        if (equal(given->name, text) || equal(given->name, source.object.name))
+            folder.path = given->value;
+    if (!folder.path && equal(source.kind, "ExternalArtifact"))
+        folder = artifact_folder(repositories, cluster, source);
+    else if (!folder.path && cluster->checkout && is_this_repository(arena, cluster, source, object))
+        folder.path = cluster->checkout->root;
+    if (!folder.path && !folder.why_not)
+        folder.why_not = arena_format(arena, "%s is not this repository; add --source %s=DIR", text, text);
+    return folder;
+}
