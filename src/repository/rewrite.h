@@ -1,0 +1,25 @@
+/* Points each path of a kustomization at a checked copy, and puts a marker before each patch. */
+#ifndef REMGUARD_REWRITE_H
+#define REMGUARD_REWRITE_H
+
+#include "staging.h"
+
+enum { DEEPEST_INCLUSION = 100 };
+
+/* The rewriting of one kustomization file. */
+typedef struct {
+    Staging *staging;
+    StagedFolder *folder;
+    const char *file; /* for messages */
+} Rewrite;
+
+/* What is wrong becomes the folder's failure. */
+void rewrite_fields(const Rewrite *rewrite, cJSON *object, bool is_plugin);
+/* Returns false if the entry is to be left out. */
+bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node);
+/* The real path of an entry, or NULL. */
+const char *resolve_entry(const Rewrite *rewrite, const cJSON *node, const char *path);
+/* An element of `patches`. */
+cJSON *patch_entry(const char *text, const cJSON *target);
+
+#endif

@@ -1,0 +1,44 @@
+/* A repository's files, each read and parsed at most once. */
+#include "staging.h"
+
+SourceFile *source_file(Staging *staging, const char *real)
+{
+    SourceFile *file = map_get(&staging->files, real);
+    if (!file) {
+        file = ARENA_NEW(staging->memory, SourceFile, 1);
+        *file = (SourceFile){.path = real, .name = checkout_name(staging->memory, staging->checkout, real)};
+        map_put(&staging->files, real, file);
+    }
+    return file;
+}
+
+const char *source_text_of(Staging *staging, SourceFile *file)
+{
+    Error error;
+    if (!file->text && !(file->text = text_of_file(staging->memory, file->path, &error))) {
+        file->failure = arena_text(staging->memory, error.text);
+        file->text = "";
+    }
+    return file->text;
+}
+
+const Manifests *source_manifests(Staging *staging, SourceFile *file)
+{
+    Error error;
+    if (!file->is_parsed && !manifests_parse(staging->memory, file->name, source_text_of(staging, file),
+                                             &file->manifests, &error)) {
+        file->failure = arena_text(staging->memory, error.text);
+        file->manifests.count = 0;
+    }
+    file->is_parsed = true;
+    return &file->manifests;
+}
+
+const char *kustomization_file(Arena *arena, const char *folder)
+{
+    static const char *const names[] = {"kustomization.yaml", "kustomization.yml", "Kustomization"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (path_is_file(path_join(arena, folder, names[i])))
+            return path_join(arena, folder, names[i]);
+    return NULL;
+}

@@ -1,0 +1,161 @@
+#include "remguard/scratch.h"
+#include "rewrite.h"
+
+static void append(cJSON *kustomization, const char *key, cJSON *element)
+{
+    if (!cJSON_IsArray(tree_member(kustomization, key)))
+        tree_put(kustomization, key, cJSON_CreateArray());
+    cJSON_AddItemToArray((cJSON *)tree_member(kustomization, key), element);
+}
+
+static void add_flux_patches(Staging *staging, cJSON *kustomization, const FluxEdits *edits)
+{
+    const Patch *patch = edits->patches.items;
+    EACH_CHILD (entry, tree_at(edits->spec, "patches")) {
+        const cJSON *target =
+            cJSON_IsObject(tree_member(entry, "target")) ? tree_member(entry, "target") : NULL;
+        EACH (marker, *markers_for(staging, patch, target != NULL))
+            append(kustomization, "patches", patch_entry(*marker, target));
+        append(kustomization, "patches", patch_entry((patch++)->text, target));
+    }
+    /* These two are of the v1beta APIs. */
+    EACH_CHILD (entry, tree_at(edits->spec, "patchesStrategicMerge"))
+        append(kustomization, "patches", patch_entry(cJSON_PrintUnformatted(entry), NULL));
+    EACH_CHILD (entry, tree_at(edits->spec, "patchesJson6902"))
+        append(
+            kustomization, "patches",
+            patch_entry(cJSON_PrintUnformatted(tree_member(entry, "patch")), tree_member(entry, "target")));
+}
+
+static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const FluxEdits *edits)
+{
+    static const char *const names[][2] = {
+        {"targetNamespace", "namespace"}, {"namePrefix", "namePrefix"}, {"nameSuffix", "nameSuffix"}};
+    Arena *arena = rewrite->staging->memory;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (*tree_text(edits->spec, names[i][0]))
+            tree_put(kustomization, names[i][1], cJSON_CreateString(tree_text(edits->spec, names[i][0])));
+    add_flux_patches(rewrite->staging, kustomization, edits);
+    EACH_CHILD (entry, tree_at(edits->spec, "images"))
+        append(kustomization, "images", tree_clone(tree_arena(), entry));
+    EACH_CHILD (entry, tree_at(edits->spec, "components")) {
+        cJSON *component = cJSON_CreateString(tree_text(entry, ""));
+        bool is_skipped = cJSON_IsTrue(tree_at(edits->spec, "ignoreMissingComponents")) &&
+                          !path_is_directory(path_join(arena, rewrite->folder->path, component->valuestring));
+        Rewrite of_flux = {rewrite->staging, rewrite->folder, "spec.components"};
+        if (!is_skipped && rewrite_resource(&of_flux, NULL, component))
+            append(kustomization, "components", component);
+    }
+}
+
+static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
+{
+    Staging *staging = rewrite->staging;
+    const char *path = kustomization_file(staging->memory, rewrite->folder->path);
+    const char *real = path ? resolve_entry(rewrite, NULL, path) : NULL;
+    cJSON *kustomization = cJSON_CreateObject();
+    if (!path && edits)
+        tree_put(kustomization, "resources",
+                 generated_resources(staging->memory, rewrite->folder->path, edits->source));
+    if (!real)
+        return kustomization;
+    SourceFile *file = source_file(staging, real);
+    const Manifests *documents = source_manifests(staging, file);
+    PUSH_IN(staging->memory, rewrite->folder->files, file);
+    rewrite->file = file->name;
+    rewrite->folder->failure = file->failure;
+    return documents->count ? tree_clone(tree_arena(), documents->items[0].object) : kustomization;
+}
+
+/* Kustomizations of several clusters often ask for the very same build. */
+static const char *folder_key(Arena *arena, const char *real, const FluxEdits *edits)
+{
+    Buffer key = {0};
+    buffer_format(&key, "%s\n%s", real, edits ? edits->source.ignore : "included");
+    EACH_CHILD (field, edits ? edits->spec : NULL)
+        if (field->string &&
+            is_one_of(field->string, "targetNamespace namePrefix nameSuffix patches patchesStrategicMerge "
+                                     "patchesJson6902 images components ignoreMissingComponents"))
+            buffer_format(&key, "\n%s %s", field->string, cJSON_PrintUnformatted(field));
+    for (size_t i = 0; edits && i < edits->patches.count; i++)
+        buffer_format(&key, "\n%s:%zu", edits->patches.items[i].place.file,
+                      edits->patches.items[i].place.line);
+    return buffer_finish(&key, arena);
+}
+
+StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *edits)
+{
+    Arena *arena = staging->memory;
+    const char *key = folder_key(arena, real, edits);
+    StagedFolder *folder = map_get(&staging->folders, key);
+    if (folder)
+        return folder;
+    folder = ARENA_NEW(arena, StagedFolder, 1);
+    *folder = (StagedFolder){.path = real, .copy = scratch_path(arena, "folder"), .is_open = true};
+    map_put(&staging->folders, key, folder);
+    map_put(&staging->by_staged_name, path_base(folder->copy), source_file(staging, real));
+    Rewrite rewrite = {staging, folder, source_file(staging, real)->name};
+    cJSON *kustomization = read_kustomization(&rewrite, edits);
+    folder->is_component = equal(tree_text(kustomization, "kind"), "Component");
+    if (++staging->depth <= DEEPEST_INCLUSION + 1)
+        rewrite_fields(&rewrite, kustomization, false);
+    if (edits)
+        add_flux_edits(&rewrite, kustomization, edits);
+    staging->depth--;
+    append(kustomization, "buildMetadata", cJSON_CreateString("originAnnotations"));
+    folder->text = cJSON_PrintUnformatted(kustomization);
+    folder->is_open = false;
+    return folder;
+}
+
+void staged_write(Staging *staging, StagedFolder *folder)
+{
+    Arena *arena = staging->memory;
+    if (!folder->text)
+        return;
+    make_folders(arena, folder->copy);
+    scratch_write(path_join(arena, folder->copy, "kustomization.yaml"), folder->text);
+    folder->text = NULL;
+    EACH (file, folder->files) {
+        if ((*file)->link && !(*file)->is_linked)
+            scratch_link(arena, path_join(arena, scratch_root(), path_base((*file)->link)), (*file)->path);
+        (*file)->is_linked = (*file)->link != NULL;
+    }
+}
+
+StagedFolders staged_closure(Staging *staging, StagedFolder *folder)
+{
+    StagedFolders all = {0};
+    unsigned visit = folder->visit = ++staging->visits;
+    PUSH_IN(staging->memory, all, folder);
+    for (size_t i = 0; i < all.count; i++) {
+        EACH (included, all.items[i]->folders) {
+            if ((*included)->visit != visit)
+                PUSH_IN(staging->memory, all, *included);
+            (*included)->visit = visit;
+        }
+    }
+    return all;
+}
+
+const char *staged_names_restored(Staging *staging, const char *message)
+{
+    Buffer text = {0};
+    for (const char *next = message; *next;) {
+        const char *name = after(next, "../") ? after(next, "../") : path_below(next, scratch_root());
+        size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz-0123456789") : 0;
+        const SourceFile *file =
+            length ? map_get(&staging->by_staged_name, arena_slice(staging->memory, name, length)) : NULL;
+        buffer_add(&text, file ? file->name : next, file ? strlen(file->name) : 1);
+        next = file ? name + length : next + 1;
+    }
+    return buffer_finish(&text, staging->memory);
+}
+
+void staging_free(Staging *staging)
+{
+    map_free(&staging->files);
+    map_free(&staging->folders);
+    map_free(&staging->markers_of_patches);
+    map_free(&staging->by_staged_name);
+}

@@ -1,0 +1,92 @@
+/* kustomize never reads a repository's own kustomization files. It reads copies in a temporary folder, in
+ * which each path has been checked and each patch has a marker before it. So nothing is written into the
+ * repository, nothing is read outside it, and the output tells which patch set what. */
+#ifndef REMGUARD_STAGING_H
+#define REMGUARD_STAGING_H
+
+#include "remguard/repository.h"
+
+/* A patch's text, and where it is written. */
+typedef struct {
+    const char *text;
+    Place place;
+    size_t first_line; /* of the text, or 0 where its lines are not those of the file */
+} Patch;
+typedef LIST_OF(Patch) Patches;
+
+/* What a marker stands for: a setting that a patch makes, or the patches inside a patch. */
+typedef struct {
+    Origin origin;
+    Patches nested;
+} Marker;
+
+typedef struct {
+    const char *path, *name; /* real, and for messages */
+    const char *link;        /* its name for kustomize */
+    const char *text;        /* NULL until it is read */
+    Manifests manifests;
+    const char *failure;
+    bool is_parsed, is_patch, is_linked;
+} SourceFile;
+typedef LIST_OF(SourceFile *) SourceFiles;
+
+typedef struct StagedFolder {
+    const char *path, *copy;
+    const char *text; /* of the copy's kustomization file; NULL once it is written */
+    SourceFiles files;
+    LIST_OF(struct StagedFolder *) folders;
+    Words remote_bases; /* that were left out */
+    const char *failure;
+    bool is_open, is_component, is_included;
+    unsigned visit;
+} StagedFolder;
+typedef LIST_OF(StagedFolder *) StagedFolders;
+
+typedef struct {
+    Arena *memory;
+    const Checkout *checkout;
+    bool may_fetch;
+    Map files, folders, markers_of_patches;
+    Map by_staged_name; /* "file-12" and "folder-7" to the SourceFile that they stand for */
+    LIST_OF(Marker) markers;
+    size_t depth;
+    unsigned visits;
+} Staging;
+
+/* What a Flux Kustomization adds to the kustomization file of its path. */
+typedef struct {
+    const cJSON *spec;
+    Patches patches; /* one for each of spec.patches */
+    SourceFolder source;
+} FluxEdits;
+
+/* Never NULL. With `edits`, the folder need not have a kustomization file. */
+StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *edits);
+/* The folder and all that it includes, each once. */
+StagedFolders staged_closure(Staging *staging, StagedFolder *folder);
+/* Makes the copy, which so far was only planned. */
+void staged_write(Staging *staging, StagedFolder *folder);
+/* With the repository's names in place of those of the copies. */
+const char *staged_names_restored(Staging *staging, const char *message);
+void staging_free(Staging *staging);
+
+SourceFile *source_file(Staging *staging, const char *real);
+/* "" or none, and `failure` set, if the file is broken. */
+const char *source_text_of(Staging *staging, SourceFile *file);
+const Manifests *source_manifests(Staging *staging, SourceFile *file);
+/* NULL if the folder has none. */
+const char *kustomization_file(Arena *arena, const char *folder);
+/* The `resources` of the kustomization file that Flux makes for a folder that has none. */
+cJSON *generated_resources(Arena *arena, const char *folder, SourceFolder source);
+
+Patch patch_in_field(const cJSON *text, const char *file);
+/* The texts of the markers that go before a patch: JSON patches if it has a target, and else merge patches.
+ */
+const Words *markers_for(Staging *staging, const Patch *patch, bool has_target);
+/* What the markers in a built object stand for. */
+Origins marked_origins(Staging *staging, const cJSON *object);
+Patches marked_patches(Staging *staging, const cJSON *object);
+/* The manifest that a built object started as; its object is NULL if that can't be told. */
+Manifest written_manifest(Staging *staging, const cJSON *object);
+
+#endif
