@@ -1,0 +1,62 @@
+/* Follows Flux Kustomizations from an entry down, as kustomize-controller would apply them. */
+#ifndef REMGUARD_APPLYING_H
+#define REMGUARD_APPLYING_H
+
+#include "builds.h"
+#include "remguard/substitute.h"
+
+/* A cluster while it is built. */
+typedef struct {
+    BuiltCluster *cluster;
+    SourceFiles roots; /* the files that it was started for */
+    Map files;         /* all that its builds read, by real path */
+    Map kustomizations;
+    LIST_OF(Release *) releases;
+    Words failures;
+    bool is_dropped; /* another cluster applies its roots */
+} Entry;
+typedef LIST_OF(Entry *) Entries;
+
+/* One Flux Kustomization, or one entry folder. */
+typedef struct {
+    Entry *entry;
+    const cJSON *kustomization; /* NULL for a folder */
+    Patches patches;
+    Place place;
+    const char *folder; /* a real path; for a Kustomization, NULL until its source is known */
+    bool is_bootstrap;  /* a folder that may hold the Kustomization that applies it */
+    size_t depth;
+    Build *build;
+} Step;
+typedef LIST_OF(Step *) Steps;
+
+typedef struct {
+    Arena *memory;
+    Repositories *repositories;
+    Staging staging;
+    Steps steps; /* not yet applied */
+    Map builds;
+    bool lacks_program;
+} Applier;
+
+bool is_flux_kustomization(const cJSON *object);
+/* The real folder of a Kustomization's `path`, or NULL. */
+const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path);
+
+void applier_add_folder(Applier *applier, Entry *entry, const char *folder, bool is_bootstrap);
+/* Takes a file's objects as they are written, with the variables of --var. */
+void applier_add_file(Applier *applier, Entry *entry, SourceFile *file);
+/* Builds and applies until no step is left. */
+void applier_run(Applier *applier);
+
+/* Hands the documents of a step's build to its cluster. Kustomizations among them become steps. */
+void apply_documents(Applier *applier, const Step *step);
+void fail_step(Applier *applier, const Step *step, const char *reason);
+/* Those of --var. The caller frees the map. */
+Variables given_variables(const Applier *applier);
+/* Whether all that `substituteFrom` names and the repository could hold has been applied. */
+bool has_all_variables(const Applier *applier, const Step *step);
+/* Returns false if Flux substitutes nothing in this step's objects. */
+bool step_variables(const Applier *applier, const Step *step, Variables *variables);
+
+#endif

@@ -1,0 +1,179 @@
+#include "builds.h"
+
+#include <stdlib.h>
+
+#include "remguard/scratch.h"
+
+/* kustomize compares each object with all others, so a very large run is slow. */
+enum { MOST_IN_A_RUN = 40, WORTH_A_SECOND_RUN = 8 };
+
+/* In a shared run each build's names get a suffix, which keeps them apart and tells whose they are. */
+#define SUFFIX_START "-remguardbuild"
+#define SUFFIX_END 'x'
+static const char wrapper[] = "{resources: [../%s], nameSuffix: " SUFFIX_START "%zu%c, patches: [{"
+                              "patch: '{apiVersion: v1, kind: Any, metadata: {name: any}, $patch: delete}', "
+                              /* These kinds take no suffix. */
+                              "target: {kind: 'Namespace|CustomResourceDefinition|APIService'}}]}";
+
+typedef struct {
+    Builds builds;
+    Job *job;
+} Batch;
+typedef LIST_OF(Batch) Batches;
+
+const char *document_kind(Arena *arena, const char *document)
+{
+    const char *line = strstr(document, "\nkind: ");
+    const char *kind = line ? line + strlen("\nkind: ") : after(document, "kind: ");
+    return kind ? arena_slice(arena, kind, strcspn(kind, "\n")) : "";
+}
+
+static const char *shared_folder(Arena *arena, const Builds *builds)
+{
+    Buffer text = {0};
+    buffer_format(&text, "buildMetadata: [originAnnotations]\nsortOptions: {order: fifo}\nresources:\n");
+    for (size_t i = 0; i < builds->count; i++) {
+        const char *folder = scratch_folder(arena, "wrapper");
+        scratch_write(path_join(arena, folder, "kustomization.yaml"),
+                      arena_format(arena, wrapper, path_base(builds->items[i]->folder->copy), i, SUFFIX_END));
+        buffer_format(&text, "- ../%s\n", path_base(folder));
+    }
+    const char *folder = scratch_folder(arena, "batch");
+    scratch_write(path_join(arena, folder, "kustomization.yaml"), buffer_finish(&text, arena));
+    return folder;
+}
+
+static void add_batches(const JobRunner *runner, Batches *batches, Builds builds, size_t parts)
+{
+    for (size_t part = 0; part < parts; part++) {
+        size_t from = builds.count * part / parts, to = builds.count * (part + 1) / parts;
+        Builds some = {builds.items + from, to - from, 0};
+        if (some.count)
+            PUSH_IN(
+                runner->memory, *batches,
+                (Batch){some, kustomize_job(runner, some.count == 1 ? some.items[0]->folder->copy
+                                                                    : shared_folder(runner->memory, &some))});
+    }
+}
+
+static const char *without_suffixes(Arena *arena, const char *document)
+{
+    Buffer text = {0};
+    for (const char *suffix = NULL; (suffix = strstr(document, SUFFIX_START));) {
+        buffer_add(&text, document, (size_t)(suffix - document));
+        document = suffix + strlen(SUFFIX_START);
+        document += strspn(document, "0123456789");
+        document += *document == SUFFIX_END;
+    }
+    buffer_add(&text, document, strlen(document));
+    return buffer_finish(&text, arena);
+}
+
+/* NULL if its name has no suffix. */
+static Build *owner_of(const Batch *batch, const char *document)
+{
+    if (batch->builds.count == 1)
+        return batch->builds.items[0];
+    const char *metadata = strstr(document, "\nmetadata:\n");
+    const char *name = metadata ? strstr(metadata, "\n  name: ") : NULL;
+    const char *suffix = name ? strstr(name, SUFFIX_START) : NULL;
+    size_t index = suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->builds.count;
+    return index < batch->builds.count ? batch->builds.items[index] : NULL;
+}
+
+static bool may_matter(const char *kind, const char *document)
+{
+    if (equal(kind, "Deployment"))
+        return strstr(document, "helm-controller");
+    return is_kept_kind(kind) || is_one_of(kind, "HelmRelease Kustomization") ||
+           after(document, "apiVersion: " HELM_GROUP);
+}
+
+static bool share_out(Arena *arena, const Batch *batch)
+{
+    for (const char *next = batch->job->output; *next;) {
+        const char *end = strstr(next, "\n---\n");
+        const char *document = end ? arena_slice(arena, next, (size_t)(end - next) + 1) : next;
+        next = end ? end + strlen("\n---\n") : "";
+        if (!may_matter(document_kind(arena, document), document))
+            continue;
+        Build *build = owner_of(batch, document);
+        if (!build)
+            return false;
+        PUSH_IN(arena, build->documents, without_suffixes(arena, document));
+    }
+    return true;
+}
+
+/* kustomize stops at the first failure, and mostly names the folder. That one is then run alone. */
+static void split_failed(const JobRunner *runner, const Batch *batch, Batches *next)
+{
+    Builds rest = {0};
+    EACH (build, batch->builds) {
+        const char *name = arena_format(runner->memory, "/%s'", path_base((*build)->folder->copy));
+        (*build)->documents.count = 0;
+        if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
+            add_batches(runner, next, (Builds){build, 1, 0}, 1);
+        else
+            PUSH_IN(runner->memory, rest, *build);
+    }
+    add_batches(runner, next, rest, rest.count == batch->builds.count ? 2 : GREATER(processor_count(), 2));
+}
+
+/* kustomize repeats its way down at each level, and ends with the cause. */
+static const char *cause_of(Staging *staging, const char *failure)
+{
+    const char *cause = failure;
+    for (const char *step = NULL; (step = strstr(cause, "recursed accumulation of path '"));)
+        cause = step + strlen("recursed accumulation of path ");
+    return failure_masked(staging->memory, staged_names_restored(staging, cause));
+}
+
+static void finish(Staging *staging, const JobRunner *runner, const Batch *batch, Batches *next)
+{
+    const Job *job = batch->job;
+    if (job->output && share_out(staging->memory, batch))
+        return;
+    if (batch->builds.count > 1 && !job->is_missing) {
+        split_failed(runner, batch, next);
+        return;
+    }
+    EACH (build, batch->builds) {
+        (*build)->lacks_program = job->is_missing;
+        (*build)->failure = cause_of(staging, job->failure);
+    }
+}
+
+static bool prepare(Staging *staging, Build *build)
+{
+    StagedFolders folders = staged_closure(staging, build->folder);
+    EACH (folder, folders) {
+        staged_write(staging, *folder);
+        build->failure = build->failure ? build->failure : (*folder)->failure;
+        EACH (address, (*folder)->remote_bases)
+            words_add_once(staging->memory, &build->remote_bases, *address);
+    }
+    return !build->failure;
+}
+
+void builds_run(Staging *staging, const JobRunner *runner, const Builds *builds)
+{
+    Arena *arena = staging->memory;
+    Builds sound = {0};
+    EACH (build, *builds)
+        if (prepare(staging, *build))
+            PUSH_IN(arena, sound, *build);
+    size_t processors = processor_count(), rounds = sound.count / (processors * MOST_IN_A_RUN) + 1;
+    Batches batches = {0};
+    add_batches(runner, &batches, sound, LESSER(processors * rounds, sound.count / WORTH_A_SECOND_RUN + 1));
+    while (batches.count) {
+        Jobs jobs = {0};
+        Batches next = {0};
+        EACH (batch, batches)
+            PUSH_IN(arena, jobs, batch->job);
+        jobs_run(runner, &jobs, processors, "building with kustomize");
+        EACH (batch, batches)
+            finish(staging, runner, batch, &next);
+        batches = next;
+    }
+}

@@ -1,0 +1,20 @@
+/* Runs of kustomize. Starting it costs more than most builds do, so one run makes many. */
+#ifndef REMGUARD_BUILDS_H
+#define REMGUARD_BUILDS_H
+
+#include "staging.h"
+
+typedef struct {
+    StagedFolder *folder;
+    Words documents; /* the YAML of the objects that may matter */
+    Words remote_bases;
+    const char *failure;
+    bool lacks_program;
+} Build;
+typedef LIST_OF(Build *) Builds;
+
+void builds_run(Staging *staging, const JobRunner *runner, const Builds *builds);
+/* The `kind` of one of those documents. */
+const char *document_kind(Arena *arena, const char *document);
+
+#endif

@@ -1,0 +1,213 @@
+/* What becomes of each object that a step applies. */
+#include "applying.h"
+
+enum { DEEPEST_KUSTOMIZATION = 20, MOST_KUSTOMIZATIONS = 10000 };
+
+/* One object, before and after its variables were substituted. */
+typedef struct {
+    Manifest written;
+    const cJSON *built;
+    cJSON *object;
+} Applied;
+
+bool is_flux_kustomization(const cJSON *object)
+{
+    return object_is(object, KUSTOMIZE_GROUP, "Kustomization");
+}
+
+static Patch locate_patch(Applier *applier, const Applied *applied, const char *built_text)
+{
+    Patches candidates = marked_patches(&applier->staging, applied->built);
+    EACH_CHILD (entry, tree_at(applied->written.object, "spec.patches"))
+        PUSH_IN(applier->memory, candidates,
+                patch_in_field(tree_member(entry, "patch"), applied->written.place.file));
+    EACH (candidate, candidates)
+        if (equal(candidate->text, built_text))
+            return *candidate;
+    return (Patch){.place = applied->written.place};
+}
+
+static void take_kustomization(Applier *applier, const Step *parent, const Applied *applied)
+{
+    Arena *arena = applier->memory;
+    Entry *entry = parent->entry;
+    const char *key = reference_text(arena, object_namespace(applied->object), object_name(applied->object));
+    if (map_get(&entry->kustomizations, key))
+        return;
+    Step *step = ARENA_NEW(arena, Step, 1);
+    *step = (Step){.entry = entry,
+                   .kustomization = applied->object,
+                   .place = applied->written.place,
+                   .depth = parent->depth + 1};
+    map_put(&entry->kustomizations, key, step);
+    if (step->depth > DEEPEST_KUSTOMIZATION || entry->kustomizations.count > MOST_KUSTOMIZATIONS) {
+        fail_step(applier, step, "Kustomizations go past the limit of 20 levels, or of 10000 in a cluster");
+        return;
+    }
+    const cJSON *built = tree_first_child(tree_at(applied->built, "spec.patches"));
+    EACH_CHILD (final, tree_at(applied->object, "spec.patches")) {
+        Patch patch = locate_patch(applier, applied, tree_text(built, "patch"));
+        patch.text = tree_text(final, "patch");
+        PUSH_IN(arena, step->patches, patch);
+        built = built ? built->next : NULL;
+    }
+    PUSH_IN(arena, applier->steps, step);
+}
+
+/* Why a release that can't be decoded may be fine in its cluster, or NULL. */
+static const char *why_unknown(Arena *arena, const cJSON *release)
+{
+    Words names = {0};
+    EACH_CHILD (field, tree_member(release, "spec"))
+        if (field->string && is_one_of(field->string, "install upgrade uninstall timeout suspend"))
+            find_variables(arena, field, &names);
+    if (names.count)
+        return arena_format(arena, "its policy hangs on ${%s}; add --var %s=VALUE", names.items[0],
+                            names.items[0]);
+    return is_encrypted(release) ? "its policy is encrypted with SOPS" : NULL;
+}
+
+static void take_release(Applier *applier, const Step *step, const Applied *applied)
+{
+    Arena *arena = applier->memory;
+    Error error;
+    Place place = applied->written.place;
+    /* The lines of kustomize's output mean nothing to the user. */
+    Release *release =
+        release_decode(applied->object, &(Reading){.place = &(Place){place.file, 0, false}, .error = &error});
+    if (!release && why_unknown(arena, applied->object)) {
+        built_omit(arena, step->entry->cluster, applied->object, why_unknown(arena, applied->object));
+    } else if (!release || release->unreadable) {
+        words_add_once(arena, &step->entry->failures, arena_text(arena, error.text));
+        release_free(release);
+    } else {
+        release->place = place;
+        release->whole_spec = tree_member(applied->object, "spec");
+        release_locate_settings(release, applied->written.object, place.file);
+        Origins patched = marked_origins(&applier->staging, applied->built);
+        EACH (origin, patched)
+            PUSH_IN(&release->memory, release->origins, *origin);
+        PUSH_IN(arena, step->entry->releases, release);
+    }
+}
+
+static void take(Applier *applier, const Step *step, const Applied *applied)
+{
+    object_add_metadata(applied->object, tree_at(step->kustomization, "spec.commonMetadata"));
+    if (is_release(applied->object))
+        take_release(applier, step, applied);
+    else if (is_flux_kustomization(applied->object))
+        take_kustomization(applier, step, applied);
+    else
+        built_add(applier->memory, step->entry->cluster, applied->object, "");
+}
+
+static bool is_substituted(const cJSON *object)
+{
+    const char *key = KUSTOMIZE_GROUP "substitute";
+    return !equal(object_annotation(object, key), "disabled") &&
+           !equal(tree_text(tree_member(tree_at(object, "metadata.labels"), key), ""), "disabled");
+}
+
+/* `variables` is NULL where Flux substitutes nothing. */
+static bool read_document(Applier *applier, const Step *step, const char *document,
+                          const Variables *variables, Applied *applied)
+{
+    Arena *arena = applier->memory;
+    Manifests parsed = {0};
+    Error error;
+    const char *kind = document_kind(arena, document);
+    bool ok = manifests_parse(arena, kind, document, &parsed, &error) && parsed.count;
+    if (ok && variables && strchr(document, '$') && is_substituted(parsed.items[0].object)) {
+        const char *text = substitute(arena, document, variables);
+        const char *name =
+            arena_format(arena, "%s/%s with its variables", kind, object_name(parsed.items[0].object));
+        ok = text ? manifests_parse(arena, name, text, &parsed, &error)
+                  : FAIL(&error, "%s is too large", name);
+    }
+    if (!ok) {
+        if (!is_kept_kind(kind))
+            fail_step(applier, step, error.text);
+        return false;
+    }
+    *applied = (Applied){.built = parsed.items[0].object, .object = parsed.items[parsed.count - 1].object};
+    if (!is_kept_kind(kind))
+        applied->written = written_manifest(&applier->staging, applied->built);
+    if (!applied->written.place.file)
+        applied->written.place = step->place;
+    return true;
+}
+
+static bool applies_its_own_folder(const Applier *applier, const Step *step, const cJSON *object)
+{
+    const Checkout *checkout = applier->staging.checkout;
+    const char *folder = flux_path(applier->memory, checkout, checkout->root, tree_text(object, "spec.path"));
+    return is_flux_kustomization(object) && folder && equal(folder, step->folder);
+}
+
+/* A root's source is this repository, if its path is here. */
+static void note_root(const Applier *applier, const Step *step, const cJSON *object)
+{
+    BuiltCluster *cluster = step->entry->cluster;
+    const cJSON *reference = tree_at(object, "spec.sourceRef");
+    const char *root = cluster->checkout->root;
+    const char *folder = flux_path(applier->memory, cluster->checkout, root, tree_text(object, "spec.path"));
+    bool is_here =
+        is_flux_kustomization(object) && folder && (!equal(folder, root) || !cluster->own_sources.count);
+    if (equal(tree_text(object, "kind"), "ArtifactGenerator") && !cluster->own_sources.count) {
+        reference = tree_first_child(tree_at(object, "spec.sources"));
+        is_here = true;
+    }
+    if (is_here && !equal(tree_text(reference, "kind"), "ExternalArtifact"))
+        PUSH_IN(applier->memory, cluster->own_sources, source_reference(reference, object_namespace(object)));
+}
+
+void apply_documents(Applier *applier, const Step *step)
+{
+    Variables variables;
+    bool substitutes = step_variables(applier, step, &variables), has_bootstrap = false;
+    LIST_OF(Applied) all = {0};
+    EACH (document, step->build->documents) {
+        Applied applied;
+        if (!read_document(applier, step, *document, substitutes ? &variables : NULL, &applied))
+            continue;
+        PUSH_IN(applier->memory, all, applied);
+        has_bootstrap |= step->is_bootstrap && applies_its_own_folder(applier, step, applied.object);
+    }
+    /* The folder is then applied as that Kustomization says, with its patches and variables. */
+    EACH (applied, all) {
+        if (has_bootstrap && !applies_its_own_folder(applier, step, applied->object))
+            continue;
+        if (!step->kustomization)
+            note_root(applier, step, applied->object);
+        take(applier, step, applied);
+    }
+    map_free(&variables.values);
+}
+
+void applier_add_file(Applier *applier, Entry *entry, SourceFile *file)
+{
+    const Manifests *written = source_manifests(&applier->staging, file);
+    Variables variables = given_variables(applier);
+    const char *text = substitute(applier->memory, file->text, &variables);
+    map_free(&variables.values);
+    Manifests final = {0};
+    Error ignored;
+    if (!text || !manifests_parse(applier->memory, file->name, text, &final, &ignored) ||
+        final.count != written->count)
+        final = *written;
+    Step step = {.entry = entry};
+    map_put(&entry->files, file->path, file);
+    for (size_t i = 0; i < final.count; i++) {
+        const cJSON *spec = tree_member(final.items[i].object, "spec");
+        bool is_fragment =
+            is_release(final.items[i].object)
+                ? !tree_member(spec, "chart") && !tree_member(spec, "chartRef")
+                : is_flux_kustomization(final.items[i].object) && !tree_member(spec, "sourceRef");
+        if (is_fragment || (!entry->cluster->name && is_flux_kustomization(final.items[i].object)))
+            continue;
+        if (entry->cluster->name)
+            note_root(applier, &step, final.items[i].object);
+        take(applier, &step, &(Applied){written->items[i], written->items[i].object, final.items[i].object});
+    }
+}

@@ -1,0 +1,71 @@
+/* The variables of a Flux Kustomization. A Secret's are never read: they could end up in a name that is
+ * printed. */
+#include "applying.h"
+
+Variables given_variables(const Applier *applier)
+{
+    Variables variables = {0};
+    EACH (variable, applier->repositories->variables)
+        map_put(&variables.values, variable->name, (void *)variable->value);
+    return variables;
+}
+
+/* A Kustomization may apply the very ConfigMap that it reads. */
+static const cJSON *in_own_build(Arena *arena, const Step *step, const char *name)
+{
+    EACH (document, step->build->documents) {
+        Manifests parsed = {0};
+        Error ignored;
+        if (strstr(*document, name) && equal(document_kind(arena, *document), "ConfigMap") &&
+            manifests_parse(arena, "", *document, &parsed, &ignored) && parsed.count &&
+            equal(object_name(parsed.items[0].object), name))
+            return parsed.items[0].object;
+    }
+    return NULL;
+}
+
+static const cJSON *config_map_of(const Applier *applier, const Step *step, const cJSON *reference)
+{
+    SourceReference source = source_reference(reference, object_namespace(step->kustomization));
+    if (!equal(source.kind, "ConfigMap"))
+        return NULL;
+    const cJSON *found = built_find(applier->memory, step->entry->cluster, source.kind, source.object);
+    return found ? found : in_own_build(applier->memory, step, source.object.name);
+}
+
+bool has_all_variables(const Applier *applier, const Step *step)
+{
+    EACH_CHILD (reference, tree_at(step->kustomization, "spec.postBuild.substituteFrom"))
+        if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(applier, step, reference))
+            return false;
+    return true;
+}
+
+static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs)
+{
+    EACH_CHILD (pair, cJSON_IsObject(pairs) ? pairs : NULL) {
+        Words lines = words_split(arena, tree_text(pair, ""), "\n");
+        map_put(&variables->values, pair->string, (void *)words_join(arena, &lines, ""));
+    }
+}
+
+bool step_variables(const Applier *applier, const Step *step, Variables *variables)
+{
+    const cJSON *post_build = tree_at(step->kustomization, "spec.postBuild");
+    *variables = (Variables){.is_complete = step->kustomization != NULL};
+    if (step->kustomization && !post_build)
+        return false;
+    EACH_CHILD (reference, tree_member(post_build, "substituteFrom")) {
+        const cJSON *config_map = config_map_of(applier, step, reference);
+        if (config_map && !is_encrypted(config_map))
+            add_variables(applier->memory, variables, tree_member(config_map, "data"));
+        else
+            variables->is_complete = false;
+    }
+    bool has_any = variables->values.count || tree_first_child(tree_member(post_build, "substitute")) ||
+                   equal(tree_text(post_build, "substituteStrategy"), "Always");
+    EACH (variable, applier->repositories->variables)
+        map_put(&variables->values, variable->name, (void *)variable->value);
+    add_variables(applier->memory, variables, tree_member(post_build, "substitute"));
+    return has_any || !variables->is_complete;
+}
