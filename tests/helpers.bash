@@ -11,6 +11,7 @@ PATH=$(dirname "$REMGUARD"):$ROOT/.tools/first:$PATH:$ROOT/.tools/bin
 # No test may reach the user's own cluster. Those that start one set this again.
 export KUBECONFIG=${LAB_KUBECONFIG:-$ROOT/tests/fixtures/no-cluster.kubeconfig}
 export KUBECACHEDIR=$BATS_RUN_TMPDIR/kube-cache
+export XDG_CACHE_HOME=${BATS_TEST_TMPDIR:-$BATS_RUN_TMPDIR}/cache
 unset KUBECTL_PATH NO_COLOR REMGUARD_QUIET KUBERNETES_SERVICE_HOST
 
 is_installed() {

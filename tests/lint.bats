@@ -80,21 +80,18 @@ END
     run -1 sh -c "helm template '$CHARTS/tenant' -n tenant-a --set 'releases={info}' | kubectl-remguard lint"
     same "$output" <<'END'
 standard input:16: warning: tenant-a/info: an install that fails or takes over 10m is uninstalled and tried again without end, and a failed upgrade is rolled back without end; what that deletes was not checked [install-uninstalls]
-  not checked: its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f
-  fix (cost: a failed upgrade is then no longer rolled back; needs helm-controller 1.4 or later):
-    spec:
-      install:
-        strategy:
-          name: RetryOnFailure
-        remediation:
-          retries: -1
-      upgrade:
-        strategy:
-          name: RetryOnFailure
-        remediation:
-          retries: -1
 
-not checked (tenant-a/info): its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f
+Add this to tenant-a/info, for install-uninstalls:
+  # cost: a failed upgrade is then no longer rolled back; needs helm-controller 1.4 or later
+  spec:
+    install:
+      strategy:
+        name: RetryOnFailure
+    upgrade:
+      strategy:
+        name: RetryOnFailure
+
+not checked (tenant-a/info): its chart's source is not among the manifests; add it and --fetch, or --charts DIR or --rendered NAME=FILE
 1 release in standard input: 0 errors, 1 warning, 0 notes; 1 chart not checked.
 END
     release app '{}' >app.yaml
@@ -227,7 +224,7 @@ END
     done
 }
 
-@test "in a directory, templates and other files are counted and skipped" {
+@test "in a directory, templates are counted and other files are skipped" {
     mkdir -p repo/a repo/b
     cp -r "$CHARTS/tenant" repo/
     release app '{}' >repo/a/app.yaml
@@ -237,10 +234,10 @@ END
     echo 'words' >repo/README.md
     guard 1 lint -f repo
     has "$output" 'repo/b/app.yaml:8: warning' '2 releases in repo'
-    same "$stderr" 'remguard: repo: skipped 2 Helm templates (repo/loose.yaml, ...) and 4 unrelated files (repo/README.md, ...)'
+    same "$stderr" "remguard: skipped 2 Helm templates of HelmReleases (repo/loose.yaml, ...); -f on a chart's folder renders it"
     { cat repo/b/app.yaml && echo '{{- if .Values.more }}'; } >repo/half.yaml
     guard 1 lint -f repo
-    has "$output$stderr" '2 releases in repo' 'skipped 3 Helm templates (repo/half.yaml'
+    has "$output$stderr" '2 releases in repo' 'skipped 3 Helm templates of HelmReleases (repo/half.yaml'
     printf 'kind: HelmRelease\nspec:\n  values:\n    text: "{{ .Alert }}"\n  install: [\n' >repo/c.yaml
     refused 'repo/c.yaml:6: this is not valid YAML' lint -f repo
     printf 'kind: HelmRelease\nspec:\n  values:\n    text: {{ $labels.instance }} is down\n' >repo/c.yaml

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CHART_H
 #define REMGUARD_CHART_H
 
-#include "remguard/input.h"
+#include "remguard/manifest.h"
 #include "remguard/map.h"
 #include "remguard/release.h"
 
@@ -38,8 +38,18 @@ typedef struct {
     LIST_OF(Release *) children;
 } Chart;
 
-/* The caller owns the chart, which is NULL on failure. `name` must outlive it. */
-Chart *chart_from_rendered(const char *name, const char *text, size_t length, Error *error);
+typedef struct {
+    cJSON *object;
+    Place place;
+    const char *template; /* "chart/templates/a.yaml", or "" */
+} RenderedObject;
+typedef LIST_OF(RenderedObject) RenderedObjects;
+
+/* What helm template prints, less the files of crds/, which Helm never deletes. */
+bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedObjects *objects, Error *error);
+/* The caller owns the chart, which is NULL on failure. The names of files must outlive it. */
+Chart *chart_from_objects(const RenderedObjects *objects, Error *error);
+Chart *chart_from_rendered(const char *name, const char *text, Error *error);
 bool is_helm_secret(const cJSON *object);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const cJSON *secret, const Place *place);

@@ -6,7 +6,7 @@
 #include "remguard/cluster.h"
 #include "remguard/map.h"
 
-typedef enum { RESOURCE_RELEASES, RESOURCE_EVENTS, RESOURCE_HELM_SECRETS } Resource;
+typedef enum { RESOURCE_RELEASES, RESOURCE_EVENTS, RESOURCE_HELM_SECRETS, RESOURCE_CONTROLLERS } Resource;
 
 typedef enum {
     FEED_LISTING,

@@ -2,7 +2,9 @@
 #ifndef REMGUARD_LINT_H
 #define REMGUARD_LINT_H
 
+#include "remguard/built.h"
 #include "remguard/chart.h"
+#include "remguard/fix.h"
 #include "remguard/reader.h"
 #include "remguard/selection.h"
 
@@ -24,15 +26,29 @@ typedef struct {
 typedef struct LintRelease LintRelease;
 typedef LIST_OF(LintRelease *) LintReleases;
 
+/* What --rendered gives. */
+typedef struct {
+    Reference release; /* with the namespace "" for any */
+    const char *file, *text;
+    const Chart *chart;
+    bool used;
+} Rendering;
+
 struct LintRelease {
     const Release *release;
     Release *owned;
     const char *namespace, *key;
-    Spec spec; /* as the controller's feature gate makes it */
+    BuiltCluster *cluster;
+    LintRelease *namesake; /* an earlier manifest of this name in the same cluster */
+    size_t depth;          /* how many charts it was found through */
+    Spec spec;             /* as its controller reads it */
+    const Rendering *rendering;
     const Chart *chart;
     const char *why_unchecked; /* if there is no chart */
-    LintReleases children;     /* deleted with it */
-    LintReleases awaited;      /* those, and the kept ones */
+    Words unknown_sources;     /* of values, which the chart was rendered without */
+    Words unknown_values;
+    LintReleases children; /* deleted with it */
+    LintReleases awaited;  /* those, and the kept ones */
     LintRelease *last_parent;
     bool selected, reached, deleted;
     TeardownLosses losses;
@@ -42,20 +58,22 @@ struct LintRelease {
     unsigned visit;
 };
 
+/* Gives each release a chart, or a reason why it has none. It may leave both unset. */
 typedef struct {
-    Reference release; /* with the namespace "" for any */
-    Chart *chart;
-    bool used;
-} Rendering;
+    void (*supply)(void *context, const LintReleases *nodes);
+    void *context;
+} ChartSupplier;
 
 typedef struct {
     Arena memory;
     LintReleases nodes;
+    BuiltCluster alone; /* of the releases that were not built */
     Map by_key, by_identity, stored_charts;
     LIST_OF(Chart *) charts;
     LIST_OF(Rendering) renderings;
+    ChartSupplier supplier;  /* optional */
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
-    bool live, default_retry_on_failure;
+    bool live;
     unsigned visits;
 } ReleaseSet;
 
@@ -63,16 +81,18 @@ Receiver release_set_receiver(ReleaseSet *set);
 ObjectHandler release_set_secret_handler(ReleaseSet *set);
 /* The release stays the caller's. */
 LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release);
-/* Takes ownership of the chart. */
-void release_set_add_rendering(ReleaseSet *set, Reference release, Chart *chart);
+/* These two take ownership. */
+LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release);
+const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
 /* Finds children by their labels and their parents' inventories. */
 void release_set_link(ReleaseSet *set);
 /* Marks what is selected, and what those releases installed as reached. */
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
 /* Where Helm keeps the Secrets of the reached releases. */
 Words release_set_storage_namespaces(ReleaseSet *set);
-/* Gives each release its chart, and adds the children that only a chart tells of. */
-void release_set_attach_charts(ReleaseSet *set);
+/* Gives each release its chart, and adds the children that only a chart tells of. With `reached_only`, the
+ * supplier is not asked for the others. */
+void release_set_attach_charts(ReleaseSet *set, bool reached_only);
 /* Fills in the losses. Fails if a reached release's Secret is broken, or a rendering fits no release. */
 bool release_set_sum_losses(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
@@ -100,16 +120,18 @@ typedef struct {
     const Rule *rule;
     const LintRelease *node;
     Severity severity;
-    size_t line;
+    Place place;         /* where the setting comes from; `file` is NULL for a release from a cluster */
     const char *message; /* the consequence, in one sentence */
-    Words details, fix;
-    const char *cost;
+    const char *of_many; /* optional: the rule's `of_many`, more exactly */
+    Words details;
+    Fix fix;
 } Finding;
 
 struct Rule {
     const char *id;
     Severity severity; /* the usual one */
     const char *summary, *description, *help;
+    const char *of_many; /* what follows "74 releases" */
     bool (*check)(ReleaseSet *set, LintRelease *node, Finding *finding);
 };
 typedef struct {
@@ -126,12 +148,13 @@ typedef struct {
     LintReleases releases;
     Words complaints; /* about remguard/ignore annotations */
     Words unreadable; /* what is wrong with each release that could not be judged */
+    Omissions omissions;
     size_t silenced;
 } LintFindings;
 
-LintFindings lint_find(ReleaseSet *set, const Words *disabled);
+LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *selection);
 size_t lint_unchecked_charts(const LintFindings *found);
-/* With `strict`, a chart that was not checked leaves it undecided. */
+/* With `strict`, anything that was not checked leaves it undecided. */
 Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict);
 
 #endif

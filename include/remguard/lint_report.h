@@ -11,7 +11,8 @@ typedef struct {
     const char *origin;
     const char *problem; /* why the report is incomplete, or NULL */
     Severity fail_on;
-    bool strict; /* a chart that was not checked is exit 2 */
+    bool strict; /* what was not checked is exit 2 */
+    bool verbose;
 } LintReport;
 
 void lint_report_text(const Screen *screen, const LintReport *report);
@@ -24,7 +25,13 @@ void lint_report_rules(const Screen *screen, bool markdown);
 const char *lint_summary(const LintReport *report);
 /* The fix as YAML, with its cost as a comment. */
 Words finding_fix(Arena *arena, const Finding *finding);
-/* Its `file` is NULL for a release from a cluster. */
-Place finding_place(const Finding *finding);
+/* Its details, and for a child where the fix belongs. */
+Words finding_details(Arena *arena, const Finding *finding);
+/* "Kustomization flux-system/apps" */
+const char *omission_subject(Arena *arena, const Omission *omission);
+/* "Secret/a and ${B}", or NULL if the chart was rendered with all its values. */
+const char *unknown_values_text(Arena *arena, const LintRelease *node);
+/* Whether it lies in a repository whose Flux Kustomizations don't apply it. */
+bool is_judged_alone(const LintRelease *node);
 
 #endif

@@ -17,11 +17,19 @@ typedef struct {
 } Receiver;
 
 typedef struct {
+    bool (*holds)(const void *context, const char *path);
+    const void *context;
+} FileFilter;
+
+typedef struct {
     Arena *memory; /* for the names of files, which releases point to */
     Receiver receiver;
-    ObjectHandler helm_secrets; /* optional */
-    Arrival arrival;            /* of what comes in no watch frame */
+    ObjectHandler helm_secrets;  /* optional */
+    ObjectHandler other_objects; /* optional */
+    FileFilter already_read;     /* optional: files of a folder to pass over */
+    Arrival arrival;             /* of what comes in no watch frame */
     bool from_server, wants_lines, wants_copies;
+    bool wants_whole_specs;
     bool manifests_only; /* in a folder, pass over what Flux would not apply */
     bool allows_empty;   /* a named file may hold nothing that we know */
 
@@ -33,6 +41,7 @@ typedef struct {
     Time recorded_at;
     Words paged_lists, ended_lists; /* by kind and resourceVersion, which the pages of one list share */
     Words unreadable;               /* why something in a folder could not be looked at */
+    Words templates;                /* Helm templates in folders of manifests, which were skipped */
 } Reader;
 
 ObjectHandler reader_handler(Reader *reader);

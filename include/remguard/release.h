@@ -26,7 +26,6 @@ typedef struct {
     Remedy remedy;
     bool remediate_last_failure, retry_on_failure, waits;
     bool timeout_given, retries_given, last_failure_given, remedy_given, strategy_given;
-    size_t line, timeout_line;
 } Policy;
 
 typedef struct {
@@ -34,7 +33,6 @@ typedef struct {
     const char *chart, *release_name, *target_namespace, *storage_namespace;
     References depends_on;
     bool suspended, remote, replace, keep_history, hooks_disabled, wait_strategy_given;
-    size_t keep_history_line;
 } Spec;
 
 typedef struct {
@@ -117,8 +115,5 @@ const char *remedy_name(Remedy remedy);
 const Policy *policy_for(const Spec *spec, Action action);
 /* What a failure of this action leads to. */
 Remedy policy_remedy(const Policy *policy);
-/* The YAML, under `spec:`, that makes both actions retry in place. It keeps the remediation blocks. */
-Words policy_retry_fix(Arena *arena, const Spec *spec);
-#define RETRY_FIX_COST "a failed upgrade is then no longer rolled back; needs helm-controller 1.4 or later"
 
 #endif

@@ -112,6 +112,13 @@ bool arguments_parse(Arguments *arguments, Arena *memory, const Words *words, Er
     return parse(arguments, memory, words, arguments->command, error);
 }
 
+bool arguments_add(Arguments *arguments, const Option *option, const char *value, Error *error)
+{
+    Parser parser = {.arguments = arguments, .command = arguments->command, .error = error, .ok = true};
+    store(&parser, option, value);
+    return parser.ok;
+}
+
 const char *argument(const Arguments *arguments, OptionId id)
 {
     const Words *values = &arguments->values[id];

@@ -1,29 +1,19 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
 #include "run.h"
 
-/* A chart's comments matter, so it is read whole. */
-enum { RENDERED_SIZE_LIMIT = 256 << 20 };
 /* Past this many, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
 
-static Chart *read_rendered(const char *path, Error *error)
+static bool read_rendered(Run *run, ReleaseSet *set, Reference release, const char *path)
 {
-    Stream stream;
-    if (!stream_open(&stream, path, error))
-        return NULL;
-    Chart *chart = NULL;
-    size_t length = stream_want(&stream, RENDERED_SIZE_LIMIT + 1);
-    if (length > RENDERED_SIZE_LIMIT)
-        error_set(error, NULL, "%s is larger than the limit of %d MiB", stream.name,
-                  RENDERED_SIZE_LIMIT >> 20);
-    else if (length == 0)
-        error_set(error, NULL, "%s is empty; did helm template fail?", stream.name);
-    else
-        chart = chart_from_rendered(stream.name, stream.next, length, error);
-    if (stream_close(&stream, error))
-        return chart;
-    chart_free(chart);
-    return NULL;
+    const char *name = path_name(path), *text = text_of_file(run->memory, path, &run->error);
+    if (text && !*text)
+        return FAIL(&run->error, "%s is empty; did helm template fail?", name);
+    Chart *chart = text ? chart_from_rendered(name, text, &run->error) : NULL;
+    if (chart)
+        PUSH_IN(&set->memory, set->renderings,
+                (Rendering){release, name, text, release_set_keep_chart(set, chart), false});
+    return chart != NULL;
 }
 
 bool charts_read_rendered(Run *run, ReleaseSet *set)
@@ -40,10 +30,8 @@ bool charts_read_rendered(Run *run, ReleaseSet *set)
             if (equal(known->release.name, release.name) &&
                 equal(known->release.namespace, release.namespace))
                 return FAIL(&run->error, "--rendered is given twice for %s", release.name);
-        Chart *chart = read_rendered(equals + 1, &run->error);
-        if (!chart)
+        if (!read_rendered(run, set, release, equals + 1))
             return false;
-        release_set_add_rendering(set, release, chart);
     }
     return true;
 }
@@ -72,8 +60,11 @@ bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
     release_set_select(set, &run->criteria.selection, matched);
     if (set->live && !fetch_secrets(run, set))
         return false;
-    /* A chart may tell of more children. */
-    release_set_attach_charts(set);
+    /* A chart may tell of more children, and one of those may be what was asked for. */
+    bool all_found = run->criteria.selection.names.count > 0;
+    for (size_t i = 0; i < run->criteria.selection.names.count; i++)
+        all_found &= matched[i];
+    release_set_attach_charts(set, all_found);
     release_set_select(set, &run->criteria.selection, matched);
     return release_set_sum_losses(set, &run->error);
 }

@@ -16,6 +16,16 @@ typedef enum {
     OPTION_FILE,
     OPTION_LOGS,
     OPTION_RENDERED,
+    OPTION_NO_BUILD,
+    OPTION_SOURCE,
+    OPTION_VARIABLE,
+    OPTION_CHARTS,
+    OPTION_CHART,
+    OPTION_VALUES,
+    OPTION_RELEASE_NAME,
+    OPTION_FETCH,
+    OPTION_FEATURE_GATE,
+    OPTION_VERBOSE,
     OPTION_SINCE,
     OPTION_EVENT_TTL,
     OPTION_IGNORE,
@@ -110,6 +120,8 @@ struct Arguments {
 
 /* Goes on past an error, so that completion can use what was understood. */
 bool arguments_parse(Arguments *arguments, Arena *memory, const Words *words, Error *error);
+/* Checks a value and adds it, as if the flag had been given. */
+bool arguments_add(Arguments *arguments, const Option *option, const char *value, Error *error);
 /* The last value given, or NULL. */
 const char *argument(const Arguments *arguments, OptionId id);
 bool has_switch(const Arguments *arguments, OptionId id);

@@ -45,12 +45,15 @@ static const Command command_rows[] = {
      "kubectl remguard watch -n tenant-test kubernetes-test --until-ready --timeout 20m"},
     {"lint", LINT, lint_main, "[NAME...]",
      "Warn of a teardown before it happens, and say what it would destroy",
-     "Reads HelmReleases and their charts: from Helm's release Secrets in a cluster, or from --rendered. The "
-     "annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
+     "Builds a repository as Flux does, renders its charts, and points at the line that sets each policy. In "
+     "a "
+     "cluster the charts come from Helm's release Secrets. A file .remguard.yaml may hold flags by their "
+     "long "
+     "names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
+     "# A Flux repository, with its remote charts\n"
+     "kubectl remguard lint -f . --fetch\n"
      "# In a chart's CI\n"
-     "helm template ./tenant | kubectl remguard lint\n"
-     "# A GitOps repository, with one release's chart\n"
-     "kubectl remguard lint -f clusters/ --rendered monitoring=<(helm template ./monitoring)\n"
+     "kubectl remguard lint -f ./tenant --values ci.yaml --charts ./charts\n"
      "# A cluster\n"
      "kubectl remguard lint -A"},
     {"shim", OTHER, shim_main, "", "Print the shell functions that replace remediation-guard.sh",

@@ -39,7 +39,7 @@ const char *run_origin(const Run *run)
 {
     Words names = {0};
     EACH (path, run->files)
-        PUSH_IN(run->memory, names, path_name(*path));
+        PUSH_IN(run->memory, names, equal(*path, ".") ? "this folder" : path_name(*path));
     return names.count ? words_prose(run->memory, &names, MOST_FILES_NAMED) : run->cluster.label;
 }
 

@@ -1,79 +1,76 @@
 #include <unistd.h>
 
-#include "run.h"
-
-static bool read_disabled(Run *run, Words *disabled)
-{
-    *disabled =
-        words_split(run->memory, words_join(run->memory, &run->arguments->values[OPTION_DISABLE], ","), ",");
-    EACH (id, *disabled)
-        if (!rule_named(*id))
-            return FAIL(&run->error, "--disable: \"%s\" is no rule; kubectl remguard lint --rules lists them",
-                        *id);
-    return true;
-}
-
-static bool read_releases(Run *run, ReleaseSet *set, Reader *reader)
-{
-    if (!set->live)
-        return reader_read_paths(reader, &run->files, &run->error);
-    Words namespaces = selection_namespaces(run->memory, &run->criteria.selection);
-    /* Even under --no-children, what the children lose counts for their parent. */
-    run->feeds.objects = reader_handler(reader);
-    feeds_add(&run->feeds, RESOURCE_RELEASES, "");
-    return feeds_list(&run->feeds, &namespaces, &run->error);
-}
+#include "lint_inputs.h"
 
 /* Why the findings may not be all, or NULL. */
-static const char *find_problem(Run *run, const Reader *reader, const LintFindings *found,
-                                const bool *matched)
+static const char *find_problem(Run *run, const LintInputs *inputs, const LintFindings *found)
 {
     enum { MOST_NAMED = 3 };
+    const Reader *reader = &inputs->reader;
     const Selection *selection = &run->criteria.selection;
+    const Words *failures = &inputs->repositories.failures;
     bool may_be_empty = reader->allows_empty && !selection->names.count;
     Error error;
-    if (reader_problem(reader))
-        return reader_problem(reader);
-    if (!selection_is_met(selection, matched, found->releases.count + may_be_empty, run_origin(run), &error))
+    if (failures->count > 1)
+        return arena_format(run->memory, "%s; and %zu more build%s failed", failures->items[0],
+                            failures->count - 1, plural((int64_t)failures->count - 1));
+    if (failures->count || reader_problem(reader))
+        return failures->count ? failures->items[0] : reader_problem(reader);
+    if (!selection_is_met(selection, inputs->matched, found->releases.count + may_be_empty, run_origin(run),
+                          &error))
         return arena_text(run->memory, error.text);
     if (found->unreadable.count)
         return words_prose(run->memory, &found->unreadable, MOST_NAMED);
     return reader->record_cut ? "the record is cut short" : NULL;
 }
 
-static bool lint(Run *run, ReleaseSet *set, ExitStatus *status)
+static void add_omissions(const Run *run, LintFindings *found, const BuiltCluster *cluster)
+{
+    EACH (omission, cluster->omissions)
+        PUSH_IN(run->memory, found->omissions, *omission);
+}
+
+static void diagnose_all(const Run *run, const LintInputs *inputs, const LintReport *report)
+{
+    enum { MOST_FAILURES = 5 };
+    const Words *failures = &inputs->repositories.failures;
+    lint_inputs_note_templates(run, inputs);
+    EACH (complaint, report->found->complaints)
+        diagnose("%s", *complaint);
+    if (report->problem)
+        diagnose("%s", report->problem);
+    for (size_t i = 1; i < failures->count && (report->verbose || i < MOST_FAILURES); i++)
+        diagnose("%s", failures->items[i]);
+}
+
+static bool lint(Run *run, LintInputs *inputs, ExitStatus *status)
 {
     const Arguments *arguments = run->arguments;
-    bool *matched = ARENA_NEW(run->memory, bool, run->criteria.selection.names.count);
-    Reader reader = {.memory = run->memory,
-                     .receiver = release_set_receiver(set),
-                     .helm_secrets = release_set_secret_handler(set),
-                     .from_server = set->live,
-                     .wants_lines = !set->live,
-                     .manifests_only = true,
-                     .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
-    Words disabled;
-    if (!read_disabled(run, &disabled) || !read_releases(run, set, &reader) ||
-        !charts_read_rendered(run, set) || !charts_attach(run, set, matched))
+    if (!lint_inputs_read(run, inputs))
         return false;
-    LintFindings found = lint_find(set, &disabled);
+    LintFindings found = lint_find(&inputs->set, &inputs->settings.disabled, &run->criteria.selection);
+    EACH (cluster, inputs->repositories.clusters)
+        add_omissions(run, &found, *cluster);
+    add_omissions(run, &found, &inputs->set.alone);
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
     LintReport report = {.found = &found,
                          .memory = run->memory,
                          .origin = run_origin(run),
-                         .problem = find_problem(run, &reader, &found, matched),
+                         .problem = find_problem(run, inputs, &found),
                          .fail_on =
                              threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
-                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS)};
-    if (report.problem && !found.releases.count)
+                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
+                         .verbose = has_switch(arguments, OPTION_VERBOSE)};
+    if (report.problem && !found.releases.count && !found.omissions.count)
         return FAIL(&run->error, "%s", report.problem);
     *status = outputs_write(run, NULL, &report)
                   ? exit_status_for(lint_conclusion(&found, report.fail_on, report.strict), report.problem)
                   : refuse(&run->error);
-    EACH (complaint, found.complaints)
-        diagnose("%s", *complaint);
-    if (report.problem)
-        diagnose("%s", report.problem);
+    /* A failed build may hide any number of findings, so the ones that were made don't stand for the whole.
+     */
+    if (inputs->repositories.failures.count)
+        *status = EXIT_CANNOT_JUDGE;
+    diagnose_all(run, inputs, &report);
     return true;
 }
 
@@ -91,10 +88,12 @@ ExitStatus lint_main(const Arguments *arguments)
     }
     Run run;
     ExitStatus status = EXIT_CANNOT_JUDGE;
-    bool ok = run_begin(&run, arguments);
-    ReleaseSet set = {.live = !run.files.count,
-                      .default_retry_on_failure = has_switch(arguments, OPTION_DEFAULT_RETRY)};
-    ok = ok && lint(&run, &set, &status);
-    release_set_free(&set);
+    Arguments configured = *arguments;
+    LintInputs inputs = {.settings.values = cJSON_CreateObject()};
+    Error config_error;
+    bool is_configured = config_apply(&configured, inputs.settings.values, &config_error);
+    bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
+              lint(&run, &inputs, &status);
+    lint_inputs_free(&inputs);
     return run_end(&run, ok, status);
 }

@@ -52,6 +52,7 @@ static UsedFiles files_in_use(const Run *run)
     add_descriptor(arena, &used, STDERR_FILENO, "standard error");
     add_paths(arena, &used, &values[OPTION_FILE], "an input of -f");
     add_paths(arena, &used, &values[OPTION_LOGS], "an input of --logs");
+    add_paths(arena, &used, &values[OPTION_VALUES], "an input of --values");
     Words charts = {0};
     EACH (value, values[OPTION_RENDERED])
         if (strchr(*value, '='))

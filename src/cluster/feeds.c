@@ -9,13 +9,15 @@ enum { MOST_LISTS_AT_ONCE = 8, DOUBLINGS = 5, DOUBLINGS_WHEN_CATCHING_UP = 2 };
 #define FIRST_BACKOFF (SECOND / 4)
 
 static const struct {
-    const char *noun, *name, *filter;
+    const char *noun, *api, *name, *filter;
 } resources[] = {
-    [RESOURCE_RELEASES] = {"HelmReleases", "helmreleases", ""},
-    [RESOURCE_EVENTS] = {"Events", "events", "&fieldSelector=involvedObject.kind%3DHelmRelease"},
-    [RESOURCE_HELM_SECRETS] = {"Helm's Secrets", "secrets",
+    [RESOURCE_RELEASES] = {"HelmReleases", NULL, "helmreleases", ""},
+    [RESOURCE_EVENTS] = {"Events", "api/v1", "events", "&fieldSelector=involvedObject.kind%3DHelmRelease"},
+    [RESOURCE_HELM_SECRETS] = {"Helm's Secrets", "api/v1", "secrets",
                                "&fieldSelector=type%3Dhelm.sh%2Frelease.v1"
                                "&labelSelector=owner%3Dhelm%2Cstatus%21%3Dsuperseded"},
+    [RESOURCE_CONTROLLERS] = {"helm-controller's Deployments", "apis/apps/v1", "deployments",
+                              "&labelSelector=app.kubernetes.io%2Fcomponent%3Dhelm-controller"},
 };
 
 void feeds_add(Feeds *feeds, Resource resource, const char *namespace)
@@ -32,7 +34,7 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
     const char *api =
         feed->resource == RESOURCE_RELEASES
             ? arena_format(&arena, "apis/" HELM_GROUP "/%s", quote_for_url(&arena, cluster->version, ""))
-            : "api/v1";
+            : resources[feed->resource].api;
     const char *scope =
         *feed->namespace ? arena_format(&arena, "/namespaces/%s", quote_for_url(&arena, feed->namespace, ""))
                          : "";

@@ -150,6 +150,9 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
             PUSH_IN(arena, reader->unreadable, arena_format(arena, "%s (%s)", entry->path, entry->obstacle));
             continue;
         }
+        if (reader->already_read.holds &&
+            reader->already_read.holds(reader->already_read.context, entry->path))
+            continue;
         size_t before = reader->objects + reader->evidence;
         FileOutcome outcome = FILE_TEMPLATE;
         if (!is_in_a_charts_templates(arena, entry->path))
@@ -159,6 +162,9 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
         if (outcome != FILE_READ || reader->objects + reader->evidence == before)
             PUSH_IN(arena, *(outcome == FILE_TEMPLATE ? &templates : &others), entry->path);
     }
-    note_skipped(arena, folder, &templates, &others);
+    EACH (template, templates)
+        PUSH_IN(arena, reader->templates, *template);
+    if (!reader->manifests_only)
+        note_skipped(arena, folder, &templates, &others);
     return true;
 }

@@ -31,6 +31,10 @@ static bool take_release(Reader *reader, const cJSON *object, Arrival arrival, c
     Release *release = release_decode(object, &reading);
     if (!release)
         return false;
+    if (reader->wants_lines)
+        release_locate_settings(release, object, place->file);
+    if (reader->wants_whole_specs)
+        release->whole_spec = tree_clone(&release->memory, tree_member(object, "spec"));
     reader->evidence++;
     reader->read_outside_record |= !reader->in_record;
     if (reader->receiver.take_release)
@@ -117,7 +121,9 @@ static bool take_object(Reader *reader, const cJSON *object, Arrival arrival, co
         return reader->helm_secrets.take(reader->helm_secrets.context, object, place, error);
     if (is_one_of(kind, "HelmReleaseList EventList SecretList List"))
         note_page(reader, object, kind);
-    return refuse_api_error(object, place, error);
+    return refuse_api_error(object, place, error) &&
+           (!reader->other_objects.take ||
+            reader->other_objects.take(reader->other_objects.context, object, place, error));
 }
 
 static bool take_frame(Reader *reader, const cJSON *frame, const Place *place, Error *error)

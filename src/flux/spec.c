@@ -1,6 +1,4 @@
 /* The spec, with helm-controller's defaults, and what it means for a failed action. */
-#include <inttypes.h>
-
 #include "decode.h"
 
 #define DEFAULT_TIMEOUT (5 * MINUTE)
@@ -8,11 +6,6 @@
 static bool is_given(const Field *parent, const char *key)
 {
     return field_member(parent, key).node != NULL;
-}
-
-static size_t first_line(const cJSON *preferred, const cJSON *otherwise)
-{
-    return tree_line(preferred ? preferred : otherwise);
 }
 
 static Policy decode_policy(const Field *spec, Action action)
@@ -38,8 +31,6 @@ static Policy decode_policy(const Field *spec, Action action)
         .last_failure_given = is_given(&remediation, "remediateLastFailure"),
         .remedy_given = *remedy != '\0',
         .strategy_given = strategy.node != NULL,
-        .line = first_line(remediation.node, block.node),
-        .timeout_line = first_line(tree_member(block.node, "timeout"), tree_member(spec->node, "timeout")),
     };
 }
 
@@ -67,7 +58,7 @@ void decode_spec(Release *release, const Field *root)
         .replace = field_flag(&install, "replace", false),
         .keep_history = field_flag(&uninstall, "keepHistory", false),
         .hooks_disabled = field_flag(&uninstall, "disableHooks", false),
-        .keep_history_line = tree_line(tree_member(uninstall.node, "keepHistory")),
+        .wait_strategy_given = is_given(&spec, "waitStrategy"),
     };
     Field depends_on = field_array(&spec, "dependsOn");
     EACH_CHILD (element, depends_on.node) {
@@ -93,33 +84,4 @@ Remedy policy_remedy(const Policy *policy)
 {
     bool remediates = !policy->retry_on_failure && (policy->retries != 0 || policy->remediate_last_failure);
     return remediates ? policy->remedy : REMEDY_NONE;
-}
-
-static void add_retry_block(Arena *arena, Words *lines, const Spec *spec, Action action)
-{
-    const Policy *policy = policy_for(spec, action);
-    PUSH_IN(arena, *lines, arena_format(arena, "  %s:", action_name(action)));
-    PUSH_IN(arena, *lines, "    strategy:");
-    PUSH_IN(arena, *lines, "      name: RetryOnFailure");
-    /* A release that is absent or out of sync still consults `retries`. */
-    bool names_remedy = action == ACTION_UPGRADE && policy->remedy_given;
-    if (policy->retries_given || policy->last_failure_given || names_remedy)
-        PUSH_IN(arena, *lines, "    remediation:");
-    if (policy->retries_given)
-        PUSH_IN(arena, *lines, arena_format(arena, "      retries: %" PRId64, policy->retries));
-    if (policy->last_failure_given)
-        PUSH_IN(arena, *lines,
-                arena_format(arena, "      remediateLastFailure: %s",
-                             policy->remediate_last_failure ? "true" : "false"));
-    if (names_remedy)
-        PUSH_IN(arena, *lines, arena_format(arena, "      strategy: %s", remedy_name(policy->remedy)));
-}
-
-Words policy_retry_fix(Arena *arena, const Spec *spec)
-{
-    Words lines = {0};
-    PUSH_IN(arena, lines, "spec:");
-    add_retry_block(arena, &lines, spec, ACTION_INSTALL);
-    add_retry_block(arena, &lines, spec, ACTION_UPGRADE);
-    return lines;
 }

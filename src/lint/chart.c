@@ -8,11 +8,6 @@ void chart_add_loss(Chart *chart, Loss loss)
     PUSH_IN(&chart->memory, chart->losses, loss);
 }
 
-static const char *annotation(const cJSON *object, const char *key)
-{
-    return tree_text(tree_member(tree_at(object, "metadata.annotations"), key), "");
-}
-
 static bool is_custom(const cJSON *object)
 {
     const char *version = tree_text(object, "apiVersion"), *slash = strchr(version, '/');
@@ -52,20 +47,15 @@ static Loss loss_of_object(const cJSON *object, const char *kind)
     return (Loss){0};
 }
 
-static bool is_from_crds_folder(const ChartReader *reader, size_t line)
-{
-    size_t passed = 0;
-    EACH (edge, reader->crds_folder_lines)
-        passed += *edge <= line;
-    return passed % 2;
-}
-
 static bool take_child(Chart *chart, const cJSON *object, const Place *place, Error *error)
 {
     Release *child = release_decode(object, &(Reading){.place = place, .error = error});
-    if (child)
-        PUSH_IN(&chart->memory, chart->children, child);
-    return child != NULL;
+    if (!child)
+        return false;
+    release_locate_settings(child, object, place->file);
+    child->whole_spec = tree_clone(&child->memory, tree_member(object, "spec"));
+    PUSH_IN(&chart->memory, chart->children, child);
+    return true;
 }
 
 static bool take(void *context, const cJSON *object, const Place *place, Error *error)
@@ -74,15 +64,15 @@ static bool take(void *context, const cJSON *object, const Place *place, Error *
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
     const char *label = arena_format(tree_arena(), "%s/%s", kind, tree_text(object, "metadata.name"));
-    reader->documents++;
-    reader->objects += *kind != '\0';
+    EACH_CHILD (item, ends_with(kind, "List") ? tree_member(object, "items") : NULL)
+        if (!take(reader, item, &(Place){place->file, GREATER(tree_line(item), place->line), false}, error))
+            return false;
     hooks_note(reader, object, label);
-    /* Helm deletes neither hooks nor what is in crds/. */
-    if (*annotation(object, "helm.sh/hook") || is_from_crds_folder(reader, place->line))
+    if (*object_annotation(object, "helm.sh/hook"))
         return true;
     if (is_release(object))
         return take_child(chart, object, place, error);
-    if (strcasestr(annotation(object, "helm.sh/resource-policy"), "keep"))
+    if (strcasestr(object_annotation(object, "helm.sh/resource-policy"), "keep"))
         return true;
     Loss loss = loss_of_object(object, kind);
     if (loss.kinds)
@@ -99,7 +89,8 @@ bool chart_read_manifests(ChartReader *reader, const char *name, const char *tex
                           Error *error)
 {
     return input_read_bytes(name, text, length,
-                            &(ObjectHandler){.take = take, .context = reader, .wants_lines = true}, error);
+                            &(ObjectHandler){.take = take, .context = reader, .keeps_lists_whole = true},
+                            error);
 }
 
 void chart_finish(ChartReader *reader)
@@ -109,31 +100,16 @@ void chart_finish(ChartReader *reader)
     arena_free(&reader->scratch);
 }
 
-/* `helm template --include-crds` marks each file only by a comment: "# Source: chart/crds/a.yaml". */
-static void find_crds_folders(ChartReader *reader, const char *text)
-{
-    for (size_t line = 1; *text; line++) {
-        size_t length = strcspn(text, "\n");
-        if (after(text, "# Source: ")) {
-            const char *path = arena_slice(&reader->scratch, text, length);
-            bool in_crds = strstr(path, "/crds/") && !strstr(path, "/templates/");
-            if (in_crds != reader->crds_folder_lines.count % 2)
-                PUSH_IN(&reader->scratch, reader->crds_folder_lines, line);
-        }
-        text += length + (text[length] == '\n');
-    }
-}
-
-Chart *chart_from_rendered(const char *name, const char *text, size_t length, Error *error)
+Chart *chart_from_objects(const RenderedObjects *objects, Error *error)
 {
     ChartReader reader = {.chart = xcalloc(1, sizeof(Chart))};
     reader.chart->name = "";
-    find_crds_folders(&reader, text);
-    bool ok =
-        chart_read_manifests(&reader, name, text, length, error) &&
-        (reader.objects || !reader.documents ||
-         FAIL(error, "%s holds no Kubernetes object; --rendered takes what helm template prints", name));
+    ArenaMark mark = arena_mark(tree_arena());
+    bool ok = true;
+    EACH (rendered, *objects)
+        ok = ok && take(&reader, rendered->object, &rendered->place, error);
     chart_finish(&reader);
+    arena_rewind(tree_arena(), mark);
     if (ok)
         return reader.chart;
     chart_free(reader.chart);

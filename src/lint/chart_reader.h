@@ -21,11 +21,9 @@ typedef struct {
 typedef struct {
     Chart *chart;
     Arena scratch;
-    size_t documents, objects;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
     Map deleters; /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to the LossKinds that it deletes */
-    LIST_OF(size_t) crds_folder_lines; /* pairs: where the files of crds/ start and end */
 } ChartReader;
 
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,

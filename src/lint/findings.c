@@ -7,7 +7,9 @@ static int by_place(const void *first, const void *second)
     const Place *here = &a->release->place, *there = &b->release->place;
     int order = strcmp(here->file ? here->file : "", there->file ? there->file : "");
     order = order || !here->file ? order : ORDER(here->line, there->line);
-    return order ? order : strcmp(a->key, b->key);
+    order = order ? order : strcmp(a->key, b->key);
+    return order ? order
+                 : strcmp(a->cluster->name ? a->cluster->name : "", b->cluster->name ? b->cluster->name : "");
 }
 
 /* "RULE[,RULE]: reason" */
@@ -38,7 +40,8 @@ static int worst_first(const void *first, const void *second)
     return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
 }
 
-static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled)
+static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled,
+                          bool is_ignored)
 {
     if (node->release->unreadable) {
         PUSH_IN(&set->memory, found->unreadable, node->release->unreadable);
@@ -50,8 +53,7 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *nod
         Finding finding = {.rule = rule, .node = node, .severity = rule->severity};
         if (!rule->check(set, node, &finding))
             continue;
-        finding.line = GREATER(finding.line ? finding.line : node->release->place.line, 1);
-        if (words_contain(disabled, rule->id) || words_contain(&ignored, rule->id))
+        if (is_ignored || words_contain(disabled, rule->id) || words_contain(&ignored, rule->id))
             found->silenced++;
         else
             PUSH_IN(&set->memory, found->findings, finding);
@@ -60,7 +62,7 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *nod
         list_sort(found->findings.items + first, found->findings.count - first, sizeof(Finding), worst_first);
 }
 
-LintFindings lint_find(ReleaseSet *set, const Words *disabled)
+LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *selection)
 {
     LintFindings found = {0};
     EACH (node, set->nodes)
@@ -68,7 +70,8 @@ LintFindings lint_find(ReleaseSet *set, const Words *disabled)
             PUSH_IN(&set->memory, found.releases, *node);
     SORT(found.releases, by_place);
     EACH (node, found.releases)
-        check_release(set, &found, *node, disabled);
+        check_release(set, &found, *node, disabled,
+                      selection_ignores(selection, (*node)->key, (*node)->release->name));
     return found;
 }
 
@@ -85,5 +88,6 @@ Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool str
     EACH (finding, found->findings)
         if (finding->severity >= fail_on)
             return CONCLUSION_FOUND;
-    return strict && lint_unchecked_charts(found) ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
+    return strict && (lint_unchecked_charts(found) || found->omissions.count) ? CONCLUSION_UNDECIDED
+                                                                              : CONCLUSION_PASSED;
 }

@@ -64,7 +64,7 @@ static void add_losses(LintRelease *node, bool by_hook)
     }
 }
 
-static void add_chart_losses(LintRelease *node)
+static void add_chart_losses(Arena *arena, LintRelease *node)
 {
     TeardownLosses *losses = &node->losses;
     /* Hooks come first, or a chart's many CRDs would crowd them out of the sample. */
@@ -73,6 +73,10 @@ static void add_chart_losses(LintRelease *node)
     add_losses(node, false);
     EACH (name, node->chart->not_judged)
         short_list_add(&losses->not_judged, *name, node->key);
+    /* Such values may turn on a volume. */
+    EACH (source, node->unknown_sources)
+        short_list_add(&losses->unseen, arena_format(arena, "what the values in %s change", *source),
+                       node->key);
 }
 
 static void sum_losses(ReleaseSet *set, LintRelease *node)
@@ -82,7 +86,7 @@ static void sum_losses(ReleaseSet *set, LintRelease *node)
     if (cni)
         short_list_add(&losses->cni, cni, node->key);
     if (node->chart)
-        add_chart_losses(node);
+        add_chart_losses(&set->memory, node);
     else
         short_list_add(&losses->unseen, node->why_unchecked, node->key);
     EACH (child, node->children) {

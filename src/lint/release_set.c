@@ -4,20 +4,48 @@
 #include "remguard/family.h"
 #include "remguard/lint.h"
 
-static LintRelease *add_node(ReleaseSet *set, const Release *release, const char *namespace)
+static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, const char *namespace,
+                               const char *name)
+{
+    return arena_format(&set->memory, "%p %s/%s", (const void *)cluster, namespace, name);
+}
+
+static void index_node(ReleaseSet *set, LintRelease *node)
+{
+    const char *key = cluster_key(set, node->cluster, node->namespace, node->release->name);
+    node->namesake = map_get(&set->by_key, key);
+    map_put(&set->by_key, key, node);
+}
+
+static LintRelease *add_node(ReleaseSet *set, BuiltCluster *cluster, const Release *release,
+                             const char *namespace)
 {
     LintRelease *node = ARENA_NEW(&set->memory, LintRelease, 1);
-    node->release = release;
-    node->namespace = namespace;
-    node->key = reference_text(&set->memory, namespace, release->name);
-    map_put(&set->by_key, node->key, node);
+    *node = (LintRelease){.release = release,
+                          .namespace = namespace,
+                          .key = reference_text(&set->memory, namespace, release->name),
+                          .cluster = cluster};
+    index_node(set, node);
     PUSH_IN(&set->memory, set->nodes, node);
     return node;
 }
 
 LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release)
 {
-    return add_node(set, release, release->namespace);
+    return add_node(set, &set->alone, release, release->namespace);
+}
+
+LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release)
+{
+    LintRelease *node = add_node(set, cluster, release, release->namespace);
+    node->owned = release;
+    return node;
+}
+
+const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart)
+{
+    PUSH_IN(&set->memory, set->charts, chart);
+    return chart;
 }
 
 /* Versions of one object are one; manifests of one name, as in two overlays, are not. */
@@ -32,7 +60,7 @@ static void take_release(void *context, Release *release, Arrival arrival, cJSON
                                    : arena_format(arena, "%s:%zu", release->place.file, release->place.line));
     LintRelease *node = map_get(&set->by_identity, identity);
     if (!node) {
-        node = add_node(set, release, arena_text(arena, release->namespace));
+        node = add_node(set, &set->alone, release, arena_text(arena, release->namespace));
         map_put(&set->by_identity, identity, node);
     }
     node->deleted |= arrival.deleted;
@@ -65,7 +93,7 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
         return true;
     Chart *chart = chart_from_secret(secret, set->live ? NULL : place);
     chart->version = version;
-    PUSH_IN(&set->memory, set->charts, chart);
+    release_set_keep_chart(set, chart);
     map_put(&set->stored_charts, key, chart);
     return true;
 }
@@ -80,15 +108,31 @@ ObjectHandler release_set_secret_handler(ReleaseSet *set)
     return (ObjectHandler){.take = take_secret, .context = set};
 }
 
-void release_set_add_rendering(ReleaseSet *set, Reference release, Chart *chart)
+static size_t shared_start(const char *a, const char *b)
 {
-    PUSH_IN(&set->memory, set->charts, chart);
-    PUSH_IN(&set->memory, set->renderings, (Rendering){release, chart, false});
+    size_t length = 0;
+    while (a && b && a[length] && a[length] == b[length])
+        length++;
+    return length;
 }
 
-static LintRelease *find(ReleaseSet *set, const char *namespace, const char *name)
+/* Files that were read alone may hold one name several times, as for stage and prod. The nearest is meant. */
+static LintRelease *nearest(LintRelease *candidates, const LintRelease *to)
 {
-    return map_get(&set->by_key, reference_text(&set->memory, namespace, name));
+    enum { MOST_COMPARED = 200 };
+    const char *file = to->release->place.file;
+    LintRelease *best = candidates;
+    for (size_t i = 0; candidates && i < MOST_COMPARED; i++, candidates = candidates->namesake)
+        if (shared_start(candidates->release->place.file, file) >
+            shared_start(best->release->place.file, file))
+            best = candidates;
+    return best;
+}
+
+static LintRelease *find_near(ReleaseSet *set, const LintRelease *node, const char *namespace,
+                              const char *name)
+{
+    return nearest(map_get(&set->by_key, cluster_key(set, node->cluster, namespace, name)), node);
 }
 
 static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
@@ -110,27 +154,38 @@ static void drop_deleted(ReleaseSet *set)
             release_free((*node)->owned);
             continue;
         }
-        map_put(&set->by_key, (*node)->key, *node);
+        index_node(set, *node);
         set->nodes.items[kept++] = *node;
     }
     set->nodes.count = kept;
 }
 
+static void link_cluster(ReleaseSet *set, LintRelease *const *nodes, size_t count)
+{
+    FamilyMembers members = {0};
+    for (size_t i = 0; i < count; i++)
+        PUSH(members,
+             (FamilyMember){.key = family_key(&set->memory, nodes[i]->namespace, nodes[i]->release->name),
+                            .release = nodes[i]->release,
+                            .exists = true});
+    family_link(&set->memory, &members);
+    EACH (member, members) {
+        LintRelease *child = nodes[member - members.items];
+        if (member->parent)
+            adopt(set, nearest(nodes[member->parent - members.items], child), child);
+    }
+    free(members.items);
+}
+
 void release_set_link(ReleaseSet *set)
 {
     drop_deleted(set);
-    FamilyMembers members = {0};
-    EACH (node, set->nodes)
-        PUSH(members,
-             (FamilyMember){.key = family_key(&set->memory, (*node)->namespace, (*node)->release->name),
-                            .release = (*node)->release,
-                            .exists = true});
-    family_link(&set->memory, &members);
-    EACH (member, members)
-        if (member->parent)
-            adopt(set, set->nodes.items[member->parent - members.items],
-                  set->nodes.items[member - members.items]);
-    free(members.items);
+    /* The releases of a cluster were added together. */
+    for (size_t start = 0, end = 0; start < set->nodes.count; start = end) {
+        while (end < set->nodes.count && set->nodes.items[end]->cluster == set->nodes.items[start]->cluster)
+            end++;
+        link_cluster(set, set->nodes.items + start, end - start);
+    }
 }
 
 static const LintReleases *awaited_of(const LintRelease *node)
@@ -178,7 +233,7 @@ Words release_set_storage_namespaces(ReleaseSet *set)
     return namespaces;
 }
 
-static const Chart *rendering_for(const ReleaseSet *set, const LintRelease *node)
+static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *node)
 {
     Rendering *best = NULL;
     EACH (rendering, set->renderings) {
@@ -189,7 +244,7 @@ static const Chart *rendering_for(const ReleaseSet *set, const LintRelease *node
         rendering->used = true;
         best = exact || !best ? rendering : best;
     }
-    return best ? best->chart : NULL;
+    return best;
 }
 
 static const char *why_unchecked(const ReleaseSet *set, const LintRelease *node)
@@ -204,40 +259,57 @@ static const char *why_unchecked(const ReleaseSet *set, const LintRelease *node)
     return "Helm has stored no release for it, so its chart is not known";
 }
 
-static void attach_chart(ReleaseSet *set, LintRelease *node)
+static void adopt_children(ReleaseSet *set, LintRelease *node)
 {
-    const Release *release = node->release;
-    node->chart = rendering_for(set, node);
-    if (!node->chart && !(set->live && release->spec.remote))
-        node->chart = map_get(&set->stored_charts, reference_text(&set->memory, storage_namespace(node),
-                                                                  helm_release_name(&set->memory, release)));
-    if (!node->chart) {
-        node->why_unchecked = why_unchecked(set, node);
-        return;
-    }
-    const char *target = *release->spec.target_namespace ? release->spec.target_namespace : node->namespace;
+    const char *target = *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
     EACH (entry, node->chart->children) {
         const Release *child = *entry;
         const char *namespace = *child->namespace ? child->namespace : target;
-        LintRelease *known = find(set, namespace, child->name);
+        LintRelease *known = find_near(set, node, namespace, child->name);
         if (!known && !*child->namespace)
-            known = find(set, "", child->name);
-        adopt(set, node, known ? known : add_node(set, child, namespace));
+            known = find_near(set, node, "", child->name);
+        if (!known) {
+            known = add_node(set, node->cluster, child, namespace);
+            known->depth = node->depth + 1;
+        }
+        known->reached |= node->reached;
+        adopt(set, node, known);
     }
 }
 
-void release_set_attach_charts(ReleaseSet *set)
+static void attach_charts(ReleaseSet *set, size_t from, size_t to, bool reached_only)
+{
+    LintReleases wanted = {0};
+    for (size_t i = from; i < to; i++) {
+        LintRelease *node = set->nodes.items[i];
+        const Release *release = node->release;
+        node->spec = controller_spec(&node->cluster->controller, &release->spec);
+        node->rendering = rendering_for(set, node);
+        if (!node->rendering && !(set->live && release->spec.remote))
+            node->chart =
+                map_get(&set->stored_charts, reference_text(&set->memory, storage_namespace(node),
+                                                            helm_release_name(&set->memory, release)));
+        if (!node->chart && release->whole_spec && (node->reached || !reached_only))
+            PUSH_IN(&set->memory, wanted, node);
+    }
+    if (set->supplier.supply)
+        set->supplier.supply(set->supplier.context, &wanted);
+    for (size_t i = from; i < to; i++) {
+        LintRelease *node = set->nodes.items[i];
+        if (!node->chart && !node->why_unchecked && node->rendering)
+            node->chart = node->rendering->chart;
+        if (node->chart)
+            adopt_children(set, node);
+        else if (!node->why_unchecked)
+            node->why_unchecked = why_unchecked(set, node);
+    }
+}
+
+void release_set_attach_charts(ReleaseSet *set, bool reached_only)
 {
     /* The list grows as children are found. */
-    for (size_t i = 0; i < set->nodes.count; i++) {
-        LintRelease *node = set->nodes.items[i];
-        node->spec = node->release->spec;
-        node->spec.install.retry_on_failure |=
-            set->default_retry_on_failure && !node->spec.install.strategy_given;
-        node->spec.upgrade.retry_on_failure |=
-            set->default_retry_on_failure && !node->spec.upgrade.strategy_given;
-        attach_chart(set, node);
-    }
+    for (size_t from = 0, to = 0; (to = set->nodes.count) > from; from = to)
+        attach_charts(set, from, to, reached_only);
 }
 
 void release_set_free(ReleaseSet *set)
@@ -248,6 +320,7 @@ void release_set_free(ReleaseSet *set)
         chart_free(*chart);
     map_free(&set->by_key);
     map_free(&set->by_identity);
+    map_free(&set->alone.objects);
     map_free(&set->stored_charts);
     arena_free(&set->memory);
 }

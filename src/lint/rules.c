@@ -28,18 +28,27 @@ static bool loses_nothing(const TeardownLosses *losses)
     return !losses->kinds && !losses->cni.total && !losses->unseen.total;
 }
 
-static size_t teardown_line(const Spec *spec)
+/* The setting that makes an action remediate, or else its block. */
+static Place remediation_origin(Arena *arena, const LintRelease *node, Action action)
 {
-    return uninstalls(&spec->install) ? spec->install.line : spec->upgrade.line;
+    const Policy *policy = policy_for(&node->spec, action);
+    const char *field = policy->retries ? "retries" : "remediateLastFailure", *block = action_name(action);
+    if (action == ACTION_UPGRADE && policy->remedy == REMEDY_UNINSTALL)
+        field = "strategy";
+    return release_origin(node->release,
+                          arena_format(arena, "%s.remediation.%s %s install", block, field, block));
 }
 
-static bool fix_by_retrying(ReleaseSet *set, const LintRelease *node, Finding *finding, size_t line,
-                            const char *message)
+static Place teardown_origin(Arena *arena, const LintRelease *node)
 {
-    finding->line = line;
+    return remediation_origin(arena, node, uninstalls(&node->spec.install) ? ACTION_INSTALL : ACTION_UPGRADE);
+}
+
+static bool advise_retrying(ReleaseSet *set, Finding *finding, Place place, const char *message)
+{
+    finding->place = place;
     finding->message = message;
-    finding->fix = policy_retry_fix(&set->memory, &node->spec);
-    finding->cost = RETRY_FIX_COST;
+    finding->fix = fix_by_retrying(&set->memory, &finding->node->spec);
     return true;
 }
 
@@ -67,7 +76,9 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
         outcome = "; what that deletes was not checked";
     }
     losses_add_unchecked(arena, &finding->details, node);
-    return fix_by_retrying(set, node, finding, policy->line,
+    finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
+                                    action_name(action), duration_text(policy->timeout).text);
+    return advise_retrying(set, finding, remediation_origin(arena, node, action),
                            arena_format(arena, "an %s that fails or takes over %s is uninstalled%s%s%s",
                                         action_name(action), duration_text(policy->timeout).text,
                                         is_endless(policy) ? " and tried again without end" : "",
@@ -93,8 +104,8 @@ static bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding
     };
     const Spec *spec = &node->spec;
     return retries_install_only(spec) &&
-           fix_by_retrying(
-               set, node, finding, spec->upgrade.line ? spec->upgrade.line : spec->install.line,
+           advise_retrying(
+               set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
                arena_format(&set->memory, "a failed install is retried as an upgrade, whose failure %s%s",
                             endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec)));
 }
@@ -106,7 +117,7 @@ static bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Findin
         return false;
     if (loses_nothing(&node->losses))
         finding->severity = SEVERITY_NOTE;
-    return fix_by_retrying(set, node, finding, spec->upgrade.line,
+    return advise_retrying(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
                            "an upgrade that keeps failing is rolled back and tried again without end");
 }
 
@@ -119,12 +130,10 @@ static bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Find
         Chain chain = policy->waits ? longest_chain(set, node, action) : (Chain){0};
         if (chain.time <= policy->timeout)
             continue;
-        if (!finding->fix.count)
-            PUSH_IN(arena, finding->fix, "spec:");
-        PUSH_IN(arena, finding->fix, arena_format(arena, "  %s:", action_name(action)));
+        const char *timeout = arena_format(arena, "%s.timeout", action_name(action));
         /* The parent has its own objects to apply first. */
         Duration enough = (chain.time + chain.time / 10) / MINUTE * MINUTE + MINUTE;
-        PUSH_IN(arena, finding->fix, arena_format(arena, "    timeout: %s", duration_text(enough).text));
+        fix_add(arena, &finding->fix, timeout, arena_text(arena, duration_text(enough).text));
         Remedy remedy = policy_remedy(policy);
         if (finding->message && (remediates || remedy == REMEDY_NONE))
             continue;
@@ -132,14 +141,15 @@ static bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Find
                                               [REMEDY_ROLLBACK] = "gets it rolled back in an",
                                               [REMEDY_UNINSTALL] = "gets it torn down in an"};
         remediates = remedy != REMEDY_NONE;
-        finding->line = policy->timeout_line ? policy->timeout_line : policy->line;
+        finding->place =
+            release_origin(node->release, arena_format(arena, "%s timeout %s", timeout, action_name(action)));
         finding->message =
             arena_format(arena, "it waits %s for %s, which may take %s, so a child that is only slow %s %s",
                          duration_text(policy->timeout).text, chain.text, duration_text(chain.time).text,
                          endings[remedy], action_name(action));
     }
     finding->severity = remediates ? SEVERITY_WARNING : SEVERITY_NOTE;
-    finding->cost = "a release that is really broken is reported later";
+    finding->fix.cost = "a release that is really broken is reported later";
     return finding->message != NULL;
 }
 
@@ -162,20 +172,21 @@ static bool check_never_reinstalled(ReleaseSet *set, LintRelease *node, Finding 
             "its failed install is retried as an upgrade, which uninstalls it with no install retry left");
     if (!reasons.count)
         return false;
-    fix_by_retrying(set, node, finding, name_in_use ? spec->keep_history_line : teardown_line(spec),
+    advise_retrying(set, finding,
+                    name_in_use ? release_origin(node->release, "uninstall.keepHistory")
+                                : teardown_origin(arena, node),
                     arena_format(arena, "after a teardown the release stays away, since %s",
                                  words_prose(arena, &reasons, reasons.count)));
     if (name_in_use && reasons.count == 1) {
-        finding->fix = words_split(arena, "spec:\n  install:\n    replace: true", "\n");
-        finding->cost = "the teardown itself still happens";
+        finding->fix = (Fix){.cost = "the teardown itself still happens"};
+        fix_add(arena, &finding->fix, "install.replace", "true");
     } else if (last_failure && reasons.count == 1) {
-        finding->fix = words_split(arena,
-                                   arena_format(arena,
-                                                "spec:\n  install:\n    remediation:\n      retries: %" PRId64
-                                                "\n      remediateLastFailure: false",
-                                                install->retries),
-                                   "\n");
-        finding->cost = "the last failed install is left in place";
+        finding->place = release_origin(node->release, "install.remediation.remediateLastFailure");
+        finding->fix = (Fix){.cost = "the last failed install is left in place"};
+        PUSH_IN(
+            arena, finding->fix.edits,
+            (Edit){"install.remediation.retries", arena_format(arena, "%" PRId64, install->retries), true});
+        fix_add(arena, &finding->fix, "install.remediation.remediateLastFailure", "false");
     }
     return true;
 }
@@ -192,8 +203,8 @@ static bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *findi
     if (!can_be_torn_down(&node->spec) || !node->losses.cni.total)
         return false;
     short_list_add_lines(&set->memory, &finding->details, node, &node->losses.cni, "");
-    return fix_by_retrying(
-        set, node, finding, teardown_line(&node->spec),
+    return advise_retrying(
+        set, finding, teardown_origin(&set->memory, node),
         arena_format(&set->memory,
                      "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
                      trigger(&node->spec)));
@@ -210,7 +221,7 @@ static bool check_destroys_data(ReleaseSet *set, LintRelease *node, Finding *fin
     losses_add_lines(arena, &losses, node);
     /* The first belongs to the sentence, as the ground that it stands on. */
     finding->details = (Words){losses.items + 1, losses.count - 1, 0};
-    return fix_by_retrying(set, node, finding, teardown_line(&node->spec),
+    return advise_retrying(set, finding, teardown_origin(&set->memory, node),
                            arena_format(arena, "%s destroys %s: %s", trigger(&node->spec),
                                         loss_names(arena, node->losses.kinds), losses.items[0]));
 }
@@ -222,35 +233,36 @@ static const Rule rules[] = {
     {"install-uninstalls", SEVERITY_WARNING, "A failed install would be uninstalled",
      "Install remediation uninstalls the release, which runs its delete hooks. A note where the chart and "
      "its children's were seen and nothing would be lost.",
-     RETRY_HELP, check_install_uninstalls},
+     RETRY_HELP, "are uninstalled if an install fails or is too slow", check_install_uninstalls},
     {"upgrade-uninstalls", SEVERITY_WARNING, "A failed upgrade would be uninstalled",
      "The upgrade's remediation strategy is uninstall, which removes a release that worked. A note where the "
      "chart and its children's were seen and nothing would be lost.",
-     RETRY_HELP, check_upgrade_uninstalls},
+     RETRY_HELP, "are uninstalled if an upgrade fails or is too slow", check_upgrade_uninstalls},
     {"retry-install-only", SEVERITY_WARNING, "RetryOnFailure is on install but not on upgrade",
      "A failed install is retried as an upgrade, under the upgrade's policy.", RETRY_HELP,
-     check_retry_install_only},
+     "retry a failed install as an upgrade, which is not retried", check_retry_install_only},
     {"endless-remediation", SEVERITY_WARNING, "Unlimited retries each uninstall or roll back",
      "Negative retries never run out. A note where nothing would be lost. Where a rule above has the same "
      "fix, that one is reported and says \"without end\".",
-     RETRY_HELP, check_endless_remediation},
+     RETRY_HELP, "roll back and try again without end", check_endless_remediation},
     {"child-outlasts-parent", SEVERITY_WARNING, "A parent allows less time than its children may take",
      "From helm-controller 1.5 a parent waits for its child releases, and those chained by dependsOn add up. "
      "A note where the parent doesn't remediate.",
-     "Raise the parent's timeout above its children's.", check_child_outlasts_parent},
+     "Raise the parent's timeout above its children's.", "allow less time than their children may take",
+     check_child_outlasts_parent},
     {"never-reinstalled", SEVERITY_ERROR, "After a teardown the release can't come back",
      "It has keepHistory without install.replace, or finite install retries with remediateLastFailure, or a "
      "retried install whose upgrade uninstalls with no install retries.",
      "Set install.replace, drop remediateLastFailure, or retry both actions in place.",
-     check_never_reinstalled},
+     "stay away after a teardown", check_never_reinstalled},
     {"teardown-removes-cni", SEVERITY_ERROR, "A teardown would remove a CNI",
      "The release can be torn down, and it or a child is a CNI, by its chart or release name or by a "
      "DaemonSet that mounts the CNI folders.",
-     RETRY_HELP, check_removes_cni},
+     RETRY_HELP, "remove a CNI in a teardown", check_removes_cni},
     {"teardown-destroys-data", SEVERITY_ERROR, "A teardown would delete something that doesn't come back",
      "The release can be torn down, and its hooks, its own objects or its children's lose volumes, CRDs, "
      "namespaces, other HelmReleases or custom resources. A warning where only Secrets are lost.",
-     RETRY_HELP, check_destroys_data},
+     RETRY_HELP, "lose data in a teardown", check_destroys_data},
 };
 
 const Rules lint_rules = {rules, COUNT_OF(rules)};

@@ -1,6 +1,7 @@
 /* The text of `explain`: what happened, how we know, and what to change. */
 #include <inttypes.h>
 
+#include "remguard/fix.h"
 #include "remguard/report.h"
 #include "remguard/text.h"
 
@@ -223,10 +224,11 @@ static void print_prevention(const Screen *screen, const Report *report, const R
         say_line(screen, PLAIN, "  Nothing more: both actions now have the strategy RetryOnFailure.");
         return;
     }
-    Words fix = policy_retry_fix(report->memory, spec);
-    EACH (line, fix)
+    Fix fix = fix_by_retrying(report->memory, spec);
+    Words lines = fix_yaml(report->memory, &fix, true);
+    EACH (line, lines)
         say_line(screen, GREEN, "  %s", *line);
-    say_line(screen, PLAIN, "  Cost: " RETRY_FIX_COST ".");
+    say_line(screen, PLAIN, "  Cost: %s.", fix.cost);
     if (result->timed_out)
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
 }

@@ -5,6 +5,8 @@
 static const char *group_of(Arena *arena, const LintRelease *node)
 {
     const Place *place = &node->release->place;
+    if (node->cluster->name)
+        return arena_format(arena, "%s (%s in %s)", node->key, place->file, node->cluster->name);
     return place->file ? arena_format(arena, "%s (%s:%zu)", node->key, place->file, place->line) : node->key;
 }
 
@@ -12,14 +14,14 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
 {
     static const Level levels[] = {
         [SEVERITY_NOTE] = LEVEL_NOTE, [SEVERITY_WARNING] = LEVEL_WARNING, [SEVERITY_ERROR] = LEVEL_ERROR};
-    Place place = finding_place(finding);
+    Place place = finding->place;
     return (Row){
         .group = group_of(report->memory, finding->node),
         .name = finding->rule->id,
         .subject = finding->node->key,
         .label = arena_format(report->memory, "%s %s", severity_name(finding->severity), finding->rule->id),
         .message = finding->message,
-        .details = finding->details,
+        .details = finding_details(report->memory, finding),
         .fix = finding_fix(report->memory, finding),
         .place = place.file && !equal(place.file, STANDARD_INPUT_NAME) ? place : (Place){0},
         .level = levels[finding->severity],
@@ -27,19 +29,37 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     };
 }
 
+static Row unchecked_row(const LintReport *report, Row row, const char *reason)
+{
+    row.message = arena_format(report->memory, "not checked: %s", reason);
+    row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
+    row.conclusion = report->strict ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
+    return row;
+}
+
 static Row row_of_chart(const LintReport *report, const LintRelease *node)
 {
-    Row row = {.group = group_of(report->memory, node),
+    Arena *arena = report->memory;
+    Row row = {.group = group_of(arena, node),
                .name = "chart",
                .subject = node->key,
                .label = "chart",
                .message = "checked"};
-    if (node->chart)
-        return row;
-    row.message = arena_format(report->memory, "not checked: %s", node->why_unchecked);
-    row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
-    row.conclusion = report->strict ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
-    return row;
+    if (unknown_values_text(arena, node))
+        PUSH_IN(arena, row.details,
+                arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, node)));
+    if (is_judged_alone(node))
+        PUSH_IN(arena, row.details, "judged alone, as no cluster's build reaches it");
+    return node->chart ? row : unchecked_row(report, row, node->why_unchecked);
+}
+
+static Row row_of_omission(const LintReport *report, const Omission *omission)
+{
+    const char *subject = omission_subject(report->memory, omission);
+    const char *group =
+        omission->cluster ? arena_format(report->memory, "%s (in %s)", subject, omission->cluster) : subject;
+    return unchecked_row(report, (Row){.group = group, .name = "build", .subject = subject, .label = "build"},
+                         omission->reason);
 }
 
 RowReport rows_of_lint(const LintReport *report)
@@ -49,6 +69,8 @@ RowReport rows_of_lint(const LintReport *report)
         PUSH_IN(report->memory, table.rows, row_of_finding(report, finding));
     EACH (node, report->found->releases)
         PUSH_IN(report->memory, table.rows, row_of_chart(report, *node));
+    EACH (omission, report->found->omissions)
+        PUSH_IN(report->memory, table.rows, row_of_omission(report, omission));
     if (report->problem)
         rows_add_problem(report->memory, &table, report->problem);
     return table;

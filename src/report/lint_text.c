@@ -1,41 +1,31 @@
-/* The text of `lint`, and the wording that its other formats share. */
+/* The text of `lint`: the worst first, by rule and by place, and each fix once. */
 #include "remguard/lint_report.h"
 
-enum { MOST_RELEASES_NAMED = 5 };
+enum { MOST_NAMED = 3, MOST_DETAILS = 2, MOST_FIXES = 3, MOST_REASONS = 4 };
+static const size_t most_lines[] = {[SEVERITY_NOTE] = 2, [SEVERITY_WARNING] = 4, [SEVERITY_ERROR] = 10};
 
-Place finding_place(const Finding *finding)
-{
-    return (Place){finding->node->release->place.file, finding->line, false};
-}
+/* Findings that are told in one line, or things that share a reason. */
+typedef struct {
+    const char *key;
+    const Finding *first;
+    size_t index;
+    Words names;
+    Words clusters, rules;
+    Map named;
+    const char *of_many;
+} Group;
+typedef struct {
+    LIST_OF(Group *) all;
+    Map by_key;
+} Groups;
 
-Words finding_fix(Arena *arena, const Finding *finding)
-{
-    Words lines = {0};
-    PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", finding->cost));
-    EACH (line, finding->fix)
-        PUSH_IN(arena, lines, *line);
-    return lines;
-}
-
-const char *lint_summary(const LintReport *report)
-{
-    const LintFindings *found = report->found;
-    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = lint_unchecked_charts(found);
-    EACH (finding, found->findings)
-        counts[finding->severity]++;
-    Buffer text = {0};
-    buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
-                  report->origin);
-    for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
-        buffer_format(&text, "%s %zu %s%s", severity == SEVERITY_ERROR ? ":" : ",", counts[severity],
-                      severity_name(severity), plural((int64_t)counts[severity]));
-    if (found->silenced)
-        buffer_format(&text, ", %zu silenced", found->silenced);
-    if (unchecked)
-        buffer_format(&text, "; %zu chart%s not checked", unchecked, plural((int64_t)unchecked));
-    buffer_format(&text, ".");
-    return buffer_finish(&text, report->memory);
-}
+typedef struct {
+    const Screen *screen;
+    const LintReport *report;
+    Arena *memory;
+    Groups fixes;
+    bool left_some_out;
+} Page;
 
 static Colour severity_colour(Severity severity)
 {
@@ -44,67 +34,222 @@ static Colour severity_colour(Severity severity)
     return colours[severity];
 }
 
-static bool have_one_fix(const Finding *a, const Finding *b)
+static Group *join_group(Arena *arena, Groups *groups, const char *key, const char *name)
 {
-    bool same = a->node == b->node && a->fix.count == b->fix.count;
-    for (size_t i = 0; same && i < a->fix.count; i++)
-        same = equal(a->fix.items[i], b->fix.items[i]);
-    return same;
+    Group *group = map_get(&groups->by_key, key);
+    if (!group) {
+        group = ARENA_NEW(arena, Group, 1);
+        *group = (Group){.key = key, .index = groups->all.count};
+        map_put(&groups->by_key, key, group);
+        PUSH_IN(arena, groups->all, group);
+    }
+    if (!map_get(&group->named, name))
+        PUSH_IN(arena, group->names, name);
+    map_put(&group->named, name, group);
+    return group;
 }
 
-static void print_fix(const Screen *screen, const LintFindings *found, const Finding *finding)
+static void groups_free(Groups *groups)
 {
-    for (const Finding *earlier = finding;
-         earlier-- > found->findings.items && earlier->node == finding->node;) {
-        if (have_one_fix(earlier, finding)) {
-            say_line(screen, DIM, "  fix: as for %s above", earlier->rule->id);
-            return;
+    EACH (group, groups->all)
+        map_free(&(*group)->named);
+    map_free(&groups->by_key);
+}
+
+/* How many of `count` things are printed. */
+static size_t shown_of(Page *page, size_t count, size_t most)
+{
+    bool is_cut = !page->report->verbose && count > most + 1;
+    page->left_some_out |= is_cut;
+    return is_cut ? most : count;
+}
+
+static const char *names_text(Page *page, const Words *names)
+{
+    return words_prose(page->memory, names, shown_of(page, names->count, MOST_NAMED));
+}
+
+static void join_findings(Page *page, Groups *groups, const Finding *finding)
+{
+    Arena *arena = page->memory;
+    const LintRelease *node = finding->node;
+    /* What an error destroys is its own. A cluster's releases have no place, and are told together. */
+    bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR;
+    const char *key =
+        arena_format(arena, "%s:%zu %s %s", finding->place.file ? finding->place.file : "",
+                     finding->place.file ? finding->place.line : 0, stands_alone ? node->key : "",
+                     stands_alone || !finding->of_many ? finding->message : "");
+    Group *group = join_group(arena, groups, key, node->key);
+    if (!group->first) {
+        group->first = finding;
+        group->of_many = finding->of_many;
+    } else if (group->of_many && finding->of_many && !equal(group->of_many, finding->of_many)) {
+        group->of_many = finding->rule->of_many;
+    }
+    if (node->cluster->name)
+        words_add_once(arena, &group->clusters, node->cluster->name);
+}
+
+static int largest_first(const void *first, const void *second)
+{
+    const Group *a = *(Group *const *)first, *b = *(Group *const *)second;
+    return a->names.count != b->names.count ? ORDER(b->names.count, a->names.count)
+                                            : ORDER(a->index, b->index);
+}
+
+static void print_details(Page *page, const Finding *finding)
+{
+    Words all = finding_details(page->memory, finding), lines = {0};
+    /* Why a chart was not checked is said once, at the end. */
+    EACH (line, all)
+        if (page->report->verbose || !after(*line, "not checked: ") || finding->node->chart)
+            PUSH_IN(page->memory, lines, *line);
+    for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
+        say_line(page->screen, PLAIN, "  %s", lines.items[i]);
+}
+
+static void print_group(Page *page, const Group *group, bool has_clusters)
+{
+    const Screen *screen = page->screen;
+    const Finding *finding = group->first;
+    const char *where = "";
+    if (has_clusters && group->clusters.count)
+        where =
+            group->clusters.count > 1 && !page->report->verbose
+                ? arena_format(page->memory, " (in %zu clusters)", group->clusters.count)
+                : arena_format(page->memory, " (in %s)", words_join(page->memory, &group->clusters, ", "));
+    if (finding->place.file)
+        say(screen, BOLD, "%s:%zu: ", finding->place.file, finding->place.line);
+    say(screen, severity_colour(finding->severity), "%s", severity_name(finding->severity));
+    if (group->names.count > 1) {
+        say_line(screen, PLAIN, ": %zu releases%s%s %s [%s]", group->names.count, where,
+                 group->of_many ? "" : ":", group->of_many ? group->of_many : finding->message,
+                 finding->rule->id);
+        say_line(screen, PLAIN, "  %s", names_text(page, &group->names));
+    } else {
+        say_line(screen, PLAIN, ": %s%s: %s [%s]", finding->node->key, where, finding->message,
+                 finding->rule->id);
+        print_details(page, finding);
+    }
+}
+
+static void note_fix(Page *page, const Finding *finding)
+{
+    Words yaml = fix_yaml(page->memory, &finding->fix, false);
+    Group *group =
+        join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->node->key);
+    group->first = group->first ? group->first : finding;
+    words_add_once(page->memory, &group->rules, finding->rule->id);
+}
+
+static void print_rule(Page *page, const Rule *rule, Severity severity, bool has_clusters)
+{
+    Groups groups = {0};
+    EACH (finding, page->report->found->findings) {
+        if (finding->rule == rule && finding->severity == severity) {
+            join_findings(page, &groups, finding);
+            note_fix(page, finding);
         }
     }
-    say_line(screen, PLAIN, "  fix (cost: %s):", finding->cost);
-    EACH (line, finding->fix)
-        say_line(screen, GREEN, "    %s", *line);
-}
-
-static void print_finding(const Screen *screen, const LintFindings *found, const Finding *finding)
-{
-    Place place = finding_place(finding);
-    if (place.file)
-        say(screen, BOLD, "%s:%zu: ", place.file, place.line);
-    say(screen, severity_colour(finding->severity), "%s", severity_name(finding->severity));
-    say_line(screen, PLAIN, ": %s: %s [%s]", finding->node->key, finding->message, finding->rule->id);
-    EACH (line, finding->details)
-        say_line(screen, PLAIN, "  %s", *line);
-    print_fix(screen, found, finding);
-}
-
-static void print_unchecked(const Screen *screen, const LintReport *report)
-{
-    Words reasons = {0};
-    EACH (node, report->found->releases)
-        if (!(*node)->chart)
-            words_add_once(report->memory, &reasons, (*node)->why_unchecked);
-    EACH (reason, reasons) {
-        Words names = {0};
-        EACH (node, report->found->releases)
-            if (!(*node)->chart && equal((*node)->why_unchecked, *reason))
-                PUSH_IN(report->memory, names, (*node)->key);
-        say(screen, YELLOW, "not checked");
-        say_line(screen, PLAIN, " (%s): %s", words_prose(report->memory, &names, MOST_RELEASES_NAMED),
-                 *reason);
+    SORT(groups.all, largest_first);
+    size_t shown = shown_of(page, groups.all.count, most_lines[severity]);
+    Words rest = {0};
+    for (size_t i = 0; i < groups.all.count; i++) {
+        if (i < shown)
+            print_group(page, groups.all.items[i], has_clusters);
+        else
+            EACH (name, groups.all.items[i]->names)
+                PUSH_IN(page->memory, rest, *name);
     }
+    if (rest.count) {
+        say(page->screen, severity_colour(severity), "%s", severity_name(severity));
+        say_line(page->screen, PLAIN, ": %zu more releases %s [%s]", rest.count, rule->of_many, rule->id);
+        say_line(page->screen, PLAIN, "  %s", names_text(page, &rest));
+    }
+    groups_free(&groups);
+}
+
+static void print_fixes(Page *page)
+{
+    Arena *arena = page->memory;
+    for (size_t i = 0; i < shown_of(page, page->fixes.all.count, MOST_FIXES); i++) {
+        const Group *group = page->fixes.all.items[i];
+        const char *whose = group->names.count > 1 ? arena_format(arena, "%zu releases", group->names.count)
+                                                   : group->names.items[0];
+        end_line(page->screen);
+        say_line(page->screen, PLAIN, "Add this to %s, for %s:", whose,
+                 words_prose(arena, &group->rules, group->rules.count));
+        Words lines = words_split(arena, group->key, "\n");
+        say_line(page->screen, DIM, "  # cost: %s", group->first->fix.cost);
+        EACH (line, lines)
+            say_line(page->screen, GREEN, "  %s", *line);
+    }
+    if (page->fixes.all.count)
+        end_line(page->screen);
+    groups_free(&page->fixes);
+}
+
+static void print_reasons(Page *page, Groups *groups, const char *label)
+{
+    SORT(groups->all, largest_first);
+    size_t shown = shown_of(page, groups->all.count, MOST_REASONS);
+    Words rest = {0};
+    for (size_t i = 0; i < groups->all.count; i++) {
+        const Group *group = groups->all.items[i];
+        EACH (name, *(i < shown ? &(Words){0} : &group->names))
+            PUSH_IN(page->memory, rest, *name);
+        if (i >= shown && i + 1 < groups->all.count)
+            continue;
+        say(page->screen, YELLOW, "%s", label);
+        say_line(page->screen, PLAIN, " (%s): %s", names_text(page, i < shown ? &group->names : &rest),
+                 i < shown ? group->key : "for other reasons");
+    }
+    groups_free(groups);
+}
+
+static void print_gaps(Page *page)
+{
+    Arena *arena = page->memory;
+    const LintFindings *found = page->report->found;
+    Groups omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
+    EACH (omission, found->omissions)
+        join_group(arena, &omitted, omission->reason, omission_subject(arena, omission));
+    EACH (node, found->releases) {
+        if (!(*node)->chart)
+            join_group(arena, &unchecked, (*node)->why_unchecked, (*node)->key);
+        if (unknown_values_text(arena, *node))
+            join_group(arena, &lacking, unknown_values_text(arena, *node), (*node)->key);
+        if (is_judged_alone(*node))
+            join_group(arena, &alone, "no cluster's build reaches it, so no cluster's patches count",
+                       (*node)->key);
+    }
+    print_reasons(page, &omitted, "not checked");
+    print_reasons(page, &unchecked, "not checked");
+    print_reasons(page, &lacking, "rendered without unknown values");
+    print_reasons(page, &alone, "judged alone");
+}
+
+static bool has_several_clusters(const LintFindings *found)
+{
+    const BuiltCluster *first = NULL;
+    EACH (node, found->releases) {
+        if (first && first != (*node)->cluster && !(*node)->cluster->is_unreached)
+            return true;
+        first = (*node)->cluster->is_unreached ? first : (*node)->cluster;
+    }
+    return false;
 }
 
 void lint_report_text(const Screen *screen, const LintReport *report)
 {
-    const LintFindings *found = report->found;
-    EACH (finding, found->findings) {
-        print_finding(screen, found, finding);
-        if (finding + 1 == found->findings.items + found->findings.count || finding[1].node != finding->node)
-            end_line(screen);
-    }
-    print_unchecked(screen, report);
-    say_line(screen, PLAIN, "%s", lint_summary(report));
+    Page page = {.screen = screen, .report = report, .memory = report->memory};
+    bool has_clusters = has_several_clusters(report->found);
+    for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
+        EACH (rule, lint_rules)
+            print_rule(&page, rule, severity, has_clusters);
+    print_fixes(&page);
+    print_gaps(&page);
+    say_line(screen, PLAIN, "%s%s", lint_summary(report), page.left_some_out ? " --verbose shows all." : "");
 }
 
 void lint_report_rules(const Screen *screen, bool markdown)

@@ -37,7 +37,7 @@ static const char *repository_path(const char *file)
 
 static void add_location(cJSON *result, const Finding *finding)
 {
-    Place place = finding_place(finding);
+    Place place = finding->place;
     cJSON *location = tree_append_object(cJSON_AddArrayToObject(result, "locations"));
     tree_add_text(tree_append_object(cJSON_AddArrayToObject(location, "logicalLocations")),
                   "fullyQualifiedName", finding->node->key);
@@ -61,7 +61,8 @@ static cJSON *result_of(const Finding *finding)
     Arena *arena = tree_arena();
     Words lines = {0}, fix = finding_fix(arena, finding);
     PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
-    EACH (line, finding->details)
+    Words details = finding_details(arena, finding);
+    EACH (line, details)
         PUSH_IN(arena, lines, *line);
     EACH (line, fix)
         PUSH_IN(arena, lines, *line);
@@ -104,6 +105,10 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
         if (!(*node)->chart)
             json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
                                                                       (*node)->key, (*node)->why_unchecked)));
+    EACH (omission, report->found->omissions)
+        json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
+                                                                  omission_subject(tree_arena(), omission),
+                                                                  omission->reason)));
     fputs("\n ]}]}]}\n", out);
 }
 

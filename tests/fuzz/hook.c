@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = arena_slice(tree_arena(), (const char *)data, size);
     script_deletes(text);
     Error error;
-    Chart *chart = chart_from_rendered("chart", text, size, &error);
+    Chart *chart = chart_from_rendered("chart", text, &error);
     if (chart)
         lint_chart(chart);
     return 0;

@@ -1,0 +1,111 @@
+/* .remguard.yaml. A pull request may have written it, so it reaches neither the network nor other folders. */
+#include "lint_settings.h"
+
+#define CONFIG_NAME ".remguard.yaml"
+
+static const char allowed[] = "no-build source var charts chart values release-name rendered feature-gate "
+                              "default-retry-on-failure ignore disable fail-on strict allow-empty verbose";
+
+typedef struct {
+    Arguments *arguments;
+    const Checkout *checkout;
+    const char *file, *folder;
+    cJSON *values;
+    Error *error;
+} Config;
+
+static bool add_value(const Config *config, const Option *option, const char *name, const cJSON *node)
+{
+    Arena *arena = config->arguments->memory;
+    Place place = {config->file, tree_line(node), false};
+    if (!node->valuestring)
+        return FAIL_AT(config->error, &place, "%s takes %s", option->name,
+                       option->value ? option->value : "true or false");
+    const char *value = node->valuestring;
+    if (!option->value && cJSON_IsBool(node))
+        value = cJSON_IsTrue(node) ? "true" : "false";
+    if (!name && is_one_of(option->name, "source chart rendered") && strchr(value, '=')) {
+        name = arena_slice(arena, value, strcspn(value, "="));
+        value = strchr(value, '=') + 1;
+    }
+    if (is_one_of(option->name, "source chart charts values rendered")) {
+        const char *real =
+            checkout_resolve(arena, config->checkout,
+                             *value == '/' ? value : path_join(arena, config->folder, value), config->error);
+        if (!real)
+            return FAIL_AT(config->error, &place, "%s: %s %s", option->name, value, config->error->text);
+        value = checkout_name(arena, config->checkout, real);
+    }
+    return arguments_add(config->arguments, option, name ? arena_format(arena, "%s=%s", name, value) : value,
+                         config->error) ||
+           FAIL_AT(config->error, &place, "%s", config->error->text);
+}
+
+static bool add_setting(const Config *config, const cJSON *setting)
+{
+    const char *key = setting->string;
+    Place place = {config->file, tree_line(setting), false};
+    const Option *option =
+        strlen(key) > 1 ? option_named(key, strlen(key), config->arguments->command) : NULL;
+    if (cJSON_IsNull(setting) || (option && cJSON_IsFalse(setting) && !is_one_of(key, allowed)))
+        return true;
+    if (!option || !is_one_of(key, allowed))
+        return FAIL_AT(config->error, &place,
+                       option ? "%s can be given only on the command line" : "%s is no setting of lint", key);
+    if (option->id == OPTION_VALUES && cJSON_IsObject(setting)) {
+        values_merge(config->values, setting);
+        return true;
+    }
+    if (!cJSON_IsObject(setting) && !cJSON_IsArray(setting))
+        return add_value(config, option, NULL, setting);
+    EACH_CHILD (element, setting)
+        if (!add_value(config, option, cJSON_IsObject(setting) ? element->string : NULL, element))
+            return false;
+    return true;
+}
+
+/* The nearest, from the first folder of -f up to the top of its repository. */
+static const char *find_config(Arena *arena, const Checkout *checkout)
+{
+    const char *here = path_real(arena, ".");
+    const char *top =
+        !checkout->git_root && here && path_below(checkout->folder, here) ? here : checkout->root;
+    for (const char *folder = checkout->folder; !equal(folder, "/") && path_below(folder, top);
+         folder = path_folder(arena, folder))
+        if (path_is_file(path_join(arena, folder, CONFIG_NAME)))
+            return folder;
+    return NULL;
+}
+
+bool config_apply(Arguments *arguments, cJSON *values, Error *error)
+{
+    Arena *arena = arguments->memory;
+    Checkout *checkout = NULL;
+    EACH (path, arguments->values[OPTION_FILE])
+        if (!checkout && path_is_directory(*path))
+            checkout = checkout_open(arena, *path);
+    const char *folder = checkout ? find_config(arena, checkout) : NULL;
+    if (!folder)
+        return true;
+    PUSH_IN(arena, checkout->readable, folder);
+    Arguments from_file = {.memory = arena, .command = arguments->command};
+    Config config = {
+        &from_file, checkout, checkout_name(arena, checkout, path_join(arena, folder, CONFIG_NAME)),
+        folder,     values,   error};
+    if (!checkout_resolve(arena, checkout, config.file, error))
+        return FAIL(error, "%s %s", config.file, error->text);
+    Manifests documents = {0};
+    const char *text = text_of_file(arena, config.file, error);
+    if (!text || !manifests_parse(arena, config.file, text, &documents, error))
+        return false;
+    EACH (document, documents)
+        EACH_CHILD (setting, document->object)
+            if (!add_setting(&config, setting))
+                return false;
+    for (size_t id = 0; id < OPTION_COUNT; id++) {
+        EACH (value, arguments->values[id])
+            PUSH_IN(arena, from_file.values[id], *value);
+        arguments->values[id] = from_file.values[id];
+    }
+    return true;
+}

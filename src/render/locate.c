@@ -1,0 +1,151 @@
+/* Where a release's chart is: where the user says, in the repository, or at an address. */
+#include "locate.h"
+
+#include <fnmatch.h>
+
+bool is_chart_folder(Arena *arena, const char *path)
+{
+    return path_is_file(path_join(arena, path, "Chart.yaml"));
+}
+
+const cJSON *first_document(Arena *arena, const char *path)
+{
+    Manifests documents = {0};
+    Error ignored;
+    const char *text = path_is_file(path) ? text_of_file(arena, path, &ignored) : NULL;
+    return text && manifests_parse(arena, path, text, &documents, &ignored) && documents.count
+               ? documents.items[0].object
+               : NULL;
+}
+
+void find_charts(Renderer *renderer, const char *root)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    FolderEntries entries = folder_entries(arena, root);
+    const char *outer = NULL;
+    EACH (entry, entries) {
+        const char *folder = path_folder(arena, entry->path);
+        if (!equal(path_base(entry->path), "Chart.yaml") || (outer && path_below(folder, outer)))
+            continue;
+        outer = folder;
+        PUSH_IN(arena, renderer->found_charts,
+                (Assignment){tree_text(first_document(arena, entry->path), "name"), folder});
+    }
+}
+
+ChartLocation local_chart(Arena *arena, const char *path)
+{
+    Checkout *checkout = checkout_open(arena, path);
+    /* Without git, nothing tells how far the links of a chart that the user named may lead. */
+    if (!checkout->git_root)
+        checkout->readable.items[0] = "/";
+    return (ChartLocation){.folder = checkout->folder, .checkout = checkout};
+}
+
+static ChartLocation given_chart(const Renderer *renderer, const LintRelease *node)
+{
+    const char *names[] = {node->key, node->release->name, node->spec.chart, path_base(node->spec.chart)};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (size_t n = renderer->charts.count; n-- > 0;)
+            if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
+                return local_chart(renderer->repositories->runner.memory, renderer->charts.items[n].value);
+    return (ChartLocation){0};
+}
+
+static Words charts_named(const Renderer *renderer, const char *name)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    Words folders = {0};
+    EACH (chart, renderer->found_charts)
+        if (equal(chart->name, name))
+            PUSH_IN(arena, folders, chart->value);
+    if (folders.count)
+        return folders;
+    EACH (chart, renderer->found_charts)
+        if (equal(path_base(chart->value), name))
+            PUSH_IN(arena, folders, chart->value);
+    return folders;
+}
+
+/* The name of an ExternalArtifact is often its chart's after a prefix. */
+static ChartLocation found_chart(const Renderer *renderer, const LintRelease *node, const char *name,
+                                 bool may_have_prefix)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    Words folders = charts_named(renderer, name);
+    for (const char *dash = name; may_have_prefix && !folders.count && (dash = strchr(dash, '-'));)
+        folders = charts_named(renderer, ++dash);
+    if (folders.count > 1)
+        return (ChartLocation){.why_not =
+                                   arena_format(arena, "its chart may be %s; choose with --chart %s=DIR",
+                                                words_join(arena, &folders, " or "), node->release->name)};
+    return folders.count ? local_chart(arena, folders.items[0]) : (ChartLocation){0};
+}
+
+static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
+                                     const char *path)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    const BuiltCluster *cluster = node->cluster;
+    const char *root = source_folder(renderer->repositories, cluster, source).path;
+    /* With no Flux Kustomization to tell which source is this repository, the path decides. */
+    if (!root && cluster->checkout && !cluster->own_sources.count && path[strspn(path, "./")] &&
+        equal(source.kind, "GitRepository"))
+        root = cluster->checkout->root;
+    Error ignored;
+    const char *folder = root && cluster->checkout ? checkout_resolve(arena, cluster->checkout,
+                                                                      path_join(arena, root, path), &ignored)
+                                                   : NULL;
+    if (!folder || !(is_chart_folder(arena, folder) || path_has_extension(folder, "tgz")))
+        return (ChartLocation){0};
+    return (ChartLocation){.folder = folder, .checkout = cluster->checkout, .source_root = root};
+}
+
+static ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template)
+{
+    const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
+    bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
+    const char *url = tree_text(spec, "url");
+    if (template)
+        return downloaded_chart(renderer, url, tree_text(template, "chart"), tree_text(template, "version"),
+                                is_insecure);
+    Arena *arena = renderer->repositories->runner.memory;
+    const char *version = tree_text(reference, "semver"), *tag = tree_text(reference, "tag");
+    if (*tree_text(reference, "digest"))
+        return downloaded_chart(renderer, arena_format(arena, "%s@%s", url, tree_text(reference, "digest")),
+                                "", "", is_insecure);
+    if (!*version && !strchr(tag, '.'))
+        url = arena_format(arena, "%s:%s", url, *tag ? tag : "latest");
+    return downloaded_chart(renderer, url, "", *version || !strchr(tag, '.') ? version : tag, is_insecure);
+}
+
+ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    const cJSON *spec = node->release->whole_spec, *template = tree_at(spec, "chart.spec");
+    SourceReference source = source_reference(tree_member(spec, "chartRef"), node->namespace);
+    if (equal(source.kind, "HelmChart"))
+        template = tree_member(built_find(arena, node->cluster, source.kind, source.object), "spec");
+    if (template)
+        source = source_reference(tree_member(template, "sourceRef"), source.object.namespace);
+    const cJSON *object = built_find(arena, node->cluster, source.kind, source.object);
+    bool is_remote = equal(source.kind, template ? "HelmRepository" : "OCIRepository");
+    const char *name = template ? tree_text(template, "chart") : source.object.name;
+    ChartLocation location = given_chart(renderer, node);
+    if (!location.folder && !is_remote)
+        location = chart_in_source(renderer, node, source, template ? name : "");
+    if (!location.folder)
+        location =
+            found_chart(renderer, node,
+                        path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
+                        equal(source.kind, "ExternalArtifact"));
+    if (!location.folder && !location.why_not && is_remote && object)
+        location = remote_chart(renderer, object, template);
+    if (!location.folder && !location.why_not && *source.kind && !renderer->set->live)
+        location.why_not = is_remote ? "its chart's source is not among the manifests; add it and --fetch, "
+                                       "or --charts DIR or --rendered NAME=FILE"
+                                     : "its chart is not in this repository; add --source NAME=DIR, --charts "
+                                       "DIR or --rendered NAME=FILE";
+    location.template = template;
+    return location;
+}

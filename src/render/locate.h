@@ -1,0 +1,28 @@
+#ifndef REMGUARD_LOCATE_H
+#define REMGUARD_LOCATE_H
+
+#include "remguard/render.h"
+
+typedef struct {
+    const char *folder;       /* real, or an archive; NULL if it is not at hand */
+    const Checkout *checkout; /* NULL for a chart that was downloaded */
+    const char *why_not;
+    const cJSON *template;   /* with `valuesFiles` */
+    const char *source_root; /* where those start, if not at the chart */
+} ChartLocation;
+
+/* These three may ask for downloads. Their answer is final once those have been run. */
+ChartLocation locate_chart(Renderer *renderer, const LintRelease *node);
+ChartLocation downloaded_chart(Renderer *renderer, const char *address, const char *chart,
+                               const char *version, bool is_insecure);
+/* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.
+ */
+const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);
+void downloads_run(Renderer *renderer);
+
+ChartLocation local_chart(Arena *arena, const char *path);
+void find_charts(Renderer *renderer, const char *root);
+/* NULL if it is missing or broken. */
+const cJSON *first_document(Arena *arena, const char *path);
+
+#endif

@@ -1,0 +1,13 @@
+/* What helm-controller does to a rendered chart before Helm stores it. */
+#ifndef REMGUARD_POST_RENDER_H
+#define REMGUARD_POST_RENDER_H
+
+#include "remguard/render.h"
+
+/* NULL if the release has no `postRenderers`, or they have nothing to work on. */
+Job *post_render_job(const JobRunner *runner, const LintRelease *node, const RenderedObjects *objects);
+/* Puts what that job printed in the place of the objects that it was given. */
+bool post_render_finish(Arena *arena, const LintRelease *node, const Job *job, RenderedObjects *objects,
+                        Error *error);
+
+#endif

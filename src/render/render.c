@@ -1,0 +1,277 @@
+#include "post_render.h"
+#include "remguard/scratch.h"
+#include "remguard/substitute.h"
+#include "template_lines.h"
+
+enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000, SHORTEST_HIDDEN_VALUE = 4 };
+
+typedef struct {
+    LintRelease *node;
+    ChartLocation location;
+    const cJSON *values;
+    Job *helm, *kustomize;
+    Arena memory; /* for the objects */
+    RenderedObjects objects;
+} Render;
+typedef LIST_OF(Render) Renders;
+
+/* A chart's own error may quote any of its values. */
+static const char *without_values(Arena *arena, const char *message, const cJSON *values)
+{
+    Words lines = words_split(arena, tree_text(values, ""), "\n");
+    EACH (line, lines) {
+        if (strlen(*line) < SHORTEST_HIDDEN_VALUE || !strstr(message, *line))
+            continue;
+        Buffer text = {0};
+        for (const char *found = NULL; (found = strstr(message, *line)); message = found + strlen(*line)) {
+            bool is_chart_name = after(found + strlen(*line), "/templates/");
+            buffer_format(&text, "%.*s%s", (int)(found - message), message, is_chart_name ? *line : "***");
+        }
+        buffer_format(&text, "%s", message);
+        message = buffer_finish(&text, arena);
+    }
+    EACH_CHILD (child, values)
+        message = without_values(arena, message, child);
+    return message;
+}
+
+static const char *job_failure(Arena *arena, const Job *job, const cJSON *values, const char *what)
+{
+    if (job->is_missing)
+        return arena_format(arena, "%s; install it, or add --rendered NAME=FILE", job->failure);
+    return arena_format(arena, "%s: %s", what,
+                        failure_masked(arena, without_values(arena, job->failure, values)));
+}
+
+/* A schema may refer to an address, which helm would fetch. Values go through a file that only we can read.
+ */
+static Job *template_job(const JobRunner *runner, const char *chart, Reference release, const char *values)
+{
+    Arena *arena = runner->memory;
+    const char *file = scratch_path(arena, "values");
+    scratch_write(file, values);
+    const char *arguments[] = {
+        "template",
+        "--skip-schema-validation",
+        arena_format(arena, "--values=%s", file),
+        arena_format(arena, "--namespace=%s",
+                     without_variables(arena, namespace_or_default(release.namespace))),
+        "--",
+        release.name,
+        chart};
+    return helm_job(runner, &(Words){arguments, COUNT_OF(arguments), 0});
+}
+
+static const char *target_namespace(const LintRelease *node)
+{
+    return *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
+}
+
+static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
+{
+    Release named = {.name = without_variables(arena, node->release->name),
+                     .spec = {.release_name = without_variables(arena, node->spec.release_name),
+                              .target_namespace = without_variables(arena, node->spec.target_namespace)}};
+    return helm_release_name(arena, &named);
+}
+
+/* Several clusters often render the very same. */
+static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jobs)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    Arena *arena = runner->memory;
+    LintRelease *node = render->node;
+    render->location = locate_chart(renderer, node);
+    Error error;
+    const char *chart = render->location.folder ? packaged_chart(renderer, &render->location, &error) : NULL;
+    if (!chart) {
+        node->why_unchecked =
+            render->location.folder ? arena_text(arena, error.text) : render->location.why_not;
+        return;
+    }
+    Values values = release_values(arena, node->cluster, node->release->whole_spec, node->namespace);
+    node->unknown_sources = values.unknown_sources;
+    node->unknown_values = values.unknown_values;
+    render->values = values.values;
+    Reference release = {target_namespace(node), release_name_for_helm(arena, node)};
+    const char *text = cJSON_PrintUnformatted(values.values);
+    const char *key = arena_format(arena, "%s\n%s\n%s\n%s", chart, release.namespace, release.name, text);
+    if (!(render->helm = map_get(planned, key))) {
+        map_put(planned, key, render->helm = template_job(runner, chart, release, text));
+        PUSH_IN(arena, *jobs, render->helm);
+    }
+    words_add_once(arena, &renderer->rendered_folders, render->location.folder);
+}
+
+static void run_helm(Renderer *renderer, const Renders *renders)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    EACH (render, *renders) {
+        Error ignored;
+        ChartLocation location = runner->may_fetch && !render->node->rendering
+                                     ? locate_chart(renderer, render->node)
+                                     : (ChartLocation){0};
+        if (location.folder && location.checkout)
+            packaged_chart(renderer, &location, &ignored);
+    }
+    downloads_run(renderer);
+    Map planned = {0};
+    Jobs jobs = {0};
+    EACH (render, *renders)
+        if (!render->node->rendering)
+            plan_helm(renderer, render, &planned, &jobs);
+    jobs_run(runner, &jobs, processor_count(), "rendering charts");
+    map_free(&planned);
+}
+
+static void read_output(Renderer *renderer, Render *render, Jobs *jobs)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    LintRelease *node = render->node;
+    const char *text = node->rendering ? node->rendering->text : render->helm->output;
+    Error error;
+    if (!text)
+        node->why_unchecked =
+            job_failure(runner->memory, render->helm, render->values, "its chart fails to render");
+    else if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
+                             &render->objects, &error))
+        node->why_unchecked = arena_text(runner->memory, error.text);
+    else if (renderer->starts_no_program &&
+             tree_first_child(tree_member(node->release->whole_spec, "postRenderers")))
+        PUSH_IN(runner->memory, node->unknown_values, "postRenderers (under --no-build)");
+    else if ((render->kustomize = post_render_job(runner, node, &render->objects)))
+        PUSH_IN(runner->memory, *jobs, render->kustomize);
+}
+
+/* A child's values and chart may come from objects that its parent renders. */
+static void offer_to_children(Arena *arena, BuiltCluster *cluster, const RenderedObjects *objects,
+                              const char *namespace)
+{
+    EACH (rendered, *objects)
+        if (is_one_of(tree_text(rendered->object, "kind"),
+                      "ConfigMap Secret GitRepository OCIRepository HelmRepository HelmChart"))
+            built_add(arena, cluster, tree_clone(arena, rendered->object), namespace);
+}
+
+static const char *template_of(const RenderedObjects *objects, const Release *child, size_t *next)
+{
+    for (; *next < objects->count; ++*next)
+        if (is_release(objects->items[*next].object) &&
+            equal(object_name(objects->items[*next].object), child->name))
+            return objects->items[(*next)++].template;
+    *next = 0;
+    return "";
+}
+
+static void locate_children(Arena *arena, const Render *render, const Chart *chart, Place elsewhere)
+{
+    size_t next = 0;
+    EACH (child, chart->children)
+        locate_in_template(arena, &render->location, template_of(&render->objects, *child, &next), elsewhere,
+                           *child);
+}
+
+static void finish(Renderer *renderer, Render *render)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    LintRelease *node = render->node;
+    if (render->kustomize && render->kustomize->failure) {
+        node->why_unchecked = job_failure(arena, render->kustomize, render->values, "its postRenderers fail");
+        return;
+    }
+    Error error;
+    Chart *chart = post_render_finish(&render->memory, node, render->kustomize, &render->objects, &error)
+                       ? chart_from_objects(&render->objects, &error)
+                       : NULL;
+    if (!chart) {
+        node->why_unchecked = arena_text(arena, error.text);
+        return;
+    }
+    node->chart = release_set_keep_chart(renderer->set, chart);
+    if (render->helm)
+        locate_children(arena, render, chart, node->release->place);
+    if (chart->children.count)
+        offer_to_children(arena, node->cluster, &render->objects, target_namespace(node));
+}
+
+static void supply(void *context, const LintReleases *nodes)
+{
+    Renderer *renderer = context;
+    const JobRunner *runner = &renderer->repositories->runner;
+    Renders renders = {0};
+    EACH (node, *nodes) {
+        if (!(*node)->rendering && renderer->starts_no_program)
+            continue;
+        if ((*node)->depth > DEEPEST_CHILD ||
+            ((*node)->depth && !(*node)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
+            (*node)->why_unchecked = "children go past the limit of 20 levels, or of 2000 in all";
+        else
+            PUSH_IN(runner->memory, renders, (Render){.node = *node});
+    }
+    if (!renderer->starts_no_program)
+        run_helm(renderer, &renders);
+    Jobs jobs = {0};
+    EACH (render, renders) {
+        bool has_output = render->helm || render->node->rendering;
+        if (has_output)
+            read_output(renderer, render, &jobs);
+        if (has_output && !render->kustomize && !render->node->why_unchecked)
+            finish(renderer, render);
+        if (!render->kustomize)
+            arena_free(&render->memory);
+    }
+    jobs_run(runner, &jobs, processor_count(), "running post-renderers");
+    EACH (render, renders) {
+        if (render->kustomize)
+            finish(renderer, render);
+        arena_free(&render->memory);
+    }
+}
+
+ChartSupplier renderer_begin(Renderer *renderer)
+{
+    EACH (root, renderer->chart_roots)
+        find_charts(renderer, *root);
+    return (ChartSupplier){supply, renderer};
+}
+
+void renderer_free(Renderer *renderer)
+{
+    map_free(&renderer->downloads);
+    map_free(&renderer->checked_folders);
+}
+
+bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,
+                   Error *error)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    Arena *arena = runner->memory;
+    Render render = {.location = local_chart(arena, folder)};
+    packaged_chart(renderer, &render.location, error);
+    downloads_run(renderer);
+    const char *packaged = packaged_chart(renderer, &render.location, error);
+    if (!packaged)
+        return FAIL(error, "cannot render %s: %s", folder, error->text);
+    if (!release.name)
+        release.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
+    Job *job = template_job(runner, packaged, release, cJSON_PrintUnformatted(values));
+    jobs_run(runner, &(Jobs){&job, 1, 0}, 1, "rendering charts");
+    if (job->failure)
+        return FAIL(error, "cannot render %s: %s", folder,
+                    failure_masked(arena, without_values(arena, job->failure, values)));
+    Chart *chart = rendered_parse(arena, "helm's output", job->output, &render.objects, error)
+                       ? chart_from_objects(&render.objects, error)
+                       : NULL;
+    if (!chart)
+        return FAIL(error, "cannot render %s: %s", folder, error->text);
+    release_set_keep_chart(renderer->set, chart);
+    PUSH_IN(arena, renderer->rendered_folders, render.location.folder);
+    locate_children(arena, &render, chart, (Place){path_join(arena, folder, "Chart.yaml"), 1, false});
+    offer_to_children(arena, &renderer->set->alone, &render.objects, release.namespace);
+    EACH (child, chart->children) {
+        if (!*(*child)->namespace)
+            (*child)->namespace = release.namespace;
+        release_set_add_borrowed(renderer->set, *child);
+    }
+    return true;
+}

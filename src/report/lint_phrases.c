@@ -1,0 +1,77 @@
+/* The wording that lint's formats share. */
+#include "remguard/lint_report.h"
+
+Words finding_fix(Arena *arena, const Finding *finding)
+{
+    Words lines = {0}, yaml = fix_yaml(arena, &finding->fix, true);
+    PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", finding->fix.cost));
+    EACH (line, yaml)
+        PUSH_IN(arena, lines, *line);
+    return lines;
+}
+
+Words finding_details(Arena *arena, const Finding *finding)
+{
+    Words lines = {0};
+    const LintRelease *node = finding->node;
+    const char *parent = node->last_parent ? node->last_parent->key : node->release->parent.name;
+    if (*parent)
+        PUSH_IN(arena, lines,
+                arena_format(
+                    arena,
+                    "the fix belongs in the chart of its parent %s, as a change in the cluster won't last",
+                    parent));
+    EACH (line, finding->details)
+        PUSH_IN(arena, lines, *line);
+    return lines;
+}
+
+const char *omission_subject(Arena *arena, const Omission *omission)
+{
+    return arena_format(arena, "%s %s", omission->kind,
+                        reference_text(arena, omission->object.namespace, omission->object.name));
+}
+
+const char *unknown_values_text(Arena *arena, const LintRelease *node)
+{
+    Words all = {0};
+    EACH (source, node->unknown_sources)
+        PUSH_IN(arena, all, *source);
+    EACH (value, node->unknown_values)
+        PUSH_IN(arena, all, *value);
+    return node->chart && all.count ? words_prose(arena, &all, SHORT_LIST_SIZE) : NULL;
+}
+
+bool is_judged_alone(const LintRelease *node)
+{
+    return node->cluster->is_unreached && !node->depth;
+}
+
+const char *lint_summary(const LintReport *report)
+{
+    const LintFindings *found = report->found;
+    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = lint_unchecked_charts(found);
+    EACH (finding, found->findings)
+        counts[finding->severity]++;
+    Words clusters = {0};
+    EACH (node, found->releases)
+        if ((*node)->cluster->name && !(*node)->cluster->is_unreached)
+            words_add_once(report->memory, &clusters, (*node)->cluster->name);
+    Buffer text = {0};
+    buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
+                  report->origin);
+    if (clusters.count > 1)
+        buffer_format(&text, " (%zu clusters)", clusters.count);
+    for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
+        buffer_format(&text, "%s %zu %s%s", severity == SEVERITY_ERROR ? ":" : ",", counts[severity],
+                      severity_name(severity), plural((int64_t)counts[severity]));
+    if (found->silenced)
+        buffer_format(&text, ", %zu silenced", found->silenced);
+    if (unchecked)
+        buffer_format(&text, "; %zu chart%s", unchecked, plural((int64_t)unchecked));
+    if (found->omissions.count)
+        buffer_format(&text, unchecked ? " and %zu other object%s" : "; %zu object%s", found->omissions.count,
+                      plural((int64_t)found->omissions.count));
+    buffer_format(&text, unchecked || found->omissions.count ? " not checked." : ".");
+    return buffer_finish(&text, report->memory);
+}
