@@ -124,7 +124,8 @@ static void apply(Applier *applier, const Step *step)
                                     build->failure));
     } else if (build->failure) {
         fail_step(applier, step,
-                  left_out ? arena_format(arena, "%s; %s", build->failure, left_out) : build->failure);
+                  left_out ? arena_format(arena, "%s, and without it: %s", left_out, build->failure)
+                           : build->failure);
     } else {
         if (left_out && !step->is_bootstrap)
             omit_step(applier, step, left_out);

@@ -159,13 +159,15 @@ static bool prepare(Staging *staging, Build *build)
 void builds_run(Staging *staging, const JobRunner *runner, const Builds *builds)
 {
     Arena *arena = staging->memory;
-    Builds sound = {0};
+    Builds sound = {0}, doubtful = {0};
+    /* A patch of a remote base that was left out fails, and would take a whole shared run with it. */
     EACH (build, *builds)
         if (prepare(staging, *build))
-            PUSH_IN(arena, sound, *build);
+            PUSH_IN(arena, *((*build)->remote_bases.count ? &doubtful : &sound), *build);
     size_t processors = processor_count(), rounds = sound.count / (processors * MOST_IN_A_RUN) + 1;
     Batches batches = {0};
     add_batches(runner, &batches, sound, LESSER(processors * rounds, sound.count / WORTH_A_SECOND_RUN + 1));
+    add_batches(runner, &batches, doubtful, doubtful.count);
     while (batches.count) {
         Jobs jobs = {0};
         Batches next = {0};
