@@ -21,9 +21,12 @@ static Patch locate_patch(Applier *applier, const Applied *applied, const char *
     EACH_CHILD (entry, tree_at(applied->written.object, "spec.patches"))
         PUSH_IN(applier->memory, candidates,
                 patch_in_field(tree_member(entry, "patch"), applied->written.place.file));
-    EACH (candidate, candidates)
-        if (equal(candidate->text, built_text))
+    /* kustomize trims a patch, and with it the last patch inside. */
+    EACH (candidate, candidates) {
+        const char *rest = after(candidate->text, built_text);
+        if (rest && !rest[strspn(rest, " \n")])
             return *candidate;
+    }
     return (Patch){.place = applied->written.place};
 }
 

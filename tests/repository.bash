@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Small Flux repositories, written by the tests themselves.
+
+RETRIES='install: {remediation: {retries: 3}}'
+export RETRIES
+
+# Goes into a new git repository.
+new_repository() {
+    export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
+    export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
+    git init --quiet --initial-branch=main "$BATS_TEST_TMPDIR/repository"
+    cd "$BATS_TEST_TMPDIR/repository" || return
+}
+
+# put FILE [TEXT]: the text comes on standard input if it isn't given.
+put() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s\n' "${2-$(cat)}" >"$1"
+}
+
+# object API_VERSION KIND [NAMESPACE/]NAME FIELDS: one document in block style, from fields in flow style.
+object() {
+    local namespace=
+    [[ $3 != */* ]] || namespace=", namespace: ${3%/*}"
+    echo ---
+    yq -P <<<"{apiVersion: $1, kind: $2, metadata: {name: ${3#*/}$namespace}, $4}"
+}
+
+# helm_release [NAMESPACE/]NAME [SPEC]: with a remote chart, unless the spec names one.
+helm_release() {
+    local chart="chart: {spec: {chart: ${1#*/}, sourceRef: {kind: HelmRepository, name: charts}}},"
+    [[ ${2-} != *chart:* && ${2-} != *chartRef:* ]] || chart=
+    object helm.toolkit.fluxcd.io/v2 HelmRelease "$1" "spec: {interval: 1h, $chart ${2-}}"
+}
+
+# chart_at PATH [FIELDS]: the part of a spec that names a chart of this repository.
+chart_at() {
+    echo "chart: {spec: {chart: $1, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}, ${2-}}}"
+}
+
+# flux_kustomization NAME PATH [SPEC]
+flux_kustomization() {
+    local source='sourceRef: {kind: GitRepository, name: flux-system},' prune='prune: true,'
+    [[ ${3-} != *sourceRef:* ]] || source=
+    [[ ${3-} != *prune:* ]] || prune=
+    object kustomize.toolkit.fluxcd.io/v1 Kustomization "flux-system/$1" "spec: {interval: 1h, path: '$2', $prune $source ${3-}}"
+}
+
+# A cluster whose one Kustomization applies ./apps. one_cluster [SPEC]
+one_cluster() {
+    flux_kustomization apps ./apps "${1-}" | put clusters/prod/apps.yaml
+}
+
+# chart FOLDER: its one template comes on standard input.
+chart() {
+    put "$1/Chart.yaml" "{apiVersion: v2, name: $(basename "$1"), version: 1.0.0}"
+    put "$1/templates/all.yaml"
+}
+
+# claim NAME [METADATA]
+claim() {
+    printf -- '---\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: "%s", %s}\n' "$1" "${2-}"
+}
+
+# A line for each release of the JSON report in $output.
+policies() {
+    field '.judged[] | "\(.namespace)/\(.name) \(.install.remedy) \(.install.timeout) \(.upgrade.remedy)"' | sort
+}
+
+# A line for each finding.
+places() {
+    field '.findings[] | "\(.name) \(.severity):\(.rule) \(.file):\(.line)"'
+}
+
+unchecked() {
+    field '.notChecked[] | "\(.kind)/\(.name): \(.reason)"'
+}
+
+# flux_build FILE: all that the Kustomization in this file applies, by the flux CLI. That writes into its tree.
+flux_build() {
+    local copy
+    copy=$(mktemp -d "$BATS_TEST_TMPDIR/copy.XXXXXX")
+    cp -r . "$copy"
+    (cd "$copy" && flux build kustomization "$(yq .metadata.name "$1" | tail -n 1)" --path "$(yq .spec.path "$1" | tail -n 1)" \
+        --kustomization-file "$1" --dry-run --recursive --local-sources GitRepository/flux-system/flux-system=.)
+}
+
+# same_as_flux FILE [CLUSTER]: the report in $output has the releases and policies of that build.
+same_as_flux() {
+    local shown='[.judged[] | select(.cluster == null or $cluster == "" or .cluster == $cluster) | del(.cluster, .unknownValues)] | sort'
+    flux_build "$1" >"$BATS_TEST_TMPDIR/built.yaml"
+    same "$(jq --arg cluster "${2-}" "$shown" <<<"$output")" \
+        "$("$REMGUARD" lint --no-build -f "$BATS_TEST_TMPDIR/built.yaml" -o json | jq --arg cluster '' "$shown")"
+}
+
+# line_of FILE TEXT: FILE:LINE of its first mention.
+line_of() {
+    echo "$1:$(grep -nF -m 1 -- "$2" "$1" | cut -d: -f1)"
+}
