@@ -66,7 +66,7 @@ static cJSON *with_value(Arena *arena, cJSON *node, const char *path, cJSON *val
     return node;
 }
 
-static void add_reference(Arena *arena, const BuiltCluster *cluster, const cJSON *spec, const char *namespace,
+static void add_reference(Arena *arena, const BuiltCluster *cluster, cJSON *inline_values, const char *namespace,
                           const cJSON *reference, Values *result)
 {
     SourceReference source = source_reference(reference, namespace);
@@ -77,10 +77,13 @@ static void add_reference(Arena *arena, const BuiltCluster *cluster, const cJSON
     if (*target && strlen(target) < LONGEST_TARGET_PATH) {
         if (!text)
             words_add_once(arena, &result->unknown_values, source_text(arena, source));
-        values_merge(result->values, tree_member(spec, "values"));
+        values_merge(result->values, inline_values);
         bool is_literal = !text || cJSON_IsTrue(tree_member(reference, "literal"));
-        with_value(arena, result->values, target,
-                   is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text));
+        cJSON *value = is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text);
+        /* The controller shares its maps with the inline values, so only at the top do those win. */
+        if (strpbrk(target, ".["))
+            with_value(arena, inline_values, target, tree_clone(tree_arena(), value));
+        with_value(arena, result->values, target, value);
         return;
     }
     Manifests documents = {0};
@@ -103,9 +106,11 @@ static bool holds_encrypted_text(const cJSON *node)
 Values release_values(Arena *arena, const BuiltCluster *cluster, const cJSON *spec, const char *namespace)
 {
     Values result = {.values = cJSON_CreateObject()};
+    cJSON *inline_values = cJSON_CreateObject();
+    values_merge(inline_values, tree_member(spec, "values"));
     EACH_CHILD (reference, tree_member(spec, "valuesFrom"))
-        add_reference(arena, cluster, spec, namespace, reference, &result);
-    values_merge(result.values, tree_member(spec, "values"));
+        add_reference(arena, cluster, inline_values, namespace, reference, &result);
+    values_merge(result.values, inline_values);
     if (holds_encrypted_text(result.values))
         PUSH_IN(arena, result.unknown_values, "SOPS");
     Words variables = {0};

@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# lint renders a repository's charts with the real helm.
+
+load helpers
+load repository
+
+setup() {
+    require kubectl helm yq git
+    new_repository
+    one_cluster
+    chart charts/store <<END
+{{- if or .Values.persist (.Values.global).persist }}
+$(claim '{{ .Release.Name }}-{{ .Release.Namespace }}')
+{{- end }}
+END
+}
+
+# store [SPEC [CHART_FIELDS]]
+store() {
+    helm_release apps/db "$(chart_at ./charts/store "${2-}"), $RETRIES, ${1-}" | put apps/db.yaml
+}
+
+@test "a chart gets its release's name, namespace, values, valuesFrom and valuesFiles" {
+    store
+    guard 0 lint -f . --strict
+    store 'values: {persist: true}, targetNamespace: far'
+    guard 1 lint -f .
+    has "$output" 'destroys volumes: PersistentVolumeClaim/far-db-far'
+    put charts/store/persist.yaml 'persist: true'
+    store 'releaseName: named' 'valuesFiles: [./charts/store/persist.yaml]'
+    guard 1 lint -f .
+    has "$output" PersistentVolumeClaim/named-apps
+    object v1 ConfigMap apps/values 'data: {values.yaml: "persist: true", flag: "true"}' | put apps/values.yaml
+    store 'valuesFrom: [{kind: ConfigMap, name: values}]'
+    guard 1 lint -f .
+    store 'valuesFrom: [{kind: ConfigMap, name: values}], values: {persist: false}'
+    guard 0 lint -f .
+    store 'valuesFrom: [{kind: ConfigMap, name: values, valuesKey: flag, targetPath: global.persist}], values: {global: {persist: false}}'
+    guard 1 lint -f .
+}
+
+@test "postRenderers and commonMetadata change what is lost, for --rendered too" {
+    local keep='{helm.sh/resource-policy: keep}' spec
+    helm template db charts/store --set persist=true >../rendered.yaml
+    for spec in "commonMetadata: {annotations: $keep}" \
+        "postRenderers: [{kustomize: {patches: [{target: {kind: PersistentVolumeClaim}, patch: '- {op: add, path: /metadata/annotations, value: $keep}'}]}}]"; do
+        store "values: {persist: true}, $spec"
+        guard 0 lint -f . --strict
+        INPUT=apps/db.yaml guard 0 lint --rendered db=../rendered.yaml
+    done
+    store 'values: {persist: true}'
+    INPUT=apps/db.yaml guard 1 lint --rendered db=../rendered.yaml
+}
+
+@test "children are rendered in turn, and their findings point into the parent's template" {
+    helm_release db "$(chart_at ./charts/store), $RETRIES, values: {persist: true}" | chart charts/tenant
+    helm_release apps/tenant "$(chart_at ./charts/tenant), timeout: 10m, $RETRIES" | put apps/tenant.yaml
+    guard 1 lint -f . -o json
+    same "$(places | grep error)" "tenant error:teardown-destroys-data $(line_of apps/tenant.yaml remediation)
+db error:teardown-destroys-data $(line_of charts/tenant/templates/all.yaml retries)"
+    has "$output" 'child apps/db: PersistentVolumeClaim/db-apps' 'the fix belongs in the chart of its parent apps/tenant'
+}
+
+@test "a chart that installs itself without end is cut off" {
+    helm_release 'NAME' "$(chart_at ./charts/again)" | sed 's/NAME/{{ .Release.Name }}x/' | chart charts/again
+    helm_release apps/a "$(chart_at ./charts/again)" | put apps/a.yaml
+    guard 2 lint -f . --strict
+    has "$output" 'children go past the limit of 20 levels'
+}
+
+@test "--charts and --chart give charts, and a chart's folder is rendered with --values" {
+    mv charts ../elsewhere
+    helm_release db "chartRef: {kind: ExternalArtifact, name: platform-store}, $RETRIES, values: {persist: PERSIST}" |
+        sed 's/PERSIST/{{ .Values.big }}/' | chart ../tenant
+    put ../big.yaml 'big: true'
+    guard 1 lint -f ../tenant -n a -o json
+    has "$(unchecked)" 'HelmRelease/db: not checked: its chart is not in this repository'
+    guard 0 lint -f ../tenant --charts ../elsewhere --strict
+    local flag
+    for flag in --charts=../elsewhere --chart=db=../elsewhere/store --chart='platform-*=../elsewhere/store'; do
+        guard 1 lint -f ../tenant -n a --values ../big.yaml "$flag"
+        has "$output" 'error: a/db' PersistentVolumeClaim/db-a
+    done
+    refused '--chart db: apps is neither a folder with a Chart.yaml nor an archive' lint -f ../tenant --chart db=apps
+    put ../tenant/templates/broken.yaml '{{ fail "no" }}'
+    refused 'cannot render ../tenant' lint -f ../tenant
+}
+
+@test "values that can't be known are stated, and keep the warning" {
+    store 'valuesFrom: [{kind: Secret, name: elsewhere}]'
+    guard 1 lint -f .
+    has "$output" 'warning: apps/db' 'rendered without unknown values (apps/db): Secret/elsewhere'
+    object v1 Secret apps/elsewhere 'stringData: {values.yaml: "ENC[AES256_GCM,data:abc]"}, sops: {mac: abc}' | put apps/secret.yaml
+    guard 1 lint -f . -o json
+    same "$(field '.judged[].unknownValues')" Secret/elsewhere
+}
+
+@test "values reach neither an argument list, nor an error, nor a file that others can read" {
+    put charts/store/templates/fail.yaml '{{ fail (printf "bad password %s" .Values.password) }}'
+    object v1 Secret apps/login 'stringData: {values.yaml: "password: hunter2"}' | put apps/secret.yaml
+    store 'valuesFrom: [{kind: Secret, name: login}]'
+    put ../bin/helm <<END
+#!/bin/sh
+echo "\$*" >>$BATS_TEST_TMPDIR/arguments
+stat -c %a "\$TMPDIR"/* >>$BATS_TEST_TMPDIR/modes
+exec $(command -v helm) "\$@"
+END
+    chmod +x ../bin/helm && mkdir ../tmp
+    TMPDIR=$PWD/../tmp PATH=$PWD/../bin:$PATH guard 1 lint -f . --verbose
+    has "$output" 'not checked (apps/db): its chart fails to render' 'bad password ***'
+    lacks "$output$stderr$(cat ../arguments)" hunter2
+    same "$(sort -u ../modes)" 700
+}
+
+@test "without helm a chart is not checked" {
+    store 'values: {persist: true}'
+    local kubectl
+    kubectl=$(PATH=$ROOT/.tools/bin:$PATH command -v kubectl)
+    run -2 env PATH=/nonexistent KUBECTL_PATH="$kubectl" "$REMGUARD" lint -f . --fail-on error --strict
+    has "$output" 'not checked (apps/db): cannot run helm'
+}
+
+@test "a chart can't read files outside the repository through a link" {
+    put ../private 'hunter2'
+    ln -s ../../../private charts/store/private
+    claim '{{ .Files.Get `private` | trim }}' | put charts/store/templates/leak.yaml
+    store
+    guard 1 lint -f . --verbose
+    has "$output" 'charts/store/private lies outside the repository'
+    lacks "$output" hunter2
+}
+
+@test "a dependency in the repository is rendered with its chart" {
+    chart charts/app <<<''
+    put charts/app/Chart.yaml '{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: store, version: 1.0.0, repository: "file://../store"}]}'
+    helm_release apps/app "$(chart_at ./charts/app), $RETRIES, values: {store: {persist: true}}" | put apps/app.yaml
+    guard 1 lint -f .
+    has "$output" PersistentVolumeClaim/app-apps
+    [ ! -e charts/app/charts ]
+}
