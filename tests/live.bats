@@ -199,12 +199,24 @@ END
     same "$(field '.notChecked[].name')" monitoring-system
     allow tenant-a list helmreleases
     guard 1 lint info -n tenant-a --context limited
-    has "$output" 'not checked: its chart is in Helm'"'"'s Secrets, and listing those is forbidden'
+    has "$output" 'not checked (tenant-a/info): its chart is in Helm'"'"'s Secrets, and listing those is forbidden'
     kubectl delete namespace tenant-a --wait=false
 
     jq '.items[].metadata |= {name, namespace, labels}' "$RECORDINGS/v1.6.3/child-teardown/storage.json" | kubectl create -f -
     guard 0 explain metrics-agent -n child-teardown
     has "$output" 'post-delete hook Job/metrics-agent-post-delete deletes volumes'
+}
+
+@test "lint reads the controller's feature gates from its Deployment" {
+    kubectl create namespace gates
+    kubectl apply -n gates -f - <<<'{"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": {"name": "app"},
+        "spec": {"interval": "1h", "chartRef": {"kind": "OCIRepository", "name": "app"}, "install": {"remediation": {"retries": 1}}}}'
+    guard 1 lint -n gates
+    flux install --export --components helm-controller --namespace gates |
+        yq 'select(.kind == "Deployment") | .spec.template.spec.containers[0].args += ["--feature-gates=DefaultToRetryOnFailure=true"]' |
+        kubectl apply -f -
+    guard 0 lint -n gates
+    kubectl delete deployment,helmrelease --all -n gates
 }
 
 @test "an older API version is found, and no CRD at all is exit 2" {

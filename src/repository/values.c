@@ -66,8 +66,8 @@ static cJSON *with_value(Arena *arena, cJSON *node, const char *path, cJSON *val
     return node;
 }
 
-static void add_reference(Arena *arena, const BuiltCluster *cluster, cJSON *inline_values, const char *namespace,
-                          const cJSON *reference, Values *result)
+static void add_reference(Arena *arena, const BuiltCluster *cluster, cJSON *inline_values,
+                          const char *namespace, const cJSON *reference, Values *result)
 {
     SourceReference source = source_reference(reference, namespace);
     const char *key = tree_text(reference, "valuesKey"), *target = tree_text(reference, "targetPath");
