@@ -39,7 +39,7 @@ END
     same "$output" <<'END'
 ### remguard check
 
-1 of 2 releases in . was remediated. More: kubectl remguard explain child-teardown/metrics-agent -f .
+1 of 2 releases in this folder was remediated. More: kubectl remguard explain child-teardown/metrics-agent -f .
 
 | Release | Result | Details |
 |---|---|---|
@@ -156,6 +156,7 @@ make_hostile() {
 @test "no output overwrites an input or another output" {
     cp "$KUBECONFIG" config
     ln -s helmreleases.json link
+    ln -s new dangling
     local before flags
     before=$(cat helmreleases.json events.json controller.log config | cksum)
     while read -r flags; do
@@ -168,6 +169,8 @@ check -f helmreleases.json --logs controller.log --report json=controller.log
 check -f - --report json=events.json
 check -f helmreleases.json --report json=new --report junit=./new
 lint -f helmreleases.json --rendered a=controller.log --report json=controller.log
+check -f helmreleases.json --report json=new --report junit=dangling
+check -f helmreleases.json --logs . --report json=controller.log
 check -A --record new --report json=new
 watch -A --record new --logs new -- true
 watch -A --record config -- ./config
@@ -175,6 +178,7 @@ check -A --kubeconfig config --record config
 END
     same "$(cat helmreleases.json events.json controller.log config | cksum)" "$before"
     [ ! -e new ]
+    rm dangling
     run -2 sh -c 'kubectl-remguard check -f helmreleases.json --report json=out >out'
     guard 1 check -f . --report json=report.json --report junit=/dev/null --report html=/dev/null
     guard 1 check -f . --report json=report.json

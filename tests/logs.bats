@@ -33,6 +33,10 @@ as_log() {
     loki) jq -s '{data: {result: [{stream: {}, values: (map(["1", tojson]) | reverse)}]}}' ;;
     elastic) jq -cs '{hits: {hits: map({_source: .})}}' ;;
     console-in-export) as_log console | jq -Rc '{MESSAGE: .}' ;;
+    labelled) jq -r '"\(.ts) {pod=\"a\"} \(tojson)"' ;;
+    labelled-csv) jq -r '["{pod=\"a\"}", tojson] | @csv' ;;
+    coloured) as_log console | sed 's/\tINFO\t/\t\x1b[34mINFO\x1b[0m\t/' ;;
+    syslog) as_log flux | sed 's/^/Dec 25 12:00:00 node a b c d e: /' ;;
     csv) jq -r '[.ts, tojson] | @csv' ;;
     esac
 }
@@ -40,7 +44,8 @@ as_log() {
 @test "the log in each encoding gives the same answer, by --logs, by -f and in a folder" {
     local encoding flags expected='app teardown ready 1 0 []'
     mkdir dump && cp helmreleases.json dump/
-    for encoding in console prefixed-console flux indented array docker loki elastic console-in-export csv; do
+    for encoding in console prefixed-console flux indented array docker loki elastic console-in-export csv \
+        labelled labelled-csv coloured syslog; do
         as_log $encoding <controller.log >dump/logs.txt
         for flags in '-f helmreleases.json --logs dump/logs.txt' '-f helmreleases.json -f dump/logs.txt' '-f dump' \
             '-f dump --logs controller.log'; do
@@ -48,6 +53,16 @@ as_log() {
             guard 1 check $flags -o json
             same "$encoding $flags: $(verdicts) [$(blind_spots)]$stderr" "$encoding $flags: $expected"
         done
+    done
+}
+
+@test "a log in a form that can't be read is no unrelated file" {
+    local filter
+    mkdir dump && cp helmreleases.json dump/
+    for filter in '.message = .msg | del(.msg)' '.ts = 1'; do
+        jq -c "$filter" controller.log >dump/logs.txt
+        guard 2 check -f dump
+        has "$stderr" 'dump/logs.txt (a log in an unknown form)'
     done
 }
 

@@ -1,5 +1,7 @@
 /* No report or record may overwrite what the run reads, or another of its outputs. */
+#include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,6 +25,10 @@ static const char *path_identity(Arena *arena, const char *path)
     struct stat status;
     if (stat(path, &status) == 0)
         return S_ISREG(status.st_mode) ? identity_of(arena, &status, "") : NULL;
+    char target[PATH_MAX] = "";
+    if (errno == ENOENT && readlink(path, target, sizeof target - 1) > 0)
+        return path_identity(arena,
+                             *target == '/' ? target : path_join(arena, path_folder(arena, path), target));
     if (stat(dirname(arena_text(arena, path)), &status) != 0)
         return NULL;
     return identity_of(arena, &status, basename(arena_text(arena, path)));
@@ -67,11 +73,11 @@ static UsedFiles files_in_use(const Run *run)
 }
 
 /* An earlier report may lie in a folder of -f too, and is no input. */
-static bool is_input_in_a_folder(const Run *run, const char *path, const char *identity)
+static bool is_input_in_a_folder(const Run *run, OptionId option, const char *path, const char *identity)
 {
     if (access(path, F_OK) != 0)
         return false;
-    EACH (folder, run->arguments->values[OPTION_FILE]) {
+    EACH (folder, run->arguments->values[option]) {
         FolderEntries entries =
             path_is_directory(*folder) ? folder_entries(run->memory, *folder) : (FolderEntries){0};
         EACH (entry, entries) {
@@ -91,8 +97,9 @@ static bool claim(Run *run, UsedFiles *used, const char *path, const char *role)
     EACH (file, *used)
         if (file->identity && equal(file->identity, identity))
             return FAIL(&run->error, "%s would overwrite %s, which is %s", role, path, file->role);
-    if (is_input_in_a_folder(run, path, identity))
-        return FAIL(&run->error, "%s would overwrite %s, which is an input in a folder of -f", role, path);
+    if (is_input_in_a_folder(run, OPTION_FILE, path, identity) ||
+        is_input_in_a_folder(run, OPTION_LOGS, path, identity))
+        return FAIL(&run->error, "%s would overwrite %s, which is an input in a folder", role, path);
     PUSH_IN(run->memory, *used, (UsedFile){identity, arena_format(run->memory, "the file of %s", role)});
     return true;
 }

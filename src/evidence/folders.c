@@ -23,7 +23,7 @@ static bool is_in_a_charts_templates(Arena *arena, const char *path)
 /* What the text of a file that could not be parsed suggests. */
 typedef struct {
     size_t broken_line;
-    bool wants_events, names_evidence, is_template;
+    bool wants_events, names_evidence, is_template, logs_a_remediation;
 } BrokenFile;
 
 static bool has_a_helm_action(const char *line)
@@ -48,6 +48,8 @@ static bool examine(Stream *stream, const ObjectHandler *handler, Error *error)
         file->names_evidence |= kind && (!comment || comment > kind) && strstr(kind, "HelmRelease");
         file->names_evidence |=
             file->wants_events && (strstr(line, "involvedObject") || strstr(line, "EventList"));
+        file->logs_a_remediation |=
+            strstr(line, "running 'uninstall' action") || strstr(line, "running 'rollback' action");
         /* Values may hold braces too, so only those where the reader stumbled make a template. */
         file->is_template |=
             after(line, "{{") || (stream->line == file->broken_line && has_a_helm_action(line));
@@ -137,6 +139,17 @@ static void note_skipped(Arena *arena, const char *folder, const Words *template
         diagnose("%s: skipped %s", folder, words_prose(arena, &parts, parts.count));
 }
 
+/* A log in a form that we don't know must not pass for an unrelated file. */
+static bool is_an_unread_log(const char *path)
+{
+    BrokenFile file = {0};
+    Error ignored;
+    bool may_be_a_log =
+        !*path_extension(path) || path_has_extension(path, "json csv " DUMP_EXTENSIONS " " TEXT_EXTENSIONS);
+    return may_be_a_log && input_read_file(path, &(ObjectHandler){.context = &file}, examine, &ignored) &&
+           file.logs_a_remediation;
+}
+
 bool read_folder(Reader *reader, const char *folder, Error *error)
 {
     Arena *arena = reader->memory;
@@ -159,7 +172,12 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
             outcome = (reader->manifests_only ? read_manifest : read_evidence)(reader, entry->path, error);
         if (outcome == FILE_BROKEN)
             return false;
-        if (outcome != FILE_READ || reader->objects + reader->evidence == before)
+        if (outcome == FILE_READ && reader->objects + reader->evidence > before)
+            continue;
+        if (!reader->manifests_only && is_an_unread_log(entry->path))
+            PUSH_IN(arena, reader->unreadable,
+                    arena_format(arena, "%s (a log in an unknown form)", entry->path));
+        else
             PUSH_IN(arena, *(outcome == FILE_TEMPLATE ? &templates : &others), entry->path);
     }
     EACH (template, templates)

@@ -4,7 +4,7 @@
 #include "document.h"
 #include "remguard/clock.h"
 
-enum { PREVIEW_SIZE = 16 << 10, MOST_WORDS_BEFORE_TIME = 6, LONGEST_TIME = 40 };
+enum { PREVIEW_SIZE = 16 << 10, MOST_WORDS_BEFORE_TIME = 24, LONGEST_TIME = 40 };
 
 #define SPACES " \t"
 
@@ -82,22 +82,35 @@ static const char *undoubled(const char *text)
 static bool take_json_in_line(const char *text, const Place *place, const ObjectHandler *handler,
                               Error *error)
 {
-    const char *next = strchr(text, '{');
-    if (next && after(next, "{\"\""))
-        next = undoubled(next);
+    const char *next = strchr(strstr(text, "\"{\"\"") ? undoubled(text) : text, '{');
     for (const char *end = next ? next + strlen(next) : NULL; next; next = strchr(next, '{')) {
         ArenaMark mark = arena_mark(tree_arena());
-        const cJSON *object = cJSON_ParseWithLengthOpts(next, (size_t)(end - next), &next, false);
+        const char *start = next;
+        const cJSON *object = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &next, false);
         bool ok = !object || handler->take(handler->context, object, place, error);
         arena_rewind(tree_arena(), mark);
-        if (!object || !ok)
+        /* Labels such as {pod="a"} may come before the line. */
+        if (!ok || (!object && start[1] == '"'))
             return ok;
+        next = GREATER(next, start + 1);
     }
     return true;
 }
 
+static const char *without_colours(const char *text)
+{
+    Buffer plain = {0};
+    for (const char *code = NULL; (code = strstr(text, "\033[")); text += *text == 'm') {
+        buffer_add(&plain, text, (size_t)(code - text));
+        text = code + 2 + strspn(code + 2, "0123456789;");
+    }
+    buffer_add(&plain, text, strlen(text));
+    return buffer_finish(&plain, tree_arena());
+}
+
 static bool take_line(const char *text, const Place *place, const ObjectHandler *handler, Error *error)
 {
+    text = *text != '{' && strchr(text, '\033') ? without_colours(text) : text;
     LineStart start = *text == '{' ? (LineStart){0} : find_time_and_level(text);
     cJSON *line = start.rest ? parse_flux_logs(start.rest) : NULL;
     if (start.rest && !line)

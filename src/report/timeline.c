@@ -87,7 +87,8 @@ Timeline timeline_of(Arena *arena, const ReleaseResult *result)
 {
     Timeline all = {0}, told = {0};
     EACH (observation, result->observations) {
-        if (!observation_is_dated(observation) || observation->message.topic == ABOUT_HELM_CHART)
+        if (!observation_is_dated(observation) || observation->message.topic == ABOUT_HELM_CHART ||
+            (observation->message.topic == ABOUT_OTHER && !*observation->message.text))
             continue;
         const char *text = describe(arena, result, observation);
         if (observation->count == 1) {
