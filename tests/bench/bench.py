@@ -14,6 +14,7 @@ from pathlib import Path
 
 from frame_server import RECORDING, serving
 from measure import LAB, Cost, Job, compare, make_fleet, print_header, print_row
+from repository import make_repository
 
 OLD_GUARD = ".items[].status.history[].status"
 FOUND = 1
@@ -74,6 +75,16 @@ def live(bench: Bench) -> None:
         bench.against("`check -A`, 2,000 releases and their Events", bench.check("-A"), peers, 11)
     finally:
         subprocess.run([LAB / "labctl.py", "stop", lab], check=True)
+
+
+def repository(bench: Bench) -> None:
+    root = bench.folder / "repository"
+    flags = [f"--kustomization-file={make_repository(root, 80)}", f"--path={root}/apps", "--dry-run"]
+    flags += ["--recursive", f"--local-sources=GitRepository/flux-system/flux-system={root}"]
+    peer = Job(["flux", "build", "kustomization", "apps", *flags])
+    print_header("Work", "Peer", "`make`", "Static archive")
+    work = "`lint -f`, a repository of 80 releases, without charts"
+    bench.against(work, bench.check("-f", root, verb="lint"), {"`flux build --recursive`": peer}, 9)
 
 
 def print_growth(work: str, small: Cost, large: Cost) -> None:
@@ -137,7 +148,13 @@ def watch(bench: Bench) -> None:
         print_row(f"{total:,}", f"{int(run.stdout.split()[1]) / 1000:.1f} MB")
 
 
-PARTS: dict[str, Callable[[Bench], None]] = {"files": files, "live": live, "growth": growth, "watch": watch}
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "files": files,
+    "live": live,
+    "repository": repository,
+    "growth": growth,
+    "watch": watch,
+}
 
 
 def main() -> None:
