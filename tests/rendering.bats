@@ -138,3 +138,12 @@ END
     has "$output" PersistentVolumeClaim/app-apps
     [ ! -e charts/app/charts ]
 }
+
+@test "a targetPath sets an element in the middle of a list" {
+    claim '{{ range .Values.disks }}{{ .name }}{{ .size }}{{ end }}' | chart charts/store
+    object v1 ConfigMap apps/values 'data: {name: x}' | put apps/values.yaml
+    store "values: {disks: [{name: a, size: 1}, {name: b, size: 2}, {name: c, size: 3}]},
+        valuesFrom: [{kind: ConfigMap, name: values, valuesKey: name, targetPath: 'disks[1].name'}]"
+    guard 1 lint -f .
+    has "$output" PersistentVolumeClaim/a1x2c3
+}

@@ -239,3 +239,21 @@ END
     [ "$(wc -l <<<"$output")" -le 25 ]
     has "$output" '56 more releases are uninstalled' '60 warnings' '--verbose shows all'
 }
+
+@test "each of a kustomization's patches is named for what it sets" {
+    one_cluster
+    local name
+    for name in a b c; do
+        helm_release apps/$name | put apps/$name.yaml
+        object helm.toolkit.fluxcd.io/v2 HelmRelease apps/$name "spec: {$RETRIES}" | put apps/patch-$name.yaml
+    done
+    local form
+    for form in 'patches: [{path: patch-a.yaml}, {path: patch-b.yaml}, {path: patch-c.yaml, target: {name: c}}]' \
+        'patchesStrategicMerge: [patch-a.yaml, patch-b.yaml, patch-c.yaml]'; do
+        put apps/kustomization.yaml "{resources: [a.yaml, b.yaml, c.yaml], $form}"
+        guard 1 lint -f . -o json
+        for name in a b c; do
+            has "$(places)" "$name warning:install-uninstalls $(line_of apps/patch-$name.yaml 'retries: 3')"
+        done
+    done
+}

@@ -116,12 +116,16 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     return true;
 }
 
-static void insert_before(cJSON *list, const cJSON *node, cJSON *added)
+/* Debian's cJSON_InsertItemInArray refuses to insert in the middle of a list. */
+static void insert_before(cJSON *list, cJSON *node, cJSON *added)
 {
-    int index = 0;
-    for (const cJSON *earlier = list->child; earlier != node; earlier = earlier->next)
-        index++;
-    cJSON_InsertItemInArray(list, index, added);
+    added->next = node;
+    added->prev = node->prev;
+    if (node == list->child)
+        list->child = added;
+    else
+        node->prev->next = added;
+    node->prev = added;
 }
 
 static char *file_holding(Staging *staging, const char *text)

@@ -53,8 +53,8 @@ static cJSON *with_value(Arena *arena, cJSON *node, const char *path, cJSON *val
         node = cJSON_IsArray(node) ? node : cJSON_CreateArray();
         while (cJSON_GetArraySize(node) <= index)
             cJSON_AddItemToArray(node, cJSON_CreateNull());
-        cJSON *old = cJSON_DetachItemFromArray(node, index);
-        cJSON_InsertItemInArray(node, index, with_value(arena, old, end + (*end == ']'), value));
+        cJSON *old = tree_clone(tree_arena(), cJSON_GetArrayItem(node, index));
+        cJSON_ReplaceItemInArray(node, index, with_value(arena, old, end + (*end == ']'), value));
         return node;
     }
     Buffer name = {0};
