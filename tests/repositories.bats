@@ -257,3 +257,11 @@ END
         done
     done
 }
+
+@test "a release in a JSON file is judged only as it is built" {
+    one_cluster 'patches: [{target: {kind: HelmRelease}, patch: "- {op: remove, path: /spec/install}"}]'
+    helm_release apps/db "$RETRIES" | yq -o json | put apps/db.json
+    put apps/kustomization.yaml 'resources: [db.json]'
+    guard 0 lint -f . -o json
+    same "$(policies)" 'apps/db null 5m null'
+}

@@ -104,6 +104,13 @@ static bool build_steps(Applier *applier)
     return any;
 }
 
+static void note_file(Arena *arena, Entry *entry, SourceFile *file)
+{
+    if (!map_get(&entry->files, file->path) && !path_has_extension(file->path, "yaml yml"))
+        PUSH_IN(arena, entry->unusual_files, file);
+    map_put(&entry->files, file->path, file);
+}
+
 static void apply(Applier *applier, const Step *step)
 {
     Arena *arena = applier->memory;
@@ -116,7 +123,7 @@ static void apply(Applier *applier, const Step *step)
     EACH (folder, folders)
         EACH (file, (*folder)->files)
             if (!build->failure || !step->entry->cluster->is_unreached)
-                map_put(&step->entry->files, (*file)->path, *file);
+                note_file(arena, step->entry, *file);
     if (build->lacks_program) {
         applier->lacks_program = true;
         words_add_once(arena, &applier->repositories->failures,

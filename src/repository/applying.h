@@ -8,8 +8,9 @@
 /* A cluster while it is built. */
 typedef struct {
     BuiltCluster *cluster;
-    SourceFiles roots; /* the files that it was started for */
-    Map files;         /* all that its builds read, by real path */
+    SourceFiles roots;         /* the files that it was started for */
+    Map files;                 /* all that its builds read, by real path */
+    SourceFiles unusual_files; /* those of them that are not named as YAML, and so were not surveyed */
     Map kustomizations;
     LIST_OF(Release *) releases;
     Words failures;

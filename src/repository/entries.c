@@ -61,6 +61,12 @@ static void finish_round(Search *search)
         EACH (file, search->survey.flux_files)
             if (!(*entry)->is_dropped && map_get(&(*entry)->files, (*file)->path))
                 map_put(&search->reached, (*file)->path, *file);
+        EACH (file, (*entry)->unusual_files) {
+            if ((*entry)->is_dropped)
+                break;
+            map_put(&search->reached, (*file)->path, *file);
+            map_put(&search->applier.repositories->read_files, (*file)->path, *file);
+        }
     }
     search->settled = search->entries.count;
 }
