@@ -9,6 +9,11 @@ setup() {
     new_repository
 }
 
+# patch_of_retries TARGET: the part of a Kustomization's spec that lets installs be uninstalled.
+patch_of_retries() {
+    echo "patches: [{target: $1, patch: '- {op: add, path: /spec/install, value: {remediation: {retries: 3}}}'}]"
+}
+
 @test "a root's nested patch reaches every release, and is the one place that is named" {
     put clusters/prod/apps.yaml <<END
 $(flux_kustomization apps ./apps)
@@ -264,4 +269,13 @@ END
     put apps/kustomization.yaml 'resources: [db.json]'
     guard 0 lint -f . -o json
     same "$(policies)" 'apps/db null 5m null'
+}
+
+@test "two Kustomizations of one name are both followed" {
+    one_cluster
+    flux_kustomization apps ./more "$(patch_of_retries '{kind: HelmRelease}')" | put clusters/prod/more.yaml
+    helm_release apps/web | put apps/web.yaml
+    helm_release apps/db | put more/db.yaml
+    guard 1 lint -f . -o json
+    has "$(policies)" 'apps/db uninstall' 'apps/web null'
 }

@@ -34,7 +34,9 @@ static void take_kustomization(Applier *applier, const Step *parent, const Appli
 {
     Arena *arena = applier->memory;
     Entry *entry = parent->entry;
-    const char *key = reference_text(arena, object_namespace(applied->object), object_name(applied->object));
+    /* Two of one name take turns in the cluster, or are for different clusters. Either may be applied. */
+    const char *key = arena_format(arena, "%s/%s\n%s", object_namespace(applied->object),
+                                   object_name(applied->object), tree_text(applied->object, "spec.path"));
     if (map_get(&entry->kustomizations, key))
         return;
     Step *step = ARENA_NEW(arena, Step, 1);
