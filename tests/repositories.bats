@@ -279,3 +279,12 @@ END
     guard 1 lint -f . -o json
     has "$(policies)" 'apps/db uninstall' 'apps/web null'
 }
+
+@test "a patch whose target hangs on an unknown variable is named as not checked" {
+    one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: secrets}]}'
+    flux_kustomization db ./db "$(patch_of_retries '{name: "${app}"}')" | put apps/db.yaml
+    helm_release apps/db | put db/db.yaml
+    guard 2 lint -f . --strict -o json
+    has "$(unchecked)" 'Kustomization/db: not checked: the target of its patch hangs on ${app}; add --var app=VALUE'
+    guard 1 lint -f . --var app=db
+}

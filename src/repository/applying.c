@@ -71,6 +71,12 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
                                unknown.items[0]));
         return false;
     }
+    EACH_CHILD (patch, tree_member(spec, "patches"))
+        find_variables(arena, tree_member(patch, "target"), &unknown);
+    if (unknown.count)
+        omit_step(applier, step,
+                  arena_format(arena, "the target of its patch hangs on ${%s}; add --var %s=VALUE",
+                               unknown.items[0], unknown.items[0]));
     if (!step->folder &&
         !(step->folder = flux_path(arena, applier->staging.checkout, source.path, tree_text(spec, "path")))) {
         fail_step(applier, step,
