@@ -288,3 +288,14 @@ END
     has "$(unchecked)" 'Kustomization/db: not checked: the target of its patch hangs on ${app}; add --var app=VALUE'
     guard 1 lint -f . --var app=db
 }
+
+@test "a default doesn't hold for a variable that a Secret of the repository sets" {
+    one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: secrets}]}'
+    object v1 Secret flux-system/secrets 'stringData: {tries: "3"}' | put clusters/prod/secrets.yaml
+    helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries:=0}/' | put apps/db.yaml
+    helm_release apps/web 'timeout: WAIT' | sed 's/WAIT/${wait:=7m}/' | put apps/web.yaml
+    guard 0 lint -f . -o json
+    same "$(policies)" 'apps/web null 7m null'
+    has "$(unchecked)" 'HelmRelease/db: not checked: its policy hangs on ${tries}'
+    guard 1 lint -f . --var tries=3
+}

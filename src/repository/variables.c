@@ -49,6 +49,15 @@ static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs
     }
 }
 
+/* Its keys show which defaults and earlier values don't hold. Those variables stay unknown. */
+static void add_unknown_variables(Arena *arena, Variables *variables, const cJSON *object)
+{
+    const cJSON *fields[] = {tree_member(object, "data"), tree_member(object, "stringData")};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        EACH_CHILD (pair, cJSON_IsObject(fields[i]) ? fields[i] : NULL)
+            map_put(&variables->values, pair->string, arena_format(arena, "${%s}", pair->string));
+}
+
 bool step_variables(const Applier *applier, const Step *step, Variables *variables)
 {
     const cJSON *post_build = tree_at(step->kustomization, "spec.postBuild");
@@ -57,10 +66,14 @@ bool step_variables(const Applier *applier, const Step *step, Variables *variabl
         return false;
     EACH_CHILD (reference, tree_member(post_build, "substituteFrom")) {
         const cJSON *config_map = config_map_of(applier, step, reference);
-        if (config_map && !is_encrypted(config_map))
+        if (config_map && !is_encrypted(config_map)) {
             add_variables(applier->memory, variables, tree_member(config_map, "data"));
-        else
-            variables->is_complete = false;
+            continue;
+        }
+        SourceReference source = source_reference(reference, object_namespace(step->kustomization));
+        add_unknown_variables(applier->memory, variables,
+                              built_find(applier->memory, step->entry->cluster, source.kind, source.object));
+        variables->is_complete = false;
     }
     bool has_any = variables->values.count || tree_first_child(tree_member(post_build, "substitute")) ||
                    equal(tree_text(post_build, "substituteStrategy"), "Always");
