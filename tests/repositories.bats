@@ -299,3 +299,12 @@ END
     has "$(unchecked)" 'HelmRelease/db: not checked: its policy hangs on ${tries}'
     guard 1 lint -f . --var tries=3
 }
+
+@test "a ConfigMap is waited for though the Kustomization that brings it lacks one too" {
+    one_cluster 'postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}'
+    flux_kustomization vars ./vars 'postBuild: {substituteFrom: [{kind: ConfigMap, name: absent, optional: true}]}' | put clusters/prod/vars.yaml
+    object v1 ConfigMap flux-system/settings 'data: {tries: "3"}' | put vars/settings.yaml
+    object v1 ConfigMap apps/dashboard 'data: {}' | put apps/dashboard.yaml
+    helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries:=0}/' | put apps/db.yaml
+    guard 1 lint -f .
+}

@@ -155,6 +155,12 @@ static bool makes_more(const Applier *applier, const Step *step)
     return false;
 }
 
+static bool is_awaited(const Applier *applier, const Step *step)
+{
+    (void)applier;
+    return step->is_awaited;
+}
+
 static bool is_any(const Applier *applier, const Step *step)
 {
     (void)applier, (void)step;
@@ -198,7 +204,12 @@ void applier_run(Applier *applier)
     /* A step waits for its ConfigMaps for as long as any other step could still bring them. */
     for (bool goes_on = true; goes_on;) {
         goes_on = build_steps(applier);
-        goes_on = apply_steps(applier, has_all_variables) || goes_on || apply_steps(applier, makes_more) ||
+        if (apply_steps(applier, has_all_variables) || goes_on) {
+            goes_on = true;
+            continue;
+        }
+        mark_awaited_steps(applier);
+        goes_on = apply_steps(applier, is_awaited) || apply_steps(applier, makes_more) ||
                   apply_steps(applier, is_any);
     }
     EACH (step, applier->steps)

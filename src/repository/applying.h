@@ -26,6 +26,7 @@ typedef struct {
     Place place;
     const char *folder; /* a real path; for a Kustomization, NULL until its source is known */
     bool is_bootstrap;  /* a folder that may hold the Kustomization that applies it */
+    bool is_awaited;    /* it brings a ConfigMap that another step lacks */
     size_t depth;
     Build *build;
 } Step;
@@ -57,6 +58,8 @@ void fail_step(Applier *applier, const Step *step, const char *reason);
 Variables given_variables(const Applier *applier);
 /* Whether all that `substituteFrom` names and the repository could hold has been applied. */
 bool has_all_variables(const Applier *applier, const Step *step);
+/* Sets `is_awaited` in the steps that are built and not yet applied. */
+void mark_awaited_steps(const Applier *applier);
 /* Returns false if Flux substitutes nothing in this step's objects. */
 bool step_variables(const Applier *applier, const Step *step, Variables *variables);
 

@@ -41,6 +41,19 @@ bool has_all_variables(const Applier *applier, const Step *step)
     return true;
 }
 
+void mark_awaited_steps(const Applier *applier)
+{
+    Words lacking = {0};
+    EACH (step, applier->steps)
+        EACH_CHILD (reference,
+                    (*step)->build ? tree_at((*step)->kustomization, "spec.postBuild.substituteFrom") : NULL)
+            if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(applier, *step, reference))
+                words_add_once(applier->memory, &lacking, tree_text(reference, "name"));
+    EACH (step, applier->steps)
+        EACH (name, lacking)
+            (*step)->is_awaited |= (*step)->build && in_own_build(applier->memory, *step, *name);
+}
+
 static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs)
 {
     EACH_CHILD (pair, cJSON_IsObject(pairs) ? pairs : NULL) {
