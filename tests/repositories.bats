@@ -308,3 +308,11 @@ END
     helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries:=0}/' | put apps/db.yaml
     guard 1 lint -f .
 }
+
+@test "a cluster's ConfigMaps count in whichever of its folders they lie" {
+    one_cluster 'postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}'
+    object v1 ConfigMap flux-system/settings 'data: {tries: "3"}' | put clusters/prod/vars/settings.yaml
+    object v1 ConfigMap flux-system/settings 'data: {tries: "0"}' | put clusters/stage/vars/settings.yaml
+    helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries:=0}/' | put apps/db.yaml
+    guard 1 lint -f .
+}

@@ -178,6 +178,33 @@ static void add_root_folder(Search *search, Entry *entry, const char *folder)
     }
 }
 
+static bool is_in_a_path(const Search *search, const char *real, const char *cluster)
+{
+    EACH (pointer, search->survey.pointers)
+        if (pointer->folder && path_below(real, pointer->folder) && !path_below(cluster, pointer->folder))
+            return true;
+    return false;
+}
+
+/* The roots' variables may lie in any folder of their cluster. */
+static void add_config_maps(Search *search, Entry *entry, const char *cluster)
+{
+    Arena *arena = search->memory;
+    Staging *staging = &search->applier.staging;
+    FolderEntries found = folder_entries(arena, cluster);
+    EACH (each, found) {
+        Error ignored;
+        const char *real = checkout_resolve(arena, search->checkout, each->path, &ignored);
+        if (!real || !path_has_extension(real, "yaml yml") || is_in_a_path(search, real, cluster))
+            continue;
+        SourceFile *file = source_file(staging, real);
+        if (!file->is_patch && strstr(source_text_of(staging, file), "ConfigMap"))
+            EACH (manifest, *source_manifests(staging, file))
+                if (equal(tree_text(manifest->object, "kind"), "ConfigMap"))
+                    built_add(arena, entry->cluster, manifest->object, "");
+    }
+}
+
 static void start_at_root(Search *search, const Words *tops, const Pointer *pointer)
 {
     bool is_left_out = is_below_another(search, pointer, false), is_included = false, is_new = false;
@@ -196,6 +223,9 @@ static void start_at_root(Search *search, const Words *tops, const Pointer *poin
     is_left_out |= kustomization_file(search->memory, folder) && search->settled;
     Entry *entry =
         entry_at(search, is_left_out ? folder : cluster_folder(search, folder), is_left_out, &is_new);
+    const char *cluster = cluster_folder(search, folder);
+    if (is_new && !is_left_out && equal(path_base(path_folder(search->memory, cluster)), "clusters"))
+        add_config_maps(search, entry, cluster);
     if (!map_get(&entry->files, pointer->file->path))
         add_root_folder(search, entry, folder);
     PUSH_IN(search->memory, entry->roots, pointer->file);
