@@ -316,3 +316,16 @@ END
     helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries:=0}/' | put apps/db.yaml
     guard 1 lint -f .
 }
+
+@test "a generator's failure doesn't show its data" {
+    one_cluster
+    put apps/kustomization.yaml 'secretGenerator: [{name: login, literals: [password=hunter2, user]}]'
+    guard 2 lint -f .
+    has "$stderr" 'a generator has a literal that is not KEY=VALUE'
+    lacks "$output$stderr" hunter2
+    printf 'password=hunter2\xe4\n' >apps/latin1.env
+    put apps/kustomization.yaml 'secretGenerator: [{name: login, envs: [latin1.env]}]'
+    guard 2 lint -f .
+    has "$stderr" "a generator has a file that kustomize can't read"
+    lacks "$output$stderr" hunter2 '104 117'
+}

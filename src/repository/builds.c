@@ -126,6 +126,12 @@ static const char *cause_of(Staging *staging, const char *failure)
     const char *cause = failure;
     for (const char *step = NULL; (step = strstr(cause, "recursed accumulation of path '"));)
         cause = step + strlen("recursed accumulation of path ");
+    /* Of a generator, kustomize prints the literals and the lines, which may be a Secret's. */
+    const char *pairs = strstr(cause, "loading KV pairs: ");
+    if (pairs)
+        cause = arena_format(staging->memory, "%.*sa generator has %s", (int)(pairs - cause), cause,
+                             strstr(pairs, ": literal sources") ? "a literal that is not KEY=VALUE"
+                                                                : "a file that kustomize can't read");
     return failure_masked(staging->memory, staged_names_restored(staging, cause));
 }
 
