@@ -19,7 +19,7 @@ END
 @test "a harmless retry passes, unless --fail-on retry" {
     use_recording retry-install
     guard 0 check -f .
-    same "$output" '0 of 1 release in . was remediated. 1 only failed an attempt.'
+    same "$output" '0 of 1 release in this folder was remediated. 1 only failed an attempt.'
     guard 1 check -f . --fail-on retry
     has "$output" 'retry-install/app: failed twice, last at'
 }
@@ -29,7 +29,7 @@ END
     guard 1 check -f .
     has "$output" 'rolled back once' 'cause: upgrade timed out'
     guard 0 check -f . --fail-on teardown
-    has "$output" '1 of 1 release in . was remediated.'
+    has "$output" '1 of 1 release in this folder was remediated.'
 }
 
 @test "the cause is the failure that set the finding off" {
@@ -53,8 +53,8 @@ END
     guard 1 check -f helmreleases.json -f events.json -o json
     same "$(field '[.schemaVersion, .summary] | tojson')" \
         '[1,{"releases":7,"teardown":3,"rollback":0,"retry":0,"clean":4,"unknown":0}]'
-    same "$(field '.releases[1] | del(.uid, .evidence) | tojson')" \
-        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","lastRemediation":"done","ignored":false,"blindSpots":[]}'
+    same "$(field '.releases[1] | del(.uid, .evidence, .uninstalls[].uid) | tojson')" \
+        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","lastRemediation":"done","ignored":false,"uninstalls":[{"time":"2026-12-25T11:28:42Z","reason":"remediation","reinstalled":true,"text":"its own action failed","outcome":"done","ancestor":null}],"deletedDescendants":[],"blindSpots":[]}'
     same "$(field '.releases[1].evidence[1] | "\(.source) \(.time) \(.text[:26])"')" \
         'event 2026-12-25T11:28:42Z Helm uninstall remediation'
 }
@@ -88,7 +88,7 @@ END
 
 @test "a selection that matches nothing is exit 2, but a finding beside it is exit 1" {
     use_recording child-teardown
-    refused 'no HelmRelease typo in .' check -f . typo
+    refused 'no HelmRelease typo in this folder' check -f . typo
     refused 'no HelmRelease in namespace other of .' check -f . -n other
     refused 'no HelmRelease with those labels' check -f . -l a=b
     guard 2 check -f . cluster-dns typo

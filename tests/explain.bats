@@ -35,16 +35,17 @@ END
     for version in v1.3.0 v1.6.3; do
         use_recording $version/parent-teardown
         guard 0 explain child -f helmreleases.json -f events.json -f storage.json
-        has "$output" '  deleted by the teardown of its parent parent-teardown/parent at' \
+        has "$output" '(child of parent): deleted at' 'by the teardown of parent, ready now' \
             'post-delete hook Job/child-post-delete deletes volumes'
         guard 0 explain child -f helmreleases.json
-        has "$output" 'probably deleted by the teardown of its parent'
+        has "$output" 'probably deleted by the teardown of parent'
     done
 }
 
 @test "a child that is older than its parent's teardown was not deleted by it" {
     use_recording parent-teardown
     edit helmreleases.json '.items[].metadata.creationTimestamp = "2026-12-25T11:28:33Z"'
+    edit events.json '.items |= map(select(.involvedObject.name == "parent"))'
     guard 0 explain child -f helmreleases.json -f events.json
     lacks "$output" 'deleted by'
 }
@@ -75,4 +76,21 @@ END
     refused 'explain takes the name of one release' explain
     refused 'that name fits clean-install/app and teardown-once/app' \
         explain app -f "$RECORDINGS/v1.6.3/clean-install" -f "$RECORDINGS/v1.6.3/teardown-once"
+}
+
+@test "one story for a name, with each happening once and the policy once" {
+    use_recording recreated
+    guard 0 explain app -f . --deleted
+    same "$(sed -n '/^Timeline/,/^$/p' <<<"$output")" <<'END'
+Timeline (UTC)
+  2026-12-25 11:28:23  created
+             11:28:33  install timed out after 9s waiting for Deployment/app [event, status, log]
+             11:28:33  TEARDOWN: remediation uninstalled it [event, status, log]
+             11:28:49  install succeeded [event, status, log]
+             11:28:50  UNINSTALL: its HelmRelease was deleted [event, status, log]
+             11:28:50  created again, with a new uid
+             11:28:56  install succeeded [event, status, log]
+END
+    same "$(grep -c 'Policy in force' <<<"$output")" 1
+    has "$output" 'What each uninstall probably deleted'
 }

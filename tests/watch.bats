@@ -32,6 +32,13 @@ teardown() {
     guard 0 check -n "$NS"
 }
 
+@test "a child's deletion by its parent's teardown is announced, and a record of the child alone keeps it" {
+    guard 1 watch -n "$NS" child -o json --record record.jsonl -- ./play parent-teardown
+    has "$stderr" "$NS/child (child of parent): deleted by the teardown of parent"
+    same "$(field '[.releases[-1].uninstalls[].reason] | join(" ")')" parent-teardown
+    replays_the_same 1
+}
+
 @test "a restart of the server in the middle is survived" {
     in_background -o json
     ./play child-teardown --to 60

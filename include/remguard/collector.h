@@ -13,6 +13,8 @@ Recorder *recorder_open(const char *path, Time now, Error *error);
  * for a line that is always written. */
 void recorder_add(Recorder *recorder, const ReleaseHistory *about, const cJSON *line);
 void recorder_flush(Recorder *recorder, const Assessment *assessment, const Coverage *coverage);
+/* Keeps what the releases that are not recorded did to those that are. It is called once, at the end. */
+void recorder_note_parent_teardowns(Recorder *recorder, const Assessment *assessment);
 /* A record that is not `whole` gets no end note. Fails if any write did. */
 bool recorder_close(Recorder *recorder, bool whole, Error *error);
 

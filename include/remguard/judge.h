@@ -36,6 +36,28 @@ typedef struct {
     const Observation *running; /* NULL unless it began, maybe for a second try, and was not seen to end */
 } Progress;
 
+typedef enum {
+    UNINSTALL_UNKNOWN,
+    UNINSTALL_DELETED,
+    UNINSTALL_TARGET_CHANGED,
+    UNINSTALL_PARENT_TEARDOWN,
+    UNINSTALL_REMEDIATION,
+    UNINSTALL_REASON_COUNT,
+} UninstallReason;
+
+typedef struct {
+    const struct ReleaseResult *of;
+    UninstallReason reason;
+    Outcome outcome;
+    Target changed;
+    const char *ancestor; /* whose teardown it was, as NAMESPACE/NAME; otherwise NULL */
+    bool reinstalled;
+    Time time;   /* 0 if it is not known */
+    Time moment; /* the best guess, to sort by */
+    Span window; /* of a teardown: from the failure before it to the next success; empty if not known */
+} Uninstall;
+typedef LIST_OF(Uninstall) Uninstalls;
+
 typedef struct HistoryResults HistoryResults;
 
 /* One instance of a release, judged. Counts are lower bounds. */
@@ -61,6 +83,10 @@ typedef struct ReleaseResult {
     BlindSpot doubt;         /* why the verdict is `unknown`, or would be but for a rollback; or NULLs */
     int64_t events_sent;
     Span action_without_event; /* the latest that the status tells of and no Event does */
+    Uninstalls own_uninstalls; /* by time; of very many with one reason, the latest */
+    int64_t uninstall_totals[UNINSTALL_REASON_COUNT]; /* of those, before relating them to other releases */
+    Time last_install;   /* the latest attempt at one, unless Helm refused the name; or 0 */
+    bool left_installed; /* by the last that is known of it */
 
     size_t index;           /* in Assessment.all */
     const char *parent_key; /* NULL if it has none; the parent itself may not have been read */
@@ -68,6 +94,9 @@ typedef struct ReleaseResult {
     LIST_OF(struct ReleaseResult *) children;
     Words unseen_children;
     bool selected, stays_selected;
+    bool stands_for_name;      /* it is the latest selected instance */
+    Uninstalls uninstalls;     /* its own and, if it stands for its name, those of earlier instances */
+    Words deleted_descendants; /* by its teardowns */
     LIST_OF(BlindSpot) blind_spots;
 } ReleaseResult;
 typedef LIST_OF(ReleaseResult *) ReleaseResults;
@@ -77,7 +106,7 @@ typedef struct {
     Duration event_ttl;
     Time since;
     Verdict fail_on;
-    bool strict;
+    bool fail_on_reinstall, strict;
 } Criteria;
 
 /* It points into the store, and must be updated after that has changed. Start with only `criteria` set. */
@@ -111,6 +140,10 @@ void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t i
 bool result_matches(const ReleaseResult *result, const Selection *selection, bool *matched);
 /* At or above --fail-on, whether ignored or not. */
 bool result_reaches_threshold(const ReleaseResult *result, const Criteria *criteria);
+/* The latest of its uninstalls that is a finding, one by an ancestor's teardown before any other; or NULL. */
+const Uninstall *result_failing_uninstall(const ReleaseResult *result, const Criteria *criteria);
+/* All instances of its name, the oldest first. */
+ReleaseResults result_namesakes(const ReleaseResult *result);
 Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criteria);
 Conclusion assessment_conclusion(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
@@ -135,13 +168,9 @@ typedef LIST_OF(TreeEntry) FamilyTree;
 /* The selected results, each parent followed by its children. */
 FamilyTree family_tree(Arena *arena, const Assessment *assessment);
 
-/* The teardown of an ancestor that deleted this release, or an earlier one of its name. */
-typedef struct {
-    const ReleaseResult *ancestor; /* NULL if there was none */
-    const Observation *teardown;
-    bool certain; /* the deletion itself was observed */
-} AncestorTeardown;
-AncestorTeardown ancestor_teardown(const ReleaseResult *result);
+/* The ancestor whose teardown came before this release was created, if the evidence can't show whether that
+ * deleted an earlier one of its name. Otherwise NULL. */
+const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result);
 
 typedef struct {
     enum { WAIT_OVER, WAIT_GOES_ON, WAIT_HOPELESS } state;
@@ -153,5 +182,6 @@ Wait assessment_wait(Assessment *assessment, const char *origin);
 
 const char *verdict_name(Verdict verdict);
 const char *state_name(State state);
+const char *uninstall_reason_name(UninstallReason reason);
 
 #endif

@@ -14,7 +14,7 @@ typedef enum {
     ABOUT_ATTEMPT, /* an install, an upgrade or a test */
     ABOUT_TEARDOWN,
     ABOUT_ROLLBACK,
-    ABOUT_UNINSTALL,       /* for a deletion or a rename */
+    ABOUT_UNINSTALL,       /* for a deletion or a change of target */
     ABOUT_STRAY_UNINSTALL, /* no telling whose */
     ABOUT_UNREADABLE,      /* an object of the release that could not be read */
 } Topic;
@@ -35,12 +35,22 @@ typedef enum {
     CAUSE_NAME_IN_USE,
 } Cause;
 
+/* What helm-controller uninstalls a release for, if it changes. In the order in which it compares them. */
+typedef enum {
+    TARGET_UNTOLD,
+    TARGET_STORAGE_NAMESPACE,
+    TARGET_NAMESPACE,
+    TARGET_RELEASE_NAME,
+    TARGET_CHART_NAME,
+} Target;
+
 typedef struct {
     const char *text;
     Topic topic;
     Action action;
     Outcome outcome;
     Cause cause;
+    Target changed; /* only the log tells */
 } Message;
 
 /* One masked line of bounded length, without the Helm debug log that the controller appends. */
@@ -57,6 +67,9 @@ Message message_of_log_line(const char *text);
 const char *message_error(const Message *message);
 /* What a time-out was waiting for, each as "Deployment/web". */
 Words message_awaited_resources(Arena *arena, const Message *message);
+/* What differs between the releases that two messages name. They don't name the storage namespace, so that
+ * is the answer if nothing else differs. */
+Target message_compare_targets(const Message *before, const Message *later);
 
 static inline bool message_is_remediation(const Message *message)
 {
@@ -69,5 +82,7 @@ static inline bool message_is_failed_attempt(const Message *message)
 }
 
 const char *action_name(Action action);
+/* "releaseName changed" */
+const char *target_change_text(Target target);
 
 #endif

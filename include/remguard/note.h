@@ -13,17 +13,18 @@ typedef enum {
     NOTE_EVENTS_LISTED, /* namespace, or none for all */
     NOTE_EVENTS_FORBIDDEN,
     NOTE_NAMESPACES_FORBIDDEN,
-    NOTE_OLDEST_EVENT, /* span.to; span.from is the time up to which Events are known to be gone */
-    NOTE_GAP,          /* span, of_events */
-    NOTE_LOG_END,      /* span */
-    NOTE_VANISHED,     /* namespace, name, uid */
+    NOTE_OLDEST_EVENT,    /* span.to; span.from is the time up to which Events are known to be gone */
+    NOTE_GAP,             /* span, of_events */
+    NOTE_LOG_END,         /* span */
+    NOTE_VANISHED,        /* namespace, name, uid */
+    NOTE_PARENT_TEARDOWN, /* namespace, name, ancestor, span.to */
     NOTE_END,
     NOTE_TYPE_COUNT,
 } NoteType;
 
 typedef struct {
     NoteType type;
-    const char *namespace, *name, *uid; /* NULL where they don't apply */
+    const char *namespace, *name, *uid, *ancestor; /* NULL where they don't apply */
     Span span;
     bool of_events;
 } Note;

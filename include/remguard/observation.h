@@ -52,6 +52,11 @@ static inline bool observation_is_dated(const Observation *observation)
 {
     return observation->last && observation->source != SOURCE_COUNTERS;
 }
+static inline bool tells_of_deletion(const Observation *observation)
+{
+    return observation->source == SOURCE_LOG && observation->message.topic == ABOUT_UNINSTALL &&
+           observation->message.outcome == OUTCOME_SUCCEEDED;
+}
 int observation_time_order(const Observation *a, const Observation *b);
 /* Brings the versions of one Event together, from the earliest to the latest. 0 for the same version. */
 int observation_version_order(const Observation *a, const Observation *b);

@@ -23,10 +23,17 @@ void report_json(const Screen *screen, const Report *report);
 void json_report_begin(FILE *out, const char *problem);
 void problem_json(const Screen *screen, const char *problem);
 void report_html(const Screen *screen, const Report *report);
-/* `losses` tells, a line each, what the chart loses in a teardown. */
+/* What the release's chart loses, a line each. A list is empty where it doesn't apply. */
+typedef struct {
+    Words in_uninstall, in_rollback, in_retry;
+} ProbableLosses;
 void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
-                        const Words *losses);
+                        const ProbableLosses *losses);
 
+/* `key` without its namespace, if that is the release's own. */
+const char *phrase_relative(const ReleaseResult *result, const char *key);
+/* "twice" */
+const char *phrase_times(Arena *arena, int64_t count);
 /* "tenant-a/cluster-cni (child of cluster)" */
 const char *phrase_title(Arena *arena, const ReleaseResult *result);
 /* "torn down twice, last at 11:20:07 UTC", or with no time if `now` is 0. */
@@ -37,6 +44,18 @@ const char *phrase_outcome(Arena *arena, const ReleaseResult *result, Time now);
 const char *phrase_cause(const ReleaseResult *result);
 /* Helm's error, if the remediation itself failed; otherwise NULL. */
 const char *phrase_remediation_error(const ReleaseResult *result);
+/* "releaseName changed" */
+const char *phrase_uninstall_reason(Arena *arena, const Uninstall *uninstall);
+/* "uninstalled at 11:20:07 UTC because releaseName changed", or with no time if `now` is 0. */
+const char *phrase_uninstall(Arena *arena, const Uninstall *uninstall, Time now);
+/* Whether a line is due for it, beside what the verdicts say. A suite's clean-up gets none. */
+bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria);
+/* The name's uninstalls that are news, in one line; NULL if there are none. */
+const char *phrase_uninstalls(const Report *report, const ReleaseResult *result);
+/* The same, where it says more than the verdict: a release that was uninstalled must not look untouched. */
+const char *phrase_headline(const Report *report, const ReleaseResult *result);
+/* "deleted with it: apps/db and apps/web", or NULL. */
+const char *phrase_deleted_descendants(Arena *arena, const ReleaseResult *result);
 const char *phrase_summary(const Report *report);
 /* "event", "status" or "log" */
 const char *phrase_source(const Observation *observation);
@@ -49,6 +68,7 @@ typedef struct {
     Time time;
     const Observation *observation;
     const char *text;
+    unsigned sources; /* a bit for each EvidenceSource that told of it */
 } TimelineEntry;
 typedef LIST_OF(TimelineEntry) Timeline;
 Timeline timeline_of(Arena *arena, const ReleaseResult *result);

@@ -13,7 +13,8 @@ typedef struct {
     bool deleted;
 } Arrival;
 
-typedef enum { COUNT_FAILURES, COUNT_ROLLBACKS, COUNT_TEARDOWNS, COUNT_KINDS } CountKind;
+/* The uninstalls are those for a deletion or a change of target. */
+typedef enum { COUNT_FAILURES, COUNT_ROLLBACKS, COUNT_TEARDOWNS, COUNT_UNINSTALLS, COUNT_KINDS } CountKind;
 
 typedef struct {
     int64_t total;
@@ -39,13 +40,20 @@ typedef struct {
     bool creation_watched, latest_watched, deletion_watched, appeared_during_watch;
 } ReleaseInstance;
 
+/* What a record tells in place of the evidence about an ancestor that it leaves out. */
+typedef struct {
+    Time time;
+    char *ancestor; /* NAMESPACE/NAME */
+} NotedParentTeardown;
+
 /* All the instances that had one namespace and name. It owns them. */
 typedef struct {
     const char *key, *namespace, *name;
     LIST_OF(ReleaseInstance *) instances; /* in the order of their arrival */
     Map by_uid;                           /* filled once there are several */
     LIST_OF(Span) logs;                   /* of each log that has lines about it */
-    Time last_logged;                     /* the last such line */
+    LIST_OF(NotedParentTeardown) parent_teardowns;
+    Time last_logged; /* the last such line */
     uint64_t revision;
     bool in_open_log;
 } ReleaseHistory;
@@ -79,6 +87,8 @@ typedef struct {
 const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, Arrival arrival);
 /* For a release that a watch found gone without seeing it go. */
 const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, const char *uid);
+const ReleaseHistory *store_note_parent_teardown(EvidenceStore *store, Reference name, Time time,
+                                                 const char *ancestor);
 /* NULL for what is about no HelmRelease. */
 const ReleaseHistory *store_add_observation(EvidenceStore *store, const NamedObservation *named,
                                             Arrival arrival);

@@ -12,9 +12,9 @@ typedef struct {
     Duration held_since; /* by clock_elapsed; 0 if nothing is held back */
 } Announced;
 
-static Announced *announced_of(Announcer *announcer, Arena *scratch, const ReleaseResult *result)
+/* One for each verdict of an instance, or in the first place that for the uninstalls of a name. */
+static Announced *announced_of(Announcer *announcer, const char *key)
 {
-    const char *key = arena_format(scratch, "%s %s", result->history->key, result->uid);
     Announced *announced = map_get(&announcer->by_instance, key);
     if (!announced) {
         announced = ARENA_NEW(&announcer->memory, Announced, VERDICT_COUNT);
@@ -33,17 +33,18 @@ static bool holds_back(Announcer *announcer, Announced *announced)
 }
 
 static void announce_verdict(Announcer *announcer, Arena *scratch, const ReleaseResult *result,
-                             Verdict verdict, bool last)
+                             Verdict verdict)
 {
     int64_t count = result_count(result, verdict);
     if (!count)
         return;
-    Announced *announced = &announced_of(announcer, scratch, result)[verdict];
+    Announced *announced =
+        &announced_of(announcer, arena_format(scratch, "%s %s", result->history->key, result->uid))[verdict];
     Progress progress = result_progress(result, verdict);
     bool running = progress.running && !progress.failure;
     if (count <= announced->count && (running || !announced->as_running))
         return;
-    if (running && !last && announcer->has_begun && holds_back(announcer, announced))
+    if (running && !announcer->is_last && announcer->has_begun && holds_back(announcer, announced))
         return;
     *announced = (Announced){.count = count, .as_running = running};
     const char *cause = result_latest_cause(scratch, result);
@@ -53,13 +54,39 @@ static void announce_verdict(Announcer *announcer, Arena *scratch, const Release
              cause ? "; cause: " : "", cause ? cause : "");
 }
 
+static void announce_uninstalls(Announcer *announcer, Assessment *assessment, const ReleaseResult *result)
+{
+    Arena *scratch = &assessment->memory;
+    const Uninstall *latest = NULL;
+    int64_t count = 0;
+    EACH (uninstall, result->uninstalls) {
+        if (result->stands_for_name && uninstall_is_news(uninstall, assessment->criteria)) {
+            latest = uninstall;
+            count++;
+        }
+    }
+    Announced *announced = latest ? announced_of(announcer, result->history->key) : NULL;
+    if (!announced || count <= announced->count)
+        return;
+    /* Its reason may come a moment later, with the next install or the ancestor's teardown. */
+    if (announcer->has_begun && !announcer->is_last && holds_back(announcer, announced))
+        return;
+    *announced = (Announced){.count = count};
+    diagnose("%s UTC %s: %s%s%s", time_of_day(clock_now()).text, phrase_title(scratch, result),
+             phrase_uninstall(scratch, latest, 0), announcer->has_begun ? "" : ", before the watch began",
+             result->ignored ? " (ignored)" : "");
+}
+
 void announce(Announcer *announcer, Assessment *assessment, bool last)
 {
     Verdict mildest = LESSER(assessment->criteria->fail_on, VERDICT_ROLLBACK);
     announcer->holds_back = false;
-    EACH (result, assessment->selected)
+    announcer->is_last = last;
+    EACH (result, assessment->selected) {
         for (Verdict verdict = mildest; verdict < VERDICT_COUNT; verdict++)
-            announce_verdict(announcer, &assessment->memory, *result, verdict, last);
+            announce_verdict(announcer, &assessment->memory, *result, verdict);
+        announce_uninstalls(announcer, assessment, *result);
+    }
     announcer->has_begun = true;
 }
 

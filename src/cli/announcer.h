@@ -1,4 +1,4 @@
-/* Tells of each remediation on standard error while a watch runs. */
+/* Tells of each remediation and uninstall on standard error while a watch runs. */
 #ifndef REMGUARD_ANNOUNCER_H
 #define REMGUARD_ANNOUNCER_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     Arena memory;
     Map by_instance;
-    bool has_begun;
+    bool has_begun, is_last;
     bool holds_back; /* something that has only just begun, so it must be called again soon */
 } Announcer;
 

@@ -19,6 +19,15 @@ static bool is_choice(Arena *arena, const char *value, const char *choices)
     return words_contain(&words, value);
 }
 
+static bool are_choices(Arena *arena, const char *value, const char *choices)
+{
+    Words words = words_split(arena, value, ",");
+    EACH (word, words)
+        if (!is_choice(arena, *word, choices))
+            return false;
+    return words.count > 0;
+}
+
 static void store(Parser *parser, const Option *option, const char *value)
 {
     Arguments *arguments = parser->arguments;
@@ -28,6 +37,8 @@ static void store(Parser *parser, const Option *option, const char *value)
         COMPLAIN(parser, "%s has no flag --%s", parser->command->name, option->name);
     else if ((!option->value || option->kind == VALUE_CHOICE) && !is_choice(arena, value, choices))
         COMPLAIN(parser, "--%s takes %s, not \"%s\"", option->name, choices, value);
+    else if (option->kind == VALUE_CHOICES && !are_choices(arena, value, choices))
+        COMPLAIN(parser, "--%s takes %s, or several with commas, not \"%s\"", option->name, choices, value);
     else if (option->id == OPTION_CONNECTION)
         PUSH_IN(arena, arguments->values[option->id], arena_format(arena, "--%s=%s", option->name, value));
     else if (!*value) /* most often a variable that was not set */

@@ -55,7 +55,8 @@ typedef enum {
 /* What completes a value. */
 typedef enum {
     VALUE_FREE,
-    VALUE_CHOICE, /* the value's name lists the choices, as in "a|b" */
+    VALUE_CHOICE,  /* the value's name lists the choices, as in "a|b" */
+    VALUE_CHOICES, /* the same, and several may be given with commas between */
     VALUE_FILE,
     VALUE_FORMAT,
     VALUE_REPORT,

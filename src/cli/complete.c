@@ -80,6 +80,7 @@ static int offer_values(Completion *completion, const Option *option)
     case VALUE_FILE:
         return OFFER_FILES;
     case VALUE_CHOICE:
+    case VALUE_CHOICES:
         offer_all(completion, option->value, "|");
         break;
     case VALUE_FORMAT:

@@ -116,8 +116,10 @@ ExitStatus run_conclude(Run *run, const char *trouble)
     const Assessment *assessment = &run->assessment;
     Report report = run_report(run);
     report.problem = trouble ? trouble : report.problem;
-    if (run->collector.recorder)
+    if (run->collector.recorder) {
         recorder_flush(run->collector.recorder, assessment, &run->collector.store.coverage);
+        recorder_note_parent_teardowns(run->collector.recorder, assessment);
+    }
     if (!close_record(run, true, &run->error))
         report.problem = arena_format(run->memory, "%s%s%s", report.problem ? report.problem : "",
                                       report.problem ? "; " : "", run->error.text);

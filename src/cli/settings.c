@@ -80,10 +80,12 @@ bool settings_read(Run *run)
     Criteria *criteria = &run->criteria;
     *criteria = (Criteria){
         .event_ttl = HOUR, .fail_on = VERDICT_ROLLBACK, .strict = has_switch(run->arguments, OPTION_STRICT)};
-    const char *threshold = argument(run->arguments, OPTION_FAIL_ON);
-    for (Verdict verdict = VERDICT_RETRY; threshold && verdict < VERDICT_COUNT; verdict++)
-        if (equal(threshold, verdict_name(verdict)))
+    const char *fail_on = argument(run->arguments, OPTION_FAIL_ON);
+    Words thresholds = words_split(run->memory, fail_on ? fail_on : "", ",");
+    for (Verdict verdict = VERDICT_TEARDOWN; verdict >= VERDICT_RETRY; verdict--)
+        if (words_contain(&thresholds, verdict_name(verdict)))
             criteria->fail_on = verdict;
+    criteria->fail_on_reinstall = words_contain(&thresholds, "reinstall");
     cluster_configure(&run->cluster, run->arguments);
     return read_selection(run) && settings_read_since(run) && read_page_size(run) &&
            duration_option(run, OPTION_EVENT_TTL, "event-ttl", &criteria->event_ttl);

@@ -55,6 +55,10 @@ void collector_note(Collector *collector, Note note)
     case NOTE_VANISHED:
         about = store_note_deletion(store, (Reference){note.namespace, note.name}, note.uid);
         break;
+    case NOTE_PARENT_TEARDOWN:
+        about = store_note_parent_teardown(store, (Reference){note.namespace, note.name}, note.span.to,
+                                           note.ancestor);
+        break;
     case NOTE_END:
     case NOTE_TYPE_COUNT:
         break;

@@ -49,6 +49,9 @@ void history_free(ReleaseHistory *history)
         free(instance->uid);
         free(instance);
     }
+    EACH (noted, history->parent_teardowns)
+        free(noted->ancestor);
+    free(history->parent_teardowns.items);
     map_free(&history->by_uid);
     free(history->instances.items);
     free(history->logs.items);

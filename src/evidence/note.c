@@ -10,6 +10,7 @@ static const char *const note_names[NOTE_TYPE_COUNT] = {
     [NOTE_GAP] = "gap",
     [NOTE_LOG_END] = "log-end",
     [NOTE_VANISHED] = "vanished",
+    [NOTE_PARENT_TEARDOWN] = "parent-teardown",
     [NOTE_END] = "end",
 };
 
@@ -27,6 +28,7 @@ cJSON *note_encode(const Note *note)
     add_if_given(object, "namespace", note->namespace);
     add_if_given(object, "name", note->name);
     add_if_given(object, "uid", note->uid);
+    add_if_given(object, "ancestor", note->ancestor);
     add_if_given(object, "from", note->span.from ? time_exact(note->span.from).text : NULL);
     add_if_given(object, "to", note->span.to ? time_exact(note->span.to).text : NULL);
     add_if_given(object, "feed", note->of_events ? "events" : NULL);
@@ -41,6 +43,7 @@ bool note_decode(const cJSON *object, const Place *place, Note *note, Error *err
         .namespace = field_text(&root, "namespace"),
         .name = field_text(&root, "name"),
         .uid = field_text(&root, "uid"),
+        .ancestor = field_text(&root, "ancestor"),
         .span = {field_time(&root, "from"), field_time(&root, "to")},
         .of_events = equal(field_text(&root, "feed"), "events"),
     };

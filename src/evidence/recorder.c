@@ -91,6 +91,19 @@ void recorder_flush(Recorder *recorder, const Assessment *assessment, const Cove
     recorder->waiting.count = kept;
 }
 
+void recorder_note_parent_teardowns(Recorder *recorder, const Assessment *assessment)
+{
+    EACH (result, assessment->selected)
+        EACH (uninstall, (*result)->uninstalls)
+            if (uninstall->ancestor && (*result)->stands_for_name &&
+                !assessment_selects(assessment, uninstall->ancestor))
+                write_note(recorder, (Note){.type = NOTE_PARENT_TEARDOWN,
+                                            .namespace = (*result)->history->namespace,
+                                            .name = (*result)->history->name,
+                                            .ancestor = uninstall->ancestor,
+                                            .span.to = uninstall->moment});
+}
+
 bool recorder_close(Recorder *recorder, bool whole, Error *error)
 {
     if (whole)

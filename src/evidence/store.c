@@ -72,6 +72,14 @@ const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, 
     return history;
 }
 
+const ReleaseHistory *store_note_parent_teardown(EvidenceStore *store, Reference name, Time time,
+                                                 const char *ancestor)
+{
+    ReleaseHistory *history = changed_history(store, name.namespace, name.name);
+    PUSH(history->parent_teardowns, (NotedParentTeardown){time, xstrdup(ancestor)});
+    return history;
+}
+
 void store_note_event_time(EvidenceStore *store, Time last_seen)
 {
     Time *oldest = &store->coverage.oldest_event;

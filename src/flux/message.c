@@ -76,12 +76,16 @@ static const Wording legacy_messages[] = {
     {"HelmChart", ABOUT_HELM_CHART, ACTION_NONE, OUTCOME_UNTOLD},
 };
 
-/* Of the log and the Reconciling condition. A deletion or a rename uninstalls without these words. */
+#define TARGET_CHANGED "release target configuration changed ("
+
+/* Of the log and the Reconciling condition. Only a remediation is called an 'uninstall' action. */
 static const Wording progress_messages[] = {
     {"running 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_RUNNING},
     {"running 'upgrade' action", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_RUNNING},
     {"running 'uninstall' action", ABOUT_TEARDOWN, ACTION_NONE, OUTCOME_RUNNING},
     {"running 'rollback' action", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_RUNNING},
+    {TARGET_CHANGED, ABOUT_UNINSTALL, ACTION_NONE, OUTCOME_RUNNING},
+    {"uninstalled Helm release for deleted resource", ABOUT_UNINSTALL, ACTION_NONE, OUTCOME_SUCCEEDED},
     {"release is in a failed state", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
     {"release locked", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
     {"failed to run 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FOUND_FAILED},
@@ -124,7 +128,10 @@ static Message match(const Wording *wordings, size_t count, const char *subject,
     for (const Wording *wording = wordings; wording < wordings + count; wording++) {
         if (tolower((unsigned char)*subject) == tolower((unsigned char)*wording->start) &&
             after(subject + 1, wording->start + 1)) {
-            Message message = {text, wording->topic, wording->action, wording->outcome, CAUSE_NONE};
+            Message message = {.text = text,
+                               .topic = wording->topic,
+                               .action = wording->action,
+                               .outcome = wording->outcome};
             message.cause = cause_of(&message);
             return message;
         }
@@ -147,7 +154,10 @@ static Message by_reason(const char *reason, const char *text, bool uninstall_re
                              : match(reasons, COUNT_OF(reasons), reason, text);
     if (message.topic != ABOUT_TEARDOWN)
         return message;
-    /* A deletion and a rename have the same reasons as a teardown. */
+    /* "Release ... was not found" and "... was already uninstalled": nothing was left to uninstall. */
+    if (message.outcome == OUTCOME_SUCCEEDED && !uninstall_remediates && after(text, "Release "))
+        return (Message){.text = text};
+    /* A deletion and a change of target have the same reasons as a teardown. */
     if (!legacy && !uninstall_remediates && !after(text, "Helm uninstall remediation "))
         message.topic = ABOUT_UNINSTALL;
     else if (message.outcome == OUTCOME_FAILED && found_no_release(text))
@@ -174,7 +184,45 @@ Message message_of_condition(const char *type, const char *reason, const char *t
 
 Message message_of_log_line(const char *text)
 {
-    return match(progress_messages, COUNT_OF(progress_messages), text, text);
+    static const char *const targets[] = {[TARGET_STORAGE_NAMESPACE] = "storage namespace)",
+                                          [TARGET_NAMESPACE] = "release namespace)",
+                                          [TARGET_RELEASE_NAME] = "release name)",
+                                          [TARGET_CHART_NAME] = "chart name)"};
+    Message message = match(progress_messages, COUNT_OF(progress_messages), text, text);
+    const char *changed = message.topic == ABOUT_UNINSTALL ? after(text, TARGET_CHANGED) : NULL;
+    for (Target target = TARGET_STORAGE_NAMESPACE; changed && target <= TARGET_CHART_NAME; target++)
+        if (after(changed, targets[target]))
+            message.changed = target;
+    return message;
+}
+
+typedef struct {
+    char namespace[64], name[64], chart[256];
+} NamedTarget;
+
+/* "... for release apps/web.v3 with chart web@1.0.0". A failed install has no version. */
+static bool read_target(const Message *message, NamedTarget *target)
+{
+    const char *start = strstr(message->text, " for release ");
+    if (!start || sscanf(start, " for release %63[^/]/%63s with chart %255[^@]", target->namespace,
+                         target->name, target->chart) != 3)
+        return false;
+    char *dot = strrchr(target->name, '.');
+    if (dot && dot[1] == 'v' && dot[2] && !dot[2 + strspn(dot + 2, "0123456789")])
+        *dot = '\0';
+    return true;
+}
+
+Target message_compare_targets(const Message *before, const Message *later)
+{
+    NamedTarget a, b;
+    if (!read_target(before, &a) || !read_target(later, &b))
+        return TARGET_UNTOLD;
+    if (!equal(a.namespace, b.namespace))
+        return TARGET_NAMESPACE;
+    if (!equal(a.name, b.name))
+        return TARGET_RELEASE_NAME;
+    return equal(a.chart, b.chart) ? TARGET_STORAGE_NAMESPACE : TARGET_CHART_NAME;
 }
 
 /* The list reads "[Deployment/apps/web status: 'InProgress', ...]". */
@@ -201,4 +249,15 @@ const char *action_name(Action action)
                                         [ACTION_UPGRADE] = "upgrade",
                                         [ACTION_TEST] = "test"};
     return names[action];
+}
+
+const char *target_change_text(Target target)
+{
+    static const char *const texts[] = {
+        [TARGET_UNTOLD] = "its chart's name, releaseName, targetNamespace or storageNamespace changed",
+        [TARGET_STORAGE_NAMESPACE] = "storageNamespace changed",
+        [TARGET_NAMESPACE] = "targetNamespace changed",
+        [TARGET_RELEASE_NAME] = "releaseName changed",
+        [TARGET_CHART_NAME] = "its chart's name changed"};
+    return texts[target];
 }

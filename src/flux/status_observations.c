@@ -150,25 +150,31 @@ static bool last_failed_install_is_gone(const StatusReader *reader)
 }
 
 /* Only an absent release is installed, and only a stored attempt is counted. */
-static int64_t teardowns_by_install(const StatusReader *reader)
+static int64_t installs_gone(const StatusReader *reader)
 {
-    const Policy *policy = &reader->release->spec.install;
     int64_t failures = reader->release->status.install_failures;
-    if (!failures || policy_remedy(policy) != REMEDY_UNINSTALL)
-        return 0;
-    int64_t teardowns = failures - !last_failed_install_is_gone(reader);
-    /* Once the retries have run out, only a person removes it. */
-    return policy->retries < 0 || policy->remediate_last_failure ? teardowns
-                                                                 : LESSER(teardowns, policy->retries);
+    return failures ? failures - !last_failed_install_is_gone(reader) : 0;
 }
 
-static void infer_teardowns(StatusReader *reader)
+static int64_t teardowns_by_install(const Policy *policy, int64_t gone)
+{
+    if (policy_remedy(policy) != REMEDY_UNINSTALL)
+        return 0;
+    /* Once the retries have run out, only a person removes it. */
+    return policy->retries < 0 || policy->remediate_last_failure ? gone : LESSER(gone, policy->retries);
+}
+
+static void infer_uninstalls(StatusReader *reader)
 {
     const Release *release = reader->release;
     const Status *status = &release->status;
-    int64_t by_install = teardowns_by_install(reader);
-    bool by_upgrade = status->upgrade_failures && status->last_action == ACTION_INSTALL &&
-                      policy_remedy(&release->spec.upgrade) == REMEDY_UNINSTALL;
+    int64_t gone = installs_gone(reader), by_install = teardowns_by_install(&release->spec.install, gone);
+    bool upgrade_gone = status->upgrade_failures && status->last_action == ACTION_INSTALL;
+    bool by_upgrade = upgrade_gone && policy_remedy(&release->spec.upgrade) == REMEDY_UNINSTALL;
+    if (gone + upgrade_gone > by_install + by_upgrade)
+        add_total(reader, "counters", ABOUT_UNINSTALL, gone + upgrade_gone,
+                  "a failed attempt is gone, and the policy would have left it")
+            ->inferred = true;
     if (!by_install && !by_upgrade)
         return;
     Buffer text = {0};
@@ -209,7 +215,7 @@ Observations status_observations(Arena *arena, const Release *release)
     read_history(&reader);
     /* v2beta1's counters also count attempts that stored nothing. */
     if (!release->status.legacy) {
-        infer_teardowns(&reader);
+        infer_uninstalls(&reader);
         infer_rollback(&reader);
     }
     return reader.observations;

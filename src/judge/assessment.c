@@ -44,6 +44,7 @@ void assessment_update(Assessment *assessment, const EvidenceStore *store)
     }
     link_results(assessment);
     select_results(assessment, &store->coverage);
+    relate_uninstalls(assessment);
     memset(assessment->verdicts, 0, sizeof assessment->verdicts);
     EACH (result, assessment->selected)
         assessment->verdicts[(*result)->verdict]++;

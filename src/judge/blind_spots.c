@@ -115,6 +115,15 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
     if (coverage->record_cut)
         add(arena, result, "record-cut",
             "the record is cut short, so what happened after its last line is missing");
+    /* A selected ancestor's teardown is a finding already. */
+    const ReleaseResult *ancestor =
+        result->parent && !result->parent->selected ? result_suspected_ancestor(result) : NULL;
+    if (ancestor)
+        add(arena, result, "ancestor-teardown",
+            arena_format(arena,
+                         "%s was torn down, which probably deleted an earlier release of this name; add "
+                         "the controller's log with --logs",
+                         ancestor->history->key));
     if (criteria->selection.no_children)
         return;
     if (coverage->namespaces_forbidden)

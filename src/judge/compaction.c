@@ -13,7 +13,7 @@ static int latest_first(const void *a, const void *b)
 /* The time from which the source's latest few observations date, or 0 if it has no more than those. */
 static Time start_of_latest(const Observations *observations, EvidenceSource source)
 {
-    LIST_OF(Time) times = {0};
+    Times times = {0};
     EACH (observation, *observations)
         if (observation->source == source)
             PUSH(times, observation->last);

@@ -26,16 +26,23 @@ typedef struct {
     Span window; /* only what lies from `from` on and before `to` is taken */
     LIST_OF(Mark) marks;
     LIST_OF(Repeats) repeats;
+    Times *times; /* optional: gets the time of each happening that has one */
 } Marks;
 
-static const Verdict counted_verdicts[COUNT_KINDS] = {[COUNT_FAILURES] = VERDICT_RETRY,
-                                                      [COUNT_ROLLBACKS] = VERDICT_ROLLBACK,
-                                                      [COUNT_TEARDOWNS] = VERDICT_TEARDOWN};
+static bool is_of_kind(const Observation *observation, CountKind kind)
+{
+    static const Verdict verdicts[] = {[COUNT_FAILURES] = VERDICT_RETRY,
+                                       [COUNT_ROLLBACKS] = VERDICT_ROLLBACK,
+                                       [COUNT_TEARDOWNS] = VERDICT_TEARDOWN};
+    if (kind == COUNT_UNINSTALLS)
+        return observation->message.topic == ABOUT_UNINSTALL && !observation->inferred;
+    return observation_verdict(observation) == verdicts[kind];
+}
 
 static MarkKind mark_kind(const Observation *observation, CountKind kind)
 {
     const Message *message = &observation->message;
-    if (observation_verdict(observation) == counted_verdicts[kind])
+    if (is_of_kind(observation, kind))
         return message->outcome == (kind == COUNT_FAILURES ? OUTCOME_FAILED : OUTCOME_SUCCEEDED) ? MARK_ENDED
                                                                                                  : MARK_BEGUN;
     return message->action == ACTION_INSTALL || message->action == ACTION_UPGRADE ? MARK_ATTEMPT : MARK_NONE;
@@ -85,6 +92,15 @@ static bool take_repeat(Marks *marks, size_t *next, Time begun)
     return false;
 }
 
+static void note_times(const Marks *marks, Time tick, int64_t ended, bool ends_the_last)
+{
+    if (!marks->times)
+        return;
+    marks->times->count -= ends_the_last && marks->times->count;
+    for (int64_t i = 0; i < ended; i++)
+        PUSH(*marks->times, tick);
+}
+
 /* Within one tick of the clock the order is unknown, and is taken to be the one that counts least. */
 static RunningCount count_marks(Marks *marks, RunningCount count)
 {
@@ -100,6 +116,8 @@ static RunningCount count_marks(Marks *marks, RunningCount count)
         for (; i < marks->marks.count && marks->marks.items[i].time == tick; i++)
             seen[marks->marks.items[i].kind]++;
         begun = seen[MARK_BEGUN] ? tick : begun;
+        note_times(marks, tick, seen[MARK_ENDED] ? seen[MARK_ENDED] : seen[MARK_BEGUN] && !count.unfinished,
+                   seen[MARK_ENDED] && count.unfinished);
         if (seen[MARK_ENDED])
             count = (RunningCount){count.total + seen[MARK_ENDED] - count.unfinished, false};
         else if (seen[MARK_BEGUN] && !count.unfinished)
@@ -114,9 +132,8 @@ static RunningCount count_marks(Marks *marks, RunningCount count)
 }
 
 static RunningCount count_dated(const Observations *observations, EvidenceSource source, CountKind kind,
-                                Scope scope, Span window, RunningCount start)
+                                Scope scope, Marks marks, RunningCount start)
 {
-    Marks marks = {.window = window};
     EACH (observation, *observations) {
         MarkKind mark = observation->source == source ? mark_kind(observation, kind) : MARK_NONE;
         bool repeats = observation > observations->items && are_versions_of_one(observation - 1, observation);
@@ -134,27 +151,35 @@ static int64_t count_by_counters(const Observations *observations, CountKind kin
 {
     /* Of a total that began before --since, no more than the last need fall inside. */
     EACH (observation, *observations)
-        if (observation->source == SOURCE_COUNTERS &&
-            observation_verdict(observation) == counted_verdicts[kind] && is_in_scope(observation, scope))
+        if (observation->source == SOURCE_COUNTERS && is_of_kind(observation, kind) &&
+            is_in_scope(observation, scope))
             most = GREATER(most, created >= scope.since ? observation->count : 1);
     return most;
 }
 
-int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope)
+int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope, Times *times)
 {
     const Observations *observations = &result->observations;
     static const EarlierCounts none[SOURCE_COUNT];
     const EarlierCounts *earlier = result->instance->earlier ? result->instance->earlier : none;
     bool tells[SOURCE_COUNT] = {false};
     EACH (observation, *observations)
-        tells[observation->source] |= observation_verdict(observation) == counted_verdicts[kind];
+        tells[observation->source] |= is_of_kind(observation, kind);
     int64_t most = count_by_counters(observations, kind, scope, result->created,
                                      earlier[SOURCE_COUNTERS].counts[kind].total);
     for (EvidenceSource source = 0; source < SOURCE_COUNTERS; source++) {
         RunningCount count = earlier[source].counts[kind];
+        Times dated = {0};
         if (tells[source])
-            count = count_dated(observations, source, kind, scope, (Span){earlier[source].until, INT64_MAX},
-                                count);
+            count = count_dated(
+                observations, source, kind, scope,
+                (Marks){.window = {earlier[source].until, INT64_MAX}, .times = times ? &dated : NULL}, count);
+        if (times && dated.count > times->count) {
+            free(times->items);
+            *times = dated;
+        } else {
+            free(dated.items);
+        }
         most = GREATER(most, count.total);
     }
     return most;
@@ -168,7 +193,8 @@ void count_earlier(const Observations *observations, EvidenceSource source, Scop
         if (source == SOURCE_COUNTERS)
             count->total = count_by_counters(observations, kind, scope, created, count->total);
         else
-            *count = count_dated(observations, source, kind, scope, (Span){earlier->until, until}, *count);
+            *count = count_dated(observations, source, kind, scope,
+                                 (Marks){.window = {earlier->until, until}}, *count);
     }
     earlier->until = until;
 }

@@ -1,4 +1,4 @@
-/* Walks up and down the families. Nothing here recurses, as a chain may be thousands deep or a cycle. */
+/* The families as trees. Nothing here recurses, as a chain may be thousands deep or a cycle. */
 #include <stdlib.h>
 
 #include "stages.h"
@@ -44,44 +44,4 @@ FamilyTree family_tree(Arena *arena, const Assessment *assessment)
         if (!placed[(*result)->index])
             add_subtree(arena, &tree, member_of_cycle_above(*result, walked), placed);
     return tree;
-}
-
-/* The ancestor's teardown that came before this instance was created or, for a deleted one, after. Where no
- * teardown is dated, any may be the one. */
-static const Observation *deleting_teardown(const ReleaseResult *ancestor, const ReleaseResult *result)
-{
-    const Observation *found = NULL, *undated = NULL;
-    bool any_dated = false;
-    EACH (observation, ancestor->observations) {
-        if (observation_verdict(observation) != VERDICT_TEARDOWN)
-            continue;
-        if (!observation_is_dated(observation)) {
-            undated = observation;
-            continue;
-        }
-        any_dated = true;
-        bool fits = result->gone ? !found && observation->last >= result->created
-                                 : !result->created || observation->first <= result->created + CLOCK_SLACK;
-        found = fits ? observation : found;
-    }
-    return any_dated ? found : undated;
-}
-
-AncestorTeardown ancestor_teardown(const ReleaseResult *result)
-{
-    if (result->release && result->release->kept)
-        return (AncestorTeardown){0};
-    /* `behind` follows at half the pace, and is met only in a cycle. */
-    const ReleaseResult *behind = result;
-    size_t steps = 0;
-    for (const ReleaseResult *ancestor = result->parent; ancestor && ancestor != behind;
-         ancestor = ancestor->parent) {
-        const Observation *teardown = deleting_teardown(ancestor, result);
-        if (teardown)
-            return (AncestorTeardown){
-                ancestor, teardown, observation_is_dated(teardown) && (result->gone || result->predecessor)};
-        if (steps++ % 2)
-            behind = behind->parent;
-    }
-    return (AncestorTeardown){0};
 }

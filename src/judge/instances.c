@@ -43,6 +43,11 @@ ReleaseResult *result_at(const HistoryResults *results, Time time)
     return found ? by_age->items[found - 1] : NULL;
 }
 
+ReleaseResults result_namesakes(const ReleaseResult *result)
+{
+    return result->namesakes->by_age;
+}
+
 static ReleaseResult *new_result(HistoryResults *results, const ReleaseInstance *instance)
 {
     ReleaseResult *result = xcalloc(1, sizeof *result);
@@ -72,7 +77,20 @@ static void begin_again(ReleaseResult *result)
                 result->created ? LESSER(result->created, observation->first) : observation->first;
 }
 
-/* A log line has no uid: it belongs to the instance that had been created by then. */
+/* A log line has no uid: it belongs to the instance that had been created by then. But a creation is dated
+ * to the second, so it may seem to come before the line about its predecessor's deletion. */
+static ReleaseResult *owner_of_line(const HistoryResults *results, const Observation *line)
+{
+    ReleaseResult *owner = result_at(results, line->last);
+    if (!owner || !tells_of_deletion(line) || owner->created <= line->last - SECOND)
+        return owner;
+    EACH (observation, owner->instance->observations)
+        if (observation->message.topic == ABOUT_UNINSTALL && observation->source != SOURCE_LOG &&
+            observation->first <= line->last)
+            return owner;
+    return result_at(results, owner->created - 1);
+}
+
 static void share_out(HistoryResults *results, const ReleaseInstance *uidless)
 {
     ReleaseResults *by_age = &results->by_age;
@@ -83,7 +101,7 @@ static void share_out(HistoryResults *results, const ReleaseInstance *uidless)
     EACH (observation, uidless->observations) {
         ReleaseResult *owner = by_age->count ? by_age->items[by_age->count - 1] : NULL;
         if (observation->source == SOURCE_LOG)
-            owner = result_at(results, observation->last);
+            owner = owner_of_line(results, observation);
         if (!owner)
             before->created = LESSER(before->created, observation->first);
         PUSH((owner ? owner : before)->observations, *observation);

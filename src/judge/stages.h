@@ -40,8 +40,10 @@ void judge_result(ReleaseResult *result, Scope scope);
 /* Sorts by version, and leaves out repeats and the remediations that followed a deletion. */
 void observations_prepare(Observations *observations, const Release *release);
 
-/* The greatest count that any one source shows, from prepared observations. */
-int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope);
+typedef LIST_OF(Time) Times;
+/* The greatest count that any one source shows, from prepared observations. `times` is optional, and gets
+ * those of the source that dates the most, in order and on the heap. */
+int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope, Times *times);
 /* Moves `earlier` on to `until`. */
 void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,
                    Time until, EarlierCounts *earlier);
@@ -55,6 +57,11 @@ bool events_were_listed(const ReleaseResult *result, const Coverage *coverage);
 /* Whether an Event that should be there by now is not. */
 bool lacks_an_event(const ReleaseResult *result, const Coverage *coverage);
 void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage);
+
+/* Lists an instance's own uninstalls, from prepared observations. */
+void find_uninstalls(ReleaseResult *result, Scope scope);
+/* Adds what only an instance's namesakes and ancestors show. It follows the selection. */
+void relate_uninstalls(Assessment *assessment);
 
 void link_results(Assessment *assessment);
 void select_results(Assessment *assessment, const Coverage *coverage);

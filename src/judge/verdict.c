@@ -150,12 +150,13 @@ void judge_result(ReleaseResult *result, Scope scope)
 {
     arena_rewind(&result->memory, (ArenaMark){0});
     observations_prepare(&result->observations, result->release);
-    result->teardowns = count_observed(result, COUNT_TEARDOWNS, scope);
-    result->rollbacks = count_observed(result, COUNT_ROLLBACKS, scope);
-    int64_t failures = count_observed(result, COUNT_FAILURES, scope);
+    result->teardowns = count_observed(result, COUNT_TEARDOWNS, scope, NULL);
+    result->rollbacks = count_observed(result, COUNT_ROLLBACKS, scope, NULL);
+    int64_t failures = count_observed(result, COUNT_FAILURES, scope, NULL);
     /* Each remediation answers a failure of its own. */
     result->failures = GREATER(failures, result->teardowns + result->rollbacks);
     find_missing_events(result);
+    find_uninstalls(result, scope);
     keep_for_reports(&result->observations, scope);
     result->state = find_state(result);
     result->doubt = result->teardowns ? (BlindSpot){0} : find_doubt(result);
@@ -192,11 +193,23 @@ bool result_reaches_threshold(const ReleaseResult *result, const Criteria *crite
     return result->verdict >= criteria->fail_on || (criteria->fail_on == VERDICT_RETRY && result->failures);
 }
 
+const Uninstall *result_failing_uninstall(const ReleaseResult *result, const Criteria *criteria)
+{
+    const Uninstall *by_ancestor = NULL, *reinstalled = NULL;
+    EACH (uninstall, result->uninstalls) {
+        by_ancestor = uninstall->ancestor ? uninstall : by_ancestor;
+        reinstalled = uninstall->reinstalled && criteria->fail_on_reinstall ? uninstall : reinstalled;
+    }
+    if (!result->stands_for_name)
+        return NULL;
+    return by_ancestor ? by_ancestor : reinstalled;
+}
+
 Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criteria)
 {
     if (result->ignored)
         return CONCLUSION_PASSED;
-    if (result_reaches_threshold(result, criteria))
+    if (result_reaches_threshold(result, criteria) || result_failing_uninstall(result, criteria))
         return CONCLUSION_FOUND;
     bool doubtful = result->doubt.text || (criteria->strict && result->blind_spots.count);
     return doubtful ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;

@@ -11,6 +11,24 @@ static Level level_of(const ReleaseResult *result, Conclusion conclusion)
     return result->ignored || result->verdict == VERDICT_RETRY ? LEVEL_NOTE : LEVEL_WARNING;
 }
 
+/* They lead the row, unless its verdict says more. */
+static void add_uninstalls(const Report *report, const ReleaseResult *result, Row *row)
+{
+    const Criteria *criteria = report->assessment->criteria;
+    const char *text = phrase_uninstalls(report, result);
+    const Uninstall *failing = result_failing_uninstall(result, criteria);
+    if (!text)
+        return;
+    if (result_reaches_threshold(result, criteria) || (!failing && result->verdict != VERDICT_CLEAN)) {
+        PUSH_IN(report->memory, row->details, text);
+        return;
+    }
+    row->message = text;
+    row->label = failing && failing->ancestor ? uninstall_reason_name(failing->reason) : "uninstall";
+    row->level = GREATER(row->level, LEVEL_NOTE);
+    row->ignored |= result->ignored && failing;
+}
+
 static Row row_of(const Report *report, const ReleaseResult *result, const char *name)
 {
     Arena *arena = report->memory;
@@ -25,10 +43,13 @@ static Row row_of(const Report *report, const ReleaseResult *result, const char 
         .conclusion = conclusion,
         .ignored = result->ignored && result->verdict != VERDICT_CLEAN,
     };
+    add_uninstalls(report, result, &row);
     if (phrase_cause(result))
         PUSH_IN(arena, row.details, arena_format(arena, "cause: %s", phrase_cause(result)));
     if (phrase_remediation_error(result))
         PUSH_IN(arena, row.details, arena_format(arena, "error: %s", phrase_remediation_error(result)));
+    if (result->deleted_descendants.count)
+        PUSH_IN(arena, row.details, phrase_deleted_descendants(arena, result));
     EACH (spot, result->blind_spots)
         PUSH_IN(arena, row.details, arena_format(arena, "blind spot: %s", spot->text));
     return row;

@@ -2,7 +2,7 @@
 #include "remguard/report.h"
 #include "remguard/text.h"
 
-enum { MOST_RELEASES_NAMED = 3 };
+enum { MOST_RELEASES_NAMED = 3, MOST_LINES_OF_A_KIND = 20 };
 
 typedef struct {
     const char *text;
@@ -20,6 +20,27 @@ static void print_finding(const Screen *screen, const Report *report, const Rele
              phrase_cause(result));
     if (phrase_remediation_error(result))
         say_line(screen, PLAIN, "  error: %s", phrase_remediation_error(result));
+    if (result->deleted_descendants.count)
+        say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(arena, result));
+}
+
+/* Either those that are findings, or the others. */
+static void print_uninstalls(const Screen *screen, const Report *report, bool findings)
+{
+    size_t count = 0;
+    EACH (entry, report->assessment->selected) {
+        const ReleaseResult *result = *entry;
+        bool fails = !result->ignored && result_failing_uninstall(result, report->assessment->criteria);
+        const char *text = fails == findings ? phrase_uninstalls(report, result) : NULL;
+        if (!text || ++count > MOST_LINES_OF_A_KIND)
+            continue;
+        say(screen, result->ignored ? DIM : BOLD, "%s%s:", result->ignored ? "ignored: " : "",
+            phrase_title(report->memory, result));
+        say_line(screen, findings ? RED : PLAIN, " %s", text);
+    }
+    if (count > MOST_LINES_OF_A_KIND)
+        say_line(screen, PLAIN, "... and %zu more; kubectl remguard list shows them all",
+                 count - MOST_LINES_OF_A_KIND);
 }
 
 /* A fleet has the same blind spot thousands of times. */
@@ -63,6 +84,8 @@ void report_findings(const Screen *screen, const Report *report)
                 ((*result)->verdict == VERDICT_UNKNOWN ||
                  result_reaches_threshold(*result, assessment->criteria)))
                 print_finding(screen, report, *result);
+    print_uninstalls(screen, report, true);
+    print_uninstalls(screen, report, false);
     print_blind_spots(screen, report);
     say_line(screen, PLAIN, "%s", phrase_summary(report));
 }

@@ -1,49 +1,37 @@
 /* The text of `explain`: what happened, how we know, and what to change. */
 #include <inttypes.h>
 
+#include "explanation.h"
 #include "remguard/fix.h"
-#include "remguard/report.h"
 #include "remguard/text.h"
 
-enum { LINES_AT_EACH_END = 15 };
-
-static void heading(const Screen *screen, const char *text)
+/* Those that are not in the first line already. */
+static void print_uninstalls(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    end_line(screen);
-    say_line(screen, BOLD, "%s", text);
-}
-
-/* Keeps both ends of a long list, and says how much lies between. */
-static bool is_elided(const Screen *screen, size_t index, size_t count)
-{
-    const size_t kept = 2 * (size_t)LINES_AT_EACH_END;
-    if (count <= kept + 1 || index < LINES_AT_EACH_END || count - index <= LINES_AT_EACH_END)
-        return false;
-    if (index == LINES_AT_EACH_END)
-        say_line(screen, DIM, "  ... %zu more; -o json has more", count - kept);
-    return true;
-}
-
-static void print_ancestor_teardown(const Screen *screen, const Report *report, const ReleaseResult *result)
-{
-    AncestorTeardown deletion = ancestor_teardown(result);
-    if (!deletion.ancestor)
-        return;
-    const char *when =
-        observation_is_dated(deletion.teardown)
-            ? arena_format(report->memory, " at %s", time_spoken(deletion.teardown->last, report->now).text)
-            : "";
-    say_line(screen, RED, "  %s by the teardown of its %s %s%s; its own delete hooks ran then%s",
-             deletion.certain ? "deleted" : "probably deleted",
-             deletion.ancestor == result->parent ? "parent" : "ancestor", deletion.ancestor->history->key,
-             when, result->gone ? "" : ", and this is a new HelmRelease of the same name");
+    Uninstalls others = {0};
+    EACH (uninstall, result->uninstalls)
+        if (uninstall->of != result || uninstall->reason != UNINSTALL_REMEDIATION)
+            PUSH_IN(report->memory, others, *uninstall);
+    others.count = others.count == 1 && phrase_headline(report, result) ? 0 : others.count;
+    for (size_t i = 0; i < others.count; i++)
+        if (!is_elided(screen, i, others.count))
+            say_line(screen, others.items[i].ancestor ? RED : YELLOW, "  %s%s",
+                     phrase_uninstall(report->memory, &others.items[i], report->now),
+                     others.items[i].reinstalled ? ", and installed again" : "");
+    const ReleaseResult *ancestor = result_suspected_ancestor(result);
+    if (ancestor)
+        say_line(screen, RED, "  probably deleted by the teardown of %s, and then made anew",
+                 phrase_relative(result, ancestor->history->key));
+    if (result->deleted_descendants.count)
+        say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(report->memory, result));
 }
 
 static void print_conclusion(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     say(screen, BOLD, "%s:", phrase_title(report->memory, result));
-    say_line(screen, verdict_colour(result->verdict), " %s",
-             phrase_outcome(report->memory, result, report->now));
+    const char *headline = phrase_headline(report, result);
+    say_line(screen, headline ? RED : verdict_colour(result->verdict), " %s",
+             headline ? headline : phrase_outcome(report->memory, result, report->now));
     say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(result->verdict),
              result->confirmed ? "confirmed" : "inferred", report->origin);
     const char *cause = phrase_cause(result);
@@ -56,57 +44,7 @@ static void print_conclusion(const Screen *screen, const Report *report, const R
     if (phrase_remediation_error(result))
         say_line(screen, PLAIN, "  error of the %s: %s", verdict_name(result->verdict),
                  phrase_remediation_error(result));
-    print_ancestor_teardown(screen, report, result);
-}
-
-static void print_moment(const Screen *screen, Time time, Time *previous)
-{
-    bool new_day = !*previous || time / DAY != *previous / DAY;
-    say(screen, DIM, "  %10s %s  ", new_day ? time_date(time).text : "", time_of_day(time).text);
-    *previous = time;
-}
-
-static void print_timeline(const Screen *screen, const Report *report, const ReleaseResult *result)
-{
-    Timeline timeline = timeline_of(report->memory, result);
-    Time previous = 0;
-    bool born = result->release && result->created;
-    if (!timeline.count && !born)
-        return;
-    heading(screen, "Timeline (UTC)");
-    if (born && (!timeline.count || result->created <= timeline.items[0].time)) {
-        print_moment(screen, result->created, &previous);
-        say_line(screen, PLAIN, "created");
-    }
-    for (size_t i = 0; i < timeline.count; i++) {
-        const TimelineEntry *entry = &timeline.items[i];
-        if (is_elided(screen, i, timeline.count))
-            continue;
-        print_moment(screen, entry->time, &previous);
-        say_line(screen,
-                 is_evidence(entry->observation) ? verdict_colour(observation_verdict(entry->observation))
-                                                 : PLAIN,
-                 "%s", entry->text);
-    }
-}
-
-static void print_evidence(const Screen *screen, const Report *report, const ReleaseResult *result)
-{
-    LIST_OF(const Observation *) observations = {0};
-    EACH (observation, result->observations)
-        if (is_evidence(observation) &&
-            (observation_verdict(observation) == result->verdict || result->verdict == VERDICT_UNKNOWN))
-            PUSH_IN(report->memory, observations, observation);
-    if (observations.count)
-        heading(screen, "Evidence");
-    for (size_t i = 0; i < observations.count; i++) {
-        const Observation *observation = observations.items[i];
-        if (is_elided(screen, i, observations.count))
-            continue;
-        say(screen, DIM, "  %-6s  %8s  ", phrase_source(observation),
-            observation_is_dated(observation) ? time_of_day(observation->last).text : "");
-        say_line(screen, PLAIN, "%s", phrase_evidence(report->memory, observation));
-    }
+    print_uninstalls(screen, report, result);
 }
 
 static const char *consequence(const Policy *policy, Action action)
@@ -191,7 +129,7 @@ static void print_descendants(const Screen *screen, const Report *report, const 
     EACH (entry, tree) {
         if (top && entry->depth <= top->depth)
             break;
-        if (top)
+        if (top && entry->result->stands_for_name)
             PUSH_IN(report->memory, below, (TreeEntry){entry->result, entry->depth - top->depth, false});
         top = entry->result == result ? entry : top;
     }
@@ -204,8 +142,9 @@ static void print_descendants(const Screen *screen, const Report *report, const 
             continue;
         say(screen, PLAIN, "%*s%s:", 2 * (int)LESSER(entry->depth, DEEPEST_INDENT), "",
             entry->result->history->key);
-        say_line(screen, verdict_colour(entry->result->verdict), " %s",
-                 phrase_outcome(report->memory, entry->result, report->now));
+        const char *headline = phrase_headline(report, entry->result);
+        say_line(screen, headline ? RED : verdict_colour(entry->result->verdict), " %s",
+                 headline ? headline : phrase_outcome(report->memory, entry->result, report->now));
     }
     if (below.count > 2 * (size_t)LINES_AT_EACH_END)
         say_line(screen, DIM, "  ... %zu in all; list --tree shows the clean ones too", below.count);
@@ -233,16 +172,24 @@ static void print_prevention(const Screen *screen, const Report *report, const R
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
 }
 
+static void print_losses(const Screen *screen, const char *cause, const Words *lines)
+{
+    if (!lines->count)
+        return;
+    end_line(screen);
+    say_line(screen, BOLD, "What each %s probably deleted, going by its present chart", cause);
+    EACH (line, *lines)
+        say_line(screen, PLAIN, "  %s", *line);
+}
+
 void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
-                        const Words *losses)
+                        const ProbableLosses *losses)
 {
     print_conclusion(screen, report, result);
-    print_timeline(screen, report, result);
-    print_evidence(screen, report, result);
-    if (losses->count)
-        heading(screen, "What the teardown probably deleted, going by its present chart");
-    EACH (loss, *losses)
-        say_line(screen, PLAIN, "  %s", *loss);
+    print_story(screen, report, result);
+    print_losses(screen, "uninstall", &losses->in_uninstall);
+    print_losses(screen, "rollback", &losses->in_rollback);
+    print_losses(screen, "retry", &losses->in_retry);
     print_descendants(screen, report, result);
     if (result->release)
         print_policy(screen, &result->release->spec);

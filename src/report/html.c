@@ -10,7 +10,7 @@ typedef struct {
     FILE *out;
     const Report *report;
     FamilyTree tree;
-    Timeline *timelines; /* one for each branch */
+    Timeline *timelines; /* one for each entry */
     Span axis;
 } Page;
 
@@ -66,7 +66,7 @@ static void print_bar(const Page *page, const char *kind, const char *tone, Span
 static bool begins_something(const Timeline *timeline, const TimelineEntry *entry)
 {
     const Message *message = &entry->observation->message;
-    if (!message_is_remediation(message))
+    if (!message_is_remediation(message) && message->topic != ABOUT_UNINSTALL)
         return message->outcome == OUTCOME_RUNNING;
     bool has_next = entry + 1 < timeline->items + timeline->count;
     return message->outcome != OUTCOME_SUCCEEDED && has_next &&
@@ -76,19 +76,22 @@ static bool begins_something(const Timeline *timeline, const TimelineEntry *entr
 static void print_track(const Page *page, const ReleaseResult *result, const Timeline *timeline)
 {
     Time end = result->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
-    print_bar(page, "existence", "", (Span){result->created, end});
+    Time start = timeline->count ? LESSER(result->created, timeline->items[0].time) : result->created;
+    print_bar(page, "existence", "", (Span){start, end});
     Time started = 0;
     EACH (entry, *timeline) {
-        const char *tone = verdict_name(observation_verdict(entry->observation));
+        Topic topic = entry->observation->message.topic;
+        const char *tone =
+            topic == ABOUT_UNINSTALL ? "uninstall" : verdict_name(observation_verdict(entry->observation));
         if (begins_something(timeline, entry)) {
-            started = started && entry->observation->message.topic != ABOUT_ATTEMPT ? started : entry->time;
+            started = started && topic != ABOUT_ATTEMPT ? started : entry->time;
             continue;
         }
         /* A stall is dated anew at each restart of the controller, and is no attempt. */
         bool is_stall = entry->observation->message.outcome == OUTCOME_FOUND_FAILED &&
                         entry->observation->source == SOURCE_CONDITION;
         if (is_stall ||
-            (!is_evidence(entry->observation) && entry->observation->message.topic != ABOUT_ATTEMPT))
+            (!is_evidence(entry->observation) && topic != ABOUT_ATTEMPT && topic != ABOUT_UNINSTALL))
             continue;
         if (started)
             print_bar(page, "attempt", tone, (Span){started, entry->time});
@@ -99,9 +102,33 @@ static void print_track(const Page *page, const ReleaseResult *result, const Tim
     }
 }
 
-static bool has_details(const ReleaseResult *result)
+static bool has_details(const Page *page, const ReleaseResult *result)
 {
-    return result->verdict != VERDICT_CLEAN || result->blind_spots.count;
+    return result->verdict != VERDICT_CLEAN || result->blind_spots.count ||
+           phrase_uninstalls(page->report, result);
+}
+
+static const char *tone_of(const Page *page, const ReleaseResult *result)
+{
+    return phrase_headline(page->report, result) ? "uninstall" : verdict_name(result->verdict);
+}
+
+/* With that of the earlier HelmReleases of its name, where they have no lane. */
+static Timeline lane_timeline(Arena *arena, const ReleaseResult *result)
+{
+    Timeline all = {0};
+    ReleaseResults namesakes = result_namesakes(result);
+    EACH (instance, *(result->stands_for_name ? &namesakes : &(ReleaseResults){0})) {
+        if (*instance == result)
+            break;
+        Timeline earlier = (*instance)->selected ? (Timeline){0} : timeline_of(arena, *instance);
+        EACH (entry, earlier)
+            PUSH_IN(arena, all, *entry);
+    }
+    Timeline own = timeline_of(arena, result);
+    EACH (entry, own)
+        PUSH_IN(arena, all, *entry);
+    return all;
 }
 
 static void print_lane(const Page *page, size_t index)
@@ -112,16 +139,16 @@ static void print_lane(const Page *page, size_t index)
     fprintf(out, "<div class=\"lane\"><div style=\"padding-left:%zupx\"",
             LESSER(entry->depth, DEEPEST_INDENT) * INDENT_PIXELS);
     element(out, " title=\"", result->history->key, "\">");
-    if (has_details(result))
+    if (has_details(page, result))
         fprintf(out, "<a href=\"#r%zu\">", index);
     bool same_namespace =
         entry->depth && equal(result->parent->history->namespace, result->history->namespace);
     element(out, "", same_namespace ? result->history->name : result->history->key,
-            has_details(result) ? "</a>" : "");
+            has_details(page, result) ? "</a>" : "");
     fprintf(out,
             "</div><div><span class=\"verdict %s\">%s</span> <span class=\"soft\">%s</span></div><div "
             "class=\"track\">",
-            verdict_name(result->verdict), verdict_name(result->verdict),
+            tone_of(page, result), tone_of(page, result),
             result->ignored ? "ignored" : state_name(result->state));
     print_track(page, result, &page->timelines[index]);
     fputs("</div></div>\n", out);
@@ -132,10 +159,16 @@ static void print_details(const Page *page, size_t index)
     FILE *out = page->out;
     Arena *arena = page->report->memory;
     const ReleaseResult *result = page->tree.items[index].result;
-    fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, verdict_name(result->verdict));
+    fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, tone_of(page, result));
     element(out, "", phrase_title(arena, result), result->ignored ? " (ignored): " : ": ");
-    element(out, "<span class=\"verdict\">", phrase_outcome(arena, result, page->report->now),
-            "</span></h3>\n");
+    const char *uninstalls = phrase_uninstalls(page->report, result);
+    bool leads = phrase_headline(page->report, result) != NULL;
+    element(out, "<span class=\"verdict\">",
+            leads ? uninstalls : phrase_outcome(arena, result, page->report->now), "</span></h3>\n");
+    if (uninstalls && !leads)
+        element(out, "<p>It was also ", uninstalls, ".</p>\n");
+    if (result->deleted_descendants.count)
+        element(out, "<p class=\"sentence\">", phrase_deleted_descendants(arena, result), "</p>\n");
     if (phrase_cause(result))
         element(out, "<p>Cause: ", phrase_cause(result), "</p>\n");
     if (phrase_remediation_error(result))
@@ -160,7 +193,7 @@ void report_html(const Screen *screen, const Report *report)
     Page page = {.out = out, .report = report, .tree = family_tree(report->memory, report->assessment)};
     page.timelines = ARENA_NEW(report->memory, Timeline, page.tree.count);
     for (size_t i = 0; i < page.tree.count; i++)
-        page.timelines[i] = timeline_of(report->memory, page.tree.items[i].result);
+        page.timelines[i] = lane_timeline(report->memory, page.tree.items[i].result);
     page.axis = find_axis(&page);
 
     fprintf(
@@ -175,7 +208,8 @@ void report_html(const Screen *screen, const Report *report)
     if (report->problem)
         element(out, "<p class=\"verdict unknown\">Incomplete: ", report->problem, "</p>\n");
     fputs("<p class=\"legend soft\"><i class=\"point clean\"></i>succeeded<i class=\"point retry\"></i>failed"
-          "<i class=\"point rollback\"></i>rollback<i class=\"point teardown\"></i>teardown</p>\n<div>\n",
+          "<i class=\"point rollback\"></i>rollback<i class=\"point teardown\"></i>teardown"
+          "<i class=\"point uninstall\"></i>other uninstall</p>\n<div>\n",
           out);
     print_axis(&page);
     for (size_t i = 0; i < page.tree.count; i++)
@@ -184,7 +218,8 @@ void report_html(const Screen *screen, const Report *report)
     bool headed = false;
     for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
         for (size_t i = 0; i < page.tree.count; i++) {
-            if (page.tree.items[i].result->verdict != verdict || !has_details(page.tree.items[i].result))
+            if (page.tree.items[i].result->verdict != verdict ||
+                !has_details(&page, page.tree.items[i].result))
                 continue;
             fputs(headed ? "" : "<h2>Evidence</h2>\n", out);
             headed = true;

@@ -16,6 +16,24 @@ static cJSON *evidence_of(const ReleaseResult *result)
     return list;
 }
 
+static cJSON *uninstalls_of(const ReleaseResult *result)
+{
+    static const char *const outcomes[] = {
+        [OUTCOME_RUNNING] = "running", [OUTCOME_SUCCEEDED] = "done", [OUTCOME_FAILED] = "failed"};
+    cJSON *list = cJSON_CreateArray();
+    EACH (uninstall, result->uninstalls) {
+        cJSON *entry = tree_append_object(list);
+        tree_add_text(entry, "time", uninstall->time ? time_text(uninstall->time).text : NULL);
+        tree_add_text(entry, "reason", uninstall_reason_name(uninstall->reason));
+        cJSON_AddBoolToObject(entry, "reinstalled", uninstall->reinstalled);
+        tree_add_text(entry, "text", phrase_uninstall_reason(tree_arena(), uninstall));
+        tree_add_text(entry, "outcome", outcomes[uninstall->outcome]);
+        tree_add_text(entry, "uid", *uninstall->of->uid ? uninstall->of->uid : NULL);
+        tree_add_text(entry, "ancestor", uninstall->ancestor);
+    }
+    return list;
+}
+
 static const char *last_remediation(const ReleaseResult *result)
 {
     Progress progress = result_progress(result, result->verdict);
@@ -40,6 +58,10 @@ static cJSON *release_of(const ReleaseResult *result)
     tree_add_text(release, "cause", result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause);
     tree_add_text(release, "lastRemediation", last_remediation(result));
     cJSON_AddBoolToObject(release, "ignored", result->ignored);
+    cJSON_AddItemToObject(release, "uninstalls", uninstalls_of(result));
+    cJSON *deleted = cJSON_AddArrayToObject(release, "deletedDescendants");
+    EACH (key, result->deleted_descendants)
+        cJSON_AddItemToArray(deleted, cJSON_CreateString(*key));
     cJSON_AddItemToObject(release, "evidence", evidence_of(result));
     cJSON *spots = cJSON_AddArrayToObject(release, "blindSpots");
     EACH (spot, result->blind_spots) {

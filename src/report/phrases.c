@@ -5,16 +5,21 @@
 #include "remguard/report.h"
 #include "remguard/text.h"
 
+const char *phrase_relative(const ReleaseResult *result, const char *key)
+{
+    const char *rest = after(key, result->history->namespace);
+    return rest && *rest == '/' ? rest + 1 : key;
+}
+
 const char *phrase_title(Arena *arena, const ReleaseResult *result)
 {
     if (!result->parent_key)
         return result->history->key;
-    const char *rest = after(result->parent_key, result->history->namespace);
     return arena_format(arena, "%s (child of %s)", result->history->key,
-                        rest && *rest == '/' ? rest + 1 : result->parent_key);
+                        phrase_relative(result, result->parent_key));
 }
 
-static const char *phrase_times(Arena *arena, int64_t count)
+const char *phrase_times(Arena *arena, int64_t count)
 {
     if (count == 1 || count == 2)
         return count == 1 ? "once" : "twice";
@@ -104,10 +109,15 @@ const char *phrase_summary(const Report *report)
     const size_t *verdicts = assessment->verdicts;
     size_t total = assessment->selected.count,
            remediated = verdicts[VERDICT_TEARDOWN] + verdicts[VERDICT_ROLLBACK];
-    size_t ignored = 0;
+    size_t ignored = 0, by_ancestor = 0, otherwise = 0;
     const ReleaseResult *worst = NULL;
     EACH (result, assessment->selected) {
         ignored += (*result)->ignored && (*result)->verdict != VERDICT_CLEAN;
+        const Uninstall *failing = result_failing_uninstall(*result, assessment->criteria);
+        if (failing && failing->ancestor)
+            by_ancestor++;
+        else
+            otherwise += phrase_uninstalls(report, *result) != NULL;
         bool matters = result_conclusion(*result, assessment->criteria) != CONCLUSION_PASSED;
         if (matters && (!worst || (*result)->verdict > worst->verdict))
             worst = *result;
@@ -118,6 +128,8 @@ const char *phrase_summary(const Report *report)
     if (assessment->criteria->since)
         buffer_format(&text, " since %s", time_spoken(assessment->criteria->since, report->now).text);
     buffer_format(&text, ".");
+    add_count(&text, by_ancestor, "deleted by an ancestor's teardown");
+    add_count(&text, otherwise, "uninstalled for another reason");
     add_count(&text, verdicts[VERDICT_RETRY], "only failed an attempt");
     add_count(&text, verdicts[VERDICT_UNKNOWN], "could not be judged");
     add_count(&text, ignored, "ignored");

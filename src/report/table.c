@@ -18,8 +18,10 @@ typedef enum {
     CERTAINTY, /* from here on, only with -o wide */
     PARENT,
     CAUSE,
+    UNINSTALLS, /* last in either form, and only if some release has any */
     COLUMN_COUNT,
 } Column;
+typedef LIST_OF(Column) Columns;
 
 enum { GUTTER = 3, DEEPEST_INDENT = 16 };
 
@@ -27,9 +29,10 @@ typedef struct {
     const char *cells[COLUMN_COUNT];
     Colour colour;
 } Line;
+typedef LIST_OF(Line) Lines;
 
 static const Line header = {{"NAMESPACE", "NAME", "VERDICT", "STATE", "TEARDOWNS", "ROLLBACKS", "FAILURES",
-                             "BLIND-SPOTS", "AGE", "CERTAINTY", "PARENT", "CAUSE"},
+                             "BLIND-SPOTS", "AGE", "CERTAINTY", "PARENT", "CAUSE", "UNINSTALLS"},
                             PLAIN};
 
 static const char *or_none(const char *text)
@@ -49,6 +52,23 @@ static const char *indented_name(Arena *arena, const TreeEntry *entry, bool *ope
         buffer_format(&name, "%s", entry->last ? "└─" : "├─");
     buffer_format(&name, "%s", entry->result->history->name);
     return buffer_finish(&name, arena);
+}
+
+/* "deleted,target-changed(2)": those that the verdict doesn't tell of. */
+static const char *uninstall_reasons(const Report *report, const ReleaseResult *result)
+{
+    size_t counts[UNINSTALL_REASON_COUNT] = {0};
+    EACH (uninstall, result->uninstalls)
+        counts[uninstall->reason] +=
+            result->stands_for_name && uninstall_is_news(uninstall, report->assessment->criteria);
+    Buffer text = {0};
+    for (UninstallReason reason = UNINSTALL_REASON_COUNT; reason-- > 0;) {
+        if (counts[reason])
+            buffer_format(&text, "%s%s", text.length ? "," : "", uninstall_reason_name(reason));
+        if (counts[reason] > 1)
+            buffer_format(&text, "(%zu)", counts[reason]);
+    }
+    return buffer_finish(&text, report->memory);
 }
 
 static Line line_for(const Report *report, const ReleaseResult *result, const char *name)
@@ -73,6 +93,7 @@ static Line line_for(const Report *report, const ReleaseResult *result, const ch
             [CERTAINTY] = result->confirmed ? "confirmed" : "inferred",
             [PARENT] = or_none(result->parent_key),
             [CAUSE] = or_none(result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause),
+            [UNINSTALLS] = or_none(uninstall_reasons(report, result)),
         },
         result->ignored ? DIM : verdict_colour(result->verdict),
     };
@@ -88,10 +109,44 @@ static bool needs_namespaces(const Assessment *assessment)
     return false;
 }
 
+static Columns choose_columns(const Report *report)
+{
+    Columns columns = {0};
+    for (Column column = needs_namespaces(report->assessment) ? NAMESPACE : NAME;
+         column <= (report->wide ? CAUSE : AGE); column++)
+        PUSH_IN(report->memory, columns, column);
+    bool any_uninstalls = false;
+    EACH (result, report->assessment->selected)
+        any_uninstalls |= *uninstall_reasons(report, *result) != '\0';
+    if (any_uninstalls)
+        PUSH_IN(report->memory, columns, UNINSTALLS);
+    return columns;
+}
+
+static void print_lines(const Screen *screen, const Lines *lines, Columns columns)
+{
+    size_t widths[COLUMN_COUNT] = {0};
+    EACH (line, *lines) {
+        EACH (column, columns) {
+            size_t width = escaped_width(line->cells[*column]);
+            widths[*column] = GREATER(widths[*column], width);
+        }
+    }
+    EACH (line, *lines) {
+        EACH (column, columns) {
+            say(screen, *column == VERDICT ? line->colour : PLAIN, "%s", line->cells[*column]);
+            if (column + 1 < columns.items + columns.count)
+                fprintf(screen->file, "%*s",
+                        (int)(widths[*column] + GUTTER - escaped_width(line->cells[*column])), "");
+        }
+        end_line(screen);
+    }
+}
+
 void report_table(const Screen *screen, const Report *report)
 {
     Arena *arena = report->memory;
-    LIST_OF(Line) lines = {0};
+    Lines lines = {0};
     if (!report->no_headers)
         PUSH_IN(arena, lines, header);
     if (report->tree) {
@@ -104,23 +159,7 @@ void report_table(const Screen *screen, const Report *report)
             PUSH_IN(arena, lines, line_for(report, *result, (*result)->history->name));
     }
 
-    Column first = needs_namespaces(report->assessment) ? NAMESPACE : NAME, last = report->wide ? CAUSE : AGE;
-    size_t widths[COLUMN_COUNT] = {0};
-    EACH (line, lines) {
-        for (Column column = first; column < last; column++) {
-            size_t width = escaped_width(line->cells[column]);
-            widths[column] = GREATER(widths[column], width);
-        }
-    }
-    EACH (line, lines) {
-        for (Column column = first; column <= last; column++) {
-            say(screen, column == VERDICT ? line->colour : PLAIN, "%s", line->cells[column]);
-            if (column < last)
-                fprintf(screen->file, "%*s",
-                        (int)(widths[column] + GUTTER - escaped_width(line->cells[column])), "");
-        }
-        end_line(screen);
-    }
+    print_lines(screen, &lines, choose_columns(report));
 }
 
 void report_names(const Screen *screen, const Report *report)

@@ -1,5 +1,6 @@
 /* A release's dated observations as one story. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "remguard/report.h"
 #include "remguard/text.h"
@@ -15,7 +16,24 @@ static const char *by_outcome(const Message *message, const char *running, const
     return message->outcome == OUTCOME_SUCCEEDED ? succeeded : failed;
 }
 
-static const char *describe(Arena *arena, const ReleaseResult *result, const Observation *observation)
+/* By the uninstall that is nearest in time, which knows its reason. */
+static const char *describe_uninstall(Arena *arena, const ReleaseResult *result, const Message *message,
+                                      Time time)
+{
+    const Uninstall *nearest = NULL;
+    EACH (uninstall, result->uninstalls)
+        if (uninstall->of == result && uninstall->reason != UNINSTALL_REMEDIATION &&
+            uninstall->reason != UNINSTALL_UNKNOWN &&
+            (!nearest || llabs(uninstall->moment - time) < llabs(nearest->moment - time)))
+            nearest = uninstall;
+    const char *reason = message->changed ? target_change_text(message->changed) : NULL;
+    reason = !reason && nearest ? phrase_uninstall_reason(arena, nearest) : reason;
+    return arena_format(arena, "UNINSTALL%s%s%s", by_outcome(message, " began", "", " failed"),
+                        reason ? ": " : "", reason ? reason : "");
+}
+
+static const char *describe(Arena *arena, const ReleaseResult *result, const Observation *observation,
+                            Time time)
 {
     const Message *message = &observation->message;
     switch (message->topic) {
@@ -33,8 +51,7 @@ static const char *describe(Arena *arena, const ReleaseResult *result, const Obs
         return by_outcome(message, "ROLLBACK began", "ROLLBACK: remediation rolled it back",
                           "ROLLBACK: remediation began to roll it back, and failed");
     case ABOUT_UNINSTALL:
-        return by_outcome(message, "an uninstall began", "uninstalled for a deletion or a rename",
-                          "an uninstall for a deletion or a rename failed");
+        return describe_uninstall(arena, result, message, time);
     case ABOUT_OTHER:
     case ABOUT_HELM_CHART:
     case ABOUT_STRAY_UNINSTALL:
@@ -70,17 +87,27 @@ static bool retells(const TimelineEntry *a, const TimelineEntry *b)
            a->observation->source > b->observation->source;
 }
 
-static bool is_told_better(const Timeline *all, const TimelineEntry *entry)
+static TimelineEntry *better_telling(const Timeline *all, TimelineEntry *entry)
 {
-    for (const TimelineEntry *other = entry;
-         other-- > all->items && other->time >= entry->time - SAME_MOMENT;)
+    for (TimelineEntry *other = entry; other-- > all->items && other->time >= entry->time - SAME_MOMENT;)
         if (retells(entry, other))
-            return true;
-    for (const TimelineEntry *other = entry;
+            return other;
+    for (TimelineEntry *other = entry;
          ++other < all->items + all->count && other->time <= entry->time + SAME_MOMENT;)
         if (retells(entry, other))
-            return true;
-    return false;
+            return other;
+    return NULL;
+}
+
+static void add_entry(Arena *arena, Timeline *all, const ReleaseResult *result,
+                      const Observation *observation, bool is_first)
+{
+    Time time = is_first ? observation->first : observation->last;
+    const char *text = describe(arena, result, observation, time);
+    if (observation->count > 1)
+        text = arena_format(arena, "%s (%s of %" PRId64 ")", text, is_first ? "first" : "last",
+                            observation->count);
+    PUSH_IN(arena, *all, (TimelineEntry){time, observation, text, 1U << observation->source});
 }
 
 Timeline timeline_of(Arena *arena, const ReleaseResult *result)
@@ -90,21 +117,16 @@ Timeline timeline_of(Arena *arena, const ReleaseResult *result)
         if (!observation_is_dated(observation) || observation->message.topic == ABOUT_HELM_CHART ||
             (observation->message.topic == ABOUT_OTHER && !*observation->message.text))
             continue;
-        const char *text = describe(arena, result, observation);
-        if (observation->count == 1) {
-            PUSH_IN(arena, all, (TimelineEntry){observation->last, observation, text});
-            continue;
-        }
-        PUSH_IN(arena, all,
-                (TimelineEntry){observation->first, observation,
-                                arena_format(arena, "%s (first of %" PRId64 ")", text, observation->count)});
-        PUSH_IN(arena, all,
-                (TimelineEntry){observation->last, observation,
-                                arena_format(arena, "%s (last of %" PRId64 ")", text, observation->count)});
+        if (observation->count > 1)
+            add_entry(arena, &all, result, observation, true);
+        add_entry(arena, &all, result, observation, false);
     }
     SORT(all, by_time);
     EACH (entry, all)
-        if (!is_told_better(&all, entry))
+        for (TimelineEntry *better = entry; (better = better_telling(&all, better));)
+            better->sources |= entry->sources;
+    EACH (entry, all)
+        if (!better_telling(&all, entry))
             PUSH_IN(arena, told, *entry);
     return told;
 }

@@ -1,0 +1,15 @@
+/* What the parts of `explain` share. */
+#ifndef REMGUARD_EXPLANATION_H
+#define REMGUARD_EXPLANATION_H
+
+#include "remguard/report.h"
+
+enum { LINES_AT_EACH_END = 15 };
+
+void heading(const Screen *screen, const char *text);
+/* Keeps both ends of a long list, and says how much lies between. */
+bool is_elided(const Screen *screen, size_t index, size_t count);
+/* The timeline of all HelmReleases that had this name, and the evidence that has no time. */
+void print_story(const Screen *screen, const Report *report, const ReleaseResult *result);
+
+#endif
