@@ -5,6 +5,9 @@
 
 #include "remguard/release.h"
 
+/* Sources date one happening this far apart at most. */
+#define SAME_MOMENT (2 * SECOND)
+
 /* In the order in which their wording is preferred. */
 typedef enum {
     SOURCE_EVENT,

@@ -197,7 +197,7 @@ static int64_t count_fresh_installs(const ReleaseResult *result, Scope scope)
     int64_t count = 0;
     for (Time from = scope.since; count < MOST_LISTED; count++) {
         Occurrence present = first_from(result, shows_presence, from);
-        from = present.observation ? first_from(result, is_install, present.time + CLOCK_SLACK).time : 0;
+        from = present.observation ? first_from(result, is_install, present.time + SAME_MOMENT).time : 0;
         if (!from)
             break;
     }

@@ -5,9 +5,6 @@
 #include "remguard/report.h"
 #include "remguard/text.h"
 
-/* Sources date one happening this far apart at most. */
-#define SAME_MOMENT (2 * SECOND)
-
 static const char *by_outcome(const Message *message, const char *running, const char *succeeded,
                               const char *failed)
 {

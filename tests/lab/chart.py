@@ -4,7 +4,7 @@ import io
 import tarfile
 
 FILES = {
-    "Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\nappVersion: '1.0'\n",
+    "Chart.yaml": "apiVersion: v2\nname: CHART_NAME\nversion: 1.0.0\nappVersion: '1.0'\n",
     "values.yaml": "tag: a\nchildren: []\n",
     # The witness: its deletion is a teardown, and a step back in its revision is a rollback.
     "templates/witness.yaml": """\
@@ -86,13 +86,13 @@ spec:
 }
 
 
-def archive() -> bytes:
+def archive(chart_name: str) -> bytes:
     """The chart as `helm package` would make it."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
         for name, text in FILES.items():
-            content = text.encode()
-            entry = tarfile.TarInfo(f"app/{name}")
+            content = text.replace("CHART_NAME", chart_name).encode()
+            entry = tarfile.TarInfo(f"{chart_name}/{name}")
             entry.size = len(content)
             tar.addfile(entry, io.BytesIO(content))
     return buffer.getvalue()

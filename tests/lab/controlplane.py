@@ -20,7 +20,7 @@ from common import Json, LabError
 from processes import Server, free_ports, run
 
 START_SECONDS = 120
-CONTROLLERS = "deployment,replicaset,job,garbagecollector,namespace,pvc-protection"
+CONTROLLERS = "deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
 
 
 @dataclass(frozen=True)

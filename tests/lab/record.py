@@ -28,7 +28,7 @@ from common import LabError, exit_on_sigterm
 from controller import Controller
 from controlplane import ControlPlane
 from scenarios.base import Scenario, Version
-from scenarios.drawn import drawn_scenario
+from scenarios.drawn import drawn_chart_scenario, drawn_scenario
 from scene import Scene
 from world import World
 
@@ -59,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar=("FIRST", "LAST"),
         help="play random scenarios with these seeds, both included, in place of the written ones",
     )
+    parser.add_argument("--charts", action="store_true", help="with --drawn, draw the chart's claims too")
     parser.add_argument("--jobs", metavar="N", type=int, default=6, help="scenarios at a time (default: 6)")
     parser.add_argument(
         "--beside",
@@ -86,7 +87,8 @@ def choose_scenarios(arguments: argparse.Namespace) -> list[Scenario]:
     version = parse_version(arguments.version)
     if arguments.drawn:
         first, last = arguments.drawn
-        playable = [drawn_scenario(seed, version) for seed in range(first, last + 1)]
+        draw = drawn_chart_scenario if arguments.charts else drawn_scenario
+        playable = [draw(seed, version) for seed in range(first, last + 1)]
     else:
         playable = [scenario for scenario in scenarios.ALL if scenario.since <= version]
     names: set[str] = set()

@@ -31,6 +31,7 @@ class Scene:
         self._path = f"{HELM}/namespaces/{namespace}/helmreleases"
         self._facts = world.witnesses.facts[namespace]
         self._on_purpose: defaultdict[str, list[range]] = defaultdict(list)
+        self._requests: list[int] = []  # the resourceVersion at each change of a spec
         self.api.ensure_namespace(namespace)
 
     # Acting
@@ -53,6 +54,7 @@ class Scene:
         self.api.create(self._path, self.manifest(name, **settings))
 
     def change(self, name: str = "app", **spec: object) -> None:
+        self._requests.append(self._resource_version())
         self.api.patch(f"{self._path}/{name}", {"spec": spec})
 
     def upgrade_to(self, tag: str) -> None:
@@ -140,6 +142,9 @@ class Scene:
             "about": self._about,
             "controller": self.controller.version,
             "releases": picture.truth(self._world, self._on_purpose),
+            "claims": self._world.witnesses.truth_about_claims(
+                self.namespace, self._requests, self._on_purpose["app"]
+            ),
         }
         folder = self._out / (f"{self.namespace}--{label}" if label else self.namespace)
         picture.save(folder, self.controller, truth, all_events=self.keep_all_events)

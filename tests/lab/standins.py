@@ -8,6 +8,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import chart
+import claims
 from api import CORE, LOOPBACK, SOURCE, Api, ApiError
 from common import Json
 
@@ -19,11 +20,11 @@ class ChartSource:
 
     def __init__(self, api: Api) -> None:
         self._api = api
-        archive = chart.archive()
-        self._digest = f"sha256:{hashlib.sha256(archive).hexdigest()}"
+        archives = self._archives = {f"{name}-1.0.0.tgz": chart.archive(name) for name in ("app", "other")}
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
+                archive = archives[self.path[1:]]
                 self.send_response(HTTPStatus.OK)
                 self.send_header("Content-Length", str(len(archive)))
                 self.end_headers()
@@ -42,7 +43,8 @@ class ChartSource:
     def on_helmchart(self, change: str, helmchart: Json) -> None:
         generation = helmchart["metadata"]["generation"]
         is_current = helmchart.get("status", {}).get("observedGeneration") == generation
-        if change == "DELETED" or helmchart["spec"]["chart"] != "app" or is_current:
+        file = f"{helmchart['spec']['chart']}-1.0.0.tgz"
+        if change == "DELETED" or file not in self._archives or is_current:
             return
         ready = {
             "type": "Ready",
@@ -53,10 +55,10 @@ class ChartSource:
             "observedGeneration": generation,
         }
         artifact = {
-            "url": f"http://{LOOPBACK}:{self._server.server_port}/app-1.0.0.tgz",
-            "path": "app-1.0.0.tgz",
+            "url": f"http://{LOOPBACK}:{self._server.server_port}/{file}",
+            "path": file,
             "revision": "1.0.0",
-            "digest": self._digest,
+            "digest": f"sha256:{hashlib.sha256(self._archives[file]).hexdigest()}",
             "lastUpdateTime": ANY_TIME,
         }
         status = {"observedGeneration": generation, "conditions": [ready], "artifact": artifact}
@@ -81,12 +83,17 @@ class Nodes:
         role = pod["metadata"]["annotations"]["lab/role"]
         succeeds = self._decide(pod["metadata"], role)
         if role != "app":
+            claims.delete_victim(self._api, pod)
             finished = self._set_status(pod, {"phase": "Succeeded" if succeeds else "Failed"})
             if finished and role == "test" and not succeeds:
                 self._on_failed_test(finished)
         elif succeeds:
             ready = {"type": "Ready", "status": "True", "lastTransitionTime": ANY_TIME}
             self._set_status(pod, {"phase": "Running", "conditions": [ready]})
+
+    def on_claim(self, change: str, claim: Json) -> None:
+        if change == "ADDED":
+            _patch_status(self._api, CORE, "persistentvolumeclaims", claim, {"phase": "Bound"})
 
     def _decide(self, metadata: Json, role: str) -> bool:
         # All the pods of one ReplicaSet are one attempt.

@@ -1,11 +1,12 @@
 """What really happened, seen without the controller's own reports.
 
-The witnesses are a ConfigMap of the chart, Helm's storage and the pods of Helm tests.
+The witnesses are a ConfigMap of the chart, Helm's storage, the pods of Helm tests, and volume claims.
 """
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from claims import CLAIM_LABEL
 from common import Json
 
 STORAGE_FACTS = {"failed": "attempt-failed", "uninstalling": "uninstall-started"}
@@ -26,6 +27,7 @@ class Witnesses:
         self._births: dict[str, int] = {}  # HelmRelease uid -> its first resourceVersion
         self._revisions: dict[str, int] = {}  # ConfigMap uid -> the Helm revision that it last held
         self._stored_states: set[tuple[str, str]] = set()  # Secret uid and status
+        self._claim_facts: defaultdict[str, list[Fact]] = defaultdict(list)  # by namespace, named by claim
 
     def on_helmrelease(self, _change: str, release: Json) -> None:
         metadata, spec = release["metadata"], release["spec"]
@@ -59,6 +61,32 @@ class Witnesses:
         if labels["status"] in STORAGE_FACTS and state not in self._stored_states:
             self._stored_states.add(state)
             self._note(secret, labels["name"], STORAGE_FACTS[labels["status"]])
+
+    def on_claim(self, change: str, claim: Json) -> None:
+        metadata = claim["metadata"]
+        fact = Fact(int(metadata["resourceVersion"]), metadata["labels"][CLAIM_LABEL], change)
+        self._claim_facts[metadata["namespace"]].append(fact)
+
+    def truth_about_claims(self, namespace: str, requests: list[int], on_purpose: list[range]) -> Json:
+        """What the first attempt at a request deletes is the chart's design, and no loss."""
+        failures = [fact.resource_version for fact in self.facts[namespace] if fact.what.endswith("-failed")]
+        teardowns = [
+            fact.resource_version for fact in self.facts[namespace] if fact.what == "uninstall-started"
+        ]
+
+        def is_a_loss(fact: Fact) -> bool:
+            asked = max(version for version in [0, *requests] if version < fact.resource_version)
+            return any(asked < version < fact.resource_version for version in failures) or any(
+                fact.resource_version in span for span in on_purpose
+            )
+
+        facts = self._claim_facts[namespace]
+        deleted = [fact for fact in facts if fact.what == "DELETED"]
+        before_teardown = {fact.name for fact in facts if fact.resource_version < max(teardowns, default=0)}
+        return {
+            "lost": sorted({fact.name for fact in deleted if is_a_loss(fact)}),
+            "leftStanding": sorted(before_teardown - {fact.name for fact in deleted}),
+        }
 
     def on_failed_test(self, pod: Json) -> None:
         self._note(pod, pod["metadata"]["labels"]["app"], "test-failed")

@@ -31,6 +31,7 @@ class World:
         self._watch(f"{SOURCE}/helmcharts", self._source.on_helmchart)
         self._watch(f"{CORE}/pods", self.nodes.on_pod)
         self._watch(f"{CORE}/configmaps", self.witnesses.on_configmap)
+        self._watch(f"{CORE}/persistentvolumeclaims", self.nodes.on_claim, self.witnesses.on_claim)
         self._watch(f"{CORE}/secrets", self.witnesses.on_secret)
         self._watch(f"{HELM}/helmreleases", self.witnesses.on_helmrelease, self._keep_frame)
         self._watch(f"{CORE}/events", self._keep_frame)

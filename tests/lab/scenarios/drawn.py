@@ -5,6 +5,7 @@ A seed names a recording, so the order and number of the draws must never change
 
 from random import Random
 
+from claims import HOOK, KEEP, claim, deleting_hook, in_a_list, stateful_set
 from common import Json
 from scenarios.base import RETRY, Scenario, Version, retries
 from scene import Scene
@@ -28,6 +29,47 @@ def drawn_scenario(seed: int, version: Version) -> Scenario:
             scene.take_picture(tag)
 
     return Scenario(f"drawn-{seed}", "Drawn settings, failures and changes.", script)
+
+
+def drawn_chart_scenario(seed: int, version: Version) -> Scenario:
+    def script(scene: Scene) -> None:
+        random = Random(seed)
+        spec = _draw_spec(random, may_retry=version >= RETRY_STRATEGY_SINCE)
+        spec["values"] = {"children": [item for name in "abc" for item in _draw_claim(random, name)]}
+        spec["uninstall"] = {
+            "deletionPropagation": random.choice(["background", "background", "orphan"]),
+            "disableHooks": random.random() < 0.2,
+        }
+        spec["upgrade"]["cleanupOnFail"] = random.random() < 0.3
+        # An orphaned ReplicaSet that failed is adopted by the next attempt, which so fails too.
+        for action in ("install", "upgrade") if spec["uninstall"]["deletionPropagation"] == "orphan" else ():
+            spec[action].pop("strategy", None)
+            spec[action]["remediation"]["retries"] = min(abs(spec[action]["remediation"]["retries"]), 1)
+        fails_install = random.random() < 0.6
+        scene.fail(1, tag="a" if fails_install else "b")
+        scene.create(**spec)
+        scene.wait_settled()
+        if not fails_install:
+            scene.change(values={"tag": "b", "children": [*spec["values"]["children"], claim("added")]})
+            scene.wait_settled()
+        scene.take_picture()
+
+    return Scenario(f"drawn-chart-{seed}", "A drawn chart and policy, and one failure.", script)
+
+
+def _draw_claim(random: Random, name: str) -> list[Json]:
+    events = random.choice(["pre-install", "pre-install,pre-upgrade", "pre-install,crd-install"])
+    return random.choice(
+        [
+            [claim(name)],
+            [claim(name, {KEEP: random.choice(["keep", "delete"])})],
+            [in_a_list(claim(name, {KEEP: "keep"}))],
+            [claim(name, {HOOK: events, KEEP: "keep"})],
+            [claim(name, {HOOK: events, "helm.sh/hook-delete-policy": "hook-failed"})],
+            [stateful_set(name, random.choice(["Delete", "Retain"]))],
+            deleting_hook(name, random.choice(["post-delete", "post-rollback", "post-delete,unknown"])),
+        ]
+    )
 
 
 def _draw_spec(random: Random, *, may_retry: bool) -> Json:

@@ -1,0 +1,179 @@
+#!/usr/bin/env bats
+# Uninstalls beside a release's own remediation: of a changed target, a deletion and an ancestor's teardown.
+
+load helpers
+
+# A line for each uninstall of the latest release of that name.
+uninstalls() {
+    field "[.releases[] | select(.name == \"${1:-app}\")] | last | .uninstalls[]
+        | \"\(.time // \"undated\" | sub(\".*T\"; \"\")) \(.reason) \(.reinstalled) \(.text)\""
+}
+
+@test "a new releaseName is told from the Events, the log or a watch, and fails only on request" {
+    use_recording renamed
+    local source
+    for source in events.json controller.log watch.jsonl; do
+        guard 0 check -f helmreleases.json -f $source
+        has "$output" 'renamed/app: uninstalled at 11:28:13 UTC because releaseName changed, and installed again'
+        guard 1 check -f helmreleases.json -f $source --fail-on reinstall -o json
+        same "$(uninstalls)" '11:28:13Z target-changed true releaseName changed'
+        same "$(verdicts)" 'app clean ready 0 0'
+    done
+    guard 1 check -f . --fail-on teardown,reinstall -o json
+    same "$(uninstalls)" '11:28:13Z target-changed true releaseName changed'
+}
+
+@test "the field that changed is named only where the evidence shows it" {
+    local change text source
+    while read -r change text; do
+        for source in events.json controller.log; do
+            guard 0 check -f "$RECORDINGS/v1.5.5/loss-by-$change/helmreleases.json" -f "$RECORDINGS/v1.5.5/loss-by-$change/$source"
+            has "$output" "because $text changed, and installed again"
+        done
+    done <<'END'
+release-name releaseName
+target-namespace targetNamespace
+storage-namespace storageNamespace
+chart-name its chart's name
+END
+    use_recording renamed
+    edit events.json '.items[].message |= sub("renamed/other"; "renamed/app")'
+    guard 0 check -f helmreleases.json -f events.json
+    has "$output" "because its chart's name, releaseName, targetNamespace or storageNamespace changed"
+}
+
+@test "--fail-on reinstall leaves the verdict's threshold as it is, and takes no other word" {
+    guard 1 check -f "$RECORDINGS/v1.6.3/rollback-once" --fail-on reinstall
+    guard 0 check -f "$RECORDINGS/v1.6.3/rollback-once" --fail-on reinstall,teardown
+    guard 0 check -f "$RECORDINGS/v1.6.3/clean-upgrades" --fail-on retry,reinstall
+    refused '--fail-on takes teardown|rollback|retry|reinstall' check -f . --fail-on reinstall,uninstall
+    refused '--fail-on takes' check -f . --fail-on ,
+}
+
+@test "a release lists the uninstalls of earlier HelmReleases of its name, once whatever the sources" {
+    use_recording recreated
+    local sources
+    for sources in '-f events.json' '-f controller.log' '-f events.json -f controller.log' '-f .'; do
+        # shellcheck disable=SC2086
+        guard 1 check -f helmreleases.json $sources --fail-on reinstall -o json
+        same "$(uninstalls)" <<'END'
+11:28:33Z remediation true its own action failed
+11:28:50Z deleted true its HelmRelease was deleted
+END
+    done
+    guard 0 check -f helmreleases.json -f events.json
+    has "$output" 'uninstalled twice, last at 11:28:50 UTC because its HelmRelease was deleted, and installed again'
+}
+
+@test "a deletion whose Event is lost still shows in the install that follows" {
+    use_recording recreated
+    edit events.json '.items |= map(select(.message | startswith("Helm uninstall succeeded") | not))'
+    guard 0 check -f helmreleases.json -f events.json -o json
+    has "$(uninstalls)" 'undated deleted true'
+}
+
+@test "a suite's clean-up is neither a finding nor a line" {
+    use_recording v1.5.5/loss-by-deletion
+    sed -i '/"type": *"DELETED"/q' watch.jsonl
+    guard 0 check -f watch.jsonl --fail-on retry,reinstall
+    same "$output" '0 of 1 release in watch.jsonl was remediated.'
+    guard 0 list -f watch.jsonl
+    lacks "$output" UNINSTALLS
+    guard 0 list -f watch.jsonl -o json
+    same "$(uninstalls | cut -d' ' -f2-)" 'deleted false its HelmRelease was deleted'
+}
+
+@test "an uninstall by hand has no known reason" {
+    local recording
+    for recording in failed-install-uninstalled-by-hand failed-upgrade-uninstalled-by-hand; do
+        guard 0 check -f "$RECORDINGS/v1.6.3/$recording/helmreleases.json" -o json
+        same "$(uninstalls)" 'undated unknown true nothing shows why'
+    done
+    use_recording renamed
+    edit events.json '.items |= map(select(.reason != "UninstallSucceeded"))'
+    guard 1 check -f helmreleases.json -f events.json --fail-on reinstall
+    has "$output" 'uninstalled for no known reason, perhaps by hand, and installed again'
+}
+
+@test "a teardown after which the release stays away is not a reinstall" {
+    local recording
+    for recording in teardown-last-failure teardown-name-in-use teardown-blocked-by-hook; do
+        guard 1 check -f "$RECORDINGS/v1.6.3/$recording" -o json
+        same "$(field '.releases[0].uninstalls | last | "\(.reason) \(.reinstalled)"')" 'remediation false'
+    done
+}
+
+@test "in every recording, the uninstalls are the teardowns and those that the scenario set off" {
+    local folder others
+    for folder in "$RECORDINGS"/v*/*; do
+        run --separate-stderr "$REMGUARD" list -f "$folder" -o json
+        same "$(field 'all(.releases[]; .uid as $uid
+            | .teardowns == ([.uninstalls[] | select(.reason == "remediation" and .uid == $uid)] | length))')" true
+        others=$(field '[.releases[].uninstalls[].reason] - ["remediation"] | unique | join(" ")')
+        case ${folder##*/} in
+        renamed | loss-by-*-name | loss-by-*-namespace) same "$others" target-changed ;;
+        recreated | deletion-stuck | loss-by-deletion) same "$others" deleted ;;
+        parent-teardown) same "$others" parent-teardown ;;
+        *uninstalled-by-hand) same "$others" unknown ;;
+        *) same "$folder $others" "$folder " ;;
+        esac
+    done
+}
+
+@test "a child that its parent's teardown deleted is a finding, also by itself" {
+    local version source
+    for version in v1.3.0 v1.6.3; do
+        use_recording $version/parent-teardown
+        for source in events.json controller.log watch.jsonl; do
+            guard 1 check child -f helmreleases.json -f $source --fail-on teardown -o json
+            same "$(uninstalls child | cut -d' ' -f2-)" 'parent-teardown true parent-teardown/parent was torn down'
+            guard 1 check parent --no-children -f helmreleases.json -f $source
+            has "$output" '  deleted with it: parent-teardown/child'
+        done
+    done
+    guard 1 check child -f helmreleases.json -f events.json
+    has "$output" 'parent-teardown/child (child of parent): deleted at 11:29:04 UTC by the teardown of parent, ready now'
+    guard 0 check child -f helmreleases.json -f events.json --ignore child
+    guard 0 check child -f helmreleases.json -f events.json --since 2026-12-25T11:29:10Z
+}
+
+@test "every format tells of it" {
+    use_recording parent-teardown
+    local format
+    for format in junit github markdown html; do
+        guard 1 check -f helmreleases.json -f events.json -o $format
+        has "$output" 'deleted at 11:29:04 UTC by the teardown of parent' 'deleted with it: parent'
+    done
+    guard 1 check -f helmreleases.json -f events.json -o junit
+    has "$output" 'failures="2"' '<failure type="parent-teardown"'
+    guard 0 list -f helmreleases.json -f events.json
+    same "$(awk '{print $2, $NF}' <<<"$output")" $'NAME UNINSTALLS\nchild parent-teardown\nparent <none>'
+}
+
+@test "a grandchild goes with its grandparent, unless Helm keeps the release between" {
+    use_recording parent-teardown
+    edit helmreleases.json '.items += [.items[] | select(.metadata.name == "child")
+        | .metadata += {name: "between", uid: "between"}]
+        | (.items[] | select(.metadata.name == "child")).metadata.labels["helm.toolkit.fluxcd.io/name"] = "between"'
+    guard 1 check child -f helmreleases.json -f events.json
+    has "$output" '(child of between): deleted at 11:29:04 UTC by the teardown of parent'
+    edit helmreleases.json '(.items[] | select(.metadata.name == "between")).metadata.annotations["helm.sh/resource-policy"] = "keep"'
+    guard 0 check child -f helmreleases.json -f events.json
+    has "$output" 'because its HelmRelease was deleted'
+}
+
+@test "a child that was deleted before its parent failed, or after it recovered, is no finding" {
+    local time
+    for time in 11:28:50 11:40:00; do
+        use_recording parent-teardown
+        edit events.json '(.items[] | select(.message | startswith("Helm uninstall succeeded")))
+            += {firstTimestamp: $time, lastTimestamp: $time}' --arg time "2026-12-25T${time}Z"
+        guard 0 check child -f helmreleases.json -f events.json
+    done
+}
+
+@test "where only the parent's status shows its teardown, the child has a blind spot" {
+    use_recording parent-teardown
+    guard 2 check child -f helmreleases.json --strict -o json
+    same "$(blind_spots)" 'ancestor-teardown no-events'
+}
