@@ -117,6 +117,36 @@ END
     has "$output" 'not judged: ClusterRole/edit'
 }
 
+@test "a hook whose command is fully understood is not accused for its role" {
+    local expected script binding='{kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: ServiceAccount, name: hook}]}'
+    while IFS='~' read -r expected script; do
+        loses "$expected" "$(hook "$(jq -n --arg script "$script" '{command: ["sh", "-c", $script]}')")"$'\n---\n'"$binding"
+    done <<'END'
+~set -e; if kubectl get job a; then kubectl delete job a; fi; sleep 1
+~kubectl get pods -o name | grep a | xargs -r kubectl delete
+~kubectl delete servicemonitors.monitoring.coreos.com a
+volumes and Secrets~kubectl delete job a; /wipe
+volumes and Secrets~echo "$(curl -X DELETE "$API")"
+volumes and Secrets~sh /scripts/wipe.sh
+volumes and Secrets~kubectl apply --prune -f /all.yaml
+volumes and Secrets~kubectl delete "$WHAT"
+volumes and Secrets~timeout 5 python3 wipe.py
+END
+}
+
+@test "a custom resource is harmless, holds data, or keeps the warning, and .remguard.yaml adds to the table" {
+    loses '' '{apiVersion: cert-manager.io/v1, kind: Certificate}'
+    has "$output" '"severity":"note"'
+    loses '' '{apiVersion: a.example.com/v1, kind: Ledger, metadata: {name: main}}'
+    has "$output" '"severity":"warning"' 'not judged: Ledger/main'
+    mkdir repo && mv app.json chart repo/
+    printf 'rendered: {app: chart}\nholds-data: [a.example.com/Ledger]\n' >repo/.remguard.yaml
+    guard 1 lint -f repo --fail-on error
+    has "$output" 'Ledger/main holds data'
+    printf 'rendered: {app: chart}\nharmless: "*.example.com"\n' >repo/.remguard.yaml
+    guard 0 lint -f repo
+}
+
 @test "a hook is named before a chart's many CRDs" {
     loses 'volumes and CRDs' "$(jq -nc 'range(9) | {kind: "CustomResourceDefinition"}')$(hook '{"command": ["kubectl", "delete", "pvc", "a"]}')"
     has "$output" 'CRDs: post-delete hook Job/hook deletes volumes'
@@ -131,7 +161,18 @@ volumes|kind: PersistentVolumeClaim
 CRDs|apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition
 namespaces|kind: Namespace
 |kind: Namespace, metadata: {annotations: {helm.sh/resource-policy: keep}}
+|kind: Namespace, metadata: {annotations: {helm.sh/resource-policy: ""}}
+|kind: List, items: [{kind: Namespace, metadata: {annotations: {helm.sh/resource-policy: keep}}}]
+namespaces|kind: List, metadata: {annotations: {helm.sh/resource-policy: keep}}, items: [{kind: Namespace}]
 |kind: PersistentVolumeClaim, metadata: {annotations: {helm.sh/hook: test}}
+volumes|kind: PersistentVolumeClaim, metadata: {annotations: {helm.sh/hook: "Pre-Install , test", helm.sh/resource-policy: keep}}
+|kind: PersistentVolumeClaim, metadata: {annotations: {helm.sh/hook: "pre-install,"}}
+|kind: PersistentVolumeClaim, metadata: {annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}}
+|kind: CustomResourceDefinition, metadata: {annotations: {helm.sh/hook: pre-install}}
+custom resources|apiVersion: ceph.rook.io/v1, kind: CephCluster
+custom resources|apiVersion: s3.services.k8s.aws/v1, kind: Bucket
+|apiVersion: ceph.rook.io/v1, kind: CephClient
+volumes|apiVersion: monitoring.coreos.com/v1, kind: Prometheus, spec: {storage: {volumeClaimTemplate: {spec: {}}}}
 |apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}]}
 volumes|apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}}
 volumes|apiVersion: a.example.com/v1, kind: Cluster, spec: {storage: {size: 1Gi}}
@@ -151,13 +192,14 @@ END
     edit storage.json '.items[].metadata |= (.name = "sh.helm.release.v1.other.v1" | .namespace = "store")'
     guard 1 lint -f helmreleases.json -f storage.json
     has "$output" '1 chart not checked'
-    edit helmreleases.json '.items[].spec += {releaseName: "other", storageNamespace: "store"}'
+    edit helmreleases.json '.items[].spec += {releaseName: "other", storageNamespace: "store"} | del(.items[].status)'
     guard 1 lint -f helmreleases.json -f storage.json
     has "$output" 'deletes volumes'
 }
 
 @test "a long release name is shortened as the controller does it" {
     use_recording teardown-once
+    edit helmreleases.json 'del(.items[].status)'
     local length target name
     for length in 49 50 51 52 60 63; do
         target=$(printf "%${length}s" | tr ' ' t)

@@ -89,7 +89,7 @@ END
 @test "a selection that matches nothing is exit 2, but a finding beside it is exit 1" {
     use_recording child-teardown
     refused 'no HelmRelease typo in this folder' check -f . typo
-    refused 'no HelmRelease in namespace other of .' check -f . -n other
+    refused 'no HelmRelease in namespace other of this folder' check -f . -n other
     refused 'no HelmRelease with those labels' check -f . -l a=b
     guard 2 check -f . cluster-dns typo
     guard 1 check -f . cluster-cni typo

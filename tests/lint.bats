@@ -67,13 +67,16 @@ END
     same "$(findings)" ''
 }
 
-@test "three releases with the same policy lose only time" {
+@test "releases with the same policy lose only time, if all that they hold can be judged" {
     local chart
-    for chart in info ingress dashboard; do
+    for chart in info ingress; do
         story 0 $chart
         same "$(findings)" note:install-uninstalls
     done
+    story 1 dashboard
+    same "$(findings)" warning:install-uninstalls
     has "$output" 'not judged: ScrapeTarget/dashboard'
+    INPUT=tenant.yaml guard 0 lint --rendered dashboard=chart.yaml --harmless '*/ScrapeTarget'
 }
 
 @test "a chart that wasn't given is not checked, and never safe" {
@@ -82,14 +85,17 @@ END
 standard input:16: warning: tenant-a/info: an install that fails or takes over 10m is uninstalled and tried again without end, and a failed upgrade is rolled back without end; what that deletes was not checked [install-uninstalls]
 
 Add this to tenant-a/info, for install-uninstalls:
-  # cost: a failed upgrade is then no longer rolled back; needs helm-controller 1.4 or later
+  # cost: a failed upgrade is then no longer rolled back; needs helm-controller 1.4.5 or later
   spec:
     install:
       strategy:
         name: RetryOnFailure
+        retryInterval: 1m
     upgrade:
       strategy:
         name: RetryOnFailure
+        retryInterval: 1m
+Or, to keep rollbacks, set only install.remediation.retries: 0 and upgrade.remediation.retries: 3; a failed install then stalls until it is forced.
 
 not checked (tenant-a/info): its chart's source is not among the manifests; add it and --fetch, or --charts DIR or --rendered NAME=FILE
 1 release in standard input: 0 errors, 1 warning, 0 notes; 1 chart not checked.
@@ -109,11 +115,17 @@ END
         for rule in $(field '.findings[].rule'); do
             jq -r --arg rule "$rule" '.findings[] | select(.rule == $rule).fix' <<<"$report" >fix.yaml
             has "$(cat fix.yaml)" '# cost: '
+            lacks "$(cat fix.yaml)" 'strategy: uninstall'
             yq 'select(.kind) * load("fix.yaml")' app.yaml >fixed.yaml
             lint_json -f fixed.yaml
             lacks "$(findings)" "$rule"
             local retries='select(.kind) | [.spec.install.remediation.retries // 0, .spec.upgrade.remediation.retries // 0]'
             same "$(yq "$retries" fixed.yaml)" "$(yq "$retries" app.yaml | head -n 2)"
+            jq -r --arg rule "$rule" '.findings[] | select(.rule == $rule).fixKeepingRollbacks // empty' <<<"$report" >fix.yaml
+            [ -s fix.yaml ] || continue
+            yq 'select(.kind) * load("fix.yaml")' app.yaml >fixed.yaml
+            guard 0 lint -f fixed.yaml -o json
+            same "$(field '.judged[0].upgrade.remedy')" "$(jq -r '.judged[0].upgrade.remedy | if . then "rollback" else . end' <<<"$report")"
         done
     done <<'END'
 |
@@ -158,6 +170,30 @@ END
         guard 0 lint -f parent.yaml --rendered parent=children.yaml -o json
         same "$(findings)" ''
     done
+}
+
+@test "a child's tests and retries take time, and one that doesn't wait takes none" {
+    release parent '{timeout: 10m, upgrade: {remediation: {retries: 1}}}' >parent.yaml
+    local spec expected
+    while IFS='|' read -r spec expected; do
+        release child "{$spec}" >child.yaml
+        lint_json -f parent.yaml --rendered parent=child.yaml
+        same "$(field '.findings[].message | capture("may take (?<time>[^,]*)").time')" "$expected"
+    done <<'END'
+timeout: 6m|
+timeout: 6m, test: {enable: true}|12m
+timeout: 6m, test: {enable: true, timeout: 1m}|
+timeout: 6m, upgrade: {remediation: {retries: 2}}|18m
+timeout: 1h, install: {disableWait: true}, upgrade: {disableWait: true}|
+END
+}
+
+@test "the advice is only what the API version and the controller can do" {
+    release app '{install: {strategy: {name: RetryOnFailure}, remediation: {retries: 3}}, upgrade: {strategy: {name: RetryOnFailure}}}' |
+        sed 's,/v2$,/v2beta2,' >old.yaml
+    guard 1 lint -f old.yaml -o json
+    same "$(findings)" warning:install-uninstalls
+    same "$(field '.findings[0].fix' | yq -o json -I 0)" '{"spec":{"install":{"remediation":{"retries":0}}}}'
 }
 
 @test "a child counts by what its own chart would lose, whatever its strategy" {

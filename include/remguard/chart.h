@@ -18,13 +18,29 @@ enum {
     LOSS_SECRETS = 1 << 5,
     LOSS_ANYTHING = (1 << 6) - 1,
     LOSS_UNCLEAR = 1 << 6, /* a deletion whose object can't be told */
+    LOSS_UNREAD = 1 << 7,  /* a program of which it can't be told what it does */
 };
 typedef unsigned LossKinds;
 
+/* When something is deleted, as bits. */
+enum {
+    AT_UNINSTALL = 1 << 0,
+    AT_DELETE_HOOKS = 1 << 1,
+    AT_INSTALL_HOOKS = 1 << 2,
+    AT_UPGRADE_HOOKS = 1 << 3,
+    AT_ROLLBACK_HOOKS = 1 << 4,
+    AT_CLEANUP = 1 << 5, /* of a failed upgrade that added it, which keeps nothing */
+};
+typedef unsigned Occasions;
+
 typedef struct {
-    LossKinds kinds;
-    const char *text;
-    bool by_hook;
+    LossKinds kinds; /* none for a custom resource that only a table can judge */
+    Occasions occasions;
+    const char *object;       /* "PersistentVolumeClaim/data", or "volumes, by post-delete hook Job/wipe" */
+    const char *text;         /* the same as a sentence, with its ground */
+    const char *group, *kind; /* of a custom resource; otherwise NULL */
+    bool by_command;          /* of a hook, or by its role */
+    bool of_dependents;       /* what goes is not the object but what it owns */
 } Loss;
 
 typedef struct {
@@ -32,8 +48,9 @@ typedef struct {
     const char *name;       /* "" unless it came from a Secret */
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;
-    LIST_OF(Loss) losses; /* LOSS_UNCLEAR for a hook that deletes who knows what */
-    Words not_judged;
+    LIST_OF(Loss) losses;    /* LOSS_UNCLEAR for a hook that deletes who knows what */
+    Words rights_not_judged; /* of its delete hooks */
+    Occasions hooks;         /* at which it runs any */
     const char *cni_daemon_set;
     LIST_OF(Release *) children;
 } Chart;
@@ -55,9 +72,6 @@ bool is_helm_secret(const cJSON *object);
 Chart *chart_from_secret(const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);
 
-/* The name under which Helm stores the release. */
-const char *helm_release_name(Arena *arena, const Release *release);
-
 /* "volumes and Secrets" */
 const char *loss_names(Arena *arena, LossKinds kinds);
 /* For a word after `kubectl delete`, such as "pvc" or "clusters.postgresql.cnpg.io". */
@@ -65,6 +79,16 @@ LossKinds loss_of_resource(const char *word);
 /* For a role's rule; either may be "*". */
 LossKinds loss_of_permission(const char *group, const char *resource);
 bool is_built_in_group(const char *group);
+
+/* What the user adds to the table of custom resources, as globs of GROUP or GROUP/KIND. */
+typedef struct {
+    Words holding_data, harmless;
+} ResourceTable;
+typedef enum { RESOURCE_NOT_JUDGED, RESOURCE_HARMLESS, RESOURCE_HOLDS_DATA } ResourceClass;
+/* The user's word comes first, then what the object declares, and then the built-in table. */
+ResourceClass classify_resource(const ResourceTable *added, const char *group, const char *kind,
+                                bool declares_storage);
+bool is_harmless_group(const char *group);
 
 /* What a shell script, or a container's command and args, deletes. */
 LossKinds script_deletes(const char *script);

@@ -12,16 +12,17 @@
 enum { SHORT_LIST_SIZE = 5 };
 typedef struct {
     struct {
-        const char *text, *owner; /* the release that it is about */
+        const char *text, *object;
+        const char *owner; /* the release that it is about */
     } items[SHORT_LIST_SIZE];
     size_t total;
 } ShortList;
 
-/* What a teardown costs, with all that the release installed. */
 typedef struct {
     LossKinds kinds;
     ShortList data, secrets, not_judged, unseen, cni;
-} TeardownLosses;
+    bool has_unjudged_resources;
+} Losses;
 
 typedef struct LintRelease LintRelease;
 typedef LIST_OF(LintRelease *) LintReleases;
@@ -47,11 +48,11 @@ struct LintRelease {
     const char *why_unchecked; /* if there is no chart */
     Words unknown_sources;     /* of values, which the chart was rendered without */
     Words unknown_values;
-    LintReleases children; /* deleted with it */
-    LintReleases awaited;  /* those, and the kept ones */
+    LintReleases children;
     LintRelease *last_parent;
     bool selected, reached, deleted;
-    TeardownLosses losses;
+    bool kept;               /* by Helm, when its parent is uninstalled */
+    Losses losses;           /* in a teardown, with all that it installed */
     LintReleases needs;      /* siblings in its dependsOn */
     Duration chain;          /* the time allowed to it and to the longest line of those */
     const LintRelease *next; /* in that line */
@@ -71,7 +72,8 @@ typedef struct {
     Map by_key, by_identity, stored_charts;
     LIST_OF(Chart *) charts;
     LIST_OF(Rendering) renderings;
-    ChartSupplier supplier;  /* optional */
+    ChartSupplier supplier; /* optional */
+    ResourceTable resources;
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live;
     unsigned visits;
@@ -97,12 +99,22 @@ void release_set_attach_charts(ReleaseSet *set, bool reached_only);
 bool release_set_sum_losses(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
 
+const LintReleases *children_of(const LintRelease *node);
 /* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
 LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));
+/* What its own chart loses then, as far as its spec lets those hooks run. */
+Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions);
+/* What a failure makes it lose by running the upgrade again, and by a rollback. */
+Losses retry_losses(ReleaseSet *set, const LintRelease *node);
+Losses rollback_losses(ReleaseSet *set, const LintRelease *node);
+bool loses_nothing(const Losses *losses);
+Advice advice_for(ReleaseSet *set, const LintRelease *node);
 /* A line for each thing that a teardown of this release deletes, and for what is not known of that. */
 Words losses_lines(Arena *arena, const LintRelease *node);
-void losses_add_lines(Arena *arena, Words *lines, const LintRelease *node);
+Words deleted_lines(Arena *arena, const LintRelease *node, const Losses *losses);
+/* "PersistentVolumeClaim/data and 2 more" */
+const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses *losses);
 void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node);
 void short_list_add_lines(Arena *arena, Words *lines, const LintRelease *node, const ShortList *short_list,
                           const char *prefix);
@@ -124,7 +136,7 @@ typedef struct {
     const char *message; /* the consequence, in one sentence */
     const char *of_many; /* optional: the rule's `of_many`, more exactly */
     Words details;
-    Fix fix;
+    Advice advice; /* it may have no edits */
 } Finding;
 
 struct Rule {

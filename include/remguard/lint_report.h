@@ -23,7 +23,8 @@ RowReport rows_of_lint(const LintReport *report);
 void lint_report_rules(const Screen *screen, bool markdown);
 
 const char *lint_summary(const LintReport *report);
-/* The fix as YAML, with its cost as a comment. */
+const char *other_fix_text(Arena *arena, const Words *settings, const char *cost);
+/* The fix as YAML, with its cost and the other choice as comments. Empty if there is none. */
 Words finding_fix(Arena *arena, const Finding *finding);
 /* Its details, and for a child where the fix belongs. */
 Words finding_details(Arena *arena, const Finding *finding);

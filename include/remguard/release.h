@@ -24,16 +24,27 @@ typedef struct {
     Duration timeout;
     int64_t retries; /* negative is unlimited */
     Remedy remedy;
-    bool remediate_last_failure, retry_on_failure, waits;
-    bool timeout_given, retries_given, last_failure_given, remedy_given, strategy_given;
+    bool remediate_last_failure, retry_on_failure, wait_disabled, hooks_disabled;
+    bool waits; /* for its children */
+    bool timeout_given, retries_given, last_failure_given, remedy_given, strategy_given, retry_interval_given;
 } Policy;
 
 typedef struct {
     Policy install, upgrade;
     const char *chart, *release_name, *target_namespace, *storage_namespace;
     References depends_on;
-    bool suspended, remote, replace, keep_history, hooks_disabled, wait_strategy_given;
+    Duration test_timeout; /* 0 if it runs no tests */
+    bool suspended, remote, replace, keep_history, wait_strategy_given;
+    bool delete_hooks_disabled, rollback_hooks_disabled, orphans, cleans_up_on_failure;
+    bool chart_is_named;         /* `chart` is the chart's name, and neither a path nor a chartRef */
+    bool chart_changes_in_place; /* a chart of another name is an upgrade */
+    bool can_retry;              /* its API version, and for lint its controller, has RetryOnFailure */
 } Spec;
+
+/* Which Helm release it is. A change of any of these uninstalls it. "" is not known. */
+typedef struct {
+    const char *storage_namespace, *namespace, *name, *chart;
+} ReleaseTarget;
 
 typedef struct {
     const char *type, *reason;
@@ -54,7 +65,8 @@ typedef struct {
     LIST_OF(Condition) conditions;
     LIST_OF(Snapshot) history; /* newest first */
     References children;       /* from the inventory */
-    int64_t install_failures, upgrade_failures, observed_generation;
+    ReleaseTarget installed;
+    int64_t install_failures, upgrade_failures, observed_generation, attempted_generation;
     Action last_action;
     bool given, was_forced;
     bool legacy; /* written by a v2beta1 controller */
@@ -111,9 +123,16 @@ const char *namespace_or_default(const char *namespace);
 /* NAMESPACE/NAME, or NAME where a manifest leaves the namespace out. */
 const char *reference_text(Arena *arena, const char *namespace, const char *name);
 
+const char *helm_release_name(Arena *arena, const Release *release);
+/* What the spec asks for, for a HelmRelease in `namespace`. */
+ReleaseTarget release_target(Arena *arena, const Release *release, const char *namespace);
+/* The first that is known in both and differs. */
+Target target_difference(const ReleaseTarget *before, const ReleaseTarget *later);
+
 const char *remedy_name(Remedy remedy);
 const Policy *policy_for(const Spec *spec, Action action);
 /* What a failure of this action leads to. */
 Remedy policy_remedy(const Policy *policy);
+bool can_be_torn_down(const Spec *spec);
 
 #endif

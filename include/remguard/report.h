@@ -2,6 +2,7 @@
 #ifndef REMGUARD_REPORT_H
 #define REMGUARD_REPORT_H
 
+#include "remguard/fix.h"
 #include "remguard/judge.h"
 #include "remguard/terminal.h"
 
@@ -26,6 +27,8 @@ void report_html(const Screen *screen, const Report *report);
 /* What the release's chart loses, a line each. A list is empty where it doesn't apply. */
 typedef struct {
     Words in_uninstall, in_rollback, in_retry;
+    const char *cleanup; /* what cleanupOnFail may have taken, or NULL */
+    Advice advice;       /* with the chart in mind, if that was read */
 } ProbableLosses;
 void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
                         const ProbableLosses *losses);

@@ -56,6 +56,8 @@ static bool fetch_secrets(Run *run, ReleaseSet *set)
 
 bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
 {
+    set->resources =
+        (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA], run->arguments->values[OPTION_HARMLESS]};
     release_set_link(set);
     release_set_select(set, &run->criteria.selection, matched);
     if (set->live && !fetch_secrets(run, set))

@@ -29,8 +29,8 @@ static const Command command_rows[] = {
      "# With certainty, parent and cause\n"
      "kubectl remguard list -f must-gather/ -o wide"},
     {"explain", EXPLAIN, explain_main, "NAME", "Show what happened to a release, and what would prevent it",
-     "Prints a timeline, the evidence, the first cause, the policy in force and the YAML to change. After a "
-     "teardown it reads Helm's release Secret, if it may, to say what was probably deleted.",
+     "Prints a timeline, the first cause, the policy in force and the YAML to change. After a failure or an "
+     "uninstall it reads Helm's release Secret, if it may, to say what was probably deleted.",
      "kubectl remguard explain tenant-a/cluster-cni\n"
      "# From a record of a CI run\n"
      "kubectl remguard explain cluster-cni -f evidence.jsonl"},

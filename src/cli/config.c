@@ -4,7 +4,8 @@
 #define CONFIG_NAME ".remguard.yaml"
 
 static const char allowed[] = "no-build source var charts chart values release-name rendered feature-gate "
-                              "default-retry-on-failure ignore disable fail-on strict allow-empty verbose";
+                              "default-retry-on-failure ignore disable fail-on strict allow-empty verbose "
+                              "holds-data harmless";
 
 typedef struct {
     Arguments *arguments;

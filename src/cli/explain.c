@@ -17,12 +17,33 @@ static bool find_subject(Run *run, const Assessment *assessment, const ReleaseRe
                                                  words_prose(run->memory, &keys, MOST_NAMED));
 }
 
+static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease *node,
+                                const ReleaseResult *result, ProbableLosses *losses)
+{
+    const Spec *spec = &node->spec;
+    Losses by_rollback = result->rollbacks ? rollback_losses(set, node) : (Losses){0};
+    bool upgrade_ran_again = result->rollbacks
+                                 ? spec->upgrade.retries != 0
+                                 : result->failures > result->teardowns &&
+                                       (spec->install.retry_on_failure || spec->upgrade.retry_on_failure);
+    Losses by_retry = upgrade_ran_again ? retry_losses(set, node) : (Losses){0};
+    Losses by_cleanup =
+        upgrade_ran_again && spec->cleans_up_on_failure ? losses_at(set, node, AT_CLEANUP) : (Losses){0};
+    losses->in_rollback = deleted_lines(arena, node, &by_rollback);
+    losses->in_retry = deleted_lines(arena, node, &by_retry);
+    if (by_cleanup.kinds)
+        losses->cleanup = deleted_objects(arena, node, &by_cleanup);
+    losses->advice = advice_for(set, node);
+}
+
 /* What the chart loses is an aside here, so a failure to read it is only stated. */
 static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessment *assessment,
                                       const ReleaseResult *result)
 {
     ProbableLosses losses = {0};
     bool was_uninstalled = result->uninstalls.count || result_suspected_ancestor(result);
+    if (result->release)
+        losses.advice = advise_against_remediation(run->memory, &result->release->spec, (Hazards){0});
     if (!result->release || !(was_uninstalled || result->failures))
         return losses;
     EACH (other, assessment->all)
@@ -35,6 +56,8 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
                 arena_format(run->memory, "not checked: %s", run->error.text));
     else if (was_uninstalled)
         losses.in_uninstall = losses_lines(run->memory, node);
+    if (attached)
+        add_losses_in_place(run->memory, set, node, result, &losses);
     return losses;
 }
 

@@ -45,6 +45,10 @@ static const Option option_rows[] = {
     {OPTION_FETCH, LINT, 0, "fetch", NULL, VALUE_FREE, "Allow the network, for charts and remote bases."},
     {OPTION_FEATURE_GATE, LINT, 0, "feature-gate", "NAME[=BOOL]", VALUE_FREE,
      "What the controller runs with, where neither the repository nor the cluster shows it. Repeatable."},
+    {OPTION_HOLDS_DATA, LINT | EXPLAIN, 0, "holds-data", "GROUP[/KIND]", VALUE_FREE,
+     "Custom resources whose deletion loses data. Takes globs. Repeatable."},
+    {OPTION_HARMLESS, LINT | EXPLAIN, 0, "harmless", "GROUP[/KIND]", VALUE_FREE,
+     "Custom resources that an install simply makes again. Takes globs. Repeatable."},
     {OPTION_SINCE, JUDGING, 0, "since", "DURATION|TIME", VALUE_FREE,
      "Count only what happened since then, as 20m or 2026-01-31T09:30:00Z. Undated evidence that may fall "
      "inside still counts."},

@@ -152,6 +152,9 @@ static void apply_to_policy(const Controller *controller, const Spec *spec, Poli
 Spec controller_spec(const Controller *controller, const Spec *written)
 {
     Spec spec = *written;
+    /* Before that, RetryOnFailure lets the history grow without end. */
+    spec.can_retry &= !controller_is_before(controller, CONTROLLER_VERSION(1, 4, 5));
+    spec.chart_changes_in_place &= !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0));
     apply_to_policy(controller, written, &spec.install);
     apply_to_policy(controller, written, &spec.upgrade);
     return spec;

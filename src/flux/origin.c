@@ -15,7 +15,13 @@ const char *const located_settings[] = {
     "upgrade.strategy",
     "upgrade.timeout",
     "timeout",
+    "upgrade.cleanupOnFail",
     "uninstall.keepHistory",
+    "releaseName",
+    "targetNamespace",
+    "storageNamespace",
+    "chart.spec.chart",
+    "chartRef",
     NULL,
 };
 

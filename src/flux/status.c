@@ -50,9 +50,18 @@ static void decode_history(Release *release, const Field *status)
 {
     Field history = field_array(status, "history");
     bool numbered = true;
+    ReleaseTarget *installed = &release->status.installed;
+    *installed = (ReleaseTarget){keep(release, field_text(status, "storageNamespace")), "", "", ""};
+    int64_t newest = -1;
     EACH_CHILD (element, history.node) {
         Field entry = field_element(&history, element);
         Snapshot snapshot = decode_snapshot(release, &entry);
+        if (snapshot.version > newest) {
+            newest = snapshot.version;
+            installed->namespace = keep(release, field_text(&entry, "namespace"));
+            installed->name = keep(release, field_text(&entry, "name"));
+            installed->chart = keep(release, field_text(&entry, "chartName"));
+        }
         numbered &= snapshot.version > 0;
         PUSH_IN(&release->memory, release->status.history, snapshot);
     }
@@ -94,6 +103,7 @@ void decode_status(Release *release, const Field *root)
     decode_inventory(release, &fields);
     status->install_failures = field_integer(&fields, "installFailures", 0, 0);
     status->upgrade_failures = field_integer(&fields, "upgradeFailures", 0, 0);
+    status->attempted_generation = field_integer(&fields, "lastAttemptedGeneration", 0, 0);
     status->was_forced = *field_text(&fields, "lastHandledForceAt") != '\0';
     const char *last = field_text(&fields, "lastAttemptedReleaseAction");
     if (equal(last, "install"))

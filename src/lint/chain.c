@@ -9,9 +9,9 @@ static const LintReleases *needs_of(const LintRelease *node)
 static void link_siblings(ReleaseSet *set, const LintRelease *parent)
 {
     Map siblings = {0};
-    EACH (child, parent->awaited)
+    EACH (child, parent->children)
         map_put(&siblings, (*child)->key, *child);
-    EACH (entry, parent->awaited) {
+    EACH (entry, parent->children) {
         LintRelease *child = *entry;
         child->needs = (LintReleases){0};
         child->chain = 0;
@@ -29,19 +29,31 @@ static void link_siblings(ReleaseSet *set, const LintRelease *parent)
     map_free(&siblings);
 }
 
+/* Endless retries count as one attempt, as no timeout would do for more. */
+static Duration time_allowed(const LintRelease *child, Action action)
+{
+    enum { MOST_RETRIES_COUNTED = 100 };
+    const Policy *policy = policy_for(&child->spec, action);
+    Occasions own_hooks = action == ACTION_INSTALL ? AT_INSTALL_HOOKS : AT_UPGRADE_HOOKS;
+    bool runs_hooks = child->chart && child->chart->hooks & own_hooks && !policy->hooks_disabled;
+    Duration attempt =
+        (policy->wait_disabled && !runs_hooks ? 0 : policy->timeout) + child->spec.test_timeout;
+    int64_t retries = policy->retries > 0 && !policy->retry_on_failure ? policy->retries : 0;
+    return LESSER(attempt, 365 * DAY) * (1 + LESSER(retries, MOST_RETRIES_COUNTED));
+}
+
 Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
 {
     enum { MOST_NAMED = 5 };
     link_siblings(set, parent);
     const LintRelease *longest = NULL;
-    LintReleases order = releases_in_post_order(set, &parent->awaited, needs_of);
+    LintReleases order = releases_in_post_order(set, &parent->children, needs_of);
     EACH (entry, order) {
         LintRelease *child = *entry;
         EACH (needed, child->needs)
             if ((*needed)->chain > (child->next ? child->next->chain : 0))
                 child->next = *needed;
-        child->chain =
-            policy_for(&child->release->spec, action)->timeout + (child->next ? child->next->chain : 0);
+        child->chain = time_allowed(child, action) + (child->next ? child->next->chain : 0);
         if (!longest || child->chain > longest->chain)
             longest = child;
     }

@@ -8,10 +8,12 @@ void chart_add_loss(Chart *chart, Loss loss)
     PUSH_IN(&chart->memory, chart->losses, loss);
 }
 
-static bool is_custom(const cJSON *object)
+/* NULL for a built-in one. */
+static const char *custom_group(const cJSON *object)
 {
     const char *version = tree_text(object, "apiVersion"), *slash = strchr(version, '/');
-    return slash && !is_built_in_group(arena_slice(tree_arena(), version, (size_t)(slash - version)));
+    const char *group = slash ? arena_slice(tree_arena(), version, (size_t)(slash - version)) : "";
+    return is_built_in_group(group) ? NULL : group;
 }
 
 static bool mounts_cni_folders(const cJSON *daemon_set)
@@ -27,24 +29,52 @@ static bool mounts_cni_folders(const cJSON *daemon_set)
 
 static Loss loss_of_object(const cJSON *object, const char *kind)
 {
-    if (is_custom(object))
-        return declares_storage(tree_member(object, "spec"))
-                   ? (Loss){LOSS_VOLUMES,
-                            "declares storage, and such a custom resource's volumes usually go with it",
-                            false}
-                   : (Loss){0};
+    if (is_release(object))
+        return (Loss){.kinds = LOSS_RELEASES, .text = "is uninstalled when it is deleted"};
+    const char *group = custom_group(object);
+    if (group && declares_storage(tree_member(object, "spec")))
+        return (Loss){.kinds = LOSS_VOLUMES,
+                      .text = "declares storage, and such a custom resource's volumes usually go with it",
+                      .group = group,
+                      .of_dependents = true};
+    if (group)
+        return (Loss){.text = "holds data", .group = group};
     if (equal(kind, "PersistentVolumeClaim") ||
         (equal(kind, "PersistentVolume") &&
          equal(tree_text(object, "spec.persistentVolumeReclaimPolicy"), "Delete")))
-        return (Loss){LOSS_VOLUMES, "has no helm.sh/resource-policy: keep", false};
+        return (Loss){.kinds = LOSS_VOLUMES, .text = "has no helm.sh/resource-policy: keep"};
     if (equal(kind, "CustomResourceDefinition"))
-        return (Loss){LOSS_CRDS, "goes with all its objects", false};
+        return (Loss){.kinds = LOSS_CRDS, .text = "goes with all its objects"};
     if (equal(kind, "Namespace"))
-        return (Loss){LOSS_NAMESPACES, "goes with all that is in it", false};
+        return (Loss){.kinds = LOSS_NAMESPACES, .text = "goes with all that is in it"};
     if (equal(kind, "StatefulSet") && tree_first_child(tree_at(object, "spec.volumeClaimTemplates")) &&
         equal(tree_text(object, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted"), "Delete"))
-        return (Loss){LOSS_VOLUMES, "has its claims deleted with it (whenDeleted: Delete)", false};
+        return (Loss){.kinds = LOSS_VOLUMES,
+                      .text = "has its claims deleted with it (whenDeleted: Delete)",
+                      .of_dependents = true};
     return (Loss){0};
+}
+
+static void note_object(Chart *chart, const cJSON *object, const char *label, HookEvents events, bool kept)
+{
+    Arena *arena = &chart->memory;
+    const char *kind = tree_text(object, "kind");
+    Loss loss = loss_of_object(object, kind);
+    loss.occasions =
+        events.is_hook ? hook_replaced_at(object, events) : AT_CLEANUP | (kept ? 0 : AT_UNINSTALL);
+    if (!loss.text || !loss.occasions)
+        return;
+    loss.object = arena_text(arena, label);
+    loss.text = events.is_hook ? arena_format(arena,
+                                              "%s is a %s hook, which Helm deletes and makes anew each time, "
+                                              "whatever its resource-policy",
+                                              label, events.event)
+                               : arena_format(arena, "%s %s", label, loss.text);
+    if (loss.group) {
+        loss.group = arena_text(arena, loss.group);
+        loss.kind = arena_text(arena, kind);
+    }
+    chart_add_loss(chart, loss);
 }
 
 static bool take_child(Chart *chart, const cJSON *object, const Place *place, Error *error)
@@ -58,31 +88,43 @@ static bool take_child(Chart *chart, const cJSON *object, const Place *place, Er
     return true;
 }
 
-static bool take(void *context, const cJSON *object, const Place *place, Error *error)
+static bool has_resource_policy(const cJSON *object)
 {
-    ChartReader *reader = context;
+    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/resource-policy") != NULL;
+}
+
+/* Helm reads the policy at the top of a stored document. The controller unpacks a List before Helm stores
+ * it, so only a release that Helm's own CLI installed can still hold one. */
+static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *document, const Place *place,
+                        Error *error)
+{
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
+    if (ends_with(kind, "List") && tree_member(object, "items")) {
+        EACH_CHILD (item, tree_member(object, "items"))
+            if (!take_object(reader, item, reader->is_stored ? document : item,
+                             &(Place){place->file, GREATER(tree_line(item), place->line), false}, error))
+                return false;
+        return true;
+    }
     const char *label = arena_format(tree_arena(), "%s/%s", kind, tree_text(object, "metadata.name"));
-    EACH_CHILD (item, ends_with(kind, "List") ? tree_member(object, "items") : NULL)
-        if (!take(reader, item, &(Place){place->file, GREATER(tree_line(item), place->line), false}, error))
-            return false;
-    hooks_note(reader, object, label);
-    if (*object_annotation(object, "helm.sh/hook"))
+    HookEvents events = hook_events(object);
+    if (events.is_dropped)
         return true;
-    if (is_release(object))
+    chart->hooks |= events.occasions;
+    hooks_note(reader, object, label, events);
+    if (is_release(object) && !events.is_hook)
         return take_child(chart, object, place, error);
-    if (strcasestr(object_annotation(object, "helm.sh/resource-policy"), "keep"))
-        return true;
-    Loss loss = loss_of_object(object, kind);
-    if (loss.kinds)
-        chart_add_loss(chart,
-                       (Loss){loss.kinds, arena_format(&chart->memory, "%s %s", label, loss.text), false});
-    else if (is_custom(object))
-        PUSH_IN(&chart->memory, chart->not_judged, arena_text(&chart->memory, label));
-    if (equal(kind, "DaemonSet") && mounts_cni_folders(object))
+    note_object(chart, object, label, events, has_resource_policy(document));
+    if (!events.is_hook && !has_resource_policy(document) && equal(kind, "DaemonSet") &&
+        mounts_cni_folders(object))
         chart->cni_daemon_set = arena_text(&chart->memory, label);
     return true;
+}
+
+static bool take(void *reader, const cJSON *object, const Place *place, Error *error)
+{
+    return take_object(reader, object, object, place, error);
 }
 
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,

@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *label; /* "post-delete hook Job/cleanup" */
+    Occasions occasions;
     const char *account, *namespace;
     LossKinds runs;
     Words config_maps; /* mounted, so their scripts may be what it runs */
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct {
     Chart *chart;
+    bool is_stored; /* it is read from Helm's Secret */
     Arena scratch;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
@@ -32,8 +34,17 @@ bool chart_read_manifests(ChartReader *reader, const char *name, const char *tex
 void chart_finish(ChartReader *reader);
 void chart_add_loss(Chart *chart, Loss loss);
 
+typedef struct {
+    bool is_hook;
+    bool is_dropped; /* by Helm, for an event that it doesn't know */
+    Occasions occasions;
+    const char *event; /* the one that matters most */
+} HookEvents;
+HookEvents hook_events(const cJSON *object);
+/* When Helm deletes a hook's own object, which had been left from an earlier run. */
+Occasions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */
-void hooks_note(ChartReader *reader, const cJSON *object, const char *label);
+void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
 void hooks_judge(ChartReader *reader);
 
 bool declares_storage(const cJSON *spec);

@@ -46,7 +46,7 @@ static const char *read_release(Chart *chart, const char *name, const Buffer *js
     if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
         return "is not a Helm release";
     chart->name = arena_text(&chart->memory, tree_text(release, "chart.metadata.name"));
-    ChartReader reader = {.chart = chart};
+    ChartReader reader = {.chart = chart, .is_stored = true};
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
     EACH_CHILD (hook, tree_member(release, "hooks"))

@@ -1,4 +1,4 @@
-/* Delete hooks: what they run, and what their roles allow. */
+/* Hooks that run a pod: what they run, and what their roles allow. */
 #include "chart_reader.h"
 
 static bool lists(const cJSON *list, const char *wanted)
@@ -29,7 +29,7 @@ static LossKinds scripts_delete(const cJSON *config_map)
         if (file->string &&
             (ends_with(file->string, "sh") || after(tree_text(file, ""), "#!") || !strchr(file->string, '.')))
             kinds |= script_deletes(tree_text(file, ""));
-    return kinds;
+    return kinds & ~(LossKinds)LOSS_UNREAD;
 }
 
 static void note_deleter(ChartReader *reader, const char *label, LossKinds kinds)
@@ -64,18 +64,17 @@ static void note_binding(ChartReader *reader, const cJSON *binding, bool cluster
     }
 }
 
-static void note_hook(ChartReader *reader, const cJSON *object, const char *label)
+static void note_hook(ChartReader *reader, const cJSON *object, const char *label, HookEvents events)
 {
     Arena *arena = &reader->scratch;
-    const char *events = tree_text(tree_member(tree_at(object, "metadata.annotations"), "helm.sh/hook"), "");
-    const char *event = strcasestr(events, "pre-delete") ? "pre-delete" : "post-delete";
     const cJSON *pod =
         tree_at(object, equal(tree_text(object, "kind"), "Pod") ? "spec" : "spec.template.spec");
-    if (!pod || !strcasestr(events, event))
+    if (!pod || !events.occasions)
         return;
     const char *account =
         tree_text(pod, tree_member(pod, "serviceAccountName") ? "serviceAccountName" : "serviceAccount");
-    Hook hook = {.label = arena_format(arena, "%s hook %s", event, label),
+    Hook hook = {.label = arena_format(arena, "%s hook %s", events.event, label),
+                 .occasions = events.occasions,
                  .account = *account ? arena_text(arena, account) : "default",
                  .namespace = arena_text(arena, tree_text(object, "metadata.namespace"))};
     EACH_CHILD (container, tree_member(pod, "initContainers"))
@@ -88,7 +87,7 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
     PUSH_IN(arena, reader->hooks, hook);
 }
 
-void hooks_note(ChartReader *reader, const cJSON *object, const char *label)
+void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events)
 {
     const char *kind = tree_text(object, "kind");
     if (is_one_of(kind, "Role ClusterRole"))
@@ -100,7 +99,7 @@ void hooks_note(ChartReader *reader, const cJSON *object, const char *label)
     else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
         note_binding(reader, object, equal(kind, "ClusterRoleBinding"));
     else
-        note_hook(reader, object, label);
+        note_hook(reader, object, label, events);
 }
 
 /* LOSS_UNCLEAR for a role that is neither in the chart nor one of Kubernetes' own. */
@@ -126,14 +125,24 @@ static bool binds(const Binding *binding, const Hook *hook)
            (!*binding->namespace || !*hook->namespace || equal(binding->namespace, hook->namespace));
 }
 
-static void add_loss(Chart *chart, const Hook *hook, LossKinds kinds, const char *verb, const char *ground)
+static void add_loss(Chart *chart, const Hook *hook, Loss loss, const char *verb, const char *ground)
 {
     Arena *arena = &chart->memory;
-    if (kinds)
-        chart_add_loss(chart, (Loss){kinds,
-                                     arena_format(arena, "%s %s %s (by %s)", hook->label, verb,
-                                                  loss_names(arena, kinds), ground),
-                                     true});
+    if (!loss.kinds || !loss.occasions)
+        return;
+    const char *names = loss_names(arena, loss.kinds);
+    loss.by_command = true;
+    loss.object = arena_format(arena, "%s, by its %s", names, hook->label);
+    loss.text = arena_format(arena, "%s %s %s (by %s)", hook->label, verb, names, ground);
+    chart_add_loss(chart, loss);
+}
+
+/* Install and upgrade hooks have broad rights to set things up, so theirs are no ground. */
+static Occasions judged_by_role(const Hook *hook)
+{
+    return hook->occasions &
+           (hook->occasions & (AT_INSTALL_HOOKS | AT_UPGRADE_HOOKS) ? AT_DELETE_HOOKS
+                                                                    : AT_DELETE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 
 /* Adds what its roles allow beyond `told`. Returns whether the chart shows all its rights. */
@@ -146,17 +155,20 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
         if (!binds(binding, hook))
             continue;
         LossKinds allowed = allowed_by(reader, binding);
-        add_loss(chart, hook, allowed & LOSS_ANYTHING & ~told, "may delete",
-                 arena_format(&reader->scratch, "its role, %s", binding->role));
-        if (allowed & LOSS_UNCLEAR)
-            PUSH_IN(arena, chart->not_judged, arena_format(arena, "%s of %s", binding->role, hook->label));
+        add_loss(chart, hook,
+                 (Loss){.kinds = allowed & LOSS_ANYTHING & ~told, .occasions = judged_by_role(hook)},
+                 "may delete", arena_format(&reader->scratch, "its role, %s", binding->role));
+        if (allowed & LOSS_UNCLEAR && hook->occasions & AT_DELETE_HOOKS)
+            PUSH_IN(arena, chart->rights_not_judged,
+                    arena_format(arena, "%s of %s", binding->role, hook->label));
         told |= allowed;
         bound = true;
         all_known &= !(allowed & LOSS_UNCLEAR);
     }
     const char *account = arena_format(&reader->scratch, "ServiceAccount/%s", hook->account);
-    if (!bound && !equal(hook->account, "default") && !map_get(&reader->deleters, account))
-        PUSH_IN(arena, chart->not_judged,
+    if (!bound && hook->occasions & AT_DELETE_HOOKS && !equal(hook->account, "default") &&
+        !map_get(&reader->deleters, account))
+        PUSH_IN(arena, chart->rights_not_judged,
                 arena_format(arena, "the rights of %s, which runs %s", account, hook->label));
     return bound && all_known;
 }
@@ -169,13 +181,20 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
         const LossKinds *scripted = map_get(&reader->deleters, *name);
         runs |= scripted ? *scripted : 0;
     }
-    add_loss(chart, hook, runs & LOSS_ANYTHING, "deletes", "the command it runs");
-    if (!judge_roles(reader, hook, runs) && runs & LOSS_UNCLEAR)
-        chart_add_loss(chart,
-                       (Loss){LOSS_UNCLEAR,
-                              arena_format(&chart->memory,
-                                           "%s deletes something that its command doesn't name", hook->label),
-                              true});
+    /* An install or upgrade hook that deletes a Secret does so to make a new one. */
+    LossKinds deleted = runs & LOSS_ANYTHING;
+    add_loss(chart, hook,
+             (Loss){.kinds = deleted,
+                    .occasions = deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->occasions},
+             "deletes", "the command it runs");
+    bool is_understood = !(runs & (LOSS_UNCLEAR | LOSS_UNREAD));
+    if (is_understood || !judged_by_role(hook) || judge_roles(reader, hook, runs) || !(runs & LOSS_UNCLEAR))
+        return;
+    const char *text =
+        arena_format(&chart->memory, "%s deletes something that its command doesn't name", hook->label);
+    chart_add_loss(
+        chart,
+        (Loss){.kinds = LOSS_UNCLEAR, .occasions = judged_by_role(hook), .text = text, .by_command = true});
 }
 
 void hooks_judge(ChartReader *reader)

@@ -74,7 +74,9 @@ LossKinds loss_of_resource(const char *word)
              is_one_of(name, lasting_resources[i].other_names)) &&
             after(lasting_resources[i].group, group))
             return lasting_resources[i].kind;
-    return (*group ? is_built_in_group(group) : is_replaceable(name)) ? 0 : LOSS_CUSTOM_RESOURCES;
+    return (*group ? is_built_in_group(group) || is_harmless_group(group) : is_replaceable(name))
+               ? 0
+               : LOSS_CUSTOM_RESOURCES;
 }
 
 LossKinds loss_of_permission(const char *group, const char *resource)
@@ -89,7 +91,7 @@ LossKinds loss_of_permission(const char *group, const char *resource)
         if (equal(group, lasting_resources[i].group) &&
             (any_resource || is_one_of(resource, lasting_resources[i].resources)))
             kinds |= lasting_resources[i].kind;
-    return kinds || is_built_in_group(group) ? kinds : LOSS_CUSTOM_RESOURCES;
+    return kinds || is_built_in_group(group) || is_harmless_group(group) ? kinds : LOSS_CUSTOM_RESOURCES;
 }
 
 const char *loss_names(Arena *arena, LossKinds kinds)

@@ -140,9 +140,8 @@ static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
     if (!parent || !child || parent == child || child->last_parent == parent)
         return;
     child->last_parent = parent;
-    PUSH_IN(&set->memory, parent->awaited, child);
-    if (!child->release->kept)
-        PUSH_IN(&set->memory, parent->children, child);
+    child->kept = child->release->kept;
+    PUSH_IN(&set->memory, parent->children, child);
 }
 
 static void drop_deleted(ReleaseSet *set)
@@ -188,9 +187,9 @@ void release_set_link(ReleaseSet *set)
     }
 }
 
-static const LintReleases *awaited_of(const LintRelease *node)
+const LintReleases *children_of(const LintRelease *node)
 {
-    return &node->awaited;
+    return &node->children;
 }
 
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched)
@@ -204,18 +203,29 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
         if ((*node)->selected)
             PUSH_IN(&set->memory, asked, *node);
     }
-    LintReleases reached = releases_in_post_order(set, &asked, awaited_of);
+    LintReleases reached = releases_in_post_order(set, &asked, children_of);
     EACH (node, reached) {
         (*node)->reached = true;
         (*node)->selected |= !selection->no_children;
     }
 }
 
+/* Where its Secret is now, which a change that is still waiting doesn't alter. */
 static const char *storage_namespace(const LintRelease *node)
 {
-    const char *namespace =
-        *node->release->spec.storage_namespace ? node->release->spec.storage_namespace : node->namespace;
-    return namespace_or_default(namespace);
+    const char *stored = node->release->status.installed.storage_namespace,
+               *wanted = node->release->spec.storage_namespace;
+    if (*stored)
+        return stored;
+    return *wanted ? wanted : namespace_or_default(node->namespace);
+}
+
+static const Chart *stored_chart(ReleaseSet *set, const LintRelease *node)
+{
+    Arena *arena = &set->memory;
+    const char *name = node->release->status.installed.name;
+    name = *name ? name : helm_release_name(arena, node->release);
+    return map_get(&set->stored_charts, reference_text(arena, storage_namespace(node), name));
 }
 
 Words release_set_storage_namespaces(ReleaseSet *set)
@@ -274,6 +284,8 @@ static void adopt_children(ReleaseSet *set, LintRelease *node)
         }
         known->reached |= node->reached;
         adopt(set, node, known);
+        /* Helm goes by the manifest that it stored, and not by the live object. */
+        known->kept = child->kept;
     }
 }
 
@@ -286,9 +298,7 @@ static void attach_charts(ReleaseSet *set, size_t from, size_t to, bool reached_
         node->spec = controller_spec(&node->cluster->controller, &release->spec);
         node->rendering = rendering_for(set, node);
         if (!node->rendering && !(set->live && release->spec.remote))
-            node->chart =
-                map_get(&set->stored_charts, reference_text(&set->memory, storage_namespace(node),
-                                                            helm_release_name(&set->memory, release)));
+            node->chart = stored_chart(set, node);
         if (!node->chart && release->whole_spec && (node->reached || !reached_only))
             PUSH_IN(&set->memory, wanted, node);
     }

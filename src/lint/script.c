@@ -15,6 +15,16 @@ static const char flags_with_values[] =
     "--as-group --as-uid --request-timeout --cache-dir --certificate-authority --client-certificate "
     "--client-key --tls-server-name -v --v --template --sort-by --chunk-size";
 
+/* These delete nothing that their arguments don't name. */
+static const char plain_verbs[] =
+    "annotate api-resources auth delete describe get label logs patch rollout scale "
+    "version wait";
+static const char plain_programs[] =
+    "echo sleep true false exit set test [ [[ fi done } for read export local return "
+    "break continue cat grep cut tr sort uniq head tail wc jq date seq base64";
+static const char shells[] = "sh bash ash dash ksh zsh";
+static const char leading_words[] = "if then elif else while until do ! { exec time timeout xargs";
+
 typedef struct {
     Arena memory;
     Map variables;      /* name to value; a loop's values are joined by commas */
@@ -111,6 +121,8 @@ static void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
         scan->listed = positional.items[1];
         scan->commands_since_listed = 0;
     }
+    if (!is_one_of(verb, plain_verbs))
+        scan->deleted |= LOSS_UNREAD;
     if (!equal(verb, "delete") || dry_run)
         return;
     /* As behind xargs, with or without its {}. */
@@ -149,6 +161,8 @@ static void scan_shell(Scan *scan, const ShellCommand *command, size_t first, in
     }
     if (command->document)
         scan_script(scan, command->document, depth + 1);
+    else
+        scan->deleted |= LOSS_UNREAD;
 }
 
 static bool scan_assignment(Scan *scan, const char *word)
@@ -210,7 +224,7 @@ static bool scan_program(Scan *scan, const ShellCommand *command, size_t at, int
         scan_kubectl(scan, &whole, 1);
     } else if (equal(program, "helm")) {
         scan_helm(scan, words, at + 1);
-    } else if (is_one_of(program, "sh bash ash dash ksh zsh")) {
+    } else if (is_one_of(program, shells)) {
         scan_shell(scan, command, at + 1, depth);
     } else if (equal(program, "for")) {
         scan_loop(scan, words, at + 1);
@@ -224,8 +238,24 @@ static bool scan_program(Scan *scan, const ShellCommand *command, size_t at, int
     return true;
 }
 
+static bool runs_a_known_program(Scan *scan, const Words *words)
+{
+    EACH (word, *words) {
+        bool is_assignment = (*word)[strcspn(*word, "= /")] == '=';
+        if (is_assignment || is_one_of(*word, leading_words) || **word == '-' ||
+            isdigit((unsigned char)**word) || equal(*word, "{}"))
+            continue;
+        const char *program = program_of(scan, *word);
+        return is_one_of(program, plain_programs) || is_one_of(program, shells) ||
+               (equal(program, "kubectl") && !equal(program_name(*word), "flux"));
+    }
+    return true;
+}
+
 static void scan_command(Scan *scan, const ShellCommand *command, int depth)
 {
+    if (!runs_a_known_program(scan, &command->words))
+        scan->deleted |= LOSS_UNREAD;
     scan->commands_since_listed++;
     for (size_t i = 0; i < command->words.count; i++) {
         /* A function that runs its arguments prints them at most besides. */
@@ -240,6 +270,8 @@ static void scan_script(Scan *scan, const char *script, int depth)
 {
     ShellCommands commands =
         depth < SCRIPT_DEPTH_LIMIT ? shell_commands(&scan->memory, script) : (ShellCommands){0};
+    if (depth >= SCRIPT_DEPTH_LIMIT)
+        scan->deleted |= LOSS_UNREAD;
     EACH (command, commands) {
         /* The lexer takes "name() {" apart at the brackets. */
         if (equal(command->words.items[0], "{") && command > commands.items)
@@ -277,9 +309,14 @@ LossKinds container_deletes(const cJSON *container)
     EACH_CHILD (word, tree_member(container, "args"))
         PUSH_IN(&scan.memory, command.words, tree_text(word, ""));
     scan_command(&scan, &command, 0);
-    if (runs_entry_point && command.words.count && is_command_flag(command.words.items[0]))
+    if (!runs_entry_point)
+        return finish(&scan);
+    /* Its arguments are then no program, and only the image's name hints at what is. */
+    bool is_kubectl = strstr(tree_text(container, "image"), "kubectl") != NULL;
+    scan.deleted &= ~(LossKinds)LOSS_UNREAD;
+    if (command.words.count && is_command_flag(command.words.items[0]))
         scan_shell(&scan, &command, 0, 0);
-    else if (runs_entry_point && strstr(tree_text(container, "image"), "kubectl"))
+    else if (is_kubectl)
         scan_kubectl(&scan, &command, 0);
-    return finish(&scan);
+    return finish(&scan) | (is_kubectl ? 0 : LOSS_UNREAD);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "explanation.h"
-#include "remguard/fix.h"
+#include "remguard/lint_report.h"
 #include "remguard/text.h"
 
 /* Those that are not in the first line already. */
@@ -81,7 +81,7 @@ static void print_policy(const Screen *screen, const Spec *spec)
         end_line(screen);
     }
     say_line(screen, PLAIN, "  an uninstall %s the chart's delete hooks",
-             spec->hooks_disabled ? "skips" : "runs");
+             spec->delete_hooks_disabled ? "skips" : "runs");
     if (!spec->install.strategy_given || !spec->upgrade.strategy_given)
         say_line(screen, DIM,
                  "  the controller's feature gate DefaultToRetryOnFailure would change a default strategy");
@@ -150,24 +150,27 @@ static void print_descendants(const Screen *screen, const Report *report, const 
         say_line(screen, DIM, "  ... %zu in all; list --tree shows the clean ones too", below.count);
 }
 
-static void print_prevention(const Screen *screen, const Report *report, const ReleaseResult *result)
+static void print_prevention(const Screen *screen, Arena *arena, const ReleaseResult *result,
+                             const ProbableLosses *losses)
 {
     const Spec *spec = &result->release->spec;
-    bool can_uninstall = policy_remedy(&spec->install) == REMEDY_UNINSTALL ||
-                         policy_remedy(&spec->upgrade) == REMEDY_UNINSTALL;
-    bool retries_already = spec->install.retry_on_failure && spec->upgrade.retry_on_failure;
-    if (result->verdict < VERDICT_ROLLBACK && !can_uninstall)
+    const Advice *advice = &losses->advice;
+    bool has_lost = result->verdict >= VERDICT_ROLLBACK || losses->in_retry.count;
+    if (!has_lost && !can_be_torn_down(spec))
         return;
-    heading(screen, result->verdict >= VERDICT_ROLLBACK ? "To prevent it" : "To prevent a teardown");
-    if (retries_already) {
-        say_line(screen, PLAIN, "  Nothing more: both actions now have the strategy RetryOnFailure.");
+    heading(screen, has_lost ? "To prevent it" : "To prevent a teardown");
+    Words lines = fix_yaml(arena, &advice->fix, true),
+          other = fix_settings(arena, &advice->keeping_rollbacks);
+    if (!lines.count ||
+        (spec->install.retry_on_failure && spec->upgrade.retry_on_failure && !losses->in_retry.count)) {
+        say_line(screen, PLAIN, "  Nothing more: its present policy uninstalls nothing.");
         return;
     }
-    Fix fix = fix_by_retrying(report->memory, spec);
-    Words lines = fix_yaml(report->memory, &fix, true);
     EACH (line, lines)
         say_line(screen, GREEN, "  %s", *line);
-    say_line(screen, PLAIN, "  Cost: %s.", fix.cost);
+    say_line(screen, PLAIN, "  Cost: %s.", advice->fix.cost);
+    if (other.count)
+        say_line(screen, PLAIN, "  Or, %s.", other_fix_text(arena, &other, advice->keeping_rollbacks.cost));
     if (result->timed_out)
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
 }
@@ -190,6 +193,10 @@ void report_explanation(const Screen *screen, const Report *report, const Releas
     print_losses(screen, "uninstall", &losses->in_uninstall);
     print_losses(screen, "rollback", &losses->in_rollback);
     print_losses(screen, "retry", &losses->in_retry);
+    if (losses->cleanup) {
+        heading(screen, "What cleanupOnFail deleted at each failed upgrade");
+        say_line(screen, PLAIN, "  whatever that upgrade had added, which could be %s", losses->cleanup);
+    }
     print_descendants(screen, report, result);
     if (result->release)
         print_policy(screen, &result->release->spec);
@@ -203,5 +210,5 @@ void report_explanation(const Screen *screen, const Report *report, const Releas
                  report->assessment->criteria->since > result->created ? "the time since --since"
                                                                        : "its whole life");
     if (result->release)
-        print_prevention(screen, report, result);
+        print_prevention(screen, report->memory, result, losses);
 }

@@ -1,5 +1,10 @@
 #include "remguard/lint_report.h"
 
+static const char *yaml_text(const Words *lines)
+{
+    return lines->count ? arena_format(tree_arena(), "%s\n", words_join(tree_arena(), lines, "\n")) : NULL;
+}
+
 static cJSON *finding_of(const Finding *finding)
 {
     cJSON *object = cJSON_CreateObject();
@@ -17,7 +22,9 @@ static cJSON *finding_of(const Finding *finding)
     const char *details = words_join(tree_arena(), &lines, "; ");
     tree_add_text(object, "message",
                   arena_format(tree_arena(), "%s%s%s", finding->message, *details ? "; " : "", details));
-    tree_add_text(object, "fix", arena_format(tree_arena(), "%s\n", words_join(tree_arena(), &fix, "\n")));
+    Words other = fix_yaml(tree_arena(), &finding->advice.keeping_rollbacks, false);
+    tree_add_text(object, "fix", yaml_text(&fix));
+    tree_add_text(object, "fixKeepingRollbacks", yaml_text(&other));
     return object;
 }
 

@@ -1,12 +1,25 @@
 /* The wording that lint's formats share. */
 #include "remguard/lint_report.h"
 
+const char *other_fix_text(Arena *arena, const Words *settings, const char *cost)
+{
+    return arena_format(arena, "to keep rollbacks, set only %s; %s",
+                        words_prose(arena, settings, settings->count), cost);
+}
+
 Words finding_fix(Arena *arena, const Finding *finding)
 {
-    Words lines = {0}, yaml = fix_yaml(arena, &finding->fix, true);
-    PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", finding->fix.cost));
+    const Advice *advice = &finding->advice;
+    Words lines = {0}, yaml = fix_yaml(arena, &advice->fix, true),
+          other = fix_settings(arena, &advice->keeping_rollbacks);
+    if (yaml.count)
+        PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", advice->fix.cost));
     EACH (line, yaml)
         PUSH_IN(arena, lines, *line);
+    if (other.count)
+        PUSH_IN(
+            arena, lines,
+            arena_format(arena, "# or, %s", other_fix_text(arena, &other, advice->keeping_rollbacks.cost)));
     return lines;
 }
 
@@ -15,7 +28,7 @@ Words finding_details(Arena *arena, const Finding *finding)
     Words lines = {0};
     const LintRelease *node = finding->node;
     const char *parent = node->last_parent ? node->last_parent->key : node->release->parent.name;
-    if (*parent)
+    if (*parent && finding->advice.fix.edits.count)
         PUSH_IN(arena, lines,
                 arena_format(
                     arena,

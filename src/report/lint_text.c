@@ -10,7 +10,8 @@ typedef struct {
     const Finding *first;
     size_t index;
     Words names;
-    Words clusters, rules;
+    Words clusters, rules, other_settings;
+    const char *other_cost;
     Map named;
     const char *of_many;
 } Group;
@@ -135,11 +136,17 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
 
 static void note_fix(Page *page, const Finding *finding)
 {
-    Words yaml = fix_yaml(page->memory, &finding->fix, false);
+    Words yaml = fix_yaml(page->memory, &finding->advice.fix, false);
+    Words other = fix_settings(page->memory, &finding->advice.keeping_rollbacks);
+    if (!yaml.count)
+        return;
     Group *group =
         join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->node->key);
     group->first = group->first ? group->first : finding;
     words_add_once(page->memory, &group->rules, finding->rule->id);
+    EACH (setting, other)
+        words_add_once(page->memory, &group->other_settings, *setting);
+    group->other_cost = group->other_cost ? group->other_cost : finding->advice.keeping_rollbacks.cost;
 }
 
 static void print_rule(Page *page, const Rule *rule, Severity severity, bool has_clusters)
@@ -180,9 +187,12 @@ static void print_fixes(Page *page)
         say_line(page->screen, PLAIN, "Add this to %s, for %s:", whose,
                  words_prose(arena, &group->rules, group->rules.count));
         Words lines = words_split(arena, group->key, "\n");
-        say_line(page->screen, DIM, "  # cost: %s", group->first->fix.cost);
+        say_line(page->screen, DIM, "  # cost: %s", group->first->advice.fix.cost);
         EACH (line, lines)
             say_line(page->screen, GREEN, "  %s", *line);
+        if (group->other_settings.count)
+            say_line(page->screen, PLAIN, "Or, %s.",
+                     other_fix_text(arena, &group->other_settings, group->other_cost));
     }
     if (page->fixes.all.count)
         end_line(page->screen);

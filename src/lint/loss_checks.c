@@ -1,0 +1,96 @@
+/* The checks of what a teardown, a retry or a rollback deletes for good. */
+#include "checks.h"
+
+static const char *trigger(const Spec *spec)
+{
+    if (policy_remedy(&spec->install) != REMEDY_UNINSTALL)
+        return "a failed or slow upgrade";
+    return policy_remedy(&spec->upgrade) == REMEDY_UNINSTALL ? "a failed or slow install or upgrade"
+                                                             : "a failed or slow install";
+}
+
+bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    if (!can_be_torn_down(&node->spec) || !node->losses.cni.total)
+        return false;
+    short_list_add_lines(&set->memory, &finding->details, node, &node->losses.cni, "");
+    return advise(
+        set, finding, teardown_origin(&set->memory, node),
+        arena_format(&set->memory,
+                     "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
+                     trigger(&node->spec)));
+}
+
+static bool report_losses(ReleaseSet *set, Finding *finding, const Losses *losses, Place place,
+                          const char *cause)
+{
+    Arena *arena = &set->memory;
+    if (!losses->kinds)
+        return false;
+    if (losses->kinds == LOSS_SECRETS)
+        finding->severity = SEVERITY_WARNING;
+    Words lines = deleted_lines(arena, finding->node, losses);
+    /* The first belongs to the sentence, as the ground that it stands on. */
+    for (size_t i = 1; i < lines.count; i++)
+        PUSH_IN(arena, finding->details, lines.items[i]);
+    return advise(
+        set, finding, place,
+        arena_format(arena, "%s destroys %s: %s", cause, loss_names(arena, losses->kinds), lines.items[0]));
+}
+
+bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    return can_be_torn_down(&node->spec) &&
+           report_losses(set, finding, &node->losses, teardown_origin(&set->memory, node),
+                         trigger(&node->spec));
+}
+
+/* What a failed upgrade had just added is at most a note: beside a worse loss it is a detail, and beside a
+ * teardown, which names the same objects, it is left out. */
+static void note_additions(ReleaseSet *set, Finding *finding, Occasions occasions, Place place,
+                           const char *cause)
+{
+    Arena *arena = &set->memory;
+    const LintRelease *node = finding->node;
+    Losses losses = losses_at(set, node, occasions);
+    if (!losses.kinds || (can_be_torn_down(&node->spec) && node->losses.kinds))
+        return;
+    const char *text = arena_format(arena, "%s deletes what a failed upgrade had added, which could be %s",
+                                    cause, deleted_objects(arena, node, &losses));
+    if (finding->message) {
+        PUSH_IN(arena, finding->details, text);
+        return;
+    }
+    finding->severity = SEVERITY_NOTE;
+    finding->place = place;
+    finding->of_many = arena_format(arena, "lose what a failed upgrade had added, by %s", cause);
+    finding->message = text;
+}
+
+bool check_retry_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    const Spec *spec = &node->spec;
+    bool in_place = spec->install.retry_on_failure || spec->upgrade.retry_on_failure;
+    Losses losses = in_place || spec->upgrade.retries ? retry_losses(set, node) : (Losses){0};
+    report_losses(set, finding, &losses,
+                  release_origin(node->release, in_place ? "upgrade.strategy install.strategy"
+                                                         : "upgrade.remediation.retries"),
+                  "each retry");
+    if (spec->cleans_up_on_failure)
+        note_additions(set, finding, AT_CLEANUP, release_origin(node->release, "upgrade.cleanupOnFail"),
+                       "cleanupOnFail");
+    return finding->message != NULL;
+}
+
+bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    if (policy_remedy(&node->spec.upgrade) != REMEDY_ROLLBACK)
+        return false;
+    Losses losses = rollback_losses(set, node);
+    Place place = remediation_origin(&set->memory, node, ACTION_UPGRADE);
+    report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
+    /* cleanupOnFail has taken the additions by then. */
+    if (!node->spec.cleans_up_on_failure)
+        note_additions(set, finding, AT_UNINSTALL, place, "a rollback");
+    return finding->message != NULL;
+}

@@ -1,0 +1,189 @@
+/* The checks of what a release's policy does after a failure. */
+#include <inttypes.h>
+
+#include "checks.h"
+
+static bool uninstalls(const Policy *policy)
+{
+    return policy_remedy(policy) == REMEDY_UNINSTALL;
+}
+
+static bool is_endless(const Policy *policy)
+{
+    return policy_remedy(policy) != REMEDY_NONE && policy->retries < 0;
+}
+
+static bool retries_install_only(const Spec *spec)
+{
+    return spec->install.retry_on_failure && !spec->upgrade.retry_on_failure;
+}
+
+Place remediation_origin(Arena *arena, const LintRelease *node, Action action)
+{
+    const Policy *policy = policy_for(&node->spec, action);
+    const char *field = policy->retries ? "retries" : "remediateLastFailure", *block = action_name(action);
+    if (action == ACTION_UPGRADE && policy->remedy == REMEDY_UNINSTALL)
+        field = "strategy";
+    return release_origin(node->release,
+                          arena_format(arena, "%s.remediation.%s %s install", block, field, block));
+}
+
+Place teardown_origin(Arena *arena, const LintRelease *node)
+{
+    return remediation_origin(arena, node, uninstalls(&node->spec.install) ? ACTION_INSTALL : ACTION_UPGRADE);
+}
+
+bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message)
+{
+    finding->place = place;
+    finding->message = message;
+    finding->advice = advice_for(set, finding->node);
+    return true;
+}
+
+/* endless-remediation has the same fix as the rules before it, which speak for it. */
+static const char *endless_rollback_clause(const Spec *spec)
+{
+    return is_endless(&spec->upgrade) && !uninstalls(&spec->upgrade)
+               ? ", and a failed upgrade is rolled back without end"
+               : "";
+}
+
+static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *finding, Action action)
+{
+    Arena *arena = &set->memory;
+    const Policy *policy = policy_for(&node->spec, action);
+    const Losses *losses = &node->losses;
+    if (!uninstalls(policy))
+        return false;
+    const char *outcome = "";
+    if (loses_nothing(losses)) {
+        finding->severity = SEVERITY_NOTE;
+        outcome = losses->not_judged.total ? "; of what could be judged in its chart, nothing is lost"
+                                           : "; by its chart, only time is lost";
+    } else if (losses->unseen.total || (!losses->kinds && losses->has_unjudged_resources)) {
+        outcome = "; what that deletes was not checked";
+    }
+    losses_add_unchecked(arena, &finding->details, node);
+    finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
+                                    action_name(action), duration_text(policy->timeout).text);
+    return advise(set, finding, remediation_origin(arena, node, action),
+                  arena_format(arena, "an %s that fails or takes over %s is uninstalled%s%s%s",
+                               action_name(action), duration_text(policy->timeout).text,
+                               is_endless(policy) ? " and tried again without end" : "",
+                               endless_rollback_clause(&node->spec), outcome));
+}
+
+bool check_install_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    return check_uninstall(set, node, finding, ACTION_INSTALL);
+}
+
+bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    return check_uninstall(set, node, finding, ACTION_UPGRADE);
+}
+
+bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    static const char *const endings[] = {
+        [REMEDY_NONE] = "leaves the release stalled",
+        [REMEDY_ROLLBACK] = "has nothing to roll back to, and stalls the release",
+        [REMEDY_UNINSTALL] = "tears the release down",
+    };
+    const Spec *spec = &node->spec;
+    if (!retries_install_only(spec))
+        return false;
+    bool removes = uninstalls(&spec->upgrade) || retry_losses(set, node).kinds;
+    return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
+                  arena_format(&set->memory,
+                               "a failed install is retried as an upgrade, whose failure %s%s%s",
+                               endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec),
+                               removes ? "" : "; nothing is removed, so only a stall is at stake"));
+}
+
+bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    const Spec *spec = &node->spec;
+    if (!is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
+        return false;
+    if (loses_nothing(&node->losses))
+        finding->severity = SEVERITY_NOTE;
+    return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
+                  "an upgrade that keeps failing is rolled back and tried again without end");
+}
+
+bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    Arena *arena = &set->memory;
+    bool remediates = false;
+    for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
+        const Policy *policy = policy_for(&node->spec, action);
+        Chain chain = policy->waits ? longest_chain(set, node, action) : (Chain){0};
+        if (chain.time <= policy->timeout)
+            continue;
+        const char *timeout = arena_format(arena, "%s.timeout", action_name(action));
+        /* The parent has its own objects to apply first. */
+        Duration enough = (chain.time + chain.time / 10) / MINUTE * MINUTE + MINUTE;
+        fix_add(arena, &finding->advice.fix, timeout, arena_text(arena, duration_text(enough).text));
+        Remedy remedy = policy_remedy(policy);
+        if (finding->message && (remediates || remedy == REMEDY_NONE))
+            continue;
+        static const char *const endings[] = {[REMEDY_NONE] = "fails its",
+                                              [REMEDY_ROLLBACK] = "gets it rolled back in an",
+                                              [REMEDY_UNINSTALL] = "gets it torn down in an"};
+        remediates = remedy != REMEDY_NONE;
+        finding->place =
+            release_origin(node->release, arena_format(arena, "%s timeout %s", timeout, action_name(action)));
+        finding->message =
+            arena_format(arena, "it waits %s for %s, which may take %s, so a child that is only slow %s %s",
+                         duration_text(policy->timeout).text, chain.text, duration_text(chain.time).text,
+                         endings[remedy], action_name(action));
+    }
+    finding->severity = remediates ? SEVERITY_WARNING : SEVERITY_NOTE;
+    finding->advice.fix.cost = "a release that is really broken is reported later";
+    return finding->message != NULL;
+}
+
+bool check_never_reinstalled(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    Arena *arena = &set->memory;
+    const Spec *spec = &node->spec;
+    const Policy *install = &spec->install;
+    bool name_in_use = can_be_torn_down(spec) && spec->keep_history && !spec->replace;
+    bool last_failure = uninstalls(install) && install->retries >= 0 && install->remediate_last_failure;
+    bool no_retries = install->retry_on_failure && uninstalls(&spec->upgrade) && install->retries == 0;
+    bool last_upgrade = uninstalls(&spec->upgrade) && spec->upgrade.retries == 0 &&
+                        controller_is_before(&node->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
+    Words reasons = {0};
+    if (last_upgrade)
+        PUSH_IN(arena, reasons,
+                "before helm-controller 1.5 an upgrade with no retries stalls once it is uninstalled");
+    if (name_in_use)
+        PUSH_IN(arena, reasons, "Helm refuses a name that keepHistory keeps in use without install.replace");
+    if (last_failure)
+        PUSH_IN(arena, reasons, "remediateLastFailure uninstalls it when no install retry is left");
+    if (no_retries)
+        PUSH_IN(
+            arena, reasons,
+            "its failed install is retried as an upgrade, which uninstalls it with no install retry left");
+    if (!reasons.count)
+        return false;
+    advise(set, finding,
+           name_in_use ? release_origin(node->release, "uninstall.keepHistory")
+                       : teardown_origin(arena, node),
+           arena_format(arena, "after a teardown the release stays away, since %s",
+                        words_prose(arena, &reasons, reasons.count)));
+    if (name_in_use && reasons.count == 1) {
+        finding->advice = (Advice){.fix.cost = "the teardown itself still happens"};
+        fix_add(arena, &finding->advice.fix, "install.replace", "true");
+    } else if (last_failure && reasons.count == 1) {
+        finding->place = release_origin(node->release, "install.remediation.remediateLastFailure");
+        finding->advice = (Advice){.fix.cost = "the last failed install is left in place"};
+        PUSH_IN(
+            arena, finding->advice.fix.edits,
+            (Edit){"install.remediation.retries", arena_format(arena, "%" PRId64, install->retries), true});
+        fix_add(arena, &finding->advice.fix, "install.remediation.remediateLastFailure", "false");
+    }
+    return true;
+}
