@@ -147,3 +147,18 @@ END
     guard 1 lint -f .
     has "$output" PersistentVolumeClaim/a1x2c3
 }
+
+@test "a chart can't read git's configuration, where CI keeps a token" {
+    git config test.token hunter2
+    claim 'data{{ print (.Files.Get `.git/config`) (.Files.Get `top/.git/config`) | regexFind `hunter.` }}' |
+        put charts/store/templates/leak.yaml
+    ln -s ../.. charts/store/top
+    put charts/store/.helmignore top/charts/
+    store
+    guard 1 lint -f . --verbose
+    has "$output" '.git/config lies outside the repository'
+    mv charts/store/{Chart.yaml,templates} . && rm -r charts
+    helm_release apps/db "$(chart_at ./), $RETRIES" | put apps/db.yaml
+    guard 1 lint -f clusters
+    has "$output" 'PersistentVolumeClaim/data has'
+}

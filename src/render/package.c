@@ -4,8 +4,10 @@
 
 enum { DEEPEST_DEPENDENCY = 5 };
 
-/* helm follows links, and a template can print any file of its chart. */
-static bool check_links(Renderer *renderer, const Checkout *checkout, const char *path, Error *error)
+/* helm follows links, and a template can print any file of its chart. Only a .git at the chart's top is kept
+ * from helm. */
+static bool check_links(Renderer *renderer, const Checkout *checkout, const char *path, bool is_top,
+                        Error *error)
 {
     Arena *arena = renderer->repositories->runner.memory;
     const char *real = path_real(arena, path);
@@ -15,10 +17,12 @@ static bool check_links(Renderer *renderer, const Checkout *checkout, const char
         return FAIL(error, "%s %s", checkout_name(arena, checkout, path), error->text);
     if (!path_is_directory(real))
         return true;
-    map_put(&renderer->checked_folders, real, renderer);
     Words names = folder_names(arena, real);
+    if (!is_top || !words_contain(&names, ".git"))
+        map_put(&renderer->checked_folders, real, renderer);
     EACH (name, names) {
-        if (!equal(*name, ".git") && !check_links(renderer, checkout, path_join(arena, real, *name), error)) {
+        if (!(is_top && equal(*name, ".git")) &&
+            !check_links(renderer, checkout, path_join(arena, real, *name), false, error)) {
             /* What was checked so far may lead back here. */
             map_free(&renderer->checked_folders);
             return false;
@@ -92,7 +96,7 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
 {
     Arena *arena = renderer->repositories->runner.memory;
     const char *chart = location->folder;
-    if (location->checkout && !check_links(renderer, location->checkout, chart, error))
+    if (location->checkout && !check_links(renderer, location->checkout, chart, true, error))
         return NULL;
     bool has_values_files = tree_first_child(tree_member(location->template, "valuesFiles"));
     if (has_values_files && !path_is_directory(chart))
@@ -111,7 +115,8 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
             words_add_once(arena, &added, folder);
         is_whole &= folder != NULL;
     }
-    if (!is_whole || (!added.count && !has_values_files))
+    if (!is_whole ||
+        (!added.count && !has_values_files && !path_is_directory(path_join(arena, chart, ".git"))))
         return is_whole ? chart : NULL;
     const char *copy = scratch_folder(arena, "chart"), *charts = path_join(arena, copy, "charts");
     link_entries(arena, chart, copy, "charts .git");
