@@ -128,6 +128,10 @@ END
     guard 1 lint -f . --verbose
     has "$output" 'charts/store/private lies outside the repository'
     lacks "$output" hunter2
+    rm -rf .git
+    put .remguard.yaml 'chart: {db: charts/store}'
+    guard 1 lint -f . --verbose
+    has "$output" 'charts/store/private lies outside the repository'
 }
 
 @test "a dependency in the repository is rendered with its chart" {

@@ -42,13 +42,25 @@ ChartLocation local_chart(Arena *arena, const char *path)
     return (ChartLocation){.folder = checkout->folder, .checkout = checkout};
 }
 
+/* A chart of the release's own repository reads no more than that may, even if .remguard.yaml names it. */
+static ChartLocation chart_for(Arena *arena, const LintRelease *node, const char *path)
+{
+    ChartLocation location = local_chart(arena, path);
+    const Checkout *own = node->cluster->checkout;
+    Error ignored;
+    if (!location.checkout->git_root && own && checkout_resolve(arena, own, path, &ignored))
+        location.checkout = own;
+    return location;
+}
+
 static ChartLocation given_chart(const Renderer *renderer, const LintRelease *node)
 {
     const char *names[] = {node->key, node->release->name, node->spec.chart, path_base(node->spec.chart)};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t n = renderer->charts.count; n-- > 0;)
             if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
-                return local_chart(renderer->repositories->runner.memory, renderer->charts.items[n].value);
+                return chart_for(renderer->repositories->runner.memory, node,
+                                 renderer->charts.items[n].value);
     return (ChartLocation){0};
 }
 
@@ -79,7 +91,7 @@ static ChartLocation found_chart(const Renderer *renderer, const LintRelease *no
         return (ChartLocation){.why_not =
                                    arena_format(arena, "its chart may be %s; choose with --chart %s=DIR",
                                                 words_join(arena, &folders, " or "), node->release->name)};
-    return folders.count ? local_chart(arena, folders.items[0]) : (ChartLocation){0};
+    return folders.count ? chart_for(arena, node, folders.items[0]) : (ChartLocation){0};
 }
 
 static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
