@@ -166,3 +166,14 @@ END
     guard 1 lint -f clusters
     has "$output" 'PersistentVolumeClaim/data has'
 }
+
+@test "the cause of a failure is read from the log line of gcloud's kubectl" {
+    local lead='E0101 10:00:00.000000 1 run.go:72] "command failed" err='
+    put ../kubectl $'#!/bin/sh\ncat "$0.said" >&2\nexit 1' && chmod +x ../kubectl
+    store
+    put ../kubectl.said "$lead"'"no match for \"db\" in \"a: hunter2\""'
+    KUBECTL_PATH=$PWD/../kubectl refused 'flux-system/apps: no match for "db" in ***' lint -f .
+    put ../kubectl.said "$lead"$'<\n\tunmarshal errors:\n\t  line 5: a key is there twice\n\tdata: hunter2\n >'
+    KUBECTL_PATH=$PWD/../kubectl refused 'flux-system/apps: unmarshal errors: line 5: a key is there twice' lint -f .
+    lacks "$stderr" hunter2
+}

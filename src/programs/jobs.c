@@ -67,10 +67,31 @@ static bool start(const JobRunner *runner, Job *job, Subprocess *run)
     return false;
 }
 
+/* gcloud's kubectl logs its error: as err="quoted", or as err=< and then lines that start with a tab. */
+static const char *logged_error(Arena *arena, const char *said)
+{
+    static const char lead[] = "] \"command failed\" err=";
+    const char *next = strstr(said, lead);
+    if (!next)
+        return NULL;
+    next += strlen(lead);
+    Buffer text = {0};
+    if (*next == '"') {
+        for (next++; *next && *next != '"'; next++)
+            buffer_add(&text, next += *next == '\\' && next[1] && strchr("\"\\", next[1]), 1);
+    } else {
+        for (next += *next == '<'; after(next, "\n\t"); next += 1 + strcspn(next + 1, "\n"))
+            buffer_format(&text, "%.*s\n", (int)strcspn(next + 2, "\n"), next + 2);
+    }
+    return text.length ? buffer_finish(&text, arena) : NULL;
+}
+
 /* Warnings come first. */
 static const char *complaint_of(Arena *arena, const Job *job, const Subprocess *run)
 {
-    const char *said = buffer_text(&run->errors), *line = said;
+    const char *said = buffer_text(&run->errors), *line = said, *logged = logged_error(arena, said);
+    if (logged)
+        return logged;
     for (; *line; line += strcspn(line, "\n"), line += *line == '\n')
         if (after(line, "error: ") || after(line, "Error: "))
             return arena_text(arena, line + strlen("error: "));
