@@ -177,3 +177,10 @@ END
     KUBECTL_PATH=$PWD/../kubectl refused 'flux-system/apps: unmarshal errors: line 5: a key is there twice' lint -f .
     lacks "$stderr" hunter2
 }
+
+@test "a value is masked if it starts like another, is a number or is in base64" {
+    put charts/store/templates/fail.yaml '{{ fail (cat "bad" .Values.password .Values.pin (b64enc .Values.password) "end") }}'
+    store 'values: {login: admin, password: admin-hunter2, pin: 98765432}'
+    guard 1 lint -f .
+    has "$output" 'bad *** *** ***== end'
+}

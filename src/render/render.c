@@ -1,9 +1,10 @@
+#include "hidden_values.h"
 #include "post_render.h"
 #include "remguard/scratch.h"
 #include "remguard/substitute.h"
 #include "template_lines.h"
 
-enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000, SHORTEST_HIDDEN_VALUE = 4 };
+enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000 };
 
 typedef struct {
     LintRelease *node;
@@ -14,26 +15,6 @@ typedef struct {
     RenderedObjects objects;
 } Render;
 typedef LIST_OF(Render) Renders;
-
-/* A chart's own error may quote any of its values. */
-static const char *without_values(Arena *arena, const char *message, const cJSON *values)
-{
-    Words lines = words_split(arena, tree_text(values, ""), "\n");
-    EACH (line, lines) {
-        if (strlen(*line) < SHORTEST_HIDDEN_VALUE || !strstr(message, *line))
-            continue;
-        Buffer text = {0};
-        for (const char *found = NULL; (found = strstr(message, *line)); message = found + strlen(*line)) {
-            bool is_chart_name = after(found + strlen(*line), "/templates/");
-            buffer_format(&text, "%.*s%s", (int)(found - message), message, is_chart_name ? *line : "***");
-        }
-        buffer_format(&text, "%s", message);
-        message = buffer_finish(&text, arena);
-    }
-    EACH_CHILD (child, values)
-        message = without_values(arena, message, child);
-    return message;
-}
 
 static const char *job_failure(Arena *arena, const Job *job, const cJSON *values, const char *what)
 {
