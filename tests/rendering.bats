@@ -184,3 +184,14 @@ END
     guard 1 lint -f .
     has "$output" 'bad *** *** ***== end'
 }
+
+@test "a broken file among valuesFiles is no pass, and values.yaml alone is the chart's own" {
+    put charts/store/broken.yaml $'persist: true\nsizes: ['
+    store '' 'valuesFiles: [./charts/store/broken.yaml]'
+    guard 2 lint -f . --strict --fail-on error
+    has "$output" "not checked (apps/db): its values file can't be read: ./charts/store/broken.yaml:"
+    put charts/store/values.yaml 'persist: true'
+    store '' 'valuesFiles: [values.yaml]'
+    guard 1 lint -f .
+    has "$output" PersistentVolumeClaim/db-apps
+}

@@ -71,6 +71,23 @@ static const char *dependency_of(Renderer *renderer, const ChartLocation *parent
     return package(renderer, &location, depth + 1, error);
 }
 
+static bool merge_values_file(Arena *arena, const char *name, const char *path, cJSON *values, Error *error)
+{
+    Manifests documents = {0};
+    const char *text = text_of_file(arena, path, error);
+    if (!text || !manifests_parse(arena, name, text, &documents, error))
+        return FAIL(error, "its values file can't be read: %s", error->text);
+    values_merge(values, documents.count ? documents.items[0].object : NULL);
+    return true;
+}
+
+/* To source-controller, values.yaml alone means the chart's own, wherever the chart lies in its source. */
+static bool names_values_files(const cJSON *template)
+{
+    const cJSON *first = tree_first_child(tree_member(template, "valuesFiles"));
+    return first && (first->next || !is_one_of(tree_text(first, ""), "values.yaml ./values.yaml"));
+}
+
 /* They take the place of values.yaml. */
 static bool merge_values_files(Arena *arena, const ChartLocation *location, const char *target, Error *error)
 {
@@ -86,7 +103,8 @@ static bool merge_values_files(Arena *arena, const ChartLocation *location, cons
             checkout_resolve(arena, location->checkout ? location->checkout : &chart_only, path, error);
         if (!real && !cJSON_IsTrue(tree_member(location->template, "ignoreMissingValuesFiles")))
             return FAIL(error, "its values file %s %s", name, error->text);
-        values_merge(values, real ? first_document(arena, real) : NULL);
+        if (real && !merge_values_file(arena, name, real, values, error))
+            return false;
     }
     scratch_write(target, cJSON_PrintUnformatted(values));
     return true;
@@ -98,7 +116,7 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
     const char *chart = location->folder;
     if (location->checkout && !check_links(renderer, location->checkout, chart, true, error))
         return NULL;
-    bool has_values_files = tree_first_child(tree_member(location->template, "valuesFiles"));
+    bool has_values_files = names_values_files(location->template);
     if (has_values_files && !path_is_directory(chart))
         return error_set(error, NULL, "valuesFiles need its chart as a folder, not as an archive"), NULL;
     Words added = {0};
