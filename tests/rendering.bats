@@ -195,3 +195,15 @@ END
     guard 1 lint -f .
     has "$output" PersistentVolumeClaim/db-apps
 }
+
+@test "a chart finds the APIs of Flux and of the Prometheus Operator" {
+    chart charts/store <<END
+{{- if not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1") }}{{ fail "no CRDs" }}{{ end }}
+{{- if .Capabilities.APIVersions.Has "helm.toolkit.fluxcd.io/v2" }}
+$(claim data)
+{{- end }}
+END
+    store
+    guard 1 lint -f .
+    has "$output" PersistentVolumeClaim/data
+}

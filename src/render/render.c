@@ -6,6 +6,13 @@
 
 enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000 };
 
+/* Offline, helm knows only the built-in APIs. Flux's are sure to be there. A chart such as Cilium's refuses
+ * to render its monitors without the Prometheus Operator's. */
+#define ASSUMED_APIS                                                                                         \
+    "helm.toolkit.fluxcd.io/v2,helm.toolkit.fluxcd.io/v2/HelmRelease,source.toolkit.fluxcd.io/v1,"           \
+    "kustomize.toolkit.fluxcd.io/v1,monitoring.coreos.com/v1,monitoring.coreos.com/v1/ServiceMonitor,"       \
+    "monitoring.coreos.com/v1/PodMonitor,monitoring.coreos.com/v1/PrometheusRule"
+
 typedef struct {
     LintRelease *node;
     ChartLocation location;
@@ -34,6 +41,7 @@ static Job *template_job(const JobRunner *runner, const char *chart, Reference r
     const char *arguments[] = {
         "template",
         "--skip-schema-validation",
+        arena_format(arena, "--api-versions=%s", ASSUMED_APIS),
         arena_format(arena, "--values=%s", file),
         arena_format(arena, "--namespace=%s",
                      without_variables(arena, namespace_or_default(release.namespace))),
