@@ -207,3 +207,11 @@ END
     guard 1 lint -f .
     has "$output" PersistentVolumeClaim/data
 }
+
+@test "children that are told in one line are said to need their parents' charts changed" {
+    helm_release '"{{ .Release.Name }}-db"' "$(chart_at ./charts/store), $RETRIES" | chart charts/tenant
+    helm_release apps/a "$(chart_at ./charts/tenant)" | put apps/a.yaml
+    helm_release apps/b "$(chart_at ./charts/tenant)" | put apps/b.yaml
+    guard 0 lint -f . --fail-on error
+    has "$output" $'apps/a-db and apps/b-db\n  the fix belongs in their parents\' charts'
+}

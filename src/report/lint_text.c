@@ -14,6 +14,7 @@ typedef struct {
     const char *other_cost;
     Map named;
     const char *of_many;
+    bool has_other_than_children;
 } Group;
 typedef struct {
     LIST_OF(Group *) all;
@@ -87,6 +88,7 @@ static void join_findings(Page *page, Groups *groups, const Finding *finding)
     } else if (group->of_many && finding->of_many && !equal(group->of_many, finding->of_many)) {
         group->of_many = finding->rule->of_many;
     }
+    group->has_other_than_children |= !node->last_parent && !*node->release->parent.name;
     if (node->cluster->name)
         words_add_once(arena, &group->clusters, node->cluster->name);
 }
@@ -127,6 +129,9 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
                  group->of_many ? "" : ":", group->of_many ? group->of_many : finding->message,
                  finding->rule->id);
         say_line(screen, PLAIN, "  %s", names_text(page, &group->names));
+        if (!group->has_other_than_children)
+            say_line(screen, PLAIN,
+                     "  the fix belongs in their parents' charts, as a change in the cluster won't last");
     } else {
         say_line(screen, PLAIN, ": %s%s: %s [%s]", finding->node->key, where, finding->message,
                  finding->rule->id);
