@@ -215,3 +215,11 @@ END
     guard 0 lint -f . --fail-on error
     has "$output" $'apps/a-db and apps/b-db\n  the fix belongs in their parents\' charts'
 }
+
+@test "a file named - in .remguard.yaml is not standard input" {
+    store
+    claim from-file >./-
+    put .remguard.yaml 'rendered: {db: "-"}'
+    run -1 "$REMGUARD" lint -f . < <(claim from-input)
+    has "$output" PersistentVolumeClaim/from-file
+}

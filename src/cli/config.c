@@ -36,6 +36,7 @@ static bool add_value(const Config *config, const Option *option, const char *na
         if (!real)
             return FAIL_AT(config->error, &place, "%s: %s %s", option->name, value, config->error->text);
         value = checkout_name(arena, config->checkout, real);
+        value = equal(value, "-") ? "./-" : value;
     }
     return arguments_add(config->arguments, option, name ? arena_format(arena, "%s=%s", name, value) : value,
                          config->error) ||
