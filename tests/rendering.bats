@@ -82,6 +82,7 @@ db error:teardown-destroys-data $(line_of charts/tenant/templates/all.yaml retri
         has "$output" 'error: a/db' PersistentVolumeClaim/db-a
     done
     refused '--chart db: apps is neither a folder with a Chart.yaml nor an archive' lint -f ../tenant --chart db=apps
+    refused "--values is for a chart's folder, and -f names none" lint -f . --values ../big.yaml
     put ../tenant/templates/broken.yaml '{{ fail "no" }}'
     refused 'cannot render ../tenant' lint -f ../tenant
 }

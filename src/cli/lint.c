@@ -74,6 +74,18 @@ static bool lint(Run *run, LintInputs *inputs, ExitStatus *status)
     return true;
 }
 
+/* .remguard.yaml may hold these for other runs, but on the command line they would seem to count. */
+static bool check_chart_flags(Run *run, const Arguments *given)
+{
+    bool has_values = given->values[OPTION_VALUES].count;
+    EACH (path, run->files)
+        if (is_chart_folder(run->memory, *path))
+            return true;
+    return (!has_values && !given->values[OPTION_RELEASE_NAME].count) ||
+           FAIL(&run->error, "--%s is for a chart's folder, and -f names none",
+                has_values ? "values" : "release-name");
+}
+
 ExitStatus lint_main(const Arguments *arguments)
 {
     if (has_switch(arguments, OPTION_RULES)) {
@@ -93,7 +105,7 @@ ExitStatus lint_main(const Arguments *arguments)
     Error config_error;
     bool is_configured = config_apply(&configured, inputs.settings.values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
-              lint(&run, &inputs, &status);
+              check_chart_flags(&run, arguments) && lint(&run, &inputs, &status);
     lint_inputs_free(&inputs);
     return run_end(&run, ok, status);
 }
