@@ -224,3 +224,10 @@ END
     run -1 "$REMGUARD" lint -f . < <(claim from-input)
     has "$output" PersistentVolumeClaim/from-file
 }
+
+@test "settings and values that are no mapping are refused in those words" {
+    put ../values.yaml 'persist=true'
+    refused 'values.yaml:1: this is not a mapping of keys to values' lint -f charts/store --values ../values.yaml
+    put .remguard.yaml '- strict'
+    refused '.remguard.yaml:1: this is not a mapping of keys to values' lint -f .
+}

@@ -18,8 +18,11 @@ bool document_streams(const Document *document, const char *key)
            may_be_a_list(tree_text(document->root, "kind"));
 }
 
-bool fail_not_an_object(const Place *place, Error *error)
+bool fail_not_an_object(const ObjectHandler *handler, const Place *place, Error *error)
 {
+    /* What is kept whole may be settings or values, which kubectl doesn't print. */
+    if (handler->keeps_lists_whole)
+        return FAIL_AT(error, place, "this is not a mapping of keys to values");
     return FAIL_AT(error, place,
                    "this is not a Kubernetes object; save it with kubectl get -o yaml or -o json");
 }
@@ -54,7 +57,7 @@ static bool hand_on(const ObjectHandler *handler, const cJSON *list, cJSON *item
                     Error *error)
 {
     if (!cJSON_IsObject(item))
-        return fail_not_an_object(place, error);
+        return fail_not_an_object(handler, place, error);
     if (!tree_member(item, "kind") && !inherit_kind(list, item, place, error))
         return false;
     if (ends_with(tree_text(item, "kind"), "List"))

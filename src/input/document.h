@@ -24,7 +24,7 @@ bool document_add_item(Document *document, cJSON *item, size_t line, Error *erro
 bool document_finish(Document *document, Error *error);
 void document_free(Document *document);
 
-bool fail_not_an_object(const Place *place, Error *error);
+bool fail_not_an_object(const ObjectHandler *handler, const Place *place, Error *error);
 bool fail_too_many_values(const Place *place, Error *error);
 bool fail_too_large(const Place *place, Error *error);
 

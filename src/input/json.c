@@ -214,7 +214,7 @@ static bool read_object(const JsonReader *reader)
         return fail_syntax(reader);
     Place place = here(reader->stream);
     if (!accept(reader, '{'))
-        return fail_not_an_object(&place, reader->error);
+        return fail_not_an_object(reader->handler, &place, reader->error);
     ArenaMark mark = arena_mark(tree_arena());
     Document document = document_begin(reader->handler, place);
     bool ok = read_members(reader, &document) && document_finish(&document, reader->error);
