@@ -125,3 +125,16 @@ END
     PATH=$PWD/../bin:$PATH run -1 on_a_terminal 'kubectl-remguard lint -f . --fetch'
     has "$output" 'fetching charts: 0 of 1'
 }
+
+@test "the remote dependencies of each local dependency are fetched" {
+    local version needs=
+    for version in 1.0.0 2.0.0; do
+        put "charts/part${version%%.*}/Chart.yaml" "{apiVersion: v2, name: part${version%%.*}, version: 1.0.0,
+            dependencies: [{name: store, version: $version, repository: '$ADDRESS'}]}"
+        needs+="{name: part${version%%.*}, version: 1.0.0, repository: 'file://../part${version%%.*}'},"
+    done
+    put charts/app/Chart.yaml "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [$needs]}"
+    helm_release apps/app "$(chart_at ./charts/app), $RETRIES" | put apps/app.yaml
+    guard 1 lint -f . --fetch --verbose
+    has "$output" PersistentVolumeClaim/data-1.0.0 PersistentVolumeClaim/data-2.0.0
+}

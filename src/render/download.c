@@ -150,12 +150,12 @@ static void finish_download(Arena *arena, Download *download)
     remove_folder(download->partial);
 }
 
-void downloads_run(Renderer *renderer)
+bool downloads_run(Renderer *renderer)
 {
     const JobRunner *runner = &renderer->repositories->runner;
     Arena *arena = runner->memory;
     if (!renderer->due_downloads.count)
-        return;
+        return false;
     Assignments named = named_repositories(renderer);
     Jobs jobs = {0};
     EACH (entry, renderer->due_downloads) {
@@ -175,4 +175,5 @@ void downloads_run(Renderer *renderer)
         if ((*download)->job)
             finish_download(arena, *download);
     renderer->due_downloads.count = 0;
+    return true;
 }

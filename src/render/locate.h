@@ -18,7 +18,8 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
 /* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.
  */
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);
-void downloads_run(Renderer *renderer);
+/* False if none was due. */
+bool downloads_run(Renderer *renderer);
 
 ChartLocation local_chart(Arena *arena, const char *path);
 void find_charts(Renderer *renderer, const char *root);

@@ -92,18 +92,22 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     words_add_once(arena, &renderer->rendered_folders, render->location.folder);
 }
 
+/* Packaging stops at a local dependency that lacks a download, so it may ask for more the next time. */
+static void ask_for_downloads(Renderer *renderer, ChartLocation location)
+{
+    Error ignored;
+    if (location.folder && location.checkout)
+        packaged_chart(renderer, &location, &ignored);
+}
+
 static void run_helm(Renderer *renderer, const Renders *renders)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    EACH (render, *renders) {
-        Error ignored;
-        ChartLocation location = runner->may_fetch && !render->node->rendering
-                                     ? locate_chart(renderer, render->node)
-                                     : (ChartLocation){0};
-        if (location.folder && location.checkout)
-            packaged_chart(renderer, &location, &ignored);
-    }
-    downloads_run(renderer);
+    do {
+        EACH (render, *renders)
+            if (runner->may_fetch && !render->node->rendering)
+                ask_for_downloads(renderer, locate_chart(renderer, render->node));
+    } while (downloads_run(renderer));
     Map planned = {0};
     Jobs jobs = {0};
     EACH (render, *renders)
@@ -236,8 +240,9 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
     const JobRunner *runner = &renderer->repositories->runner;
     Arena *arena = runner->memory;
     Render render = {.location = local_chart(arena, folder)};
-    packaged_chart(renderer, &render.location, error);
-    downloads_run(renderer);
+    do {
+        ask_for_downloads(renderer, render.location);
+    } while (downloads_run(renderer));
     const char *packaged = packaged_chart(renderer, &render.location, error);
     if (!packaged)
         return FAIL(error, "cannot render %s: %s", folder, error->text);
