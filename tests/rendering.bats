@@ -231,3 +231,15 @@ END
     put .remguard.yaml '- strict'
     refused '.remguard.yaml:1: this is not a mapping of keys to values' lint -f .
 }
+
+@test "dependencies that multiply at each level are cut off" {
+    local level needs
+    for level in 1 2 3 4 5 6; do
+        needs=$(printf "{name: level$((level + 1)), alias: a%s, repository: 'file://../level$((level + 1))'}," {1..40})
+        put charts/level$level/Chart.yaml "{apiVersion: v2, name: level$level, version: 1.0.0, dependencies: [$needs]}"
+    done
+    chart charts/level7 <<<''
+    helm_release apps/app "$(chart_at ./charts/level1), $RETRIES" | put apps/app.yaml
+    guard 1 lint -f .
+    has "$output" 'its chart has over the limit of 1000 dependencies'
+}

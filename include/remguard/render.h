@@ -20,6 +20,7 @@ typedef struct {
     Map downloads, checked_folders;
     LIST_OF(Download *) due_downloads;
     size_t children_rendered;
+    size_t dependencies_packaged; /* for the chart at hand */
 } Renderer;
 
 ChartSupplier renderer_begin(Renderer *renderer);

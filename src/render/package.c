@@ -2,7 +2,7 @@
 #include "locate.h"
 #include "remguard/scratch.h"
 
-enum { DEEPEST_DEPENDENCY = 5 };
+enum { DEEPEST_DEPENDENCY = 5, MOST_DEPENDENCIES = 1000 };
 
 /* helm follows links, and a template can print any file of its chart. Only a .git at the chart's top is kept
  * from helm. */
@@ -59,6 +59,9 @@ static const char *dependency_of(Renderer *renderer, const ChartLocation *parent
 {
     Arena *arena = renderer->repositories->runner.memory;
     const char *address = tree_text(dependency, "repository"), *name = tree_text(dependency, "name");
+    if (++renderer->dependencies_packaged > MOST_DEPENDENCIES)
+        return error_set(error, NULL, "its chart has over the limit of %d dependencies", MOST_DEPENDENCIES),
+               NULL;
     ChartLocation location = {.checkout = parent->checkout, .why_not = "it is not there"};
     if (after(address, "file://"))
         location.folder = path_real(arena, path_join(arena, parent->folder, after(address, "file://")));
@@ -149,5 +152,6 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
 
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error)
 {
+    renderer->dependencies_packaged = 0;
     return package(renderer, location, 0, error);
 }
