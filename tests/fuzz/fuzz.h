@@ -53,10 +53,10 @@ static inline void lint_and_free_set(ReleaseSet *set)
 {
     Error error;
     release_set_link(set);
-    release_set_attach_charts(set);
+    release_set_attach_charts(set, false);
     release_set_select(set, &(Selection){0}, NULL);
     if (release_set_sum_losses(set, &error)) {
-        LintFindings found = lint_find(set, &(Words){0});
+        LintFindings found = lint_find(set, &(Words){0}, &(Selection){0});
         LintReport report = {.found = &found, .memory = &set->memory, .origin = ""};
         lint_report_text(nowhere(), &report);
         lint_report_json(nowhere(), &report);
@@ -103,7 +103,8 @@ static inline void lint_chart(Chart *chart)
         "{kind: HelmRelease, metadata: {name: a}, spec: {install: {remediation: {retries: 1}}}}";
     ReleaseSet set = {0};
     read_into_set(&set, release, strlen(release));
-    release_set_add_rendering(&set, (Reference){"", "a"}, chart);
+    PUSH_IN(&set.memory, set.renderings,
+            (Rendering){{"", "a"}, "rendered", "", release_set_keep_chart(&set, chart), false});
     lint_and_free_set(&set);
 }
 
