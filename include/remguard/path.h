@@ -19,8 +19,8 @@ const char *path_folder(Arena *arena, const char *path);
 const char *path_join(Arena *arena, const char *folder, const char *name);
 /* Absolute and free of links, or NULL if it leads nowhere. */
 const char *path_real(Arena *arena, const char *path);
-/* The rest of a path that lies in the folder, "" for the folder itself, and otherwise NULL. */
-const char *path_below(const char *path, const char *folder);
+/* The rest of a path that lies in the folder `ancestor`, "" for that itself, and otherwise NULL. */
+const char *path_below(const char *path, const char *ancestor);
 /* The way from one real path to another. */
 const char *path_between(Arena *arena, const char *folder, const char *path);
 /* As fnmatch, and a "**" between slashes stands for any number of folders. */

@@ -60,10 +60,10 @@ const char *path_real(Arena *arena, const char *path)
     return realpath(path, real) ? arena_text(arena, real) : NULL;
 }
 
-const char *path_below(const char *path, const char *folder)
+const char *path_below(const char *path, const char *ancestor)
 {
-    const char *rest = after(path, folder);
-    if (!rest || !*rest || ends_with(folder, "/"))
+    const char *rest = after(path, ancestor);
+    if (!rest || !*rest || ends_with(ancestor, "/"))
         return rest;
     return *rest == '/' ? rest + 1 : NULL;
 }

@@ -43,8 +43,10 @@ static bool read_paths(Run *run, LintInputs *inputs)
                          argument(run->arguments, OPTION_RELEASE_NAME)};
     Words paths = {0}, charts = {0};
     bool builds = !inputs->renderer.starts_no_program;
-    EACH (path, run->files)
-        PUSH_IN(run->memory, *(builds && is_chart_folder(run->memory, *path) ? &charts : &paths), *path);
+    EACH (path, run->files) {
+        Words *list = builds && is_chart_folder(run->memory, *path) ? &charts : &paths;
+        PUSH_IN(run->memory, *list, *path);
+    }
     EACH (path, paths)
         if (builds && path_is_directory(*path))
             repositories_build(&inputs->repositories, *path);

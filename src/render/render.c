@@ -117,13 +117,16 @@ static void run_helm(Renderer *renderer, const Renders *renders)
     map_free(&planned);
 }
 
-static void read_output(Renderer *renderer, Render *render, Jobs *jobs)
+/* False if the release has no chart to read. */
+static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
 {
     const JobRunner *runner = &renderer->repositories->runner;
     LintRelease *node = render->node;
+    if (!node->rendering && !render->helm)
+        return false;
     const char *text = node->rendering ? node->rendering->text : render->helm->output;
     Error error;
-    if (!text)
+    if (render->helm && !text)
         node->why_unchecked =
             job_failure(runner->memory, render->helm, render->values, "its chart fails to render");
     else if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
@@ -134,6 +137,7 @@ static void read_output(Renderer *renderer, Render *render, Jobs *jobs)
         PUSH_IN(runner->memory, node->unknown_values, "postRenderers (under --no-build)");
     else if ((render->kustomize = post_render_job(runner, node, &render->objects)))
         PUSH_IN(runner->memory, *jobs, render->kustomize);
+    return true;
 }
 
 /* A child's values and chart may come from objects that its parent renders. */
@@ -205,10 +209,7 @@ static void supply(void *context, const LintReleases *nodes)
         run_helm(renderer, &renders);
     Jobs jobs = {0};
     EACH (render, renders) {
-        bool has_output = render->helm || render->node->rendering;
-        if (has_output)
-            read_output(renderer, render, &jobs);
-        if (has_output && !render->kustomize && !render->node->why_unchecked)
+        if (read_output(renderer, render, &jobs) && !render->kustomize && !render->node->why_unchecked)
             finish(renderer, render);
         if (!render->kustomize)
             arena_free(&render->memory);

@@ -40,16 +40,16 @@ static bool copy_file(const Copy *copy, const char *file, const char *destinatio
     Error ignored;
     const char *real =
         checkout_resolve(copy->arena, copy->checkout, path_join(copy->arena, copy->source, file), &ignored);
-    const char *target = path_join(copy->arena, copy->artifact, destination);
-    for (const char *above = path_folder(copy->arena, target); path_below(above, copy->artifact);
+    const char *copied = path_join(copy->arena, copy->artifact, destination);
+    for (const char *above = path_folder(copy->arena, copied); path_below(above, copy->artifact);
          above = path_folder(copy->arena, above))
         real = path_is_file(above) ? NULL : real;
-    if (!real || path_is_directory(target))
+    if (!real || path_is_directory(copied))
         return false;
-    if (equal(tree_text(copy->operation, "strategy"), "Merge") && path_is_file(target))
-        merge_files(copy->arena, target, real);
+    if (equal(tree_text(copy->operation, "strategy"), "Merge") && path_is_file(copied))
+        merge_files(copy->arena, copied, real);
     else
-        scratch_link(copy->arena, target, real);
+        scratch_link(copy->arena, copied, real);
     return true;
 }
 
