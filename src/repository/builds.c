@@ -45,7 +45,7 @@ static const char *shared_folder(Arena *arena, const Builds *builds)
 
 static void add_batches(const JobRunner *runner, Batches *batches, Builds builds, size_t parts)
 {
-    for (size_t part = 0; part < parts; part++) {
+    for (size_t part = 0; builds.count && part < parts; part++) {
         size_t from = builds.count * part / parts, to = builds.count * (part + 1) / parts;
         Builds some = {builds.items + from, to - from, 0};
         if (some.count)

@@ -50,7 +50,9 @@ static bool applies_roots_of(const Entry *entry, const Entry *other)
 static void finish_round(Search *search)
 {
     applier_run(&search->applier);
-    Entries round = {search->entries.items + search->settled, search->entries.count - search->settled, 0};
+    Entries round = {.count = search->entries.count - search->settled};
+    if (round.count)
+        round.items = search->entries.items + search->settled;
     for (size_t i = round.count; i-- > 0;)
         EACH (other, round)
             round.items[i]->is_dropped |=
