@@ -47,7 +47,7 @@ static const char *describe_release(const cJSON *object, Reading *reading)
     const Spec *s = &r->spec;
     buffer_format(&text, "%s %s %s %s %d%d%d%d%d\n", s->chart, s->release_name, s->target_namespace,
                   s->storage_namespace, s->suspended, s->remote, s->replace, s->keep_history,
-                  s->hooks_disabled);
+                  s->delete_hooks_disabled);
     describe_policy(&text, &s->install);
     describe_policy(&text, &s->upgrade);
     describe_references(&text, &s->depends_on);
