@@ -34,7 +34,7 @@ setup() {
 li|list lint :4
 check --fail|--fail-on :4
 watch --fail|--fail-on --fail-fast :4
-check --fail-on |teardown rollback retry :4
+check --fail-on |teardown rollback retry reinstall :4
 lint --fail-on=|error warning :4
 list -o w|wide :4
 lint --report s|sarif= :6

@@ -23,17 +23,27 @@ typedef struct {
     Reference object;
 } SourceReference;
 
+typedef struct AppliedKustomization {
+    const char *key; /* NAMESPACE/NAME */
+    const cJSON *object;
+    const struct AppliedKustomization *owner; /* that applies it; NULL for a root */
+    bool is_built;                            /* whole */
+} AppliedKustomization;
+
 typedef struct {
-    const char *name;   /* the entry folder; NULL if nothing was built */
-    bool is_unreached;  /* the repository has Flux Kustomizations, and none of them applies this */
-    Checkout *checkout; /* may be NULL */
+    const char *name;     /* the entry folder; NULL if nothing was built */
+    bool is_unreached;    /* the repository has Flux Kustomizations, and none of them applies this */
+    bool is_bootstrapped; /* Flux applies its entry folder itself */
+    Checkout *checkout;   /* may be NULL */
     Controller controller;
-    Map objects;
+    Map objects, kustomizations;
     LIST_OF(const cJSON *) artifact_generators;
     LIST_OF(SourceReference) own_sources; /* those that are this repository */
     Omissions omissions;
+    bool still_has_folder; /* for one of an earlier revision */
 } BuiltCluster;
 
+void built_free(BuiltCluster *cluster);
 /* Whether a release may refer to objects of this kind, or they tell of the controller. */
 bool is_kept_kind(const char *kind);
 /* The object must outlive the cluster. `namespace` counts if it has none. */

@@ -34,7 +34,7 @@ enum {
 typedef unsigned Occasions;
 
 typedef struct {
-    LossKinds kinds; /* none for a custom resource that only a table can judge */
+    LossKinds kinds; /* none where it loses nothing, or only the table of custom resources can tell */
     Occasions occasions;
     const char *object;       /* "PersistentVolumeClaim/data", or "volumes, by post-delete hook Job/wipe" */
     const char *text;         /* the same as a sentence, with its ground */
@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     Arena memory;
-    const char *name;       /* "" unless it came from a Secret */
+    const char *name;       /* "" if it is not known */
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;
     LIST_OF(Loss) losses;    /* LOSS_UNCLEAR for a hook that deletes who knows what */

@@ -51,11 +51,13 @@ struct LintRelease {
     LintReleases children;
     LintRelease *last_parent;
     bool selected, reached, deleted;
-    bool kept;               /* by Helm, when its parent is uninstalled */
-    Losses losses;           /* in a teardown, with all that it installed */
-    LintReleases needs;      /* siblings in its dependsOn */
-    Duration chain;          /* the time allowed to it and to the longest line of those */
-    const LintRelease *next; /* in that line */
+    bool kept;                /* by Helm, when its parent is uninstalled */
+    Losses losses;            /* in a teardown, with all that it installed */
+    Losses *removal_losses;   /* the same with no install afterwards; only in an earlier revision */
+    LintRelease *counterpart; /* the same release in the other revision, under --base */
+    LintReleases needs;       /* siblings in its dependsOn */
+    Duration chain;           /* the time allowed to it and to the longest line of those */
+    const LintRelease *next;  /* in that line */
     unsigned visit;
 };
 
@@ -68,6 +70,7 @@ typedef struct {
 typedef struct {
     Arena memory;
     LintReleases nodes;
+    LIST_OF(BuiltCluster *) clusters;
     BuiltCluster alone; /* of the releases that were not built */
     Map by_key, by_identity, stored_charts;
     LIST_OF(Chart *) charts;
@@ -76,6 +79,7 @@ typedef struct {
     ResourceTable resources;
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live;
+    bool is_earlier; /* it is that of --base */
     unsigned visits;
 } ReleaseSet;
 
@@ -105,6 +109,8 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));
 /* What its own chart loses then, as far as its spec lets those hooks run. */
 Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions);
+/* What an upgrade from the earlier chart to the later one deletes. */
+Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRelease *later);
 /* What a failure makes it lose by running the upgrade again, and by a rollback. */
 Losses retry_losses(ReleaseSet *set, const LintRelease *node);
 Losses rollback_losses(ReleaseSet *set, const LintRelease *node);
@@ -136,7 +142,8 @@ typedef struct {
     const char *message; /* the consequence, in one sentence */
     const char *of_many; /* optional: the rule's `of_many`, more exactly */
     Words details;
-    Advice advice; /* it may have no edits */
+    size_t loss_count; /* more than before makes it worse */
+    Advice advice;     /* it may have no edits */
 } Finding;
 
 struct Rule {
@@ -162,9 +169,24 @@ typedef struct {
     Words unreadable; /* what is wrong with each release that could not be judged */
     Omissions omissions;
     size_t silenced;
+    size_t known; /* left out, as --base has them too */
 } LintFindings;
 
 LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *selection);
+
+/* A cluster of the earlier revision, and what became of it. */
+typedef struct {
+    const BuiltCluster *earlier, *later; /* `later` is NULL if it is gone */
+} ClusterPair;
+typedef LIST_OF(ClusterPair) ClusterPairs;
+/* Sets the `counterpart` of the releases of both. Their files and clusters must be named alike. */
+ClusterPairs revisions_match(ReleaseSet *earlier, ReleaseSet *later);
+/* Leaves out the findings that the earlier revision has too. */
+void lint_drop_known(LintFindings *found, ReleaseSet *earlier);
+/* Adds a finding for each release that is gone, and that Flux would uninstall. */
+void lint_find_removals(LintFindings *found, ReleaseSet *earlier, const ClusterPairs *clusters,
+                        const Words *disabled, const Selection *selection);
+
 size_t lint_unchecked_charts(const LintFindings *found);
 /* With `strict`, anything that was not checked leaves it undecided. */
 Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict);

@@ -10,6 +10,7 @@ typedef struct {
     Arena *memory;
     const char *origin;
     const char *problem; /* why the report is incomplete, or NULL */
+    const char *base;    /* the revision of --base, or NULL */
     Severity fail_on;
     bool strict; /* what was not checked is exit 2 */
     bool verbose;

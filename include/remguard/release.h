@@ -93,9 +93,11 @@ typedef struct {
     Time created, deletion_asked;
     bool has_flux_finalizer;
     bool kept; /* by helm.sh/resource-policy, when its parent is uninstalled */
+    bool never_pruned;
     Spec spec;
     Status status;
-    Origins origins;         /* for lint; of two for one setting, the later counts */
+    Origins origins;                          /* for lint; of two for one setting, the later counts */
+    const struct AppliedKustomization *owner; /* for lint: what applies it, if that was built */
     const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */
 } Release;
 
@@ -107,6 +109,8 @@ void release_locate_settings(Release *release, const cJSON *manifest, const char
 Place release_origin(const Release *release, const char *settings);
 
 bool is_release(const cJSON *object);
+/* Whether a label or an annotation makes kustomize-controller leave this object, of any kind. */
+bool is_never_pruned(const cJSON *object);
 /* The caller owns the result, which is NULL on failure. */
 Release *release_decode(const cJSON *object, Reading *reading);
 void release_free(Release *release);

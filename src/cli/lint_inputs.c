@@ -1,8 +1,6 @@
 /* Where lint's releases come from: built repositories, charts' folders, single files, or a cluster. */
 #include "lint_inputs.h"
 
-#include "remguard/scratch.h"
-
 static bool take_other_object(void *context, const cJSON *object, const Place *place, Error *error)
 {
     (void)place, (void)error;
@@ -125,25 +123,29 @@ bool lint_inputs_read(Run *run, LintInputs *inputs)
     ReleaseSet *set = &inputs->set;
     const Words *values = run->arguments->values;
     set->live = !run->files.count;
+    inputs->given_namespace = run->criteria.selection.namespace;
     inputs->repositories.selection = &run->criteria.selection;
     inputs->repositories.alone = &set->alone;
     inputs->renderer = (Renderer){.repositories = &inputs->repositories, .set = set};
     inputs->matched = ARENA_NEW(run->memory, bool, run->criteria.selection.names.count);
-    inputs->reader = (Reader){.memory = run->memory,
-                              .receiver = release_set_receiver(set),
-                              .helm_secrets = release_set_secret_handler(set),
-                              .other_objects = {.take = take_other_object, .context = set},
-                              .from_server = set->live,
-                              .wants_lines = !set->live,
-                              .wants_whole_specs = !set->live || values[OPTION_RENDERED].count ||
-                                                   values[OPTION_CHART].count || values[OPTION_CHARTS].count,
-                              .manifests_only = true,
-                              .allows_empty = has_switch(run->arguments, OPTION_ALLOW_EMPTY)};
+    inputs->reader =
+        (Reader){.memory = run->memory,
+                 .receiver = release_set_receiver(set),
+                 .helm_secrets = release_set_secret_handler(set),
+                 .other_objects = {.take = take_other_object, .context = set},
+                 .from_server = set->live,
+                 .wants_lines = !set->live,
+                 .wants_whole_specs = !set->live || values[OPTION_RENDERED].count ||
+                                      values[OPTION_CHART].count || values[OPTION_CHARTS].count,
+                 .manifests_only = true,
+                 .allows_empty = has_switch(run->arguments, OPTION_ALLOW_EMPTY) || set->is_earlier};
     if (!lint_settings_read(run, &inputs->settings, &inputs->repositories, &inputs->renderer))
         return false;
     set->supplier = renderer_begin(&inputs->renderer);
     if (!(set->live ? read_cluster(run, &inputs->reader) : read_paths(run, inputs)))
         return false;
+    EACH (cluster, inputs->repositories.clusters)
+        PUSH_IN(&set->memory, set->clusters, *cluster);
     settle_controllers(run, inputs);
     return charts_read_rendered(run, set) && charts_attach(run, set, inputs->matched);
 }
@@ -171,5 +173,4 @@ void lint_inputs_free(LintInputs *inputs)
     renderer_free(&inputs->renderer);
     repositories_free(&inputs->repositories);
     release_set_free(&inputs->set);
-    scratch_remove();
 }

@@ -10,11 +10,14 @@ typedef struct {
     Repositories repositories;
     Renderer renderer;
     Reader reader;
-    bool *matched; /* for each name that was asked for */
+    const char *given_namespace; /* by -n, which for a chart's folder selects nothing */
+    bool *matched;               /* for each name that was asked for */
 } LintInputs;
 
-/* Reads, builds and renders. `settings.values` must be set. */
+/* Reads, builds and renders. `settings.values` must be set, to those of .remguard.yaml. */
 bool lint_inputs_read(Run *run, LintInputs *inputs);
+/* The same at the revision of --base, with the names that files and clusters have in `inputs`. */
+bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier);
 /* Says how many templates of HelmReleases were left unrendered. */
 void lint_inputs_note_templates(const Run *run, const LintInputs *inputs);
 void lint_inputs_free(LintInputs *inputs);

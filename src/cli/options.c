@@ -43,6 +43,8 @@ static const Option option_rows[] = {
      "The release name for a chart's folder given with -f (default: the chart's name). -n gives its "
      "namespace."},
     {OPTION_FETCH, LINT, 0, "fetch", NULL, VALUE_FREE, "Allow the network, for charts and remote bases."},
+    {OPTION_BASE, LINT, 0, "base", "REVISION", VALUE_FREE,
+     "Report only what is new or worse since this git revision, and what merging would uninstall."},
     {OPTION_FEATURE_GATE, LINT, 0, "feature-gate", "NAME[=BOOL]", VALUE_FREE,
      "What the controller runs with, where neither the repository nor the cluster shows it. Repeatable."},
     {OPTION_HOLDS_DATA, LINT | EXPLAIN, 0, "holds-data", "GROUP[/KIND]", VALUE_FREE,

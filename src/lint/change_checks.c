@@ -2,10 +2,10 @@
 #include "checks.h"
 
 /* `installed` is the release whose chart the uninstall runs with. */
-static bool report_uninstall(ReleaseSet *set, Finding *finding, const LintRelease *installed, const char *why)
+static bool report_uninstall(ReleaseSet *set, Finding *finding, const LintRelease *installed,
+                             const Losses *losses, const char *why)
 {
     Arena *arena = &set->memory;
-    const Losses *losses = &installed->losses;
     const char *outcome = "what that deletes was not checked";
     finding->severity = SEVERITY_WARNING;
     if (losses->kinds) {
@@ -20,6 +20,7 @@ static bool report_uninstall(ReleaseSet *set, Finding *finding, const LintReleas
         finding->severity = SEVERITY_ERROR;
     finding->message = arena_format(arena, "%s; %s", why, outcome);
     losses_add_unchecked(arena, &finding->details, installed);
+    finding->loss_count = losses->data.total;
     return true;
 }
 
@@ -47,13 +48,13 @@ static bool report_target_change(ReleaseSet *set, Finding *finding, const LintRe
                 arena,
                 "an object that names no namespace is left behind in %s, where the new release won't find it",
                 before->namespace));
-    return report_uninstall(set, finding, installed,
+    return report_uninstall(set, finding, installed, &installed->losses,
                             arena_format(arena, "its %s changes, so it is uninstalled%s",
                                          fields[changed].name,
                                          node->spec.suspended ? " once it is resumed" : ""));
 }
 
-bool check_change_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
+static bool check_waiting_change(ReleaseSet *set, const LintRelease *node, Finding *finding)
 {
     const Release *release = node->release;
     const ReleaseTarget *installed = &release->status.installed;
@@ -63,4 +64,119 @@ bool check_change_uninstalls(ReleaseSet *set, LintRelease *node, Finding *findin
     /* A registry may serve a chart under another name than its own. */
     wanted.chart = release->generation > release->status.attempted_generation ? wanted.chart : "";
     return report_target_change(set, finding, node, installed, wanted);
+}
+
+/* By the chart itself, or else by where it is: a registry's path mostly ends in its name. */
+static const char *chart_name(Arena *arena, const LintRelease *node, bool *is_guess)
+{
+    if (node->chart && *node->chart->name && !node->rendering)
+        return node->chart->name;
+    *is_guess |= !node->spec.chart_is_named;
+    const cJSON *reference = tree_member(node->release->whole_spec, "chartRef");
+    if (!reference)
+        return path_base(node->spec.chart);
+    SourceReference source = source_reference(reference, node->namespace);
+    const cJSON *object = built_find(arena, node->cluster, source.kind, source.object);
+    return path_base(tree_text(object, equal(source.kind, "HelmChart") ? "spec.chart" : "spec.url"));
+}
+
+static bool check_new_target(ReleaseSet *set, const LintRelease *node, Finding *finding)
+{
+    Arena *arena = &set->memory;
+    const LintRelease *earlier = node->counterpart;
+    ReleaseTarget before = release_target(arena, earlier->release, earlier->namespace),
+                  later = release_target(arena, node->release, node->namespace);
+    bool is_guess = false;
+    before.chart = chart_name(arena, earlier, &is_guess);
+    later.chart = chart_name(arena, node, &is_guess);
+    if (!report_target_change(set, finding, earlier, &before, later))
+        return false;
+    if (is_guess && target_difference(&before, &later) == TARGET_CHART_NAME) {
+        finding->severity = LESSER(finding->severity, SEVERITY_WARNING);
+        PUSH_IN(arena, finding->details,
+                arena_format(
+                    arena,
+                    "the names %s and %s are taken from where the charts are; give the charts to be sure",
+                    before.chart, later.chart));
+    }
+    return true;
+}
+
+static bool report_pruning(ReleaseSet *set, Finding *finding, const LintRelease *earlier,
+                           const Losses *losses, Pruning pruning)
+{
+    static const char *const conditions[] = {[PRUNED_WHEN_RESUMED] = " once that Kustomization is resumed",
+                                             [PRUNED_IF_APPLIED] = " if its Kustomization prunes",
+                                             [PRUNED] = ""};
+    /* The controller doesn't uninstall a suspended release when it is deleted. */
+    if (pruning.fate == SPARED || earlier->spec.suspended)
+        return false;
+    report_uninstall(
+        set, finding, earlier, losses,
+        arena_format(&set->memory, "%s, so it is uninstalled%s", pruning.why, conditions[pruning.fate]));
+    finding->place = release_origin(finding->node->release, "");
+    if (pruning.fate == PRUNED_WHEN_RESUMED)
+        finding->severity = SEVERITY_NOTE;
+    return true;
+}
+
+static bool check_dropped_objects(ReleaseSet *set, const LintRelease *node, Finding *finding)
+{
+    Arena *arena = &set->memory;
+    const LintRelease *earlier = node->counterpart;
+    Losses losses = earlier->chart && node->chart ? upgrade_losses(set, earlier, node) : (Losses){0};
+    if (!losses.kinds)
+        return false;
+    finding->place = release_origin(node->release, "chart.spec.chart chartRef");
+    finding->message = arena_format(arena, "its chart no longer renders %s, which the upgrade then deletes",
+                                    deleted_objects(arena, node, &losses));
+    if (node->unknown_sources.count > earlier->unknown_sources.count) {
+        finding->severity = SEVERITY_WARNING;
+        PUSH_IN(arena, finding->details, "it was rendered without some values, which may bring that back");
+    }
+    return true;
+}
+
+bool check_change_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    const LintRelease *earlier = node->counterpart;
+    if (!earlier || set->is_earlier)
+        return check_waiting_change(set, node, finding);
+    return check_new_target(set, node, finding) ||
+           report_pruning(set, finding, earlier, &earlier->losses,
+                          pruning_of_moved(&set->memory, earlier, node)) ||
+           check_dropped_objects(set, node, finding);
+}
+
+static bool was_left_unchecked(const LintRelease *earlier, const BuiltCluster *later)
+{
+    for (size_t i = 0; later && i < later->omissions.count; i++)
+        if (equal(later->omissions.items[i].kind, "HelmRelease") &&
+            equal(later->omissions.items[i].object.name, earlier->release->name))
+            return true;
+    return false;
+}
+
+/* Where the parent itself is uninstalled, that finding tells of its children. */
+static Pruning dropped_by_parent(ReleaseSet *set, const LintRelease *child)
+{
+    const LintRelease *parent = child->last_parent, *later = parent ? parent->counterpart : NULL;
+    bool is_dropped =
+        !parent || (later && later->chart && later->unknown_sources.count <= parent->unknown_sources.count);
+    if (!is_dropped || child->release->kept)
+        return (Pruning){.fate = SPARED};
+    return (Pruning){
+        PRUNED,
+        parent ? arena_format(&set->memory, "the chart of its parent %s no longer renders it", parent->key)
+               : "the chart no longer renders it"};
+}
+
+bool check_removal(ReleaseSet *earlier, Finding *finding, const BuiltCluster *later)
+{
+    const LintRelease *node = finding->node;
+    if (node->cluster->is_unreached || was_left_unchecked(node, later))
+        return false;
+    return report_pruning(earlier, finding, node, node->removal_losses,
+                          node->owned ? pruning_of_removed(&earlier->memory, node, later)
+                                      : dropped_by_parent(earlier, node));
 }

@@ -52,7 +52,8 @@ static Loss loss_of_object(const cJSON *object, const char *kind)
         return (Loss){.kinds = LOSS_VOLUMES,
                       .text = "has its claims deleted with it (whenDeleted: Delete)",
                       .of_dependents = true};
-    return (Loss){0};
+    /* They are listed so that a later chart is seen to have them still. */
+    return (Loss){.text = is_one_of(kind, "StatefulSet PersistentVolume") ? "" : NULL};
 }
 
 static void note_object(Chart *chart, const cJSON *object, const char *label, HookEvents events, bool kept)
@@ -145,7 +146,9 @@ void chart_finish(ChartReader *reader)
 Chart *chart_from_objects(const RenderedObjects *objects, Error *error)
 {
     ChartReader reader = {.chart = xcalloc(1, sizeof(Chart))};
-    reader.chart->name = "";
+    const char *template = objects->count ? objects->items[0].template : "";
+    reader.chart->name =
+        arena_slice(&reader.chart->memory, template, strchr(template, '/') ? strcspn(template, "/") : 0);
     ArenaMark mark = arena_mark(tree_arena());
     bool ok = true;
     EACH (rendered, *objects)

@@ -14,6 +14,20 @@ Check check_removes_cni, check_teardown_destroys_data, check_retry_destroys_data
     check_rollback_destroys_data;
 /* change_checks.c */
 Check check_change_uninstalls;
+/* For a release of the earlier revision that the later one, in this cluster or NULL, doesn't have. */
+bool check_removal(ReleaseSet *earlier, Finding *finding, const BuiltCluster *later);
+
+/* pruning.c: whether kustomize-controller deletes a HelmRelease. */
+typedef struct {
+    enum { SPARED, PRUNED_WHEN_RESUMED, PRUNED_IF_APPLIED, PRUNED } fate;
+    const char *why; /* "it is removed, and Kustomization flux-system/apps prunes it" */
+} Pruning;
+Pruning pruning_of_removed(Arena *arena, const LintRelease *earlier, const BuiltCluster *later);
+Pruning pruning_of_moved(Arena *arena, const LintRelease *earlier, const LintRelease *later);
+
+/* findings.c: adds it, unless it is silenced. */
+void add_finding(ReleaseSet *set, LintFindings *found, Finding finding, const Words *disabled,
+                 const Selection *selection);
 
 /* The setting that makes an action remediate, or else its block. */
 Place remediation_origin(Arena *arena, const LintRelease *node, Action action);

@@ -1,5 +1,5 @@
 /* Runs the rules that aren't silenced on each selected release. */
-#include "remguard/lint.h"
+#include "checks.h"
 
 static int by_place(const void *first, const void *second)
 {
@@ -13,13 +13,13 @@ static int by_place(const void *first, const void *second)
 }
 
 /* "RULE[,RULE]: reason" */
-static Words ignored_rules(Arena *arena, LintFindings *found, const LintRelease *node)
+static Words ignored_rules(Arena *arena, Words *complaints, const LintRelease *node)
 {
     const char *annotation = node->release->ignored_rules, *colon = strchr(annotation, ':');
     if (!*annotation)
         return (Words){0};
     if (!colon || !colon[1 + strspn(colon + 1, " \t\n")]) {
-        PUSH_IN(arena, found->complaints,
+        PUSH_IN(arena, *complaints,
                 arena_format(arena,
                              "%s: remguard/ignore silences nothing without a reason: \"RULE[,RULE]: reason\"",
                              node->key));
@@ -29,7 +29,7 @@ static Words ignored_rules(Arena *arena, LintFindings *found, const LintRelease 
     EACH (id, ids)
         if (!rule_named(*id))
             PUSH_IN(
-                arena, found->complaints,
+                arena, *complaints,
                 arena_format(arena, "%s: remguard/ignore names \"%s\", which is no rule", node->key, *id));
     return ids;
 }
@@ -40,23 +40,31 @@ static int worst_first(const void *first, const void *second)
     return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
 }
 
+void add_finding(ReleaseSet *set, LintFindings *found, Finding finding, const Words *disabled,
+                 const Selection *selection)
+{
+    const LintRelease *node = finding.node;
+    Words ignored = ignored_rules(&set->memory, &(Words){0}, node);
+    if (selection_ignores(selection, node->key, node->release->name) ||
+        words_contain(disabled, finding.rule->id) || words_contain(&ignored, finding.rule->id))
+        found->silenced++;
+    else
+        PUSH_IN(&set->memory, found->findings, finding);
+}
+
 static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled,
-                          bool is_ignored)
+                          const Selection *selection)
 {
     if (node->release->unreadable) {
         PUSH_IN(&set->memory, found->unreadable, node->release->unreadable);
         return;
     }
-    Words ignored = ignored_rules(&set->memory, found, node);
+    ignored_rules(&set->memory, &found->complaints, node);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
         Finding finding = {.rule = rule, .node = node, .severity = rule->severity};
-        if (!rule->check(set, node, &finding))
-            continue;
-        if (is_ignored || words_contain(disabled, rule->id) || words_contain(&ignored, rule->id))
-            found->silenced++;
-        else
-            PUSH_IN(&set->memory, found->findings, finding);
+        if (rule->check(set, node, &finding))
+            add_finding(set, found, finding, disabled, selection);
     }
     if (found->findings.count > first)
         list_sort(found->findings.items + first, found->findings.count - first, sizeof(Finding), worst_first);
@@ -70,8 +78,7 @@ LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *
             PUSH_IN(&set->memory, found.releases, *node);
     SORT(found.releases, by_place);
     EACH (node, found.releases)
-        check_release(set, &found, *node, disabled,
-                      selection_ignores(selection, (*node)->key, (*node)->release->name));
+        check_release(set, &found, *node, disabled, selection);
     return found;
 }
 

@@ -29,6 +29,7 @@ static bool report_losses(ReleaseSet *set, Finding *finding, const Losses *losse
         return false;
     if (losses->kinds == LOSS_SECRETS)
         finding->severity = SEVERITY_WARNING;
+    finding->loss_count = losses->data.total + losses->secrets.total;
     Words lines = deleted_lines(arena, finding->node, losses);
     /* The first belongs to the sentence, as the ground that it stands on. */
     for (size_t i = 1; i < lines.count; i++)

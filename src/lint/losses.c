@@ -81,9 +81,22 @@ Advice advice_for(ReleaseSet *set, const LintRelease *node)
         (Hazards){retry_losses(set, node).kinds != 0, rollback_losses(set, node).kinds != 0});
 }
 
-static void add_what_is_not_known(Arena *arena, LintRelease *node)
+Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRelease *later)
 {
-    Losses *losses = &node->losses;
+    Losses losses = {0};
+    Map remaining = {0};
+    EACH (loss, later->chart->losses)
+        if (loss->occasions & AT_CLEANUP)
+            map_put(&remaining, loss->object, set);
+    EACH (loss, earlier->chart->losses)
+        if (loss->occasions & AT_UNINSTALL && !map_get(&remaining, loss->object))
+            add_loss(set, later, loss, AT_CLEANUP, &losses);
+    map_free(&remaining);
+    return losses;
+}
+
+static void add_what_is_not_known(Arena *arena, const LintRelease *node, Losses *losses)
+{
     if (!node->chart) {
         short_list_add(&losses->unseen, node->why_unchecked, NULL, node->key);
         return;
@@ -97,40 +110,45 @@ static void add_what_is_not_known(Arena *arena, LintRelease *node)
                        node->key);
 }
 
-static void sum_losses(ReleaseSet *set, LintRelease *node)
+static Losses sum_losses(ReleaseSet *set, const LintRelease *node, bool comes_back)
 {
-    Losses *losses = &node->losses;
-    *losses = losses_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
+    Losses losses =
+        losses_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | (comes_back ? AT_INSTALL_HOOKS : 0));
     const char *cni = cni_evidence(&set->memory, node);
     if (cni)
-        short_list_add(&losses->cni, cni, NULL, node->key);
-    add_what_is_not_known(&set->memory, node);
+        short_list_add(&losses.cni, cni, NULL, node->key);
+    add_what_is_not_known(&set->memory, node, &losses);
     EACH (child, node->children) {
+        const Losses *below = comes_back ? &(*child)->losses : (*child)->removal_losses;
         /* The controller doesn't uninstall a suspended release when it is deleted. */
-        if ((*child)->kept || (*child)->spec.suspended)
+        if (!below || (*child)->kept || (*child)->spec.suspended)
             continue;
-        const Losses *below = &(*child)->losses;
-        losses->kinds |= below->kinds;
-        losses->has_unjudged_resources |= below->has_unjudged_resources;
-        short_list_merge(&losses->data, &below->data);
-        short_list_merge(&losses->secrets, &below->secrets);
-        short_list_merge(&losses->not_judged, &below->not_judged);
-        short_list_merge(&losses->unseen, &below->unseen);
-        short_list_merge(&losses->cni, &below->cni);
+        losses.kinds |= below->kinds;
+        losses.has_unjudged_resources |= below->has_unjudged_resources;
+        short_list_merge(&losses.data, &below->data);
+        short_list_merge(&losses.secrets, &below->secrets);
+        short_list_merge(&losses.not_judged, &below->not_judged);
+        short_list_merge(&losses.unseen, &below->unseen);
+        short_list_merge(&losses.cni, &below->cni);
     }
+    return losses;
 }
 
 bool release_set_sum_losses(ReleaseSet *set, Error *error)
 {
     EACH (rendering, set->renderings)
-        if (!rendering->used)
+        if (!rendering->used && !set->is_earlier)
             return FAIL(error, "--rendered %s: there is no HelmRelease of that name",
                         reference_text(&set->memory, rendering->release.namespace, rendering->release.name));
     LintReleases order = releases_in_post_order(set, &set->nodes, children_of);
     EACH (node, order) {
         if ((*node)->reached && (*node)->chart && (*node)->chart->unreadable)
             return FAIL(error, "%s", (*node)->chart->unreadable);
-        sum_losses(set, *node);
+        (*node)->losses = sum_losses(set, *node, true);
+        if (set->is_earlier) {
+            (*node)->removal_losses = ARENA_NEW(&set->memory, Losses, 1);
+            *(*node)->removal_losses = sum_losses(set, *node, false);
+        }
     }
     return true;
 }

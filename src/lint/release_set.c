@@ -330,7 +330,7 @@ void release_set_free(ReleaseSet *set)
         chart_free(*chart);
     map_free(&set->by_key);
     map_free(&set->by_identity);
-    map_free(&set->alone.objects);
+    built_free(&set->alone);
     map_free(&set->stored_charts);
     arena_free(&set->memory);
 }

@@ -52,8 +52,9 @@ static const Rule rules[] = {
      "what the failed upgrade had added is deleted.",
      RETRY_HELP, "lose data in a rollback", check_rollback_destroys_data},
     {"change-uninstalls", SEVERITY_ERROR, "A change makes Flux uninstall the release",
-     "Its chart's name, releaseName, targetNamespace or storageNamespace differs from what is installed. A "
-     "warning where the chart is not known, and a note where nothing is lost.",
+     "Its chart's name, releaseName, targetNamespace or storageNamespace differs from what is installed, or "
+     "from --base. Under --base also a release that is pruned or that its parent drops, and data that an "
+     "upgrade drops. A warning where the chart is not known, and a note where nothing is lost.",
      "Undo the change, or accept it with --ignore.", "are uninstalled by a change", check_change_uninstalls},
 };
 

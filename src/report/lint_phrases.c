@@ -78,6 +78,10 @@ const char *lint_summary(const LintReport *report)
     for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
         buffer_format(&text, "%s %zu %s%s", severity == SEVERITY_ERROR ? ":" : ",", counts[severity],
                       severity_name(severity), plural((int64_t)counts[severity]));
+    if (report->base)
+        buffer_format(&text, " since %s", report->base);
+    if (found->known)
+        buffer_format(&text, ", %zu from before", found->known);
     if (found->silenced)
         buffer_format(&text, ", %zu silenced", found->silenced);
     if (unchecked)

@@ -16,6 +16,7 @@ void applier_add_folder(Applier *applier, Entry *entry, const char *folder, bool
                    .folder = folder,
                    .is_bootstrap = is_bootstrap,
                    .place = {source_file(&applier->staging, file ? file : folder)->name, 1, false}};
+    entry->cluster->is_bootstrapped |= is_bootstrap;
     PUSH_IN(applier->memory, applier->steps, step);
 }
 
@@ -142,6 +143,8 @@ static void apply(Applier *applier, const Step *step)
     } else {
         if (left_out && !step->is_bootstrap)
             omit_step(applier, step, left_out);
+        if (step->applied)
+            step->applied->is_built = !left_out;
         apply_documents(applier, step);
     }
 }

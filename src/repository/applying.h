@@ -21,7 +21,8 @@ typedef LIST_OF(Entry *) Entries;
 /* One Flux Kustomization, or one entry folder. */
 typedef struct {
     Entry *entry;
-    const cJSON *kustomization; /* NULL for a folder */
+    const cJSON *kustomization;    /* NULL for a folder */
+    AppliedKustomization *applied; /* the same */
     Patches patches;
     Place place;
     const char *folder; /* a real path; for a Kustomization, NULL until its source is known */

@@ -63,3 +63,9 @@ const char *source_text(Arena *arena, SourceReference source)
 {
     return arena_format(arena, "%s/%s", source.kind, source.object.name);
 }
+
+void built_free(BuiltCluster *cluster)
+{
+    map_free(&cluster->objects);
+    map_free(&cluster->kustomizations);
+}

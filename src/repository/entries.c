@@ -319,7 +319,7 @@ static void hand_over(Search *search, Entry *entry)
         if (!entry->is_dropped)
             words_add_once(search->memory, &repositories->failures, *failure);
     if (entry->is_dropped)
-        map_free(&entry->cluster->objects);
+        built_free(entry->cluster);
     else if (entry->cluster->name)
         PUSH_IN(search->memory, repositories->clusters, entry->cluster);
     map_free(&entry->files);
@@ -380,7 +380,7 @@ bool repositories_have_read(const Repositories *repositories, const char *path)
 void repositories_free(Repositories *repositories)
 {
     EACH (cluster, repositories->clusters)
-        map_free(&(*cluster)->objects);
+        built_free(*cluster);
     map_free(&repositories->read_files);
     map_free(&repositories->artifacts);
 }

@@ -45,6 +45,12 @@ static void take_kustomization(Applier *applier, const Step *parent, const Appli
                    .place = applied->written.place,
                    .depth = parent->depth + 1};
     map_put(&entry->kustomizations, key, step);
+    step->applied = ARENA_NEW(arena, AppliedKustomization, 1);
+    *step->applied = (AppliedKustomization){
+        .key = reference_text(arena, object_namespace(applied->object), object_name(applied->object)),
+        .object = applied->object,
+        .owner = parent->applied};
+    map_put(&entry->cluster->kustomizations, step->applied->key, step->applied);
     if (step->depth > DEEPEST_KUSTOMIZATION || entry->kustomizations.count > MOST_KUSTOMIZATIONS) {
         fail_step(applier, step, "Kustomizations go past the limit of 20 levels, or of 10000 in a cluster");
         return;
@@ -87,6 +93,7 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         release_free(release);
     } else {
         release->place = place;
+        release->owner = step->applied;
         release->whole_spec = tree_member(applied->object, "spec");
         release_locate_settings(release, applied->written.object, place.file);
         Origins patched = marked_origins(&applier->staging, applied->built);

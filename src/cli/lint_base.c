@@ -1,0 +1,92 @@
+/* --base: the same inputs as they were at an earlier revision. */
+#include "lint_inputs.h"
+#include "remguard/revision.h"
+
+/* What wasn't there yet is left out. `is_named` is for NAME=PATH. */
+static Words earlier_paths(Arena *arena, const Revision *revision, const Words *values, bool is_named)
+{
+    Words paths = {0};
+    EACH (value, *values) {
+        size_t lead = is_named ? strcspn(*value, "=") + 1 : 0;
+        const char *path = revision_path(arena, revision, *value + lead);
+        if (path)
+            PUSH_IN(arena, paths, arena_format(arena, "%.*s%s", (int)lead, *value, path));
+    }
+    return paths;
+}
+
+static Arguments earlier_arguments(const Run *run, const Revision *revision)
+{
+    static const struct {
+        OptionId id;
+        bool is_named;
+    } with_paths[] = {{OPTION_FILE, false},  {OPTION_CHARTS, false}, {OPTION_VALUES, false},
+                      {OPTION_SOURCE, true}, {OPTION_CHART, true},   {OPTION_RENDERED, true}};
+    Arguments arguments = *run->arguments;
+    for (size_t i = 0; i < COUNT_OF(with_paths); i++) {
+        Words *values = &arguments.values[with_paths[i].id];
+        *values = earlier_paths(run->memory, revision, values, with_paths[i].is_named);
+    }
+    return arguments;
+}
+
+static void restore(Arena *arena, const Revision *revision, const char **text)
+{
+    if (*text)
+        *text = revision_names_restored(arena, revision, *text);
+}
+
+static void restore_names(Arena *arena, const Revision *revision, LintInputs *earlier)
+{
+    EACH (cluster, earlier->repositories.clusters) {
+        restore(arena, revision, &(*cluster)->name);
+        (*cluster)->still_has_folder = path_is_directory((*cluster)->name);
+    }
+    EACH (node, earlier->set.nodes) {
+        restore(arena, revision, &((Release *)(*node)->release)->place.file);
+        for (size_t i = 0; i < LESSER((*node)->losses.unseen.total, SHORT_LIST_SIZE); i++)
+            restore(arena, revision, &(*node)->losses.unseen.items[i].text);
+    }
+    EACH (failure, earlier->repositories.failures)
+        restore(arena, revision, failure);
+}
+
+static const Checkout *checkout_of_inputs(Run *run)
+{
+    const Checkout *first = NULL;
+    EACH (path, run->files) {
+        if (!path_is_directory(*path) && !path_is_file(*path))
+            break;
+        const Checkout *checkout =
+            checkout_open(run->memory, path_is_file(*path) ? path_folder(run->memory, *path) : *path);
+        first = first ? first : checkout;
+        if (first->git_root && !path_below(checkout->folder, first->git_root))
+            break;
+        if (path + 1 == run->files.items + run->files.count)
+            return first;
+    }
+    return error_set(&run->error, NULL,
+                     "--base needs the files or folders of one git repository, given with -f"),
+           NULL;
+}
+
+bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier)
+{
+    const char *name = argument(run->arguments, OPTION_BASE);
+    const Checkout *checkout = checkout_of_inputs(run);
+    Revision revision;
+    if (!checkout || !revision_copy(&revision, &inputs->repositories.runner, checkout, name, &run->error))
+        return false;
+    Arguments arguments = earlier_arguments(run, &revision);
+    Run then = {.arguments = &arguments,
+                .memory = run->memory,
+                .criteria = run->criteria,
+                .files = arguments.values[OPTION_FILE]};
+    then.criteria.selection.namespace = inputs->given_namespace;
+    earlier->set.is_earlier = true;
+    if (then.files.count && !lint_inputs_read(&then, earlier))
+        return FAIL(&run->error, "at %s: %s", name,
+                    revision_names_restored(run->memory, &revision, then.error.text));
+    restore_names(run->memory, &revision, earlier);
+    return true;
+}

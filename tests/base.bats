@@ -1,0 +1,203 @@
+#!/usr/bin/env bats
+# lint --base: what is new since a revision, and what merging would uninstall.
+
+load helpers
+load repository
+
+setup() {
+    require kubectl helm yq git
+    new_repository
+    flux_kustomization apps ./apps | put clusters/prod/apps.yaml
+    flux_kustomization other ./other | put clusters/prod/other.yaml
+    helm_release other/web | put other/web.yaml
+    helm_release db/bystander | put apps/bystander.yaml
+    { echo '{{ if not .Values.ephemeral }}' && claim data && echo '{{ end }}'; } | chart charts/postgres
+    claim data | chart charts/mysql
+    database
+    commit
+}
+
+commit() {
+    git add --all && git commit --quiet --allow-empty --message change
+}
+
+# database [SPEC [CHART]]
+database() {
+    helm_release db/postgres "$(chart_at "charts/${2-postgres}"), ${1-}" | put apps/postgres.yaml
+}
+
+changes() {
+    field '.findings[] | "\(.severity) \(.namespace)/\(.name): \(.message)"'
+}
+
+uninstalls_nothing() {
+    guard 0 lint -f . --base HEAD -o json
+    same "$(changes)" ''
+}
+
+@test "only a finding that is new or worse fails, and a move makes nothing new" {
+    helm_release db/bystander "$RETRIES" | put apps/bystander.yaml
+    database "$RETRIES, values: {ephemeral: true}"
+    commit
+    guard 1 lint -f .
+    mkdir apps/moved && git mv apps/bystander.yaml apps/moved/ && sed -i '1i # a comment' apps/moved/bystander.yaml
+    git mv clusters/prod clusters/production
+    guard 0 lint -f . --base HEAD
+    has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 2 from before'
+    helm_release db/new "$RETRIES" | put apps/new.yaml
+    database "$RETRIES"
+    guard 1 lint -f "$PWD" --base HEAD -o json
+    same "$(field '.findings[] | "\(.name) \(.rule)"')" $'new install-uninstalls\npostgres teardown-destroys-data\npostgres install-uninstalls'
+}
+
+@test "a change of target uninstalls, by its effective value" {
+    local spec field
+    while IFS='|' read -r spec field; do
+        database "$spec"
+        guard 1 lint -f . --base HEAD -o json
+        has "$(changes)" "error db/postgres: its $field changes, so it is uninstalled; that deletes PersistentVolumeClaim/data"
+        same "$(places)" "postgres error:change-uninstalls $(line_of apps/postgres.yaml "$field")"
+    done <<'END'
+releaseName: other|releaseName
+targetNamespace: other|targetNamespace
+storageNamespace: other|storageNamespace
+END
+    database 'targetNamespace: db'
+    guard 1 lint -f . --base HEAD
+    has "$output" 'its releaseName changes'
+    database 'targetNamespace: db, releaseName: postgres, storageNamespace: db'
+    uninstalls_nothing
+}
+
+@test "a chart of another name uninstalls, and one that only moved does not" {
+    database '' mysql
+    guard 1 lint -f . --base HEAD
+    has "$output" "its chart's name changes, so it is uninstalled; that deletes PersistentVolumeClaim/data"
+    database 'upgrade: {chartNameChangeStrategy: InPlaceUpdate}' mysql
+    uninstalls_nothing
+    git mv charts/postgres charts/database
+    database '' database
+    uninstalls_nothing
+    object source.toolkit.fluxcd.io/v1 OCIRepository other/source 'spec: {url: "oci://example.invalid/charts/web"}' | put other/source.yaml
+    helm_release other/web 'chartRef: {kind: OCIRepository, name: source}' | put other/web.yaml
+    uninstalls_nothing
+}
+
+@test "the severity follows what is lost, and --ignore accepts a removal" {
+    database 'values: {ephemeral: true}'
+    helm_release db/other "$(chart_at charts/mysql)" | put apps/other.yaml
+    commit
+    rm apps/other.yaml apps/postgres.yaml other/web.yaml
+    put other/keep.yaml '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'
+    guard 1 lint -f . --base HEAD -o json
+    same "$(places | sort)" <<'END'
+other error:change-uninstalls apps/other.yaml:2
+postgres note:change-uninstalls apps/postgres.yaml:2
+web warning:change-uninstalls other/web.yaml:2
+END
+    has "$(changes)" 'its HelmRelease is removed or renamed, and Kustomization flux-system/apps prunes, so it is uninstalled'
+    lacks "$output" kubectl-remguard-
+    guard 0 lint -f . --base HEAD --ignore db/other --ignore other/web
+}
+
+@test "suspend, prune: false and the prune annotation spare a removed release" {
+    database 'suspend: true' && commit && rm apps/postgres.yaml
+    uninstalls_nothing
+    database && yq -i '.metadata.annotations."kustomize.toolkit.fluxcd.io/prune" = "disabled"' apps/postgres.yaml
+    commit && rm apps/postgres.yaml
+    uninstalls_nothing
+    database && commit && rm apps/postgres.yaml
+    flux_kustomization apps ./apps 'prune: false' | put clusters/prod/apps.yaml
+    uninstalls_nothing
+    flux_kustomization apps ./apps 'suspend: true' | put clusters/prod/apps.yaml
+    guard 0 lint -f . --base HEAD
+    has "$output" 'note: db/postgres' 'once that Kustomization is resumed'
+}
+
+@test "a removed Kustomization takes its releases by its deletionPolicy" {
+    local spec wanted
+    while IFS='|' read -r wanted spec; do
+        flux_kustomization apps ./apps "$spec" | put clusters/prod/apps.yaml
+        commit
+        rm clusters/prod/apps.yaml
+        guard "$wanted" lint -f . --base HEAD
+        [ "$wanted" -eq 0 ] || has "$output" 'db/postgres: its Kustomization flux-system/apps is removed'
+    done <<'END'
+1|
+0|prune: false
+1|prune: false, deletionPolicy: Delete
+1|prune: false, deletionPolicy: WaitForTermination
+0|deletionPolicy: Orphan
+0|suspend: true
+END
+}
+
+@test "a release that moves to another Kustomization may be pruned on the way" {
+    git mv apps/postgres.yaml other/
+    guard 1 lint -f . --base HEAD
+    has "$output" 'it moves from Kustomization flux-system/apps to flux-system/other' 'PersistentVolumeClaim/data'
+    flux_kustomization apps ./apps 'prune: false' | put clusters/prod/apps.yaml
+    uninstalls_nothing
+}
+
+@test "what could not be built is not taken for removed" {
+    flux_kustomization apps ./apps 'sourceRef: {kind: GitRepository, name: elsewhere}' |
+        yq '.spec.path = "./not-here"' | put clusters/prod/apps.yaml
+    uninstalls_nothing
+    git checkout --quiet .
+    put apps/kustomization.yaml 'resources: [missing.yaml]'
+    guard 2 lint -f . --base HEAD
+    lacks "$output" uninstalled
+    commit && rm apps/kustomization.yaml
+    guard 2 lint -f . --base HEAD
+    has "$stderr" 'since at HEAD: clusters/prod/apps.yaml:2: cannot build' 'apps/kustomization.yaml:1: missing.yaml'
+}
+
+@test "an upgrade that drops a claim, and a parent that drops a child" {
+    database 'values: {ephemeral: true}'
+    guard 1 lint -f . --base HEAD -o json
+    same "$(changes)" 'error db/postgres: its chart no longer renders PersistentVolumeClaim/data, which the upgrade then deletes'
+    { echo '{{ if not .Values.alone }}' && helm_release db/child "$(chart_at charts/mysql)" && echo '{{ end }}'; } | chart charts/parent
+    database '' parent && commit
+    database 'values: {alone: true}' parent
+    guard 1 lint -f . --base HEAD -o json
+    same "$(changes)" 'error db/child: the chart of its parent db/postgres no longer renders it, so it is uninstalled; that deletes PersistentVolumeClaim/data'
+    rm apps/postgres.yaml
+    guard 1 lint -f . --base HEAD -o json
+    same "$(field '[.findings[].name] | join(" ")')" postgres
+    has "$output" 'that deletes PersistentVolumeClaim/data of its child db/child'
+}
+
+@test "a branch is not blamed for what the base gained since, and the index and work tree stay" {
+    git branch topic
+    helm_release db/later "$(chart_at charts/mysql)" | put apps/later.yaml
+    commit
+    git checkout --quiet topic
+    echo 'apps export-ignore' >.gitattributes
+    database 'releaseName: other' && git add apps
+    local before
+    before=$(find . -type f -exec cksum {} + | sort)
+    guard 1 lint -f . --base main -o json
+    same "$(field '[.findings[].name] | join(" ")')" postgres
+    same "$(find . -type f -exec cksum {} + | sort)" "$before"
+}
+
+@test "single files, and a folder that is new" {
+    database 'releaseName: other'
+    guard 1 lint -f apps/postgres.yaml --base HEAD
+    has "$output" 'apps/postgres.yaml:' 'its releaseName changes'
+    helm_release db/new "$RETRIES" | put fresh/new.yaml
+    guard 1 lint -f fresh --base HEAD
+    has "$output" '1 warning, 0 notes since HEAD'
+}
+
+@test "an unknown revision, a shallow clone and no repository are exit 2, with what helps" {
+    refused 'git fetch origin missing' lint -f . --base origin/missing
+    refused 'no such revision' lint -f . --base=--output=x
+    commit
+    git clone --quiet --depth 1 "file://$PWD" ../shallow
+    refused 'git fetch --unshallow' lint -f ../shallow --base HEAD~1
+    rm -rf ../shallow/.git
+    refused '--base needs a git repository' lint -f ../shallow --base HEAD
+    INPUT=apps/postgres.yaml refused '--base needs the files or folders' lint -f - --base HEAD
+}
