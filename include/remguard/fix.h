@@ -20,6 +20,8 @@ typedef struct {
 typedef struct {
     Fix fix;
     Fix keeping_rollbacks; /* empty unless it is a second choice */
+    bool ends_remediation; /* and so every finding about what one loses */
+    bool retries;          /* `fix` is by retrying in place */
 } Advice;
 
 /* What the chart would make of a fix. */

@@ -37,6 +37,10 @@ typedef struct {
     Buffer undecoded;
 } Stream;
 
+/* From now on this file is read from another, or with NULL from itself again. Both names must last. */
+void file_read_from(const char *real, const char *replacement);
+const char *file_to_read(const char *path);
+
 /* "-" is standard input. The path must outlive what is read from it. */
 bool stream_open(Stream *stream, const char *path, Error *error);
 Stream stream_of_bytes(const char *name, const char *bytes, size_t length);

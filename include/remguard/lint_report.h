@@ -2,15 +2,17 @@
 #ifndef REMGUARD_LINT_REPORT_H
 #define REMGUARD_LINT_REPORT_H
 
-#include "remguard/lint.h"
+#include "remguard/fixing.h"
 #include "remguard/report.h"
 
 typedef struct {
     const LintFindings *found;
     Arena *memory;
     const char *origin;
-    const char *problem; /* why the report is incomplete, or NULL */
-    const char *base;    /* the revision of --base, or NULL */
+    const char *problem;  /* why the report is incomplete, or NULL */
+    const char *base;     /* the revision of --base, or NULL */
+    const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
+    bool can_fix;         /* --fix could edit its inputs, and has not just done so */
     Severity fail_on;
     bool strict; /* what was not checked is exit 2 */
     bool verbose;
@@ -21,6 +23,8 @@ void lint_report_json(const Screen *screen, const LintReport *report);
 void lint_report_sarif(const Screen *screen, const LintReport *report);
 void problem_sarif(const Screen *screen, const char *problem);
 RowReport rows_of_lint(const LintReport *report);
+void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose);
+void lint_report_patch(const Screen *screen, const LintReport *report);
 void lint_report_rules(const Screen *screen, bool markdown);
 
 const char *lint_summary(const LintReport *report);

@@ -105,6 +105,7 @@ typedef struct {
 extern const char *const located_settings[];
 /* Notes where this manifest of the release has its settings. */
 void release_locate_settings(Release *release, const cJSON *manifest, const char *file);
+bool release_locates(const Release *release, const char *setting);
 /* The place of the first of these space-separated settings that has one, or else of the release. */
 Place release_origin(const Release *release, const char *settings);
 

@@ -17,18 +17,20 @@ typedef struct {
     Release *release; /* the taker owns it */
 } BuiltRelease;
 
-/* The caller sets the first five. */
+/* The caller sets the first six. */
 typedef struct {
     JobRunner runner;
     Assignments sources, variables;
     const Selection *selection; /* a Kustomization that it ignores may fail to build */
     BuiltCluster *alone;        /* for manifests that no build reaches */
+    bool wants_digest;
 
     LIST_OF(BuiltCluster *) clusters;
     LIST_OF(BuiltRelease) releases;
     Words failures; /* of builds */
     Map read_files; /* by real path: those that need not be read alone */
     Map artifacts;
+    uint64_t digest; /* of all that was built, other than releases and Kustomizations */
 } Repositories;
 
 void repositories_build(Repositories *repositories, const char *folder);

@@ -35,7 +35,8 @@ static void store(Parser *parser, const Option *option, const char *value)
     const char *choices = option->value ? option->value : "true|false";
     if (parser->command && !(option->commands & parser->command->bit))
         COMPLAIN(parser, "%s has no flag --%s", parser->command->name, option->name);
-    else if ((!option->value || option->kind == VALUE_CHOICE) && !is_choice(arena, value, choices))
+    else if ((!option->value || option->kind == VALUE_CHOICE || option->kind == VALUE_OPTIONAL_CHOICE) &&
+             !is_choice(arena, value, choices))
         COMPLAIN(parser, "--%s takes %s, not \"%s\"", option->name, choices, value);
     else if (option->kind == VALUE_CHOICES && !are_choices(arena, value, choices))
         COMPLAIN(parser, "--%s takes %s, or several with commas, not \"%s\"", option->name, choices, value);
@@ -52,6 +53,9 @@ static void take_option(Parser *parser, const Option *option, const char *attach
 {
     if (attached || !option->value) {
         store(parser, option, attached ? attached : "true");
+    } else if (option->kind == VALUE_OPTIONAL_CHOICE) {
+        store(parser, option,
+              arena_slice(parser->arguments->memory, option->value, strcspn(option->value, "|")));
     } else if (parser->next < parser->words->count) {
         store(parser, option, parser->words->items[parser->next++]);
     } else {

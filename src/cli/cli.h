@@ -25,6 +25,8 @@ typedef enum {
     OPTION_RELEASE_NAME,
     OPTION_FETCH,
     OPTION_BASE,
+    OPTION_FIX,
+    OPTION_DIFF,
     OPTION_FEATURE_GATE,
     OPTION_HOLDS_DATA,
     OPTION_HARMLESS,
@@ -58,8 +60,9 @@ typedef enum {
 /* What completes a value. */
 typedef enum {
     VALUE_FREE,
-    VALUE_CHOICE,  /* the value's name lists the choices, as in "a|b" */
-    VALUE_CHOICES, /* the same, and several may be given with commas between */
+    VALUE_CHOICE,          /* the value's name lists the choices, as in "a|b" */
+    VALUE_CHOICES,         /* the same, and several may be given with commas between */
+    VALUE_OPTIONAL_CHOICE, /* the first choice, unless one follows an equals sign */
     VALUE_FILE,
     VALUE_FORMAT,
     VALUE_REPORT,

@@ -81,6 +81,7 @@ static int offer_values(Completion *completion, const Option *option)
         return OFFER_FILES;
     case VALUE_CHOICE:
     case VALUE_CHOICES:
+    case VALUE_OPTIONAL_CHOICE:
         offer_all(completion, option->value, "|");
         break;
     case VALUE_FORMAT:

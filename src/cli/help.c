@@ -5,6 +5,8 @@ enum { HELP_COLUMN = 34 };
 const char *option_usage(Arena *arena, const Option *option, const Command *command)
 {
     const char *value = option->value ? option->value : "";
+    if (option->kind == VALUE_OPTIONAL_CHOICE)
+        return arena_format(arena, "--%s[=%s]", option->name, value);
     if (option->kind == VALUE_FORMAT) {
         Words names = format_names(arena, command);
         value = words_join(arena, &names, "|");

@@ -3,17 +3,11 @@
 #include "lint_inputs.h"
 #include "remguard/scratch.h"
 
-typedef struct {
-    LintInputs inputs, earlier;
-    LintFindings found;
-} Lint;
-
 /* Why the findings may not be all, or NULL. */
-static const char *find_problem(Run *run, const Lint *lint)
+static const char *find_problem(Run *run, const Lint *lint, const LintInputs *inputs,
+                                const LintFindings *found)
 {
     enum { MOST_NAMED = 3 };
-    const LintInputs *inputs = &lint->inputs;
-    const LintFindings *found = &lint->found;
     const Reader *reader = &inputs->reader;
     const Selection *selection = &run->criteria.selection;
     const Words *failures = &inputs->repositories.failures;
@@ -73,41 +67,99 @@ static LintFindings find(Run *run, LintInputs *inputs, LintInputs *earlier)
     return found;
 }
 
-static bool read_and_find(Run *run, Lint *lint)
+bool lint_read_and_find(Run *run, Lint *lint, LintInputs *inputs, LintFindings *found)
 {
-    lint->earlier.settings.values = tree_clone(tree_arena(), lint->inputs.settings.values);
-    if (!lint_inputs_read(run, &lint->inputs) ||
-        (argument(run->arguments, OPTION_BASE) && !lint_base_read(run, &lint->inputs, &lint->earlier)))
+    bool needs_base = argument(run->arguments, OPTION_BASE) && !lint->earlier.set.is_earlier;
+    inputs->settings.values = tree_clone(tree_arena(), lint->configured_values);
+    if (needs_base)
+        lint->earlier.settings.values = tree_clone(tree_arena(), lint->configured_values);
+    if (!lint_inputs_read(run, inputs) || (needs_base && !lint_base_read(run, inputs, &lint->earlier)))
         return false;
-    lint->found = find(run, &lint->inputs, &lint->earlier);
+    *found = find(run, inputs, &lint->earlier);
     return true;
 }
 
-static bool report_on(Run *run, const Lint *lint, ExitStatus *status)
+static bool wants_sarif(const Run *run)
+{
+    EACH (output, run->outputs)
+        if (output->format->of_lint == lint_report_sarif)
+            return true;
+    return false;
+}
+
+static bool wants_edits(const Run *run)
+{
+    return argument(run->arguments, OPTION_FIX) || has_switch(run->arguments, OPTION_DIFF);
+}
+
+static LintReport report_of(Run *run, const Lint *lint, const LintInputs *inputs, const LintFindings *found)
 {
     const Arguments *arguments = run->arguments;
-    const LintInputs *inputs = &lint->inputs;
-    const LintFindings found = lint->found;
-    const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
-    LintReport report = {.found = &found,
-                         .memory = run->memory,
-                         .origin = run_origin(run),
-                         .problem = find_problem(run, lint),
-                         .base = argument(arguments, OPTION_BASE),
-                         .fail_on =
-                             threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
-                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
-                         .verbose = has_switch(arguments, OPTION_VERBOSE)};
-    if (report.problem && !found.releases.count && !found.omissions.count && !found.findings.count)
+    const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY),
+               *problem = find_problem(run, lint, inputs, found);
+    return (LintReport){.found = found,
+                        .memory = run->memory,
+                        .origin = run_origin(run),
+                        .problem = problem,
+                        .base = argument(arguments, OPTION_BASE),
+                        .can_fix = !problem && !lint_input_read_once(run),
+                        .fail_on = threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
+                        .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
+                        .verbose = has_switch(arguments, OPTION_VERBOSE)};
+}
+
+/* With --fix, the report becomes that of what is left. */
+static bool edit(Run *run, Lint *lint, LintReport *report)
+{
+    bool writes = !has_switch(run->arguments, OPTION_DIFF);
+    Output *standard = &run->outputs.items[0];
+    if (lint_input_read_once(run))
+        return FAIL(&run->error,
+                    "--fix and --diff read their input again, so they need files or folders, and not %s",
+                    lint_input_read_once(run));
+    if (report->problem)
+        return FAIL(&run->error, "%s; nothing is mended, as it can't be told what else that would change",
+                    report->problem);
+    lint_plan_fixes(run, lint);
+    if (writes && !fixing_write(&lint->fixing, &run->error))
+        return false;
+    bool is_in_report = writes && standard->format->of_lint == lint_report_text;
+    fix_report_text(is_in_report ? &standard->screen : &(Screen){stderr, false}, &lint->fixing, writes,
+                    report->verbose);
+    if (writes && fixing_changes_anything(&lint->fixing))
+        *report = report_of(run, lint, lint->edited, &lint->left);
+    report->can_fix = false;
+    if (!writes) {
+        static const Format patch = {"patch", .of_lint = lint_report_patch};
+        standard->format = &patch;
+        report->fixing = &lint->fixing;
+    }
+    return true;
+}
+
+static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
+{
+    const LintFindings *found = &lint->found;
+    lint->inputs.repositories.wants_digest = wants_edits(run) || wants_sarif(run);
+    if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found))
+        return false;
+    LintReport report = report_of(run, lint, &lint->inputs, found);
+    if (report.problem && !found->releases.count && !found->omissions.count && !found->findings.count)
         return FAIL(&run->error, "%s", report.problem);
-    *status = outputs_write(run, NULL, &report)
-                  ? exit_status_for(lint_conclusion(&found, report.fail_on, report.strict), report.problem)
-                  : refuse(&run->error);
-    /* A failed build may hide any number of findings, so the ones that were made don't stand for the whole.
-     */
-    if (inputs->repositories.failures.count)
+    if (wants_edits(run) && !edit(run, lint, &report))
+        return false;
+    if (report.can_fix && wants_sarif(run)) {
+        lint_plan_fixes(run, lint);
+        report.fixing = &lint->fixing;
+    }
+    *status =
+        outputs_write(run, NULL, &report)
+            ? exit_status_for(lint_conclusion(report.found, report.fail_on, report.strict), report.problem)
+            : refuse(&run->error);
+    /* A failed build may hide any number of findings, so those that were made don't stand for the whole. */
+    if (lint->inputs.repositories.failures.count)
         *status = EXIT_CANNOT_JUDGE;
-    diagnose_all(run, inputs, &report);
+    diagnose_all(run, &lint->inputs, &report);
     return true;
 }
 
@@ -138,12 +190,14 @@ ExitStatus lint_main(const Arguments *arguments)
     Run run;
     ExitStatus status = EXIT_CANNOT_JUDGE;
     Arguments configured = *arguments;
-    Lint lint = {.inputs.settings.values = cJSON_CreateObject()};
+    Lint lint = {.configured_values = cJSON_CreateObject()};
     Error config_error;
-    bool is_configured = config_apply(&configured, lint.inputs.settings.values, &config_error);
+    bool is_configured = config_apply(&configured, lint.configured_values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
-              check_chart_flags(&run, arguments) && read_and_find(&run, &lint) &&
-              report_on(&run, &lint, &status);
+              check_chart_flags(&run, arguments) && lint_and_report(&run, &lint, &status);
+    fixing_free(&lint.fixing);
+    if (lint.edited)
+        lint_inputs_free(lint.edited);
     lint_inputs_free(&lint.inputs);
     lint_inputs_free(&lint.earlier);
     scratch_remove();

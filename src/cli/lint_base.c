@@ -54,20 +54,18 @@ static void restore_names(Arena *arena, const Revision *revision, LintInputs *ea
 static const Checkout *checkout_of_inputs(Run *run)
 {
     const Checkout *first = NULL;
+    const char *stranger = lint_input_read_once(run);
     EACH (path, run->files) {
-        if (!path_is_directory(*path) && !path_is_file(*path))
-            break;
         const Checkout *checkout =
             checkout_open(run->memory, path_is_file(*path) ? path_folder(run->memory, *path) : *path);
         first = first ? first : checkout;
-        if (first->git_root && !path_below(checkout->folder, first->git_root))
-            break;
-        if (path + 1 == run->files.items + run->files.count)
-            return first;
+        stranger =
+            !stranger && first->git_root && !path_below(checkout->folder, first->git_root) ? *path : stranger;
     }
-    return error_set(&run->error, NULL,
-                     "--base needs the files or folders of one git repository, given with -f"),
-           NULL;
+    if (stranger)
+        error_set(&run->error, NULL, "--base needs the files or folders of one git repository, and not %s",
+                  stranger);
+    return stranger ? NULL : first;
 }
 
 bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier)

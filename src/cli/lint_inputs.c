@@ -174,3 +174,19 @@ void lint_inputs_free(LintInputs *inputs)
     repositories_free(&inputs->repositories);
     release_set_free(&inputs->set);
 }
+
+const char *lint_input_read_once(const Run *run)
+{
+    static const OptionId with_paths[] = {OPTION_VALUES, OPTION_RENDERED};
+    EACH (path, run->files)
+        if (equal(*path, "-") || after(*path, "/dev/") || (!path_is_file(*path) && !path_is_directory(*path)))
+            return path_name(*path);
+    for (size_t i = 0; i < COUNT_OF(with_paths); i++) {
+        EACH (value, run->arguments->values[with_paths[i]]) {
+            const char *path = with_paths[i] == OPTION_RENDERED ? strchr(*value, '=') + 1 : *value;
+            if (!path_is_file(path))
+                return path_name(path);
+        }
+    }
+    return run->files.count ? NULL : "a cluster";
+}

@@ -21,5 +21,22 @@ bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier);
 /* Says how many templates of HelmReleases were left unrendered. */
 void lint_inputs_note_templates(const Run *run, const LintInputs *inputs);
 void lint_inputs_free(LintInputs *inputs);
+/* The first input that is no file and no folder, such as a pipe or a cluster, or NULL. */
+const char *lint_input_read_once(const Run *run);
+
+/* One run of lint. */
+typedef struct {
+    cJSON *configured_values;
+    LintInputs inputs, earlier;
+    LintFindings found;
+    Fixing fixing;
+    LintInputs *edited; /* the inputs with the edits of `fixing`, or NULL */
+    LintFindings left;
+} Lint;
+
+/* Reads the inputs, with the edits that are being tried, and runs the rules. */
+bool lint_read_and_find(Run *run, Lint *lint, LintInputs *inputs, LintFindings *found);
+/* Finds and verifies the edits, and writes nothing. */
+void lint_plan_fixes(Run *run, Lint *lint);
 
 #endif

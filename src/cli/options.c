@@ -45,6 +45,11 @@ static const Option option_rows[] = {
     {OPTION_FETCH, LINT, 0, "fetch", NULL, VALUE_FREE, "Allow the network, for charts and remote bases."},
     {OPTION_BASE, LINT, 0, "base", "REVISION", VALUE_FREE,
      "Report only what is new or worse since this git revision, and what merging would uninstall."},
+    {OPTION_FIX, LINT, 0, "fix", "retry|keep-rollback", VALUE_OPTIONAL_CHOICE,
+     "Mend the files: by retrying in place (the default), or by keeping rollbacks. Then report what is "
+     "left."},
+    {OPTION_DIFF, LINT, 0, "diff", NULL, VALUE_FREE,
+     "Print what --fix would change as a patch, and change nothing."},
     {OPTION_FEATURE_GATE, LINT, 0, "feature-gate", "NAME[=BOOL]", VALUE_FREE,
      "What the controller runs with, where neither the repository nor the cluster shows it. Repeatable."},
     {OPTION_HOLDS_DATA, LINT | EXPLAIN, 0, "holds-data", "GROUP[/KIND]", VALUE_FREE,

@@ -87,9 +87,10 @@ Advice advise_against_remediation(Arena *arena, const Spec *spec, Hazards hazard
 {
     Fix stalling = fix_by_stalling(arena, spec, hazards);
     if (!spec->can_retry || hazards.retry_loses_data)
-        return (Advice){.fix = stalling};
+        return (Advice){.fix = stalling, .ends_remediation = true};
     return (Advice){fix_by_retrying(arena, spec),
-                    hazards.rollback_loses_data ? (Fix){.cost = NULL} : stalling};
+                    hazards.rollback_loses_data ? (Fix){.cost = NULL} : stalling, .ends_remediation = true,
+                    .retries = true};
 }
 
 static const char *value_text(const Edit *edit)

@@ -7,12 +7,17 @@ const char *const located_settings[] = {
     "install.remediation.retries",
     "install.remediation.remediateLastFailure",
     "install.strategy",
+    "install.strategy.name",
+    "install.strategy.retryInterval",
+    "install.replace",
     "install.timeout",
     "upgrade",
     "upgrade.remediation.retries",
     "upgrade.remediation.remediateLastFailure",
     "upgrade.remediation.strategy",
     "upgrade.strategy",
+    "upgrade.strategy.name",
+    "upgrade.strategy.retryInterval",
     "upgrade.timeout",
     "timeout",
     "upgrade.cleanupOnFail",
@@ -36,6 +41,14 @@ void release_locate_settings(Release *release, const cJSON *manifest, const char
         if (tree_line(node))
             PUSH_IN(&release->memory, release->origins, (Origin){*setting, {file, tree_line(node), false}});
     }
+}
+
+bool release_locates(const Release *release, const char *setting)
+{
+    EACH (origin, release->origins)
+        if (equal(origin->setting, setting))
+            return true;
+    return false;
 }
 
 Place release_origin(const Release *release, const char *settings)

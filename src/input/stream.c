@@ -10,7 +10,7 @@ bool stream_open(Stream *stream, const char *path, Error *error)
 {
     *stream = stream_of_bytes(path_name(path), "", 0);
     stream->exhausted = false;
-    stream->descriptor = equal(path, "-") ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    stream->descriptor = equal(path, "-") ? STDIN_FILENO : open(file_to_read(path), O_RDONLY | O_CLOEXEC);
     return stream->descriptor >= 0 || FAIL(error, "cannot read %s: %s", path, strerror(errno));
 }
 

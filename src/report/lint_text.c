@@ -12,6 +12,7 @@ typedef struct {
     Words names;
     Words clusters, rules, other_settings;
     const char *other_cost;
+    bool is_scattered;
     Map named;
     const char *of_many;
     bool has_other_than_children;
@@ -26,7 +27,7 @@ typedef struct {
     const LintReport *report;
     Arena *memory;
     Groups fixes;
-    bool left_some_out;
+    bool left_some_out, any_is_editable;
 } Page;
 
 static Colour severity_colour(Severity severity)
@@ -148,6 +149,10 @@ static void note_fix(Page *page, const Finding *finding)
     Group *group =
         join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->node->key);
     group->first = group->first ? group->first : finding;
+    const Place *here = &finding->place, *first = &group->first->place;
+    group->is_scattered |=
+        !here->file || !first->file || here->line != first->line || !equal(here->file, first->file);
+    page->any_is_editable |= finding->node->owned != NULL;
     words_add_once(page->memory, &group->rules, finding->rule->id);
     EACH (setting, other)
         words_add_once(page->memory, &group->other_settings, *setting);
@@ -188,6 +193,9 @@ static void print_fixes(Page *page)
         const Group *group = page->fixes.all.items[i];
         const char *whose = group->names.count > 1 ? arena_format(arena, "%zu releases", group->names.count)
                                                    : group->names.items[0];
+        if (group->names.count > 1 && !group->is_scattered)
+            whose = arena_format(arena, "%s at once, at %s:%zu", whose, group->first->place.file,
+                                 group->first->place.line);
         end_line(page->screen);
         say_line(page->screen, PLAIN, "Add this to %s, for %s:", whose,
                  words_prose(arena, &group->rules, group->rules.count));
@@ -199,6 +207,13 @@ static void print_fixes(Page *page)
             say_line(page->screen, PLAIN, "Or, %s.",
                      other_fix_text(arena, &group->other_settings, group->other_cost));
     }
+    const Group *only = page->fixes.all.count == 1 ? page->fixes.all.items[0] : NULL;
+    if (page->report->can_fix && page->any_is_editable && only && !only->is_scattered &&
+        only->names.count > 1)
+        say_line(page->screen, PLAIN, "One change mends all %zu: see it with --diff, make it with --fix.",
+                 only->names.count);
+    else if (page->report->can_fix && page->any_is_editable)
+        say_line(page->screen, PLAIN, "See the change with --diff, and make it with --fix.");
     if (page->fixes.all.count)
         end_line(page->screen);
     groups_free(&page->fixes);

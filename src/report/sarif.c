@@ -56,7 +56,55 @@ static void add_location(cJSON *result, const Finding *finding)
     cJSON_AddNumberToObject(region, "endLine", (double)place.line);
 }
 
-static cJSON *result_of(const Finding *finding)
+static void add_replacement(cJSON *replacements, const DocumentChange *change, const Hunk *hunk)
+{
+    cJSON *replacement = tree_append_object(replacements),
+          *region = cJSON_AddObjectToObject(replacement, "deletedRegion");
+    const TextLine *last =
+        hunk->removed ? &change->diff.before.items[hunk->before + hunk->removed - 1] : NULL;
+    size_t first = change->lines_before + hunk->before + 1;
+    /* Without a column, a region ends with its last line, as it must where no line follows. */
+    bool ends_file = last && last->start[last->length - 1] != '\n';
+    cJSON_AddNumberToObject(region, "startLine", (double)first);
+    cJSON_AddNumberToObject(region, "startColumn", 1);
+    cJSON_AddNumberToObject(region, "endLine", (double)(first + hunk->removed - ends_file));
+    if (!ends_file)
+        cJSON_AddNumberToObject(region, "endColumn", 1);
+    Buffer text = {0};
+    for (size_t i = hunk->later; i < hunk->later + hunk->added; i++)
+        buffer_add(&text, change->diff.later.items[i].start, change->diff.later.items[i].length);
+    add_message(replacement, "insertedContent", buffer_finish(&text, tree_arena()));
+}
+
+static void add_fix(cJSON *result, const FixPlan *plan)
+{
+    Arena *arena = tree_arena();
+    DocumentChanges changes = plan_changes(arena, plan);
+    if (!changes.count)
+        return;
+    cJSON *fix = tree_append_object(cJSON_AddArrayToObject(result, "fixes"));
+    Words settings = fix_settings(arena, plan->fix);
+    add_message(fix, "description",
+                arena_format(arena, "Set %s. Cost: %s.", words_prose(arena, &settings, settings.count),
+                             plan->fix->cost));
+    cJSON *files = cJSON_AddArrayToObject(fix, "artifactChanges");
+    EACH (change, changes) {
+        const char *uri = quote_for_url(arena, repository_path(change->file), "/");
+        const cJSON *file = NULL;
+        EACH_CHILD (known, files)
+            file = equal(tree_text(known, "artifactLocation.uri"), uri) ? known : file;
+        if (!file) {
+            cJSON *added = tree_append_object(files);
+            tree_add_text(cJSON_AddObjectToObject(added, "artifactLocation"), "uri", uri);
+            cJSON_AddArrayToObject(added, "replacements");
+            file = added;
+        }
+        EACH (hunk, change->diff.hunks)
+            add_replacement((cJSON *)tree_member(file, "replacements"), change, hunk);
+    }
+}
+
+static cJSON *result_of(const Finding *finding, const Fixing *fixing)
 {
     Arena *arena = tree_arena();
     Words lines = {0}, fix = finding_fix(arena, finding);
@@ -72,6 +120,8 @@ static cJSON *result_of(const Finding *finding)
     tree_add_text(result, "level", severity_name(finding->severity));
     add_message(result, "message", words_join(arena, &lines, "\n"));
     add_location(result, finding);
+    if (fixing && fixing_plan_for(fixing, finding))
+        add_fix(result, fixing_plan_for(fixing, finding));
     return result;
 }
 
@@ -96,7 +146,7 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
         json_list_add(&list, rule_of(rule));
     list = json_list_open(out, "\n ]}},\n \"results\":");
     EACH (finding, report->found->findings)
-        json_list_add(&list, result_of(finding));
+        json_list_add(&list, result_of(finding, report->fixing));
     fprintf(out, "\n ],\n \"invocations\":[{\"executionSuccessful\":%s,", report->problem ? "false" : "true");
     list = json_list_open(out, "\"toolExecutionNotifications\":");
     if (report->problem)

@@ -89,12 +89,31 @@ static bool may_matter(const char *kind, const char *document)
            after(document, "apiVersion: " HELM_GROUP);
 }
 
-static bool share_out(Arena *arena, const Batch *batch)
+/* Without the lines that name our copies or hold a marker. A shared run leaves out the last three kinds. */
+static uint64_t digest_of(Arena *arena, const char *document)
 {
+    uint64_t digest = 0;
+    ArenaMark mark = arena_mark(arena);
+    bool counts = !is_one_of(document_kind(arena, document),
+                             "HelmRelease Kustomization Namespace CustomResourceDefinition APIService");
+    Words lines = words_split(arena, counts ? without_suffixes(arena, document) : "", "\n");
+    EACH (line, lines)
+        if (!strstr(*line, "../f") && !strstr(*line, "../inline-") && !strstr(*line, "../wrapper-") &&
+            !strstr(*line, "remguard-marker:"))
+            digest = hash_text(digest, *line);
+    arena_rewind(arena, mark);
+    return digest;
+}
+
+static bool share_out(Staging *staging, const Batch *batch)
+{
+    Arena *arena = staging->memory;
+    uint64_t digest = 0;
     for (const char *next = batch->job->output; *next;) {
         const char *end = strstr(next, "\n---\n");
         const char *document = end ? arena_slice(arena, next, (size_t)(end - next) + 1) : next;
         next = end ? end + strlen("\n---\n") : "";
+        digest += staging->digest ? digest_of(arena, document) : 0;
         if (!may_matter(document_kind(arena, document), document))
             continue;
         Build *build = owner_of(batch, document);
@@ -102,6 +121,8 @@ static bool share_out(Arena *arena, const Batch *batch)
             return false;
         PUSH_IN(arena, build->documents, without_suffixes(arena, document));
     }
+    if (staging->digest)
+        *staging->digest += digest;
     return true;
 }
 
@@ -138,7 +159,7 @@ static const char *cause_of(Staging *staging, const char *failure)
 static void finish(Staging *staging, const JobRunner *runner, const Batch *batch, Batches *next)
 {
     const Job *job = batch->job;
-    if (job->output && share_out(staging->memory, batch))
+    if (job->output && share_out(staging, batch))
         return;
     if (batch->builds.count > 1 && !job->is_missing) {
         split_failed(runner, batch, next);

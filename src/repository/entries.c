@@ -350,10 +350,13 @@ void repositories_build(Repositories *repositories, const char *folder)
     EACH (source, repositories->sources)
         PUSH_IN(arena, checkout->readable, source->value);
     Search search = {.memory = arena, .checkout = checkout};
-    search.applier = (Applier){
-        .memory = arena,
-        .repositories = repositories,
-        .staging = {.memory = arena, .checkout = checkout, .may_fetch = repositories->runner.may_fetch}};
+    search.applier =
+        (Applier){.memory = arena,
+                  .repositories = repositories,
+                  .staging = {.memory = arena,
+                              .checkout = checkout,
+                              .may_fetch = repositories->runner.may_fetch,
+                              .digest = repositories->wants_digest ? &repositories->digest : NULL}};
     search.survey = survey_folder(&search.applier.staging, checkout);
     if (!repositories->alone->checkout)
         repositories->alone->checkout = checkout;

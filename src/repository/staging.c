@@ -118,7 +118,8 @@ void staged_write(Staging *staging, StagedFolder *folder)
     folder->text = NULL;
     EACH (file, folder->files) {
         if ((*file)->link && !(*file)->is_linked)
-            scratch_link(arena, path_join(arena, scratch_root(), path_base((*file)->link)), (*file)->path);
+            scratch_link(arena, path_join(arena, scratch_root(), path_base((*file)->link)),
+                         file_to_read((*file)->path));
         (*file)->is_linked = (*file)->link != NULL;
     }
 }

@@ -46,6 +46,7 @@ typedef struct {
     Arena *memory;
     const Checkout *checkout;
     bool may_fetch;
+    uint64_t *digest; /* optional: see Repositories */
     Map files, folders, markers_of_patches;
     Map by_staged_name; /* "file-12" and "folder-7" to the SourceFile that they stand for */
     LIST_OF(Marker) markers;

@@ -1,0 +1,47 @@
+/* Lets the planning of fixes run lint again, as often as it needs. */
+#include "lint_inputs.h"
+
+typedef struct {
+    const Run *run;
+    Lint *lint;
+} Relint;
+
+static Linted linted(const LintInputs *inputs, const LintFindings *found)
+{
+    return (Linted){&inputs->set, found, inputs->repositories.digest};
+}
+
+static Linted lint_again(void *context)
+{
+    const Relint *relint = context;
+    Lint *lint = relint->lint;
+    if (lint->edited)
+        lint_inputs_free(lint->edited);
+    else
+        lint->edited = ARENA_NEW(relint->run->memory, LintInputs, 1);
+    *lint->edited = (LintInputs){.repositories.wants_digest = true};
+    Run again = {.arguments = relint->run->arguments,
+                 .memory = relint->run->memory,
+                 .criteria = relint->run->criteria,
+                 .files = relint->run->files};
+    again.criteria.selection.namespace = lint->inputs.given_namespace;
+    bool ok = lint_read_and_find(&again, lint, lint->edited, &lint->left) &&
+              !lint->edited->repositories.failures.count;
+    return ok ? linted(lint->edited, &lint->left) : (Linted){0};
+}
+
+void lint_plan_fixes(Run *run, Lint *lint)
+{
+    Arena *arena = run->memory;
+    const char *mode = argument(run->arguments, OPTION_FIX);
+    Relint relint = {run, lint};
+    lint->fixing = (Fixing){.memory = arena,
+                            .keeps_rollbacks = mode && equal(mode, "keep-rollback"),
+                            .before = linted(&lint->inputs, &lint->found),
+                            .relint = {lint_again, &relint}};
+    EACH (path, run->files)
+        PUSH_IN(arena, lint->fixing.trees,
+                path_real(arena, path_is_file(*path) ? path_folder(arena, *path) : *path));
+    fixing_plan(&lint->fixing);
+    lint->fixing.relint.context = NULL;
+}

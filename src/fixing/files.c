@@ -1,0 +1,247 @@
+/* The files that are edited: read once, changed in memory, and written at the end. */
+#include "files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "marked.h"
+#include "remguard/scratch.h"
+#include "sites.h"
+
+/* Byte for byte, unlike text_of_file. NULL if it can't be read, or holds a NUL as UTF-16 does. */
+static const char *bytes_of_file(Arena *arena, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *bytes = NULL;
+    size_t capacity = 0;
+    ssize_t length = file ? getdelim(&bytes, &capacity, '\0', file) : -1;
+    const char *text = length > 0 && bytes[length - 1] ? arena_text(arena, bytes) : NULL;
+    free(bytes);
+    if (file)
+        fclose(file);
+    return text;
+}
+
+static bool may_write(const Fixing *fixing, const char *real)
+{
+    EACH (tree, fixing->trees)
+        if (real && path_below(real, *tree) && !strstr(real + strlen(*tree), "/.git/"))
+            return path_is_file(real);
+    return false;
+}
+
+static const char *read_documents(const Fixing *fixing, EditedFile *file)
+{
+    Arena *arena = fixing->memory, parsed = {0};
+    if (!may_write(fixing, file->real))
+        return "lies outside the given folder";
+    if (!(file->text = file->original = bytes_of_file(arena, file->real)))
+        return "is not saved as UTF-8";
+    MarkedText marked;
+    bool ok = marked_parse(&parsed, file->original, &marked);
+    for (size_t i = 0; ok && i < marked.documents.count; i++) {
+        const MarkedDocument *document = &marked.documents.items[i];
+        const char *text =
+            i + 1 < marked.documents.count
+                ? arena_slice(arena, file->original + document->start, document[1].start - document->start)
+                : file->original + document->start;
+        PUSH_IN(arena, file->documents,
+                (EditedDocument){text, text, document->line, marked_member(document->root, "sops") != NULL});
+    }
+    arena_free(&parsed);
+    return ok ? NULL : "is not YAML as it stands";
+}
+
+static EditedFile *edited_file(Fixing *fixing, const char *name)
+{
+    const char *real = path_real(fixing->memory, name);
+    EditedFile *file = map_get(&fixing->by_name, real ? real : name);
+    if (!file) {
+        file = ARENA_NEW(fixing->memory, EditedFile, 1);
+        *file = (EditedFile){.name = name, .real = real};
+        file->why_not = read_documents(fixing, file);
+        map_put(&fixing->by_name, real ? real : name, file);
+        PUSH_IN(fixing->memory, fixing->files, file);
+    }
+    return file;
+}
+
+Site site_at(Fixing *fixing, Place place)
+{
+    Site site = {.file = edited_file(fixing, place.file)};
+    EACH (document, site.file->documents)
+        site.document = document->first_line <= place.line ? document : site.document;
+    if (site.document) {
+        Arena parsed = {0};
+        site.line = site_line(&parsed, site.document->original, place.line - site.document->first_line + 1);
+        arena_free(&parsed);
+    }
+    return site;
+}
+
+bool is_same_site(Site a, Site b)
+{
+    return a.document == b.document && a.line == b.line;
+}
+
+const char *why_not_editable(Arena *arena, Site site)
+{
+    const char *why = site.file->why_not;
+    if (!why && site.document && site.document->is_encrypted)
+        why = "is encrypted with SOPS";
+    else if (!why && !site.line)
+        why = "sets it in a way that can't be edited";
+    return why ? arena_format(arena, "%s %s", site.file->name, why) : NULL;
+}
+
+typedef struct {
+    const PlacedEdit *placed;
+    FixPlan *plan;
+    size_t number;
+} DueEdit;
+typedef LIST_OF(DueEdit) DueEdits;
+
+static Duration duration_of(const Edit *edit)
+{
+    Duration duration = 0;
+    return ends_with(edit->setting, "timeout") && duration_parse(edit->value, &duration) ? duration : 0;
+}
+
+/* From the bottom up, so that the lines of those still to come hold. Of two time-outs the longer stands. */
+static int editing_order(const void *first, const void *second)
+{
+    const DueEdit *a = first, *b = second;
+    int order = ORDER(b->placed->site.line, a->placed->site.line);
+    order = order ? order : ORDER(duration_of(&a->placed->edit), duration_of(&b->placed->edit));
+    return order ? order : ORDER(a->number, b->number);
+}
+
+static void add_due_edits(Arena *arena, DueEdits *due, FixPlan *plan)
+{
+    EACH (placed, plan->edits)
+        PUSH_IN(arena, *due, (DueEdit){placed, plan, due->count});
+}
+
+static const char *edited(Arena *arena, const char *text, const PlacedEdit *placed)
+{
+    Arena parsed = {0};
+    const char *result = site_edited(&parsed, text, placed->site.line, &placed->edit, placed->existing_keys);
+    result = !result ? NULL : equal(result, text) ? text : arena_text(arena, result);
+    arena_free(&parsed);
+    return result;
+}
+
+static void join_documents(Arena *arena, EditedFile *file)
+{
+    Buffer text = {0};
+    EACH (document, file->documents)
+        buffer_add(&text, document->text, strlen(document->text));
+    const char *whole = buffer_finish(&text, arena), *copy = NULL;
+    file->text = file->why_not || equal(whole, file->original) ? file->original : whole;
+    if (file->text != file->original)
+        scratch_write(copy = scratch_path(arena, "edited"), file->text);
+    if (file->real)
+        file_read_from(file->real, copy);
+}
+
+bool make_edits(Fixing *fixing)
+{
+    Arena *arena = fixing->memory;
+    EACH (file, fixing->files)
+        EACH (document, (*file)->documents)
+            document->text = document->original;
+    DueEdits due = {0};
+    EACH (plan, fixing->plans)
+        if (plan->is_tried)
+            add_due_edits(arena, &due, plan);
+    SORT(due, editing_order);
+    bool ok = true;
+    EACH (edit, due) {
+        EditedDocument *document = edit->placed->site.document;
+        const char *text = edited(arena, document->text, edit->placed);
+        document->text = text ? text : document->text;
+        if (!text) {
+            edit->plan->is_blamed = true;
+            edit->plan->why_not = arena_format(arena, "%s sets it in a way that can't be edited",
+                                               edit->placed->site.file->name);
+            ok = false;
+        }
+    }
+    EACH (file, fixing->files)
+        join_documents(arena, *file);
+    return ok;
+}
+
+DocumentChanges plan_changes(Arena *arena, const FixPlan *plan)
+{
+    DocumentChanges changes = {0};
+    DueEdits due = {0};
+    add_due_edits(arena, &due, (FixPlan *)plan);
+    SORT(due, editing_order);
+    EACH (first, due) {
+        Site site = first->placed->site;
+        const char *text = site.document->original;
+        bool is_done = false;
+        EACH (edit, due) {
+            bool is_here = edit->placed->site.document == site.document;
+            is_done |= is_here && edit < first;
+            text = is_here && text && !is_done ? edited(arena, text, edit->placed) : text;
+        }
+        if (!is_done && text && text != site.document->original)
+            PUSH_IN(arena, changes,
+                    (DocumentChange){site.file->name, site.document->first_line - 1,
+                                     line_diff(arena, site.document->original, text)});
+    }
+    return changes;
+}
+
+bool fixing_changes_anything(const Fixing *fixing)
+{
+    EACH (file, fixing->files)
+        if ((*file)->text != (*file)->original)
+            return true;
+    return false;
+}
+
+static bool replace_file(Arena *arena, const EditedFile *file)
+{
+    struct stat status;
+    char *temporary = arena_format(arena, "%s/.remguard-XXXXXX", path_folder(arena, file->real));
+    int descriptor = stat(file->real, &status) == 0 ? mkstemp(temporary) : -1;
+    if (descriptor < 0)
+        return false;
+    /* Only root may give a file away. */
+    bool ok = (fchown(descriptor, status.st_uid, status.st_gid) == 0 || errno == EPERM) &&
+              fchmod(descriptor, status.st_mode & 07777) == 0 && dprintf(descriptor, "%s", file->text) >= 0 &&
+              fsync(descriptor) == 0;
+    ok = close(descriptor) == 0 && ok && rename(temporary, file->real) == 0;
+    int failure = errno;
+    if (!ok)
+        unlink(temporary);
+    errno = failure;
+    return ok;
+}
+
+bool fixing_write(const Fixing *fixing, Error *error)
+{
+    Arena *arena = fixing->memory;
+    EACH (file, fixing->files) {
+        const char *now = (*file)->text != (*file)->original ? bytes_of_file(arena, (*file)->real) : NULL;
+        if ((*file)->text != (*file)->original && (!now || !equal(now, (*file)->original)))
+            return FAIL(error, "%s changed while lint ran, so nothing was written", (*file)->name);
+    }
+    EACH (file, fixing->files)
+        if ((*file)->text != (*file)->original && !replace_file(arena, *file))
+            return FAIL(error, "cannot write %s: %s", (*file)->name, strerror(errno));
+    return true;
+}
+
+void fixing_free(Fixing *fixing)
+{
+    EACH (file, fixing->files)
+        if ((*file)->real)
+            file_read_from((*file)->real, NULL);
+    map_free(&fixing->by_name);
+}

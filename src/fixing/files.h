@@ -1,0 +1,22 @@
+#ifndef REMGUARD_FIXING_FILES_H
+#define REMGUARD_FIXING_FILES_H
+
+#include "remguard/fixing.h"
+
+/* Each is edited alone, so that a large file is not parsed again for each edit. */
+struct EditedDocument {
+    const char *original, *text;
+    size_t first_line;
+    bool is_encrypted;
+};
+
+/* Its `line` is 0 where no release and no patch is at that place. */
+Site site_at(Fixing *fixing, Place place);
+bool is_same_site(Site a, Site b);
+/* NULL if it may be edited. */
+const char *why_not_editable(Arena *arena, Site site);
+/* Makes the edits of the plans that are tried, and has lint read those texts. A plan whose edit can't be
+ * made is blamed, and then the result is false. */
+bool make_edits(Fixing *fixing);
+
+#endif

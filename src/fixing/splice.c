@@ -1,0 +1,287 @@
+#include "splice.h"
+
+#include "remguard/line_diff.h"
+#include "remguard/tree.h"
+
+/* How the neighbours are written. */
+typedef struct {
+    Arena *arena;
+    const char *text;
+    size_t indent_step;
+    bool is_json, pads_brackets;
+} Style;
+
+static size_t indent_step(const Marked *node)
+{
+    for (size_t i = 0; i < node->children.count; i++) {
+        const Marked *child = node->children.items[i];
+        bool is_nested =
+            node->kind == MARKED_MAPPING && i % 2 && child->kind == MARKED_MAPPING && !child->style;
+        size_t step = is_nested ? child->children.items[0]->column - node->children.items[i - 1]->column
+                                : indent_step(child);
+        if (step)
+            return step;
+    }
+    return 0;
+}
+
+static void take_style_of(Style *style, const Marked *mapping)
+{
+    if (!mapping->style || !mapping->children.count)
+        return;
+    const Marked *first = mapping->children.items[0];
+    style->is_json = first->style == '"';
+    style->pads_brackets = first->line == mapping->line && style->text[first->start - 1] == ' ';
+}
+
+static bool is_text(const char *value)
+{
+    return !is_one_of(value, "true false") && value[strspn(value, "-0123456789")];
+}
+
+static const char *flow_word(const Style *style, const char *word)
+{
+    return style->is_json && is_text(word) ? arena_format(style->arena, "\"%s\"", word) : word;
+}
+
+static Words later_keys(Words keys)
+{
+    return (Words){keys.items + 1, keys.count - 1, 0};
+}
+
+static const char *flow_member(const Style *style, Words keys, const char *value);
+
+static const char *flow_value(const Style *style, Words keys, const char *value)
+{
+    const char *pad = style->pads_brackets ? " " : "";
+    return keys.count ? arena_format(style->arena, "{%s%s%s}", pad, flow_member(style, keys, value), pad)
+                      : flow_word(style, value);
+}
+
+static const char *flow_member(const Style *style, Words keys, const char *value)
+{
+    return arena_format(style->arena, "%s: %s", flow_word(style, keys.items[0]),
+                        flow_value(style, later_keys(keys), value));
+}
+
+/* New lines go below the comments that are indented as a part of what came before. */
+static size_t end_of_block(const char *text, size_t offset, size_t column)
+{
+    size_t end = end_of_line(text, offset);
+    while (text[end]) {
+        size_t next = end + (after(text + end, "\r\n") ? 2 : 1), indent = strspn(text + next, " ");
+        if (text[next + indent] != '#' || indent <= column)
+            break;
+        end = end_of_line(text, next);
+    }
+    return end;
+}
+
+static Splice insert_block(const Style *style, size_t at, size_t column, Words keys, const char *value)
+{
+    Buffer lines = {0};
+    for (size_t i = 0; i < keys.count; i++)
+        buffer_format(&lines, "%s%*s%s:", line_break_near(style->text, at),
+                      (int)(column + i * style->indent_step), "", keys.items[i]);
+    buffer_format(&lines, " %s", value);
+    return (Splice){at, at, buffer_finish(&lines, style->arena)};
+}
+
+/* On a line of its own, if the last one has that. */
+static Splice append_in_flow(const Style *style, const Marked *collection, const char *added)
+{
+    size_t count = collection->children.count;
+    if (!count)
+        return (Splice){collection->end - 1, collection->end - 1, added};
+    const Marked *last = collection->children.items[count - 1];
+    size_t start = collection->children.items[count - (collection->kind == MARKED_MAPPING ? 2 : 1)]->start,
+           lead = start;
+    while (lead && strchr(" \t", style->text[lead - 1]))
+        lead--;
+    const char *gap = lead && style->text[lead - 1] == '\n'
+                          ? arena_format(style->arena, "%s%.*s", line_break_near(style->text, start),
+                                         (int)(start - lead), style->text + lead)
+                          : " ";
+    return (Splice){last->end, last->end, arena_format(style->arena, ",%s%s", gap, added)};
+}
+
+/* A block of the spec goes beside its like, and not below a screenful of values. */
+static size_t neighbour_index(const Marked *mapping, const char *key)
+{
+    static const char *const neighbours[] = {"install", "timeout", "interval"};
+    size_t count = mapping->children.count;
+    for (size_t i = 0; i < COUNT_OF(neighbours) && is_one_of(key, "install upgrade"); i++)
+        if (marked_key_index(mapping, neighbours[i]) < count)
+            return marked_key_index(mapping, neighbours[i]);
+    return count - 2;
+}
+
+static Splice add_member(const Style *style, const Marked *mapping, Words keys, const char *value)
+{
+    if (mapping->style)
+        return append_in_flow(style, mapping, flow_member(style, keys, value));
+    Marked *const *neighbour = mapping->children.items + neighbour_index(mapping, keys.items[0]);
+    size_t column = neighbour[0]->column;
+    return insert_block(style, end_of_block(style->text, neighbour[1]->end, column), column, keys, value);
+}
+
+/* Its anchor, its tag and its quotes stay. */
+static Splice replace_scalar(const Style *style, const Marked *node, Words keys, const char *value)
+{
+    const char *text = style->text, *written = flow_value(style, keys, value);
+    size_t start = node->start;
+    while (start < node->end && (text[start] == '&' || text[start] == '!')) {
+        start += strcspn(text + start, " \t\r\n");
+        start += strspn(text + start, " \t\r\n");
+    }
+    if (start >= node->end)
+        return (Splice){node->end, node->end, arena_format(style->arena, " %s", written)};
+    if (!keys.count && is_text(value) && (node->style == '"' || node->style == '\''))
+        written = arena_format(style->arena, "%c%s%c", node->style, value, node->style);
+    return (Splice){start, node->end, written};
+}
+
+static Splice remove_member(const Style *style, const Marked *mapping, size_t index)
+{
+    Marked *const *children = mapping->children.items;
+    size_t start = children[index]->start, end = children[index + 1]->end;
+    if (mapping->children.count == 2)
+        return (Splice){0};
+    if (mapping->style)
+        return index ? (Splice){children[index - 1]->end, end, ""} : (Splice){start, children[2]->start, ""};
+    start -= children[index]->column;
+    if (strspn(style->text + start, " ") != children[index]->column || start < 2)
+        return (Splice){0};
+    return (Splice){start - (style->text[start - 2] == '\r' ? 2 : 1), end_of_line(style->text, end), ""};
+}
+
+/* The mapping that a merge key takes this key from, or NULL. */
+static const Marked *merged_owner(const Marked *mapping, const char *key, size_t depth)
+{
+    enum { DEEPEST_MERGE = 8 };
+    if (marked_member(mapping, key))
+        return mapping;
+    const Marked *merged = depth < DEEPEST_MERGE ? marked_member(mapping, "<<") : NULL, *owner = NULL;
+    if (merged && merged->kind == MARKED_MAPPING)
+        return merged_owner(merged, key, depth + 1);
+    for (size_t i = 0; merged && !owner && i < merged->children.count; i++)
+        owner = merged_owner(marked_resolved(merged->children.items[i]), key, depth + 1);
+    return owner;
+}
+
+static Splice set_in(Style style, const Marked *mapping, Words keys, const char *value)
+{
+    static const Splice unchanged = {0, 0, ""};
+    const Marked *owner = merged_owner(mapping, keys.items[0], 0);
+    if (owner && keys.count == 1 && value && equal(marked_text(owner, keys.items[0]), value))
+        return unchanged;
+    /* A key of its own would hide all else that a merged block holds. */
+    if (owner && (keys.count > 1 || !value))
+        mapping = owner;
+    take_style_of(&style, mapping);
+    size_t index = marked_key_index(mapping, keys.items[0]);
+    if (index == mapping->children.count)
+        return value ? add_member(&style, mapping, keys, value) : unchanged;
+    const Marked *key = mapping->children.items[index], *node = mapping->children.items[index + 1];
+    keys = later_keys(keys);
+    if (keys.count && marked_resolved(node)->kind == MARKED_MAPPING)
+        return set_in(style, marked_resolved(node), keys, value);
+    if (!value)
+        return keys.count ? unchanged : remove_member(&style, mapping, index);
+    if (node->children.count)
+        return (Splice){0};
+    if (keys.count && !mapping->style && node->start == node->end)
+        return insert_block(&style, end_of_block(style.text, node->end, key->column),
+                            key->column + style.indent_step, keys, value);
+    return replace_scalar(&style, node, keys, value);
+}
+
+static Style style_of(Arena *arena, const MarkedText *marked)
+{
+    size_t step = 0;
+    EACH (document, marked->documents)
+        step = step ? step : indent_step(document->root);
+    return (Style){.arena = arena, .text = marked->text, .indent_step = step ? step : 2};
+}
+
+Splice splice_setting(Arena *arena, const MarkedText *marked, const Marked *mapping, Words keys,
+                      const char *value)
+{
+    return set_in(style_of(arena, marked), mapping, keys, value);
+}
+
+Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *operations, const char *path)
+{
+    Style style = style_of(arena, marked);
+    const Marked *last = operations->children.items[operations->children.count - 1];
+    take_style_of(&style, last);
+    const char *flow =
+        arena_format(arena, "{%s: %s, %s: %s}", flow_word(&style, "op"), flow_word(&style, "add"),
+                     flow_word(&style, "path"), flow_word(&style, path));
+    if (operations->style)
+        return append_in_flow(&style, operations, flow);
+    size_t at = end_of_block(style.text, last->end, operations->column);
+    const char *line_break = line_break_near(style.text, at);
+    int dash = (int)operations->column, gap = (int)GREATER(last->column, operations->column + 2) - dash;
+    const char *block = arena_format(arena, "op: add%s%*spath: %s", line_break, dash + gap, "", path);
+    return (Splice){
+        at, at,
+        arena_format(arena, "%s%*s%-*s%s", line_break, dash, "", gap, "-", last->style ? flow : block)};
+}
+
+static size_t line_end(const MarkedText *marked, size_t line)
+{
+    return end_of_line(marked->text, marked->line_starts.items[LESSER(line, marked->line_starts.count) - 1]);
+}
+
+/* Only the lines that differ are written again. */
+static Splice splice_literal(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
+{
+    TextLines before = lines_of(arena, scalar->value), later = lines_of(arena, text);
+    size_t same = 0, same_at_end = 0, first = 0;
+    while (same < LESSER(before.count, later.count) &&
+           lines_read_alike(before.items[same], later.items[same]))
+        same++;
+    while (same + same_at_end < LESSER(before.count, later.count) &&
+           lines_read_alike(before.items[before.count - 1 - same_at_end],
+                            later.items[later.count - 1 - same_at_end]))
+        same_at_end++;
+    while (*before.items[first].start == '\n')
+        first++;
+    size_t indent = line_end(marked, scalar->line + first + 1) -
+                    marked->line_starts.items[scalar->line + first] -
+                    strcspn(before.items[first].start, "\n");
+    size_t start = line_end(marked, scalar->line + same);
+    Buffer lines = {0};
+    for (size_t i = same; i < later.count - same_at_end; i++) {
+        int length = (int)strcspn(later.items[i].start, "\n");
+        buffer_format(&lines, "%s%*s%.*s", line_break_near(marked->text, start), length ? (int)indent : 0, "",
+                      length, later.items[i].start);
+    }
+    return (Splice){start, line_end(marked, scalar->line + before.count - same_at_end),
+                    buffer_finish(&lines, arena)};
+}
+
+Splice splice_patch_text(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
+{
+    if (scalar->style == '|')
+        return splice_literal(arena, marked, scalar, text);
+    if (scalar->line != scalar->last_line || marked->text[scalar->start] != scalar->style)
+        return (Splice){0};
+    if (scalar->style == '"')
+        return (Splice){scalar->start, scalar->end,
+                        arena_text(arena, cJSON_PrintUnformatted(cJSON_CreateString(text)))};
+    if (strchr(text, '\n'))
+        return (Splice){0};
+    Buffer quoted = {0};
+    for (const char *c = text; *c; c++)
+        buffer_add(&quoted, *c == '\'' ? "''" : c, *c == '\'' ? 2 : 1);
+    return (Splice){scalar->start + 1, scalar->end - 1, buffer_finish(&quoted, arena)};
+}
+
+const char *spliced(Arena *arena, const char *text, Splice splice)
+{
+    return splice.text
+               ? arena_format(arena, "%.*s%s%s", (int)splice.start, text, splice.text, text + splice.end)
+               : NULL;
+}

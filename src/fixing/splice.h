@@ -1,0 +1,24 @@
+/* Changes one setting of a YAML text, and no other byte. */
+#ifndef REMGUARD_SPLICE_H
+#define REMGUARD_SPLICE_H
+
+#include "marked.h"
+
+/* What a change puts in place of some bytes. With no text, it can't be made. */
+typedef struct {
+    size_t start, end;
+    const char *text;
+} Splice;
+
+/* Sets the value below these keys, making the mappings on the way, in the style of those around them. A NULL
+ * value removes the last key. */
+Splice splice_setting(Arena *arena, const MarkedText *marked, const Marked *mapping, Words keys,
+                      const char *value);
+/* Appends an `add` without its value to a JSON patch. */
+Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *operations, const char *path);
+/* Gives a scalar that holds a patch its new text. */
+Splice splice_patch_text(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text);
+/* NULL if it can't be made. */
+const char *spliced(Arena *arena, const char *text, Splice splice);
+
+#endif

@@ -1,0 +1,138 @@
+#include "verify.h"
+
+static const char *text_of(const cJSON *node)
+{
+    return node ? cJSON_PrintUnformatted(node) : "null";
+}
+
+static bool differs(const cJSON *before, const cJSON *later, const char *path, const Words *settings);
+
+static bool member_differs(const cJSON *before, const cJSON *later, const char *path, const char *key,
+                           const Words *settings)
+{
+    return differs(tree_member(before, key), tree_member(later, key),
+                   arena_format(tree_arena(), "%s%s%s", path, *path ? "." : "", key), settings);
+}
+
+/* Anywhere but in these settings. */
+static bool differs(const cJSON *before, const cJSON *later, const char *path, const Words *settings)
+{
+    bool leads_to_one = false;
+    EACH (setting, *settings)
+        leads_to_one |= !*path || (after(*setting, path) && *after(*setting, path) == '.');
+    if (words_contain(settings, path))
+        return false;
+    if (!leads_to_one || !cJSON_IsObject(later))
+        return !equal(text_of(before), text_of(later));
+    EACH_CHILD (member, later)
+        if (member_differs(before, later, path, member->string, settings))
+            return true;
+    EACH_CHILD (member, cJSON_IsObject(before) ? before : NULL)
+        if (!tree_member(later, member->string) &&
+            member_differs(before, later, path, member->string, settings))
+            return true;
+    return false;
+}
+
+static void blame(FixPlan *plan, const char *why)
+{
+    plan->is_blamed = true;
+    plan->why_not = why;
+}
+
+/* Those that edit a place that this release is made from. */
+static void blame_for_change(Fixing *fixing, const LintRelease *node)
+{
+    Arena *arena = fixing->memory;
+    const Release *release = node->release;
+    for (size_t i = 0; i <= release->origins.count && node->owned; i++) {
+        Site site = site_at(fixing, i ? release->origins.items[i - 1].place : release->place);
+        EACH (plan, fixing->plans)
+            EACH (placed, plan->edits)
+                if (plan->is_tried && !plan->is_blamed && is_same_site(placed->site, site))
+                    blame(
+                        plan,
+                        plan->finding->node == node
+                            ? arena_format(
+                                  arena,
+                                  "an edit of %s would change more of it than the fix, as through an anchor",
+                                  site.file->name)
+                            : arena_format(arena, "an edit of %s would also change %s%s%s", site.file->name,
+                                           node->key, node->cluster->name ? " in " : "",
+                                           node->cluster->name ? node->cluster->name : ""));
+    }
+}
+
+/* The findings of each release, which stand together. */
+static Map index_findings(Arena *arena, const LintFindings *found)
+{
+    Map first = {0};
+    EACH (finding, found->findings)
+        if (finding == found->findings.items || finding[-1].node != finding->node)
+            map_put(&first, arena_format(arena, "%p", (const void *)finding->node), finding);
+    return first;
+}
+
+typedef LIST_OF(const Finding) Findings;
+
+static Findings findings_of(const Map *index, const LintFindings *found, const LintRelease *node)
+{
+    Findings own = {map_get(index, arena_format(tree_arena(), "%p", (const void *)node)), 0, 0};
+    while (own.items && own.items + own.count < found->findings.items + found->findings.count &&
+           own.items[own.count].node == node)
+        own.count++;
+    return own;
+}
+
+static bool has_rule(Findings findings, const Rule *rule)
+{
+    EACH (finding, findings)
+        if (finding->rule == rule)
+            return true;
+    return false;
+}
+
+static bool verify_release(Fixing *fixing, const LintRelease *before, Findings had, const LintRelease *later,
+                           Findings has)
+{
+    Words settings = {0};
+    bool ok = true;
+    EACH (finding, had) {
+        FixPlan *plan = (FixPlan *)fixing_plan_for(fixing, finding);
+        if (!plan)
+            continue;
+        EACH (edit, plan->fix->edits)
+            if (!edit->is_unchanged)
+                PUSH_IN(tree_arena(), settings, edit->setting);
+        bool remains = has_rule(has, finding->rule);
+        EACH (left, has)
+            remains |= left->advice.fix.edits.count && !has_rule(had, left->rule);
+        if (plan->is_tried && remains)
+            blame(plan, "a later patch would undo the edit");
+        ok &= !(plan->is_tried && remains);
+    }
+    if (!differs(before->release->whole_spec, later->release->whole_spec, "", &settings))
+        return ok;
+    blame_for_change(fixing, before);
+    return false;
+}
+
+bool verify_edits(Fixing *fixing, Linted later)
+{
+    const Linted *before = &fixing->before;
+    if (!later.set || later.set->nodes.count != before->set->nodes.count)
+        return false;
+    Map had = index_findings(fixing->memory, before->found),
+        has = index_findings(fixing->memory, later.found);
+    bool ok = later.others == before->others;
+    for (size_t i = 0; i < later.set->nodes.count; i++) {
+        const LintRelease *a = before->set->nodes.items[i], *b = later.set->nodes.items[i];
+        ArenaMark mark = arena_mark(tree_arena());
+        ok &= equal(a->key, b->key) && verify_release(fixing, a, findings_of(&had, before->found, a), b,
+                                                      findings_of(&has, later.found, b));
+        arena_rewind(tree_arena(), mark);
+    }
+    map_free(&had);
+    map_free(&has);
+    return ok;
+}

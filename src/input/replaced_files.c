@@ -1,0 +1,28 @@
+/* Lets lint build a repository with edits that are not written yet. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "remguard/input.h"
+#include "remguard/map.h"
+
+static Map replacements;
+
+void file_read_from(const char *real, const char *replacement)
+{
+    if (replacement)
+        map_put(&replacements, real, (void *)replacement);
+    else if (map_get(&replacements, real))
+        map_remove(&replacements, real);
+    if (!replacements.count) {
+        map_free(&replacements);
+        replacements = (Map){0};
+    }
+}
+
+const char *file_to_read(const char *path)
+{
+    char real[PATH_MAX];
+    const char *replacement =
+        replacements.count && realpath(path, real) ? map_get(&replacements, real) : NULL;
+    return replacement ? replacement : path;
+}

@@ -1,0 +1,98 @@
+/* What --fix mended and at what cost, and how to mend the rest by hand. */
+#include "remguard/lint_report.h"
+
+enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
+
+static void print_mended(const Screen *screen, const Fixing *fixing, bool is_written)
+{
+    Arena *arena = fixing->memory;
+    Words files = {0}, costs = {0};
+    size_t releases = 0;
+    const LintRelease *last = NULL;
+    EACH (plan, fixing->plans) {
+        if (plan->placing == NOWHERE)
+            continue;
+        releases += plan->finding->node != last;
+        last = plan->finding->node;
+        words_add_once(arena, &costs, plan->fix->cost);
+    }
+    EACH (file, fixing->files)
+        if ((*file)->text != (*file)->original)
+            PUSH_IN(arena, files, (*file)->name);
+    if (!files.count) {
+        say_line(screen, BOLD, "Nothing to change%s.", fixing->plans.count ? " that can be edited here" : "");
+        return;
+    }
+    say_line(screen, BOLD, "%s %zu release%s by changing %s.", is_written ? "Mended" : "This mends", releases,
+             plural((int64_t)releases), words_prose(arena, &files, MOST_NAMED));
+    EACH (cost, costs)
+        say_line(screen, PLAIN, "  cost: %s", *cost);
+}
+
+/* A change of a child in the cluster won't last, but its parent can patch it. */
+static Words patch_on_parent(Arena *arena, const LintRelease *child, const Words *yaml)
+{
+    const char *text =
+        arena_format(arena,
+                     "spec:\n  postRenderers:\n    - kustomize:\n        patches:\n"
+                     "          - target: {kind: HelmRelease, name: \"%s\"}\n            patch: |\n"
+                     "              apiVersion: " HELM_GROUP "/v2\n              kind: HelmRelease\n"
+                     "              metadata: {name: any}\n              %s",
+                     child->release->name, words_join(arena, yaml, "\n              "));
+    return words_split(arena, text, "\n");
+}
+
+static bool is_told_with(Arena *arena, const FixPlan *plan, const FixPlan *first)
+{
+    Words own = fix_settings(arena, plan->fix), others = fix_settings(arena, first->fix);
+    const Place *a = &plan->finding->place, *b = &first->finding->place;
+    return plan->placing == NOWHERE && !plan->finding->node->last_parent &&
+           !first->finding->node->last_parent && a->line == b->line && equal(a->file, b->file) &&
+           equal(words_join(arena, &own, "\n"), words_join(arena, &others, "\n"));
+}
+
+static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *plan, const Words *names)
+{
+    const LintRelease *node = plan->finding->node, *parent = node->owned ? NULL : node->last_parent;
+    Place place = plan->finding->place, of_parent = parent ? parent->release->place : (Place){0};
+    Words yaml = fix_yaml(arena, plan->fix, false);
+    say(screen, YELLOW, "not mended");
+    say_line(screen, PLAIN, " (%s): %s", words_prose(arena, names, MOST_NAMED), plan->why_not);
+    if (parent) {
+        say_line(screen, PLAIN, "  Change the chart, or add this to its parent %s at %s:%zu:", parent->key,
+                 of_parent.file, of_parent.line);
+        yaml = patch_on_parent(arena, node, &yaml);
+    } else {
+        say_line(screen, PLAIN, "  Add this by hand at %s:%zu:", place.file, place.line);
+    }
+    EACH (line, yaml)
+        say_line(screen, GREEN, "  %s", *line);
+}
+
+void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose)
+{
+    Arena *arena = fixing->memory;
+    print_mended(screen, fixing, is_written);
+    bool *told = ARENA_NEW(arena, bool, fixing->plans.count);
+    Words rest = {0};
+    size_t shown = 0;
+    for (size_t i = 0; i < fixing->plans.count; i++) {
+        const FixPlan *plan = &fixing->plans.items[i];
+        if (plan->placing != NOWHERE || told[i])
+            continue;
+        if (!verbose && shown++ >= MOST_SHOWN) {
+            words_add_once(arena, &rest, plan->finding->node->key);
+            continue;
+        }
+        Words names = {0};
+        for (size_t n = i; n < fixing->plans.count; n++)
+            if (n == i || (!told[n] && (told[n] = is_told_with(arena, &fixing->plans.items[n], plan))))
+                words_add_once(arena, &names, fixing->plans.items[n].finding->node->key);
+        print_by_hand(screen, arena, plan, &names);
+    }
+    if (rest.count) {
+        say(screen, YELLOW, "not mended");
+        say_line(screen, PLAIN, " (%s): --verbose says why, and what to add",
+                 words_prose(arena, &rest, MOST_NAMED));
+    }
+}

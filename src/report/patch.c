@@ -1,0 +1,75 @@
+/* The edits of --fix as a patch that git apply takes. It holds the files' own bytes, so nothing is escaped.
+ */
+#include "remguard/lint_report.h"
+
+enum { CONTEXT_LINES = 3 };
+
+static void print_lines(FILE *out, char sign, const TextLines *lines, size_t from, size_t to)
+{
+    for (; from < to; from++) {
+        TextLine line = lines->items[from];
+        fprintf(out, "%c%.*s%s", sign, (int)line.length, line.start,
+                line.start[line.length - 1] == '\n' ? "" : "\n\\ No newline at end of file\n");
+    }
+}
+
+/* Those whose context would touch are printed as one. */
+static const Hunk *print_hunks(FILE *out, const LineDiff *diff, const Hunk *first)
+{
+    const Hunk *last = first, *end = diff->hunks.items + diff->hunks.count;
+    while (last + 1 < end && last[1].before <= last->before + last->removed + 2 * (size_t)CONTEXT_LINES)
+        last++;
+    size_t lead = LESSER(first->before, CONTEXT_LINES), next = first->before - lead;
+    size_t tail = LESSER(diff->before.count - last->before - last->removed, CONTEXT_LINES);
+    fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n", next + 1, last->before + last->removed + tail - next,
+            first->later - lead + 1, last->later + last->added + tail + lead - first->later);
+    for (const Hunk *hunk = first; hunk <= last; hunk++) {
+        print_lines(out, ' ', &diff->before, next, hunk->before);
+        next = hunk->before + hunk->removed;
+        print_lines(out, '-', &diff->before, hunk->before, next);
+        print_lines(out, '+', &diff->later, hunk->later, hunk->later + hunk->added);
+    }
+    print_lines(out, ' ', &diff->before, next, next + tail);
+    return last + 1;
+}
+
+/* As git writes a name that has unusual bytes in it. */
+static const char *quoted_name(Arena *arena, const char *side, const char *name)
+{
+    Buffer text = {0};
+    bool is_plain = true;
+    for (const char *c = name; *c; c++) {
+        bool is_usual = *c >= ' ' && *c < 0x7f && *c != '"' && *c != '\\';
+        buffer_format(&text, is_usual ? "%c" : "\\%03o", (unsigned char)*c);
+        is_plain &= is_usual && *c != ' ';
+    }
+    return arena_format(arena, is_plain ? "%s/%s" : "\"%s/%s\"", side, buffer_finish(&text, arena));
+}
+
+/* From the top of its git repository, or else from the working directory, or else from the given folder. */
+static const char *name_in_patch(const Fixing *fixing, const EditedFile *file)
+{
+    Arena *arena = fixing->memory;
+    const char *top = checkout_open(arena, path_folder(arena, file->real))->git_root;
+    top = top ? top : path_real(arena, ".");
+    EACH (tree, fixing->trees)
+        top = top && path_below(file->real, top) ? top : *tree;
+    return path_below(file->real, top);
+}
+
+void lint_report_patch(const Screen *screen, const LintReport *report)
+{
+    FILE *out = screen->file;
+    const Fixing *fixing = report->fixing;
+    Arena *arena = fixing->memory;
+    EACH (file, fixing->files) {
+        if ((*file)->text == (*file)->original)
+            continue;
+        const char *name = name_in_patch(fixing, *file), *a = quoted_name(arena, "a", name),
+                   *b = quoted_name(arena, "b", name);
+        fprintf(out, "diff --git %s %s\n--- %s\n+++ %s\n", a, b, a, b);
+        LineDiff diff = line_diff(arena, (*file)->original, (*file)->text);
+        for (const Hunk *hunk = diff.hunks.items; hunk < diff.hunks.items + diff.hunks.count;)
+            hunk = print_hunks(out, &diff, hunk);
+    }
+}

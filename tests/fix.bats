@@ -1,0 +1,255 @@
+#!/usr/bin/env bats
+# lint --fix and --diff.
+
+load helpers
+load repository
+
+setup() {
+    require kubectl helm yq git
+    new_repository
+}
+
+commit() {
+    git add --all && git commit --quiet --message change
+}
+
+changed_files() {
+    git status --porcelain | cut -c 4- | xargs
+}
+
+# The lines that were added and removed.
+changed_lines() {
+    git diff --unified=0 | grep '^[-+]' | grep -v '^+++\|^---'
+}
+
+# fixes STATUS [FLAG...]: the patch of --diff is what --fix writes, and a second run changes nothing.
+fixes() {
+    commit
+    run --separate-stderr "$REMGUARD" lint -f . "${@:2}" --diff
+    same "$status $(changed_files)" '1 '
+    local patch=$output fixed
+    guard "$1" lint -f . --fix "${@:2}"
+    fixed=$(git diff)
+    "$REMGUARD" lint -f . --fix "${@:2}" >/dev/null || true
+    same "$(git diff)" "$fixed"
+    git checkout --quiet .
+    [ -z "$patch" ] || git apply <<<"$patch"
+    same "$(git diff)" "$fixed"
+}
+
+# A cluster whose root gives this patch to the releases of every Kustomization.
+root_patch() {
+    flux_kustomization apps ./apps | put tree/apps.yaml
+    { flux_kustomization root ./tree && cat <<END; } | put clusters/prod/root.yaml
+  patches:
+    - target: {kind: Kustomization}
+      patch: |-
+        apiVersion: kustomize.toolkit.fluxcd.io/v1
+        kind: Kustomization
+        metadata: {name: any}
+        spec:
+          patches:
+            - target: {kind: HelmRelease}
+              patch: |-
+                apiVersion: helm.toolkit.fluxcd.io/v2
+                kind: HelmRelease
+                metadata: {name: any}
+                spec:
+                  install:
+                    remediation:
+                      retries: 3 # enough
+END
+    helm_release apps/a | put apps/a.yaml
+    helm_release apps/b "${1-}" | put apps/b.yaml
+}
+
+@test "releases in random styles change only in the meant fields and bytes" {
+    require python3
+    "$ROOT/tests/fix_styles.py" "$REMGUARD" retry retry
+    "$ROOT/tests/fix_styles.py" "$REMGUARD" keep keep-rollback --seeds 120 180
+}
+
+@test "one root patch is edited in place of every release" {
+    require flux
+    root_patch
+    guard 1 lint -f .
+    has "$output" 'One change mends all 2: see it with --diff, make it with --fix.'
+    fixes 0
+    has "$output" 'Mended 2 releases by changing clusters/prod/root.yaml.' 'cost: a failed upgrade is then no longer rolled back'
+    same "$(changed_lines)" <<'END'
++                    strategy:
++                      name: RetryOnFailure
++                      retryInterval: 1m
++                  upgrade:
++                    strategy:
++                      name: RetryOnFailure
++                      retryInterval: 1m
+END
+    same "$(flux_build clusters/prod/root.yaml | grep -c 'name: RetryOnFailure')" 6
+    git checkout --quiet .
+    guard 0 lint -f . --fix=keep-rollback
+    same "$(changed_lines)" $'-                      retries: 3 # enough\n+                      retries: 0 # enough'
+}
+
+@test "a root patch is left alone where it would change a release that has no finding" {
+    root_patch
+    fixes 0 --ignore apps/b
+    same "$(changed_files)" apps/a.yaml
+    git checkout --quiet .
+    guard 1 lint -f . --fix=keep-rollback --ignore apps/b
+    same "$(changed_files)" ''
+    has "$output" 'not mended (apps/a): an edit of clusters/prod/root.yaml would also change apps/b in clusters/prod' \
+        "Add this by hand at $(line_of clusters/prod/root.yaml retries):" 'retries: 0'
+}
+
+@test "a release's own retryInterval is not overridden" {
+    root_patch 'install: {strategy: {name: RetryOnFailure, retryInterval: 9m}}, upgrade: {strategy: {name: RetryOnFailure}}'
+    fixes 0
+    same "$(changed_files)" clusters/prod/root.yaml
+    lacks "$(changed_lines)" retryInterval
+}
+
+@test "a shared base is edited only if that is right for every cluster" {
+    local cluster
+    helm_release apps/a "$RETRIES" | put base/a.yaml
+    put base/kustomization.yaml 'resources: [a.yaml]'
+    for cluster in prod stage; do
+        flux_kustomization apps ./overlays/$cluster | put clusters/$cluster/apps.yaml
+        put overlays/$cluster/kustomization.yaml 'resources: [../../base]'
+    done
+    fixes 0
+    same "$(changed_files)" base/a.yaml
+    git checkout --quiet .
+    echo 'patches: [{target: {kind: HelmRelease}, patch: "[{op: remove, path: /spec/install}]"}]' >>overlays/stage/kustomization.yaml
+    fixes 1
+    same "$(changed_files)" ''
+    has "$output" 'an edit of base/a.yaml would also change apps/a in clusters/stage'
+}
+
+@test "a component's JSON patch gets the operations that each release can take" {
+    one_cluster 'components: [../component]'
+    put component/kustomization.yaml <<'END'
+kind: Component
+apiVersion: kustomize.config.k8s.io/v1alpha1
+patches:
+- target: {kind: HelmRelease}
+  patch: |
+    - op: add
+      path: /spec/install
+      value:
+        remediation: {retries: 3}
+END
+    helm_release apps/a 'upgrade: {force: true}' | put apps/a.yaml
+    fixes 0
+    has "$(changed_lines)" $'+    - op: add\n+      path: /spec/upgrade/strategy\n+      value:\n+        name: RetryOnFailure'
+    git checkout --quiet .
+    helm_release apps/b | put apps/b.yaml
+    fixes 0
+    has "$(cat apps/a.yaml)" 'force: true'
+    guard 0 lint -f . -o json
+    same "$(field '[.judged[].upgrade.strategy] | join(" ")')" 'RetryOnFailure RetryOnFailure'
+}
+
+@test "an anchor is edited where that is right, and refused where it reaches further" {
+    { helm_release apps/a && echo '  install: &policy {remediation: {retries: 3}}' && echo '  upgrade: *policy'; } >a.yaml
+    fixes 0
+    same "$(changed_lines | tail -n 1)" '+  install: &policy {remediation: {retries: 3}, strategy: {name: RetryOnFailure, retryInterval: 1m}}'
+    git checkout --quiet .
+    guard 1 lint -f . --fix=keep-rollback
+    has "$output" 'not mended (apps/a): an edit of a.yaml would change more of it than the fix'
+    echo '  values: {copy: *policy}' >>a.yaml
+    fixes 1
+    same "$(changed_files)" ''
+}
+
+@test "an edit that breaks a build is found, and the others are made" {
+    one_cluster
+    local name
+    for name in a b c; do
+        helm_release apps/$name "$RETRIES" | put apps/$name.yaml
+    done
+    put apps/kustomization.yaml 'resources: [a.yaml, b.yaml, c.yaml]
+patches: [{target: {name: b}, patch: "[{op: test, path: /spec/install, value: {remediation: {retries: 3}}}]"}]'
+    fixes 1
+    same "$(changed_files)" 'apps/a.yaml apps/c.yaml'
+    has "$output" 'not mended (apps/b): the edit would break a build'
+}
+
+@test "time-outs and never-reinstalled are mended, and a child is left with a patch for its parent" {
+    one_cluster
+    helm_release apps/child "timeout: 20m, $RETRIES" | chart charts/parent
+    helm_release apps/parent "$(chart_at charts/parent), upgrade: {remediation: {retries: 1}}" | put apps/parent.yaml
+    helm_release apps/kept "$RETRIES, uninstall: {keepHistory: true}" | put apps/kept.yaml
+    fixes 0 --disable install-uninstalls
+    same "$(yq '.spec.install.replace' apps/kept.yaml) $(yq '.spec.install.timeout + " " + .spec.upgrade.timeout' apps/parent.yaml)" 'true 1h29m 23m'
+    guard 1 lint -f . --fix
+    same "$(changed_files)" 'apps/kept.yaml apps/parent.yaml'
+    has "$output" "not mended (apps/child): it comes from a chart's template" 'add this to its parent apps/parent at apps/parent.yaml:2:'
+    sed -n '/add this to its parent/,/^[^ ]/s/^  \(spec:\|  .*\)/\1/p' <<<"$output" >../by-hand.yaml
+    yq -i '. * load("../by-hand.yaml")' apps/parent.yaml
+    guard 0 lint -f .
+}
+
+@test "modes stay, and neither a SOPS file nor a file outside the folder is written" {
+    helm_release apps/a "$RETRIES" | put apps/a.yaml
+    { helm_release apps/b "$RETRIES" && echo 'sops: {mac: abc}'; } | put apps/b.yaml
+    helm_release apps/c "$RETRIES" | put outside/c.yaml
+    ln -s ../outside/c.yaml apps/c.yaml
+    chmod 640 apps/a.yaml
+    commit
+    ln apps/a.yaml ../hard-link
+    guard 1 lint -f apps --fix
+    same "$(changed_files) $(stat -c %a apps/a.yaml)" 'apps/a.yaml 640'
+    has "$output" 'apps/b.yaml is encrypted with SOPS' 'c.yaml lies outside the given folder'
+    lacks "$(cat ../hard-link)" RetryOnFailure
+    guard 1 lint -f apps/c.yaml --fix
+    same "$(changed_files)" apps/a.yaml
+}
+
+@test "nothing is mended from a pipe, or while a build fails" {
+    helm_release apps/a "$RETRIES" | put apps/a.yaml
+    INPUT=apps/a.yaml refused 'need files or folders, and not standard input' lint --fix
+    refused '--fix takes retry|keep-rollback' lint -f . --fix=all
+    one_cluster && flux_kustomization other ./other | put clusters/prod/other.yaml
+    put other/kustomization.yaml 'resources: [missing.yaml]'
+    commit
+    refused 'nothing is mended' lint -f . --fix
+    same "$(changed_files)" ''
+}
+
+@test "SARIF's fix is the same edit" {
+    require python3
+    root_patch
+    commit
+    guard 1 lint -f . -o sarif
+    same "$(changed_files)" ''
+    field '.runs[0].results[0].fixes[0].artifactChanges[0]' | python3 -c '
+import json, sys
+change = json.load(sys.stdin)
+lines = open(change["artifactLocation"]["uri"]).readlines()
+for each in reversed(change["replacements"]):
+    region = each["deletedRegion"]
+    lines[region["startLine"] - 1 : region["endLine"] - 1] = each["insertedContent"]["text"]
+print("".join(lines), end="")' >../from-sarif.yaml
+    guard 0 lint -f . --fix -o json
+    same "$(field '.findings | length')" 0
+    cmp ../from-sarif.yaml clusters/prod/root.yaml
+}
+
+@test "the hooks run under the real pre-commit" {
+    require pre-commit
+    export PRE_COMMIT_HOME=$BATS_TEST_TMPDIR/pre-commit
+    git init --quiet ../hooks && cp "$ROOT/.pre-commit-hooks.yaml" ../hooks/ && (cd ../hooks && commit)
+    one_cluster
+    helm_release apps/a "$RETRIES" | put apps/a.yaml
+    helm_release apps/b | put apps/b.yaml
+    put .pre-commit-config.yaml "repos: [{repo: ../hooks, rev: $(git -C ../hooks rev-parse HEAD), hooks: [{id: remguard-changes}]}]"
+    commit
+    run -1 pre-commit try-repo ../hooks remguard --all-files
+    has "$output" '[install-uninstalls]'
+    pre-commit install
+    echo '# a comment' >>apps/a.yaml && commit
+    git rm --quiet apps/b.yaml
+    run -1 git commit --message removal
+    has "$output" 'apps/b: its HelmRelease is removed'
+}
