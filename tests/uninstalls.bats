@@ -113,7 +113,7 @@ END
         case ${folder##*/} in
         renamed | loss-by-*-name | loss-by-*-namespace) same "$others" target-changed ;;
         recreated | deletion-stuck | loss-by-deletion) same "$others" deleted ;;
-        parent-teardown) same "$others" parent-teardown ;;
+        parent-teardown | parent-gone) same "$others" parent-teardown ;;
         *uninstalled-by-hand) same "$others" unknown ;;
         *) same "$folder $others" "$folder " ;;
         esac
@@ -176,4 +176,13 @@ END
     use_recording parent-teardown
     guard 2 check child -f helmreleases.json --strict -o json
     same "$(blind_spots)" 'ancestor-teardown no-events'
+}
+
+@test "children go with a parent that stalls as its teardown ends" {
+    use_recording v1.5.5/parent-gone
+    guard 1 check grandchild -f watch.jsonl
+    has "$output" 'grandchild (child of child): deleted at 20:54:22 UTC by the teardown of parent'
+    edit helmreleases.json '(.items[].status.conditions[] | select(.type == "Stalled")).lastTransitionTime = "2026-12-25T20:54:26Z"'
+    guard 1 check -f helmreleases.json -f events.json
+    has "$output" 'deleted with it: parent-gone/child'
 }

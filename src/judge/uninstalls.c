@@ -58,6 +58,11 @@ static bool is_failure(const Observation *observation)
     return message_is_failed_attempt(&observation->message);
 }
 
+static bool is_attempt(const Observation *observation)
+{
+    return observation->message.topic == ABOUT_ATTEMPT && observation->message.action != ACTION_NONE;
+}
+
 typedef struct {
     const Observation *observation; /* NULL if there is none */
     Time time;
@@ -121,6 +126,15 @@ static void set_last_outcome(ReleaseResult *result, Topic topic)
             progress.failure ? OUTCOME_FAILED : OUTCOME_RUNNING;
 }
 
+/* That the release has failed is said again while a teardown runs and as it ends, so the first word counts.
+ */
+static Time failure_before(const ReleaseResult *result, Time teardown, Time previous)
+{
+    Time attempt = last_until(result, is_attempt, teardown).time;
+    Occurrence failure = find_within(result, is_failure, (Span){GREATER(attempt, previous), teardown}, true);
+    return failure.observation ? failure.time : last_until(result, is_failure, teardown).time;
+}
+
 static void add_teardowns(ReleaseResult *result, Scope scope)
 {
     Times times = {0};
@@ -130,8 +144,9 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
     set_last_outcome(result, ABOUT_TEARDOWN);
     for (size_t i = first_dated; i < all->count; i++) {
         Time time = all->items[i].time, success = first_from(result, is_success, next_second(time)).time;
-        all->items[i].window =
-            (Span){last_until(result, is_failure, time).time, success ? success + CLOCK_SLACK : INT64_MAX};
+        Time failure =
+            failure_before(result, time, i > first_dated ? next_second(all->items[i - 1].time) : 0);
+        all->items[i].window = (Span){failure, success ? success + CLOCK_SLACK : INT64_MAX};
     }
     /* Those that a repeating Event doesn't date lie between its first and last time. */
     for (size_t i = 0; i < first_dated && all->count > first_dated + 1; i++)

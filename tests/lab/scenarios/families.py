@@ -63,3 +63,18 @@ def parent_teardown(scene: Scene) -> None:
     scene.wait_ready("parent")
     scene.wait_ready("child")
     scene.take_picture()
+
+
+@scenario()
+def parent_gone(scene: Scene) -> None:
+    """A parent is torn down and stays away."""
+    scene.fail(1, "parent")
+    grandchild = scene.manifest("grandchild", timeout="2m")
+    scene.create(
+        "parent",
+        timeout="15s",
+        install=retries(0, remediateLastFailure=True),
+        values={"children": [scene.manifest("child", timeout="2m", values={"children": [grandchild]})]},
+    )
+    scene.wait_stalled("parent")
+    scene.take_picture()
