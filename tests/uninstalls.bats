@@ -186,3 +186,18 @@ END
     guard 1 check -f helmreleases.json -f events.json
     has "$output" 'deleted with it: parent-gone/child'
 }
+
+@test "the spec names the field that changed before the next install has ended" {
+    local change text
+    while read -r change text; do
+        use_recording "v1.5.5/loss-by-$change"
+        sed -i '/Helm uninstall succeeded/q' watch.jsonl
+        guard 0 check -f watch.jsonl
+        has "$output" "because $text changed"
+    done <<'END'
+release-name releaseName
+target-namespace targetNamespace
+storage-namespace storageNamespace
+chart-name its chart's name
+END
+}

@@ -35,6 +35,11 @@ typedef enum {
     CAUSE_NAME_IN_USE,
 } Cause;
 
+/* Which Helm release it is. A change of any of these uninstalls it. "" is not known. */
+typedef struct {
+    const char *storage_namespace, *namespace, *name, *chart;
+} ReleaseTarget;
+
 /* What helm-controller uninstalls a release for, if it changes. In the order in which it compares them. */
 typedef enum {
     TARGET_UNTOLD,
@@ -67,9 +72,8 @@ Message message_of_log_line(const char *text);
 const char *message_error(const Message *message);
 /* What a time-out was waiting for, each as "Deployment/web". */
 Words message_awaited_resources(Arena *arena, const Message *message);
-/* What differs between the releases that two messages name. They don't name the storage namespace, so that
- * is the answer if nothing else differs. */
-Target message_compare_targets(const Message *before, const Message *later);
+/* The release that it names, if any. No message names the storage namespace. */
+ReleaseTarget message_target(Arena *arena, const Message *message);
 
 static inline bool message_is_remediation(const Message *message)
 {

@@ -41,11 +41,6 @@ typedef struct {
     bool can_retry;              /* its API version, and for lint its controller, has RetryOnFailure */
 } Spec;
 
-/* Which Helm release it is. A change of any of these uninstalls it. "" is not known. */
-typedef struct {
-    const char *storage_namespace, *namespace, *name, *chart;
-} ReleaseTarget;
-
 typedef struct {
     const char *type, *reason;
     Message message;

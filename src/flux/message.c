@@ -196,33 +196,18 @@ Message message_of_log_line(const char *text)
     return message;
 }
 
-typedef struct {
-    char namespace[64], name[64], chart[256];
-} NamedTarget;
-
 /* "... for release apps/web.v3 with chart web@1.0.0". A failed install has no version. */
-static bool read_target(const Message *message, NamedTarget *target)
+ReleaseTarget message_target(Arena *arena, const Message *message)
 {
+    char namespace[64], name[64], chart[256];
     const char *start = strstr(message->text, " for release ");
-    if (!start || sscanf(start, " for release %63[^/]/%63s with chart %255[^@]", target->namespace,
-                         target->name, target->chart) != 3)
-        return false;
-    char *dot = strrchr(target->name, '.');
+    if (!start || sscanf(start, " for release %63[^/]/%63s with chart %255[^@]", namespace, name, chart) != 3)
+        return (ReleaseTarget){"", "", "", ""};
+    char *dot = strrchr(name, '.');
     if (dot && dot[1] == 'v' && dot[2] && !dot[2 + strspn(dot + 2, "0123456789")])
         *dot = '\0';
-    return true;
-}
-
-Target message_compare_targets(const Message *before, const Message *later)
-{
-    NamedTarget a, b;
-    if (!read_target(before, &a) || !read_target(later, &b))
-        return TARGET_UNTOLD;
-    if (!equal(a.namespace, b.namespace))
-        return TARGET_NAMESPACE;
-    if (!equal(a.name, b.name))
-        return TARGET_RELEASE_NAME;
-    return equal(a.chart, b.chart) ? TARGET_STORAGE_NAMESPACE : TARGET_CHART_NAME;
+    return (ReleaseTarget){"", arena_text(arena, namespace), arena_text(arena, name),
+                           arena_text(arena, chart)};
 }
 
 /* The list reads "[Deployment/apps/web status: 'InProgress', ...]". */

@@ -153,16 +153,27 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
         all->items[i].window = (Span){all->items[first_dated].time, all->items[all->count - 1].time};
 }
 
-static Target compare_with_next_install(const ReleaseResult *result, Time time)
+/* Until an install has ended, the spec shows what it will be. */
+static ReleaseTarget next_target(ReleaseResult *result, Time time)
 {
-    const Observation *before = last_until(result, is_named_uninstall, time + CLOCK_SLACK).observation,
-                      *later = first_from(result, is_named_install, next_second(time)).observation;
-    if (!before || !later || before->count > 2)
+    const Observation *install = first_from(result, is_named_install, next_second(time)).observation;
+    if (install)
+        return message_target(&result->memory, &install->message);
+    return result->release ? release_target(&result->memory, result->release, result->history->namespace)
+                           : (ReleaseTarget){"", "", "", ""};
+}
+
+static Target compare_with_next_install(ReleaseResult *result, Time time)
+{
+    const Observation *uninstall = last_until(result, is_named_uninstall, time + CLOCK_SLACK).observation;
+    if (!uninstall || uninstall->count > 2)
         return TARGET_UNTOLD;
-    Target target = message_compare_targets(&before->message, &later->message);
-    /* It may also have been changed back before anything was installed. */
+    ReleaseTarget before = message_target(&result->memory, &uninstall->message),
+                  later = next_target(result, time);
+    Target target = target_difference(&before, &later);
+    /* If nothing else differs, it may also have been changed back before anything was installed. */
     bool sets_storage = result->release && *result->release->spec.storage_namespace;
-    return target == TARGET_STORAGE_NAMESPACE && !sets_storage ? TARGET_UNTOLD : target;
+    return !target && sets_storage && *before.chart && *later.chart ? TARGET_STORAGE_NAMESPACE : target;
 }
 
 /* An instance outlives a change of target, and not a deletion. */
