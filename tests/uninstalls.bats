@@ -201,3 +201,18 @@ storage-namespace storageNamespace
 chart-name its chart's name
 END
 }
+
+@test "a child that outlived a failed teardown, and went when its parent was deleted, is no finding" {
+    use_recording v1.5.5/parent-gone
+    edit watch.jsonl 'select(.object.kind == "HelmRelease") | .object |= (
+        if .metadata.name == "parent" then
+            (.status.conditions[]? | select(.type == "Remediated")) += {status: "False", reason: "UninstallFailed"}
+            | if any(.status.conditions[]?; .type == "Stalled") then .metadata.deletionTimestamp = $time else . end
+        elif .metadata.deletionTimestamp then
+            (.metadata.deletionTimestamp, .status.conditions[].lastTransitionTime) = $time
+        else . end)' \
+        -c --arg time 2026-12-25T20:55:00Z
+    guard 0 check child -f watch.jsonl
+    guard 1 check parent -f watch.jsonl
+    lacks "$output" 'deleted with it'
+}

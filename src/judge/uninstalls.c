@@ -148,6 +148,11 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
             failure_before(result, time, i > first_dated ? next_second(all->items[i - 1].time) : 0);
         all->items[i].window = (Span){failure, success ? success + CLOCK_SLACK : INT64_MAX};
     }
+    /* What a teardown failed to delete goes later with the HelmRelease. */
+    Uninstall *last = &all->items[all->count - 1];
+    Time asked = result->release ? result->release->deletion_asked : 0;
+    if (asked && last->outcome == OUTCOME_FAILED)
+        last->window.to = LESSER(last->window.to, asked - 1);
     /* Those that a repeating Event doesn't date lie between its first and last time. */
     for (size_t i = 0; i < first_dated && all->count > first_dated + 1; i++)
         all->items[i].window = (Span){all->items[first_dated].time, all->items[all->count - 1].time};
