@@ -216,3 +216,16 @@ END
     guard 1 check parent -f watch.jsonl
     lacks "$output" 'deleted with it'
 }
+
+@test "a release whose next install failed is not called installed again" {
+    use_recording renamed
+    local failure='Helm install failed for release renamed/other with chart app@1.0.0: execution error'
+    edit helmreleases.json '.items[].status |= (del(.history)
+        | .conditions[] += {status: "False", reason: "InstallFailed", message: $failure})' --arg failure "$failure"
+    edit events.json '(.items[] | select(.message | startswith("Helm install succeeded for release renamed/other")))
+        += {reason: "InstallFailed", message: $failure}' --arg failure "$failure"
+    guard 1 check -f helmreleases.json -f events.json --fail-on reinstall
+    has "$output" 'because releaseName changed, and the next install failed'
+    guard 0 explain app -f helmreleases.json -f events.json
+    lacks "$output" 'installed again'
+}

@@ -51,6 +51,8 @@ const char *phrase_remediation_error(const ReleaseResult *result);
 const char *phrase_uninstall_reason(Arena *arena, const Uninstall *uninstall);
 /* "uninstalled at 11:20:07 UTC because releaseName changed", or with no time if `now` is 0. */
 const char *phrase_uninstall(Arena *arena, const Uninstall *uninstall, Time now);
+/* ", and installed again", or "", for an item of `result->uninstalls`. */
+const char *phrase_reinstall(const ReleaseResult *result, const Uninstall *uninstall);
 /* Whether a line is due for it, beside what the verdicts say. A suite's clean-up gets none. */
 bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria);
 /* The name's uninstalls that are news, in one line; NULL if there are none. */

@@ -8,16 +8,16 @@
 /* Those that are not in the first line already. */
 static void print_uninstalls(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    Uninstalls others = {0};
+    LIST_OF(const Uninstall *) others = {0};
     EACH (uninstall, result->uninstalls)
         if (uninstall->of != result || uninstall->reason != UNINSTALL_REMEDIATION)
-            PUSH_IN(report->memory, others, *uninstall);
+            PUSH_IN(report->memory, others, uninstall);
     others.count = others.count == 1 && phrase_headline(report, result) ? 0 : others.count;
     for (size_t i = 0; i < others.count; i++)
         if (!is_elided(screen, i, others.count))
-            say_line(screen, others.items[i].ancestor ? RED : YELLOW, "  %s%s",
-                     phrase_uninstall(report->memory, &others.items[i], report->now),
-                     others.items[i].reinstalled ? ", and installed again" : "");
+            say_line(screen, others.items[i]->ancestor ? RED : YELLOW, "  %s%s",
+                     phrase_uninstall(report->memory, others.items[i], report->now),
+                     phrase_reinstall(result, others.items[i]));
     const ReleaseResult *ancestor = result_suspected_ancestor(result);
     if (ancestor)
         say_line(screen, RED, "  probably deleted by the teardown of %s, and then made anew",

@@ -43,6 +43,17 @@ const char *phrase_uninstall(Arena *arena, const Uninstall *uninstall, Time now)
     return describe(arena, uninstall, "", now);
 }
 
+const char *phrase_reinstall(const ReleaseResult *result, const Uninstall *uninstall)
+{
+    if (!uninstall->reinstalled)
+        return "";
+    const Condition *released = result->gone ? NULL : release_condition(result->release, "Released");
+    bool is_last = uninstall == &result->uninstalls.items[result->uninstalls.count - 1];
+    return is_last && released && equal(released->reason, "InstallFailed") && !result->left_installed
+               ? ", and the next install failed"
+               : ", and installed again";
+}
+
 bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria)
 {
     switch (uninstall->reason) {
@@ -80,7 +91,7 @@ const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
                  report->now);
     if (by_ancestor)
         return arena_format(arena, "%s, %s now", text, state_name(result->state));
-    return last->reinstalled ? arena_format(arena, "%s, and installed again", text) : text;
+    return arena_format(arena, "%s%s", text, phrase_reinstall(result, last));
 }
 
 const char *phrase_headline(const Report *report, const ReleaseResult *result)
