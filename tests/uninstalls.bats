@@ -229,3 +229,13 @@ END
     guard 0 explain app -f helmreleases.json -f events.json
     lacks "$output" 'installed again'
 }
+
+@test "a child that was deleted and came back has a blind spot if its parent was not read" {
+    use_recording parent-teardown
+    edit helmreleases.json '.items |= map(select(.metadata.name == "child"))'
+    edit events.json '.items |= map(select(.involvedObject.name == "child"))'
+    guard 2 check -f helmreleases.json -f events.json --strict -o json
+    same "$(blind_spots)" ancestor-missing
+    edit helmreleases.json '.items[].metadata.annotations["helm.sh/resource-policy"] = "keep"'
+    guard 0 check -f helmreleases.json -f events.json --strict
+}

@@ -171,6 +171,9 @@ FamilyTree family_tree(Arena *arena, const Assessment *assessment);
 /* The ancestor whose teardown came before this release was created, if the evidence can't show whether that
  * deleted an earlier one of its name. Otherwise NULL. */
 const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result);
+/* If it was deleted and came back: the name of an ancestor that was not read, whose teardown that may have
+ * been. Otherwise NULL. */
+const char *result_unread_ancestor(const ReleaseResult *result);
 
 typedef struct {
     enum { WAIT_OVER, WAIT_GOES_ON, WAIT_HOPELESS } state;

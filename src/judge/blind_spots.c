@@ -124,6 +124,13 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
                          "%s was torn down, which probably deleted an earlier release of this name; add "
                          "the controller's log with --logs",
                          ancestor->history->key));
+    const char *unread = result_unread_ancestor(result);
+    if (unread)
+        add(arena, result, "ancestor-missing",
+            arena_format(arena,
+                         "%s could not be seen, so its teardown may be what deleted this release; "
+                         "include its namespace",
+                         unread));
     if (criteria->selection.no_children)
         return;
     if (coverage->namespaces_forbidden)

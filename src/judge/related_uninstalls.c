@@ -188,3 +188,18 @@ const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result)
             return ascent.at;
     return NULL;
 }
+
+const char *result_unread_ancestor(const ReleaseResult *result)
+{
+    bool came_back = false;
+    EACH (uninstall, result->uninstalls)
+        came_back |= uninstall->reason == UNINSTALL_DELETED && uninstall->reinstalled;
+    if (!came_back)
+        return NULL;
+    Ascent ascent = {result, result, 0};
+    const ReleaseResult *top = result;
+    while (ascend(&ascent))
+        top = ascent.at;
+    /* The walk is left at a release that is kept, or within a cycle. */
+    return ascent.at ? NULL : top->parent_key;
+}
