@@ -239,3 +239,16 @@ END
     edit helmreleases.json '.items[].metadata.annotations["helm.sh/resource-policy"] = "keep"'
     guard 0 check -f helmreleases.json -f events.json --strict
 }
+
+@test "a chain of 20,000 deleted children takes no time for each pair" {
+    cd "$BATS_TEST_TMPDIR"
+    jq -nc 'range(20000) as $n | {name: "c\($n)", namespace: "a"} as $name
+        | {apiVersion: "helm.toolkit.fluxcd.io/v2", kind: "HelmRelease", spec: {}, metadata: ($name + {uid: "new\($n)",
+            creationTimestamp: "2026-01-01T00:01:00Z",
+            labels: {"helm.toolkit.fluxcd.io/name": "c\($n - 1)", "helm.toolkit.fluxcd.io/namespace": "a"}})},
+          {apiVersion: "v1", kind: "Event", metadata: $name, reason: "UninstallSucceeded",
+            message: "Helm uninstall succeeded", lastTimestamp: "2026-01-01T00:00:00Z",
+            involvedObject: ($name + {kind: "HelmRelease", uid: "old\($n)"})}' >chain.json
+    (ulimit -t 5 && "$REMGUARD" list -f chain.json >list.txt)
+    same "$(wc -l <list.txt)" 20001
+}

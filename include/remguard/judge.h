@@ -58,6 +58,13 @@ typedef struct {
 } Uninstall;
 typedef LIST_OF(Uninstall) Uninstalls;
 
+/* Of the ancestors that can delete a release, which are those up to the first that Helm keeps. */
+typedef struct {
+    const struct ReleaseResult *torn_down; /* the nearest under whose name there was a teardown, or NULL */
+    const char *unread;                    /* the name of one that was not read, or NULL */
+    bool is_traced;
+} Ancestry;
+
 typedef struct HistoryResults HistoryResults;
 
 /* One instance of a release, judged. Counts are lower bounds. */
@@ -93,6 +100,7 @@ typedef struct ReleaseResult {
     struct ReleaseResult *parent, *predecessor;
     LIST_OF(struct ReleaseResult *) children;
     Words unseen_children;
+    Ancestry ancestry;
     bool selected, stays_selected;
     bool stands_for_name;      /* it is the latest selected instance */
     Uninstalls uninstalls;     /* its own and, if it stands for its name, those of earlier instances */

@@ -1,7 +1,46 @@
 /* What other releases show of an uninstall: that its name was installed again, and whose teardown it was. */
+#include <stdlib.h>
+
 #include "stages.h"
 
-/* Walks up a family, and stops where it would go round or where Helm keeps a release. */
+static bool is_kept(const ReleaseResult *result)
+{
+    /* Events have no annotations, so an instance that only they tell of takes those of the latest. */
+    const ReleaseResults *namesakes = &result->namesakes->by_age;
+    const Release *release =
+        result->release ? result->release : namesakes->items[namesakes->count - 1]->release;
+    return release && release->kept;
+}
+
+static Ancestry ancestry_by_parent(const ReleaseResult *result)
+{
+    const ReleaseResult *parent = result->parent;
+    if (is_kept(result))
+        return (Ancestry){.is_traced = true};
+    if (!parent)
+        return (Ancestry){.unread = result->parent_key, .is_traced = true};
+    return (Ancestry){parent->namesakes->any_torn_down ? parent : parent->ancestry.torn_down,
+                      parent->ancestry.unread, true};
+}
+
+/* Each result is visited once, as a chain may be thousands deep. */
+static void trace_ancestries(const ReleaseResults *all)
+{
+    ReleaseResults path = {0};
+    EACH (result, *all) {
+        for (ReleaseResult *at = *result; at && !at->ancestry.is_traced; at = at->parent) {
+            at->ancestry.is_traced = true;
+            PUSH(path, at);
+        }
+        while (path.count) {
+            ReleaseResult *at = path.items[--path.count];
+            at->ancestry = ancestry_by_parent(at);
+        }
+    }
+    free(path.items);
+}
+
+/* Walks up the ancestors that were torn down, and stops where it would go round. */
 typedef struct {
     const ReleaseResult *at, *behind; /* `behind` follows at half the pace, and is met only in a cycle */
     size_t steps;
@@ -9,15 +48,9 @@ typedef struct {
 
 static bool ascend(Ascent *ascent)
 {
-    /* Events have no annotations, so an instance that only they tell of takes those of the latest. */
-    const ReleaseResults *namesakes = &ascent->at->namesakes->by_age;
-    const Release *release =
-        ascent->at->release ? ascent->at->release : namesakes->items[namesakes->count - 1]->release;
-    if (release && release->kept)
-        return false;
     if (ascent->steps++ % 2)
-        ascent->behind = ascent->behind->parent;
-    ascent->at = ascent->at->parent;
+        ascent->behind = ascent->behind->ancestry.torn_down;
+    ascent->at = ascent->at->ancestry.torn_down;
     return ascent->at && ascent->at != ascent->behind;
 }
 
@@ -154,8 +187,14 @@ static void relate_one_name(Arena *arena, const ReleaseResults *by_age)
 
 void relate_uninstalls(Assessment *assessment)
 {
-    EACH (result, assessment->all)
+    EACH (results, assessment->histories)
+        (*results)->any_torn_down = false;
+    EACH (result, assessment->all) {
         (*result)->deleted_descendants = (Words){0};
+        (*result)->ancestry = (Ancestry){0};
+        (*result)->namesakes->any_torn_down |= (*result)->teardowns != 0;
+    }
+    trace_ancestries(&assessment->all);
     EACH (results, assessment->histories)
         relate_one_name(&assessment->memory, &(*results)->by_age);
 }
@@ -191,15 +230,8 @@ const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result)
 
 const char *result_unread_ancestor(const ReleaseResult *result)
 {
-    bool came_back = false;
     EACH (uninstall, result->uninstalls)
-        came_back |= uninstall->reason == UNINSTALL_DELETED && uninstall->reinstalled;
-    if (!came_back)
-        return NULL;
-    Ascent ascent = {result, result, 0};
-    const ReleaseResult *top = result;
-    while (ascend(&ascent))
-        top = ascent.at;
-    /* The walk is left at a release that is kept, or within a cycle. */
-    return ascent.at ? NULL : top->parent_key;
+        if (uninstall->reason == UNINSTALL_DELETED && uninstall->reinstalled)
+            return result->ancestry.unread;
+    return NULL;
 }

@@ -18,7 +18,7 @@ struct HistoryResults {
     ReleaseResult *logged_only; /* for log lines that are older than all known instances */
     ReleaseResults by_age;      /* those that are in use */
     size_t without_object;      /* how many at its start only Events or a log tell of */
-    bool any_selected;
+    bool any_selected, any_torn_down;
 };
 
 /* What --since lets count. */
