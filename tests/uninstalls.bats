@@ -252,3 +252,14 @@ END
     (ulimit -t 5 && "$REMGUARD" list -f chain.json >list.txt)
     same "$(wc -l <list.txt)" 20001
 }
+
+@test "the log's word of an uninstall counts for nothing where a teardown had left nothing" {
+    use_recording v1.5.5/parent-gone
+    jq -nc '{ts: "2026-12-25T20:54:30.000Z", controller: "helmrelease", namespace: "parent-gone", name: "parent",
+        msg: "release target configuration changed (release name): running uninstall for current release"}' >>controller.log
+    guard 1 check -f helmreleases.json -f controller.log -o json
+    same "$(uninstalls parent | cut -d' ' -f2)" remediation
+    edit helmreleases.json '(.items[].status.conditions[] | select(.type == "Remediated")) += {status: "False", reason: "UninstallFailed"}'
+    guard 1 check -f helmreleases.json -f controller.log -o json
+    has "$(uninstalls parent)" target-changed
+}

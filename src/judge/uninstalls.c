@@ -135,6 +135,32 @@ static Time failure_before(const ReleaseResult *result, Time teardown, Time prev
     return failure.observation ? failure.time : last_until(result, is_failure, teardown).time;
 }
 
+static bool is_logged_teardown(const Observation *observation)
+{
+    return observation->message.topic == ABOUT_TEARDOWN && observation->source == SOURCE_LOG;
+}
+
+static bool is_finished_teardown(const Observation *observation)
+{
+    return observation->message.topic == ABOUT_TEARDOWN && observation->message.outcome == OUTCOME_SUCCEEDED;
+}
+
+/* The log tells of an uninstall even where the teardown at `time` has left nothing to uninstall. */
+static void drop_idle_uninstalls(ReleaseResult *result, Time time)
+{
+    Time begun = last_until(result, is_logged_teardown, next_second(time)).time;
+    Time ended = begun ? first_from(result, is_finished_teardown, begun - begun % SECOND).time : 0;
+    if (!ended)
+        return;
+    Time attempt = first_from(result, is_attempt, begun).time;
+    size_t kept = 0;
+    EACH (observation, result->observations)
+        if (!is_logged_uninstall(observation) || observation->last < GREATER(begun, ended) ||
+            (attempt && observation->last > attempt))
+            result->observations.items[kept++] = *observation;
+    result->observations.count = kept;
+}
+
 static void add_teardowns(ReleaseResult *result, Scope scope)
 {
     Times times = {0};
@@ -147,6 +173,7 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
         Time failure =
             failure_before(result, time, i > first_dated ? next_second(all->items[i - 1].time) : 0);
         all->items[i].window = (Span){failure, success ? success + CLOCK_SLACK : INT64_MAX};
+        drop_idle_uninstalls(result, time);
     }
     /* What a teardown failed to delete goes later with the HelmRelease. */
     Uninstall *last = &all->items[all->count - 1];
