@@ -263,3 +263,11 @@ END
     guard 1 check -f helmreleases.json -f controller.log -o json
     has "$(uninstalls parent)" target-changed
 }
+
+@test "more uninstalls than a report lists are not told as that many" {
+    use_recording recreated
+    jq -nc 'range(600) as $n | {ts: (1798100000 + 10 * $n | todate), controller: "helmrelease", namespace: "recreated", name: "app",
+        msg: ["running \u0027install\u0027 action", "uninstalled Helm release for deleted resource"][$n % 2]}' >controller.log
+    guard 0 check -f helmreleases.json -f controller.log
+    has "$output" 'uninstalled at least 200 times'
+}

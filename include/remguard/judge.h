@@ -57,6 +57,7 @@ typedef struct {
     Span window; /* of a teardown: from the failure before it to the next success; empty if not known */
 } Uninstall;
 typedef LIST_OF(Uninstall) Uninstalls;
+enum { MOST_UNINSTALLS_LISTED = 200 }; /* for each instance and reason */
 
 /* Of the ancestors that can delete a release, which are those up to the first that Helm keeps. */
 typedef struct {

@@ -3,8 +3,6 @@
 
 #include "stages.h"
 
-enum { MOST_LISTED = 200 };
-
 const char *uninstall_reason_name(UninstallReason reason)
 {
     static const char *const names[UNINSTALL_REASON_COUNT] = {"unknown", "deleted", "target-changed",
@@ -103,7 +101,7 @@ static Time next_second(Time time)
 static size_t add_uninstalls(ReleaseResult *result, UninstallReason reason, int64_t total, Times times)
 {
     result->uninstall_totals[reason] = total;
-    size_t listed = (size_t)LESSER(total, MOST_LISTED), dated = LESSER(times.count, listed);
+    size_t listed = (size_t)LESSER(total, MOST_UNINSTALLS_LISTED), dated = LESSER(times.count, listed);
     for (size_t i = 0; i < listed; i++) {
         Time time = listed - i <= dated ? times.items[times.count - (listed - i)] : 0;
         Time guess = dated ? times.items[times.count - dated] : result->created;
@@ -253,7 +251,7 @@ static void add_deliberate(ReleaseResult *result, Scope scope)
 static int64_t count_fresh_installs(const ReleaseResult *result, Scope scope)
 {
     int64_t count = 0;
-    for (Time from = scope.since; count < MOST_LISTED; count++) {
+    for (Time from = scope.since; count < MOST_UNINSTALLS_LISTED; count++) {
         Occurrence present = first_from(result, shows_presence, from);
         from = present.observation ? first_from(result, is_install, present.time + SAME_MOMENT).time : 0;
         if (!from)

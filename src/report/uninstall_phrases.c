@@ -86,9 +86,10 @@ const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
     }
     if (!last || !result->stands_for_name)
         return NULL;
-    const char *text =
-        describe(arena, last, count > 1 ? arena_format(arena, " %s, last", phrase_times(arena, count)) : "",
-                 report->now);
+    const char *bound = count >= MOST_UNINSTALLS_LISTED ? " at least" : "";
+    const char *which =
+        count > 1 ? arena_format(arena, "%s %s, last", bound, phrase_times(arena, count)) : "";
+    const char *text = describe(arena, last, which, report->now);
     if (by_ancestor)
         return arena_format(arena, "%s, %s now", text, state_name(result->state));
     return arena_format(arena, "%s%s", text, phrase_reinstall(result, last));
