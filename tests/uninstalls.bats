@@ -271,3 +271,11 @@ END
     guard 0 check -f helmreleases.json -f controller.log
     has "$output" 'uninstalled at least 200 times'
 }
+
+@test "--since keeps the cause of a teardown whose Event began to repeat before it" {
+    use_recording parent-teardown
+    edit events.json '(.items[] | select(.message | startswith("Helm uninstall remediation")))
+        += {firstTimestamp: "2026-12-25T11:28:40Z", count: 2}'
+    guard 1 check parent -f helmreleases.json -f events.json --since 2026-12-25T11:28:50Z
+    has "$output" 'cause: install timed out'
+}

@@ -48,23 +48,26 @@ const char *result_latest_cause(Arena *arena, const ReleaseResult *result)
     return latest ? result_describe_failure(arena, result, latest) : NULL;
 }
 
-/* Of the verdict's kind; 0 if none is dated. */
-static Time first_remediation(const ReleaseResult *result)
+/* Of the verdict's kind; 0 if none is dated. A repeating Event may have begun before --since. */
+static Time first_remediation(const ReleaseResult *result, Time since)
 {
-    EACH (observation, result->observations)
+    Time first = 0;
+    EACH (observation, result->observations) {
+        Time time = observation->first < since ? observation->last : observation->first;
         if (result->verdict >= VERDICT_ROLLBACK && observation_verdict(observation) == result->verdict &&
-            observation_is_dated(observation))
-            return observation->first;
-    return 0;
+            observation_is_dated(observation) && (!first || time < first))
+            first = time;
+    }
+    return first;
 }
 
-void find_causes(ReleaseResult *result)
+void find_causes(ReleaseResult *result, Scope scope)
 {
     Arena *arena = &result->memory;
     /* A condition may be dated a moment after the log line that follows from it. */
     const Duration slack = SECOND;
     const Observation *first = NULL, *trigger = NULL;
-    const Time remediated = first_remediation(result);
+    const Time remediated = first_remediation(result, scope.since);
     EACH (observation, result->observations) {
         if (!names_a_cause(observation))
             continue;

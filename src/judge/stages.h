@@ -49,7 +49,7 @@ void count_earlier(const Observations *observations, EvidenceSource source, Scop
                    Time until, EarlierCounts *earlier);
 
 Progress find_progress(const ReleaseResult *result, Topic topic);
-void find_causes(ReleaseResult *result);
+void find_causes(ReleaseResult *result, Scope scope);
 /* Compares the status with the Events among the prepared observations. */
 void find_missing_events(ReleaseResult *result);
 Time find_events_gone_until(const Assessment *assessment, const Coverage *coverage);

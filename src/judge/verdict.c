@@ -164,7 +164,7 @@ void judge_result(ReleaseResult *result, Scope scope)
     result->confirmed = is_confirmed(result);
     result->last_teardown = find_progress(result, ABOUT_TEARDOWN);
     result->last_rollback = find_progress(result, ABOUT_ROLLBACK);
-    find_causes(result);
+    find_causes(result, scope);
 }
 
 int64_t result_count(const ReleaseResult *result, Verdict verdict)
