@@ -89,8 +89,10 @@ static void print_policy(const Screen *screen, const Spec *spec)
 
 static const char *outlook(Arena *arena, const ReleaseResult *result)
 {
-    const Condition *ready = result->gone ? NULL : release_condition(result->release, "Ready");
-    const Condition *stalled = result->gone ? NULL : release_condition(result->release, "Stalled");
+    if (result->gone || !result->release)
+        return "No: the release was deleted.";
+    const Condition *ready = release_condition(result->release, "Ready");
+    const Condition *stalled = release_condition(result->release, "Stalled");
     const char *news = ready ? arena_format(arena, " (%s)", ready->message.text) : "";
     switch (result->state) {
     case STATE_READY:
@@ -112,11 +114,10 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
     case STATE_SUSPENDED:
         return "No: the release is suspended.";
     case STATE_DELETING:
-        return arena_format(arena, "It is deleting the release%s.", news);
     case STATE_DELETED:
         break;
     }
-    return "No: the release was deleted.";
+    return arena_format(arena, "It is deleting the release%s.", news);
 }
 
 static void print_descendants(const Screen *screen, const Report *report, const ReleaseResult *result)

@@ -14,7 +14,7 @@ def _change_target(scene: Scene, **change: object) -> None:
     placed["metadata"]["namespace"] = scene.namespace
     scene.create(values={"children": [placed, claim("unplaced")]})
     scene.wait_ready()
-    scene.change(suspend=True, **change)
+    scene.change("app", suspend=True, **change)
     scene.take_picture("waiting")
     with scene.on_purpose():
         scene.change(suspend=False)
@@ -24,7 +24,7 @@ def _change_target(scene: Scene, **change: object) -> None:
 
 
 def _fail_an_upgrade(scene: Scene, objects: list[Json], added: list[Json], **spec: object) -> None:
-    scene.create(values={"children": objects}, **spec)
+    scene.create("app", values={"children": objects}, **spec)
     scene.wait_ready()
     scene.fail(1, tag="b")
     scene.change(values={"tag": "b", "children": objects + added})
