@@ -94,3 +94,10 @@ END
     same "$(grep -c 'Policy in force' <<<"$output")" 1
     has "$output" 'What each uninstall probably deleted'
 }
+
+@test "the feature gate is not mentioned for an API that has no strategies" {
+    use_recording teardown-once
+    edit helmreleases.json '.items[].apiVersion = "helm.toolkit.fluxcd.io/v2beta2"'
+    guard 0 explain app -f helmreleases.json
+    lacks "$output" RetryOnFailure
+}

@@ -82,7 +82,7 @@ static void print_policy(const Screen *screen, const Spec *spec)
     }
     say_line(screen, PLAIN, "  an uninstall %s the chart's delete hooks",
              spec->delete_hooks_disabled ? "skips" : "runs");
-    if (!spec->install.strategy_given || !spec->upgrade.strategy_given)
+    if (spec->can_retry && (!spec->install.strategy_given || !spec->upgrade.strategy_given))
         say_line(screen, DIM,
                  "  the controller's feature gate DefaultToRetryOnFailure would change a default strategy");
 }
