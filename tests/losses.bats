@@ -70,7 +70,7 @@ END
     done <<'END'
 deletion|each uninstall|PersistentVolumeClaim/data
 release-name|each uninstall|PersistentVolumeClaim/data
-retry|each retry|PersistentVolumeClaim/hook is a pre-upgrade hook
+retry|each retry|PersistentVolumeClaim/hook is an install and upgrade hook
 rollback-hook|each rollback|Job/victim deletes volumes
 cleanup|cleanupOnFail|PersistentVolumeClaim/added
 END

@@ -56,6 +56,15 @@ static Loss loss_of_object(const cJSON *object, const char *kind)
     return (Loss){.text = is_one_of(kind, "StatefulSet PersistentVolume") ? "" : NULL};
 }
 
+static const char *hook_loss_text(HookEvents events)
+{
+    bool is_of_both = events.occasions & AT_INSTALL_HOOKS && events.occasions & AT_UPGRADE_HOOKS;
+    return arena_format(
+        tree_arena(),
+        "is %s %s hook, which Helm deletes and makes anew each time, whatever its resource-policy",
+        is_of_both ? "an" : "a", is_of_both ? "install and upgrade" : events.event);
+}
+
 static void note_object(Chart *chart, const cJSON *object, const char *label, HookEvents events, bool kept)
 {
     Arena *arena = &chart->memory;
@@ -66,11 +75,7 @@ static void note_object(Chart *chart, const cJSON *object, const char *label, Ho
     if (!loss.text || !loss.occasions)
         return;
     loss.object = arena_text(arena, label);
-    loss.text = events.is_hook ? arena_format(arena,
-                                              "%s is a %s hook, which Helm deletes and makes anew each time, "
-                                              "whatever its resource-policy",
-                                              label, events.event)
-                               : arena_format(arena, "%s %s", label, loss.text);
+    loss.text = arena_format(arena, "%s %s", label, events.is_hook ? hook_loss_text(events) : loss.text);
     if (loss.group) {
         loss.group = arena_text(arena, loss.group);
         loss.kind = arena_text(arena, kind);
