@@ -120,7 +120,7 @@ END
     fixes 0
     same "$(changed_files)" base/a.yaml
     git checkout --quiet .
-    echo 'patches: [{target: {kind: HelmRelease}, patch: "[{op: remove, path: /spec/install}]"}]' >>overlays/stage/kustomization.yaml
+    echo 'patches: [{target: {kind: HelmRelease}, patch: "- {op: remove, path: /spec/install}"}]' >>overlays/stage/kustomization.yaml
     fixes 1
     same "$(changed_files)" ''
     has "$output" 'an edit of base/a.yaml would also change apps/a in clusters/stage'
@@ -156,7 +156,7 @@ END
     same "$(changed_lines | tail -n 1)" '+  install: &policy {remediation: {retries: 3}, strategy: {name: RetryOnFailure, retryInterval: 1m}}'
     git checkout --quiet .
     guard 1 lint -f . --fix=keep-rollback
-    has "$output" 'not mended (apps/a): an edit of a.yaml would change more of it than the fix'
+    has "$output" 'not mended (apps/a): an edit of ./a.yaml would change more of it than the fix'
     echo '  values: {copy: *policy}' >>a.yaml
     fixes 1
     same "$(changed_files)" ''
@@ -169,7 +169,7 @@ END
         helm_release apps/$name "$RETRIES" | put apps/$name.yaml
     done
     put apps/kustomization.yaml 'resources: [a.yaml, b.yaml, c.yaml]
-patches: [{target: {name: b}, patch: "[{op: test, path: /spec/install, value: {remediation: {retries: 3}}}]"}]'
+patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {remediation: {retries: 3}}}"}]'
     fixes 1
     same "$(changed_files)" 'apps/a.yaml apps/c.yaml'
     has "$output" 'not mended (apps/b): the edit would break a build'

@@ -24,6 +24,7 @@ class Writer:
         self.random = random
         self.step = " " * random.choice([2, 2, 3, 4])
         self.flow_chance = random.choice([0, 0, 0.3, 0.7])
+        self.json_chance = 0.1
         self.pad = random.choice(["", " "])
 
     def scalar(self, value: object) -> str:
@@ -68,7 +69,7 @@ class Writer:
         return [*lines, f"{indent}{key}: {self.flow(value)}{self.comment()}"]
 
     def text(self, value: Json | list[Json]) -> str:
-        if self.random.random() < 0.1:
+        if self.random.random() < self.json_chance:
             return json.dumps(value, indent=self.random.choice([None, 2])) + "\n"
         return "\n".join(self.block(value)).lstrip("\n") + "\n"
 
@@ -110,8 +111,11 @@ def write_case(folder: Path, seed: int) -> None:
     else:
         patch["patch"] = writer.text(operations if site == "operations" else {**head, "spec": policy})
         kustomization["patches"] = [patch]
-    writer.save(folder / "release.yaml", {**head, "spec": spec})
     writer.save(folder / "kustomization.yaml", kustomization)
+    # kustomize itself fails where it merges comments into flow style.
+    if site in ("patch", "file"):
+        writer.flow_chance = writer.json_chance = 0
+    writer.save(folder / "release.yaml", {**head, "spec": spec})
 
 
 def built(top: Path) -> dict[str, Json]:

@@ -166,6 +166,24 @@ END
     has "$output" 'torn down once'
 }
 
+# readme_block FIRST_LINE: a block of code from that line on, for this test's release.
+readme_block() {
+    sed -n "/^$1/,/^\`\`\`/p" "$ROOT/README.md" | sed '$d; s/tenant-test/teardown-once/g; s/kubernetes-test/app/'
+}
+
+@test "the README's lines for the shim and for bats find the teardown" {
+    readme_block '+eval' | cut -c 2- >suite
+    run -1 sh suite </dev/null
+    has "$output" 'torn down once'
+    sed -i s/teardown-once/retry-install/ suite
+    run -0 sh suite </dev/null
+    { echo 'clean_up() { touch "$BATS_TEST_DIRNAME/cleaned"; }' && readme_block '# bats'; } >suite.bats
+    run -1 env -i PATH="${PATH#"$BATS_LIBEXEC":}" KUBECONFIG="$KUBECONFIG" KUBECACHEDIR="$KUBECACHEDIR" bats suite.bats </dev/null
+    has "$output" 'not ok 1 nothing was torn down' 'torn down once'
+    [ -e cleaned ]
+    guard 1 check -f remguard.jsonl
+}
+
 @test "a record keeps the blind spots and the log" {
     allow teardown-once list helmreleases
     jq -c --arg day "$(date -u -d tomorrow +%F)" '.ts |= $day + .[10:]' \

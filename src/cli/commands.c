@@ -52,6 +52,9 @@ static const Command command_rows[] = {
      "names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"
+     "# Mend it, and then check only what a branch adds\n"
+     "kubectl remguard lint -f . --fix\n"
+     "kubectl remguard lint -f . --base origin/main\n"
      "# In a chart's CI\n"
      "kubectl remguard lint -f ./tenant --values ci.yaml --charts ./charts\n"
      "# A cluster\n"

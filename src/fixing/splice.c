@@ -1,8 +1,5 @@
 #include "splice.h"
 
-#include "remguard/line_diff.h"
-#include "remguard/tree.h"
-
 /* How the neighbours are written. */
 typedef struct {
     Arena *arena;
@@ -227,56 +224,6 @@ Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *op
     return (Splice){
         at, at,
         arena_format(arena, "%s%*s%-*s%s", line_break, dash, "", gap, "-", last->style ? flow : block)};
-}
-
-static size_t line_end(const MarkedText *marked, size_t line)
-{
-    return end_of_line(marked->text, marked->line_starts.items[LESSER(line, marked->line_starts.count) - 1]);
-}
-
-/* Only the lines that differ are written again. */
-static Splice splice_literal(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
-{
-    TextLines before = lines_of(arena, scalar->value), later = lines_of(arena, text);
-    size_t same = 0, same_at_end = 0, first = 0;
-    while (same < LESSER(before.count, later.count) &&
-           lines_read_alike(before.items[same], later.items[same]))
-        same++;
-    while (same + same_at_end < LESSER(before.count, later.count) &&
-           lines_read_alike(before.items[before.count - 1 - same_at_end],
-                            later.items[later.count - 1 - same_at_end]))
-        same_at_end++;
-    while (*before.items[first].start == '\n')
-        first++;
-    size_t indent = line_end(marked, scalar->line + first + 1) -
-                    marked->line_starts.items[scalar->line + first] -
-                    strcspn(before.items[first].start, "\n");
-    size_t start = line_end(marked, scalar->line + same);
-    Buffer lines = {0};
-    for (size_t i = same; i < later.count - same_at_end; i++) {
-        int length = (int)strcspn(later.items[i].start, "\n");
-        buffer_format(&lines, "%s%*s%.*s", line_break_near(marked->text, start), length ? (int)indent : 0, "",
-                      length, later.items[i].start);
-    }
-    return (Splice){start, line_end(marked, scalar->line + before.count - same_at_end),
-                    buffer_finish(&lines, arena)};
-}
-
-Splice splice_patch_text(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
-{
-    if (scalar->style == '|')
-        return splice_literal(arena, marked, scalar, text);
-    if (scalar->line != scalar->last_line || marked->text[scalar->start] != scalar->style)
-        return (Splice){0};
-    if (scalar->style == '"')
-        return (Splice){scalar->start, scalar->end,
-                        arena_text(arena, cJSON_PrintUnformatted(cJSON_CreateString(text)))};
-    if (strchr(text, '\n'))
-        return (Splice){0};
-    Buffer quoted = {0};
-    for (const char *c = text; *c; c++)
-        buffer_add(&quoted, *c == '\'' ? "''" : c, *c == '\'' ? 2 : 1);
-    return (Splice){scalar->start + 1, scalar->end - 1, buffer_finish(&quoted, arena)};
 }
 
 const char *spliced(Arena *arena, const char *text, Splice splice)

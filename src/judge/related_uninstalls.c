@@ -85,7 +85,10 @@ static void find_ancestor(Arena *arena, Uninstall *deletion, Time created)
     const ReleaseResult *result = deletion->of;
     const char *key = result->history->key;
     Time asked = result->release ? result->release->deletion_asked : 0;
-    ReleaseResult *ancestor = ancestor_that_ended(result, (Span){created, asked ? asked : deletion->moment});
+    /* The API server dates these two, and its clock may be ahead of the controller's. */
+    Span life = {LESSER(created, deletion->moment),
+                 asked ? LESSER(asked, deletion->moment) : deletion->moment};
+    ReleaseResult *ancestor = ancestor_that_ended(result, life);
     if (ancestor) {
         deletion->ancestor = ancestor->history->key;
         Words *deleted = &ancestor->deleted_descendants;

@@ -210,9 +210,10 @@ static Target compare_with_next_install(ReleaseResult *result, Time time)
 static bool is_for_deletion(const ReleaseResult *result, const Uninstall *uninstall, bool is_last)
 {
     Time asked = result->release ? result->release->deletion_asked : 0;
-    if (asked)
-        return is_last && (!uninstall->time || uninstall->time >= asked);
-    return is_last && result->gone && !first_from(result, is_install, next_second(uninstall->time)).time;
+    if (asked && uninstall->time >= asked)
+        return is_last;
+    return is_last && (asked || result->gone) &&
+           !first_from(result, is_install, next_second(uninstall->time)).time;
 }
 
 static void find_reason(ReleaseResult *result, Uninstall *uninstall, Time previous, bool is_last)
