@@ -21,13 +21,21 @@ bool recorder_close(Recorder *recorder, bool whole, Error *error);
 typedef struct {
     EvidenceStore store;
     Reader reader;
-    Recorder *recorder; /* optional */
+    Recorder *recorder;            /* optional */
+    const char *monitor_namespace; /* whose ConfigMaps are trusted; NULL to read none */
 } Collector;
 
 /* It must not move afterwards. */
 void collector_begin(Collector *collector, Arena *memory, Time now);
 bool collector_record(Collector *collector, const char *path, Error *error);
 void collector_note(Collector *collector, Note note);
+void collector_record_line(const Collector *collector, const ReleaseHistory *about, const cJSON *line);
+/* Takes the monitor's ConfigMaps, and the lines of them that a record holds. Its context is the collector. */
+bool collector_take_memory(void *collector, const cJSON *object, const Place *place, Error *error);
+/* Reads the lines of one such ConfigMap. */
+bool memory_read(const cJSON *config_map, const ObjectHandler *handler, Error *error);
+/* The logs of all helm-controller pods, with those of their previous containers. */
+bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error);
 /* The files and folders of -f. */
 bool collector_read_paths(Collector *collector, const Words *paths, Error *error);
 /* Lists the selection's HelmReleases, their children and their Events. With `to_watch`, what the feeds bring

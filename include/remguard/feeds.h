@@ -6,7 +6,14 @@
 #include "remguard/cluster.h"
 #include "remguard/map.h"
 
-typedef enum { RESOURCE_RELEASES, RESOURCE_EVENTS, RESOURCE_HELM_SECRETS, RESOURCE_CONTROLLERS } Resource;
+typedef enum {
+    RESOURCE_RELEASES,
+    RESOURCE_EVENTS,
+    RESOURCE_HELM_SECRETS,
+    RESOURCE_CONTROLLERS,
+    RESOURCE_MEMORY,
+    RESOURCE_PODS
+} Resource;
 
 typedef enum {
     FEED_LISTING,
@@ -21,6 +28,8 @@ typedef enum {
 typedef struct {
     Resource resource;
     const char *namespace; /* "" for all */
+    const char *filter;    /* more of its query, each part after an ampersand; or "" */
+    bool is_optional;      /* if its first list fails, it counts as forbidden */
     FeedState state;
     const char *refusal; /* why it is forbidden, or has failed */
     bool list_only;      /* it may be listed and not watched */
@@ -54,13 +63,14 @@ typedef struct {
     ObjectHandler objects;
     FeedListener listener;
     LIST_OF(Feed *) all;
+    LIST_OF(Subprocess *) others; /* of the caller's, which each poll reads too */
     bool watching, catching_up, has_caught_up;
     size_t objects_listed;
     Duration last_heard; /* by clock_elapsed */
     Error trouble;       /* the latest reason why a feed broke */
 } Feeds;
 
-void feeds_add(Feeds *feeds, Resource resource, const char *namespace);
+Feed *feeds_add(Feeds *feeds, Resource resource, const char *namespace);
 /* Lists all side by side, page by page. A feed that is forbidden in all namespaces gives way to one for each
  * of `fallback`. Forbidden HelmReleases are a failure; any other feed is left so marked. */
 bool feeds_list(Feeds *feeds, const Words *fallback, Error *error);

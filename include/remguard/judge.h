@@ -36,15 +36,6 @@ typedef struct {
     const Observation *running; /* NULL unless it began, maybe for a second try, and was not seen to end */
 } Progress;
 
-typedef enum {
-    UNINSTALL_UNKNOWN,
-    UNINSTALL_DELETED,
-    UNINSTALL_TARGET_CHANGED,
-    UNINSTALL_PARENT_TEARDOWN,
-    UNINSTALL_REMEDIATION,
-    UNINSTALL_REASON_COUNT,
-} UninstallReason;
-
 typedef struct {
     const struct ReleaseResult *of;
     UninstallReason reason;
@@ -84,6 +75,7 @@ typedef struct ReleaseResult {
     State state;
     bool confirmed, ignored;
     int64_t teardowns, rollbacks, failures;
+    RememberedCount *to_remember; /* for each CountKind, if the criteria ask for it */
     Progress last_teardown, last_rollback;
     const char *cause;       /* the failure that set off what the verdict names, or NULL */
     const char *first_cause; /* the first failure of all, or NULL */
@@ -116,6 +108,7 @@ typedef struct {
     Time since;
     Verdict fail_on;
     bool fail_on_reinstall, strict;
+    bool for_monitor;
 } Criteria;
 
 /* It points into the store, and must be updated after that has changed. Start with only `criteria` set. */
@@ -140,6 +133,21 @@ void assessment_free(Assessment *assessment);
 const ReleaseResult *assessment_find(const Assessment *assessment, const char *key);
 /* Whether any instance of that name is selected. */
 bool assessment_selects(const Assessment *assessment, const char *key);
+
+/* Has a history judged anew after it has lost instances. The lists of all
+ * and of the selected are void until the next update. */
+void assessment_reset_name(Assessment *assessment, const ReleaseHistory *history);
+/* Frees the histories that have no instance left. */
+void assessment_forget_empty(Assessment *assessment, EvidenceStore *store);
+/* Whether anything could have happened to it since then, of which neither its status nor its Events tell.
+ * It needs a complete assessment. */
+bool result_may_have_missed(const Assessment *assessment, const ReleaseResult *result,
+                            const Coverage *coverage, Time since);
+/* The few observations that tell its story, the least important first. */
+Observations result_happenings(Arena *arena, const ReleaseResult *result);
+/* How long after its creation it was first deployed, if that hints at an uninstall that nothing shows; or 0.
+ */
+Duration result_late_deployment(const ReleaseResult *result);
 
 /* An update that keeps a long watch's memory bounded: replaces old observations by their counts, and forgets
  * unselected releases that were deleted and haven't changed since the store's revision `idle_since`. */
@@ -194,6 +202,5 @@ Wait assessment_wait(Assessment *assessment, const char *origin);
 
 const char *verdict_name(Verdict verdict);
 const char *state_name(State state);
-const char *uninstall_reason_name(UninstallReason reason);
 
 #endif

@@ -18,6 +18,7 @@ typedef enum {
     NOTE_LOG_END,         /* span */
     NOTE_VANISHED,        /* namespace, name, uid */
     NOTE_PARENT_TEARDOWN, /* namespace, name, ancestor, span.to */
+    NOTE_MEMORY_UNREADABLE,
     NOTE_END,
     NOTE_TYPE_COUNT,
 } NoteType;

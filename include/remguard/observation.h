@@ -25,6 +25,7 @@ typedef struct {
     int64_t count;
     EvidenceSource source;
     bool inferred;
+    bool remembered;   /* only the monitor's memory still has it */
     bool during_watch; /* it was not there when a watch began */
 } Observation;
 typedef LIST_OF(Observation) Observations;

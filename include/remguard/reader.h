@@ -53,6 +53,7 @@ void reader_end_log(Reader *reader);
 bool reader_read_paths(Reader *reader, const Words *paths, Error *error);
 /* The files of --logs. */
 bool reader_read_logs(Reader *reader, const Words *paths, Error *error);
+bool reader_read_log_text(Reader *reader, const char *name, const Buffer *text, Error *error);
 /* Why not all was read, or NULL. */
 const char *reader_problem(const Reader *reader);
 /* Whether -f would take anything from it. */

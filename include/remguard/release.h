@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     const char *status, *action;
     int64_t version;
+    Time first_deployed;
     Time started, latest; /* lastDeployed, and the latest of the times in it */
     bool failed_test;
 } Snapshot;

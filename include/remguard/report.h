@@ -62,7 +62,7 @@ const char *phrase_headline(const Report *report, const ReleaseResult *result);
 /* "deleted with it: apps/db and apps/web", or NULL. */
 const char *phrase_deleted_descendants(Arena *arena, const ReleaseResult *result);
 const char *phrase_summary(const Report *report);
-/* "event", "status" or "log" */
+/* "event", "status", "log" or "monitor" */
 const char *phrase_source(const Observation *observation);
 const char *phrase_evidence(Arena *arena, const Observation *observation);
 bool is_evidence(const Observation *observation);
@@ -73,7 +73,7 @@ typedef struct {
     Time time;
     const Observation *observation;
     const char *text;
-    unsigned sources; /* a bit for each EvidenceSource that told of it */
+    unsigned sources; /* a bit for each EvidenceSource that told of it, and SOURCE_COUNT's for the monitor */
 } TimelineEntry;
 typedef LIST_OF(TimelineEntry) Timeline;
 Timeline timeline_of(Arena *arena, const ReleaseResult *result);

@@ -4,7 +4,7 @@
 #define REMGUARD_STORE_H
 
 #include "remguard/map.h"
-#include "remguard/observation.h"
+#include "remguard/remembered.h"
 
 /* How an object came to us. */
 typedef struct {
@@ -12,9 +12,6 @@ typedef struct {
     bool during_watch; /* after that first list */
     bool deleted;
 } Arrival;
-
-/* The uninstalls are those for a deletion or a change of target. */
-typedef enum { COUNT_FAILURES, COUNT_ROLLBACKS, COUNT_TEARDOWNS, COUNT_UNINSTALLS, COUNT_KINDS } CountKind;
 
 typedef struct {
     int64_t total;
@@ -33,18 +30,13 @@ typedef struct {
     char *uid;
     Release *latest; /* NULL if only Events tell of it */
     Observations observations;
-    size_t merged;          /* how many there were when their repeats were last merged */
-    size_t compacted;       /* and when old ones were last dropped */
-    EarlierCounts *earlier; /* NULL, or one for each source */
+    size_t merged;                  /* how many there were when their repeats were last merged */
+    size_t compacted;               /* and when old ones were last dropped */
+    EarlierCounts *earlier;         /* NULL, or one for each source */
+    RememberedInstance *remembered; /* NULL unless a monitor has seen it */
     uint64_t revision;
     bool creation_watched, latest_watched, deletion_watched, appeared_during_watch;
 } ReleaseInstance;
-
-/* What a record tells in place of the evidence about an ancestor that it leaves out. */
-typedef struct {
-    Time time;
-    char *ancestor; /* NAMESPACE/NAME */
-} NotedParentTeardown;
 
 /* All the instances that had one namespace and name. It owns them. */
 typedef struct {
@@ -52,7 +44,8 @@ typedef struct {
     LIST_OF(ReleaseInstance *) instances; /* in the order of their arrival */
     Map by_uid;                           /* filled once there are several */
     LIST_OF(Span) logs;                   /* of each log that has lines about it */
-    LIST_OF(NotedParentTeardown) parent_teardowns;
+    NotedParentTeardowns parent_teardowns;
+    RememberedName remembered;
     Time last_logged; /* the last such line */
     uint64_t revision;
     bool in_open_log;
@@ -71,6 +64,8 @@ typedef struct {
     Map event_namespaces;
     bool all_events_listed, events_forbidden, namespaces_forbidden, record_cut;
     LIST_OF(Gap) gaps;
+    LIST_OF(Span) monitored; /* in order, and apart */
+    bool memory_unreadable;
 } Coverage;
 
 typedef struct {
@@ -89,6 +84,8 @@ const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, 
 const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, const char *uid);
 const ReleaseHistory *store_note_parent_teardown(EvidenceStore *store, Reference name, Time time,
                                                  const char *ancestor);
+const ReleaseHistory *store_remember(EvidenceStore *store, const MemoryEntry *entry);
+void store_note_monitored(EvidenceStore *store, Span span);
 /* NULL for what is about no HelmRelease. */
 const ReleaseHistory *store_add_observation(EvidenceStore *store, const NamedObservation *named,
                                             Arrival arrival);
@@ -104,6 +101,12 @@ void store_free(EvidenceStore *store);
 
 /* NULL if there is none. */
 ReleaseInstance *history_instance(const ReleaseHistory *history, const char *uid);
+/* It leaves the results of that history dangling, until assessment_reset_name. */
+void store_drop_instance(EvidenceStore *store, const ReleaseHistory *history,
+                         const ReleaseInstance *instance);
+/* Keeps copies of these in place of all its observations. */
+void store_keep_only(EvidenceStore *store, const ReleaseHistory *history, const ReleaseInstance *instance,
+                     const Observations *kept);
 /* Drops what is older than the source's `until`, but for the first few of each kind. */
 void store_drop_counted(EvidenceStore *store, ReleaseHistory *history, ReleaseInstance *instance);
 

@@ -5,7 +5,15 @@
 #include "remguard/lint_report.h"
 
 /* Bits, so that a table's row can name the commands that it applies to. */
-enum { CHECK = 1 << 0, LIST = 1 << 1, EXPLAIN = 1 << 2, WATCH = 1 << 3, LINT = 1 << 4, OTHER = 1 << 5 };
+enum {
+    CHECK = 1 << 0,
+    LIST = 1 << 1,
+    EXPLAIN = 1 << 2,
+    WATCH = 1 << 3,
+    LINT = 1 << 4,
+    MONITOR = 1 << 5,
+    OTHER = 1 << 6
+};
 
 typedef enum {
     OPTION_NAMESPACE,
@@ -15,6 +23,10 @@ typedef enum {
     OPTION_DELETED,
     OPTION_FILE,
     OPTION_LOGS,
+    OPTION_CONTROLLER_LOGS,
+    OPTION_MONITOR_NAMESPACE,
+    OPTION_LISTEN,
+    OPTION_RETAIN,
     OPTION_RENDERED,
     OPTION_NO_BUILD,
     OPTION_SOURCE,

@@ -20,7 +20,7 @@ static bool points_at_a_cluster(const Arguments *arguments)
 {
     return arguments->operands.count || argument(arguments, OPTION_NAMESPACE) ||
            has_switch(arguments, OPTION_ALL_NAMESPACES) || argument(arguments, OPTION_SELECTOR) ||
-           argument(arguments, OPTION_CONNECTION);
+           argument(arguments, OPTION_CONNECTION) || has_switch(arguments, OPTION_CONTROLLER_LOGS);
 }
 
 static size_t claims_on_standard_input(const Arguments *arguments)
@@ -45,6 +45,10 @@ const char *run_origin(const Run *run)
 
 static bool choose_files(Run *run)
 {
+    if (has_switch(run->arguments, OPTION_CONTROLLER_LOGS))
+        return FAIL(&run->error,
+                    "--controller-logs asks a cluster, and this run reads %s; give a saved log with --logs",
+                    run_origin(run));
     return !argument(run->arguments, OPTION_RECORD) ||
            FAIL(&run->error, "--record saves what a cluster shows, and this run reads %s", run_origin(run));
 }
@@ -106,6 +110,9 @@ const char *inputs_as_flags(const Run *run)
     }
     add_flags(&flags, run->memory, "-f", &run->files);
     add_flags(&flags, run->memory, "--logs", &values[OPTION_LOGS]);
+    add_flags(&flags, run->memory, "--monitor-namespace", &values[OPTION_MONITOR_NAMESPACE]);
+    if (has_switch(run->arguments, OPTION_CONTROLLER_LOGS))
+        buffer_format(&flags, " --controller-logs");
     for (size_t i = 0; i < COUNT_OF(harmless); i++) {
         const char *value = cluster_flag(&run->cluster, harmless[i]);
         if (value)

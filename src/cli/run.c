@@ -7,6 +7,8 @@ bool run_begin(Run *run, const Arguments *arguments)
     run->feeds.cluster = &run->cluster;
     run->assessment.criteria = &run->criteria;
     collector_begin(&run->collector, run->memory, clock_now());
+    const char *monitor_namespace = argument(arguments, OPTION_MONITOR_NAMESPACE);
+    run->collector.monitor_namespace = monitor_namespace ? monitor_namespace : "remguard";
     return outputs_choose(run) && settings_read(run) && inputs_choose(run);
 }
 
@@ -63,6 +65,9 @@ bool run_gather(Run *run)
 
 bool run_gather_logs(Run *run)
 {
+    if (has_switch(run->arguments, OPTION_CONTROLLER_LOGS) &&
+        !collector_read_controller_logs(&run->collector, &run->cluster, &run->error))
+        return false;
     return reader_read_logs(&run->collector.reader, &run->arguments->values[OPTION_LOGS], &run->error);
 }
 

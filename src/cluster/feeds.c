@@ -3,7 +3,7 @@
 
 #include "feed.h"
 #include "remguard/escape.h"
-#include "remguard/release.h"
+#include "remguard/remembered.h"
 
 enum { MOST_LISTS_AT_ONCE = 8, DOUBLINGS = 5, DOUBLINGS_WHEN_CATCHING_UP = 2 };
 #define FIRST_BACKOFF (SECOND / 4)
@@ -18,13 +18,17 @@ static const struct {
                                "&labelSelector=owner%3Dhelm%2Cstatus%21%3Dsuperseded"},
     [RESOURCE_CONTROLLERS] = {"helm-controller's Deployments", "apis/apps/v1", "deployments",
                               "&labelSelector=app.kubernetes.io%2Fcomponent%3Dhelm-controller"},
+    [RESOURCE_MEMORY] = {"the monitor's ConfigMaps", "api/v1", "configmaps",
+                         "&labelSelector=app.kubernetes.io%2Fcomponent%3D" MEMORY_LABEL_VALUE},
+    [RESOURCE_PODS] = {"Pods", "api/v1", "pods", ""},
 };
 
-void feeds_add(Feeds *feeds, Resource resource, const char *namespace)
+Feed *feeds_add(Feeds *feeds, Resource resource, const char *namespace)
 {
     Feed *feed = xcalloc(1, sizeof *feed);
-    *feed = (Feed){.resource = resource, .namespace = namespace, .state = FEED_LISTING};
+    *feed = (Feed){.resource = resource, .namespace = namespace, .filter = "", .state = FEED_LISTING};
     PUSH(feeds->all, feed);
+    return feed;
 }
 
 bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *query)
@@ -39,9 +43,9 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
         *feed->namespace ? arena_format(&arena, "/namespaces/%s", quote_for_url(&arena, feed->namespace, ""))
                          : "";
     const char *arguments[] = {"get", "--raw",
-                               arena_format(&arena, "%s/%s%s/%s?%s%s", cluster->path_prefix, api, scope,
+                               arena_format(&arena, "%s/%s%s/%s?%s%s%s", cluster->path_prefix, api, scope,
                                             resources[feed->resource].name, query,
-                                            resources[feed->resource].filter)};
+                                            resources[feed->resource].filter, feed->filter)};
     bool ok =
         kubectl_start(&feed->run, kubectl, &(Words){arguments, COUNT_OF(arguments), 0}, &feeds->trouble);
     arena_free(&arena);
@@ -64,7 +68,7 @@ void feed_set_trouble(Feeds *feeds, const Feed *feed, const char *verb, const ch
 void feed_back_off(Feeds *feeds, Feed *feed)
 {
     if (!feeds->watching) {
-        feed->state = FEED_FAILED;
+        feed->state = feed->is_optional ? FEED_FORBIDDEN : FEED_FAILED;
         feed->refusal = arena_text(&feeds->cluster->memory, feeds->trouble.text);
         return;
     }
@@ -130,6 +134,8 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait)
         start_if_due(feeds, *feed, &lists);
         PUSH(runs, &(*feed)->run);
     }
+    EACH (other, feeds->others)
+        PUSH(runs, *other);
     subprocesses_poll(runs.items, runs.count, wake, wait);
     free(runs.items);
     EACH (feed, feeds->all)
@@ -137,13 +143,20 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait)
             take_output(feeds, *feed);
 }
 
+static void drop_last(Feeds *feeds)
+{
+    Feed *feed = feeds->all.items[--feeds->all.count];
+    subprocess_free(&feed->run);
+    listing_forget_pages(feed);
+    free(feed);
+}
+
 void feeds_free(Feeds *feeds)
 {
-    EACH (feed, feeds->all) {
-        subprocess_free(&(*feed)->run);
-        listing_forget_pages(*feed);
-        free(*feed);
-    }
+    while (feeds->all.count)
+        drop_last(feeds);
     free(feeds->all.items);
+    free(feeds->others.items);
     memset(&feeds->all, 0, sizeof feeds->all);
+    memset(&feeds->others, 0, sizeof feeds->others);
 }

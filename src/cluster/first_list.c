@@ -70,7 +70,7 @@ static bool replace_refused(Feeds *feeds, const Words *fallback, Error *error)
             feed->state = FEED_LISTING;
             feed->namespace = fallback->items[0];
             for (size_t n = 1; n < fallback->count; n++)
-                feeds_add(feeds, feed->resource, fallback->items[n]);
+                feeds_add(feeds, feed->resource, fallback->items[n])->filter = feed->filter;
         } else if (feed->state == FEED_FORBIDDEN && feed->resource == RESOURCE_RELEASES) {
             return FAIL(error, "%s%s", feed->refusal, *feed->namespace ? "" : "; name a namespace with -n");
         }

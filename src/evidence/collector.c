@@ -14,6 +14,12 @@ static void record(const Collector *collector, const ReleaseHistory *about, cJSO
     recorder_add(collector->recorder, about, frame ? frame : copy);
 }
 
+void collector_record_line(const Collector *collector, const ReleaseHistory *about, const cJSON *line)
+{
+    if (collector->recorder)
+        recorder_add(collector->recorder, about, line);
+}
+
 static void take_release(void *context, Release *release, Arrival arrival, cJSON *copy)
 {
     Collector *collector = context;
@@ -59,6 +65,9 @@ void collector_note(Collector *collector, Note note)
         about = store_note_parent_teardown(store, (Reference){note.namespace, note.name}, note.span.to,
                                            note.ancestor);
         break;
+    case NOTE_MEMORY_UNREADABLE:
+        store->coverage.memory_unreadable = true;
+        break;
     case NOTE_END:
     case NOTE_TYPE_COUNT:
         break;
@@ -79,7 +88,9 @@ void collector_begin(Collector *collector, Arena *memory, Time now)
 {
     *collector = (Collector){
         .store.coverage.read_at = now,
-        .reader = {.memory = memory, .receiver = {collector, take_release, take_observation, take_note}},
+        .reader = {.memory = memory,
+                   .receiver = {collector, take_release, take_observation, take_note},
+                   .other_objects = {.take = collector_take_memory, .context = collector}},
     };
 }
 

@@ -24,6 +24,15 @@ bool read_log_file(Reader *reader, const char *path, Error *error)
     return ok;
 }
 
+bool reader_read_log_text(Reader *reader, const char *name, const Buffer *text, Error *error)
+{
+    ObjectHandler handler = reader_log_handler(reader);
+    Stream stream = stream_of_bytes(name, buffer_text(text), text->length);
+    bool ok = input_read_log(&stream, &handler, error);
+    reader_end_log(reader);
+    return ok;
+}
+
 static bool read_named_file(Reader *reader, const char *path, Error *error)
 {
     size_t before = reader->objects + reader->evidence;

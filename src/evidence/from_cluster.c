@@ -52,6 +52,8 @@ bool collector_read_cluster(Collector *collector, Feeds *feeds, const Selection 
     feeds->objects = reader_handler(reader);
     feeds_add(feeds, RESOURCE_RELEASES, namespace);
     feeds_add(feeds, RESOURCE_EVENTS, namespace);
+    if (collector->monitor_namespace && !to_watch)
+        feeds_add(feeds, RESOURCE_MEMORY, collector->monitor_namespace)->is_optional = true;
     if (!feeds_list(feeds, &namespaces, error))
         return false;
     EACH (feed, feeds->all)

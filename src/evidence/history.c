@@ -37,20 +37,61 @@ static void free_text(const Observation *observation)
     free((void *)observation->message.text);
 }
 
+static void free_observations(Observations *observations)
+{
+    EACH (observation, *observations)
+        free_text(observation);
+    free(observations->items);
+}
+
+static void instance_free(ReleaseInstance *instance)
+{
+    free_observations(&instance->observations);
+    release_free(instance->latest);
+    free(instance->earlier);
+    free(instance->remembered);
+    free(instance->uid);
+    free(instance);
+}
+
+void history_drop_instance(ReleaseHistory *history, const ReleaseInstance *dropped)
+{
+    size_t kept = 0;
+    Time deleted = dropped->remembered ? dropped->remembered->deleted : 0;
+    map_remove(&history->by_uid, dropped->uid);
+    EACH (instance, history->instances) {
+        if (*instance == dropped)
+            instance_free(*instance);
+        else
+            history->instances.items[kept++] = *instance;
+    }
+    history->instances.count = kept;
+    kept = 0;
+    EACH (noted, history->parent_teardowns) {
+        if (noted->time <= deleted)
+            free((void *)noted->ancestor);
+        else
+            history->parent_teardowns.items[kept++] = *noted;
+    }
+    history->parent_teardowns.count = kept;
+}
+
+void instance_keep_only(ReleaseInstance *instance, const Observations *kept)
+{
+    Observations all = instance->observations;
+    instance->observations = (Observations){0};
+    instance->merged = kept->count;
+    EACH (observation, *kept)
+        instance_add_observation(instance, *observation);
+    free_observations(&all);
+}
+
 void history_free(ReleaseHistory *history)
 {
-    EACH (entry, history->instances) {
-        ReleaseInstance *instance = *entry;
-        EACH (observation, instance->observations)
-            free_text(observation);
-        free(instance->observations.items);
-        release_free(instance->latest);
-        free(instance->earlier);
-        free(instance->uid);
-        free(instance);
-    }
+    EACH (instance, history->instances)
+        instance_free(*instance);
     EACH (noted, history->parent_teardowns)
-        free(noted->ancestor);
+        free((void *)noted->ancestor);
     free(history->parent_teardowns.items);
     map_free(&history->by_uid);
     free(history->instances.items);
@@ -65,6 +106,7 @@ static int by_version(const void *first, const void *second)
 {
     const Observation *a = first, *b = second;
     int order = observation_version_order(a, b);
+    order = order ? order : ORDER(a->remembered, b->remembered);
     order = order ? order : ORDER(a->during_watch, b->during_watch);
     order = order ? order : ORDER(b->last, a->last);
     order = order ? order : ORDER(a->first, b->first);

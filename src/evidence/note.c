@@ -11,6 +11,7 @@ static const char *const note_names[NOTE_TYPE_COUNT] = {
     [NOTE_LOG_END] = "log-end",
     [NOTE_VANISHED] = "vanished",
     [NOTE_PARENT_TEARDOWN] = "parent-teardown",
+    [NOTE_MEMORY_UNREADABLE] = "memory-unreadable",
     [NOTE_END] = "end",
 };
 

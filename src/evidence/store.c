@@ -72,12 +72,71 @@ const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, 
     return history;
 }
 
+static void note_parent_teardown(ReleaseHistory *history, NotedParentTeardown added)
+{
+    EACH (noted, history->parent_teardowns)
+        if (llabs(noted->time - added.time) < SECOND)
+            return;
+    PUSH(history->parent_teardowns, (NotedParentTeardown){added.time, xstrdup(added.ancestor)});
+}
+
 const ReleaseHistory *store_note_parent_teardown(EvidenceStore *store, Reference name, Time time,
                                                  const char *ancestor)
 {
     ReleaseHistory *history = changed_history(store, name.namespace, name.name);
-    PUSH(history->parent_teardowns, (NotedParentTeardown){time, xstrdup(ancestor)});
+    note_parent_teardown(history, (NotedParentTeardown){time, ancestor});
     return history;
+}
+
+const ReleaseHistory *store_remember(EvidenceStore *store, const MemoryEntry *entry)
+{
+    ReleaseHistory *history = changed_history(store, entry->name.namespace, entry->name.name);
+    EACH (noted, entry->parent_teardowns)
+        note_parent_teardown(history, *noted);
+    EACH (known, entry->instances) {
+        if (is_forgotten_instance(&history->remembered, &known->facts))
+            continue;
+        ReleaseInstance *instance = changed_instance(history, known->uid, (Arrival){0});
+        if (!instance->remembered)
+            instance->remembered = xcalloc(1, sizeof *instance->remembered);
+        remembered_instance_merge(instance->remembered, &known->facts);
+        EACH (happening, known->happenings)
+            instance_add_observation(instance, *happening);
+    }
+    remembered_name_merge(&history->remembered, &entry->facts);
+    return history;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return ORDER(((const Span *)a)->from, ((const Span *)b)->from);
+}
+
+void store_note_monitored(EvidenceStore *store, Span span)
+{
+    Coverage *coverage = &store->coverage;
+    PUSH(coverage->monitored, span);
+    SORT(coverage->monitored, by_start);
+    Span *last = coverage->monitored.items;
+    EACH (next, coverage->monitored) {
+        if (next->from <= last->to)
+            last->to = GREATER(last->to, next->to);
+        else
+            *++last = *next;
+    }
+    coverage->monitored.count = (size_t)(last - coverage->monitored.items) + 1;
+}
+
+void store_drop_instance(EvidenceStore *store, const ReleaseHistory *history, const ReleaseInstance *instance)
+{
+    history_drop_instance(changed_history(store, history->namespace, history->name), instance);
+}
+
+void store_keep_only(EvidenceStore *store, const ReleaseHistory *history, const ReleaseInstance *instance,
+                     const Observations *kept)
+{
+    ReleaseHistory *changed = changed_history(store, history->namespace, history->name);
+    instance_keep_only(changed_instance(changed, instance->uid, (Arrival){.during_watch = true}), kept);
 }
 
 void store_note_event_time(EvidenceStore *store, Time last_seen)
@@ -167,6 +226,7 @@ void store_free(EvidenceStore *store)
     free(store->histories.items);
     free(store->in_open_log.items);
     free(store->coverage.gaps.items);
+    free(store->coverage.monitored.items);
     map_free(&store->coverage.event_namespaces);
     map_free(&store->by_key);
     arena_free(&store->memory);

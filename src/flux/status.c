@@ -30,6 +30,7 @@ static Snapshot decode_snapshot(Release *release, const Field *entry)
         .status = keep(release, field_text(entry, "status")),
         .action = keep(release, field_text(entry, "action")),
         .version = field_integer(entry, "version", 0, 0),
+        .first_deployed = field_time(entry, "firstDeployed"),
         .started = deployed,
         .latest = GREATER(deployed, deleted),
     };

@@ -53,29 +53,112 @@ static bool may_have_expired(const Assessment *assessment, Time start, const Cov
            start <= assessment->events_gone_until;
 }
 
+#define REMEDY "read the controller's log with --controller-logs or --logs, or run kubectl remguard monitor"
+
+/* Why Events may not tell all from `start` on, or NULLs. A missing one matters if its action is `since`. */
+static BlindSpot why_events_miss(const Assessment *assessment, const ReleaseResult *result,
+                                 const Coverage *coverage, Time start, Time since)
+{
+    bool listed = events_were_listed(result, coverage);
+    if (!listed && coverage->events_forbidden)
+        return (BlindSpot){"events-forbidden",
+                           "Events may not be listed, so " CLEARED_COUNTERS "; grant list on events"};
+    if (!listed)
+        return (BlindSpot){"no-events", "no Events were given, so " CLEARED_COUNTERS
+                                        "; add those of kubectl get events -o json"};
+    if (may_have_expired(assessment, start, coverage))
+        return (BlindSpot){"events-expired",
+                           "early Events may have expired, so " CLEARED_COUNTERS "; " REMEDY};
+    if (lacks_an_event(result, coverage) && result->action_without_event.from >= since)
+        return (BlindSpot){"events-expired",
+                           "its status tells of an action whose Event is gone, so " CLEARED_COUNTERS
+                           "; " REMEDY};
+    if (result->events_sent >= EVENT_BURST)
+        return (BlindSpot){"events-throttled",
+                           "the controller drops a release's Events after a burst of 25; " REMEDY};
+    return (BlindSpot){0};
+}
+
+/* Whatever happens to a release moves the end of its latest action on, or leaves it unsettled. */
+static bool has_rested_since(const ReleaseResult *result, Time since)
+{
+    Time settled = result->release ? status_settled(result->release) : 0;
+    bool is_idle =
+        result->state == STATE_READY || result->state == STATE_STALLED || result->state == STATE_SUSPENDED;
+    bool never_acted = result->release && !result->release->status.history.count &&
+                       !release_condition(result->release, "Released");
+    return result->created < since && (never_acted || (is_idle && settled && settled < since));
+}
+
+bool result_may_have_missed(const Assessment *assessment, const ReleaseResult *result,
+                            const Coverage *coverage, Time since)
+{
+    const RememberedInstance *remembered = result->instance->remembered;
+    if (result->instance->creation_watched && result->created >= since && !remembered)
+        return false;
+    if (remembered && remembered->deleted && remembered->deleted <= since)
+        return false;
+    return !has_rested_since(result, since - SAME_MOMENT) &&
+           why_events_miss(assessment, result, coverage,
+                           GREATER(result->release ? result->created : 0, since), since)
+               .id;
+}
+
+/* What the monitor didn't cover, or an empty span. Without a monitor, that is all. */
+static Span time_unmonitored(const Assessment *assessment, const ReleaseResult *result,
+                             const Coverage *coverage)
+{
+    const RememberedInstance *remembered = result->instance->remembered;
+    if (!remembered || !coverage->monitored.count || coverage->memory_unreadable)
+        return (Span){0, INT64_MAX};
+    if (remembered->missed.to > assessment->criteria->since)
+        return remembered->missed;
+    Time until =
+        GREATER(coverage->monitored.items[coverage->monitored.count - 1].to, assessment->criteria->since);
+    return result_may_have_missed(assessment, result, coverage, until) ? (Span){until, INT64_MAX} : (Span){0};
+}
+
 static void check_past(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
     Arena *arena = &assessment->memory;
     const Criteria *criteria = assessment->criteria;
     if (result->instance->creation_watched && result->instance->latest_watched)
         return;
-    bool listed = events_were_listed(result, coverage);
-    if (!listed && coverage->events_forbidden)
-        add(arena, result, "events-forbidden",
-            "Events may not be listed, so " CLEARED_COUNTERS "; grant list on events");
-    else if (!listed)
-        add(arena, result, "no-events",
-            "no Events were given, so " CLEARED_COUNTERS "; add those of kubectl get events -o json");
-    else if (may_have_expired(assessment, start_of(result, criteria), coverage))
-        add(arena, result, "events-expired",
-            "early Events may have expired, so " CLEARED_COUNTERS "; add the controller's log with --logs");
-    else if (lacks_an_event(result, coverage) && result->action_without_event.from >= criteria->since)
-        add(arena, result, "events-expired",
-            "its status tells of an action whose Event is gone, so " CLEARED_COUNTERS
-            "; add the controller's log with --logs");
-    else if (result->events_sent >= EVENT_BURST)
-        add(arena, result, "events-throttled",
-            "the controller drops a release's Events after a burst of 25; add its log with --logs");
+    BlindSpot spot =
+        why_events_miss(assessment, result, coverage, start_of(result, criteria), criteria->since);
+    Span missed = spot.id ? time_unmonitored(assessment, result, coverage) : (Span){0};
+    const char *what = "";
+    if (missed.to == INT64_MAX && missed.from)
+        what = arena_format(arena, "has stored nothing since %s", time_text(missed.from).text);
+    else if (missed.from)
+        what = arena_format(arena, "missed the time from %s to %s", time_text(missed.from).text,
+                            time_text(missed.to).text);
+    if (missed.from)
+        add(arena, result, "monitor-gap",
+            arena_format(
+                arena,
+                "the monitor %s, and Events don't cover it; read the controller's log with --controller-logs",
+                what));
+    else if (missed.to == INT64_MAX)
+        PUSH_IN(arena, result->blind_spots, spot);
+    else if (missed.to)
+        add(arena, result, spot.id,
+            arena_format(arena,
+                         "the monitor covers it only since %s, and Events not all before that; add --since",
+                         time_text(missed.to).text));
+}
+
+Duration result_late_deployment(const ReleaseResult *result)
+{
+    const Release *release = result->release;
+    bool events_are_gone = false;
+    EACH (spot, result->blind_spots)
+        events_are_gone |= is_one_of(spot->id, "events-expired no-events events-forbidden monitor-gap");
+    if (!release || !events_are_gone || !result->created || result->uninstalls.count ||
+        !release->status.history.count)
+        return 0;
+    Duration wait = release->status.history.items[0].first_deployed - result->created;
+    return wait > release->spec.install.timeout ? wait : 0;
 }
 
 /* A gap is dated by our clock, so the cluster's date of a creation is trusted only if that was watched. */

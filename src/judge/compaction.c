@@ -57,11 +57,18 @@ static bool is_forgotten(void *assessment, const ReleaseHistory *history)
     return !map_get(&((Assessment *)assessment)->by_key, history->key);
 }
 
-static void forget_obsolete(Assessment *assessment, EvidenceStore *store, uint64_t idle_since)
+static bool is_empty(const HistoryResults *results, uint64_t idle_since)
+{
+    (void)idle_since;
+    return !results->history->instances.count;
+}
+
+static void forget(Assessment *assessment, EvidenceStore *store,
+                   bool (*is_unwanted)(const HistoryResults *, uint64_t), uint64_t idle_since)
 {
     size_t kept = 0;
     EACH (results, assessment->histories) {
-        if (!is_obsolete(*results, idle_since)) {
+        if (!is_unwanted(*results, idle_since)) {
             assessment->histories.items[kept++] = *results;
             continue;
         }
@@ -83,7 +90,18 @@ void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t i
             if (*(*instance)->uid &&
                 (*instance)->observations.count > (*instance)->compacted + MOST_OBSERVATIONS)
                 compact_instance(store, *history, *instance, assessment->criteria);
-    forget_obsolete(assessment, store, idle_since);
+    forget(assessment, store, is_obsolete, idle_since);
     if (store->revision != before)
         assessment_update(assessment, store);
+}
+
+void assessment_reset_name(Assessment *assessment, const ReleaseHistory *history)
+{
+    history_results_clear(map_get(&assessment->by_key, history->key));
+    assessment->all.count = assessment->selected.count = 0;
+}
+
+void assessment_forget_empty(Assessment *assessment, EvidenceStore *store)
+{
+    forget(assessment, store, is_empty, 0);
 }

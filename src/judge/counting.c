@@ -26,7 +26,8 @@ typedef struct {
     Span window; /* only what lies from `from` on and before `to` is taken */
     LIST_OF(Mark) marks;
     LIST_OF(Repeats) repeats;
-    Times *times; /* optional: gets the time of each happening that has one */
+    bool follows_memory; /* all before the window is in the monitor's total */
+    Times *times;        /* optional: gets the time of each happening that has one */
 } Marks;
 
 static bool is_of_kind(const Observation *observation, CountKind kind)
@@ -63,7 +64,11 @@ static void add_marks(Marks *marks, const Observation *observation, const Observ
         PUSH(marks->marks, (Mark){observation->last, kind});
     Observation first = {.last = observation->first, .count = 1, .source = observation->source};
     const Observation *before = previous ? previous : &first;
-    if (observation->count == 1 || !is_in_scope(before, scope) || !is_in_window(marks, before->last))
+    /* If the monitor's last was a version of this Event, all repeats since then are new. */
+    bool was_its_last = marks->follows_memory && previous && is_in_window(marks, observation->last) &&
+                        is_in_window(marks, previous->last + 2 * SAME_MOMENT);
+    if (observation->count == 1 || !is_in_scope(before, scope) ||
+        !(is_in_window(marks, before->last) || was_its_last))
         return;
     if (!previous)
         PUSH(marks->marks, (Mark){before->last, kind});
@@ -137,7 +142,9 @@ static RunningCount count_dated(const Observations *observations, EvidenceSource
     EACH (observation, *observations) {
         MarkKind mark = observation->source == source ? mark_kind(observation, kind) : MARK_NONE;
         bool repeats = observation > observations->items && are_versions_of_one(observation - 1, observation);
-        if (mark != MARK_NONE)
+        /* That an attempt has failed is said again and again, also after the monitor has counted it. */
+        bool is_reminder = marks.follows_memory && kind == COUNT_FAILURES && mark == MARK_BEGUN;
+        if (mark != MARK_NONE && !is_reminder)
             add_marks(&marks, observation, repeats ? observation - 1 : NULL, mark, scope);
     }
     RunningCount count = count_marks(&marks, start);
@@ -157,32 +164,76 @@ static int64_t count_by_counters(const Observations *observations, CountKind kin
     return most;
 }
 
-int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope, Times *times)
+static int64_t count_with_dates(const ReleaseResult *result, CountKind kind, Scope scope, Times *times)
 {
     const Observations *observations = &result->observations;
     static const EarlierCounts none[SOURCE_COUNT];
     const EarlierCounts *earlier = result->instance->earlier ? result->instance->earlier : none;
+    RememberedCount known =
+        result->instance->remembered ? result->instance->remembered->counts[kind] : (RememberedCount){0};
+    if (result->created < scope.since)
+        known.total = known.total && known.last >= scope.since;
     bool tells[SOURCE_COUNT] = {false};
     EACH (observation, *observations)
         tells[observation->source] |= is_of_kind(observation, kind);
-    int64_t most = count_by_counters(observations, kind, scope, result->created,
-                                     earlier[SOURCE_COUNTERS].counts[kind].total);
+    int64_t most = known.total;
     for (EvidenceSource source = 0; source < SOURCE_COUNTERS; source++) {
-        RunningCount count = earlier[source].counts[kind];
+        most = GREATER(most, earlier[source].counts[kind].total);
+        if (!tells[source])
+            continue;
         Times dated = {0};
-        if (tells[source])
-            count = count_dated(
-                observations, source, kind, scope,
-                (Marks){.window = {earlier[source].until, INT64_MAX}, .times = times ? &dated : NULL}, count);
+        RunningCount alone =
+            count_dated(observations, source, kind, scope,
+                        (Marks){.window = {earlier[source].until, INT64_MAX}, .times = times ? &dated : NULL},
+                        earlier[source].counts[kind]);
+        RunningCount after_memory = {known.total, known.unfinished};
+        if (known.total)
+            after_memory =
+                count_dated(observations, source, kind, scope,
+                            (Marks){.window = {known.last + SAME_MOMENT, INT64_MAX}, .follows_memory = true},
+                            after_memory);
+        most = GREATER(most, GREATER(alone.total, after_memory.total));
         if (times && dated.count > times->count) {
             free(times->items);
             *times = dated;
         } else {
             free(dated.items);
         }
-        most = GREATER(most, count.total);
     }
     return most;
+}
+
+int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope, Times *times)
+{
+    const EarlierCounts *earlier = result->instance->earlier;
+    int64_t most = count_with_dates(result, kind, scope, times);
+    return count_by_counters(&result->observations, kind, scope, result->created,
+                             GREATER(most, earlier ? earlier[SOURCE_COUNTERS].counts[kind].total : 0));
+}
+
+RememberedCount count_to_remember(const ReleaseResult *result, CountKind kind, Time now)
+{
+    RememberedCount count =
+        result->instance->remembered ? result->instance->remembered->counts[kind] : (RememberedCount){0};
+    Time latest[MARK_NONE + 1] = {0}, counted = 0;
+    latest[count.unfinished ? MARK_BEGUN : MARK_ENDED] = count.last;
+    EACH (observation, result->observations) {
+        MarkKind mark = mark_kind(observation, kind);
+        if (observation_is_dated(observation))
+            latest[mark] = GREATER(latest[mark], observation->last);
+        else if (is_of_kind(observation, kind))
+            counted = GREATER(counted, observation->last ? observation->last : now);
+    }
+    /* A reminder of a failure must not move the last one on, past the next. */
+    if (kind == COUNT_FAILURES && latest[MARK_ENDED])
+        latest[MARK_BEGUN] = 0;
+    count.total = count_observed(result, kind, (Scope){0}, NULL);
+    count.last = GREATER(latest[MARK_BEGUN], latest[MARK_ENDED]);
+    count.unfinished = kind != COUNT_FAILURES && latest[MARK_BEGUN] > latest[MARK_ENDED] &&
+                       latest[MARK_BEGUN] >= latest[MARK_ATTEMPT];
+    if (count.total > count_with_dates(result, kind, (Scope){0}, NULL))
+        count.last = GREATER(count.last, counted);
+    return count;
 }
 
 void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,

@@ -75,6 +75,8 @@ static void begin_again(ReleaseResult *result)
         if (!result->release)
             result->created =
                 result->created ? LESSER(result->created, observation->first) : observation->first;
+    if (!result->release && instance->remembered)
+        result->created = instance->remembered->created;
 }
 
 /* A log line has no uid: it belongs to the instance that had been created by then. But a creation is dated
@@ -181,12 +183,18 @@ static void result_free(ReleaseResult *result)
     free(result);
 }
 
-void history_results_free(HistoryResults *results)
+void history_results_clear(HistoryResults *results)
 {
     EACH (result, results->by_instance)
         result_free(*result);
     result_free(results->logged_only);
     free(results->by_instance.items);
     free(results->by_age.items);
+    *results = (HistoryResults){.history = results->history};
+}
+
+void history_results_free(HistoryResults *results)
+{
+    history_results_clear(results);
     free(results);
 }

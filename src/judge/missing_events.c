@@ -2,9 +2,15 @@
  * whatever --event-ttl says. */
 #include "stages.h"
 
+/* One that only the monitor still has is gone too. */
+static bool is_live_event(const Observation *observation)
+{
+    return observation->source == SOURCE_EVENT && !observation->remembered;
+}
+
 static bool ends_an_action(const Observation *observation)
 {
-    return observation->source == SOURCE_EVENT && observation->message.topic >= ABOUT_ATTEMPT &&
+    return is_live_event(observation) && observation->message.topic >= ABOUT_ATTEMPT &&
            observation->message.topic <= ABOUT_ROLLBACK;
 }
 
@@ -44,7 +50,7 @@ static void compare_conditions(ReleaseResult *result)
         bool told = !is_one_of(condition->type, "Released Remediated") ||
                     condition->message.topic < ABOUT_ATTEMPT || condition->message.topic > ABOUT_ROLLBACK;
         EACH (event, result->observations)
-            told |= event->source == SOURCE_EVENT && event->message.topic == condition->message.topic;
+            told |= is_live_event(event) && event->message.topic == condition->message.topic;
         if (!told && !result->release->deletion_asked)
             note_missing(result, (Span){condition->changed, condition->changed});
     }
@@ -63,9 +69,10 @@ void find_missing_events(ReleaseResult *result)
     result->events_sent = 0;
     result->action_without_event = (Span){0};
     EACH (event, result->observations) {
-        if (event->source != SOURCE_EVENT || event->message.topic == ABOUT_UNREADABLE)
+        if (!is_live_event(event) || event->message.topic == ABOUT_UNREADABLE)
             continue;
-        bool repeats = event > result->observations.items && are_versions_of_one(event - 1, event);
+        bool repeats = event > result->observations.items && are_versions_of_one(event - 1, event) &&
+                       !event[-1].remembered;
         int64_t added = event->count - (repeats ? event[-1].count : 0);
         result->events_sent += added;
         failure_events += message_is_failed_attempt(&event->message) ? added : 0;

@@ -96,7 +96,7 @@ static void find_ancestor(Arena *arena, Uninstall *deletion, Time created)
             PUSH_IN(arena, *deleted, key);
     }
     EACH (noted, result->history->parent_teardowns)
-        if (!ancestor && noted->time / SECOND == deletion->moment / SECOND)
+        if (!ancestor && llabs(noted->time - deletion->moment) <= SAME_MOMENT)
             deletion->ancestor = noted->ancestor;
     if (deletion->ancestor)
         deletion->reason = UNINSTALL_PARENT_TEARDOWN;
@@ -106,7 +106,12 @@ static void find_ancestor(Arena *arena, Uninstall *deletion, Time created)
  * were only read from files may be of two clusters, and prove nothing. */
 static bool was_deleted_unreported(const ReleaseResult *result, const ReleaseResult *successor)
 {
-    if (!result->gone || !result->left_installed)
+    const RememberedInstance *remembered = result->instance->remembered;
+    if (remembered && !result->release)
+        return remembered->installed && !result->uninstall_totals[UNINSTALL_DELETED] &&
+               (remembered->deleted || (successor && successor->created > result->created));
+    if (!result->gone || !(result->left_installed || (remembered && remembered->installed &&
+                                                      !result->uninstall_totals[UNINSTALL_DELETED])))
         return false;
     if (result->release)
         return result->instance->deletion_watched && !result->release->spec.suspended;

@@ -5,7 +5,8 @@
 Scope scope_of(const Criteria *criteria, const Coverage *coverage, const ReleaseInstance *instance)
 {
     bool includes_watch = criteria->since <= coverage->read_at;
-    return (Scope){includes_watch && instance->appeared_during_watch ? 0 : criteria->since, includes_watch};
+    return (Scope){includes_watch && instance->appeared_during_watch ? 0 : criteria->since,
+                   criteria->for_monitor ? coverage->read_at : 0, includes_watch};
 }
 
 bool is_in_scope(const Observation *observation, Scope scope)

@@ -24,6 +24,7 @@ struct HistoryResults {
 /* What --since lets count. */
 typedef struct {
     Time since;
+    Time remembers_at;   /* 0 unless it is for the monitor */
     bool includes_watch; /* all that arrived during a watch counts, whatever its time */
 } Scope;
 Scope scope_of(const Criteria *criteria, const Coverage *coverage, const ReleaseInstance *instance);
@@ -31,6 +32,7 @@ bool is_in_scope(const Observation *observation, Scope scope);
 
 /* Tells the instances apart, and judges those that changed. */
 void history_results_update(HistoryResults *results, const Criteria *criteria, const Coverage *coverage);
+void history_results_clear(HistoryResults *results);
 void history_results_free(HistoryResults *results);
 /* The one that had been created by `time`, or NULL. */
 ReleaseResult *result_at(const HistoryResults *results, Time time);
@@ -44,6 +46,8 @@ typedef LIST_OF(Time) Times;
 /* The greatest count that any one source shows, from prepared observations. `times` is optional, and gets
  * those of the source that dates the most, in order and on the heap. */
 int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope, Times *times);
+/* `now` dates a counter that has no time at all. */
+RememberedCount count_to_remember(const ReleaseResult *result, CountKind kind, Time now);
 /* Moves `earlier` on to `until`. */
 void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,
                    Time until, EarlierCounts *earlier);

@@ -3,13 +3,6 @@
 
 #include "stages.h"
 
-const char *uninstall_reason_name(UninstallReason reason)
-{
-    static const char *const names[UNINSTALL_REASON_COUNT] = {"unknown", "deleted", "target-changed",
-                                                              "parent-teardown", "remediation"};
-    return names[reason];
-}
-
 static bool is_install(const Observation *observation)
 {
     return observation->message.action == ACTION_INSTALL;
@@ -272,6 +265,12 @@ static void add_unexplained(ReleaseResult *result, Scope scope)
     }
     for (UninstallReason reason = 0; reason < UNINSTALL_REASON_COUNT; reason++)
         known += result->uninstall_totals[reason];
+    const RememberedInstance *remembered =
+        result->created >= scope.since ? result->instance->remembered : NULL;
+    if (remembered && remembered->reported.uninstalls[UNINSTALL_UNKNOWN])
+        least = GREATER(least, remembered->counts[COUNT_TEARDOWNS].total +
+                                   remembered->counts[COUNT_UNINSTALLS].total +
+                                   remembered->reported.uninstalls[UNINSTALL_UNKNOWN]);
     if (least > known)
         add_uninstalls(result, UNINSTALL_UNKNOWN, least - known, (Times){0});
 }

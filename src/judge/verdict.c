@@ -155,8 +155,12 @@ void judge_result(ReleaseResult *result, Scope scope)
     int64_t failures = count_observed(result, COUNT_FAILURES, scope, NULL);
     /* Each remediation answers a failure of its own. */
     result->failures = GREATER(failures, result->teardowns + result->rollbacks);
+    result->to_remember =
+        scope.remembers_at ? ARENA_NEW(&result->memory, RememberedCount, COUNT_KINDS) : NULL;
     find_missing_events(result);
     find_uninstalls(result, scope);
+    for (CountKind kind = 0; result->to_remember && kind < COUNT_KINDS; kind++)
+        result->to_remember[kind] = count_to_remember(result, kind, scope.remembers_at);
     keep_for_reports(&result->observations, scope);
     result->state = find_state(result);
     result->doubt = result->teardowns ? (BlindSpot){0} : find_doubt(result);

@@ -147,7 +147,7 @@ const char *phrase_source(const Observation *observation)
                                                     [SOURCE_CONDITION] = "status",
                                                     [SOURCE_LOG] = "log",
                                                     [SOURCE_COUNTERS] = "status"};
-    return names[observation->source];
+    return observation->remembered ? "monitor" : names[observation->source];
 }
 
 bool is_evidence(const Observation *observation)

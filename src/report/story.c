@@ -46,9 +46,11 @@ static void add_instance(Arena *arena, Timeline *story, const ReleaseResult *res
 static const char *source_names(Arena *arena, unsigned sources)
 {
     Words names = {0};
-    for (EvidenceSource source = 0; source < SOURCE_COUNT; source++)
+    for (EvidenceSource source = 0; source <= SOURCE_COUNT; source++)
         if (sources & 1U << source)
-            words_add_once(arena, &names, phrase_source(&(Observation){.source = source}));
+            words_add_once(
+                arena, &names,
+                phrase_source(&(Observation){.source = source, .remembered = source == SOURCE_COUNT}));
     return words_join(arena, &names, ", ");
 }
 

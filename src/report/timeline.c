@@ -104,7 +104,9 @@ static void add_entry(Arena *arena, Timeline *all, const ReleaseResult *result,
     if (observation->count > 1)
         text = arena_format(arena, "%s (%s of %" PRId64 ")", text, is_first ? "first" : "last",
                             observation->count);
-    PUSH_IN(arena, *all, (TimelineEntry){time, observation, text, 1U << observation->source});
+    PUSH_IN(arena, *all,
+            (TimelineEntry){time, observation, text,
+                            1U << (observation->remembered ? SOURCE_COUNT : observation->source)});
 }
 
 Timeline timeline_of(Arena *arena, const ReleaseResult *result)

@@ -1,0 +1,105 @@
+/* --controller-logs: finds helm-controller's pods, and reads what each of their containers has logged. */
+#include "remguard/collector.h"
+#include "remguard/escape.h"
+#include "remguard/manifest.h"
+
+#define CONTROLLER "helm-controller"
+
+typedef struct {
+    const char *namespace, *pod, *container;
+    bool is_previous;
+} Log;
+
+typedef struct {
+    Arena *memory;
+    Words namespaces;
+    LIST_OF(Log) logs;
+} Search;
+
+static bool take_namespace(void *context, const cJSON *pod, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    Search *search = context;
+    words_add_once(search->memory, &search->namespaces, arena_text(search->memory, object_namespace(pod)));
+    return true;
+}
+
+/* A mirror's image may have any name, but Flux calls the container "manager". */
+static bool take_pod(void *context, const cJSON *pod, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    Search *search = context;
+    Arena *arena = search->memory;
+    EACH_CHILD (status, tree_at(pod, "status.containerStatuses")) {
+        const char *name = tree_text(status, "name");
+        if (!strstr(tree_text(status, "image"), CONTROLLER) &&
+            !(after(object_name(pod), CONTROLLER) && equal(name, "manager")))
+            continue;
+        Log log = {arena_text(arena, object_namespace(pod)), arena_text(arena, object_name(pod)),
+                   arena_text(arena, name), true};
+        if (tree_at(status, "lastState.terminated"))
+            PUSH_IN(arena, search->logs, log);
+        log.is_previous = false;
+        if (tree_at(status, "state.running") || tree_at(status, "state.terminated"))
+            PUSH_IN(arena, search->logs, log);
+    }
+    return true;
+}
+
+/* A shard has labels of its own, but runs beside the main controller. */
+static bool find_logs(Search *search, Cluster *cluster, Error *error)
+{
+    Feeds labelled = {.cluster = cluster, .objects = {.take = take_namespace, .context = search}};
+    feeds_add(&labelled, RESOURCE_PODS, "")->filter = "&labelSelector=app%3D" CONTROLLER;
+    bool ok = feeds_list(&labelled, &(Words){0}, error);
+    feeds_free(&labelled);
+    if (!search->namespaces.count)
+        PUSH_IN(search->memory, search->namespaces, "flux-system");
+    Feeds all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
+    EACH (namespace, search->namespaces)
+        feeds_add(&all, RESOURCE_PODS, *namespace);
+    ok = ok && feeds_list(&all, &(Words){0}, error);
+    EACH (feed, all.all)
+        ok = ok && ((*feed)->state == FEED_CURRENT || FAIL(error, "--controller-logs: %s", (*feed)->refusal));
+    feeds_free(&all);
+    return ok &&
+           (search->logs.count ||
+            FAIL(error, "--controller-logs: no pod of " CONTROLLER " has run in %s; give its log with --logs",
+                 cluster->label));
+}
+
+static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Error *error)
+{
+    Arena *arena = collector->reader.memory;
+    const char *name = arena_format(arena, "the %slog of Pod %s/%s", log->is_previous ? "previous " : "",
+                                    log->namespace, log->pod);
+    const char *request[] = {
+        "get", "--raw",
+        arena_format(arena, "%s/api/v1/namespaces/%s/pods/%s/log?container=%s&previous=%s",
+                     cluster->path_prefix, quote_for_url(arena, log->namespace, ""),
+                     quote_for_url(arena, log->pod, ""), quote_for_url(arena, log->container, ""),
+                     log->is_previous ? "true" : "false")};
+    Subprocess run;
+    if (!kubectl_run(&run, &cluster->kubectl, &(Words){request, COUNT_OF(request), 0}, error))
+        return false;
+    bool ok = run.status == 0 ? reader_read_log_text(&collector->reader, name, &run.output, error)
+                              : kubectl_failure(&run, arena_format(arena, "read %s", name), error);
+    /* The kubelet may have cleared it away, and the hole that it leaves stays a blind spot. */
+    if (!ok && run.status != 0 && log->is_previous) {
+        diagnose("note: %s", error->text);
+        ok = true;
+    }
+    subprocess_free(&run);
+    return ok;
+}
+
+bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error)
+{
+    Search search = {.memory = collector->reader.memory};
+    if (!find_logs(&search, cluster, error))
+        return false;
+    EACH (log, search.logs)
+        if (!read_log(collector, cluster, log, error))
+            return false;
+    return true;
+}
