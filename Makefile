@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 
 LIBRARIES = yaml-0.1 libcjson zlib libmd
 LIBRARY_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
-LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(if $(filter Darwin,$(shell uname)),-liconv)
+LIBRARY_LIBS ?= $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lcivetweb -pthread $(if $(filter Darwin,$(shell uname)),-liconv)
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wswitch-enum -Wmissing-prototypes -Wformat-security
 PROJECT_CFLAGS = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -Iinclude $(LIBRARY_CFLAGS) $(WARNINGS)
 

@@ -167,8 +167,8 @@ Conclusion assessment_conclusion(const Assessment *assessment);
 int64_t result_count(const ReleaseResult *result, Verdict verdict);
 /* Zeroed for a verdict that is no remediation. */
 Progress result_progress(const ReleaseResult *result, Verdict verdict);
-/* The latest failure that names a cause, in a few words, or NULL. */
-const char *result_latest_cause(Arena *arena, const ReleaseResult *result);
+/* The latest failure by that time that names a cause, in a few words, or NULL. */
+const char *result_cause_before(Arena *arena, const ReleaseResult *result, Time time);
 /* The latest observation of the verdict's kind, dated if any is; NULL for `clean` and `unknown`. */
 const Observation *result_last_observation(const ReleaseResult *result);
 /* A failed attempt in a few words, such as "install timed out after 10m waiting for Deployment/web". */

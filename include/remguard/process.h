@@ -30,13 +30,15 @@ typedef struct {
     Duration silence_limit; /* how long it may stay silent; 0 for ever */
     bool background;        /* keeps it away from the terminal and its signals */
     const int *pipe;        /* as in Launch */
+    const char *input;      /* optional: what it reads, which is copied */
 } SubprocessOptions;
 
 /* One run of a program whose output is collected. A zeroed Subprocess has ended. */
 typedef struct {
     pid_t pid; /* 0 once it has ended */
     int pipes[2];
-    Buffer output, errors;
+    int input_pipe; /* open only while `input` has more */
+    Buffer input, output, errors;
     Duration silence_limit, started, last_heard, ended;
     int status;
     bool background, timed_out;

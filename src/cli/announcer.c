@@ -47,7 +47,7 @@ static void announce_verdict(Announcer *announcer, Arena *scratch, const Release
     if (running && !announcer->is_last && announcer->has_begun && holds_back(announcer, announced))
         return;
     *announced = (Announced){.count = count, .as_running = running};
-    const char *cause = result_latest_cause(scratch, result);
+    const char *cause = result_cause_before(scratch, result, INT64_MAX);
     diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(scratch, result),
              phrase_verdict(scratch, result, verdict, 0),
              announcer->has_begun ? "" : " before the watch began", result->ignored ? " (ignored)" : "",

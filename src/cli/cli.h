@@ -162,6 +162,7 @@ ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);
 ExitStatus watch_main(const Arguments *arguments);
+ExitStatus monitor_main(const Arguments *arguments);
 ExitStatus lint_main(const Arguments *arguments);
 ExitStatus shim_main(const Arguments *arguments);
 ExitStatus completion_main(const Arguments *arguments);

@@ -59,6 +59,14 @@ static const Command command_rows[] = {
      "kubectl remguard lint -f ./tenant --values ci.yaml --charts ./charts\n"
      "# A cluster\n"
      "kubectl remguard lint -A"},
+    {"monitor", MONITOR, monitor_main, "", "Watch all releases for good, alert, and remember what happened",
+     "Logs a line of JSON for each teardown, rollback and uninstall, and serves /metrics, /healthz and "
+     "/readyz. "
+     "It keeps what it learns in ConfigMaps of one namespace, where check, list and explain read it.",
+     "# In a cluster, from a checkout\n"
+     "kubectl apply -k deploy\n"
+     "# Anywhere else\n"
+     "kubectl remguard monitor --monitor-namespace remguard"},
     {"shim", OTHER, shim_main, "", "Print the shell functions that replace remediation-guard.sh",
      "Defines helmrelease_has_remediation_cycle and helmrelease_has_teardown for any POSIX shell.",
      "eval \"$(kubectl remguard shim)\""},

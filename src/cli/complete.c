@@ -147,7 +147,7 @@ static int offer_candidates(Completion *completion)
                 offer(completion, row->name, row->summary);
     } else if (command->run == completion_main && is_first) {
         offer_all(completion, command->operands, "|");
-    } else if (command->bit != OTHER && !argument(arguments, OPTION_FILE) &&
+    } else if (*command->operands && command->bit != OTHER && !argument(arguments, OPTION_FILE) &&
                (is_first || command->bit != EXPLAIN)) {
         offer_releases(completion, false);
     }

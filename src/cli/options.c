@@ -10,7 +10,7 @@ enum {
 
 #define CONNECTION(name, value, kind)                                                                        \
     {                                                                                                        \
-        OPTION_CONNECTION, READING, 0, name, value, kind, NULL                                               \
+        OPTION_CONNECTION, READING | MONITOR, 0, name, value, kind, NULL                                     \
     }
 
 static const Option option_rows[] = {
@@ -29,6 +29,10 @@ static const Option option_rows[] = {
      "Add the logs of all helm-controller pods, with shards and previous containers."},
     {OPTION_MONITOR_NAMESPACE, (JUDGING & ~WATCH) | MONITOR, 0, "monitor-namespace", "NAME", VALUE_NAMESPACE,
      "The namespace of the monitor's ConfigMaps (default remguard). No other is trusted."},
+    {OPTION_LISTEN, MONITOR, 0, "listen", "[HOST]:PORT", VALUE_FREE,
+     "Where to serve (default 127.0.0.1:9719). With no host, on all IPv4 addresses."},
+    {OPTION_RETAIN, MONITOR, 0, "retain", "DURATION", VALUE_FREE,
+     "How long a deleted release is remembered (default 30d)."},
     {OPTION_RENDERED, LINT | EXPLAIN, 0, "rendered", "[NAMESPACE/]NAME=FILE", VALUE_FREE,
      "That release's chart, as helm template prints it. Repeatable."},
     {OPTION_NO_BUILD, LINT, 0, "no-build", NULL, VALUE_FREE,
@@ -63,7 +67,7 @@ static const Option option_rows[] = {
     {OPTION_SINCE, JUDGING, 0, "since", "DURATION|TIME", VALUE_FREE,
      "Count only what happened since then, as 20m or 2026-01-31T09:30:00Z. Undated evidence that may fall "
      "inside still counts."},
-    {OPTION_EVENT_TTL, JUDGING, 0, "event-ttl", "DURATION", VALUE_FREE,
+    {OPTION_EVENT_TTL, JUDGING | MONITOR, 0, "event-ttl", "DURATION", VALUE_FREE,
      "How long the cluster keeps Events (default 1h)."},
     {OPTION_IGNORE, REPORTING | LINT, 0, "ignore", "NAMESPACE/NAME", VALUE_RELEASE,
      "Accept this release, which is still shown as ignored. Takes globs. Repeatable."},
@@ -101,15 +105,15 @@ static const Option option_rows[] = {
     {OPTION_NO_HEADERS, LIST, 0, "no-headers", NULL, VALUE_FREE, "Leave out the table's first line."},
     {OPTION_COLOR, READING, 0, "color", "auto|always|never", VALUE_CHOICE,
      "When to use colour (default auto: on a terminal, unless NO_COLOR is set)."},
-    {OPTION_CHUNK_SIZE, READING, 0, "chunk-size", "COUNT", VALUE_FREE,
+    {OPTION_CHUNK_SIZE, READING | MONITOR, 0, "chunk-size", "COUNT", VALUE_FREE,
      "How many objects to ask the server for at a time (default 5000; 0 for all at once)."},
-    {OPTION_HELP, READING | OTHER, 'h', "help", NULL, VALUE_FREE, "Print this help."},
+    {OPTION_HELP, READING | MONITOR | OTHER, 'h', "help", NULL, VALUE_FREE, "Print this help."},
     CONNECTION("kubeconfig", "FILE", VALUE_FILE),
     CONNECTION("kuberc", "FILE", VALUE_FILE),
     CONNECTION("context", "NAME", VALUE_CONTEXT),
     CONNECTION("cluster", "NAME", VALUE_FREE),
     CONNECTION("user", "NAME", VALUE_FREE),
-    {OPTION_CONNECTION, READING, 's', "server", "URL", VALUE_FREE, NULL},
+    {OPTION_CONNECTION, READING | MONITOR, 's', "server", "URL", VALUE_FREE, NULL},
     CONNECTION("token", "TOKEN", VALUE_FREE),
     CONNECTION("as", "USER", VALUE_FREE),
     CONNECTION("as-uid", "UID", VALUE_FREE),
@@ -141,7 +145,8 @@ static const Format format_rows[] = {
     {"table", LIST, .of_report = report_table},
     {"wide", LIST, .of_report = report_wide_table},
     {"name", LIST, .of_report = report_names},
-    {"json", READING, .of_report = report_json, .of_lint = lint_report_json, .of_problem = problem_json},
+    {"json", READING | MONITOR, .of_report = report_json, .of_lint = lint_report_json,
+     .of_problem = problem_json},
     {"junit", REPORTING | LINT, .of_rows = rows_junit},
     {"github", REPORTING | LINT, .of_rows = rows_github},
     {"markdown", REPORTING | LINT, .of_rows = rows_markdown},

@@ -12,6 +12,10 @@ enum { DEFAULT_PAGE_SIZE = 5000 };
 bool duration_option(Run *run, OptionId id, const char *name, Duration *duration)
 {
     const char *text = argument(run->arguments, id);
+    /* Go's syntax has no days, but a retention is told in them. */
+    size_t digits = text ? strspn(text, "0123456789") : 0;
+    if (digits && digits < 6 && equal(text + digits, "d"))
+        text = arena_format(run->memory, "%ldh", strtol(text, NULL, 10) * (long)(DAY / HOUR));
     return !text || duration_parse(text, duration) ||
            FAIL(&run->error, "--%s takes a duration such as 90s or 1h30m, not \"%s\"", name, text);
 }

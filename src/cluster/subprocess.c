@@ -24,13 +24,20 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
 {
     const char **terminated = xcalloc(argv->count + 1, sizeof *terminated);
     memcpy(terminated, argv->items, argv->count * sizeof *terminated);
-    int output[2], errors[2], nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    int output[2], errors[2], given[2] = {-1, -1};
+    bool has_input = options->input && *options->input;
+    if (has_input) {
+        open_pipe(given);
+        fcntl(given[1], F_SETFL, O_NONBLOCK);
+    } else {
+        given[0] = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    }
     open_pipe(output);
     open_pipe(errors);
     fcntl(output[0], F_SETFL, O_NONBLOCK);
     fcntl(errors[0], F_SETFL, O_NONBLOCK);
     /* A login plugin may need the terminal; any other input belongs to our caller. */
-    int input = !options->background && isatty(STDIN_FILENO) ? STDIN_FILENO : nothing;
+    int input = !has_input && !options->background && isatty(STDIN_FILENO) ? STDIN_FILENO : given[0];
     pid_t pid = process_start(&(Launch){.argv = terminated,
                                         .descriptors = {input, output[1], errors[1]},
                                         .pipe = options->pipe,
@@ -39,11 +46,12 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
                                         .orphan_signal = SIGKILL});
     int failure = errno;
     free(terminated);
-    close(nothing);
+    close(given[0]);
     close(output[1]);
     close(errors[1]);
     *subprocess = (Subprocess){.pid = GREATER(pid, 0),
                                .pipes = {output[0], errors[0]},
+                               .input_pipe = given[1],
                                .silence_limit = options->silence_limit,
                                .started = clock_elapsed(),
                                .last_heard = clock_elapsed(),
@@ -51,6 +59,9 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
     if (pid < 0) {
         close_pipe(&subprocess->pipes[0]);
         close_pipe(&subprocess->pipes[1]);
+        close_pipe(&subprocess->input_pipe);
+    } else if (has_input) {
+        buffer_add(&subprocess->input, options->input, strlen(options->input));
     }
     errno = failure;
     return pid > 0;
@@ -68,6 +79,16 @@ static bool read_pipe(Subprocess *subprocess, size_t which)
     return got > 0;
 }
 
+static void write_input(Subprocess *subprocess)
+{
+    Buffer *input = &subprocess->input;
+    ssize_t written = write(subprocess->input_pipe, input->data, input->length);
+    if (written >= 0 || (errno != EINTR && errno != EAGAIN))
+        buffer_drop_front(input, written >= 0 ? (size_t)written : input->length);
+    if (!input->length)
+        close_pipe(&subprocess->input_pipe);
+}
+
 /* The end is the program's own, and not that of its pipes, which a helper that it left behind may hold. */
 static void notice_end(Subprocess *subprocess, int wait_flags)
 {
@@ -80,6 +101,7 @@ static void notice_end(Subprocess *subprocess, int wait_flags)
     subprocess->status = process_exit_status(status);
     subprocess->pid = 0;
     subprocess->ended = clock_elapsed();
+    close_pipe(&subprocess->input_pipe);
     for (size_t which = 0; which < 2; which++) {
         for (int reads = 0; reads < MOST_LEFTOVER_READS && subprocess->pipes[which] >= 0; reads++)
             if (!read_pipe(subprocess, which))
@@ -96,7 +118,7 @@ static void stop(Subprocess *subprocess)
 
 void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, Duration wait)
 {
-    struct pollfd *polled = xcalloc(2 * count + 1, sizeof *polled);
+    struct pollfd *polled = xcalloc(3 * count + 1, sizeof *polled), *inputs = polled + 2 * count + 1;
     for (size_t i = 0; i < 2 * count; i++) {
         const Subprocess *subprocess = subprocesses[i / 2];
         polled[i] = (struct pollfd){subprocess->pid ? subprocess->pipes[i % 2] : -1, POLLIN, 0};
@@ -104,12 +126,16 @@ void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, 
             wait = LESSER(wait, EXIT_IMMINENT);
     }
     polled[2 * count] = (struct pollfd){wake, POLLIN, 0};
-    poll(polled, (nfds_t)(2 * count + 1), (int)LESSER(wait, EXIT_CHECK_INTERVAL));
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = (struct pollfd){subprocesses[i]->pid ? subprocesses[i]->input_pipe : -1, POLLOUT, 0};
+    poll(polled, (nfds_t)(3 * count + 1), (int)LESSER(wait, EXIT_CHECK_INTERVAL));
     for (size_t i = 0; i < 2 * count; i++)
         if (polled[i].revents)
             read_pipe(subprocesses[i / 2], i % 2);
     for (size_t i = 0; i < count; i++) {
         Subprocess *subprocess = subprocesses[i];
+        if (inputs[i].revents)
+            write_input(subprocess);
         if (subprocess->pid && (!polled[2 * i].revents || subprocess->pipes[0] < 0))
             notice_end(subprocess, WNOHANG);
         if (subprocess->pid && subprocess->silence_limit &&
@@ -125,6 +151,7 @@ void subprocess_free(Subprocess *subprocess)
 {
     if (subprocess->pid)
         stop(subprocess);
+    buffer_free(&subprocess->input);
     buffer_free(&subprocess->output);
     buffer_free(&subprocess->errors);
     *subprocess = (Subprocess){0};

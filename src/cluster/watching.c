@@ -141,6 +141,18 @@ static bool is_failing(const Feeds *feeds)
     return false;
 }
 
+bool feeds_stand(const Feeds *feeds)
+{
+    EACH (entry, feeds->all) {
+        const Feed *feed = *entry;
+        /* A quiet watch shows that it was taken only by lasting. */
+        bool has_lasted = feed->running && clock_elapsed() - feed->run.started > TIME_TO_TRUST / 2;
+        if (feed->state == FEED_LISTING || feed->state == FEED_FAILED || (feed->failures && !has_lasted))
+            return false;
+    }
+    return feeds->has_caught_up;
+}
+
 void feeds_begin_catch_up(Feeds *feeds)
 {
     Cluster *cluster = feeds->cluster;

@@ -94,7 +94,7 @@ bool result_may_have_missed(const Assessment *assessment, const ReleaseResult *r
                             const Coverage *coverage, Time since)
 {
     const RememberedInstance *remembered = result->instance->remembered;
-    if (result->instance->creation_watched && result->created >= since && !remembered)
+    if (result->instance->creation_watched && result->created >= since)
         return false;
     if (remembered && remembered->deleted && remembered->deleted <= since)
         return false;

@@ -39,11 +39,12 @@ static bool names_a_cause(const Observation *observation)
     return observation->message.topic == ABOUT_ATTEMPT && observation->message.cause != CAUSE_NONE;
 }
 
-const char *result_latest_cause(Arena *arena, const ReleaseResult *result)
+const char *result_cause_before(Arena *arena, const ReleaseResult *result, Time time)
 {
     const Observation *latest = NULL;
     EACH (observation, result->observations)
-        if (names_a_cause(observation) && (!latest || observation->last > latest->last))
+        if (names_a_cause(observation) && observation->first <= time &&
+            (!latest || observation->last > latest->last))
             latest = observation;
     return latest ? result_describe_failure(arena, result, latest) : NULL;
 }

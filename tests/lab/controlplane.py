@@ -203,6 +203,7 @@ class ControlPlane:
             f"--service-account-signing-key-file={self._key}",
             "--service-cluster-ip-range=192.0.2.0/24",
             "--disable-admission-plugins=ServiceAccount",
+            *os.environ.get("LAB_APISERVER_FLAGS", "").split(),
         ]
         self._apiserver.start(argv, self.environment)
         self._apiserver.wait_until(lambda: self.api.serves("/readyz"), START_SECONDS)

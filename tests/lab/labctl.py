@@ -4,7 +4,7 @@
 All state is in DIR, and the servers keep running until `stop`. DIR/kubeconfig has two contexts: `lab`, an
 administrator and the current one, and `limited`, whose user `limited` has no rights until given a Role.
 
-Needs etcd, kube-apiserver, kubectl, flux and openssl on PATH.
+Needs etcd, kube-apiserver, kubectl, flux and openssl on PATH. LAB_APISERVER_FLAGS adds flags to the server.
 """
 
 import argparse

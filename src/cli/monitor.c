@@ -1,0 +1,174 @@
+/* `monitor`: a watch of all releases that runs for months. */
+#include "remguard/monitor.h"
+
+#include "child.h"
+#include "run.h"
+
+#define TICK (SECOND / 5)
+#define DEFAULT_RETAIN (30 * DAY)
+#define CATCH_UP_LIMIT (20 * SECOND)
+/* Together well within a pod's 30 s to end. */
+#define LAST_CATCH_UP_LIMIT (3 * SECOND)
+#define LAST_WRITES_LIMIT (10 * SECOND)
+#define METRICS_INTERVAL (SECOND / 2)
+enum { READING_PER_REVIEWING = 5 };
+
+typedef struct {
+    Run run;
+    Child signals;
+    Tracker tracker;
+    Memory memory;
+    Endpoints *endpoints;
+    Span gap; /* that is still to be judged; empty if there is none */
+    uint64_t reviewed_revision, published_revision;
+    Duration next_review, next_metrics;
+} Monitor;
+
+static Time watched_until(const Monitor *monitor)
+{
+    return monitor->run.feeds.all.items[0]->whole_until;
+}
+
+/* A gap in the Events alone is none, since each remediation shows in the release's conditions too. */
+static void collect_gaps(Monitor *monitor)
+{
+    Coverage *coverage = &monitor->run.collector.store.coverage;
+    EACH (gap, coverage->gaps) {
+        if (gap->of_events)
+            continue;
+        monitor->gap = (Span){monitor->gap.to ? monitor->gap.from : gap->span.from, gap->span.to};
+        /* The first list's oldest Event says nothing of those that are there now. */
+        coverage->oldest_event = 0;
+    }
+    coverage->gaps.count = 0;
+}
+
+static void review(Monitor *monitor)
+{
+    Duration start = clock_elapsed();
+    /* Whether Events cover a gap can be told only once they are all here. */
+    bool judges_gap = monitor->gap.to && feeds_stand(&monitor->run.feeds);
+    tracker_review(&monitor->tracker, judges_gap ? &monitor->gap : NULL,
+                   monitor->gap.to && !judges_gap ? 0 : watched_until(monitor));
+    if (judges_gap) {
+        monitor->memory.began = LESSER(monitor->gap.to, watched_until(monitor));
+        monitor->memory.spans_are_due = true;
+        monitor->gap = (Span){0};
+    }
+    monitor->reviewed_revision = monitor->run.collector.store.revision;
+    monitor->next_review = clock_elapsed() + GREATER(TICK, READING_PER_REVIEWING * (clock_elapsed() - start));
+}
+
+static void publish(Monitor *monitor)
+{
+    if (monitor->published_revision != monitor->tracker.revision &&
+        clock_elapsed() >= monitor->next_metrics) {
+        Buffer text = {0};
+        tracker_metrics(&monitor->tracker, &text);
+        endpoints_set_metrics(monitor->endpoints, &text);
+        monitor->published_revision = monitor->tracker.revision;
+        monitor->next_metrics = clock_elapsed() + METRICS_INTERVAL;
+    }
+    endpoints_set_state(monitor->endpoints, (MonitorState){.is_watching = feeds_stand(&monitor->run.feeds),
+                                                           .is_storing = !memory_is_failing(&monitor->memory),
+                                                           .covered_until = monitor->memory.stored_until});
+}
+
+static bool take_a_step(Monitor *monitor)
+{
+    Tracker *tracker = &monitor->tracker;
+    feeds_poll(&monitor->run.feeds, monitor->signals.wake, TICK);
+    child_poll(&monitor->signals);
+    collect_gaps(monitor);
+    bool has_news =
+        monitor->reviewed_revision != tracker->store->revision || tracker->has_merged || monitor->gap.to;
+    if (!has_news)
+        tracker->reviewed_until = watched_until(monitor);
+    if ((has_news || (tracker->due && clock_now() >= tracker->due)) &&
+        clock_elapsed() >= monitor->next_review)
+        review(monitor);
+    publish(monitor);
+    return memory_poll(&monitor->memory, &monitor->run.error);
+}
+
+static bool catch_up(Monitor *monitor, Duration limit)
+{
+    Feeds *feeds = &monitor->run.feeds;
+    feeds_begin_catch_up(feeds);
+    for (Duration end = clock_elapsed() + limit;
+         feeds_catch_up_state(feeds) == CATCH_UP_GOES_ON && clock_elapsed() < end;)
+        feeds_poll(feeds, -1, TICK);
+    /* A fleet that never rests has been shown to be watched all the same. */
+    bool ok = feeds_catch_up_state(feeds) != CATCH_UP_FAILED;
+    collect_gaps(monitor);
+    /* What a feed has not caught up with, it goes on to read. */
+    feeds_end_catch_up(feeds);
+    monitor->run.collector.store.coverage.gaps.count = 0;
+    return ok;
+}
+
+static bool begin(Monitor *monitor)
+{
+    Run *run = &monitor->run;
+    const char *address = argument(run->arguments, OPTION_LISTEN);
+    run->criteria.for_monitor = run->criteria.selection.deleted = true;
+    monitor->tracker = (Tracker){.store = &run->collector.store,
+                                 .assessment = &run->assessment,
+                                 .retain = DEFAULT_RETAIN,
+                                 .revision = 1};
+    monitor->memory = (Memory){.tracker = &monitor->tracker,
+                               .cluster = &run->cluster,
+                               .namespace = run->collector.monitor_namespace};
+    child_catch_signals(&monitor->signals);
+    if (!duration_option(run, OPTION_RETAIN, "retain", &monitor->tracker.retain) ||
+        !(monitor->endpoints = endpoints_start(address ? address : "127.0.0.1:9719", &run->error)) ||
+        !memory_load(&monitor->memory, &run->feeds, &run->error) ||
+        !collector_read_cluster(&run->collector, &run->feeds, &run->criteria.selection, true, &run->error))
+        return false;
+    monitor->gap = (Span){monitor->memory.stored_until, clock_now()};
+    monitor->tracker.is_first_review = !monitor->memory.stored_until;
+    if (!catch_up(monitor, CATCH_UP_LIMIT))
+        return FAIL(&run->error, "%s", run->feeds.trouble.text);
+    review(monitor);
+    return true;
+}
+
+static bool store_the_rest(Monitor *monitor)
+{
+    monitor->tracker.holds_nothing_back = monitor->memory.is_ending = true;
+    monitor->next_review = 0;
+    review(monitor);
+    bool ok = true;
+    for (Duration end = clock_elapsed() + LAST_WRITES_LIMIT;
+         ok && !memory_is_stored(&monitor->memory) && clock_elapsed() < end;) {
+        if (monitor->tracker.has_merged)
+            review(monitor);
+        ok = memory_poll(&monitor->memory, &monitor->run.error);
+        subprocesses_poll(monitor->run.feeds.others.items, monitor->run.feeds.others.count, -1, TICK);
+    }
+    return ok && (memory_is_stored(&monitor->memory) ||
+                  FAIL(&monitor->run.error, "the last changes could not be stored"));
+}
+
+static bool follow(Monitor *monitor)
+{
+    while (!monitor->signals.interrupts)
+        if (!take_a_step(monitor))
+            return false;
+    if (feeds_stand(&monitor->run.feeds))
+        catch_up(monitor, LAST_CATCH_UP_LIMIT);
+    return store_the_rest(monitor);
+}
+
+ExitStatus monitor_main(const Arguments *arguments)
+{
+    Arguments everywhere = *arguments;
+    PUSH_IN(arguments->memory, everywhere.values[OPTION_ALL_NAMESPACES], "true");
+    Monitor monitor = {0};
+    bool ok = run_begin(&monitor.run, &everywhere) && begin(&monitor) && follow(&monitor);
+    if (monitor.endpoints)
+        endpoints_stop(monitor.endpoints);
+    memory_free(&monitor.memory);
+    tracker_free(&monitor.tracker);
+    return run_end(&monitor.run, ok, EXIT_NOTHING_FOUND);
+}

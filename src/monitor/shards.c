@@ -1,0 +1,53 @@
+/* What each ConfigMap holds. */
+#include "shards.h"
+
+/* Half of what a ConfigMap may hold. */
+enum { SHARD_SIZE_LIMIT = 512 << 10, MOST_SPANS = 50 };
+
+static const char *with_fewer_happenings(const char *line, int most)
+{
+    cJSON *entry = cJSON_Parse(line);
+    EACH_CHILD (instance, tree_member(entry, "instances")) {
+        cJSON *happenings = (cJSON *)tree_member(instance, "happenings");
+        while (cJSON_GetArraySize(happenings) > most)
+            cJSON_DetachItemFromArray(happenings, 0);
+    }
+    return cJSON_PrintUnformatted(entry);
+}
+
+/* A negative `most` keeps all happenings. */
+static void add_lines(const Tracker *tracker, size_t shard, int most, Time deleted_after, Buffer *lines)
+{
+    buffer_drop_front(lines, lines->length);
+    EACH (entry, tracker->names) {
+        const Tracked *tracked = *entry;
+        if (tracked->shard != shard || !tracked->line ||
+            (tracked->deleted && tracked->deleted <= deleted_after))
+            continue;
+        ArenaMark mark = arena_mark(tree_arena());
+        buffer_format(lines, "%s\n", most < 0 ? tracked->line : with_fewer_happenings(tracked->line, most));
+        arena_rewind(tree_arena(), mark);
+    }
+}
+
+/* First the older happenings give way, then the releases that were deleted longest ago, and last the rest of
+ * the happenings. The totals of what exists always stay. */
+void shard_lines(const Tracker *tracker, size_t shard, Buffer *lines)
+{
+    enum { FEW = 6, FEWEST = 2 };
+    add_lines(tracker, shard, -1, 0, lines);
+    if (lines->length > SHARD_SIZE_LIMIT)
+        add_lines(tracker, shard, FEW, 0, lines);
+    for (Duration kept = tracker->retain; lines->length > SHARD_SIZE_LIMIT && kept;
+         kept = kept > MINUTE ? kept / 4 : 0)
+        add_lines(tracker, shard, FEWEST, clock_now() - kept, lines);
+    for (int most = FEWEST; lines->length > SHARD_SIZE_LIMIT && most >= 0; most--)
+        add_lines(tracker, shard, most, INT64_MAX, lines);
+}
+
+void span_lines(const Coverage *coverage, Buffer *lines)
+{
+    size_t count = coverage->monitored.count;
+    for (size_t i = count - LESSER(count, MOST_SPANS); i < count; i++)
+        buffer_format(lines, "%s\n", cJSON_PrintUnformatted(span_encode(coverage->monitored.items[i])));
+}

@@ -1,0 +1,17 @@
+#ifndef REMGUARD_TRACKING_H
+#define REMGUARD_TRACKING_H
+
+#include "remguard/monitor.h"
+
+/* Brings what is remembered of each instance up to date, with a line of the log for each new happening. */
+void remember_instances(Tracker *tracker, Tracked *tracked, const ReleaseResults *instances, Time now);
+/* `reason` is NULL for a rollback. `from_last` is 0 for the instance's latest, and `total` counts the name's.
+ */
+void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result,
+                   const UninstallReason *reason, int64_t from_last, int64_t total);
+/* Those that another copy of the monitor has stored are its to print. */
+void drop_stored_lines(Tracker *tracker, const char *key, Totals stored);
+void log_free(Tracker *tracker);
+void review_by(Tracked *tracked, Time time);
+
+#endif
