@@ -153,6 +153,21 @@ END
     has "$stderr" 'since at HEAD: clusters/prod/apps.yaml:2: cannot build' 'apps/kustomization.yaml:1: missing.yaml'
 }
 
+@test "a remote base that is not fetched hides no removal" {
+    local remote=https://example.invalid/crds.yaml
+    put apps/kustomization.yaml "resources: [$remote, bystander.yaml, postgres.yaml]"
+    commit
+    put apps/kustomization.yaml "resources: [$remote, bystander.yaml]"
+    rm apps/postgres.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" 'error: db/postgres' 'so it is uninstalled; that deletes'
+    guard 1 lint -f apps --base HEAD
+    has "$output" 'db/postgres' 'so it is uninstalled if its Kustomization prunes'
+    put apps/kustomization.yaml "resources: [$remote, https://example.invalid/postgres.yaml, bystander.yaml]"
+    guard 1 lint -f . --base HEAD
+    has "$output" 'warning: db/postgres' 'unless a new remote base holds it'
+}
+
 @test "an upgrade that drops a claim, and a parent that drops a child" {
     database 'values: {ephemeral: true}'
     guard 1 lint -f . --base HEAD -o json

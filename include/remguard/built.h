@@ -27,7 +27,8 @@ typedef struct AppliedKustomization {
     const char *key; /* NAMESPACE/NAME */
     const cJSON *object;
     const struct AppliedKustomization *owner; /* that applies it; NULL for a root */
-    bool is_built;                            /* whole */
+    bool is_built;
+    Words remote_bases; /* that were left out of its build */
 } AppliedKustomization;
 
 typedef struct {

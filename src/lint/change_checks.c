@@ -105,9 +105,11 @@ static bool check_new_target(ReleaseSet *set, const LintRelease *node, Finding *
 static bool report_pruning(ReleaseSet *set, Finding *finding, const LintRelease *earlier,
                            const Losses *losses, Pruning pruning)
 {
-    static const char *const conditions[] = {[PRUNED_WHEN_RESUMED] = " once that Kustomization is resumed",
-                                             [PRUNED_IF_APPLIED] = " if its Kustomization prunes",
-                                             [PRUNED] = ""};
+    static const char *const conditions[] = {
+        [PRUNED_WHEN_RESUMED] = " once that Kustomization is resumed",
+        [PRUNED_UNLESS_REMOTE] = " unless a new remote base holds it, which --fetch would show",
+        [PRUNED_IF_APPLIED] = " if its Kustomization prunes",
+        [PRUNED] = ""};
     /* The controller doesn't uninstall a suspended release when it is deleted. */
     if (pruning.fate == SPARED || earlier->spec.suspended)
         return false;
@@ -117,6 +119,8 @@ static bool report_pruning(ReleaseSet *set, Finding *finding, const LintRelease 
     finding->place = release_origin(finding->node->release, "");
     if (pruning.fate == PRUNED_WHEN_RESUMED)
         finding->severity = SEVERITY_NOTE;
+    if (pruning.fate == PRUNED_UNLESS_REMOTE)
+        finding->severity = LESSER(finding->severity, SEVERITY_WARNING);
     return true;
 }
 

@@ -15,10 +15,20 @@ static bool takes_its_objects_along(const AppliedKustomization *kustomization)
     return deletes && !is_set(kustomization, "suspend") && !is_never_pruned(kustomization->object);
 }
 
-static bool lacks_part_of_its_folder(const BuiltCluster *cluster)
+/* Why a part of its entry folder was not built, or "". */
+static const char *gap_in_folder(const BuiltCluster *cluster)
 {
     EACH (omission, cluster->omissions)
         if (equal(omission->kind, "folder"))
+            return omission->reason;
+    return "";
+}
+
+/* One that it had before can't have taken over what it applied beside that. */
+static bool has_new_remote_base(const AppliedKustomization *earlier, const AppliedKustomization *later)
+{
+    EACH (base, later->remote_bases)
+        if (!words_contain(&earlier->remote_bases, *base))
             return true;
     return false;
 }
@@ -31,13 +41,15 @@ static Pruning prune(const AppliedKustomization *owner, const BuiltCluster *earl
         *pruner = later ? map_get(&later->kustomizations, owner->key) : NULL;
         if (*pruner && (!(*pruner)->is_built || !is_set(*pruner, "prune")))
             return (Pruning){.fate = SPARED};
+        if (*pruner && is_set(*pruner, "suspend"))
+            return (Pruning){.fate = PRUNED_WHEN_RESUMED};
         if (*pruner)
-            return (Pruning){.fate = is_set(*pruner, "suspend") ? PRUNED_WHEN_RESUMED : PRUNED};
+            return (Pruning){.fate = has_new_remote_base(owner, *pruner) ? PRUNED_UNLESS_REMOTE : PRUNED};
         if (!takes_its_objects_along(owner))
             return (Pruning){.fate = SPARED};
     }
-    if (later && lacks_part_of_its_folder(later))
-        return (Pruning){.fate = SPARED};
+    if (later && *gap_in_folder(later) && !equal(gap_in_folder(later), gap_in_folder(earlier)))
+        return (Pruning){.fate = PRUNED_UNLESS_REMOTE};
     /* What flux bootstrap and the Flux Operator make prunes. Of anything else, nothing is known. */
     return (Pruning){.fate = earlier->is_bootstrapped || earlier->kustomizations.count ? PRUNED
                                                                                        : PRUNED_IF_APPLIED};

@@ -143,8 +143,10 @@ static void apply(Applier *applier, const Step *step)
     } else {
         if (left_out && !step->is_bootstrap)
             omit_step(applier, step, left_out);
-        if (step->applied)
-            step->applied->is_built = !left_out;
+        if (step->applied) {
+            step->applied->is_built = true;
+            step->applied->remote_bases = build->remote_bases;
+        }
         apply_documents(applier, step);
     }
 }
