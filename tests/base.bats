@@ -168,6 +168,16 @@ END
     has "$output" 'warning: db/postgres' 'unless a new remote base holds it'
 }
 
+@test "a release that is commented out of a kustomization is removed, though its file stays" {
+    put apps/kustomization.yaml $'resources:\n- bystander.yaml\n- postgres.yaml'
+    commit
+    sed -i 's/^- postgres/# &/' apps/kustomization.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" 'error: db/postgres: its HelmRelease is removed'
+    guard 1 lint -f apps --base HEAD
+    has "$output" 'db/postgres: its HelmRelease is removed'
+}
+
 @test "an upgrade that drops a claim, and a parent that drops a child" {
     database 'values: {ephemeral: true}'
     guard 1 lint -f . --base HEAD -o json

@@ -86,8 +86,10 @@ typedef enum { SAME_FILE, SAME_CLUSTER, IN_NO_CLUSTER } Likeness;
 static bool is_alike(const LintRelease *earlier, const LintRelease *later, const BuiltCluster *paired,
                      Likeness likeness)
 {
+    /* Its build is still there, and only its file is left. */
+    bool is_left_out = paired && paired->name && !paired->is_unreached && later->cluster->is_unreached;
     if (likeness == IN_NO_CLUSTER)
-        return !is_a_cluster(earlier->cluster) &&
+        return !is_a_cluster(earlier->cluster) && !is_left_out &&
                (!is_a_cluster(later->cluster) || !earlier->cluster->is_unreached);
     return later->cluster == paired &&
            (likeness == SAME_CLUSTER ||
