@@ -83,6 +83,12 @@ END
     uninstalls_nothing
 }
 
+@test "a chart that is given for the release hides no change of its name" {
+    helm_release other/web | yq '.spec.chart.spec.chart = "other"' | put other/web.yaml
+    guard 1 lint -f . --base HEAD --chart other/web=charts/mysql
+    has "$output" "other/web: its chart's name changes"
+}
+
 @test "the severity follows what is lost, and --ignore accepts a removal" {
     database 'values: {ephemeral: true}'
     helm_release db/other "$(chart_at charts/mysql)" | put apps/other.yaml

@@ -89,6 +89,12 @@ static bool check_new_target(ReleaseSet *set, const LintRelease *node, Finding *
     bool is_guess = false;
     before.chart = chart_name(arena, earlier, &is_guess);
     later.chart = chart_name(arena, node, &is_guess);
+    /* A chart that is given for the release stands in at both revisions, whichever they name. */
+    if (earlier->spec.chart_is_named && node->spec.chart_is_named && equal(before.chart, later.chart)) {
+        before.chart = path_base(earlier->spec.chart);
+        later.chart = path_base(node->spec.chart);
+        is_guess = true;
+    }
     if (!report_target_change(set, finding, earlier, &before, later))
         return false;
     if (is_guess && target_difference(&before, &later) == TARGET_CHART_NAME) {
