@@ -69,6 +69,14 @@ END
     uninstalls_nothing
 }
 
+@test "a target that hangs on an unknown variable is no certain change" {
+    flux_kustomization apps ./apps 'postBuild: {substituteFrom: [{kind: ConfigMap, name: unseen}]}' | put clusters/prod/apps.yaml
+    database "releaseName: '\${NAME}'"
+    guard 1 lint -f . --base HEAD
+    has "$output" 'warning: db/postgres: its releaseName changes' 'add --var'
+    guard 0 lint -f . --base HEAD --var NAME=postgres
+}
+
 @test "a chart of another name uninstalls, and one that only moved does not" {
     database '' mysql
     guard 1 lint -f . --base HEAD

@@ -80,6 +80,15 @@ static const char *chart_name(Arena *arena, const LintRelease *node, bool *is_gu
     return path_base(tree_text(object, equal(source.kind, "HelmChart") ? "spec.chart" : "spec.url"));
 }
 
+static bool has_variable(const ReleaseTarget *target, Target field)
+{
+    const char *const values[] = {[TARGET_STORAGE_NAMESPACE] = target->storage_namespace,
+                                  [TARGET_NAMESPACE] = target->namespace,
+                                  [TARGET_RELEASE_NAME] = target->name,
+                                  [TARGET_CHART_NAME] = target->chart};
+    return strstr(values[field], "${");
+}
+
 static bool check_new_target(ReleaseSet *set, const LintRelease *node, Finding *finding)
 {
     Arena *arena = &set->memory;
@@ -97,7 +106,12 @@ static bool check_new_target(ReleaseSet *set, const LintRelease *node, Finding *
     }
     if (!report_target_change(set, finding, earlier, &before, later))
         return false;
-    if (is_guess && target_difference(&before, &later) == TARGET_CHART_NAME) {
+    Target changed = target_difference(&before, &later);
+    if (has_variable(&before, changed) || has_variable(&later, changed)) {
+        finding->severity = LESSER(finding->severity, SEVERITY_WARNING);
+        PUSH_IN(arena, finding->details,
+                "a variable may make it the same as before; add --var NAME=VALUE to be sure");
+    } else if (is_guess && changed == TARGET_CHART_NAME) {
         finding->severity = LESSER(finding->severity, SEVERITY_WARNING);
         PUSH_IN(arena, finding->details,
                 arena_format(
