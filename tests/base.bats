@@ -221,6 +221,19 @@ END
     same "$(find . -type f -exec cksum {} + | sort)" "$before"
 }
 
+@test "a submodule is read at the commit that the revision pins" {
+    git init --quiet ../shared
+    helm_release db/old "$RETRIES" | put ../shared/old.yaml
+    helm_release db/gone | put ../shared/gone.yaml
+    (cd ../shared && commit)
+    git -c protocol.file.allow=always submodule --quiet add ../shared apps/shared
+    commit
+    uninstalls_nothing
+    (cd apps/shared && rm gone.yaml && commit)
+    GIT_DIR=$PWD/.git guard 1 lint -f . --base HEAD -o json
+    same "$(places)" 'gone warning:change-uninstalls apps/shared/gone.yaml:2'
+}
+
 @test "single files, and a folder that is new" {
     database 'releaseName: other'
     guard 1 lint -f apps/postgres.yaml --base HEAD

@@ -5,7 +5,8 @@
 
 typedef struct {
     const JobRunner *runner;
-    const char *root, *index;
+    const char *root, *index; /* without an index, it reads the repository's own */
+    bool is_submodule;
     Job last;
 } Git;
 
@@ -14,23 +15,34 @@ static const char *run_git(Git *git, const char *words, const char *operand)
 {
     Arena *arena = git->runner->memory;
     Job *job = &git->last;
-    *job =
-        (Job){.argv = words_split(arena,
-                                  arena_format(arena,
-                                               "git -C . -c core.hooksPath=/dev/null -c core.fsmonitor=false "
-                                               "-c core.splitIndex=false -c core.sparseCheckout=false %s",
-                                               words),
-                                  " "),
-              .environment = words_split(arena, "GIT_TERMINAL_PROMPT=0 GIT_LFS_SKIP_SMUDGE=1", " ")};
+    *job = (Job){
+        .argv = words_split(
+            arena,
+            arena_format(arena,
+                         "git -C . -c core.hooksPath=/dev/null -c core.fsmonitor=false "
+                         "-c core.splitIndex=false -c core.sparseCheckout=false -c core.quotePath=false %s",
+                         words),
+            " "),
+        .environment = words_split(arena, "GIT_TERMINAL_PROMPT=0 GIT_LFS_SKIP_SMUDGE=1", " ")};
     job->argv.items[2] = git->root;
     if (operand)
         PUSH_IN(arena, job->argv, operand);
-    PUSH_IN(arena, job->environment, arena_format(arena, "GIT_INDEX_FILE=%s", git->index));
+    if (git->index)
+        PUSH_IN(arena, job->environment, arena_format(arena, "GIT_INDEX_FILE=%s", git->index));
+    /* In a hook, this may name the outer repository. */
+    if (git->is_submodule)
+        PUSH_IN(arena, job->environment, "GIT_DIR=.git");
     /* A partial clone would fetch what it lacks. */
     if (!git->runner->may_fetch)
         PUSH_IN(arena, job->environment, "GIT_ALLOW_PROTOCOL=none");
     jobs_run(git->runner, &(Jobs){&job, 1, 0}, 1, "reading the earlier revision");
     return job->output ? arena_slice(arena, job->output, strcspn(job->output, "\n")) : NULL;
+}
+
+/* None if it fails. */
+static Words lines_from_git(Git *git, const char *words)
+{
+    return words_split(git->runner->memory, run_git(git, words, NULL) ? git->last.output : "", "\n");
 }
 
 static bool fail_as_git_did(const Git *git, const char *name, Error *error)
@@ -65,6 +77,41 @@ static const char *shared_commit(Git *git, const char *name, Error *error)
     return NULL;
 }
 
+/* The revision may have a link on the way there, which leads anywhere. */
+static bool stays_inside(Arena *arena, const char *path, const char *folder)
+{
+    const char *real = path_real(arena, path);
+    return real ? path_below(real, folder) != NULL : stays_inside(arena, path_folder(arena, path), folder);
+}
+
+static bool copy_commit(Git *git, const char *commit, const char *folder)
+{
+    Arena *arena = git->runner->memory;
+    /* Unlike git archive, this minds no export-ignore. */
+    if (!run_git(git, "read-tree", commit) ||
+        !run_git(git, "checkout-index --all", arena_format(arena, "--prefix=%s/", folder)))
+        return false;
+    /* It marks the top of a repository. */
+    scratch_write(path_join(arena, folder, ".git"), "");
+    if (!path_is_file(path_join(arena, folder, ".gitmodules")))
+        return true;
+    Words entries = lines_from_git(git, "ls-files --stage");
+    EACH (entry, entries) {
+        const char *pinned = after(*entry, "160000 "), *name = strchr(*entry, '\t');
+        if (!pinned || !name)
+            continue;
+        Git inner = {.runner = git->runner,
+                     .root = path_join(arena, git->root, name + 1),
+                     .index = scratch_path(arena, "index"),
+                     .is_submodule = true};
+        const char *copy = path_join(arena, folder, name + 1);
+        /* One that is not checked out, or lacks that commit, stays empty. */
+        if (stays_inside(arena, copy, folder))
+            copy_commit(&inner, arena_slice(arena, pinned, strcspn(pinned, " ")), copy);
+    }
+    return true;
+}
+
 bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *checkout, const char *name,
                    Error *error)
 {
@@ -76,12 +123,8 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
     const char *commit = shared_commit(&git, name, error);
     if (!commit)
         return false;
-    /* Unlike git archive, this minds no export-ignore. */
-    if (!run_git(&git, "read-tree", commit) ||
-        !run_git(&git, "checkout-index --all", arena_format(arena, "--prefix=%s/", revision->folder)))
+    if (!copy_commit(&git, commit, revision->folder))
         return fail_as_git_did(&git, name, error);
-    /* It marks the top of a repository. */
-    scratch_write(path_join(arena, revision->folder, ".git"), "");
     return true;
 }
 
