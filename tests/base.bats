@@ -234,6 +234,33 @@ END
     same "$(places)" 'gone warning:change-uninstalls apps/shared/gone.yaml:2'
 }
 
+@test "what a job fetched into the work tree, or git ignores, makes nothing new" {
+    flux_kustomization foreign ./site 'sourceRef: {kind: GitRepository, name: foreign}' | put clusters/prod/foreign.yaml
+    helm_release other/web "$RETRIES" | put other/web.yaml
+    database "$RETRIES" parent
+    chart charts/parent </dev/null
+    yq -i '.dependencies = [{"name": "mysql", "version": "1.0.0"}]' charts/parent/Chart.yaml
+    put .gitignore $'*.tgz\nout'
+    commit
+    helm package charts/mysql --destination charts/parent/charts
+    claim data | chart pulled/web
+    helm_release db/foreign "$RETRIES" | put foreign/site/release.yaml
+    helm_release db/generated "$RETRIES" | put out/release.yaml
+    guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign
+    has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 6 from before'
+    git add --force out
+    guard 1 lint -f . --base HEAD --charts pulled --source foreign=foreign
+    has "$output" 'db/generated'
+}
+
+@test "an ignored file is not copied through a link of the earlier revision" {
+    mkdir ../outside && ln -s "$BATS_TEST_TMPDIR/outside" out
+    commit
+    rm out && put .gitignore out && helm_release db/generated | put out/deep/release.yaml
+    uninstalls_nothing
+    same "$(ls ../outside)" ''
+}
+
 @test "single files, and a folder that is new" {
     database 'releaseName: other'
     guard 1 lint -f apps/postgres.yaml --base HEAD

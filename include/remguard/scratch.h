@@ -10,6 +10,8 @@ const char *scratch_root(void);
 const char *scratch_path(Arena *arena, const char *prefix);
 const char *scratch_folder(Arena *arena, const char *prefix);
 void scratch_write(const char *path, const char *text);
+/* Does nothing if the original can't be read. */
+void scratch_copy(const char *path, const char *original);
 /* Makes the folders on the way, and replaces a link that is there. */
 void scratch_link(Arena *arena, const char *path, const char *target);
 void scratch_remove(void);

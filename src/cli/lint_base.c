@@ -2,30 +2,37 @@
 #include "lint_inputs.h"
 #include "remguard/revision.h"
 
-/* What wasn't there yet is left out. `is_named` is for NAME=PATH. */
-static Words earlier_paths(Arena *arena, const Revision *revision, const Words *values, bool is_named)
+typedef struct {
+    OptionId id;
+    bool is_named;       /* NAME=PATH */
+    bool may_be_fetched; /* into the work tree, by an earlier step of a job */
+} PathOption;
+
+/* What wasn't there yet is left out, unless it may have been fetched. */
+static Words earlier_paths(Arena *arena, const Revision *revision, const Words *values,
+                           const PathOption *option)
 {
     Words paths = {0};
     EACH (value, *values) {
-        size_t lead = is_named ? strcspn(*value, "=") + 1 : 0;
+        size_t lead = option->is_named ? strcspn(*value, "=") + 1 : 0;
         const char *path = revision_path(arena, revision, *value + lead);
         if (path)
             PUSH_IN(arena, paths, arena_format(arena, "%.*s%s", (int)lead, *value, path));
+        else if (option->may_be_fetched)
+            PUSH_IN(arena, paths, *value);
     }
     return paths;
 }
 
 static Arguments earlier_arguments(const Run *run, const Revision *revision)
 {
-    static const struct {
-        OptionId id;
-        bool is_named;
-    } with_paths[] = {{OPTION_FILE, false},  {OPTION_CHARTS, false}, {OPTION_VALUES, false},
-                      {OPTION_SOURCE, true}, {OPTION_CHART, true},   {OPTION_RENDERED, true}};
+    static const PathOption with_paths[] = {{OPTION_FILE, false, false},  {OPTION_VALUES, false, false},
+                                            {OPTION_CHARTS, false, true}, {OPTION_SOURCE, true, true},
+                                            {OPTION_CHART, true, true},   {OPTION_RENDERED, true, true}};
     Arguments arguments = *run->arguments;
     for (size_t i = 0; i < COUNT_OF(with_paths); i++) {
         Words *values = &arguments.values[with_paths[i].id];
-        *values = earlier_paths(run->memory, revision, values, with_paths[i].is_named);
+        *values = earlier_paths(run->memory, revision, values, &with_paths[i]);
     }
     return arguments;
 }

@@ -1,5 +1,7 @@
 #include "remguard/revision.h"
 
+#include <sys/stat.h>
+
 #include "remguard/escape.h"
 #include "remguard/scratch.h"
 
@@ -112,6 +114,24 @@ static bool copy_commit(Git *git, const char *commit, const char *folder)
     return true;
 }
 
+/* No change brought what git ignores, such as a chart's dependencies, so both revisions have it. */
+static void copy_ignored_files(const JobRunner *runner, const Revision *revision)
+{
+    Arena *arena = runner->memory;
+    Git git = {.runner = runner, .root = revision->checkout->git_root};
+    Words names = lines_from_git(
+        &git,
+        "ls-files --others --ignored --exclude-standard -- *.yaml *.yml *.tpl *.tgz :(exclude,glob)**/.*/**");
+    EACH (name, names) {
+        const char *original = path_join(arena, git.root, *name),
+                   *copy = path_join(arena, revision->folder, *name);
+        struct stat status;
+        if (lstat(original, &status) == 0 && S_ISREG(status.st_mode) && lstat(copy, &status) != 0 &&
+            stays_inside(arena, copy, revision->folder) && make_folders(arena, path_folder(arena, copy)))
+            scratch_copy(copy, original);
+    }
+}
+
 bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *checkout, const char *name,
                    Error *error)
 {
@@ -125,6 +145,7 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
         return false;
     if (!copy_commit(&git, commit, revision->folder))
         return fail_as_git_did(&git, name, error);
+    copy_ignored_files(runner, revision);
     return true;
 }
 

@@ -88,13 +88,38 @@ const char *scratch_folder(Arena *arena, const char *prefix)
     return path;
 }
 
-void scratch_write(const char *path, const char *text)
+static FILE *create_file(const char *path)
 {
     /* Never through a link, which would lead into the user's tree. */
     unlink(path);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!file || fputs(text, file) < 0 || fclose(file) != 0)
+    if (!file)
+        die_writing(path);
+    return file;
+}
+
+void scratch_write(const char *path, const char *text)
+{
+    FILE *file = create_file(path);
+    if (fputs(text, file) < 0 || fclose(file) != 0)
+        die_writing(path);
+}
+
+void scratch_copy(const char *path, const char *original)
+{
+    FILE *from = fopen(original, "re");
+    if (!from)
+        return;
+    FILE *to = create_file(path);
+    char bytes[BUFSIZ];
+    while (!feof(from) && !ferror(from)) {
+        size_t count = fread(bytes, 1, sizeof bytes, from);
+        if (fwrite(bytes, 1, count, to) != count)
+            die_writing(path);
+    }
+    fclose(from);
+    if (fclose(to) != 0)
         die_writing(path);
 }
 
