@@ -162,7 +162,7 @@ END
     put apps/kustomization.yaml 'resources: [missing.yaml]'
     guard 2 lint -f . --base HEAD
     lacks "$output" uninstalled
-    commit && rm apps/kustomization.yaml
+    database "$RETRIES" && commit && rm apps/kustomization.yaml
     guard 2 lint -f . --base HEAD
     has "$stderr" 'since at HEAD: clusters/prod/apps.yaml:2: cannot build' 'apps/kustomization.yaml:1: missing.yaml'
 }

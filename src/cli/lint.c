@@ -156,8 +156,9 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
         outputs_write(run, NULL, &report)
             ? exit_status_for(lint_conclusion(report.found, report.fail_on, report.strict), report.problem)
             : refuse(&run->error);
-    /* A failed build may hide any number of findings, so those that were made don't stand for the whole. */
-    if (lint->inputs.repositories.failures.count)
+    /* A failed build may hide any number of findings, and one of the earlier revision makes old ones seem
+     * new. */
+    if (lint->inputs.repositories.failures.count || lint->earlier.repositories.failures.count)
         *status = EXIT_CANNOT_JUDGE;
     diagnose_all(run, &lint->inputs, &report);
     return true;
