@@ -44,7 +44,7 @@ static inline void report_and_free_store(EvidenceStore *store)
     report_html(nowhere(), &report);
     write_rows(rows_of_report(&report));
     EACH (result, assessment.selected)
-        report_explanation(nowhere(), &report, *result, &(Words){0});
+        report_explanation(nowhere(), &report, *result, &(ProbableLosses){0});
     assessment_free(&assessment);
     store_free(store);
 }
