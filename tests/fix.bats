@@ -217,6 +217,17 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     same "$(changed_files)" ''
 }
 
+@test "a List of 2000 releases is mended as fast as so many documents" {
+    helm_release apps/a "$RETRIES" | yq -o json |
+        jq '{apiVersion: "v1", items: [.metadata.name = "a\(range(2000))"], kind: "List"}' >list.json
+    yq -P -o yaml list.json >list.yaml
+    local file
+    for file in list.json list.yaml; do
+        run -0 timeout 60 "$REMGUARD" lint -f $file --fix
+        same "$(yq -o json $file | jq -c '[.items[].spec.upgrade.strategy.name] | [length, unique]')" '[2000,["RetryOnFailure"]]'
+    done
+}
+
 @test "SARIF's fix is the same edit" {
     require python3
     root_patch

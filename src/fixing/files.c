@@ -32,6 +32,54 @@ static bool may_write(const Fixing *fixing, const char *real)
     return false;
 }
 
+static bool has_alias(const Marked *node)
+{
+    EACH (child, node->children)
+        if (has_alias(*child))
+            return true;
+    return node->anchored;
+}
+
+static size_t start_of_line(const MarkedText *marked, size_t line)
+{
+    return line <= marked->line_starts.count ? marked->line_starts.items[line - 1] : strlen(marked->text);
+}
+
+/* Whether its lines are YAML by themselves, and no edit touches a line that it shares with anything else. */
+static bool has_lines_of_its_own(const MarkedText *marked, const Marked *item)
+{
+    size_t first = start_of_line(marked, item->line), last = start_of_line(marked, item->last_line);
+    return item->kind == MARKED_MAPPING && first + strspn(marked->text + first, " -") == item->start &&
+           (!item->style || last + strspn(marked->text + last, " ") + 1 == item->end);
+}
+
+static void add_part(Arena *arena, EditedFile *file, size_t start, size_t end, size_t line, bool is_encrypted)
+{
+    const char *text = arena_slice(arena, file->original + start, end - start);
+    PUSH_IN(arena, file->documents, (EditedDocument){text, text, line, is_encrypted});
+}
+
+/* The items of a List count as documents, and what lies between them is at no line. */
+static void add_document(Arena *arena, EditedFile *file, const MarkedText *marked,
+                         const MarkedDocument *document, size_t end)
+{
+    const Marked *items = marked_member(document->root, "items");
+    bool is_encrypted = marked_member(document->root, "sops"),
+         is_split = items && items->kind == MARKED_SEQUENCE &&
+                    ends_with(marked_text(document->root, "kind"), "List") && !has_alias(document->root);
+    for (size_t i = 0; is_split && i < items->children.count; i++)
+        is_split = has_lines_of_its_own(marked, items->children.items[i]);
+    size_t next = document->start;
+    for (size_t i = 0; is_split && i < items->children.count; i++) {
+        const Marked *item = items->children.items[i];
+        size_t start = start_of_line(marked, item->line);
+        add_part(arena, file, next, start, SIZE_MAX, is_encrypted);
+        next = item->style ? item->end : start_of_line(marked, item->last_line + 1);
+        add_part(arena, file, start, next, item->line, is_encrypted || marked_member(item, "sops"));
+    }
+    add_part(arena, file, next, end, is_split ? SIZE_MAX : document->line, is_encrypted);
+}
+
 static const char *read_documents(const Fixing *fixing, EditedFile *file)
 {
     Arena *arena = fixing->memory, parsed = {0};
@@ -43,12 +91,10 @@ static const char *read_documents(const Fixing *fixing, EditedFile *file)
     bool ok = marked_parse(&parsed, file->original, &marked);
     for (size_t i = 0; ok && i < marked.documents.count; i++) {
         const MarkedDocument *document = &marked.documents.items[i];
-        const char *text =
-            i + 1 < marked.documents.count
-                ? arena_slice(arena, file->original + document->start, document[1].start - document->start)
-                : file->original + document->start;
-        PUSH_IN(arena, file->documents,
-                (EditedDocument){text, text, document->line, marked_member(document->root, "sops") != NULL});
+        add_document(arena, file, &marked, document,
+                     i + 1 < marked.documents.count
+                         ? document[1].start
+                         : document->start + strlen(file->original + document->start));
     }
     arena_free(&parsed);
     return ok ? NULL : "is not YAML as it stands";
