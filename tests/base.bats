@@ -270,6 +270,13 @@ END
     has "$output" '1 warning, 0 notes since HEAD'
 }
 
+@test "before the first commit, all is new since HEAD" {
+    git checkout --quiet --orphan fresh
+    uninstalls_nothing
+    helm_release db/new "$RETRIES" | put apps/new.yaml
+    guard 1 lint -f . --base HEAD
+}
+
 @test "an unknown revision, a shallow clone and no repository are exit 2, with what helps" {
     refused 'git fetch origin missing' lint -f . --base origin/missing
     refused 'no such revision' lint -f . --base=--output=x

@@ -140,6 +140,10 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
         return FAIL(error, "--base needs a git repository, and %s is in none", checkout->given);
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
     *revision = (Revision){checkout, scratch_folder(arena, "revision")};
+    /* The hook also runs before the first commit, where all is new. */
+    if (equal(name, "HEAD") && run_git(&git, "symbolic-ref --quiet HEAD", NULL) &&
+        !run_git(&git, "rev-parse --verify --quiet HEAD", NULL))
+        return true;
     const char *commit = shared_commit(&git, name, error);
     if (!commit)
         return false;
