@@ -228,6 +228,13 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     done
 }
 
+@test "2000 releases that can't be mended are all told, in little memory" {
+    helm_release apps/a "$RETRIES" | yq -o json | jq -r '.sops = {} | .metadata.name = "a\(range(2000))" | "---", tojson' >all.yaml
+    [ -n "${SANITIZED-}" ] || ulimit -v 500000
+    run -1 "$REMGUARD" lint --no-build -f all.yaml --diff --verbose
+    same "$(grep -c 'is encrypted with SOPS' <<<"$output")" 2000
+}
+
 @test "SARIF's fix is the same edit" {
     require python3
     root_patch

@@ -44,11 +44,12 @@ static Words patch_on_parent(Arena *arena, const LintRelease *child, const Words
 
 static bool is_told_with(Arena *arena, const FixPlan *plan, const FixPlan *first)
 {
-    Words own = fix_settings(arena, plan->fix), others = fix_settings(arena, first->fix);
     const Place *a = &plan->finding->place, *b = &first->finding->place;
-    return plan->placing == NOWHERE && !plan->finding->node->last_parent &&
-           !first->finding->node->last_parent && a->line == b->line && equal(a->file, b->file) &&
-           equal(words_join(arena, &own, "\n"), words_join(arena, &others, "\n"));
+    if (plan->placing != NOWHERE || plan->finding->node->last_parent || first->finding->node->last_parent ||
+        a->line != b->line || !equal(a->file, b->file))
+        return false;
+    Words own = fix_settings(arena, plan->fix), others = fix_settings(arena, first->fix);
+    return equal(words_join(arena, &own, "\n"), words_join(arena, &others, "\n"));
 }
 
 static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *plan, const Words *names)
