@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write releases in seeded, random YAML styles, fix them, and show that only the meant fields and bytes changed.
+"""Fix releases in seeded, random YAML styles, and show that only the meant fields and bytes changed.
 
 The real kustomize tells what the files mean, before and after.
 """

@@ -53,9 +53,9 @@ static bool has_lines_of_its_own(const MarkedText *marked, const Marked *item)
            (!item->style || last + strspn(marked->text + last, " ") + 1 == item->end);
 }
 
-static void add_part(Arena *arena, EditedFile *file, size_t start, size_t end, size_t line, bool is_encrypted)
+static void add_part(Arena *arena, EditedFile *file, size_t from, size_t to, size_t line, bool is_encrypted)
 {
-    const char *text = arena_slice(arena, file->original + start, end - start);
+    const char *text = arena_slice(arena, file->original + from, to - from);
     PUSH_IN(arena, file->documents, (EditedDocument){text, text, line, is_encrypted});
 }
 

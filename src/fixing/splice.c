@@ -156,7 +156,7 @@ static Splice remove_member(const Style *style, const Marked *mapping, size_t in
 static const Marked *merged_owner(const Marked *mapping, const char *key, size_t depth)
 {
     enum { DEEPEST_MERGE = 8 };
-    if (marked_member(mapping, key))
+    if (marked_key_index(mapping, key) < mapping->children.count)
         return mapping;
     const Marked *merged = depth < DEEPEST_MERGE ? marked_member(mapping, "<<") : NULL, *owner = NULL;
     if (merged && merged->kind == MARKED_MAPPING)
