@@ -329,3 +329,13 @@ END
     has "$stderr" "a generator has a file that kustomize can't read"
     lacks "$output$stderr" hunter2 '104 117'
 }
+
+@test "an add-on that applies the top of its own source is no root of this repository" {
+    one_cluster
+    helm_release apps/a | put apps/a.yaml
+    flux_kustomization addon ./ 'sourceRef: {kind: OCIRepository, name: addon}' | put apps/addon.yaml
+    put .pre-commit-config.yaml 'repos: []'
+    guard 0 lint -f . -o json
+    same "$(field '[.judged[].cluster] | join(" ")')" clusters/prod
+    has "$(unchecked)" 'Kustomization/addon: not checked: OCIRepository/addon is not this repository'
+}

@@ -98,6 +98,23 @@ static bool includes(Search *search, const char *folder, const SourceFile *file)
     return is_included;
 }
 
+/* The path "./" leads somewhere in any repository, and that folder includes the Kustomization itself. Where
+ * one for a lower folder applies it, it is an add-on with a source of its own, and no root. */
+static void forget_tops_of_other_sources(Search *search)
+{
+    const char *root = search->checkout->root;
+    EACH (pointer, search->survey.pointers) {
+        if (pointer->sync || !pointer->folder || !equal(pointer->folder, root) ||
+            equal(pointer->source_name, "flux-system"))
+            continue;
+        EACH (other, search->survey.pointers)
+            if (other->folder && !equal(other->folder, root) &&
+                !equal(other->source_name, pointer->source_name) &&
+                includes(search, other->folder, pointer->file))
+                pointer->folder = NULL;
+    }
+}
+
 static void start_at_bootstraps(Search *search)
 {
     EACH (pointer, search->survey.pointers) {
@@ -360,6 +377,7 @@ void repositories_build(Repositories *repositories, const char *folder)
     search.survey = survey_folder(&search.applier.staging, checkout);
     if (!repositories->alone->checkout)
         repositories->alone->checkout = checkout;
+    forget_tops_of_other_sources(&search);
     start_at_bootstraps(&search);
     while (start_at_roots(&search))
         continue;

@@ -25,6 +25,7 @@ static void add_pointers(Staging *staging, Survey *survey, SourceFile *file)
         Pointer pointer = {.file = file,
                            .sync = sync,
                            .path = tree_text(sync ? sync : tree_member(object, "spec"), "path"),
+                           .source_name = tree_text(object, "spec.sourceRef.name"),
                            .is_whole = sync || tree_at(object, "spec.sourceRef")};
         if (*pointer.path || (pointer.is_whole && !sync))
             PUSH_IN(staging->memory, survey->pointers, pointer);

@@ -7,7 +7,7 @@
 /* A Flux Kustomization as it is written, or the `sync` of a FluxInstance. */
 typedef struct {
     SourceFile *file;
-    const char *path;
+    const char *path, *source_name;
     const char *folder; /* where that path leads in this repository, or NULL */
     const cJSON *sync;  /* NULL for a Kustomization */
     bool is_whole;      /* it has a source, and so is no patch */
