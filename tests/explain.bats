@@ -101,3 +101,12 @@ END
     guard 0 explain app -f helmreleases.json
     lacks "$output" RetryOnFailure
 }
+
+@test "a late first deployment is a hint where Events are gone, and never a verdict" {
+    use_recording teardown-once--then-upgraded
+    guard 0 explain app -f helmreleases.json
+    has "$output" 'verdict: clean' 'A hint, and no more: it was first deployed'
+    guard 0 check -f helmreleases.json
+    guard 0 explain app -f "$RECORDINGS/v1.6.3/clean-upgrades/helmreleases.json"
+    lacks "$output" hint
+}

@@ -5,7 +5,7 @@ load helpers
 
 @test "each command's help has its usage and an example" {
     local command
-    for command in check list explain watch lint shim completion version; do
+    for command in check list explain watch lint monitor shim completion version; do
         guard 0 "$command" --help
         has "$output" "Usage:"$'\n'"  kubectl remguard $command" 'Examples:'
         same "$(kubectl-remguard help "$command")" "$output"

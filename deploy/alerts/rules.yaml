@@ -1,0 +1,37 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: remguard
+spec:
+  groups:
+    - name: remguard
+      # These go by time stamps. increase() would miss the first rise of a series that is new.
+      rules:
+        - alert: HelmReleaseTornDown
+          expr: time() - max by (namespace, name) (remguard_last_teardown_timestamp_seconds) < 3600
+          labels: {severity: critical}
+          annotations:
+            summary: Remediation uninstalled {{ $labels.namespace }}/{{ $labels.name }}, and ran its delete hooks.
+            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+        - alert: HelmReleaseReinstalled
+          expr: time() - max by (namespace, name) (remguard_last_reinstall_timestamp_seconds) < 3600
+          labels: {severity: warning}
+          annotations:
+            summary: The release {{ $labels.namespace }}/{{ $labels.name }} was uninstalled and installed again.
+            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+        - alert: HelmReleaseFailingTooLong
+          expr: time() - min by (namespace, name) (remguard_failing_since_timestamp_seconds) > 1800
+          labels: {severity: warning}
+          annotations:
+            summary: The release {{ $labels.namespace }}/{{ $labels.name }} has been failing for over 30 minutes.
+            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+        - alert: RemguardMonitorBlind
+          expr: >-
+            absent(remguard_monitor_watching == 1)
+            or absent(remguard_monitor_storing == 1)
+            or absent(time() - remguard_monitor_covered_until_timestamp_seconds < 900)
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: The remguard monitor is down, or can't watch the releases, or can't store what it sees.
+            description: Run kubectl logs --namespace remguard deployment/remguard
