@@ -25,7 +25,7 @@ test: $(PROGRAM) $(UNIT_TESTS)
 test-quick: TESTS = $(QUICK_TESTS)
 test-quick: test
 
-$(BUILD)/unit/%: tests/unit/%.c tests/unit/unit.h $(CORE_OBJECTS)
+$(BUILD)/unit/%: tests/unit/%.c $(wildcard tests/unit/*.h) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBRARY_LIBS) $$($(PKG_CONFIG) --libs cmocka) -lm
 

@@ -35,6 +35,7 @@ void totals_add(Totals *totals, const Totals *more);
 typedef struct {
     int64_t total;
     Time last;
+    Time ended_by; /* of a last one whose end was not seen; else 0 */
     bool unfinished;
 } RememberedCount;
 

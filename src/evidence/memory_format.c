@@ -128,6 +128,7 @@ static cJSON *instance_encode(const InstanceEntry *instance)
         cJSON *count = cJSON_CreateObject();
         put_number(count, "total", facts->counts[kind].total);
         put_time(count, "last", facts->counts[kind].last);
+        put_time(count, "endedBy", facts->counts[kind].ended_by);
         put_flag(count, "unfinished", facts->counts[kind].unfinished);
         put_if_filled(object, count_names[kind], count);
     }
@@ -152,7 +153,7 @@ static InstanceEntry instance_decode(const Field *object)
         Field count = field_object(object, count_names[kind]);
         RememberedCount *known = &instance.facts.counts[kind];
         *known = (RememberedCount){field_integer(&count, "total", 0, 0), field_time(&count, "last"),
-                                   field_flag(&count, "unfinished", false)};
+                                   field_time(&count, "endedBy"), field_flag(&count, "unfinished", false)};
         known->unfinished &= known->total > 0;
     }
     Field happenings = field_array(object, "happenings");

@@ -114,7 +114,9 @@ static RunningCount count_marks(Marks *marks, RunningCount count)
     EACH (repeats, marks->repeats)
         count.total += repeats->count;
     size_t next_repeat = 0;
-    Time begun = INT64_MAX; /* what an earlier window left unfinished has been counted for good */
+    /* What an earlier window left unfinished has been counted for good, but the monitor's may have ended
+     * unseen. */
+    Time begun = marks->follows_memory ? 0 : INT64_MAX;
     for (size_t i = 0; i < marks->marks.count;) {
         int64_t seen[MARK_NONE] = {0};
         Time tick = marks->marks.items[i].time;
@@ -188,10 +190,11 @@ static int64_t count_with_dates(const ReleaseResult *result, CountKind kind, Sco
                         earlier[source].counts[kind]);
         RunningCount after_memory = {known.total, known.unfinished};
         if (known.total)
-            after_memory =
-                count_dated(observations, source, kind, scope,
-                            (Marks){.window = {known.last + SAME_MOMENT, INT64_MAX}, .follows_memory = true},
-                            after_memory);
+            after_memory = count_dated(
+                observations, source, kind, scope,
+                (Marks){.window = {GREATER(known.last + SAME_MOMENT, known.ended_by + SECOND), INT64_MAX},
+                        .follows_memory = true},
+                after_memory);
         most = GREATER(most, GREATER(alone.total, after_memory.total));
         if (times && dated.count > times->count) {
             free(times->items);
@@ -209,6 +212,16 @@ int64_t count_observed(const ReleaseResult *result, CountKind kind, Scope scope,
     int64_t most = count_with_dates(result, kind, scope, times);
     return count_by_counters(&result->observations, kind, scope, result->created,
                              GREATER(most, earlier ? earlier[SOURCE_COUNTERS].counts[kind].total : 0));
+}
+
+static Time next_attempt(const Observations *observations, CountKind kind, Time after)
+{
+    Time next = INT64_MAX;
+    EACH (observation, *observations)
+        if (mark_kind(observation, kind) == MARK_ATTEMPT && observation_is_dated(observation) &&
+            observation->last > after)
+            next = LESSER(next, observation->last);
+    return next;
 }
 
 RememberedCount count_to_remember(const ReleaseResult *result, CountKind kind, Time now)
@@ -229,8 +242,13 @@ RememberedCount count_to_remember(const ReleaseResult *result, CountKind kind, T
         latest[MARK_BEGUN] = 0;
     count.total = count_observed(result, kind, (Scope){0}, NULL);
     count.last = GREATER(latest[MARK_BEGUN], latest[MARK_ENDED]);
-    count.unfinished = kind != COUNT_FAILURES && latest[MARK_BEGUN] > latest[MARK_ENDED] &&
-                       latest[MARK_BEGUN] >= latest[MARK_ATTEMPT];
+    count.ended_by = count.ended_by > count.last ? count.ended_by : 0;
+    bool has_no_end = kind != COUNT_FAILURES && latest[MARK_BEGUN] > latest[MARK_ENDED];
+    count.unfinished = has_no_end && latest[MARK_BEGUN] >= latest[MARK_ATTEMPT];
+    /* Its end may yet be told, as the first time of an Event that comes back. That is before the next
+     * attempt. */
+    if (has_no_end && !count.unfinished)
+        count.ended_by = next_attempt(&result->observations, kind, count.last);
     if (count.total > count_with_dates(result, kind, (Scope){0}, NULL))
         count.last = GREATER(count.last, counted);
     return count;
