@@ -140,6 +140,7 @@ plugin_works_from_path() {
         grep -q 'Dave Gamble' "$store/licenses/cJSON.txt"
         grep -q 'Mark Adler' "$store/licenses/zlib.txt"
         grep -q 'Aaron D. Gifford' "$store/licenses/libmd.txt"
+        grep -q 'CivetWeb developers' "$store/licenses/civetweb.txt"
         grep -q 'Zig contributors' "$store/licenses/zig.txt"
         [[ $platform == darwin_* ]] || grep -q 'Rich Felker' "$store/licenses/musl.txt"
     done

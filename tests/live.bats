@@ -178,7 +178,7 @@ readme_block() {
     sed -i s/teardown-once/retry-install/ suite
     run -0 sh suite </dev/null
     { echo 'clean_up() { touch "$BATS_TEST_DIRNAME/cleaned"; }' && readme_block '# bats'; } >suite.bats
-    run -1 env -i PATH="${PATH#"$BATS_LIBEXEC":}" KUBECONFIG="$KUBECONFIG" KUBECACHEDIR="$KUBECACHEDIR" bats suite.bats </dev/null
+    run -1 env -i PATH="$PATH" KUBECONFIG="$KUBECONFIG" KUBECACHEDIR="$KUBECACHEDIR" "$BATS_ROOT/bin/bats" suite.bats </dev/null
     has "$output" 'not ok 1 nothing was torn down' 'torn down once'
     [ -e cleaned ]
     guard 1 check -f remguard.jsonl

@@ -142,6 +142,22 @@ as_log() {
     refused 'later.jsonl:1: this record is not of format version 1' check -f later.jsonl
 }
 
+@test "a stored memory of format 1 is read whole, and only from the monitor's namespace" {
+    local memory=$ROOT/tests/fixtures/memory-v1.json
+    guard 1 check -f "$memory" --deleted --strict -o json
+    same "$(field '.releases[] | "\(.name) \(.state) \(.teardowns) \(.rollbacks) \([.uninstalls[].reason] | join(",")): \(.cause)"')" <<'END'
+calm ready 0 0 : null
+child deleted 0 0 parent-teardown: null
+child ready 0 0 parent-teardown: null
+db ready 1 0 remediation: install timed out waiting for Deployment/db
+old deleted 0 0 target-changed,deleted: null
+parent ready 1 0 remediation: install timed out after 15s waiting for Deployment/parent
+web ready 0 1 : upgrade timed out after 9s waiting for Deployment/web
+END
+    same "[$(blind_spots)]$stderr" '[]'
+    guard 0 check -f "$memory" tenant-a/db --monitor-namespace other
+}
+
 @test "a record is read up to its last whole line wherever it is cut" {
     local record=$ROOT/tests/fixtures/record-v1.jsonl length
     for length in $(seq 20000 997 "$(($(wc -c <"$record") - 2))"); do
