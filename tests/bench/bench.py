@@ -5,40 +5,16 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import tarfile
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from frame_server import RECORDING, serving
-from measure import LAB, Cost, Job, compare, make_fleet, print_header, print_row
+from long_runs import monitor, watch
+from measure import RECORDINGS, Bench, Cost, Job, cluster_with, compare, make_fleet, print_header, print_row
 from repository import make_repository
 
 OLD_GUARD = ".items[].status.history[].status"
-FOUND = 1
-
-
-@dataclass(frozen=True)
-class Bench:
-    program: str
-    static_program: str
-    folder: Path
-
-    def check(self, *arguments: object, verb: str = "check", status: int = FOUND) -> Job:
-        return Job([self.program, verb, *map(str, arguments)], status)
-
-    def against(self, work: str, ours: Job, peers: dict[str, Job], rounds: int) -> None:
-        static = Job([self.static_program, *ours.command[1:]], ours.status)
-        costs = compare([ours, static, *peers.values()], rounds)
-        for name, peer in zip(peers, costs[2:], strict=True):
-            cells = (
-                f"{cost}: {peer.seconds / cost.seconds:.2f}x as fast, "
-                f"{cost.megabytes / peer.megabytes:.3f} of its memory"
-                for cost in costs[:2]
-            )
-            print_row(work, f"{name}: {peer}", *cells)
 
 
 def files(bench: Bench) -> None:
@@ -51,19 +27,12 @@ def files(bench: Bench) -> None:
 
 
 def live(bench: Bench) -> None:
-    lab = bench.folder / "lab"
-    os.environ["KUBECONFIG"] = str(lab / "kubeconfig")
-    subprocess.run([LAB / "labctl.py", "start", lab], check=True)
-    try:
-        print_header("Work", "Peer", "`make`", "Static archive")
-        subprocess.run(
-            [LAB / "labctl.py", "load", lab, LAB.parent / "recordings/v1.6.3/child-teardown"], check=True
-        )
+    print_header("Work", "Peer", "`make`", "Static archive")
+    with cluster_with(bench.folder, RECORDINGS / "child-teardown"):
         name = ["cluster", "-n", "child-teardown"]
         peer = Job(["kubectl", "get", "hr", *name])
         bench.against("`check NAME`, 7 releases", bench.check(*name), {"`kubectl get hr NAME`": peer}, 21)
-        fleet = make_fleet(bench.folder / "fleet", 2_000, "--no-yaml")
-        subprocess.run([LAB / "labctl.py", "load", lab, fleet], check=True)
+    with cluster_with(bench.folder, make_fleet(bench.folder / "fleet", 2_000, "--no-yaml")):
         peers = {
             "`kubectl get hr -A -o json` into jq": Job(
                 ["sh", "-c", f"kubectl get hr -A -o json | jq -r '{OLD_GUARD}'"]
@@ -73,8 +42,6 @@ def live(bench: Bench) -> None:
             ),
         }
         bench.against("`check -A`, 2,000 releases and their Events", bench.check("-A"), peers, 11)
-    finally:
-        subprocess.run([LAB / "labctl.py", "stop", lab], check=True)
 
 
 def repository(bench: Bench) -> None:
@@ -94,7 +61,7 @@ def print_growth(work: str, small: Cost, large: Cost) -> None:
 
 def recreations(folder: Path, count: int) -> Path:
     """Watch frames of one torn-down release that is deleted and created again, `count` times."""
-    release = json.loads((RECORDING.parent / "helmreleases.json").read_text())["items"][0]
+    release = json.loads((RECORDINGS / "teardown-once/helmreleases.json").read_text())["items"][0]
     file = folder / f"recreations-{count}.jsonl"
     with file.open("w") as frames:
         for number in range(count):
@@ -131,29 +98,13 @@ def growth(bench: Bench) -> None:
     print_growth("`check`, one name created 2,000 times", *compare(jobs, 3))
 
 
-def watch(bench: Bench) -> None:
-    os.environ["KUBECONFIG"] = os.devnull
-    # The command reports its parent's peak, which leaves kubectl's out.
-    wait = "until [ -e Event ] && [ -e HelmRelease ]; do sleep 0.2; done; sleep 2"
-    report = wait + '; grep VmHWM "/proc/$PPID/status"'
-    print_header("Frames about 20 releases", "Peak memory of `watch --record`")
-    for total in (10_000, 100_000, 300_000):
-        folder = Path(tempfile.mkdtemp(dir=bench.folder))
-        with serving(total, folder) as address:
-            flags = ["-A", f"--server={address}", "--record=/dev/null"]
-            command = [bench.program, "watch", *flags, "--", "sh", "-c", report]
-            run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        if run.returncode != FOUND:
-            raise SystemExit(run.stderr)
-        print_row(f"{total:,}", f"{int(run.stdout.split()[1]) / 1000:.1f} MB")
-
-
 PARTS: dict[str, Callable[[Bench], None]] = {
     "files": files,
     "live": live,
     "repository": repository,
     "growth": growth,
     "watch": watch,
+    "monitor": monitor,
 }
 
 

@@ -1,12 +1,17 @@
 """Time and peak memory of whole commands, run in turns so that a busy moment hits all alike."""
 
+import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 LAB = Path(__file__).parent.parent / "lab"
+RECORDINGS = LAB.parent / "recordings/v1.6.3"
+FOUND = 1
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,38 @@ def make_fleet(folder: Path, releases: int, *flags: str) -> Path:
     folder.mkdir(exist_ok=True)
     subprocess.run([LAB / "fleet.py", str(releases), folder, *flags], check=True)
     return folder
+
+
+@contextmanager
+def cluster_with(folder: Path, *contents: Path) -> Iterator[None]:
+    """A real API server on loopback, as the cluster of every kubectl from now on."""
+    lab = Path(tempfile.mkdtemp(dir=folder)) / "lab"
+    os.environ["KUBECONFIG"] = str(lab / "kubeconfig")
+    subprocess.run([LAB / "labctl.py", "start", lab], check=True)
+    try:
+        for content in contents:
+            subprocess.run([LAB / "labctl.py", "load", lab, content], check=True)
+        yield
+    finally:
+        subprocess.run([LAB / "labctl.py", "stop", lab], check=True)
+
+
+@dataclass(frozen=True)
+class Bench:
+    program: str
+    static_program: str
+    folder: Path
+
+    def check(self, *arguments: object, verb: str = "check", status: int = FOUND) -> Job:
+        return Job([self.program, verb, *map(str, arguments)], status)
+
+    def against(self, work: str, ours: Job, peers: dict[str, Job], rounds: int) -> None:
+        static = Job([self.static_program, *ours.command[1:]], ours.status)
+        costs = compare([ours, static, *peers.values()], rounds)
+        for name, peer in zip(peers, costs[2:], strict=True):
+            cells = (
+                f"{cost}: {peer.seconds / cost.seconds:.2f}x as fast, "
+                f"{cost.megabytes / peer.megabytes:.3f} of its memory"
+                for cost in costs[:2]
+            )
+            print_row(work, f"{name}: {peer}", *cells)
