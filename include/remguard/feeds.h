@@ -22,14 +22,27 @@ typedef enum {
     FEED_CURRENT,     /* it has all up to now, and rests */
     FEED_FORBIDDEN,
     FEED_NOT_SERVED,
-    FEED_FAILED, /* only the first list and the first watch fail for good */
+    FEED_UNAVAILABLE, /* it is optional, and has failed */
+    FEED_FAILED,      /* only the first list and the first watch fail for good */
 } FeedState;
+
+/* In kubectl's syntax; NULL for none. */
+typedef struct {
+    const char *labels, *fields;
+} Selectors;
+
+/* "KEY in (A,B)", or NULL if that would be too long for a URL or a value is not one that a label can have. */
+const char *selector_for_any_of(Arena *arena, const char *key, const Words *values);
+/* Both must hold, and either may be NULL. */
+const char *selectors_joined(Arena *arena, const char *first, const char *second);
 
 typedef struct {
     Resource resource;
     const char *namespace; /* "" for all */
-    const char *filter;    /* more of its query, each part after an ampersand; or "" */
-    bool is_optional;      /* if its first list fails, it counts as forbidden */
+    Selectors selectors;   /* beside those that the resource always has */
+    /* With a resourceVersion here, the list comes from the server's cache, and is no older than that. */
+    const char *not_older_than;
+    bool is_optional; /* a refusal or a failure of its first list leaves it so marked, and stops nothing */
     FeedState state;
     const char *refusal; /* why it is forbidden, or has failed */
     bool list_only;      /* it may be listed and not watched */

@@ -7,7 +7,7 @@
 typedef struct {
     Words flags; /* for the connection */
     SubprocessOptions options;
-    bool quiet; /* kubectl_run shows no prompt */
+    bool quiet; /* nothing is shown, and nobody is asked to log in */
 } Kubectl;
 
 bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);

@@ -1,5 +1,6 @@
 /* kubectl's completion protocol: a candidate a line, with a description after a tab, and then ":FLAGS". */
 #include "remguard/escape.h"
+#include "remguard/manifest.h"
 #include "run.h"
 
 enum { OFFER_FILES = 0, NO_SPACE = 2, NO_FILES = 4 };
@@ -9,6 +10,7 @@ typedef struct {
     const Arguments *arguments;
     const char *typed; /* of the value */
     const char *lead;  /* before each candidate */
+    bool with_namespaces;
 } Completion;
 
 static void offer(const Completion *completion, const char *candidate, const char *description)
@@ -31,15 +33,18 @@ static void offer_all(const Completion *completion, const char *text, const char
         offer(completion, *candidate, NULL);
 }
 
-static void offer_from_kubectl(const Completion *completion, const char *request, const char *namespace)
+static Kubectl silent_kubectl(const Arguments *arguments)
+{
+    return (Kubectl){arguments->values[OPTION_CONNECTION],
+                     {.silence_limit = COMPLETION_SILENCE_LIMIT, .background = true},
+                     .quiet = true};
+}
+
+static void offer_from_kubectl(const Completion *completion, const char *request)
 {
     const Arguments *arguments = completion->arguments;
-    Kubectl kubectl = {arguments->values[OPTION_CONNECTION],
-                       {.silence_limit = COMPLETION_SILENCE_LIMIT, .background = true},
-                       .quiet = true};
+    Kubectl kubectl = silent_kubectl(arguments);
     Words words = words_split(arguments->memory, request, " ");
-    if (namespace)
-        PUSH_IN(arguments->memory, words, arena_format(arguments->memory, "--namespace=%s", namespace));
     Subprocess run;
     Error ignored;
     if (kubectl_run(&run, &kubectl, &words, &ignored) && run.status == 0)
@@ -47,7 +52,14 @@ static void offer_from_kubectl(const Completion *completion, const char *request
     subprocess_free(&run);
 }
 
-#define EACH_ITEM(fields) " --output=go-template={{range(.items)}}" fields "{{\"\\n\"}}{{end}}"
+static bool offer_release(void *context, const cJSON *release, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    const Completion *completion = context;
+    const char *namespace = completion->with_namespaces ? object_namespace(release) : "";
+    offer(completion, reference_text(tree_arena(), namespace, object_name(release)), NULL);
+    return true;
+}
 
 static void offer_releases(Completion *completion, bool with_namespaces)
 {
@@ -57,18 +69,23 @@ static void offer_releases(Completion *completion, bool with_namespaces)
         completion->lead = "hr/";
     }
     const char *slash = strchr(completion->typed, '/');
-    const char *qualified =
-        "get helmreleases." HELM_GROUP EACH_ITEM("{{.metadata.namespace}}/{{.metadata.name}}");
-    if (slash)
-        offer_from_kubectl(
-            completion, qualified,
-            arena_slice(arguments->memory, completion->typed, (size_t)(slash - completion->typed)));
-    else if (with_namespaces || has_switch(arguments, OPTION_ALL_NAMESPACES))
-        offer_from_kubectl(completion, arena_format(arguments->memory, "%s --all-namespaces", qualified),
-                           NULL);
-    else
-        offer_from_kubectl(completion, "get helmreleases." HELM_GROUP EACH_ITEM("{{.metadata.name}}"),
-                           argument(arguments, OPTION_NAMESPACE));
+    completion->with_namespaces = with_namespaces || slash || has_switch(arguments, OPTION_ALL_NAMESPACES);
+    const char *namespace =
+        slash ? arena_slice(arguments->memory, completion->typed, (size_t)(slash - completion->typed))
+        : completion->with_namespaces ? ""
+                                      : argument(arguments, OPTION_NAMESPACE);
+    Cluster cluster = {.given_flags = arguments->values[OPTION_CONNECTION],
+                       .kubectl = silent_kubectl(arguments)};
+    Feeds feeds = {.cluster = &cluster, .objects = {.take = offer_release, .context = completion}};
+    Error ignored;
+    if (cluster_open(&cluster, &ignored) &&
+        (namespace || (namespace = cluster_default_namespace(&cluster, &ignored)))) {
+        /* Any version will do for a name, and the server's cache is several times as quick. */
+        feeds_add(&feeds, RESOURCE_RELEASES, namespace)->not_older_than = "0";
+        feeds_list(&feeds, &(Words){0}, &ignored);
+    }
+    feeds_free(&feeds);
+    cluster_close(&cluster);
 }
 
 static int offer_values(Completion *completion, const Option *option)
@@ -95,10 +112,12 @@ static int offer_values(Completion *completion, const Option *option)
             offer(completion, rule->id, rule->summary);
         break;
     case VALUE_NAMESPACE:
-        offer_from_kubectl(completion, "get namespaces" EACH_ITEM("{{.metadata.name}}"), NULL);
+        offer_from_kubectl(
+            completion,
+            "get namespaces --output=go-template={{range(.items)}}{{.metadata.name}}{{\"\\n\"}}{{end}}");
         break;
     case VALUE_CONTEXT:
-        offer_from_kubectl(completion, "config get-contexts --output=name", NULL);
+        offer_from_kubectl(completion, "config get-contexts --output=name");
         break;
     case VALUE_RELEASE:
         offer_releases(completion, true);
@@ -160,7 +179,7 @@ ExitStatus complete_words(Arena *memory, const Words *words)
     Error ignored;
     size_t whole = words->count ? words->count - 1 : 0;
     arguments_parse(&arguments, memory, &(Words){words->items, whole, 0}, &ignored);
-    Completion completion = {&arguments, words->count ? words->items[whole] : "", ""};
+    Completion completion = {&arguments, words->count ? words->items[whole] : "", "", false};
     printf(":%d\n", offer_candidates(&completion));
     return EXIT_NOTHING_FOUND;
 }

@@ -9,26 +9,38 @@ enum { MOST_LISTS_AT_ONCE = 8, DOUBLINGS = 5, DOUBLINGS_WHEN_CATCHING_UP = 2 };
 #define FIRST_BACKOFF (SECOND / 4)
 
 static const struct {
-    const char *noun, *api, *name, *filter;
+    const char *noun, *api, *name;
+    Selectors selectors;
 } resources[] = {
-    [RESOURCE_RELEASES] = {"HelmReleases", NULL, "helmreleases", ""},
-    [RESOURCE_EVENTS] = {"Events", "api/v1", "events", "&fieldSelector=involvedObject.kind%3DHelmRelease"},
-    [RESOURCE_HELM_SECRETS] = {"Helm's Secrets", "api/v1", "secrets",
-                               "&fieldSelector=type%3Dhelm.sh%2Frelease.v1"
-                               "&labelSelector=owner%3Dhelm%2Cstatus%21%3Dsuperseded"},
-    [RESOURCE_CONTROLLERS] = {"helm-controller's Deployments", "apis/apps/v1", "deployments",
-                              "&labelSelector=app.kubernetes.io%2Fcomponent%3Dhelm-controller"},
-    [RESOURCE_MEMORY] = {"the monitor's ConfigMaps", "api/v1", "configmaps",
-                         "&labelSelector=app.kubernetes.io%2Fcomponent%3D" MEMORY_LABEL_VALUE},
-    [RESOURCE_PODS] = {"Pods", "api/v1", "pods", ""},
+    [RESOURCE_RELEASES] = {"HelmReleases", NULL, "helmreleases", {0}},
+    [RESOURCE_EVENTS] = {"Events", "api/v1", "events", {.fields = "involvedObject.kind=HelmRelease"}},
+    [RESOURCE_HELM_SECRETS] = {"Helm's Secrets",
+                               "api/v1",
+                               "secrets",
+                               {"owner=helm,status!=superseded", "type=helm.sh/release.v1"}},
+    [RESOURCE_CONTROLLERS] = {"helm-controller's Deployments",
+                              "apis/apps/v1",
+                              "deployments",
+                              {.labels = "app.kubernetes.io/component=helm-controller"}},
+    [RESOURCE_MEMORY] = {"the monitor's ConfigMaps",
+                         "api/v1",
+                         "configmaps",
+                         {.labels = MEMORY_LABEL "=" MEMORY_LABEL_VALUE}},
+    [RESOURCE_PODS] = {"Pods", "api/v1", "pods", {0}},
 };
 
 Feed *feeds_add(Feeds *feeds, Resource resource, const char *namespace)
 {
     Feed *feed = xcalloc(1, sizeof *feed);
-    *feed = (Feed){.resource = resource, .namespace = namespace, .filter = "", .state = FEED_LISTING};
+    *feed = (Feed){.resource = resource, .namespace = namespace, .state = FEED_LISTING};
     PUSH(feeds->all, feed);
     return feed;
+}
+
+static const char *selector_parameter(Arena *arena, const char *name, const char *usual, const char *own)
+{
+    const char *selector = selectors_joined(arena, usual, own);
+    return selector ? arena_format(arena, "&%s=%s", name, quote_for_url(arena, selector, "")) : "";
 }
 
 bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *query)
@@ -42,10 +54,13 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
     const char *scope =
         *feed->namespace ? arena_format(&arena, "/namespaces/%s", quote_for_url(&arena, feed->namespace, ""))
                          : "";
-    const char *arguments[] = {"get", "--raw",
-                               arena_format(&arena, "%s/%s%s/%s?%s%s%s", cluster->path_prefix, api, scope,
-                                            resources[feed->resource].name, query,
-                                            resources[feed->resource].filter, feed->filter)};
+    Selectors usual = resources[feed->resource].selectors;
+    const char *arguments[] = {
+        "get", "--raw",
+        arena_format(&arena, "%s/%s%s/%s?%s%s%s", cluster->path_prefix, api, scope,
+                     resources[feed->resource].name, query,
+                     selector_parameter(&arena, "fieldSelector", usual.fields, feed->selectors.fields),
+                     selector_parameter(&arena, "labelSelector", usual.labels, feed->selectors.labels))};
     bool ok =
         kubectl_start(&feed->run, kubectl, &(Words){arguments, COUNT_OF(arguments), 0}, &feeds->trouble);
     arena_free(&arena);
@@ -68,7 +83,7 @@ void feed_set_trouble(Feeds *feeds, const Feed *feed, const char *verb, const ch
 void feed_back_off(Feeds *feeds, Feed *feed)
 {
     if (!feeds->watching) {
-        feed->state = feed->is_optional ? FEED_FORBIDDEN : FEED_FAILED;
+        feed->state = feed->is_optional ? FEED_UNAVAILABLE : FEED_FAILED;
         feed->refusal = arena_text(&feeds->cluster->memory, feeds->trouble.text);
         return;
     }
@@ -113,7 +128,7 @@ static void take_output(Feeds *feeds, Feed *feed)
     bool listing = feed->state == FEED_LISTING;
     if (feed->run.output.length)
         feeds->last_heard = GREATER(feeds->last_heard, feed->run.last_heard);
-    if (!feeds->watching)
+    if (!feeds->watching && !feeds->cluster->kubectl.quiet)
         kubectl_show_prompt(&feed->run, &feed->prompt_shown);
     if (!listing)
         watching_read(feeds, feed);

@@ -18,7 +18,7 @@ static bool await_lists(Feeds *feeds, Error *error)
     Duration progress_due = clock_elapsed() + 2 * PROGRESS_INTERVAL;
     while (any_feed_is(feeds, FEED_LISTING) && !any_feed_is(feeds, FEED_FAILED)) {
         feeds_poll(feeds, -1, PROGRESS_INTERVAL);
-        if (clock_elapsed() >= progress_due) {
+        if (clock_elapsed() >= progress_due && !feeds->cluster->kubectl.quiet) {
             progress_show("reading %s: %zu objects so far", feeds->cluster->label, feeds->objects_listed);
             progress_due = clock_elapsed() + PROGRESS_INTERVAL;
         }
@@ -70,8 +70,9 @@ static bool replace_refused(Feeds *feeds, const Words *fallback, Error *error)
             feed->state = FEED_LISTING;
             feed->namespace = fallback->items[0];
             for (size_t n = 1; n < fallback->count; n++)
-                feeds_add(feeds, feed->resource, fallback->items[n])->filter = feed->filter;
-        } else if (feed->state == FEED_FORBIDDEN && feed->resource == RESOURCE_RELEASES) {
+                feeds_add(feeds, feed->resource, fallback->items[n])->selectors = feed->selectors;
+        } else if (feed->state == FEED_FORBIDDEN && feed->resource == RESOURCE_RELEASES &&
+                   !feed->is_optional) {
             return FAIL(error, "%s%s", feed->refusal, *feed->namespace ? "" : "; name a namespace with -n");
         }
     }

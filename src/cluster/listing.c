@@ -13,7 +13,11 @@ bool listing_start(Feeds *feeds, Feed *feed)
     if (feed->resource == RESOURCE_HELM_SECRETS)
         size = size ? LESSER(size, secrets_in_a_page) : 0;
     Arena arena = {0};
-    const char *query = arena_format(&arena, "limit=%" PRId64, size);
+    /* A limit would send the request past the cache. */
+    const char *query = feed->not_older_than
+                            ? arena_format(&arena, "resourceVersion=%s&resourceVersionMatch=NotOlderThan",
+                                           feed->not_older_than)
+                            : arena_format(&arena, "limit=%" PRId64, size);
     if (feed->next_page)
         query = arena_format(&arena, "%s&continue=%s", query, quote_for_url(&arena, feed->next_page, ""));
     bool ok = feed_request(feeds, feed, &feeds->cluster->kubectl, query);

@@ -108,7 +108,7 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
 
 bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
 {
-    if (!cJSON_IsObject(tree_member(user, "exec")) ||
+    if (cluster->kubectl.quiet || !cJSON_IsObject(tree_member(user, "exec")) ||
         equal(tree_text(user, "exec.interactiveMode"), "Never") || cluster_flag(cluster, "token"))
         return true;
     Subprocess run = {0};

@@ -50,7 +50,7 @@ static bool take_pod(void *context, const cJSON *pod, const Place *place, Error 
 static bool find_logs(Search *search, Cluster *cluster, Error *error)
 {
     Feeds labelled = {.cluster = cluster, .objects = {.take = take_namespace, .context = search}};
-    feeds_add(&labelled, RESOURCE_PODS, "")->filter = "&labelSelector=app%3D" CONTROLLER;
+    feeds_add(&labelled, RESOURCE_PODS, "")->selectors.labels = "app=" CONTROLLER;
     bool ok = feeds_list(&labelled, &(Words){0}, error);
     feeds_free(&labelled);
     if (!search->namespaces.count)
