@@ -51,6 +51,7 @@ struct LintRelease {
     LintReleases children;
     LintRelease *last_parent;
     bool selected, reached, deleted;
+    bool is_attached;         /* its chart has been looked for */
     bool kept;                /* by Helm, when its parent is uninstalled */
     Losses losses;            /* in a teardown, with all that it installed */
     Losses *removal_losses;   /* the same with no install afterwards; only in an earlier revision */
@@ -94,11 +95,13 @@ const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
 void release_set_link(ReleaseSet *set);
 /* Marks what is selected, and what those releases installed as reached. */
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
-/* Where Helm keeps the Secrets of the reached releases. */
-Words release_set_storage_namespaces(ReleaseSet *set);
-/* Gives each release its chart, and adds the children that only a chart tells of. With `reached_only`, the
- * supplier is not asked for the others. */
-void release_set_attach_charts(ReleaseSet *set, bool reached_only);
+/* Those that have not been given their charts yet. */
+LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
+/* Helm's names for these releases, each with the namespace of its Secret, unless that has been read. */
+References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes);
+/* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
+ * is not asked for the others. */
+void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only);
 /* Fills in the losses. Fails if a reached release's Secret is broken, or a rendering fits no release. */
 bool release_set_sum_losses(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);

@@ -1,7 +1,7 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
 #include "run.h"
 
-/* Past this many, one list of all namespaces is cheaper than one for each. */
+/* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
 
 static bool read_rendered(Run *run, ReleaseSet *set, Reference release, const char *path)
@@ -36,13 +36,28 @@ bool charts_read_rendered(Run *run, ReleaseSet *set)
     return true;
 }
 
-static bool fetch_secrets(Run *run, ReleaseSet *set)
+/* `namespace` is "" for all. */
+static void add_secrets(Arena *arena, Feeds *feeds, const References *releases, const char *namespace)
 {
-    Words namespaces = release_set_storage_namespaces(set);
+    Words names = {0};
+    EACH (release, *releases)
+        if (!*namespace || equal(release->namespace, namespace))
+            PUSH_IN(arena, names, release->name);
+    feeds_add(feeds, RESOURCE_HELM_SECRETS, namespace)->selectors.labels =
+        selector_for_any_of(arena, "name", &names);
+}
+
+static bool fetch_secrets(Run *run, ReleaseSet *set, const LintReleases *nodes)
+{
+    References releases = release_set_stored_releases(set, nodes);
+    size_t most = FEW_NAMESPACES + run->criteria.selection.names.count;
+    Words namespaces = {0};
+    for (size_t i = 0; i < releases.count && namespaces.count <= most; i++)
+        words_add_once(run->memory, &namespaces, releases.items[i].namespace);
     Feeds feeds = {.cluster = &run->cluster, .objects = release_set_secret_handler(set)};
-    bool few = namespaces.count <= FEW_NAMESPACES;
+    bool few = namespaces.count <= most;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        feeds_add(&feeds, RESOURCE_HELM_SECRETS, few ? namespaces.items[i] : "");
+        add_secrets(run->memory, &feeds, &releases, few ? namespaces.items[i] : "");
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
     Words fallback = selection_namespaces(run->memory, &run->criteria.selection);
@@ -60,13 +75,20 @@ bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
         (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA], run->arguments->values[OPTION_HARMLESS]};
     release_set_link(set);
     release_set_select(set, &run->criteria.selection, matched);
-    if (set->live && !fetch_secrets(run, set))
-        return false;
+    /* Each Secret may tell of more children, whose Secrets are then needed too. */
+    LintReleases nodes;
+    while (set->live && (nodes = release_set_unattached(set, true)).count) {
+        if (!fetch_secrets(run, set, &nodes))
+            return false;
+        release_set_attach_charts(set, &nodes, true);
+        release_set_select(set, &run->criteria.selection, matched);
+    }
     /* A chart may tell of more children, and one of those may be what was asked for. */
     bool all_found = run->criteria.selection.names.count > 0;
     for (size_t i = 0; i < run->criteria.selection.names.count; i++)
         all_found &= matched[i];
-    release_set_attach_charts(set, all_found);
+    while ((nodes = release_set_unattached(set, false)).count)
+        release_set_attach_charts(set, &nodes, all_found);
     release_set_select(set, &run->criteria.selection, matched);
     return release_set_sum_losses(set, &run->error);
 }

@@ -220,27 +220,26 @@ static const char *storage_namespace(const LintRelease *node)
     return *wanted ? wanted : namespace_or_default(node->namespace);
 }
 
-static const Chart *stored_chart(ReleaseSet *set, const LintRelease *node)
+static Reference stored_release(ReleaseSet *set, const LintRelease *node)
 {
-    Arena *arena = &set->memory;
     const char *name = node->release->status.installed.name;
-    name = *name ? name : helm_release_name(arena, node->release);
-    return map_get(&set->stored_charts, reference_text(arena, storage_namespace(node), name));
+    return (Reference){storage_namespace(node),
+                       *name ? name : helm_release_name(&set->memory, node->release)};
 }
 
-Words release_set_storage_namespaces(ReleaseSet *set)
+static const Chart *stored_chart(ReleaseSet *set, const LintRelease *node)
 {
-    Words namespaces = {0};
-    Map seen = {0};
-    EACH (node, set->nodes) {
-        const char *namespace = storage_namespace(*node);
-        if ((*node)->reached && !(*node)->release->spec.remote && !map_get(&seen, namespace)) {
-            map_put(&seen, namespace, *node);
-            PUSH_IN(&set->memory, namespaces, namespace);
-        }
-    }
-    map_free(&seen);
-    return namespaces;
+    Reference stored = stored_release(set, node);
+    return map_get(&set->stored_charts, reference_text(&set->memory, stored.namespace, stored.name));
+}
+
+References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes)
+{
+    References stored = {0};
+    EACH (node, *nodes)
+        if (!(*node)->release->spec.remote && !stored_chart(set, *node))
+            PUSH_IN(&set->memory, stored, stored_release(set, *node));
+    return stored;
 }
 
 static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *node)
@@ -289,12 +288,22 @@ static void adopt_children(ReleaseSet *set, LintRelease *node)
     }
 }
 
-static void attach_charts(ReleaseSet *set, size_t from, size_t to, bool reached_only)
+LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)
+{
+    LintReleases nodes = {0};
+    EACH (node, set->nodes)
+        if (!(*node)->is_attached && ((*node)->reached || !reached_only))
+            PUSH_IN(&set->memory, nodes, *node);
+    return nodes;
+}
+
+void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only)
 {
     LintReleases wanted = {0};
-    for (size_t i = from; i < to; i++) {
-        LintRelease *node = set->nodes.items[i];
+    EACH (entry, *nodes) {
+        LintRelease *node = *entry;
         const Release *release = node->release;
+        node->is_attached = true;
         node->spec = controller_spec(&node->cluster->controller, &release->spec);
         node->rendering = rendering_for(set, node);
         if (!node->rendering && !(set->live && release->spec.remote))
@@ -304,8 +313,8 @@ static void attach_charts(ReleaseSet *set, size_t from, size_t to, bool reached_
     }
     if (set->supplier.supply)
         set->supplier.supply(set->supplier.context, &wanted);
-    for (size_t i = from; i < to; i++) {
-        LintRelease *node = set->nodes.items[i];
+    EACH (entry, *nodes) {
+        LintRelease *node = *entry;
         if (!node->chart && !node->why_unchecked && node->rendering)
             node->chart = node->rendering->chart;
         if (node->chart)
@@ -313,13 +322,6 @@ static void attach_charts(ReleaseSet *set, size_t from, size_t to, bool reached_
         else if (!node->why_unchecked)
             node->why_unchecked = why_unchecked(set, node);
     }
-}
-
-void release_set_attach_charts(ReleaseSet *set, bool reached_only)
-{
-    /* The list grows as children are found. */
-    for (size_t from = 0, to = 0; (to = set->nodes.count) > from; from = to)
-        attach_charts(set, from, to, reached_only);
 }
 
 void release_set_free(ReleaseSet *set)
