@@ -44,3 +44,19 @@ count_kubectl_runs() {
     printf '#!/bin/sh\necho "$*" >>%q\nexec %q "$@"\n' "$KUBECTL_RUNS" "$(command -v kubectl)" >"$KUBECTL_PATH"
     chmod +x "$KUBECTL_PATH"
 }
+
+# Sets $SERVER to the flag that leads through it. It shows the fault that the file "fault" names.
+start_faulty_proxy() {
+    kubectl proxy --port 0 >proxy.log 2>&1 3>&- &
+    PROXIES=("$!")
+    eventually grep -q 127.0.0.1 proxy.log
+    "$ROOT/tests/faulty_proxy.py" "$(sed 's/.*://; q' proxy.log)" fault >port 2>/dev/null 3>&- &
+    PROXIES+=("$!")
+    eventually test -s port
+    # shellcheck disable=SC2034 # for the test
+    SERVER=--server=http://127.0.0.1:$(cat port)
+}
+
+stop_faulty_proxy() {
+    [ -z "${PROXIES-}" ] || kill "${PROXIES[@]}"
+}

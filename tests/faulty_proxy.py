@@ -35,10 +35,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def relay(self) -> None:
+    def relay(self, path: str) -> None:
         with socket.create_connection(UPSTREAM) as upstream:
-            upstream.sendall(f"GET {self.path} HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n".encode())
-            while not fault_for(self.path):
+            upstream.sendall(f"GET {path} HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n".encode())
+            while fault_for(self.path) in ("", "stale"):
                 if select.select([upstream], [], [], 0.1)[0]:
                     if not (data := upstream.recv(65536)):
                         return
@@ -55,8 +55,11 @@ class Handler(BaseHTTPRequestHandler):
         elif fault == "hanging-list":
             FAULT_FILE.with_name("hangs").touch()
             time.sleep(600)
+        elif fault == "stale":
+            # The oldest answer that the request allows.
+            self.relay(self.path.replace("resourceVersionMatch=NotOlderThan", "resourceVersionMatch=Exact"))
         else:
-            self.relay()
+            self.relay(self.path)
 
     def log_message(self, *_: object) -> None:
         pass

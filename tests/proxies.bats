@@ -16,18 +16,12 @@ teardown_file() {
 
 setup() {
     begin_watch_test
-    kubectl proxy --port 0 >proxy.log 2>&1 3>&- &
-    PROXIES=("$!")
-    eventually grep -q 127.0.0.1 proxy.log
-    "$ROOT/tests/faulty_proxy.py" "$(sed 's/.*://; q' proxy.log)" fault >port 2>/dev/null 3>&- &
-    PROXIES+=("$!")
-    eventually test -s port
-    SERVER=--server=http://127.0.0.1:$(cat port)
+    start_faulty_proxy
 }
 
 teardown() {
     end_watch_test
-    [ -z "${PROXIES-}" ] || kill "${PROXIES[@]}"
+    stop_faulty_proxy
 }
 
 @test "with no fault, the proxy passes" {

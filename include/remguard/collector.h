@@ -40,7 +40,7 @@ bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Erro
 bool collector_read_paths(Collector *collector, const Words *paths, Error *error);
 /* Lists the selection's HelmReleases, their children and their Events. With `to_watch`, what the feeds bring
  * later is collected too. */
-bool collector_read_cluster(Collector *collector, Feeds *feeds, const Selection *selection, bool to_watch,
+bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *criteria, bool to_watch,
                             Error *error);
 
 #endif

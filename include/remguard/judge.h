@@ -134,6 +134,10 @@ const ReleaseResult *assessment_find(const Assessment *assessment, const char *k
 /* Whether any instance of that name is selected. */
 bool assessment_selects(const Assessment *assessment, const char *key);
 
+/* Whether no Event is as old as some selected release. Those of other releases could then show whether its
+ * own have expired. */
+bool assessment_lacks_an_older_event(const Assessment *assessment, const Coverage *coverage);
+
 /* Has a history judged anew after it has lost instances. The lists of all
  * and of the selected are void until the next update. */
 void assessment_reset_name(Assessment *assessment, const ReleaseHistory *history);

@@ -123,7 +123,7 @@ static bool begin(Monitor *monitor)
     if (!duration_option(run, OPTION_RETAIN, "retain", &monitor->tracker.retain) ||
         !(monitor->endpoints = endpoints_start(address ? address : "127.0.0.1:9719", &run->error)) ||
         !memory_load(&monitor->memory, &run->feeds, &run->error) ||
-        !collector_read_cluster(&run->collector, &run->feeds, &run->criteria.selection, true, &run->error))
+        !collector_read_cluster(&run->collector, &run->feeds, &run->criteria, true, &run->error))
         return false;
     monitor->gap = (Span){monitor->memory.stored_until, clock_now()};
     monitor->tracker.is_first_review = !monitor->memory.stored_until;

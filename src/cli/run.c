@@ -59,7 +59,7 @@ bool run_gather(Run *run)
         return false;
     if (run->files.count)
         return gather_files(run);
-    return collector_read_cluster(collector, &run->feeds, &run->criteria.selection,
+    return collector_read_cluster(collector, &run->feeds, &run->criteria,
                                   run->arguments->command->bit == WATCH, &run->error);
 }
 

@@ -1,5 +1,5 @@
 /* Evidence from a cluster: its objects, and notes of what the feeds could not show. */
-#include "remguard/collector.h"
+#include "from_cluster.h"
 
 static void note_gap(void *collector, const Feed *feed, Span span)
 {
@@ -28,9 +28,9 @@ static void note_vanished(void *context, const Feed *feed)
     }
 }
 
-static void note_permissions(Collector *collector, const Feed *feed, bool children)
+static void note_permissions(Collector *collector, const Feed *feed, bool wanted_all)
 {
-    bool narrowed = children && *feed->namespace;
+    bool narrowed = wanted_all && *feed->namespace;
     if (feed->resource == RESOURCE_RELEASES && narrowed)
         collector_note(collector, (Note){.type = NOTE_NAMESPACES_FORBIDDEN});
     if (feed->resource == RESOURCE_EVENTS && (narrowed || feed->state == FEED_FORBIDDEN))
@@ -39,25 +39,33 @@ static void note_permissions(Collector *collector, const Feed *feed, bool childr
         collector_note(collector, (Note){.type = NOTE_EVENTS_LISTED, .namespace = feed->namespace});
 }
 
-bool collector_read_cluster(Collector *collector, Feeds *feeds, const Selection *selection, bool to_watch,
+void add_release_feeds(Feeds *feeds, const char *namespace)
+{
+    feeds_add(feeds, RESOURCE_RELEASES, namespace);
+    feeds_add(feeds, RESOURCE_EVENTS, namespace);
+}
+
+bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *criteria, bool to_watch,
                             Error *error)
 {
     Reader *reader = &collector->reader;
-    Words namespaces = selection_namespaces(reader->memory, selection);
-    bool children = !selection->no_children;
-    /* Children may be anywhere. */
-    const char *namespace = !children && namespaces.count == 1 ? namespaces.items[0] : "";
+    Words namespaces = selection_namespaces(reader->memory, &criteria->selection);
+    bool children = !criteria->selection.no_children;
     reader->from_server = true;
     reader->arrival.watched = to_watch;
     feeds->objects = reader_handler(reader);
-    feeds_add(feeds, RESOURCE_RELEASES, namespace);
-    feeds_add(feeds, RESOURCE_EVENTS, namespace);
     if (collector->monitor_namespace && !to_watch)
         feeds_add(feeds, RESOURCE_MEMORY, collector->monitor_namespace)->is_optional = true;
-    if (!feeds_list(feeds, &namespaces, error))
+    /* During a watch, children may appear anywhere. */
+    Reach reach = children && !to_watch ? read_namespaces_of_family(collector, feeds, criteria, error)
+                                        : REACHED_TOO_LITTLE;
+    size_t of_family = feeds->all.count;
+    if (reach == REACHED_TOO_LITTLE)
+        add_release_feeds(feeds, !children && namespaces.count == 1 ? namespaces.items[0] : "");
+    if (reach == REACH_FAILED || !feeds_list(feeds, &namespaces, error))
         return false;
-    EACH (feed, feeds->all)
-        note_permissions(collector, *feed, children);
+    for (size_t i = 0; i < feeds->all.count; i++)
+        note_permissions(collector, feeds->all.items[i], children && i >= of_family);
     reader->arrival.during_watch = to_watch;
     feeds->listener = (FeedListener){collector, note_gap, note_vanished};
     return true;

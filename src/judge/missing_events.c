@@ -112,3 +112,13 @@ Time find_events_gone_until(const Assessment *assessment, const Coverage *covera
     }
     return until;
 }
+
+bool assessment_lacks_an_older_event(const Assessment *assessment, const Coverage *coverage)
+{
+    EACH (result, assessment->selected) {
+        Time start = GREATER((*result)->release ? (*result)->created : 0, assessment->criteria->since);
+        if (start && (!coverage->oldest_event || coverage->oldest_event > start + CLOCK_SLACK))
+            return true;
+    }
+    return false;
+}

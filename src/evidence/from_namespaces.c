@@ -1,0 +1,151 @@
+/* Reads only the namespaces that a selection's family lives in. All evidence comes from consistent lists; the
+ * server's cache only tells which further namespaces hold children. */
+#include <inttypes.h>
+
+#include "from_cluster.h"
+#include "remguard/family.h"
+#include "remguard/manifest.h"
+
+/* Each costs two runs of kubectl, so past this many it is cheaper to list all. */
+enum { MOST_NAMESPACES = 6 };
+
+typedef struct {
+    Arena *memory;
+    Words namespaces; /* those that have been read come first */
+    size_t read;
+    Map parents; /* the selected releases and all below them, by NAMESPACE/NAME */
+    Words parent_names, parent_namespaces;
+    bool has_grown, all_at_rest;
+    uint64_t latest_version;
+} Family;
+
+/* Labels and inventories may name a namespace that can't exist. */
+static void need_namespace(Family *family, const char *key)
+{
+    size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    if (length && length == strcspn(key, "/") && family->namespaces.count <= MOST_NAMESPACES)
+        words_add_once(family->memory, &family->namespaces, arena_slice(family->memory, key, length));
+}
+
+static void add_parent(Family *family, const ReleaseResult *result)
+{
+    const ReleaseHistory *history = result->history;
+    family->all_at_rest &= result->gone || result->state == STATE_READY || result->state == STATE_STALLED;
+    EACH (child, result->unseen_children)
+        if (!result->release->spec.remote)
+            need_namespace(family, *child);
+    if (map_get(&family->parents, history->key))
+        return;
+    map_put(&family->parents, history->key, family);
+    family->has_grown = true;
+    need_namespace(family, history->key);
+    PUSH_IN(family->memory, family->parent_names, history->name);
+    if (family->parent_namespaces.count <= MOST_NAMESPACES)
+        words_add_once(family->memory, &family->parent_namespaces, history->namespace);
+}
+
+static void add_relatives(Family *family, const Assessment *assessment)
+{
+    bool *is_below = ARENA_NEW(family->memory, bool, assessment->all.count),
+         *is_above = ARENA_NEW(family->memory, bool, assessment->all.count);
+    ReleaseResults below = {0};
+    EACH (result, assessment->selected) {
+        is_below[(*result)->index] = true;
+        PUSH_IN(family->memory, below, *result);
+    }
+    /* A deleted release is not selected, but its children may be. */
+    for (size_t i = 0; i < below.count; i++) {
+        const ReleaseResult *result = below.items[i];
+        add_parent(family, result);
+        EACH (child, result->children)
+            if (!is_below[(*child)->index]) {
+                is_below[(*child)->index] = true;
+                PUSH_IN(family->memory, below, *child);
+            }
+        for (const ReleaseResult *at = result; at && at->parent_key && !is_above[at->index];
+             at = at->parent) {
+            is_above[at->index] = true;
+            need_namespace(family, at->parent_key);
+        }
+    }
+    EACH (result, assessment->all)
+        if ((*result)->release)
+            family->latest_version = GREATER(family->latest_version, (*result)->release->resource_version);
+}
+
+static bool take_child(void *context, const cJSON *child, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    Family *family = context;
+    const cJSON *labels = tree_at(child, "metadata.labels");
+    if (map_get(&family->parents,
+                family_key(tree_arena(), tree_text(tree_member(labels, HELM_GROUP "/namespace"), ""),
+                           tree_text(tree_member(labels, HELM_GROUP "/name"), ""))))
+        need_namespace(family, object_namespace(child));
+    return true;
+}
+
+/* A release writes its status after it has created its children. So a cache that has the latest write of a
+ * release at rest has all of them, while one that is in the middle of an action may have newer ones. */
+static FeedState search_for_children(Family *family, Cluster *cluster)
+{
+    Arena *arena = family->memory;
+    Feeds feeds = {.cluster = cluster, .objects = {.take = take_child, .context = family}};
+    Feed *feed = feeds_add(&feeds, RESOURCE_RELEASES, "");
+    feed->is_optional = true;
+    feed->not_older_than =
+        family->all_at_rest ? arena_format(arena, "%" PRIu64, family->latest_version) : NULL;
+    feed->selectors.labels = selectors_joined(
+        arena, selector_for_any_of(arena, HELM_GROUP "/namespace", &family->parent_namespaces),
+        selector_for_any_of(arena, HELM_GROUP "/name", &family->parent_names));
+    for (size_t i = 0; i < family->read; i++)
+        feed->selectors.fields =
+            selectors_joined(arena, feed->selectors.fields,
+                             arena_format(arena, "metadata.namespace!=%s", family->namespaces.items[i]));
+    Error ignored;
+    FeedState state = feeds_list(&feeds, &(Words){0}, &ignored) ? feed->state : FEED_UNAVAILABLE;
+    feeds_free(&feeds);
+    return state;
+}
+
+static Reach read_family(Collector *collector, Feeds *feeds, Family *family, Assessment *assessment,
+                         Error *error)
+{
+    while (family->read < family->namespaces.count) {
+        if (family->namespaces.count > MOST_NAMESPACES)
+            return REACHED_TOO_LITTLE;
+        for (; family->read < family->namespaces.count; family->read++)
+            add_release_feeds(feeds, family->namespaces.items[family->read]);
+        if (!feeds_list(feeds, &(Words){0}, error))
+            return REACH_FAILED;
+        assessment_update(assessment, &collector->store);
+        family->has_grown = false;
+        add_relatives(family, assessment);
+        FeedState search = family->has_grown ? search_for_children(family, feeds->cluster) : FEED_CURRENT;
+        if (search == FEED_FORBIDDEN) {
+            collector_note(collector, (Note){.type = NOTE_NAMESPACES_FORBIDDEN});
+            return REACHED_ENOUGH;
+        }
+        if (search != FEED_CURRENT)
+            return REACHED_TOO_LITTLE;
+    }
+    return assessment->criteria->strict &&
+                   assessment_lacks_an_older_event(assessment, &collector->store.coverage)
+               ? REACHED_TOO_LITTLE
+               : REACHED_ENOUGH;
+}
+
+Reach read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria, Error *error)
+{
+    Arena *arena = collector->reader.memory;
+    Family family = {.memory = arena,
+                     .namespaces = selection_namespaces(arena, &criteria->selection),
+                     .all_at_rest = true};
+    if (!family.namespaces.count)
+        return REACHED_TOO_LITTLE;
+    Assessment assessment = {.criteria = criteria};
+    Reach reach = read_family(collector, feeds, &family, &assessment, error);
+    assessment_free(&assessment);
+    map_free(&family.parents);
+    return reach;
+}
