@@ -161,6 +161,28 @@ teardown() {
     same "$(logged)" 'app uninstall deleted 1'
 }
 
+@test "it goes on watching after a start at which the server was slow" {
+    printf '#!/bin/sh\ncase "$*" in *watch=1*) [ -e answers ] || sleep 22 ;; esac\nexec %q "$@"\n' "$(command -v kubectl)" >slow-kubectl
+    chmod +x slow-kubectl
+    KUBECTL_PATH=$PWD/slow-kubectl start_monitor
+    touch answers
+    sleep 5
+    play teardown-once
+    eventually has_metric teardowns_total 1
+}
+
+@test "it refuses to run on Events that it may list but not watch" {
+    allow "$MEMORY" list configmaps
+    kubectl create clusterrole half-1 --verb list,watch --resource helmreleases
+    kubectl create clusterrole half-2 --verb list --resource events
+    kubectl create clusterrolebinding half-1 --clusterrole half-1 --user half
+    kubectl create clusterrolebinding half-2 --clusterrole half-2 --user half
+    kubectl create rolebinding half -n "$MEMORY" --role limited --user half
+    eventually kubectl --as half auth can-i list configmaps -n "$MEMORY" --quiet
+    run -2 timeout 20 "$REMGUARD" monitor --listen 127.0.0.1:0 --monitor-namespace "$MEMORY" --as half
+    has "$output" 'grant watch on events'
+}
+
 @test "a later format and a broken line are never overwritten, and close no blind spot" {
     play clean-install
     start_monitor

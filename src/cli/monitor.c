@@ -74,10 +74,19 @@ static void publish(Monitor *monitor)
                                                            .covered_until = monitor->memory.stored_until});
 }
 
+/* A feed that was still catching up at the limit would rest for good once it has. */
+static void keep_watching(Feeds *feeds)
+{
+    EACH (feed, feeds->all)
+        if ((*feed)->state == FEED_CURRENT)
+            (*feed)->state = FEED_WATCHING;
+}
+
 static bool take_a_step(Monitor *monitor)
 {
     Tracker *tracker = &monitor->tracker;
     feeds_poll(&monitor->run.feeds, monitor->signals.wake, TICK);
+    keep_watching(&monitor->run.feeds);
     child_poll(&monitor->signals);
     collect_gaps(monitor);
     bool has_news =
@@ -129,6 +138,10 @@ static bool begin(Monitor *monitor)
     monitor->tracker.is_first_review = !monitor->memory.stored_until;
     if (!catch_up(monitor, CATCH_UP_LIMIT))
         return FAIL(&run->error, "%s", run->feeds.trouble.text);
+    /* One old list would be taken to cover each later gap. */
+    EACH (feed, run->feeds.all)
+        if ((*feed)->list_only)
+            return FAIL(&run->error, "cannot watch Events in %s; grant watch on events", run->cluster.label);
     review(monitor);
     return true;
 }
