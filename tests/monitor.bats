@@ -183,6 +183,28 @@ teardown() {
     has "$output" 'grant watch on events'
 }
 
+@test "the time for which it was paused is a gap, though frames were waiting for it" {
+    play clean-install
+    start_monitor --event-ttl 1s
+    sleep 2
+    kill -STOP "$MONITOR"
+    kubectl annotate hr app -n "$NS" seen=late
+    lab stop-apiserver
+    lab start-apiserver
+    kubectl get hr app -n "$NS" -o json | jq --arg now "$(date -u +%FT%TZ)" '.status.conditions[].lastTransitionTime = $now' |
+        kubectl replace --subresource status -f - >/dev/null
+    kubectl delete events --all -A >/dev/null
+    lab stop-apiserver
+    lab start-apiserver --compact
+    sleep 5
+    kill -CONT "$MONITOR"
+    eventually grep -q 'listed the releases again' "$ERRORS"
+    eventually get /readyz
+    stop_monitor
+    ask 2 check --strict --event-ttl 1s -o json
+    same "$(blind_spots)" monitor-gap
+}
+
 @test "a later format and a broken line are never overwritten, and close no blind spot" {
     play clean-install
     start_monitor

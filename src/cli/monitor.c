@@ -10,6 +10,7 @@
 /* Together well within a pod's 30 s to end. */
 #define LAST_CATCH_UP_LIMIT (3 * SECOND)
 #define LAST_WRITES_LIMIT (10 * SECOND)
+#define LONGEST_PAUSE (5 * SECOND)
 #define METRICS_INTERVAL (SECOND / 2)
 enum { READING_PER_REVIEWING = 5 };
 
@@ -21,7 +22,7 @@ typedef struct {
     Endpoints *endpoints;
     Span gap; /* that is still to be judged; empty if there is none */
     uint64_t reviewed_revision, published_revision;
-    Duration next_review, next_metrics;
+    Duration next_review, next_metrics, last_read;
 } Monitor;
 
 static Time watched_until(const Monitor *monitor)
@@ -74,32 +75,6 @@ static void publish(Monitor *monitor)
                                                            .covered_until = monitor->memory.stored_until});
 }
 
-/* A feed that was still catching up at the limit would rest for good once it has. */
-static void keep_watching(Feeds *feeds)
-{
-    EACH (feed, feeds->all)
-        if ((*feed)->state == FEED_CURRENT)
-            (*feed)->state = FEED_WATCHING;
-}
-
-static bool take_a_step(Monitor *monitor)
-{
-    Tracker *tracker = &monitor->tracker;
-    feeds_poll(&monitor->run.feeds, monitor->signals.wake, TICK);
-    keep_watching(&monitor->run.feeds);
-    child_poll(&monitor->signals);
-    collect_gaps(monitor);
-    bool has_news =
-        monitor->reviewed_revision != tracker->store->revision || tracker->has_merged || monitor->gap.to;
-    if (!has_news)
-        tracker->reviewed_until = watched_until(monitor);
-    if ((has_news || (tracker->due && clock_now() >= tracker->due)) &&
-        clock_elapsed() >= monitor->next_review)
-        review(monitor);
-    publish(monitor);
-    return memory_poll(&monitor->memory, &monitor->run.error);
-}
-
 static bool catch_up(Monitor *monitor, Duration limit)
 {
     Feeds *feeds = &monitor->run.feeds;
@@ -114,6 +89,45 @@ static bool catch_up(Monitor *monitor, Duration limit)
     feeds_end_catch_up(feeds);
     monitor->run.collector.store.coverage.gaps.count = 0;
     return ok;
+}
+
+/* A feed that was still catching up at the limit would rest for good once it has. */
+static void keep_watching(Feeds *feeds)
+{
+    EACH (feed, feeds->all)
+        if ((*feed)->state == FEED_CURRENT)
+            (*feed)->state = FEED_WATCHING;
+}
+
+/* Frames that have waited in a pipe say nothing of the present, so after a pause the watches begin anew. */
+static void read_feeds(Monitor *monitor)
+{
+    Feeds *feeds = &monitor->run.feeds;
+    Time before = watched_until(monitor);
+    feeds_poll(feeds, monitor->signals.wake, TICK);
+    if (monitor->last_read && clock_elapsed() - monitor->last_read > LONGEST_PAUSE) {
+        feeds->all.items[0]->whole_until = before;
+        catch_up(monitor, 0);
+    }
+    monitor->last_read = clock_elapsed();
+    keep_watching(feeds);
+}
+
+static bool take_a_step(Monitor *monitor)
+{
+    Tracker *tracker = &monitor->tracker;
+    read_feeds(monitor);
+    child_poll(&monitor->signals);
+    collect_gaps(monitor);
+    bool has_news =
+        monitor->reviewed_revision != tracker->store->revision || tracker->has_merged || monitor->gap.to;
+    if (!has_news)
+        tracker->reviewed_until = watched_until(monitor);
+    if ((has_news || (tracker->due && clock_now() >= tracker->due)) &&
+        clock_elapsed() >= monitor->next_review)
+        review(monitor);
+    publish(monitor);
+    return memory_poll(&monitor->memory, &monitor->run.error);
 }
 
 static bool begin(Monitor *monitor)
