@@ -205,6 +205,24 @@ teardown() {
     same "$(blind_spots)" monitor-gap
 }
 
+@test "a teardown from before its memory began raises no alert, though its release is gone or its ConfigMap was lost" {
+    lab load "$RECORDINGS/v1.6.3/recreated" --namespace "$NS"
+    is_dated_long_ago() {
+        eventually has_metric teardowns_total 1
+        eventually grep -qF "\"teardown\",\"namespace\":\"$NS\"" log
+        local noticed
+        noticed=$(get /metrics | grep -F "last_teardown_timestamp_seconds{namespace=\"$NS\"")
+        same "$(date -u -d "@${noticed##* }" +%FT%TZ)" "$(jq -r --arg namespace "$NS" 'select(.namespace == $namespace and .event == "teardown").happened' log)"
+    }
+    start_monitor --retain 36500d
+    is_dated_long_ago
+    stop_monitor
+    kubectl delete configmaps -n "$MEMORY" -l app.kubernetes.io/component --field-selector metadata.name!=remguard-memory-spans
+    : >log
+    start_monitor --retain 36500d
+    is_dated_long_ago
+}
+
 @test "a later format and a broken line are never overwritten, and close no blind spot" {
     play clean-install
     start_monitor

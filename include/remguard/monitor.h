@@ -17,6 +17,7 @@ typedef struct {
     Time due;           /* for another review; 0 if only a change calls for one */
     Time held_since;    /* while an uninstall waits for its reason */
     Time waiting_since; /* while an Event waits for its release */
+    bool is_no_news;    /* what is found of it now may be older than the memory */
 } Tracked;
 
 /* A line of the log. It is printed once its shard is written, unless another copy has stored it first. */

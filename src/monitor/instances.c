@@ -78,19 +78,20 @@ static void note_state(const ReleaseResult *result, RememberedInstance *facts, T
 
 /* An alert goes by when the monitor noticed it, but a first monitor must not raise one for all that is old.
  */
-static Time noticed(const Tracker *tracker, Time happened, Time now)
+static Time noticed(const Tracked *tracked, Time happened, Time now)
 {
-    return tracker->is_first_review ? LESSER(happened, now) : now;
+    return tracked->is_no_news ? LESSER(happened, now) : now;
 }
 
-static void note_reinstall(Tracker *tracker, RememberedName *name, const ReleaseResult *latest, Time now)
+static void note_reinstall(const Tracked *tracked, RememberedName *name, const ReleaseResult *latest,
+                           Time now)
 {
     EACH (uninstall, latest->uninstalls) {
         if (uninstall->reason == UNINSTALL_REMEDIATION || !uninstall->reinstalled ||
             uninstall->moment <= name->reinstalled_after + SAME_MOMENT)
             continue;
         name->reinstalled_after = uninstall->moment;
-        name->last_reinstall = noticed(tracker, uninstall->moment, now);
+        name->last_reinstall = noticed(tracked, uninstall->moment, now);
     }
 }
 
@@ -106,11 +107,11 @@ static bool remember(Tracker *tracker, Tracked *tracked, const ReleaseResult *re
     memcpy(facts->counts, result->to_remember, sizeof facts->counts);
     facts->reported.failures = GREATER(facts->reported.failures, result->failures);
     if (result->teardowns > facts->reported.uninstalls[teardown])
-        history->remembered.last_teardown = noticed(tracker, facts->counts[COUNT_TEARDOWNS].last, now);
+        history->remembered.last_teardown = noticed(tracked, facts->counts[COUNT_TEARDOWNS].last, now);
     report(tracker, tracked, result, &teardown, result->teardowns - facts->reported.uninstalls[teardown]);
     report(tracker, tracked, result, NULL, result->rollbacks - facts->reported.rollbacks);
     if (result->stands_for_name)
-        note_reinstall(tracker, &history->remembered, result, now);
+        note_reinstall(tracked, &history->remembered, result, now);
     return report_uninstalls(tracker, tracked, result, now);
 }
 

@@ -181,6 +181,9 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
     EACH (result, *results)
         if ((*result)->instance->remembered && gap)
             PUSH_IN(tree_arena(), known, (*result)->instance);
+    bool was_lost = gap && !known.count && results->items[0]->created < gap->from;
+    tracked->is_no_news =
+        tracker->is_first_review || was_lost || (tracked->is_no_news && tracked->waiting_since);
     tracked->due = 0;
     take_on(tracker, tracked, results, &dropped, now);
     EACH (result, *(gap ? results : &(ReleaseResults){0}))
