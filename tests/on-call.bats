@@ -130,6 +130,9 @@ controller_pod() {
     touch helm-controller-a.log helm-controller-shard1-a.log
     guard 0 check -n "$NS" --controller-logs
     has "$stderr" 'note: cannot read the previous log of Pod gitops/helm-controller-shard1-a'
+    controller_pod helm-controller-evicted helm-controller 'state: {terminated: {exitCode: 137}}'
+    guard 0 check -n "$NS" --controller-logs
+    has "$stderr" 'note: cannot read the log of Pod gitops/helm-controller-evicted'
     # The server dated the release anew, so the lines must come after that.
     jq -c --arg day "$(date -u -d tomorrow +%F)" --arg namespace "$NS" '.ts |= $day + .[10:] | .namespace = $namespace' \
         "$RECORDINGS/v1.6.3/teardown-once--then-upgraded/controller.log" >helm-controller-shard1-a.previous.log

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *namespace, *pod, *container;
-    bool is_previous;
+    bool is_previous, has_ended;
 } Log;
 
 typedef struct {
@@ -36,11 +36,12 @@ static bool take_pod(void *context, const cJSON *pod, const Place *place, Error 
             !(after(object_name(pod), CONTROLLER) && equal(name, "manager")))
             continue;
         Log log = {arena_text(arena, object_namespace(pod)), arena_text(arena, object_name(pod)),
-                   arena_text(arena, name), true};
+                   arena_text(arena, name), true, true};
         if (tree_at(status, "lastState.terminated"))
             PUSH_IN(arena, search->logs, log);
         log.is_previous = false;
-        if (tree_at(status, "state.running") || tree_at(status, "state.terminated"))
+        log.has_ended = tree_at(status, "state.terminated");
+        if (tree_at(status, "state.running") || log.has_ended)
             PUSH_IN(arena, search->logs, log);
     }
     return true;
@@ -85,7 +86,7 @@ static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Err
     bool ok = run.status == 0 ? reader_read_log_text(&collector->reader, name, &run.output, error)
                               : kubectl_failure(&run, arena_format(arena, "read %s", name), error);
     /* The kubelet may have cleared it away, and the hole that it leaves stays a blind spot. */
-    if (!ok && run.status != 0 && log->is_previous) {
+    if (!ok && run.status != 0 && log->has_ended) {
         diagnose("note: %s", error->text);
         ok = true;
     }
