@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The monitor and its memory, against a real API server with recordings replayed into it.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own NS
 
 load helpers
 load cluster

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # deploy/ with the real Prometheus, and --controller-logs, against a real API server.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own MONITORS
 
 load helpers
 load cluster
