@@ -224,6 +224,19 @@ teardown() {
     is_dated_long_ago
 }
 
+@test "a span that ends in the future covers nothing, and is replaced" {
+    play clean-install
+    start_monitor
+    stop_monitor
+    expire_events
+    ask 0 check --strict
+    kubectl get configmap remguard-memory-spans -n "$MEMORY" -o json | jq '.data.lines |= (fromjson | .to = "2999-01-01T00:00:00Z" | tojson)' | kubectl replace -f -
+    ask 2 check --strict
+    start_monitor
+    stop_monitor
+    lacks "$(kubectl get configmaps -n "$MEMORY" -o json)" 2999-
+}
+
 @test "a later format and a broken line are never overwritten, and close no blind spot" {
     play clean-install
     start_monitor

@@ -142,6 +142,10 @@ controller_pod() {
     guard 1 check -f record.jsonl
     rm helm-controller-a.log
     refused 'cannot read the log of Pod gitops/helm-controller-a' check -n "$NS" --controller-logs
+    # Beside a controller in flux-system, the pods of other namespaces are not trusted.
+    kubectl create namespace flux-system
+    kubectl get pod helm-controller-a -n gitops -o json | jq '.metadata |= {name, namespace: "flux-system", labels}' | kubectl create -f -
+    refused 'no pod of helm-controller has run' check -n "$NS" --controller-logs
     allow "$NS" list helmreleases
     refused '--controller-logs: cannot list Pods' check -n "$NS" --controller-logs --context limited
     refused '--controller-logs asks a cluster' check -f record.jsonl --controller-logs

@@ -80,6 +80,8 @@ void remembered_instance_merge(RememberedInstance *facts, const RememberedInstan
 void remembered_name_merge(RememberedName *facts, const RememberedName *other);
 /* Whether the name's totals hold this instance already. */
 bool is_forgotten_instance(const RememberedName *name, const RememberedInstance *instance);
+/* A span that a wrong clock has dated in the future would cover all until then. */
+bool span_is_believable(Span span, Time now);
 Totals entry_totals(const MemoryEntry *entry);
 
 cJSON *entry_encode(const MemoryEntry *entry);

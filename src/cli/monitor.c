@@ -91,14 +91,6 @@ static bool catch_up(Monitor *monitor, Duration limit)
     return ok;
 }
 
-/* A feed that was still catching up at the limit would rest for good once it has. */
-static void keep_watching(Feeds *feeds)
-{
-    EACH (feed, feeds->all)
-        if ((*feed)->state == FEED_CURRENT)
-            (*feed)->state = FEED_WATCHING;
-}
-
 /* Frames that have waited in a pipe say nothing of the present, so after a pause the watches begin anew. */
 static void read_feeds(Monitor *monitor)
 {
@@ -110,7 +102,6 @@ static void read_feeds(Monitor *monitor)
         catch_up(monitor, 0);
     }
     monitor->last_read = clock_elapsed();
-    keep_watching(feeds);
 }
 
 static bool take_a_step(Monitor *monitor)

@@ -129,7 +129,7 @@ void watching_end(Feeds *feeds, Feed *feed)
         feed->whole_until = clock_now();
         feed->was_healthy = true;
         if (catching_up && feed->frames < FEW_FRAMES)
-            feed->state = FEED_CURRENT;
+            feed->state = feeds->catching_up ? FEED_CURRENT : FEED_WATCHING;
     }
 }
 

@@ -54,8 +54,9 @@ static bool find_logs(Search *search, Cluster *cluster, Error *error)
     feeds_add(&labelled, RESOURCE_PODS, "")->selectors.labels = "app=" CONTROLLER;
     bool ok = feeds_list(&labelled, &(Words){0}, error);
     feeds_free(&labelled);
-    if (!search->namespaces.count)
-        PUSH_IN(search->memory, search->namespaces, "flux-system");
+    /* Any tenant can give a pod that label. */
+    if (!search->namespaces.count || words_contain(&search->namespaces, "flux-system"))
+        search->namespaces = words_split(search->memory, "flux-system", " ");
     Feeds all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
     EACH (namespace, search->namespaces)
         feeds_add(&all, RESOURCE_PODS, *namespace);

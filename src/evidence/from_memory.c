@@ -26,6 +26,8 @@ static bool take_line(void *context, const cJSON *line, const Place *place, Erro
     if (equal(tree_text(line, "kind"), REMEMBERED_SPAN_KIND)) {
         if (!span_decode(line, place, &span, error))
             return false;
+        if (collector->reader.from_server && !span_is_believable(span, clock_now()))
+            return true;
         store_note_monitored(&collector->store, span);
         collector_record_line(collector, NULL, span_encode(span));
         return true;

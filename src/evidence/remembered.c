@@ -78,3 +78,8 @@ Totals entry_totals(const MemoryEntry *entry)
         totals_add(&totals, &instance->facts.reported);
     return totals;
 }
+
+bool span_is_believable(Span span, Time now)
+{
+    return span.to < now + 5 * MINUTE;
+}

@@ -25,6 +25,8 @@ static bool take_line(void *context, const cJSON *line, const Place *place, Erro
     if (equal(tree_text(line, "kind"), REMEMBERED_SPAN_KIND)) {
         if (!span_decode(line, place, &span, error))
             return false;
+        if (!span_is_believable(span, clock_now()))
+            return true;
         store_note_monitored(memory->tracker->store, span);
         memory->stored_until = GREATER(memory->stored_until, span.to);
         return true;
