@@ -14,6 +14,23 @@ load helpers
     same "$output" "kubectl-remguard v$(sed -n 's/^VERSION = //p' "$ROOT/Makefile")"
 }
 
+@test "the help shows the common flags first, each flag once, and a line for each exit status" {
+    local command first statuses
+    while read -r command first statuses; do
+        guard 0 "$command" --help
+        has "$(grep -A 1 '^Common flags:' <<<"$output")" "$first"
+        same "$(grep -oE '^ {2}(-., | {4})--[a-z-]+' <<<"$output" | sort | uniq -d)" ''
+        same "$(sed -n '/^Exit status:/,$ s/^  \([0-9]\)  .*/\1/p' <<<"$output" | xargs)" "$statuses"
+    done <<'END'
+check --namespace 0 1 2
+list --namespace 0 2
+explain --namespace 0 2
+watch --namespace 0 1 2
+lint --filename 0 1 2
+monitor --monitor-namespace 0 2
+END
+}
+
 @test "the man page is well formed, and has each flag and each rule" {
     require mandoc
     kubectl-remguard __manual >"$BATS_TEST_TMPDIR/page.1"

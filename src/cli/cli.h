@@ -95,6 +95,7 @@ typedef struct {
 } Option;
 
 typedef struct Arguments Arguments;
+enum { EXIT_STATUS_COUNT = EXIT_CANNOT_JUDGE + 1 };
 
 typedef struct {
     const char *name;
@@ -103,7 +104,9 @@ typedef struct {
     const char *operands;
     const char *summary; /* NULL hides the command */
     const char *description;
-    const char *examples; /* lines */
+    const char *examples;                    /* lines */
+    const char *common_flags;                /* by their long names */
+    const char *statuses[EXIT_STATUS_COUNT]; /* what each means; NULL if it is never given */
 } Command;
 
 typedef struct {
@@ -152,7 +155,7 @@ Words format_names(Arena *arena, const Command *command);
 /* "-n, --namespace NAME" */
 const char *option_usage(Arena *arena, const Option *option, const Command *command);
 void print_help(const Screen *screen, const Command *command);
-extern const char overview[], selection_help[], exit_help[];
+extern const char overview[], selection_help[];
 
 /* Prints the error and gives the status for it. */
 ExitStatus refuse(const Error *error);

@@ -10,8 +10,17 @@ const char selection_help[] = "A release is NAME, NAMESPACE/NAME or hr/NAME, and
                               "depth and across namespaces. With no name, -n, -A, -l or connection flag, a "
                               "pipe or a file on standard input is read as -f -.";
 
-const char exit_help[] = "0: looked, and found nothing at or above --fail-on (list and explain: printed the "
-                         "report). 1: found something. 2: could not judge.";
+#define NO_FINDING "It looked, and found nothing at or above --fail-on."
+#define NO_ANSWER "It could not judge: misuse, bad input, a cluster error or no such release."
+#define GUARD_STATUSES                                                                                       \
+    {                                                                                                        \
+        NO_FINDING, "It found a remediation, or another uninstall that --fail-on includes.",                 \
+            NO_ANSWER " Also the verdict unknown, and a blind spot under --strict."                          \
+    }
+#define REPORT_STATUSES                                                                                      \
+    {                                                                                                        \
+        "It printed the report, whatever that shows.", NULL, NO_ANSWER                                       \
+    }
 
 static const Command command_rows[] = {
     {"check", CHECK, check_main, "[NAME...]", "Fail if a release or a child was torn down or rolled back",
@@ -19,21 +28,24 @@ static const Command command_rows[] = {
      "# A release and all that it installed, once it is Ready\n"
      "kubectl remguard check -n tenant-test kubernetes-test\n"
      "# The whole cluster, with the controller's log, which outlives Events\n"
-     "kubectl logs -n flux-system deploy/helm-controller | kubectl remguard check -A --logs -\n"
+     "kubectl remguard check -A --controller-logs\n"
      "# What someone saved\n"
-     "kubectl get helmreleases,events -A -o yaml | kubectl remguard check"},
+     "kubectl get helmreleases,events -A -o yaml | kubectl remguard check",
+     "namespace all-namespaces filename since strict output", GUARD_STATUSES},
     {"list", LIST, check_main, "[NAME...]", "Show each release's verdict in a table",
      "The verdicts are teardown, rollback, retry, clean and unknown. Counts are lower bounds.",
      "# Children under their parents\n"
      "kubectl remguard list -A --tree\n"
      "# With certainty, parent and cause\n"
-     "kubectl remguard list -f must-gather/ -o wide"},
+     "kubectl remguard list -f must-gather/ -o wide",
+     "namespace all-namespaces filename tree output", REPORT_STATUSES},
     {"explain", EXPLAIN, explain_main, "NAME", "Show what happened to a release, and what would prevent it",
      "Prints a timeline, the first cause, the policy in force and the YAML to change. After a failure or an "
      "uninstall it reads Helm's release Secret, if it may, to say what was probably deleted.",
      "kubectl remguard explain tenant-a/cluster-cni\n"
      "# From a record of a CI run\n"
-     "kubectl remguard explain cluster-cni -f evidence.jsonl"},
+     "kubectl remguard explain cluster-cni -f evidence.jsonl",
+     "namespace filename controller-logs output", REPORT_STATUSES},
     {"watch", WATCH, watch_main, "[NAME...] [-- COMMAND...]",
      "Follow releases while a command runs, and then check",
      "Starts the command once its watches stand, announces each remediation on standard error, and reports "
@@ -42,14 +54,16 @@ static const Command command_rows[] = {
      "# Guard a whole suite, and leave evidence and a report for CI\n"
      "kubectl remguard watch -A --record evidence.jsonl --report junit=remguard.xml -- ./e2e.sh\n"
      "# In place of kubectl wait\n"
-     "kubectl remguard watch -n tenant-test kubernetes-test --until-ready --timeout 20m"},
-    {"lint", LINT, lint_main, "[NAME...]",
+     "kubectl remguard watch -n tenant-test kubernetes-test --until-ready --timeout 20m",
+     "namespace all-namespaces until-ready timeout record report", GUARD_STATUSES},
+    {"lint",
+     LINT,
+     lint_main,
+     "[NAME...]",
      "Warn of a teardown before it happens, and say what it would destroy",
      "Builds a repository as Flux does, renders its charts, and points at the line that sets each policy. In "
-     "a "
-     "cluster the charts come from Helm's release Secrets. A file .remguard.yaml may hold flags by their "
-     "long "
-     "names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
+     "a cluster the charts come from Helm's release Secrets. A file .remguard.yaml may hold flags by their "
+     "long names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"
      "# Mend it, and then check only what a branch adds\n"
@@ -58,27 +72,57 @@ static const Command command_rows[] = {
      "# In a chart's CI\n"
      "kubectl remguard lint -f ./tenant --values ci.yaml --charts ./charts\n"
      "# A cluster\n"
-     "kubectl remguard lint -A"},
-    {"monitor", MONITOR, monitor_main, "", "Watch all releases for good, alert, and remember what happened",
+     "kubectl remguard lint -A",
+     "filename fetch fix diff base fail-on output",
+     {NO_FINDING, "It found something.",
+      NO_ANSWER " Also a failed build, and anything not checked under --strict."}},
+    {"monitor",
+     MONITOR,
+     monitor_main,
+     "",
+     "Watch all releases for good, alert, and remember what happened",
      "Logs a line of JSON for each teardown, rollback and uninstall, and serves /metrics, /healthz and "
-     "/readyz. "
-     "It keeps what it learns in ConfigMaps of one namespace, where check, list and explain read it.",
+     "/readyz. It keeps what it learns in ConfigMaps of one namespace, where check, list and explain read "
+     "it.",
      "# In a cluster, from a checkout\n"
      "kubectl apply -k deploy\n"
      "# Anywhere else\n"
-     "kubectl remguard monitor --monitor-namespace remguard"},
-    {"shim", OTHER, shim_main, "", "Print the shell functions that replace remediation-guard.sh",
+     "kubectl remguard monitor --monitor-namespace remguard",
+     "monitor-namespace listen retain",
+     {"A signal ended it, and all is stored.", NULL,
+      "It could not start, met a ConfigMap that it can't read, or could not store its last changes."}},
+    {"shim",
+     OTHER,
+     shim_main,
+     "",
+     "Print the shell functions that replace remediation-guard.sh",
      "Defines helmrelease_has_remediation_cycle and helmrelease_has_teardown for any POSIX shell.",
-     "eval \"$(kubectl remguard shim)\""},
-    {"completion", OTHER, completion_main, "bash|zsh|fish|kubectl", "Print a completion script",
+     "eval \"$(kubectl remguard shim)\"",
+     "",
+     {0}},
+    {"completion",
+     OTHER,
+     completion_main,
+     "bash|zsh|fish|kubectl",
+     "Print a completion script",
      "The scripts for bash, zsh and fish complete kubectl-remguard. The one for kubectl, saved on PATH as "
      "kubectl_complete-remguard, makes kubectl's own completion know kubectl remguard.",
      "kubectl remguard completion kubectl > ~/.krew/bin/kubectl_complete-remguard\n"
      "chmod +x ~/.krew/bin/kubectl_complete-remguard\n"
-     "source <(kubectl remguard completion bash)"},
-    {"version", OTHER, version_main, "", "Print the version", "", "kubectl remguard version"},
-    {"help", OTHER, help_main, "[COMMAND]", "Print a command's help", "", "kubectl remguard help check"},
-    {"__manual", OTHER, manual_main, "", NULL, "", ""},
+     "source <(kubectl remguard completion bash)",
+     "",
+     {0}},
+    {"version", OTHER, version_main, "", "Print the version", "", "kubectl remguard version", "", {0}},
+    {"help",
+     OTHER,
+     help_main,
+     "[COMMAND]",
+     "Print a command's help",
+     "",
+     "kubectl remguard help check",
+     "",
+     {0}},
+    {"__manual", OTHER, manual_main, "", NULL, "", "", "", {0}},
 };
 const Commands commands = {command_rows, COUNT_OF(command_rows)};
 

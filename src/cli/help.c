@@ -24,24 +24,42 @@ static void print_paragraph(const Screen *screen, const char *heading, const cha
     say_wrapped(screen, *heading ? 2 : 0, 0, text);
 }
 
+static void print_flag(const Screen *screen, Arena *arena, const Option *option, const Command *command)
+{
+    size_t column = (size_t)fprintf(screen->file, "  %s%s", option->letter ? "" : "    ",
+                                    option_usage(arena, option, command));
+    if (column + 2 > HELP_COLUMN)
+        end_line(screen);
+    say_wrapped(screen, HELP_COLUMN, column + 2 > HELP_COLUMN ? 0 : column, option->help);
+}
+
 static void print_flags(const Screen *screen, Arena *arena, const Command *command)
 {
-    Words connection = {0};
-    fputs("\nFlags:\n", screen->file);
+    Words connection = {0}, common = words_split(arena, command->common_flags, " ");
+    fputs("\nCommon flags:\n", screen->file);
+    EACH (name, common)
+        print_flag(screen, arena, option_named(*name, strlen(*name), command), command);
+    fputs("\nOther flags:\n", screen->file);
     EACH (option, options) {
-        if (!(option->commands & command->bit))
+        if (!(option->commands & command->bit) || words_contain(&common, option->name))
             continue;
-        if (option->id == OPTION_CONNECTION) {
+        if (option->id == OPTION_CONNECTION)
             PUSH_IN(arena, connection, arena_format(arena, "--%s", option->name));
-            continue;
-        }
-        size_t column = (size_t)fprintf(screen->file, "  %s%s", option->letter ? "" : "    ",
-                                        option_usage(arena, option, command));
-        if (column + 2 > HELP_COLUMN)
-            end_line(screen);
-        say_wrapped(screen, HELP_COLUMN, column + 2 > HELP_COLUMN ? 0 : column, option->help);
+        else
+            print_flag(screen, arena, option, command);
     }
     print_paragraph(screen, "Connection flags, handed on to kubectl:\n", words_join(arena, &connection, " "));
+}
+
+static void print_statuses(const Screen *screen, const char *const *meanings)
+{
+    fputs("\nExit status:\n", screen->file);
+    for (int status = 0; status < EXIT_STATUS_COUNT; status++) {
+        if (!meanings[status])
+            continue;
+        size_t column = (size_t)fprintf(screen->file, "  %d ", status);
+        say_wrapped(screen, column + 1, column, meanings[status]);
+    }
 }
 
 static void print_command(const Screen *screen, const Command *command)
@@ -50,7 +68,7 @@ static void print_command(const Screen *screen, const Command *command)
     fprintf(screen->file, "%s.\n\nUsage:\n  kubectl remguard %s%s%s\n", command->summary, command->name,
             *command->operands ? " " : "", command->operands);
     print_paragraph(screen, "", command->description);
-    if (command->bit != OTHER && command->bit != WATCH)
+    if (!(command->bit & (OTHER | WATCH | MONITOR)))
         print_paragraph(screen, "", selection_help);
     fputs("\nExamples:\n", screen->file);
     Words examples = words_split(&arena, command->examples, "\n");
@@ -58,7 +76,7 @@ static void print_command(const Screen *screen, const Command *command)
         fprintf(screen->file, "  %s\n", *line);
     if (command->bit != OTHER) {
         print_flags(screen, &arena, command);
-        print_paragraph(screen, "Exit status:\n", exit_help);
+        print_statuses(screen, command->statuses);
     }
     arena_free(&arena);
 }
@@ -74,7 +92,8 @@ void print_help(const Screen *screen, const Command *command)
     EACH (row, commands)
         if (row->summary)
             fprintf(screen->file, "  %-12s%s\n", row->name, row->summary);
-    print_paragraph(screen, "Exit status:\n", exit_help);
+    print_statuses(screen, (const char *[]){"It looked, and found nothing.", "It found something.",
+                                            "It could not judge."});
     fputs("\nkubectl remguard COMMAND --help shows a command's flags and examples.\n", screen->file);
 }
 

@@ -34,6 +34,9 @@ static void print_command(Arena *arena, const Command *command)
     EACH (option, options)
         if (option->commands & command->bit && option->id != OPTION_CONNECTION && option->id != OPTION_HELP)
             print_entry(option_usage(arena, option, command), option->help);
+    for (int status = 0; status < EXIT_STATUS_COUNT; status++)
+        if (command->statuses[status])
+            print_entry(arena_format(arena, "Exit status %d", status), command->statuses[status]);
 }
 
 ExitStatus manual_main(const Arguments *arguments)
@@ -62,7 +65,6 @@ ExitStatus manual_main(const Arguments *arguments)
     print_entry("KUBECTL_PATH", "The kubectl to run, in place of the one on PATH.");
     print_entry("NO_COLOR", "Turns colour off, unless --color says otherwise.");
     print_entry("REMGUARD_QUIET", "1 silences the shim's advice about status lists.");
-    print_text(".SH EXIT STATUS\n", exit_help);
     puts(".SH SEE ALSO\n.BR kubectl (1)");
     return EXIT_NOTHING_FOUND;
 }

@@ -73,8 +73,7 @@ static const Option option_rows[] = {
      "Accept this release, which is still shown as ignored. Takes globs. Repeatable."},
     {OPTION_FAIL_ON, GUARDING, 0, "fail-on", "teardown|rollback|retry|reinstall", VALUE_CHOICES,
      "The mildest verdict that gives exit status 1 (default rollback: any remediation). With reinstall, "
-     "alone "
-     "or after a comma, so does any uninstall after which the release was installed again."},
+     "alone or after a comma, so does any uninstall after which the release was installed again."},
     {OPTION_FAIL_ON_SEVERITY, LINT, 0, "fail-on", "error|warning", VALUE_CHOICE,
      "The mildest severity that gives exit status 1 (default warning)."},
     {OPTION_STRICT, GUARDING, 0, "strict", NULL, VALUE_FREE, "Give exit status 2 for any blind spot."},
