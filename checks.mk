@@ -17,7 +17,7 @@ SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 
-.PHONY: test test-quick sanitize format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+.PHONY: test test-quick sanitize sanitize-threads format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
 
 test: $(PROGRAM) $(UNIT_TESTS)
 	@REMGUARD=$(abspath $(PROGRAM)) tests/run $(TESTS)
@@ -30,9 +30,13 @@ $(BUILD)/unit/%: tests/unit/%.c $(wildcard tests/unit/*.h) $(CORE_OBJECTS)
 	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBRARY_LIBS) $$($(PKG_CONFIG) --libs cmocka) -lm
 
 # A sanitizer's own exit status must not pass for a finding. The packages hold no sanitized binary.
-sanitize:
+sanitize: sanitize-threads
 	SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang \
 		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' LEFT_OUT=tests/dist.bats
+
+sanitize-threads:
+	TSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
+		TESTS=tests/long_lists.bats UNIT_TESTS=
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)

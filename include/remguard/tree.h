@@ -9,6 +9,8 @@
 #include "remguard/memory.h"
 
 Arena *tree_arena(void);
+/* Any thread but the first needs its own. */
+void tree_use_arena(Arena *arena);
 /* Must come before the first use of cJSON. */
 void tree_setup(void);
 

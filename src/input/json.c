@@ -1,5 +1,6 @@
 /* cJSON parses whole values only. This walks the outer object or array, so that no List is held whole. */
 #include "document.h"
+#include "parse_ahead.h"
 
 enum { USUAL_VALUE_SIZE = 64 << 10 };
 
@@ -168,16 +169,19 @@ static bool read_items(const JsonReader *reader, Document *document)
     document->had_items = true;
     if (accept(reader, ']'))
         return true;
+    ParseAhead ahead = PARSE_AHEAD_START;
+    bool ok;
     do {
         ArenaMark mark = arena_mark(tree_arena());
         json_peek(reader->stream);
         size_t line = reader->stream->line;
-        cJSON *item = read_value(reader);
-        if (!item || !document_add_item(document, item, line, reader->error))
-            return false;
+        cJSON *item = reader->handler->wants_lines ? NULL : parse_ahead_take(&ahead, reader->stream);
+        item = item ? item : read_value(reader);
+        ok = item && document_add_item(document, item, line, reader->error);
         arena_rewind(tree_arena(), mark);
-    } while (accept(reader, ','));
-    return accept(reader, ']') || fail_syntax(reader);
+    } while (ok && accept(reader, ','));
+    parse_ahead_free(&ahead);
+    return ok && (accept(reader, ']') || fail_syntax(reader));
 }
 
 static bool read_members(const JsonReader *reader, Document *document)

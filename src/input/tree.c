@@ -5,16 +5,22 @@
 #include "remguard/escape.h"
 #include "remguard/text.h"
 
-static Arena nodes;
+static Arena main_nodes;
+static _Thread_local Arena *nodes = &main_nodes;
 
 Arena *tree_arena(void)
 {
-    return &nodes;
+    return nodes;
+}
+
+void tree_use_arena(Arena *arena)
+{
+    nodes = arena;
 }
 
 static void *allocate(size_t size)
 {
-    return arena_take(&nodes, size);
+    return arena_take(nodes, size);
 }
 
 static void keep_until_rewind(void *memory)
@@ -106,7 +112,7 @@ cJSON *tree_append_object(cJSON *array)
 JsonList json_list_open(FILE *out, const char *before)
 {
     fprintf(out, "%s[", before);
-    return (JsonList){out, arena_mark(&nodes), true};
+    return (JsonList){out, arena_mark(nodes), true};
 }
 
 void json_list_add(JsonList *list, const cJSON *element)
@@ -114,5 +120,5 @@ void json_list_add(JsonList *list, const cJSON *element)
     fputs(list->empty ? "\n  " : ",\n  ", list->out);
     list->empty = false;
     escape(list->out, FOR_PRINTED_JSON, cJSON_PrintUnformatted(element));
-    arena_rewind(&nodes, list->mark);
+    arena_rewind(nodes, list->mark);
 }
