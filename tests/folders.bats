@@ -20,6 +20,9 @@ setup() {
         mkdir "deep/f$from"
         for to in {1..12}; do ln -s "../f$to" "deep/f$from/$to"; done
     done
+    # The system follows at most 40 links in one path.
+    mkdir deep/ring{0..59}
+    for from in {0..59}; do ln -s "../ring$(((from + 1) % 60))" "deep/ring$from/next"; done
     guard 0 check -f deep --strict --event-ttl 1000000h
     same "$stderr" ''
 }

@@ -31,6 +31,7 @@ typedef struct {
     Arena *arena;
     FolderEntries entries;
     Map visited; /* each folder is read once, however many links lead to it */
+    Words links; /* to folders; they wait, so that each folder is reached through as few links as it can be */
 } Walk;
 
 static void add_entry(Walk *walk, const char *path, const char *obstacle, bool is_folder)
@@ -58,9 +59,11 @@ static void visit_folder(Walk *walk, const char *path, const struct stat *status
 
 static void visit(Walk *walk, const char *path)
 {
-    struct stat status;
+    struct stat status, own;
     if (stat(path, &status) != 0)
         add_entry(walk, path, errno == ENOENT ? "a link that leads nowhere" : strerror(errno), false);
+    else if (S_ISDIR(status.st_mode) && lstat(path, &own) == 0 && S_ISLNK(own.st_mode))
+        PUSH_IN(walk->arena, walk->links, path);
     else if (S_ISDIR(status.st_mode))
         visit_folder(walk, path, &status);
     else if (S_ISFIFO(status.st_mode))
@@ -73,6 +76,13 @@ FolderEntries folder_entries(Arena *arena, const char *folder)
 {
     Walk walk = {.arena = arena};
     visit(&walk, folder);
+    for (size_t i = 0; i < walk.links.count; i++) {
+        struct stat status;
+        if (stat(walk.links.items[i], &status) == 0)
+            visit_folder(&walk, walk.links.items[i], &status);
+        else
+            add_entry(&walk, walk.links.items[i], strerror(errno), true);
+    }
     map_free(&walk.visited);
     return walk.entries;
 }
