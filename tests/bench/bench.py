@@ -10,11 +10,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from clusters import live
 from long_runs import monitor, watch
-from measure import RECORDINGS, Bench, Cost, Job, cluster_with, compare, make_fleet, print_header, print_row
+from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
 from repository import make_repository
-
-OLD_GUARD = ".items[].status.history[].status"
 
 
 def files(bench: Bench) -> None:
@@ -24,24 +23,6 @@ def files(bench: Bench) -> None:
         file = str(fleet / f"helmreleases.{suffix}")
         work = f"`check -f`, 10,000 releases, {suffix.upper()} ({Path(file).stat().st_size / 1e6:.0f} MB)"
         bench.against(work, bench.check("-f", file), {peer: Job([peer, "-r", OLD_GUARD, file])}, rounds)
-
-
-def live(bench: Bench) -> None:
-    print_header("Work", "Peer", "`make`", "Static archive")
-    with cluster_with(bench.folder, RECORDINGS / "child-teardown"):
-        name = ["cluster", "-n", "child-teardown"]
-        peer = Job(["kubectl", "get", "hr", *name])
-        bench.against("`check NAME`, 7 releases", bench.check(*name), {"`kubectl get hr NAME`": peer}, 21)
-    with cluster_with(bench.folder, make_fleet(bench.folder / "fleet", 2_000, "--no-yaml")):
-        peers = {
-            "`kubectl get hr -A -o json` into jq": Job(
-                ["sh", "-c", f"kubectl get hr -A -o json | jq -r '{OLD_GUARD}'"]
-            ),
-            "`kubectl get --raw` of the releases": Job(
-                ["kubectl", "get", "--raw", "/apis/helm.toolkit.fluxcd.io/v2/helmreleases"]
-            ),
-        }
-        bench.against("`check -A`, 2,000 releases and their Events", bench.check("-A"), peers, 11)
 
 
 def repository(bench: Bench) -> None:
@@ -70,6 +51,17 @@ def recreations(folder: Path, count: int) -> Path:
     return file
 
 
+def linked_folders(folder: Path, count: int) -> Path:
+    """Folders with a release in each, and in each a link to the next ten."""
+    root = folder / f"linked-{count}"
+    for number in range(count):
+        (root / str(number)).mkdir(parents=True)
+        shutil.copy(RECORDINGS / "teardown-once/helmreleases.json", root / str(number))
+        for step in range(1, 11):
+            (root / f"{number}/link-{step}").symlink_to(f"../{(number + step) % count}")
+    return root
+
+
 def growth(bench: Bench) -> None:
     file = bench.folder / "fleet/helmreleases.json"
     tree = bench.check("-f", file, "tenant-0/app0", "--tree", verb="list", status=0)
@@ -96,6 +88,8 @@ def growth(bench: Bench) -> None:
             print_growth(f"`{job.command[1]}`, {size:,} {shape}", small, large)
     jobs = [bench.check("-f", recreations(bench.folder, count)) for count in (2_000, 20_000)]
     print_growth("`check`, one name created 2,000 times", *compare(jobs, 3))
+    jobs = [bench.check("-f", linked_folders(bench.folder, count)) for count in (100, 1_000)]
+    print_growth("`check`, 100 folders that link to one another", *compare(jobs, 3))
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {

@@ -12,6 +12,7 @@ from pathlib import Path
 LAB = Path(__file__).parent.parent / "lab"
 RECORDINGS = LAB.parent / "recordings/v1.6.3"
 FOUND = 1
+OLD_GUARD = ".items[].status.history[].status"
 
 
 @dataclass(frozen=True)

@@ -109,10 +109,16 @@ def identity(index: int) -> dict[str, str]:
     return {"tenant": f"tenant-{tenant}", "name": f"app{app}", "serial": f"{index:08x}"}
 
 
+def parent_of(index: int, family: str | None) -> int:
+    """Its own index, if it has no parent."""
+    first_of_tenant = index - index % RELEASES_PER_NAMESPACE
+    return {None: index, "star": 0, "chain": max(index - 1, 0), "tenants": first_of_tenant}[family]
+
+
 def releases(count: int, family: str | None, render: Renderer) -> Iterator[str]:
     for index in range(count):
-        template = release_template(model_of(index), render, has_parent=family is not None and index > 0)
-        parent = identity(index - 1 if family == "chain" else 0)
+        template = release_template(model_of(index), render, has_parent=parent_of(index, family) != index)
+        parent = identity(parent_of(index, family))
         yield template.substitute(identity(index), parent_name=parent["name"], parent_tenant=parent["tenant"])
 
 
@@ -167,8 +173,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--family",
-        choices=("star", "chain"),
-        help="make each release a child of the first, tenant-0/app0 (star), or of the one before it (chain)",
+        choices=("star", "chain", "tenants"),
+        help="make each release a child of tenant-0/app0 (star), of the one before it (chain), or of its "
+        "namespace's app0 (tenants)",
     )
     return parser.parse_args()
 
