@@ -288,10 +288,10 @@ END
     INPUT=apps/postgres.yaml refused '--base needs the files or folders' lint -f - --base HEAD
 }
 
-@test "the README's pull-request job annotates what is new, and writes a summary" {
+@test "the manual's pull-request job annotates what is new, and writes a summary" {
     git clone --quiet . ../runner && cd ../runner
     database 'releaseName: other' && commit
-    sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/README.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
+    sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/docs/fixing.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
     GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=../summary.md run -1 sh ../step
     has "$output" '::error file=apps/postgres.yaml,line=' 'its releaseName changes'
     has "$(cat ../summary.md)" 'error change-uninstalls'

@@ -152,12 +152,12 @@ END
     lacks "$output" 'deleted by'
 }
 
-@test "the README's trap keeps the suite's status, and its hint works after the clean-up" {
+@test "the manual's trap keeps the suite's status, and its hint works after the clean-up" {
     local own expected
     while read -r own expected; do
         {
             echo 'set -eu; clean_up() { :; }'
-            sed -n '/^# A script/,/^trap /p' "$ROOT/README.md" | sed s/tenant-test/teardown-once/
+            sed -n '/^# A script/,/^trap /p' "$ROOT/docs/suites.md" | sed s/tenant-test/teardown-once/
             echo "exit $own"
         } >suite
         run "-$expected" sh suite </dev/null
@@ -166,18 +166,18 @@ END
     has "$output" 'torn down once'
 }
 
-# readme_block FIRST_LINE: a block of code from that line on, for this test's release.
-readme_block() {
-    sed -n "/^$1/,/^\`\`\`/p" "$ROOT/README.md" | sed '$d; s/tenant-test/teardown-once/g; s/kubernetes-test/app/'
+# manual_block FIRST_LINE: a block of code from that line on, for this test's release.
+manual_block() {
+    sed -n "/^$1/,/^\`\`\`/p" "$ROOT/docs/suites.md" | sed '$d; s/tenant-test/teardown-once/g; s/kubernetes-test/app/'
 }
 
-@test "the README's lines for the shim and for bats find the teardown" {
-    readme_block '+eval' | cut -c 2- >suite
+@test "the manual's lines for the shim and for bats find the teardown" {
+    manual_block '+eval' | cut -c 2- >suite
     run -1 sh suite </dev/null
     has "$output" 'torn down once'
     sed -i s/teardown-once/retry-install/ suite
     run -0 sh suite </dev/null
-    { echo 'clean_up() { touch "$BATS_TEST_DIRNAME/cleaned"; }' && readme_block '# bats'; } >suite.bats
+    { echo 'clean_up() { touch "$BATS_TEST_DIRNAME/cleaned"; }' && manual_block '# bats'; } >suite.bats
     run -1 env -i PATH="$PATH" KUBECONFIG="$KUBECONFIG" KUBECACHEDIR="$KUBECACHEDIR" "$BATS_ROOT/bin/bats" suite.bats </dev/null
     has "$output" 'not ok 1 nothing was torn down' 'torn down once'
     [ -e cleaned ]

@@ -57,8 +57,37 @@ END
     has "$(cat "$ROOT/docs/evidence.md")" "${ids[@]}"
 }
 
-@test "the README's example is what the program prints" {
+# readme_shows COMMAND: each line of its example is in $output, but for the one that names the cluster.
+readme_shows() {
+    local lines
+    mapfile -t lines < <(sed -n "/^\\$ kubectl remguard $1 /,/^\`\`\`/p" "$ROOT/README.md" | sed '1d; $d; /^\.\.\.$/d; /context lab/d')
+    [ ${#lines[@]} -ge 3 ]
+    has "$output" "${lines[@]}"
+}
+
+@test "the README's examples are what the program prints" {
+    require kubectl helm
     use_recording child-teardown
     guard 1 check cluster -f .
-    has "$(cat "$ROOT/README.md")" "$(head -n 4 <<<"$output")"
+    readme_shows check
+    use_recording teardown-once
+    guard 0 explain app -f helmreleases.json -f events.json -f storage.json
+    readme_shows explain
+    cd "$ROOT/tests/example"
+    guard 1 lint -f .
+    readme_shows lint
+}
+
+@test "each link between the docs leads to a file and a heading, and each version in them is the present one" {
+    local page link file
+    cd "$ROOT"
+    while IFS=: read -r page link; do
+        link=${link:2:-1}
+        file=${link%%#*}
+        file=$(dirname "$page")/${file:-${page##*/}}
+        [ -e "$file" ] || fail "$page links to $link"
+        [[ $link != *'#'* ]] || sed -n 's/^#\+ //p' "$file" | tr -cd 'A-Za-z \n-' | tr 'A-Z ' a-z- | grep -qx -e "${link#*#}" ||
+            fail "$page links to $link"
+    done < <(grep -o ']([^):]*)' README.md docs/*.md)
+    same "$(grep -rhoP '(kubectl-remguard[_:]|newTag: )\K[0-9.]+' docs deploy | sort -u)" "$(sed -n 's/^VERSION = //p' Makefile)"
 }
