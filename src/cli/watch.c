@@ -10,6 +10,8 @@
 #define SILENCE_WHEN_HURRIED (4 * SECOND)
 /* A large fleet is assessed less often, so that most of the time goes to reading. */
 enum { READING_PER_ASSESSING = 5 };
+/* What has been read piles up until it is assessed, so a flood doesn't wait for its time. */
+enum { MOST_UNREVIEWED = 4000 };
 
 typedef struct {
     Duration time; /* by clock_elapsed */
@@ -66,9 +68,10 @@ static void take_a_step(Watch *watch)
 {
     feeds_poll(&watch->run.feeds, watch->child.wake, TICK);
     child_poll(&watch->child);
-    bool changed =
-        watch->reviewed_revision != watch->run.collector.store.revision || watch->announcer.holds_back;
-    if (changed && clock_elapsed() >= watch->next_review)
+    const EvidenceStore *store = &watch->run.collector.store;
+    uint64_t unreviewed = store->revision - watch->reviewed_revision;
+    bool is_due = (unreviewed || watch->announcer.holds_back) && clock_elapsed() >= watch->next_review;
+    if (is_due || unreviewed > MOST_UNREVIEWED + store->histories.count)
         review(watch);
 }
 
