@@ -98,6 +98,29 @@ names() {
     same "$(names '.verdict == "teardown"')" 'far late'
 }
 
+@test "a release that only the monitor or an Event tells of doesn't pass for one at rest" {
+    start_faulty_proxy
+    echo stale >fault
+    add '' a/parent
+    add a/parent b/child
+    set_status a/parent "{\"inventory\": {\"entries\": [{\"v\": \"v2\", \"id\": \"$NS-b_child_helm.toolkit.fluxcd.io_HelmRelease\"}]}}"
+    kubectl get hr child -n "$NS-b" -o json | jq -c '.metadata | {kind: "RemguardRelease", namespace, name, instances: [{uid}]}' >lines
+    kubectl create configmap remguard-memory-00 -n "$NS-a" --from-literal formatVersion=1 --from-file lines
+    kubectl label configmap remguard-memory-00 -n "$NS-a" app.kubernetes.io/component=remguard-memory
+    set_status b/child '{"observedGeneration": -1}'
+    add b/child c/late
+    tear_down c/late
+    guard 1 check parent -n "$NS-a" --monitor-namespace "$NS-a" "$SERVER" -o json
+    same "$(names '.verdict == "teardown"')" late
+
+    add a/gone d/left
+    tear_down d/left
+    jq --arg namespace "$NS-a" 'first(.items[] | select(.involvedObject.kind == "HelmRelease")) | .metadata = {$namespace, name: "gone"} |
+        .involvedObject += {$namespace, name: "gone"}' "$RECORDINGS/v1.6.3/clean-install/events.json" | kubectl create -f -
+    guard 1 check gone -n "$NS-a" --deleted "$SERVER" -o json
+    same "$(names '.verdict == "teardown"')" left
+}
+
 @test "where the cache doesn't answer, all namespaces are read" {
     start_faulty_proxy
     echo 'unavailable resourceVersionMatch' >fault

@@ -27,10 +27,18 @@ static void need_namespace(Family *family, const char *key)
         words_add_once(family->memory, &family->namespaces, arena_slice(family->memory, key, length));
 }
 
+/* Without the object, as where only Events or the monitor tell of a name, its latest write is not known. */
+static bool is_at_rest(const ReleaseResult *result)
+{
+    ReleaseResults namesakes = result_namesakes(result);
+    State state = namesakes.items[namesakes.count - 1]->state;
+    return state == STATE_READY || state == STATE_STALLED;
+}
+
 static void add_parent(Family *family, const ReleaseResult *result)
 {
     const ReleaseHistory *history = result->history;
-    family->all_at_rest &= result->gone || result->state == STATE_READY || result->state == STATE_STALLED;
+    family->all_at_rest &= is_at_rest(result);
     EACH (child, result->unseen_children)
         if (!result->release->spec.remote)
             need_namespace(family, *child);
