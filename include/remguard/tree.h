@@ -44,16 +44,6 @@ cJSON *tree_object_at(cJSON *object, const char *key);
 void tree_add_text(cJSON *object, const char *key, const char *text);
 cJSON *tree_append_object(cJSON *array);
 
-/* An array that is printed as it is made, an element a line. Each element is freed once it is printed.
- * The caller writes the closing bracket. */
-typedef struct {
-    FILE *out;
-    ArenaMark mark;
-    bool empty;
-} JsonList;
-JsonList json_list_open(FILE *out, const char *before);
-void json_list_add(JsonList *list, const cJSON *element);
-
 #define EACH_CHILD(item, node) for (const cJSON *item = tree_first_child(node); item; item = item->next)
 static inline const cJSON *tree_first_child(const cJSON *node)
 {

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "remguard/escape.h"
 #include "remguard/text.h"
 
 static Arena main_nodes;
@@ -107,18 +106,4 @@ cJSON *tree_append_object(cJSON *array)
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToArray(array, object);
     return object;
-}
-
-JsonList json_list_open(FILE *out, const char *before)
-{
-    fprintf(out, "%s[", before);
-    return (JsonList){out, arena_mark(nodes), true};
-}
-
-void json_list_add(JsonList *list, const cJSON *element)
-{
-    fputs(list->empty ? "\n  " : ",\n  ", list->out);
-    list->empty = false;
-    escape(list->out, FOR_PRINTED_JSON, cJSON_PrintUnformatted(element));
-    arena_rewind(nodes, list->mark);
 }

@@ -1,3 +1,4 @@
+#include "json_list.h"
 #include "remguard/escape.h"
 #include "remguard/report.h"
 

@@ -1,3 +1,4 @@
+#include "json_list.h"
 #include "remguard/lint_report.h"
 
 static const char *yaml_text(const Words *lines)

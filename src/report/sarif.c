@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "json_list.h"
 #include "remguard/embedded.h"
 #include "remguard/escape.h"
 #include "remguard/lint_report.h"

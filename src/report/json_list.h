@@ -1,0 +1,16 @@
+#ifndef REMGUARD_JSON_LIST_H
+#define REMGUARD_JSON_LIST_H
+
+#include "remguard/tree.h"
+
+/* An array that is printed as it is made, an element a line. Each element is freed once it is printed.
+ * The caller writes the closing bracket. */
+typedef struct {
+    FILE *out;
+    ArenaMark mark;
+    bool empty;
+} JsonList;
+JsonList json_list_open(FILE *out, const char *before);
+void json_list_add(JsonList *list, const cJSON *element);
+
+#endif
