@@ -7,7 +7,7 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
     ReleaseSet *set = context;
     if (equal(tree_text(object, "kind"), "Deployment"))
         controller_read_object(&set->alone.controller, object);
-    else if (is_kept_kind(tree_text(object, "kind")))
+    else if (is_supporting_kind(tree_text(object, "kind")))
         built_add(&set->memory, &set->alone, tree_clone(&set->memory, object), "");
     return true;
 }

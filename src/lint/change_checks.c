@@ -131,15 +131,15 @@ static bool report_pruning(ReleaseSet *set, Finding *finding, const LintRelease 
         [PRUNED_IF_APPLIED] = " if its Kustomization prunes",
         [PRUNED] = ""};
     /* The controller doesn't uninstall a suspended release when it is deleted. */
-    if (pruning.fate == SPARED || earlier->spec.suspended)
+    if (pruning.outcome == NOT_PRUNED || earlier->spec.suspended)
         return false;
     report_uninstall(
         set, finding, earlier, losses,
-        arena_format(&set->memory, "%s, so it is uninstalled%s", pruning.why, conditions[pruning.fate]));
+        arena_format(&set->memory, "%s, so it is uninstalled%s", pruning.why, conditions[pruning.outcome]));
     finding->place = release_origin(finding->node->release, "");
-    if (pruning.fate == PRUNED_WHEN_RESUMED)
+    if (pruning.outcome == PRUNED_WHEN_RESUMED)
         finding->severity = SEVERITY_NOTE;
-    if (pruning.fate == PRUNED_UNLESS_REMOTE)
+    if (pruning.outcome == PRUNED_UNLESS_REMOTE)
         finding->severity = LESSER(finding->severity, SEVERITY_WARNING);
     return true;
 }
@@ -188,7 +188,7 @@ static Pruning dropped_by_parent(ReleaseSet *set, const LintRelease *child)
     bool is_dropped =
         !parent || (later && later->chart && later->unknown_sources.count <= parent->unknown_sources.count);
     if (!is_dropped || child->release->kept)
-        return (Pruning){.fate = SPARED};
+        return (Pruning){.outcome = NOT_PRUNED};
     return (Pruning){
         PRUNED,
         parent ? arena_format(&set->memory, "the chart of its parent %s no longer renders it", parent->key)

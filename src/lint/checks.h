@@ -19,7 +19,7 @@ bool check_removal(ReleaseSet *earlier, Finding *finding, const BuiltCluster *la
 
 /* pruning.c: whether kustomize-controller deletes a HelmRelease. */
 typedef struct {
-    enum { SPARED, PRUNED_WHEN_RESUMED, PRUNED_UNLESS_REMOTE, PRUNED_IF_APPLIED, PRUNED } fate;
+    enum { NOT_PRUNED, PRUNED_WHEN_RESUMED, PRUNED_UNLESS_REMOTE, PRUNED_IF_APPLIED, PRUNED } outcome;
     const char *why; /* "it is removed, and Kustomization flux-system/apps prunes it" */
 } Pruning;
 Pruning pruning_of_removed(Arena *arena, const LintRelease *earlier, const BuiltCluster *later);

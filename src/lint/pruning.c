@@ -33,33 +33,33 @@ static bool has_new_remote_base(const AppliedKustomization *earlier, const Appli
     return false;
 }
 
-/* The fate of what `owner` no longer applies. `*pruner` becomes the Kustomization that is still there. */
+/* Whether what `owner` no longer applies goes. `*pruner` becomes the Kustomization that is still there. */
 static Pruning prune(const AppliedKustomization *owner, const BuiltCluster *earlier,
                      const BuiltCluster *later, const AppliedKustomization **pruner)
 {
     for (; owner; owner = owner->owner) {
         *pruner = later ? map_get(&later->kustomizations, owner->key) : NULL;
         if (*pruner && (!(*pruner)->is_built || !is_set(*pruner, "prune")))
-            return (Pruning){.fate = SPARED};
+            return (Pruning){.outcome = NOT_PRUNED};
         if (*pruner && is_set(*pruner, "suspend"))
-            return (Pruning){.fate = PRUNED_WHEN_RESUMED};
+            return (Pruning){.outcome = PRUNED_WHEN_RESUMED};
         if (*pruner)
-            return (Pruning){.fate = has_new_remote_base(owner, *pruner) ? PRUNED_UNLESS_REMOTE : PRUNED};
+            return (Pruning){.outcome = has_new_remote_base(owner, *pruner) ? PRUNED_UNLESS_REMOTE : PRUNED};
         if (!takes_its_objects_along(owner))
-            return (Pruning){.fate = SPARED};
+            return (Pruning){.outcome = NOT_PRUNED};
     }
     if (later && *gap_in_folder(later) && !equal(gap_in_folder(later), gap_in_folder(earlier)))
-        return (Pruning){.fate = PRUNED_UNLESS_REMOTE};
+        return (Pruning){.outcome = PRUNED_UNLESS_REMOTE};
     /* What flux bootstrap and the Flux Operator make prunes. Of anything else, nothing is known. */
-    return (Pruning){.fate = earlier->is_bootstrapped || earlier->kustomizations.count ? PRUNED
-                                                                                       : PRUNED_IF_APPLIED};
+    return (Pruning){
+        .outcome = earlier->is_bootstrapped || earlier->kustomizations.count ? PRUNED : PRUNED_IF_APPLIED};
 }
 
 Pruning pruning_of_removed(Arena *arena, const LintRelease *earlier, const BuiltCluster *later)
 {
     const AppliedKustomization *owner = earlier->release->owner, *pruner = NULL;
     if (earlier->release->never_pruned)
-        return (Pruning){.fate = SPARED};
+        return (Pruning){.outcome = NOT_PRUNED};
     Pruning pruning = prune(owner, earlier->cluster, later, &pruner);
     if (owner && (!pruner || !equal(pruner->key, owner->key)))
         pruning.why = arena_format(arena, "its Kustomization %s is removed or renamed", owner->key);
@@ -76,13 +76,13 @@ Pruning pruning_of_moved(Arena *arena, const LintRelease *earlier, const LintRel
 {
     const AppliedKustomization *from = earlier->release->owner, *to = later->release->owner, *pruner = NULL;
     const char *moved = "it";
-    bool spared = earlier->release->never_pruned;
+    bool is_exempt = earlier->release->never_pruned;
     for (; from && to && equal(from->key, to->key); from = from->owner, to = to->owner) {
-        spared |= !takes_its_objects_along(from);
+        is_exempt |= !takes_its_objects_along(from);
         moved = arena_format(arena, "Kustomization %s, which applies it,", from->key);
     }
-    if (spared || !from || !to)
-        return (Pruning){.fate = SPARED};
+    if (is_exempt || !from || !to)
+        return (Pruning){.outcome = NOT_PRUNED};
     Pruning pruning = prune(from, earlier->cluster, later->cluster, &pruner);
     pruning.why = arena_format(
         arena,

@@ -85,7 +85,7 @@ static bool may_matter(const char *kind, const char *document)
 {
     if (equal(kind, "Deployment"))
         return strstr(document, "helm-controller");
-    return is_kept_kind(kind) || is_one_of(kind, "HelmRelease Kustomization") ||
+    return is_supporting_kind(kind) || is_one_of(kind, "HelmRelease Kustomization") ||
            after(document, "apiVersion: " HELM_GROUP);
 }
 

@@ -1,6 +1,6 @@
 #include "remguard/built.h"
 
-bool is_kept_kind(const char *kind)
+bool is_supporting_kind(const char *kind)
 {
     return is_one_of(kind, "ConfigMap Secret GitRepository OCIRepository Bucket HelmRepository HelmChart "
                            "ArtifactGenerator FluxInstance ResourceSet Deployment");
@@ -25,7 +25,7 @@ static bool makes_releases(const cJSON *node)
 void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace)
 {
     const char *kind = tree_text(object, "kind");
-    if (!is_kept_kind(kind))
+    if (!is_supporting_kind(kind))
         return;
     Reference name = {*object_namespace(object) ? object_namespace(object) : namespace, object_name(object)};
     map_put(&cluster->objects, object_key(arena, kind, name), (void *)object);

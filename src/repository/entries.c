@@ -91,33 +91,33 @@ bool folder_includes(EntrySearch *search, const char *folder, const SourceFile *
 void forget_tops_of_other_sources(EntrySearch *search)
 {
     const char *root = search->checkout->root;
-    EACH (pointer, search->survey.pointers) {
-        if (pointer->sync || !pointer->folder || !equal(pointer->folder, root) ||
-            equal(pointer->source_name, "flux-system"))
+    EACH (written, search->survey.kustomizations) {
+        if (written->sync || !written->folder || !equal(written->folder, root) ||
+            equal(written->source_name, "flux-system"))
             continue;
-        EACH (other, search->survey.pointers)
+        EACH (other, search->survey.kustomizations)
             if (other->folder && !equal(other->folder, root) &&
-                !equal(other->source_name, pointer->source_name) &&
-                folder_includes(search, other->folder, pointer->file))
-                pointer->folder = NULL;
+                !equal(other->source_name, written->source_name) &&
+                folder_includes(search, other->folder, written->file))
+                written->folder = NULL;
     }
 }
 
 void start_at_bootstraps(EntrySearch *search)
 {
-    EACH (pointer, search->survey.pointers) {
-        if (!pointer->folder || (!pointer->sync && !folder_includes(search, pointer->folder, pointer->file)))
+    EACH (written, search->survey.kustomizations) {
+        if (!written->folder || (!written->sync && !folder_includes(search, written->folder, written->file)))
             continue;
         bool is_new = false;
-        Entry *entry = entry_at(search, pointer->folder, false, &is_new);
+        Entry *entry = entry_at(search, written->folder, false, &is_new);
         if (is_new)
-            applier_add_folder(&search->applier, entry, pointer->folder, true);
-        if (!pointer->sync) {
-            PUSH_IN(search->memory, entry->roots, pointer->file);
+            applier_add_folder(&search->applier, entry, written->folder, true);
+        if (!written->sync) {
+            PUSH_IN(search->memory, entry->roots, written->file);
             continue;
         }
         /* The FluxInstance itself may be applied by hand. */
-        EACH (manifest, pointer->file->manifests) {
+        EACH (manifest, written->file->manifests) {
             controller_read_object(&entry->cluster->controller, manifest->object);
             controller_read_values(&entry->cluster->controller, tree_at(manifest->object, "spec.values"));
         }
@@ -147,7 +147,7 @@ static bool includes_unreached_release(EntrySearch *search, const char *folder)
         if ((*staged)->failure && !search->settled)
             return true;
         EACH (file, (*staged)->files)
-            if (!is_reached(search, *file) && strstr(source_text_of(staging, *file), HELM_GROUP "/") &&
+            if (!is_reached(search, *file) && strstr(source_file_text(staging, *file), HELM_GROUP "/") &&
                 *file != (*staged)->files.items[0])
                 return true;
     }

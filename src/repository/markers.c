@@ -123,7 +123,7 @@ static const Marker *marker_in(const Staging *staging, const cJSON *field)
     return is_marker ? &staging->markers.items[(size_t)field->valuedouble] : NULL;
 }
 
-Origins marked_origins(Staging *staging, const cJSON *object)
+Origins origins_by_markers(Staging *staging, const cJSON *object)
 {
     Origins origins = {0};
     EACH_CHILD (field, object) {
@@ -134,7 +134,7 @@ Origins marked_origins(Staging *staging, const cJSON *object)
     return origins;
 }
 
-Patches marked_patches(Staging *staging, const cJSON *object)
+Patches patches_by_markers(Staging *staging, const cJSON *object)
 {
     Patches patches = {0};
     EACH_CHILD (field, object)
@@ -161,7 +161,7 @@ Manifest written_manifest(Staging *staging, const cJSON *object)
     if (!file)
         return (Manifest){0};
     Manifest best = {NULL, {file->name, 1, false}};
-    EACH (manifest, *source_manifests(staging, file))
+    EACH (manifest, *source_file_manifests(staging, file))
         if (likeness(manifest->object, object) > (best.object ? likeness(best.object, object) : 0))
             best = *manifest;
     return best;

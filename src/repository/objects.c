@@ -17,7 +17,7 @@ bool is_flux_kustomization(const cJSON *object)
 
 static Patch locate_patch(Applier *applier, const Applied *applied, const char *built_text)
 {
-    Patches candidates = marked_patches(&applier->staging, applied->built);
+    Patches candidates = patches_by_markers(&applier->staging, applied->built);
     EACH_CHILD (entry, tree_at(applied->written.object, "spec.patches"))
         PUSH_IN(applier->memory, candidates,
                 patch_in_field(tree_member(entry, "patch"), applied->written.place.file));
@@ -96,7 +96,7 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         release->owner = step->applied;
         release->whole_spec = tree_member(applied->object, "spec");
         release_locate_settings(release, applied->written.object, place.file);
-        Origins patched = marked_origins(&applier->staging, applied->built);
+        Origins patched = origins_by_markers(&applier->staging, applied->built);
         EACH (origin, patched)
             PUSH_IN(&release->memory, release->origins, *origin);
         PUSH_IN(arena, step->entry->releases, release);
@@ -138,12 +138,12 @@ static bool read_document(Applier *applier, const Step *step, const char *docume
                   : FAIL(&error, "%s is too large", name);
     }
     if (!ok) {
-        if (!is_kept_kind(kind))
+        if (!is_supporting_kind(kind))
             fail_step(applier, step, error.text);
         return false;
     }
     *applied = (Applied){.built = parsed.items[0].object, .object = parsed.items[parsed.count - 1].object};
-    if (!is_kept_kind(kind))
+    if (!is_supporting_kind(kind))
         applied->written = written_manifest(&applier->staging, applied->built);
     if (!applied->written.place.file)
         applied->written.place = step->place;
@@ -199,7 +199,7 @@ void apply_documents(Applier *applier, const Step *step)
 
 void applier_add_file(Applier *applier, Entry *entry, SourceFile *file)
 {
-    const Manifests *written = source_manifests(&applier->staging, file);
+    const Manifests *written = source_file_manifests(&applier->staging, file);
     Variables variables = given_variables(applier);
     const char *text = substitute(applier->memory, file->text, &variables);
     map_free(&variables.values);

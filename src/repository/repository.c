@@ -6,7 +6,7 @@
  */
 static void judge_alone(EntrySearch *search, Entry *alone, SourceFile *file)
 {
-    bool is_manifest = source_manifests(&search->applier.staging, file)->count > 0;
+    bool is_manifest = source_file_manifests(&search->applier.staging, file)->count > 0;
     EACH (manifest, file->manifests)
         is_manifest &= !tree_at(manifest->object, "metadata.uid") && !tree_member(manifest->object, "items");
     if (is_manifest)
@@ -39,7 +39,7 @@ static void take_remaining_files(EntrySearch *search)
 {
     Repositories *repositories = search->applier.repositories;
     Entry alone = {.cluster = repositories->alone};
-    bool is_repository = search->survey.pointers.count || search->survey.kustomize_folders.count;
+    bool is_repository = search->survey.kustomizations.count || search->survey.kustomize_folders.count;
     alone.cluster->is_unreached |= search->entries.count > 0;
     EACH (file, search->survey.flux_files) {
         bool is_done = is_reached(search, *file) || (*file)->is_patch || search->applier.lacks_program;

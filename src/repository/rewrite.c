@@ -107,9 +107,10 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     if (!kustomization_file(staging->memory, real))
         return refuse_entry(rewrite, node, "the folder %s has no kustomization file", path);
     StagedFolder *included = stage_folder(staging, real, NULL);
-    if (included->is_open || staging->depth > DEEPEST_INCLUSION)
+    if (included->is_being_staged || staging->depth > DEEPEST_INCLUSION)
         return refuse_entry(rewrite, node, "%s %s", path,
-                            included->is_open ? "includes this folder in turn" : "is included too deeply");
+                            included->is_being_staged ? "includes this folder in turn"
+                                                      : "is included too deeply");
     included->is_included = true;
     PUSH_IN(staging->memory, rewrite->folder->folders, included);
     node->valuestring = (char *)path_join(staging->memory, "..", path_base(included->copy));
@@ -146,7 +147,7 @@ static Patch patch_in_file(const Rewrite *rewrite, cJSON *path)
     if (!file)
         return (Patch){.text = ""};
     file->is_patch = true;
-    return (Patch){source_text_of(rewrite->staging, file), {file->name, 1, false}, 1};
+    return (Patch){source_file_text(rewrite->staging, file), {file->name, 1, false}, 1};
 }
 
 static bool rewrite_merge_patch(const Rewrite *rewrite, cJSON *list, cJSON *node)
@@ -204,13 +205,13 @@ static void add_configurations(const Rewrite *rewrite, const cJSON *node, const 
             return;
         file = use_file(rewrite, real);
         if (listing && equal(folder, ".")) {
-            EACH (manifest, *source_manifests(staging, file))
+            EACH (manifest, *source_file_manifests(staging, file))
                 EACH_CHILD (resource, tree_member(manifest->object, "resources"))
                     add_configurations(rewrite, resource, path_folder(staging->memory, real), text);
             return;
         }
     }
-    EACH (manifest, *source_manifests(staging, file)) {
+    EACH (manifest, *source_file_manifests(staging, file)) {
         cJSON *configuration = tree_clone(tree_arena(), manifest->object);
         if (!equal(tree_text(configuration, "apiVersion"), "builtin") ||
             ends_with(tree_text(configuration, "kind"), "List"))

@@ -2,12 +2,13 @@
 #include "entries.h"
 
 /* Whether it lies in what another Kustomization applies, where it is either included or left out. */
-static bool is_below_another(const EntrySearch *search, const Pointer *pointer, bool of_unreached)
+static bool is_below_another(const EntrySearch *search, const WrittenKustomization *written,
+                             bool of_unreached)
 {
-    EACH (other, search->survey.pointers)
-        if (other->folder && other->file != pointer->file && (other->is_whole || !of_unreached) &&
+    EACH (other, search->survey.kustomizations)
+        if (other->folder && other->file != written->file && (other->has_source || !of_unreached) &&
             is_reached(search, other->file) != of_unreached &&
-            path_below(pointer->file->path, other->folder) && !equal(other->folder, search->checkout->root))
+            path_below(written->file->path, other->folder) && !equal(other->folder, search->checkout->root))
             return true;
     return false;
 }
@@ -39,9 +40,9 @@ static void add_root_folder(EntrySearch *search, Entry *entry, const char *folde
             continue;
         SourceFile *file = source_file(staging, real);
         bool holds_releases_only =
-            strstr(source_text_of(staging, file), "HelmRelease") && !strstr(file->text, KUSTOMIZE_GROUP);
+            strstr(source_file_text(staging, file), "HelmRelease") && !strstr(file->text, KUSTOMIZE_GROUP);
         if (!is_reached(search, file) && !file->is_patch && !map_get(&entry->files, real) &&
-            source_manifests(staging, file)->count &&
+            source_file_manifests(staging, file)->count &&
             !(holds_releases_only && kustomization_file(arena, folder)))
             applier_add_file(&search->applier, entry, file);
     }
@@ -49,8 +50,8 @@ static void add_root_folder(EntrySearch *search, Entry *entry, const char *folde
 
 static bool is_in_a_path(const EntrySearch *search, const char *real, const char *cluster)
 {
-    EACH (pointer, search->survey.pointers)
-        if (pointer->folder && path_below(real, pointer->folder) && !path_below(cluster, pointer->folder))
+    EACH (written, search->survey.kustomizations)
+        if (written->folder && path_below(real, written->folder) && !path_below(cluster, written->folder))
             return true;
     return false;
 }
@@ -67,66 +68,66 @@ static void add_config_maps(EntrySearch *search, Entry *entry, const char *clust
         if (!real || !path_has_extension(real, "yaml yml") || is_in_a_path(search, real, cluster))
             continue;
         SourceFile *file = source_file(staging, real);
-        if (!file->is_patch && strstr(source_text_of(staging, file), "ConfigMap"))
-            EACH (manifest, *source_manifests(staging, file))
+        if (!file->is_patch && strstr(source_file_text(staging, file), "ConfigMap"))
+            EACH (manifest, *source_file_manifests(staging, file))
                 if (equal(tree_text(manifest->object, "kind"), "ConfigMap"))
                     built_add(arena, entry->cluster, manifest->object, "");
     }
 }
 
-static void start_at_root(EntrySearch *search, const Words *tops, const Pointer *pointer)
+static void start_at_root(EntrySearch *search, const Words *tops, const WrittenKustomization *written)
 {
-    bool is_left_out = is_below_another(search, pointer, false), is_included = false, is_new = false;
+    bool is_left_out = is_below_another(search, written, false), is_included = false, is_new = false;
     EACH (top, *tops) {
-        if (!folder_includes(search, *top, pointer->file))
+        if (!folder_includes(search, *top, written->file))
             continue;
         Entry *entry = entry_at(search, *top, is_left_out, &is_new);
         if (is_new)
             applier_add_folder(&search->applier, entry, *top, false);
-        PUSH_IN(search->memory, entry->roots, pointer->file);
+        PUSH_IN(search->memory, entry->roots, written->file);
         is_included = true;
     }
     if (is_included)
         return;
-    const char *folder = path_folder(search->memory, pointer->file->path);
+    const char *folder = path_folder(search->memory, written->file->path);
     is_left_out |= kustomization_file(search->memory, folder) && search->settled;
     Entry *entry =
         entry_at(search, is_left_out ? folder : cluster_folder(search, folder), is_left_out, &is_new);
     const char *cluster = cluster_folder(search, folder);
     if (is_new && !is_left_out && equal(path_base(path_folder(search->memory, cluster)), "clusters"))
         add_config_maps(search, entry, cluster);
-    if (!map_get(&entry->files, pointer->file->path))
+    if (!map_get(&entry->files, written->file->path))
         add_root_folder(search, entry, folder);
-    PUSH_IN(search->memory, entry->roots, pointer->file);
+    PUSH_IN(search->memory, entry->roots, written->file);
 }
 
-static bool is_included_by_another(EntrySearch *search, const Pointer *pointer)
+static bool is_included_by_another(EntrySearch *search, const WrittenKustomization *written)
 {
-    EACH (other, search->survey.pointers)
-        if (other->folder && other->is_whole && other->file != pointer->file &&
-            !is_reached(search, other->file) && folder_includes(search, other->folder, pointer->file))
+    EACH (other, search->survey.kustomizations)
+        if (other->folder && other->has_source && other->file != written->file &&
+            !is_reached(search, other->file) && folder_includes(search, other->folder, written->file))
             return true;
     return false;
 }
 
-static bool is_open(const EntrySearch *search, const Pointer *pointer)
+static bool needs_a_start(const EntrySearch *search, const WrittenKustomization *written)
 {
-    return pointer->is_whole && !pointer->sync && !pointer->file->is_patch &&
-           !is_reached(search, pointer->file);
+    return written->has_source && !written->sync && !written->file->is_patch &&
+           !is_reached(search, written->file);
 }
 
 bool start_at_roots(EntrySearch *search)
 {
-    const Pointer *first = NULL;
-    EACH (pointer, search->survey.pointers)
-        first = !first && is_open(search, pointer) ? pointer : first;
+    const WrittenKustomization *first = NULL;
+    EACH (written, search->survey.kustomizations)
+        first = !first && needs_a_start(search, written) ? written : first;
     if (!first)
         return false;
     Words tops = top_kustomize_folders(search);
-    EACH (pointer, search->survey.pointers)
-        if (is_open(search, pointer) && !is_below_another(search, pointer, true) &&
-            !is_included_by_another(search, pointer))
-            start_at_root(search, &tops, pointer);
+    EACH (written, search->survey.kustomizations)
+        if (needs_a_start(search, written) && !is_below_another(search, written, true) &&
+            !is_included_by_another(search, written))
+            start_at_root(search, &tops, written);
     /* Those that are left apply one another. */
     if (search->entries.count == search->settled)
         start_at_root(search, &tops, first);

@@ -12,7 +12,7 @@ SourceFile *source_file(Staging *staging, const char *real)
     return file;
 }
 
-const char *source_text_of(Staging *staging, SourceFile *file)
+const char *source_file_text(Staging *staging, SourceFile *file)
 {
     Error error;
     if (!file->text && !(file->text = text_of_file(staging->memory, file->path, &error))) {
@@ -22,10 +22,10 @@ const char *source_text_of(Staging *staging, SourceFile *file)
     return file->text;
 }
 
-const Manifests *source_manifests(Staging *staging, SourceFile *file)
+const Manifests *source_file_manifests(Staging *staging, SourceFile *file)
 {
     Error error;
-    if (!file->is_parsed && !manifests_parse(staging->memory, file->name, source_text_of(staging, file),
+    if (!file->is_parsed && !manifests_parse(staging->memory, file->name, source_file_text(staging, file),
                                              &file->manifests, &error)) {
         file->failure = arena_text(staging->memory, error.text);
         file->manifests.count = 0;

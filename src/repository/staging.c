@@ -60,7 +60,7 @@ static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
     if (!real)
         return kustomization;
     SourceFile *file = source_file(staging, real);
-    const Manifests *documents = source_manifests(staging, file);
+    const Manifests *documents = source_file_manifests(staging, file);
     PUSH_IN(staging->memory, rewrite->folder->files, file);
     rewrite->file = file->name;
     rewrite->folder->failure = file->failure;
@@ -91,7 +91,7 @@ StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *
     if (folder)
         return folder;
     folder = ARENA_NEW(arena, StagedFolder, 1);
-    *folder = (StagedFolder){.path = real, .copy = scratch_path(arena, "folder"), .is_open = true};
+    *folder = (StagedFolder){.path = real, .copy = scratch_path(arena, "folder"), .is_being_staged = true};
     map_put(&staging->folders, key, folder);
     map_put(&staging->by_staged_name, path_base(folder->copy), source_file(staging, real));
     Rewrite rewrite = {staging, folder, source_file(staging, real)->name};
@@ -104,7 +104,7 @@ StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *
     staging->depth--;
     append(kustomization, "buildMetadata", cJSON_CreateString("originAnnotations"));
     folder->text = cJSON_PrintUnformatted(kustomization);
-    folder->is_open = false;
+    folder->is_being_staged = false;
     return folder;
 }
 

@@ -37,7 +37,7 @@ typedef struct StagedFolder {
     LIST_OF(struct StagedFolder *) folders;
     Words remote_bases; /* that were left out */
     const char *failure;
-    bool is_open, is_component, is_included;
+    bool is_being_staged, is_component, is_included;
     unsigned visit;
 } StagedFolder;
 typedef LIST_OF(StagedFolder *) StagedFolders;
@@ -73,8 +73,8 @@ void staging_free(Staging *staging);
 
 SourceFile *source_file(Staging *staging, const char *real);
 /* "" or none, and `failure` set, if the file is broken. */
-const char *source_text_of(Staging *staging, SourceFile *file);
-const Manifests *source_manifests(Staging *staging, SourceFile *file);
+const char *source_file_text(Staging *staging, SourceFile *file);
+const Manifests *source_file_manifests(Staging *staging, SourceFile *file);
 /* NULL if the folder has none. */
 const char *kustomization_file(Arena *arena, const char *folder);
 /* The `resources` of the kustomization file that Flux makes for a folder that has none. */
@@ -85,8 +85,8 @@ Patch patch_in_field(const cJSON *text, const char *file);
  */
 const Words *markers_for(Staging *staging, const Patch *patch, bool has_target);
 /* What the markers in a built object stand for. */
-Origins marked_origins(Staging *staging, const cJSON *object);
-Patches marked_patches(Staging *staging, const cJSON *object);
+Origins origins_by_markers(Staging *staging, const cJSON *object);
+Patches patches_by_markers(Staging *staging, const cJSON *object);
 /* The manifest that a built object started as; its object is NULL if that can't be told. */
 Manifest written_manifest(Staging *staging, const cJSON *object);
 

@@ -15,20 +15,20 @@ static const cJSON *sync_of(const cJSON *object)
                                                              : tree_at(object, "spec.values.instance.sync");
 }
 
-static void add_pointers(Staging *staging, Survey *survey, SourceFile *file)
+static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *file)
 {
-    EACH (manifest, *source_manifests(staging, file)) {
+    EACH (manifest, *source_file_manifests(staging, file)) {
         const cJSON *object = manifest->object, *sync = sync_of(object);
         /* What has a uid was saved from a cluster, and is no part of a repository. */
         if (tree_at(object, "metadata.uid") || (!sync && !is_flux_kustomization(object)))
             continue;
-        Pointer pointer = {.file = file,
-                           .sync = sync,
-                           .path = tree_text(sync ? sync : tree_member(object, "spec"), "path"),
-                           .source_name = tree_text(object, "spec.sourceRef.name"),
-                           .is_whole = sync || tree_at(object, "spec.sourceRef")};
-        if (*pointer.path || (pointer.is_whole && !sync))
-            PUSH_IN(staging->memory, survey->pointers, pointer);
+        WrittenKustomization written = {.file = file,
+                                        .sync = sync,
+                                        .path = tree_text(sync ? sync : tree_member(object, "spec"), "path"),
+                                        .source_name = tree_text(object, "spec.sourceRef.name"),
+                                        .has_source = sync || tree_at(object, "spec.sourceRef")};
+        if (*written.path || (written.has_source && !sync))
+            PUSH_IN(staging->memory, survey->kustomizations, written);
     }
 }
 
@@ -40,10 +40,10 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
     if (!real || is_in_a_chart(arena, path, staging->checkout->folder))
         return;
     SourceFile *file = source_file(staging, real);
-    const char *text = source_text_of(staging, file);
+    const char *text = source_file_text(staging, file);
     bool is_named_so = is_one_of(path_base(path), "kustomization.yaml kustomization.yml Kustomization");
     if (strstr(text, KUSTOMIZE_GROUP) || strstr(text, "FluxInstance") || strstr(text, "flux-instance"))
-        add_pointers(staging, survey, file);
+        add_kustomizations(staging, survey, file);
     /* A Flux Kustomization may be saved under kustomize's own file name. */
     if (is_named_so && !(file->manifests.count &&
                          after(tree_text(file->manifests.items[0].object, "apiVersion"), KUSTOMIZE_GROUP)))
@@ -55,9 +55,9 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
 static size_t paths_that_lead_somewhere(Arena *arena, const Survey *survey, const char *root)
 {
     size_t count = 0;
-    EACH (pointer, survey->pointers)
-        count += pointer->path[strspn(pointer->path, "./")] &&
-                 path_is_directory(path_join(arena, root, pointer->path));
+    EACH (written, survey->kustomizations)
+        count += written->path[strspn(written->path, "./")] &&
+                 path_is_directory(path_join(arena, root, written->path));
     return count;
 }
 
@@ -76,7 +76,7 @@ static void choose_root(Arena *arena, const Survey *survey, Checkout *checkout)
     /* Without git and without Flux, nothing tells where the repository ends, as for kustomize itself. */
     if (!checkout->git_root)
         checkout->readable.items[0] =
-            survey->pointers.count || !survey->kustomize_folders.count ? checkout->root : "/";
+            survey->kustomizations.count || !survey->kustomize_folders.count ? checkout->root : "/";
 }
 
 Survey survey_folder(Staging *staging, Checkout *checkout)
@@ -89,7 +89,7 @@ Survey survey_folder(Staging *staging, Checkout *checkout)
             (path_has_extension(entry->path, "yaml yml") || equal(path_base(entry->path), "Kustomization")))
             look_at(staging, &survey, entry->path);
     choose_root(arena, &survey, checkout);
-    EACH (pointer, survey.pointers)
-        pointer->folder = *pointer->path ? flux_path(arena, checkout, checkout->root, pointer->path) : NULL;
+    EACH (written, survey.kustomizations)
+        written->folder = *written->path ? flux_path(arena, checkout, checkout->root, written->path) : NULL;
     return survey;
 }

@@ -10,11 +10,11 @@ typedef struct {
     const char *path, *source_name;
     const char *folder; /* where that path leads in this repository, or NULL */
     const cJSON *sync;  /* NULL for a Kustomization */
-    bool is_whole;      /* it has a source, and so is no patch */
-} Pointer;
+    bool has_source;    /* and so is no patch */
+} WrittenKustomization;
 
 typedef struct {
-    LIST_OF(Pointer) pointers;
+    LIST_OF(WrittenKustomization) kustomizations;
     Words kustomize_folders;
     SourceFiles flux_files; /* that mention one of Flux's kinds */
 } Survey;
