@@ -90,7 +90,7 @@ bool feeds_list(Feeds *feeds, const Words *fallback, Error *error);
 /* Moves each feed on, waiting up to `wait` for the server or for `wake` (-1 for none). */
 void feeds_poll(Feeds *feeds, int wake, Duration wait);
 /* Whether each feed that may be watched is, with no failure since it last heard from the server. */
-bool feeds_stand(const Feeds *feeds);
+bool feeds_are_watching(const Feeds *feeds);
 void feeds_free(Feeds *feeds);
 
 typedef enum { CATCH_UP_GOES_ON, CATCH_UP_DONE, CATCH_UP_FAILED } CatchUp;

@@ -77,19 +77,19 @@ typedef struct {
     Cluster *cluster;
     const char *namespace;
 
-    ConfigMap config_maps[SHARD_COUNT + 1]; /* the last holds the spans */
-    Time began, stored_until;               /* of its present span, and of all that is stored */
+    ConfigMap all[SHARD_COUNT + 1]; /* the last holds the spans */
+    Time began, stored_until;       /* of its present span, and of all that is stored */
     size_t next;
     bool spans_are_due, is_ending;
-} Memory;
+} ConfigMaps;
 
-/* Fails for a ConfigMap that can't be read, which must then never be written. So does memory_poll. */
-bool memory_load(Memory *memory, Feeds *feeds, Error *error);
+/* Fails for a ConfigMap that can't be read, which must then never be written. So does a poll. */
+bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error);
 /* Ends the requests that are done, and starts those that are due. */
-bool memory_poll(Memory *memory, Error *error);
-bool memory_is_stored(const Memory *memory);
-bool memory_is_failing(const Memory *memory);
-void memory_free(Memory *memory);
+bool config_maps_poll(ConfigMaps *maps, Error *error);
+bool config_maps_are_stored(const ConfigMaps *maps);
+bool config_maps_are_failing(const ConfigMaps *maps);
+void config_maps_free(ConfigMaps *maps);
 
 typedef struct Endpoints Endpoints;
 /* Serves on threads of its own. `address` is [HOST]:PORT. NULL on failure. */

@@ -18,7 +18,7 @@ typedef struct {
     Run run;
     Child signals;
     Tracker tracker;
-    Memory memory;
+    ConfigMaps config_maps;
     Endpoints *endpoints;
     Span gap; /* that is still to be judged; empty if there is none */
     uint64_t reviewed_revision, published_revision;
@@ -48,12 +48,12 @@ static void review(Monitor *monitor)
 {
     Duration start = clock_elapsed();
     /* Whether Events cover a gap can be told only once they are all here. */
-    bool judges_gap = monitor->gap.to && feeds_stand(&monitor->run.feeds);
+    bool judges_gap = monitor->gap.to && feeds_are_watching(&monitor->run.feeds);
     tracker_review(&monitor->tracker, judges_gap ? &monitor->gap : NULL,
                    monitor->gap.to && !judges_gap ? 0 : watched_until(monitor));
     if (judges_gap) {
-        monitor->memory.began = LESSER(monitor->gap.to, watched_until(monitor));
-        monitor->memory.spans_are_due = true;
+        monitor->config_maps.began = LESSER(monitor->gap.to, watched_until(monitor));
+        monitor->config_maps.spans_are_due = true;
         monitor->gap = (Span){0};
     }
     monitor->reviewed_revision = monitor->run.collector.store.revision;
@@ -70,9 +70,10 @@ static void publish(Monitor *monitor)
         monitor->published_revision = monitor->tracker.revision;
         monitor->next_metrics = clock_elapsed() + METRICS_INTERVAL;
     }
-    endpoints_set_state(monitor->endpoints, (MonitorState){.is_watching = feeds_stand(&monitor->run.feeds),
-                                                           .is_storing = !memory_is_failing(&monitor->memory),
-                                                           .covered_until = monitor->memory.stored_until});
+    endpoints_set_state(monitor->endpoints,
+                        (MonitorState){.is_watching = feeds_are_watching(&monitor->run.feeds),
+                                       .is_storing = !config_maps_are_failing(&monitor->config_maps),
+                                       .covered_until = monitor->config_maps.stored_until});
 }
 
 static bool catch_up(Monitor *monitor, Duration limit)
@@ -118,7 +119,7 @@ static bool take_a_step(Monitor *monitor)
         clock_elapsed() >= monitor->next_review)
         review(monitor);
     publish(monitor);
-    return memory_poll(&monitor->memory, &monitor->run.error);
+    return config_maps_poll(&monitor->config_maps, &monitor->run.error);
 }
 
 static bool begin(Monitor *monitor)
@@ -130,17 +131,17 @@ static bool begin(Monitor *monitor)
                                  .assessment = &run->assessment,
                                  .retain = DEFAULT_RETAIN,
                                  .revision = 1};
-    monitor->memory = (Memory){.tracker = &monitor->tracker,
-                               .cluster = &run->cluster,
-                               .namespace = run->collector.monitor_namespace};
+    monitor->config_maps = (ConfigMaps){.tracker = &monitor->tracker,
+                                        .cluster = &run->cluster,
+                                        .namespace = run->collector.monitor_namespace};
     child_catch_signals(&monitor->signals);
     if (!duration_option(run, OPTION_RETAIN, "retain", &monitor->tracker.retain) ||
         !(monitor->endpoints = endpoints_start(address ? address : "127.0.0.1:9719", &run->error)) ||
-        !memory_load(&monitor->memory, &run->feeds, &run->error) ||
+        !config_maps_load(&monitor->config_maps, &run->feeds, &run->error) ||
         !collector_read_cluster(&run->collector, &run->feeds, &run->criteria, true, &run->error))
         return false;
-    monitor->gap = (Span){monitor->memory.stored_until, clock_now()};
-    monitor->tracker.is_first_review = !monitor->memory.stored_until;
+    monitor->gap = (Span){monitor->config_maps.stored_until, clock_now()};
+    monitor->tracker.is_first_review = !monitor->config_maps.stored_until;
     if (!catch_up(monitor, CATCH_UP_LIMIT))
         return FAIL(&run->error, "%s", run->feeds.trouble.text);
     /* One old list would be taken to cover each later gap. */
@@ -153,18 +154,18 @@ static bool begin(Monitor *monitor)
 
 static bool store_the_rest(Monitor *monitor)
 {
-    monitor->tracker.holds_nothing_back = monitor->memory.is_ending = true;
+    monitor->tracker.holds_nothing_back = monitor->config_maps.is_ending = true;
     monitor->next_review = 0;
     review(monitor);
     bool ok = true;
     for (Duration end = clock_elapsed() + LAST_WRITES_LIMIT;
-         ok && !memory_is_stored(&monitor->memory) && clock_elapsed() < end;) {
+         ok && !config_maps_are_stored(&monitor->config_maps) && clock_elapsed() < end;) {
         if (monitor->tracker.has_merged)
             review(monitor);
-        ok = memory_poll(&monitor->memory, &monitor->run.error);
+        ok = config_maps_poll(&monitor->config_maps, &monitor->run.error);
         subprocesses_poll(monitor->run.feeds.others.items, monitor->run.feeds.others.count, -1, TICK);
     }
-    return ok && (memory_is_stored(&monitor->memory) ||
+    return ok && (config_maps_are_stored(&monitor->config_maps) ||
                   FAIL(&monitor->run.error, "the last changes could not be stored"));
 }
 
@@ -173,7 +174,7 @@ static bool follow(Monitor *monitor)
     while (!monitor->signals.interrupts)
         if (!take_a_step(monitor))
             return false;
-    if (feeds_stand(&monitor->run.feeds))
+    if (feeds_are_watching(&monitor->run.feeds))
         catch_up(monitor, LAST_CATCH_UP_LIMIT);
     return store_the_rest(monitor);
 }
@@ -186,7 +187,7 @@ ExitStatus monitor_main(const Arguments *arguments)
     bool ok = run_begin(&monitor.run, &everywhere) && begin(&monitor) && follow(&monitor);
     if (monitor.endpoints)
         endpoints_stop(monitor.endpoints);
-    memory_free(&monitor.memory);
+    config_maps_free(&monitor.config_maps);
     tracker_free(&monitor.tracker);
     return run_end(&monitor.run, ok, EXIT_NOTHING_FOUND);
 }

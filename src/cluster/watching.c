@@ -141,7 +141,7 @@ static bool is_failing(const Feeds *feeds)
     return false;
 }
 
-bool feeds_stand(const Feeds *feeds)
+bool feeds_are_watching(const Feeds *feeds)
 {
     EACH (entry, feeds->all) {
         const Feed *feed = *entry;

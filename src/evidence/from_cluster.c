@@ -57,12 +57,13 @@ bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *
     if (collector->monitor_namespace && !to_watch)
         feeds_add(feeds, RESOURCE_MEMORY, collector->monitor_namespace)->is_optional = true;
     /* During a watch, children may appear anywhere. */
-    Reach reach = children && !to_watch ? read_namespaces_of_family(collector, feeds, criteria, error)
-                                        : REACHED_TOO_LITTLE;
+    FamilyReading reading = children && !to_watch
+                                ? read_namespaces_of_family(collector, feeds, criteria, error)
+                                : FAMILY_NEEDS_ALL_NAMESPACES;
     size_t of_family = feeds->all.count;
-    if (reach == REACHED_TOO_LITTLE)
+    if (reading == FAMILY_NEEDS_ALL_NAMESPACES)
         add_release_feeds(feeds, !children && namespaces.count == 1 ? namespaces.items[0] : "");
-    if (reach == REACH_FAILED || !feeds_list(feeds, &namespaces, error))
+    if (reading == FAMILY_FAILED || !feeds_list(feeds, &namespaces, error))
         return false;
     for (size_t i = 0; i < feeds->all.count; i++)
         note_permissions(collector, feeds->all.items[i], children && i >= of_family);

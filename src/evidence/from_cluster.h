@@ -4,11 +4,11 @@
 
 #include "remguard/collector.h"
 
-typedef enum { REACHED_ENOUGH, REACHED_TOO_LITTLE, REACH_FAILED } Reach;
+typedef enum { FAMILY_IS_READ, FAMILY_NEEDS_ALL_NAMESPACES, FAMILY_FAILED } FamilyReading;
 
 /* For the releases and the Events of a namespace, or of all with "". */
 void add_release_feeds(Feeds *feeds, const char *namespace);
-/* Where that is too little, all namespaces must be read. */
-Reach read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria, Error *error);
+FamilyReading read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria,
+                                        Error *error);
 
 #endif

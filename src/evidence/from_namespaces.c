@@ -116,44 +116,45 @@ static FeedState search_for_children(Family *family, Cluster *cluster)
     return state;
 }
 
-static Reach read_family(Collector *collector, Feeds *feeds, Family *family, Assessment *assessment,
-                         Error *error)
+static FamilyReading read_family(Collector *collector, Feeds *feeds, Family *family, Assessment *assessment,
+                                 Error *error)
 {
     while (family->read < family->namespaces.count) {
         if (family->namespaces.count > MOST_NAMESPACES)
-            return REACHED_TOO_LITTLE;
+            return FAMILY_NEEDS_ALL_NAMESPACES;
         for (; family->read < family->namespaces.count; family->read++)
             add_release_feeds(feeds, family->namespaces.items[family->read]);
         if (!feeds_list(feeds, &(Words){0}, error))
-            return REACH_FAILED;
+            return FAMILY_FAILED;
         assessment_update(assessment, &collector->store);
         family->has_grown = false;
         add_relatives(family, assessment);
         FeedState search = family->has_grown ? search_for_children(family, feeds->cluster) : FEED_CURRENT;
         if (search == FEED_FORBIDDEN) {
             collector_note(collector, (Note){.type = NOTE_NAMESPACES_FORBIDDEN});
-            return REACHED_ENOUGH;
+            return FAMILY_IS_READ;
         }
         if (search != FEED_CURRENT)
-            return REACHED_TOO_LITTLE;
+            return FAMILY_NEEDS_ALL_NAMESPACES;
     }
     return assessment->criteria->strict &&
                    assessment_lacks_an_older_event(assessment, &collector->store.coverage)
-               ? REACHED_TOO_LITTLE
-               : REACHED_ENOUGH;
+               ? FAMILY_NEEDS_ALL_NAMESPACES
+               : FAMILY_IS_READ;
 }
 
-Reach read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria, Error *error)
+FamilyReading read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria,
+                                        Error *error)
 {
     Arena *arena = collector->reader.memory;
     Family family = {.memory = arena,
                      .namespaces = selection_namespaces(arena, &criteria->selection),
                      .all_at_rest = true};
     if (!family.namespaces.count)
-        return REACHED_TOO_LITTLE;
+        return FAMILY_NEEDS_ALL_NAMESPACES;
     Assessment assessment = {.criteria = criteria};
-    Reach reach = read_family(collector, feeds, &family, &assessment, error);
+    FamilyReading reading = read_family(collector, feeds, &family, &assessment, error);
     assessment_free(&assessment);
     map_free(&family.parents);
-    return reach;
+    return reading;
 }

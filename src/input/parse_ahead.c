@@ -32,7 +32,7 @@ static void set_turn(ParseAhead *ahead, Turn turn)
     pthread_mutex_unlock(&ahead->lock);
 }
 
-static Turn wait_out(ParseAhead *ahead, Turn other)
+static Turn wait_while(ParseAhead *ahead, Turn other)
 {
     pthread_mutex_lock(&ahead->lock);
     while (ahead->turn == other)
@@ -45,7 +45,7 @@ static Turn wait_out(ParseAhead *ahead, Turn other)
 static void *parse_batches(void *context)
 {
     ParseAhead *ahead = context;
-    while (wait_out(ahead, TURN_OF_READER) == TURN_OF_PARSER) {
+    while (wait_while(ahead, TURN_OF_READER) == TURN_OF_PARSER) {
         parse_batch(&ahead->coming);
         set_turn(ahead, TURN_OF_READER);
     }
@@ -76,7 +76,7 @@ static void move_to_next_batch(ParseAhead *ahead, Stream *stream)
 {
     if (!ahead->coming.text)
         start_batch(ahead, stream, 0);
-    wait_out(ahead, TURN_OF_PARSER);
+    wait_while(ahead, TURN_OF_PARSER);
     Batch used = ahead->current;
     ahead->current = ahead->coming;
     ahead->coming = used;
@@ -90,7 +90,7 @@ cJSON *parse_ahead_take(ParseAhead *ahead, Stream *stream)
 {
     /* Anything else is an error, which the reader reports. */
     if (json_peek(stream) != '{') {
-        wait_out(ahead, TURN_OF_PARSER);
+        wait_while(ahead, TURN_OF_PARSER);
         return NULL;
     }
     if (ahead->taken == ahead->current.items.count)
@@ -110,7 +110,7 @@ static void batch_free(Batch *batch)
 
 void parse_ahead_free(ParseAhead *ahead)
 {
-    wait_out(ahead, TURN_OF_PARSER);
+    wait_while(ahead, TURN_OF_PARSER);
     set_turn(ahead, TURN_OF_NEITHER);
     if (ahead->has_thread)
         pthread_join(ahead->thread, NULL);
