@@ -52,6 +52,12 @@ void arena_free(Arena *arena);
         (list).items[(list).count++] = pushed;                                                               \
     } while (false)
 #define PUSH(list, ...) PUSH_IN(NULL, list, __VA_ARGS__)
+#define PUSH_ALL_IN(arena, list, more)                                                                       \
+    do {                                                                                                     \
+        EACH (each_of_more, more)                                                                            \
+            PUSH_IN(arena, list, *each_of_more);                                                             \
+    } while (false)
+#define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
 #define SORT(list, compare)                                                                                  \

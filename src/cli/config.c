@@ -105,8 +105,7 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
             if (!add_setting(&config, setting))
                 return false;
     for (size_t id = 0; id < OPTION_COUNT; id++) {
-        EACH (value, arguments->values[id])
-            PUSH_IN(arena, from_file.values[id], *value);
+        PUSH_ALL_IN(arena, from_file.values[id], arguments->values[id]);
         arguments->values[id] = from_file.values[id];
     }
     return true;

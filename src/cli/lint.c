@@ -30,12 +30,6 @@ static const char *find_problem(Run *run, const Lint *lint, const LintInputs *in
     return reader->record_cut ? "the record is cut short" : NULL;
 }
 
-static void add_omissions(const Run *run, LintFindings *found, const BuiltCluster *cluster)
-{
-    EACH (omission, cluster->omissions)
-        PUSH_IN(run->memory, found->omissions, *omission);
-}
-
 static void diagnose_all(const Run *run, const LintInputs *inputs, const LintReport *report)
 {
     enum { MOST_FAILURES = 5 };
@@ -62,8 +56,8 @@ static LintFindings find(Run *run, LintInputs *inputs, LintInputs *earlier)
     if (earlier->set.is_earlier && !inputs->repositories.failures.count)
         lint_find_removals(&found, &earlier->set, &clusters, disabled, selection);
     EACH (cluster, inputs->repositories.clusters)
-        add_omissions(run, &found, *cluster);
-    add_omissions(run, &found, &inputs->set.alone);
+        PUSH_ALL_IN(run->memory, found.omissions, (*cluster)->omissions);
+    PUSH_ALL_IN(run->memory, found.omissions, inputs->set.alone.omissions);
     return found;
 }
 

@@ -144,8 +144,7 @@ bool lint_inputs_read(Run *run, LintInputs *inputs)
     set->supplier = renderer_begin(&inputs->renderer);
     if (!(set->live ? read_cluster(run, &inputs->reader) : read_paths(run, inputs)))
         return false;
-    EACH (cluster, inputs->repositories.clusters)
-        PUSH_IN(&set->memory, set->clusters, *cluster);
+    PUSH_ALL_IN(&set->memory, set->clusters, inputs->repositories.clusters);
     settle_controllers(run, inputs);
     return charts_read_rendered(run, set) && charts_attach(run, set, inputs->matched);
 }

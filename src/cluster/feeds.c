@@ -149,8 +149,7 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait)
         start_if_due(feeds, *feed, &lists);
         PUSH(runs, &(*feed)->run);
     }
-    EACH (other, feeds->others)
-        PUSH(runs, *other);
+    PUSH_ALL(runs, feeds->others);
     subprocesses_poll(runs.items, runs.count, wake, wait);
     free(runs.items);
     EACH (feed, feeds->all)

@@ -10,10 +10,8 @@ bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *argumen
     const char *program = environment_or("KUBECTL_PATH", "kubectl");
     Words argv = {0};
     PUSH(argv, program);
-    EACH (argument, *arguments)
-        PUSH(argv, *argument);
-    EACH (flag, kubectl->flags)
-        PUSH(argv, *flag);
+    PUSH_ALL(argv, *arguments);
+    PUSH_ALL(argv, kubectl->flags);
     bool ok =
         subprocess_start(run, &argv, &kubectl->options) ||
         FAIL(error, "cannot run %s: %s; install kubectl, or give files with -f", program, strerror(errno));

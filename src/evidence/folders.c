@@ -180,8 +180,7 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
         else
             PUSH_IN(arena, *(outcome == FILE_TEMPLATE ? &templates : &others), entry->path);
     }
-    EACH (template, templates)
-        PUSH_IN(arena, reader->templates, *template);
+    PUSH_ALL_IN(arena, reader->templates, templates);
     if (!reader->manifests_only)
         note_skipped(arena, folder, &templates, &others);
     return true;

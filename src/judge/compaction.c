@@ -27,8 +27,7 @@ static void compact_instance(EvidenceStore *store, ReleaseHistory *history, Rele
                              const Criteria *criteria)
 {
     Observations observations = {0};
-    EACH (observation, instance->observations)
-        PUSH(observations, *observation);
+    PUSH_ALL(observations, instance->observations);
     observations_prepare(&observations, instance->latest);
     if (!instance->earlier)
         instance->earlier = xcalloc(SOURCE_COUNT, sizeof *instance->earlier);

@@ -56,12 +56,6 @@ static ReleaseResult *new_result(HistoryResults *results, const ReleaseInstance 
     return result;
 }
 
-static void add_observations(ReleaseResult *result, const ReleaseInstance *instance)
-{
-    EACH (observation, instance->observations)
-        PUSH(result->observations, *observation);
-}
-
 static void begin_again(ReleaseResult *result)
 {
     const ReleaseInstance *instance = result->instance;
@@ -70,7 +64,7 @@ static void begin_again(ReleaseResult *result)
     result->created = result->release ? result->release->created : 0;
     result->observations.count = 0;
     if (*instance->uid)
-        add_observations(result, instance);
+        PUSH_ALL(result->observations, instance->observations);
     EACH (observation, result->observations)
         if (!result->release)
             result->created =
@@ -145,7 +139,7 @@ static void sort_instances(HistoryResults *results, const ReleaseInstance *uidle
     }
     EACH (instance, history->instances)
         if (by_name && *instance != uidless)
-            add_observations(results->by_age.items[0], *instance);
+            PUSH_ALL(results->by_age.items[0]->observations, (*instance)->observations);
     SORT(results->by_age, by_age);
 }
 

@@ -122,8 +122,7 @@ static void add_uninstalls_of(Arena *arena, Uninstalls *all, const ReleaseResult
                               const ReleaseResult *successor)
 {
     size_t first = all->count;
-    EACH (uninstall, result->own_uninstalls)
-        PUSH_IN(arena, *all, *uninstall);
+    PUSH_ALL_IN(arena, *all, result->own_uninstalls);
     if (was_deleted_unreported(result, successor)) {
         Time asked = result->release ? result->release->deletion_asked : 0;
         Time latest = successor ? successor->created : result->last_install;

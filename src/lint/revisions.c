@@ -6,8 +6,7 @@ typedef LIST_OF(const BuiltCluster *) Clusters;
 static Clusters clusters_of(Arena *arena, const ReleaseSet *set)
 {
     Clusters clusters = {0};
-    EACH (cluster, set->clusters)
-        PUSH_IN(arena, clusters, *cluster);
+    PUSH_ALL_IN(arena, clusters, set->clusters);
     PUSH_IN(arena, clusters, &set->alone);
     return clusters;
 }

@@ -52,8 +52,7 @@ Job *helm_job(const JobRunner *runner, const Words *arguments)
     /* A plugin can take over a download. */
     PUSH_IN(arena, job->environment, arena_format(arena, "HELM_PLUGINS=%s/no-plugins", scratch_root()));
     PUSH_IN(arena, job->environment, arena_format(arena, "HELM_REPOSITORY_CACHE=%s/indexes", scratch_root()));
-    EACH (argument, *arguments)
-        PUSH_IN(arena, job->argv, *argument);
+    PUSH_ALL_IN(arena, job->argv, *arguments);
     return job;
 }
 

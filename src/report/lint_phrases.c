@@ -14,8 +14,7 @@ Words finding_fix(Arena *arena, const Finding *finding)
           other = fix_settings(arena, &advice->keeping_rollbacks);
     if (yaml.count)
         PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", advice->fix.cost));
-    EACH (line, yaml)
-        PUSH_IN(arena, lines, *line);
+    PUSH_ALL_IN(arena, lines, yaml);
     if (other.count)
         PUSH_IN(
             arena, lines,
@@ -34,8 +33,7 @@ Words finding_details(Arena *arena, const Finding *finding)
                     arena,
                     "the fix belongs in the chart of its parent %s, as a change in the cluster won't last",
                     parent));
-    EACH (line, finding->details)
-        PUSH_IN(arena, lines, *line);
+    PUSH_ALL_IN(arena, lines, finding->details);
     return lines;
 }
 
@@ -48,10 +46,8 @@ const char *omission_subject(Arena *arena, const Omission *omission)
 const char *unknown_values_text(Arena *arena, const LintRelease *node)
 {
     Words all = {0};
-    EACH (source, node->unknown_sources)
-        PUSH_IN(arena, all, *source);
-    EACH (value, node->unknown_values)
-        PUSH_IN(arena, all, *value);
+    PUSH_ALL_IN(arena, all, node->unknown_sources);
+    PUSH_ALL_IN(arena, all, node->unknown_values);
     return node->chart && all.count ? words_prose(arena, &all, SHORT_LIST_SIZE) : NULL;
 }
 

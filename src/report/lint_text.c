@@ -175,8 +175,7 @@ static void print_rule(Page *page, const Rule *rule, Severity severity, bool has
         if (i < shown)
             print_group(page, groups.all.items[i], has_clusters);
         else
-            EACH (name, groups.all.items[i]->names)
-                PUSH_IN(page->memory, rest, *name);
+            PUSH_ALL_IN(page->memory, rest, groups.all.items[i]->names);
     }
     if (rest.count) {
         say(page->screen, severity_colour(severity), "%s", severity_name(severity));
@@ -226,8 +225,8 @@ static void print_reasons(Page *page, Groups *groups, const char *label)
     Words rest = {0};
     for (size_t i = 0; i < groups->all.count; i++) {
         const Group *group = groups->all.items[i];
-        EACH (name, *(i < shown ? &(Words){0} : &group->names))
-            PUSH_IN(page->memory, rest, *name);
+        if (i >= shown)
+            PUSH_ALL_IN(page->memory, rest, group->names);
         if (i >= shown && i + 1 < groups->all.count)
             continue;
         say(page->screen, YELLOW, "%s", label);

@@ -108,13 +108,10 @@ static void add_fix(cJSON *result, const FixPlan *plan)
 static cJSON *result_of(const Finding *finding, const Fixing *fixing)
 {
     Arena *arena = tree_arena();
-    Words lines = {0}, fix = finding_fix(arena, finding);
+    Words lines = {0}, details = finding_details(arena, finding), fix = finding_fix(arena, finding);
     PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
-    Words details = finding_details(arena, finding);
-    EACH (line, details)
-        PUSH_IN(arena, lines, *line);
-    EACH (line, fix)
-        PUSH_IN(arena, lines, *line);
+    PUSH_ALL_IN(arena, lines, details);
+    PUSH_ALL_IN(arena, lines, fix);
     cJSON *result = cJSON_CreateObject();
     tree_add_text(result, "ruleId", finding->rule->id);
     cJSON_AddNumberToObject(result, "ruleIndex", (double)(finding->rule - lint_rules.items));

@@ -139,8 +139,7 @@ Patches patches_by_markers(Staging *staging, const cJSON *object)
     Patches patches = {0};
     EACH_CHILD (field, object)
         if (marker_in(staging, field))
-            EACH (patch, marker_in(staging, field)->nested)
-                PUSH_IN(staging->memory, patches, *patch);
+            PUSH_ALL_IN(staging->memory, patches, marker_in(staging, field)->nested);
     return patches;
 }
 

@@ -97,8 +97,7 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         release->whole_spec = tree_member(applied->object, "spec");
         release_locate_settings(release, applied->written.object, place.file);
         Origins patched = origins_by_markers(&applier->staging, applied->built);
-        EACH (origin, patched)
-            PUSH_IN(&release->memory, release->origins, *origin);
+        PUSH_ALL_IN(&release->memory, release->origins, patched);
         PUSH_IN(arena, step->entry->releases, release);
     }
 }
