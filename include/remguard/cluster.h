@@ -20,6 +20,8 @@ typedef struct {
 /* Reads the kubeconfig and logs in. `given_flags`, `kubectl` and `page_size` must be set. */
 bool cluster_open(Cluster *cluster, Error *error);
 void cluster_close(Cluster *cluster);
+/* kubectl's arguments for a request to a path of the API, such as "/version". */
+Words cluster_request(Arena *arena, const Cluster *cluster, const char *verb, const char *path);
 /* The namespace that kubectl would use, or NULL on failure. */
 const char *cluster_default_namespace(Cluster *cluster, Error *error);
 /* The value of a connection flag that the user gave, or NULL. */

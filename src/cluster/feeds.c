@@ -55,14 +55,12 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
         *feed->namespace ? arena_format(&arena, "/namespaces/%s", quote_for_url(&arena, feed->namespace, ""))
                          : "";
     Selectors usual = resources[feed->resource].selectors;
-    const char *arguments[] = {
-        "get", "--raw",
-        arena_format(&arena, "%s/%s%s/%s?%s%s%s", cluster->path_prefix, api, scope,
-                     resources[feed->resource].name, query,
+    const char *path =
+        arena_format(&arena, "/%s%s/%s?%s%s%s", api, scope, resources[feed->resource].name, query,
                      selector_parameter(&arena, "fieldSelector", usual.fields, feed->selectors.fields),
-                     selector_parameter(&arena, "labelSelector", usual.labels, feed->selectors.labels))};
-    bool ok =
-        kubectl_start(&feed->run, kubectl, &(Words){arguments, COUNT_OF(arguments), 0}, &feeds->trouble);
+                     selector_parameter(&arena, "labelSelector", usual.labels, feed->selectors.labels));
+    Words request = cluster_request(&arena, cluster, "get", path);
+    bool ok = kubectl_start(&feed->run, kubectl, &request, &feeds->trouble);
     arena_free(&arena);
     return ok;
 }

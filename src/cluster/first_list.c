@@ -42,10 +42,9 @@ static bool take_api_group(void *context, const cJSON *group, const Place *place
 static bool discover_version(Cluster *cluster, Error *error)
 {
     const char *tried = cluster->version;
-    const char *request[] = {"get", "--raw",
-                             arena_format(&cluster->memory, "%s/apis/" HELM_GROUP, cluster->path_prefix)};
+    Words request = cluster_request(&cluster->memory, cluster, "get", "/apis/" HELM_GROUP);
     Subprocess run;
-    if (!kubectl_run(&run, &cluster->kubectl, &(Words){request, COUNT_OF(request), 0}, error))
+    if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;
     bool ok = run.status == 0
                   ? kubectl_read(&run, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)

@@ -137,3 +137,12 @@ const char *cluster_default_namespace(Cluster *cluster, Error *error)
     subprocess_free(&run);
     return cluster->namespace;
 }
+
+Words cluster_request(Arena *arena, const Cluster *cluster, const char *verb, const char *path)
+{
+    Words arguments = {0};
+    PUSH_IN(arena, arguments, verb);
+    PUSH_IN(arena, arguments, "--raw");
+    PUSH_IN(arena, arguments, arena_format(arena, "%s%s", cluster->path_prefix, path));
+    return arguments;
+}

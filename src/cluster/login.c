@@ -77,11 +77,10 @@ static Kubectl wrapped_kubectl(Cluster *cluster)
 /* A person may take any time to answer. */
 static bool request_once(Cluster *cluster, Kubectl kubectl, Subprocess *run, Error *error)
 {
-    const char *request[] = {"get", "--raw",
-                             arena_format(&cluster->memory, "%s/version", cluster->path_prefix)};
+    Words request = cluster_request(&cluster->memory, cluster, "get", "/version");
     if (isatty(STDIN_FILENO))
         kubectl.options.silence_limit = 0;
-    return kubectl_run(run, &kubectl, &(Words){request, COUNT_OF(request), 0}, error);
+    return kubectl_run(run, &kubectl, &request, error);
 }
 
 static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)

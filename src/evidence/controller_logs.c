@@ -75,14 +75,13 @@ static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Err
     Arena *arena = collector->reader.memory;
     const char *name = arena_format(arena, "the %slog of Pod %s/%s", log->is_previous ? "previous " : "",
                                     log->namespace, log->pod);
-    const char *request[] = {
-        "get", "--raw",
-        arena_format(arena, "%s/api/v1/namespaces/%s/pods/%s/log?container=%s&previous=%s",
-                     cluster->path_prefix, quote_for_url(arena, log->namespace, ""),
-                     quote_for_url(arena, log->pod, ""), quote_for_url(arena, log->container, ""),
-                     log->is_previous ? "true" : "false")};
+    const char *path =
+        arena_format(arena, "/api/v1/namespaces/%s/pods/%s/log?container=%s&previous=%s",
+                     quote_for_url(arena, log->namespace, ""), quote_for_url(arena, log->pod, ""),
+                     quote_for_url(arena, log->container, ""), log->is_previous ? "true" : "false");
+    Words request = cluster_request(arena, cluster, "get", path);
     Subprocess run;
-    if (!kubectl_run(&run, &cluster->kubectl, &(Words){request, COUNT_OF(request), 0}, error))
+    if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;
     bool ok = run.status == 0 ? reader_read_log_text(&collector->reader, name, &run.output, error)
                               : kubectl_failure(&run, arena_format(arena, "read %s", name), error);

@@ -2,6 +2,7 @@
  * write it is refused; that one is then read and merged first. */
 #include "remguard/escape.h"
 #include "remguard/manifest.h"
+#include "remguard/path.h"
 #include "shards.h"
 
 #define NAME_START "remguard-memory-"
@@ -73,20 +74,19 @@ static void request(ConfigMaps *maps, size_t index, const char *body)
     Arena *arena = tree_arena();
     ConfigMap *config_map = &maps->all[index];
     bool creates = body && !*config_map->resource_version;
-    const char *words[] = {!body     ? "get"
-                           : creates ? "create"
-                                     : "replace",
-                           "--raw",
-                           arena_format(arena, "%s/api/v1/namespaces/%s/configmaps%s%s",
-                                        maps->cluster->path_prefix, quote_for_url(arena, maps->namespace, ""),
-                                        creates ? "" : "/", creates ? "" : name_of(index)),
-                           "--filename=-"};
+    const char *verb = !body ? "get" : creates ? "create" : "replace";
+    const char *path =
+        arena_format(arena, "/api/v1/namespaces/%s/configmaps", quote_for_url(arena, maps->namespace, ""));
+    Words arguments =
+        cluster_request(arena, maps->cluster, verb, creates ? path : path_join(arena, path, name_of(index)));
+    if (body)
+        PUSH_IN(arena, arguments, "--filename=-");
     Kubectl kubectl = maps->cluster->kubectl;
     kubectl.options.input = body;
     Error error;
     config_map->state = body ? CONFIG_MAP_WRITING : CONFIG_MAP_READING;
     /* It then ends like any other request that failed. */
-    if (!kubectl_start(&config_map->run, &kubectl, &(Words){words, COUNT_OF(words) - !body, 0}, &error)) {
+    if (!kubectl_start(&config_map->run, &kubectl, &arguments, &error)) {
         config_map->run.status = -1;
         buffer_format(&config_map->run.errors, "%s", error.text);
     }
