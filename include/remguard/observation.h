@@ -61,11 +61,9 @@ static inline bool tells_of_deletion(const Observation *observation)
     return observation->source == SOURCE_LOG && observation->message.topic == ABOUT_UNINSTALL &&
            observation->message.outcome == OUTCOME_SUCCEEDED;
 }
-int observation_time_order(const Observation *a, const Observation *b);
+void observations_sort_by_time(Observations *observations);
 /* Brings the versions of one Event together, from the earliest to the latest. 0 for the same version. */
 int observation_version_order(const Observation *a, const Observation *b);
 bool are_versions_of_one(const Observation *a, const Observation *b);
-/* The same source, topic and outcome. */
-bool are_alike(const Observation *a, const Observation *b);
 
 #endif

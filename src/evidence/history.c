@@ -138,18 +138,13 @@ void instance_add_observation(ReleaseInstance *instance, Observation observation
     PUSH(instance->observations, observation);
 }
 
-static int by_time(const void *a, const void *b)
-{
-    return observation_time_order(a, b);
-}
-
 void instance_drop_counted(ReleaseInstance *instance)
 {
     /* The first ones tell how it all began. */
     enum { FIRST_KEPT = 16 };
     size_t alike[SOURCE_COUNT][ABOUT_UNREADABLE + 1][OUTCOME_FOUND_FAILED + 1] = {0}, kept = 0;
     observations_merge(&instance->observations, free_text);
-    SORT(instance->observations, by_time);
+    observations_sort_by_time(&instance->observations);
     EACH (observation, instance->observations) {
         size_t *before =
             &alike[observation->source][observation->message.topic][observation->message.outcome];

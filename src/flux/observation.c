@@ -8,11 +8,6 @@ static int kind_order(const Observation *a, const Observation *b)
     return order ? order : ORDER(a->message.outcome, b->message.outcome);
 }
 
-int observation_time_order(const Observation *a, const Observation *b)
-{
-    return a->first != b->first ? ORDER(a->first, b->first) : observation_version_order(a, b);
-}
-
 int observation_version_order(const Observation *a, const Observation *b)
 {
     int order = kind_order(a, b);
@@ -22,10 +17,16 @@ int observation_version_order(const Observation *a, const Observation *b)
 
 bool are_versions_of_one(const Observation *a, const Observation *b)
 {
-    return a->id == b->id && are_alike(a, b);
+    return a->id == b->id && kind_order(a, b) == 0;
 }
 
-bool are_alike(const Observation *a, const Observation *b)
+static int by_time(const void *first, const void *second)
 {
-    return kind_order(a, b) == 0;
+    const Observation *a = first, *b = second;
+    return a->first != b->first ? ORDER(a->first, b->first) : observation_version_order(a, b);
+}
+
+void observations_sort_by_time(Observations *observations)
+{
+    SORT(*observations, by_time);
 }

@@ -10,12 +10,6 @@ static void add(Arena *arena, ReleaseResult *result, const char *id, const char 
     PUSH_IN(arena, result->blind_spots, (BlindSpot){id, text});
 }
 
-/* From when on the evidence must be whole; 0 if that is not known. */
-static Time start_of(const ReleaseResult *result, const Criteria *criteria)
-{
-    return GREATER(result->release ? result->created : 0, criteria->since);
-}
-
 /* A v2beta1 controller's log, or one at the level "error", has none of the lines that matter. */
 static bool log_tells_of_actions(const ReleaseResult *result, Time start)
 {
@@ -47,7 +41,7 @@ static bool logs_cover(const ReleaseResult *result, Time start)
 
 static bool may_have_expired(const Assessment *assessment, Time start, const Coverage *coverage)
 {
-    if (start && coverage->oldest_event && coverage->oldest_event <= start + CLOCK_SLACK)
+    if (start && has_event_as_old_as(coverage, start))
         return false;
     return !start || coverage->read_at - start >= assessment->criteria->event_ttl ||
            start <= assessment->events_gone_until;
@@ -99,9 +93,7 @@ bool result_may_have_missed(const Assessment *assessment, const ReleaseResult *r
     if (remembered && remembered->deleted && remembered->deleted <= since)
         return false;
     return !has_rested_since(result, since - SAME_MOMENT) &&
-           why_events_miss(assessment, result, coverage,
-                           GREATER(result->release ? result->created : 0, since), since)
-               .id;
+           why_events_miss(assessment, result, coverage, evidence_start(result, since), since).id;
 }
 
 /* What the monitor didn't cover, or an empty span. Without a monitor, that is all. */
@@ -124,8 +116,8 @@ static void check_past(Assessment *assessment, ReleaseResult *result, const Cove
     const Criteria *criteria = assessment->criteria;
     if (result->instance->creation_watched && result->instance->latest_watched)
         return;
-    BlindSpot spot =
-        why_events_miss(assessment, result, coverage, start_of(result, criteria), criteria->since);
+    BlindSpot spot = why_events_miss(assessment, result, coverage, evidence_start(result, criteria->since),
+                                     criteria->since);
     Span missed = spot.id ? time_unmonitored(assessment, result, coverage) : (Span){0};
     const char *what = "";
     if (missed.to == INT64_MAX && missed.from)
@@ -191,7 +183,7 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
     const Criteria *criteria = assessment->criteria;
     if (result->verdict == VERDICT_ROLLBACK && result->doubt.id)
         PUSH_IN(arena, result->blind_spots, result->doubt);
-    if (!logs_cover(result, start_of(result, criteria))) {
+    if (!logs_cover(result, evidence_start(result, criteria->since))) {
         check_past(assessment, result, coverage);
         check_gaps(arena, result, coverage, criteria);
     }

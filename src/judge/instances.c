@@ -48,6 +48,17 @@ ReleaseResults result_namesakes(const ReleaseResult *result)
     return result->namesakes->by_age;
 }
 
+const Release *release_for_metadata(const ReleaseResult *result)
+{
+    const ReleaseResults *namesakes = &result->namesakes->by_age;
+    return result->release ? result->release : namesakes->items[namesakes->count - 1]->release;
+}
+
+Time deletion_asked(const ReleaseResult *result)
+{
+    return result->release ? result->release->deletion_asked : 0;
+}
+
 static ReleaseResult *new_result(HistoryResults *results, const ReleaseInstance *instance)
 {
     ReleaseResult *result = xcalloc(1, sizeof *result);

@@ -113,11 +113,16 @@ Time find_events_gone_until(const Assessment *assessment, const Coverage *covera
     return until;
 }
 
+bool has_event_as_old_as(const Coverage *coverage, Time time)
+{
+    return coverage->oldest_event && coverage->oldest_event <= time + CLOCK_SLACK;
+}
+
 bool assessment_lacks_an_older_event(const Assessment *assessment, const Coverage *coverage)
 {
     EACH (result, assessment->selected) {
-        Time start = GREATER((*result)->release ? (*result)->created : 0, assessment->criteria->since);
-        if (start && (!coverage->oldest_event || coverage->oldest_event > start + CLOCK_SLACK))
+        Time start = evidence_start(*result, assessment->criteria->since);
+        if (start && !has_event_as_old_as(coverage, start))
             return true;
     }
     return false;

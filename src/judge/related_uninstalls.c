@@ -5,10 +5,7 @@
 
 static bool is_kept(const ReleaseResult *result)
 {
-    /* Events have no annotations, so an instance that only they tell of takes those of the latest. */
-    const ReleaseResults *namesakes = &result->namesakes->by_age;
-    const Release *release =
-        result->release ? result->release : namesakes->items[namesakes->count - 1]->release;
+    const Release *release = release_for_metadata(result);
     return release && release->kept;
 }
 
@@ -84,7 +81,7 @@ static void find_ancestor(Arena *arena, Uninstall *deletion, Time created)
 {
     const ReleaseResult *result = deletion->of;
     const char *key = result->history->key;
-    Time asked = result->release ? result->release->deletion_asked : 0;
+    Time asked = deletion_asked(result);
     /* The API server dates these two, and its clock may be ahead of the controller's. */
     Span life = {LESSER(created, deletion->moment),
                  asked ? LESSER(asked, deletion->moment) : deletion->moment};
@@ -124,7 +121,7 @@ static void add_uninstalls_of(Arena *arena, Uninstalls *all, const ReleaseResult
     size_t first = all->count;
     PUSH_ALL_IN(arena, *all, result->own_uninstalls);
     if (was_deleted_unreported(result, successor)) {
-        Time asked = result->release ? result->release->deletion_asked : 0;
+        Time asked = deletion_asked(result);
         Time latest = successor ? successor->created : result->last_install;
         PUSH_IN(arena, *all,
                 (Uninstall){.of = result,

@@ -16,6 +16,11 @@ bool is_in_scope(const Observation *observation, Scope scope)
            (scope.includes_watch && observation->during_watch && observation->source != SOURCE_COUNTERS);
 }
 
+Time evidence_start(const ReleaseResult *result, Time since)
+{
+    return GREATER(result->release ? result->created : 0, since);
+}
+
 void observations_prepare(Observations *observations, const Release *release)
 {
     size_t kept = 0;

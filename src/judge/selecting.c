@@ -18,12 +18,8 @@ void link_results(Assessment *assessment)
     FamilyMembers members = {xcalloc(all->count, sizeof(FamilyMember)), all->count, 0};
     for (size_t i = 0; i < all->count; i++) {
         ReleaseResult *result = all->items[i];
-        /* Events have no labels, so an instance that only they tell of takes those of the latest. */
-        const ReleaseResults *namesakes = &result->namesakes->by_age;
-        const Release *release =
-            result->release ? result->release : namesakes->items[namesakes->count - 1]->release;
-        members.items[i] =
-            (FamilyMember){.key = result->history->key, .release = release, .exists = !result->gone};
+        members.items[i] = (FamilyMember){
+            .key = result->history->key, .release = release_for_metadata(result), .exists = !result->gone};
         memset(&result->children, 0, sizeof result->children);
     }
     family_link(&assessment->memory, &members);

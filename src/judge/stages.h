@@ -36,6 +36,12 @@ void history_results_clear(HistoryResults *results);
 void history_results_free(HistoryResults *results);
 /* The one that had been created by `time`, or NULL. */
 ReleaseResult *result_at(const HistoryResults *results, Time time);
+/* Events have no labels or annotations, so an instance that only they tell of takes those of the latest. */
+const Release *release_for_metadata(const ReleaseResult *result);
+/* Its deletionTimestamp, or 0. */
+Time deletion_asked(const ReleaseResult *result);
+/* From when on the evidence about it must be whole; 0 if that is not known. */
+Time evidence_start(const ReleaseResult *result, Time since);
 
 /* Starts from all its observations, and leaves those that a report shows. */
 void judge_result(ReleaseResult *result, Scope scope);
@@ -58,6 +64,7 @@ void find_causes(ReleaseResult *result, Scope scope);
 void find_missing_events(ReleaseResult *result);
 Time find_events_gone_until(const Assessment *assessment, const Coverage *coverage);
 bool events_were_listed(const ReleaseResult *result, const Coverage *coverage);
+bool has_event_as_old_as(const Coverage *coverage, Time time);
 /* Whether an Event that should be there by now is not. */
 bool lacks_an_event(const ReleaseResult *result, const Coverage *coverage);
 void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage);

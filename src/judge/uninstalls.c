@@ -168,7 +168,7 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
     }
     /* What a teardown failed to delete goes later with the HelmRelease. */
     Uninstall *last = &all->items[all->count - 1];
-    Time asked = result->release ? result->release->deletion_asked : 0;
+    Time asked = deletion_asked(result);
     if (asked && last->outcome == OUTCOME_FAILED)
         last->window.to = LESSER(last->window.to, asked - 1);
     /* Those that a repeating Event doesn't date lie between its first and last time. */
@@ -202,7 +202,7 @@ static Target compare_with_next_install(ReleaseResult *result, Time time)
 /* An instance outlives a change of target, and not a deletion. */
 static bool is_for_deletion(const ReleaseResult *result, const Uninstall *uninstall, bool is_last)
 {
-    Time asked = result->release ? result->release->deletion_asked : 0;
+    Time asked = deletion_asked(result);
     if (asked && uninstall->time >= asked)
         return is_last;
     return is_last && (asked || result->gone) &&

@@ -110,11 +110,6 @@ static bool is_confirmed(const ReleaseResult *result)
     return result->verdict == VERDICT_CLEAN || result->verdict == VERDICT_RETRY;
 }
 
-static int by_time(const void *a, const void *b)
-{
-    return observation_time_order(a, b);
-}
-
 /* Keeps what a person can read: the latest version of each, and of very many alike the first and the last. */
 static void keep_for_reports(Observations *observations, Scope scope)
 {
@@ -129,7 +124,7 @@ static void keep_for_reports(Observations *observations, Scope scope)
             !(observation + 1 < end && are_versions_of_one(observation, observation + 1)))
             observations->items[kept++] = *observation;
     observations->count = kept;
-    SORT(*observations, by_time);
+    observations_sort_by_time(observations);
     if (kept <= OTHERS_AT_EACH_END)
         return;
     Counts before = {0}, later = {0};
