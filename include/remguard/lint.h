@@ -109,6 +109,8 @@ bool release_set_sum_losses(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
 
 const LintReleases *children_of(const LintRelease *node);
+/* Where its chart's objects go if they name no namespace. */
+const char *target_namespace_of(const LintRelease *node);
 /* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
 LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));

@@ -134,6 +134,9 @@ const char *remedy_name(Remedy remedy);
 const Policy *policy_for(const Spec *spec, Action action);
 /* What a failure of this action leads to. */
 Remedy policy_remedy(const Policy *policy);
+bool policy_uninstalls(const Policy *policy);
+bool policy_is_endless(const Policy *policy);
+const char *policy_strategy_name(const Policy *policy);
 bool can_be_torn_down(const Spec *spec);
 
 #endif

@@ -108,8 +108,22 @@ Remedy policy_remedy(const Policy *policy)
     return remediates ? policy->remedy : REMEDY_NONE;
 }
 
+bool policy_uninstalls(const Policy *policy)
+{
+    return policy_remedy(policy) == REMEDY_UNINSTALL;
+}
+
+bool policy_is_endless(const Policy *policy)
+{
+    return policy_remedy(policy) != REMEDY_NONE && policy->retries < 0;
+}
+
+const char *policy_strategy_name(const Policy *policy)
+{
+    return policy->retry_on_failure ? "RetryOnFailure" : "RemediateOnFailure";
+}
+
 bool can_be_torn_down(const Spec *spec)
 {
-    return policy_remedy(&spec->install) == REMEDY_UNINSTALL ||
-           policy_remedy(&spec->upgrade) == REMEDY_UNINSTALL;
+    return policy_uninstalls(&spec->install) || policy_uninstalls(&spec->upgrade);
 }

@@ -158,7 +158,7 @@ static int64_t installs_gone(const StatusReader *reader)
 
 static int64_t teardowns_by_install(const Policy *policy, int64_t gone)
 {
-    if (policy_remedy(policy) != REMEDY_UNINSTALL)
+    if (!policy_uninstalls(policy))
         return 0;
     /* Once the retries have run out, only a person removes it. */
     return policy->retries < 0 || policy->remediate_last_failure ? gone : LESSER(gone, policy->retries);
@@ -170,7 +170,7 @@ static void infer_uninstalls(StatusReader *reader)
     const Status *status = &release->status;
     int64_t gone = installs_gone(reader), by_install = teardowns_by_install(&release->spec.install, gone);
     bool upgrade_gone = status->upgrade_failures && status->last_action == ACTION_INSTALL;
-    bool by_upgrade = upgrade_gone && policy_remedy(&release->spec.upgrade) == REMEDY_UNINSTALL;
+    bool by_upgrade = upgrade_gone && policy_uninstalls(&release->spec.upgrade);
     if (gone + upgrade_gone > by_install + by_upgrade)
         add_total(reader, "counters", ABOUT_UNINSTALL, gone + upgrade_gone,
                   "a failed attempt is gone, and the policy would have left it")

@@ -1,5 +1,6 @@
 /* The Helm release that helm-controller makes of a HelmRelease. */
 #include "remguard/encoding.h"
+#include "remguard/path.h"
 #include "remguard/release.h"
 #include "remguard/text.h"
 
@@ -18,13 +19,12 @@ const char *helm_release_name(Arena *arena, const Release *release)
 ReleaseTarget release_target(Arena *arena, const Release *release, const char *namespace)
 {
     const Spec *spec = &release->spec;
-    const char *slash = strrchr(spec->chart, '/'), *chart = slash ? slash + 1 : spec->chart;
     return (ReleaseTarget){.storage_namespace = *spec->storage_namespace ? spec->storage_namespace
                                                                          : namespace_or_default(namespace),
                            .namespace = *spec->target_namespace ? spec->target_namespace
                                                                 : namespace_or_default(namespace),
                            .name = helm_release_name(arena, release),
-                           .chart = spec->chart_is_named ? chart : ""};
+                           .chart = spec->chart_is_named ? path_base(spec->chart) : ""};
 }
 
 static bool differ(const char *a, const char *b)

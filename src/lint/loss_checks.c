@@ -3,10 +3,10 @@
 
 static const char *trigger(const Spec *spec)
 {
-    if (policy_remedy(&spec->install) != REMEDY_UNINSTALL)
+    if (!policy_uninstalls(&spec->install))
         return "a failed or slow upgrade";
-    return policy_remedy(&spec->upgrade) == REMEDY_UNINSTALL ? "a failed or slow install or upgrade"
-                                                             : "a failed or slow install";
+    return policy_uninstalls(&spec->upgrade) ? "a failed or slow install or upgrade"
+                                             : "a failed or slow install";
 }
 
 bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)

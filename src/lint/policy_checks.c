@@ -3,16 +3,6 @@
 
 #include "checks.h"
 
-static bool uninstalls(const Policy *policy)
-{
-    return policy_remedy(policy) == REMEDY_UNINSTALL;
-}
-
-static bool is_endless(const Policy *policy)
-{
-    return policy_remedy(policy) != REMEDY_NONE && policy->retries < 0;
-}
-
 static bool retries_install_only(const Spec *spec)
 {
     return spec->install.retry_on_failure && !spec->upgrade.retry_on_failure;
@@ -30,7 +20,8 @@ Place remediation_origin(Arena *arena, const LintRelease *node, Action action)
 
 Place teardown_origin(Arena *arena, const LintRelease *node)
 {
-    return remediation_origin(arena, node, uninstalls(&node->spec.install) ? ACTION_INSTALL : ACTION_UPGRADE);
+    return remediation_origin(arena, node,
+                              policy_uninstalls(&node->spec.install) ? ACTION_INSTALL : ACTION_UPGRADE);
 }
 
 bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message)
@@ -44,7 +35,7 @@ bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message)
 /* endless-remediation has the same fix as the rules before it, which speak for it. */
 static const char *endless_rollback_clause(const Spec *spec)
 {
-    return is_endless(&spec->upgrade) && !uninstalls(&spec->upgrade)
+    return policy_is_endless(&spec->upgrade) && !policy_uninstalls(&spec->upgrade)
                ? ", and a failed upgrade is rolled back without end"
                : "";
 }
@@ -54,7 +45,7 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
     Arena *arena = &set->memory;
     const Policy *policy = policy_for(&node->spec, action);
     const Losses *losses = &node->losses;
-    if (!uninstalls(policy))
+    if (!policy_uninstalls(policy))
         return false;
     const char *outcome = "";
     if (loses_nothing(losses)) {
@@ -70,7 +61,7 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
     return advise(set, finding, remediation_origin(arena, node, action),
                   arena_format(arena, "an %s that fails or takes over %s is uninstalled%s%s%s",
                                action_name(action), duration_text(policy->timeout).text,
-                               is_endless(policy) ? " and tried again without end" : "",
+                               policy_is_endless(policy) ? " and tried again without end" : "",
                                endless_rollback_clause(&node->spec), outcome));
 }
 
@@ -94,7 +85,7 @@ bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *findi
     const Spec *spec = &node->spec;
     if (!retries_install_only(spec))
         return false;
-    bool removes = uninstalls(&spec->upgrade) || retry_losses(set, node).kinds;
+    bool removes = policy_uninstalls(&spec->upgrade) || retry_losses(set, node).kinds;
     return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
                   arena_format(&set->memory,
                                "a failed install is retried as an upgrade, whose failure %s%s%s",
@@ -105,7 +96,7 @@ bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *findi
 bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     const Spec *spec = &node->spec;
-    if (!is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
+    if (!policy_is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
         return false;
     if (loses_nothing(&node->losses))
         finding->severity = SEVERITY_NOTE;
@@ -151,9 +142,10 @@ bool check_never_reinstalled(ReleaseSet *set, LintRelease *node, Finding *findin
     const Spec *spec = &node->spec;
     const Policy *install = &spec->install;
     bool name_in_use = can_be_torn_down(spec) && spec->keep_history && !spec->replace;
-    bool last_failure = uninstalls(install) && install->retries >= 0 && install->remediate_last_failure;
-    bool no_retries = install->retry_on_failure && uninstalls(&spec->upgrade) && install->retries == 0;
-    bool last_upgrade = uninstalls(&spec->upgrade) && spec->upgrade.retries == 0 &&
+    bool last_failure =
+        policy_uninstalls(install) && install->retries >= 0 && install->remediate_last_failure;
+    bool no_retries = install->retry_on_failure && policy_uninstalls(&spec->upgrade) && install->retries == 0;
+    bool last_upgrade = policy_uninstalls(&spec->upgrade) && spec->upgrade.retries == 0 &&
                         controller_is_before(&node->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
     Words reasons = {0};
     if (last_upgrade)

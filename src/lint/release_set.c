@@ -181,12 +181,16 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
     }
 }
 
+const char *target_namespace_of(const LintRelease *node)
+{
+    return *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
+}
+
 void release_set_add_children(ReleaseSet *set, LintRelease *node)
 {
-    const char *target = *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
     EACH (entry, node->chart->children) {
         const Release *child = *entry;
-        const char *namespace = *child->namespace ? child->namespace : target;
+        const char *namespace = *child->namespace ? child->namespace : target_namespace_of(node);
         LintRelease *known = find_near(set, node, namespace, child->name);
         if (!known && !*child->namespace)
             known = find_near(set, node, "", child->name);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "remguard/chart.h"
+#include "remguard/path.h"
 #include "shell.h"
 
 /* Scripts inside scripts, as with sh -c. Each level reads its text once more. */
@@ -59,12 +60,6 @@ static const char *expanded(Scan *scan, const char *word)
     size_t length = strcspn(name, "}:/");
     const char *value = map_get(&scan->variables, arena_slice(&scan->memory, name, length));
     return value && *value && *value != '$' ? value : word;
-}
-
-static const char *program_name(const char *word)
-{
-    const char *slash = strrchr(word, '/');
-    return slash ? slash + 1 : word;
 }
 
 static Words positional_arguments(Scan *scan, const Words *words, size_t first, bool *dry_run)
@@ -189,14 +184,14 @@ static void scan_loop(Scan *scan, const Words *words, size_t name)
 static const char *program_of(Scan *scan, const char *word)
 {
     const char *wrapped = map_get(&scan->wrappers, word), *value = expanded(scan, word);
-    const char *program = program_name(arena_slice(&scan->memory, value, strcspn(value, " ")));
+    const char *program = path_base(arena_slice(&scan->memory, value, strcspn(value, " ")));
     if (wrapped)
         return wrapped;
     if (is_one_of(program, "kubectl oc k flux") && (*word == '$' || !strchr(word, ' ')))
         return "kubectl";
     if (*value == '$' && strcasestr(value, "kubectl"))
         return "kubectl";
-    return is_one_of(word, "printf : log logger") ? "echo" : program_name(word);
+    return is_one_of(word, "printf : log logger") ? "echo" : path_base(word);
 }
 
 /* A variable may hold kubectl with some of its arguments. */
@@ -247,7 +242,7 @@ static bool runs_a_known_program(Scan *scan, const Words *words)
             continue;
         const char *program = program_of(scan, *word);
         return is_one_of(program, plain_programs) || is_one_of(program, shells) ||
-               (equal(program, "kubectl") && !equal(program_name(*word), "flux"));
+               (equal(program, "kubectl") && !equal(path_base(*word), "flux"));
     }
     return true;
 }

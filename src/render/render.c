@@ -51,11 +51,6 @@ static Job *template_job(const JobRunner *runner, const char *chart, Reference r
     return helm_job(runner, &(Words){arguments, COUNT_OF(arguments), 0});
 }
 
-static const char *target_namespace(const LintRelease *node)
-{
-    return *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
-}
-
 static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
 {
     Release named = {.name = without_variables(arena, node->release->name),
@@ -82,7 +77,7 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     node->unknown_sources = values.unknown_sources;
     node->unknown_values = values.unknown_values;
     render->values = values.values;
-    Reference release = {target_namespace(node), release_name_for_helm(arena, node)};
+    Reference release = {target_namespace_of(node), release_name_for_helm(arena, node)};
     const char *text = cJSON_PrintUnformatted(values.values);
     const char *key = arena_format(arena, "%s\n%s\n%s\n%s", chart, release.namespace, release.name, text);
     if (!(render->helm = map_get(planned, key))) {
@@ -188,7 +183,7 @@ static void finish(Renderer *renderer, Render *render)
     if (render->helm)
         locate_children(arena, render, chart, node->release->place);
     if (chart->children.count)
-        offer_to_children(arena, node->cluster, &render->objects, target_namespace(node));
+        offer_to_children(arena, node->cluster, &render->objects, target_namespace_of(node));
 }
 
 static void supply(void *context, const LintReleases *nodes)

@@ -67,14 +67,13 @@ static void print_policy(const Screen *screen, const Spec *spec)
     heading(screen, "Policy in force");
     for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
         const Policy *policy = policy_for(spec, action);
-        bool endless = policy_remedy(policy) != REMEDY_NONE && policy->retries < 0;
         say_line(screen, PLAIN, "  a failed %s %s%s", action_name(action), consequence(policy, action),
-                 endless ? " and tried again, without end" : "");
+                 policy_is_endless(policy) ? " and tried again, without end" : "");
         say(screen, DIM, "    strategy %s%s, timeout %s%s, retries %" PRId64 "%s, remediateLastFailure %s%s",
-            policy->retry_on_failure ? "RetryOnFailure" : "RemediateOnFailure",
-            by_default(policy->strategy_given), duration_text(policy->timeout).text,
-            by_default(policy->timeout_given), policy->retries, by_default(policy->retries_given),
-            policy->remediate_last_failure ? "true" : "false", by_default(policy->last_failure_given));
+            policy_strategy_name(policy), by_default(policy->strategy_given),
+            duration_text(policy->timeout).text, by_default(policy->timeout_given), policy->retries,
+            by_default(policy->retries_given), policy->remediate_last_failure ? "true" : "false",
+            by_default(policy->last_failure_given));
         if (action == ACTION_UPGRADE)
             say(screen, DIM, ", remediation %s%s", remedy_name(policy->remedy),
                 by_default(policy->remedy_given));

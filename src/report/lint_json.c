@@ -43,7 +43,7 @@ static cJSON *unchecked_of(const Omission *omission)
 static cJSON *policy_of(const Policy *policy)
 {
     cJSON *object = cJSON_CreateObject();
-    tree_add_text(object, "strategy", policy->retry_on_failure ? "RetryOnFailure" : "RemediateOnFailure");
+    tree_add_text(object, "strategy", policy_strategy_name(policy));
     tree_add_text(object, "remedy",
                   policy_remedy(policy) == REMEDY_NONE ? NULL : remedy_name(policy->remedy));
     cJSON_AddNumberToObject(object, "retries", (double)policy->retries);
