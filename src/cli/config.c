@@ -97,8 +97,7 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
     if (!checkout_resolve(arena, checkout, config.file, error))
         return FAIL(error, "%s %s", config.file, error->text);
     Manifests documents = {0};
-    const char *text = text_of_file(arena, config.file, error);
-    if (!text || !manifests_parse(arena, config.file, text, &documents, error))
+    if (!manifests_read(arena, config.file, &documents, error))
         return false;
     EACH (document, documents)
         EACH_CHILD (setting, document->object)

@@ -62,8 +62,7 @@ static bool read_values(Run *run, cJSON *values)
 {
     EACH (path, run->arguments->values[OPTION_VALUES]) {
         Manifests documents = {0};
-        const char *text = text_of_file(run->memory, *path, &run->error);
-        if (!text || !manifests_parse(run->memory, *path, text, &documents, &run->error))
+        if (!manifests_read(run->memory, *path, &documents, &run->error))
             return false;
         EACH (document, documents)
             values_merge(values, document->object);

@@ -48,8 +48,7 @@ bool collector_take_memory(void *context, const cJSON *object, const Place *plac
         return !collector->reader.in_record || take_line(collector, object, place, error);
     bool is_trusted = collector->monitor_namespace && equal(kind, "ConfigMap") &&
                       equal(object_namespace(object), collector->monitor_namespace) &&
-                      equal(tree_text(tree_member(tree_at(object, "metadata.labels"), MEMORY_LABEL), ""),
-                            MEMORY_LABEL_VALUE);
+                      equal(object_label(object, MEMORY_LABEL), MEMORY_LABEL_VALUE);
     Error fault;
     /* The other sources still have their say. */
     if (is_trusted &&

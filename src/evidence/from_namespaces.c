@@ -85,10 +85,9 @@ static bool take_child(void *context, const cJSON *child, const Place *place, Er
 {
     (void)place, (void)error;
     Family *family = context;
-    const cJSON *labels = tree_at(child, "metadata.labels");
-    if (map_get(&family->parents,
-                family_key(tree_arena(), tree_text(tree_member(labels, HELM_GROUP "/namespace"), ""),
-                           tree_text(tree_member(labels, HELM_GROUP "/name"), ""))))
+    const char *parent = family_key(tree_arena(), object_label(child, HELM_GROUP "/namespace"),
+                                    object_label(child, HELM_GROUP "/name"));
+    if (map_get(&family->parents, parent))
         need_namespace(family, object_namespace(child));
     return true;
 }

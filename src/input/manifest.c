@@ -1,6 +1,7 @@
 #include "remguard/manifest.h"
 
 #include "remguard/encoding.h"
+#include "remguard/path.h"
 
 typedef struct {
     Arena *arena;
@@ -39,9 +40,28 @@ const char *text_of_file(Arena *arena, const char *path, Error *error)
     return stream_close(&stream, error) ? text : NULL;
 }
 
+bool manifests_read(Arena *arena, const char *path, Manifests *manifests, Error *error)
+{
+    const char *text = text_of_file(arena, path, error);
+    return text && manifests_parse(arena, path, text, manifests, error);
+}
+
+const cJSON *first_document(Arena *arena, const char *path)
+{
+    Manifests documents = {0};
+    Error ignored;
+    bool has_one = path_is_file(path) && manifests_read(arena, path, &documents, &ignored) && documents.count;
+    return has_one ? documents.items[0].object : NULL;
+}
+
 bool object_is(const cJSON *object, const char *group, const char *kind)
 {
     return equal(tree_text(object, "kind"), kind) && after(tree_text(object, "apiVersion"), group);
+}
+
+const char *object_label(const cJSON *object, const char *key)
+{
+    return tree_text(tree_member(tree_at(object, "metadata.labels"), key), "");
 }
 
 const char *object_annotation(const cJSON *object, const char *key)
@@ -74,4 +94,13 @@ const char *object_data(Arena *arena, const cJSON *object, const char *key)
 bool is_encrypted(const cJSON *object)
 {
     return tree_at(object, "sops.mac") || tree_at(object, "sops.version");
+}
+
+cJSON *patch_entry(const char *text, const cJSON *target)
+{
+    cJSON *entry = cJSON_CreateObject();
+    tree_add_text(entry, "patch", text);
+    if (target)
+        tree_put(entry, "target", tree_clone(tree_arena(), target));
+    return entry;
 }

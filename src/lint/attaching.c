@@ -8,13 +8,12 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
 {
     (void)error;
     ReleaseSet *set = context;
-    const char *full_name = tree_text(secret, "metadata.name"),
-               *name = after(full_name, "sh.helm.release.v1.");
+    const char *full_name = object_name(secret), *name = after(full_name, "sh.helm.release.v1.");
     const char *suffix = strrchr(full_name, '.');
     if (!name || suffix < name || suffix[1] != 'v')
         return true;
     int64_t version = strtoll(suffix + strlen(".v"), NULL, 10);
-    const char *namespace = tree_text(secret, "metadata.namespace");
+    const char *namespace = object_namespace(secret);
     const char *key = reference_text(&set->memory, namespace_or_default(namespace),
                                      arena_slice(tree_arena(), name, (size_t)(suffix - name)));
     const Chart *known = map_get(&set->stored_charts, key);

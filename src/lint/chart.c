@@ -113,7 +113,7 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
                 return false;
         return true;
     }
-    const char *label = arena_format(tree_arena(), "%s/%s", kind, tree_text(object, "metadata.name"));
+    const char *label = arena_format(tree_arena(), "%s/%s", kind, object_name(object));
     HookEvents events = hook_events(object);
     if (events.is_dropped)
         return true;

@@ -59,8 +59,8 @@ Chart *chart_from_secret(const cJSON *secret, const Place *place)
 {
     Chart *chart = xcalloc(1, sizeof *chart);
     chart->name = "";
-    const char *name = arena_format(&chart->memory, "Secret %s/%s", tree_text(secret, "metadata.namespace"),
-                                    tree_text(secret, "metadata.name"));
+    const char *name =
+        arena_format(&chart->memory, "Secret %s/%s", object_namespace(secret), object_name(secret));
     Buffer stored = {0}, packed = {0}, json = {0};
     ArenaMark mark = arena_mark(tree_arena());
     const char *fault = "is not base64";

@@ -76,7 +76,7 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
     Hook hook = {.label = arena_format(arena, "%s hook %s", events.event, label),
                  .occasions = events.occasions,
                  .account = *account ? arena_text(arena, account) : "default",
-                 .namespace = arena_text(arena, tree_text(object, "metadata.namespace"))};
+                 .namespace = arena_text(arena, object_namespace(object))};
     EACH_CHILD (container, tree_member(pod, "initContainers"))
         hook.runs |= container_deletes(container);
     EACH_CHILD (container, tree_member(pod, "containers"))

@@ -8,16 +8,6 @@ bool is_chart_folder(Arena *arena, const char *path)
     return path_is_file(path_join(arena, path, "Chart.yaml"));
 }
 
-const cJSON *first_document(Arena *arena, const char *path)
-{
-    Manifests documents = {0};
-    Error ignored;
-    const char *text = path_is_file(path) ? text_of_file(arena, path, &ignored) : NULL;
-    return text && manifests_parse(arena, path, text, &documents, &ignored) && documents.count
-               ? documents.items[0].object
-               : NULL;
-}
-
 void find_charts(Renderer *renderer, const char *root)
 {
     Arena *arena = renderer->repositories->runner.memory;

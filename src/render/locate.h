@@ -23,7 +23,5 @@ bool downloads_run(Renderer *renderer);
 
 ChartLocation local_chart(Arena *arena, const char *path);
 void find_charts(Renderer *renderer, const char *root);
-/* NULL if it is missing or broken. */
-const cJSON *first_document(Arena *arena, const char *path);
 
 #endif

@@ -16,10 +16,7 @@ static bool is_post_rendered(const LintRelease *node, const cJSON *object)
 
 static void add_patch(cJSON *patches, const char *text, const cJSON *target)
 {
-    cJSON *entry = tree_append_object(patches);
-    tree_add_text(entry, "patch", text);
-    if (cJSON_IsObject(target))
-        tree_put(entry, "target", tree_clone(tree_arena(), target));
+    cJSON_AddItemToArray(patches, patch_entry(text, cJSON_IsObject(target) ? target : NULL));
 }
 
 /* Only the fields of Flux's API are copied, so that none can name a file or a program. */

@@ -23,15 +23,9 @@ static bool is_excluded(const Copy *copy, const char *file, const char *below_se
 
 static void merge_files(Arena *arena, const char *target, const char *later)
 {
-    const char *paths[] = {target, later};
     cJSON *merged = cJSON_CreateObject();
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        Manifests documents = {0};
-        Error ignored;
-        const char *text = text_of_file(arena, paths[i], &ignored);
-        if (text && manifests_parse(arena, paths[i], text, &documents, &ignored) && documents.count)
-            values_merge(merged, documents.items[0].object);
-    }
+    values_merge(merged, first_document(arena, target));
+    values_merge(merged, first_document(arena, later));
     scratch_write(target, cJSON_PrintUnformatted(merged));
 }
 

@@ -117,7 +117,7 @@ static bool is_substituted(const cJSON *object)
 {
     const char *key = KUSTOMIZE_GROUP "substitute";
     return !equal(object_annotation(object, key), "disabled") &&
-           !equal(tree_text(tree_member(tree_at(object, "metadata.labels"), key), ""), "disabled");
+           !equal(object_label(object, key), "disabled");
 }
 
 /* `variables` is NULL where Flux substitutes nothing. */

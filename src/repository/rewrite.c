@@ -162,15 +162,6 @@ static bool rewrite_merge_patch(const Rewrite *rewrite, cJSON *list, cJSON *node
     return true;
 }
 
-cJSON *patch_entry(const char *text, const cJSON *target)
-{
-    cJSON *entry = cJSON_CreateObject();
-    tree_add_text(entry, "patch", text);
-    if (target)
-        tree_put(entry, "target", tree_clone(tree_arena(), target));
-    return entry;
-}
-
 static void rewrite_at(const Rewrite *rewrite, cJSON *list, cJSON *node, const char *path, Rewriter rewriter);
 
 static bool rewrite_patch(const Rewrite *rewrite, cJSON *list, cJSON *node)

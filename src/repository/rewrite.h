@@ -19,7 +19,5 @@ void rewrite_fields(const Rewrite *rewrite, cJSON *object, bool is_plugin);
 bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node);
 /* The real path of an entry, or NULL. */
 const char *resolve_entry(const Rewrite *rewrite, const cJSON *node, const char *path);
-/* An element of `patches`. */
-cJSON *patch_entry(const char *text, const cJSON *target);
 
 #endif
