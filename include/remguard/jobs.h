@@ -22,6 +22,7 @@ typedef struct {
 size_t processor_count(void);
 /* None of them sees the user's kubeconfig. `doing` is shown on a terminal: "rendering charts". */
 void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const char *doing);
+void job_run(const JobRunner *runner, Job *job, const char *doing);
 Job *kustomize_job(const JobRunner *runner, const char *folder);
 Job *helm_job(const JobRunner *runner, const Words *arguments);
 

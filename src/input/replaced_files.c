@@ -11,12 +11,10 @@ void file_read_from(const char *real, const char *replacement)
 {
     if (replacement)
         map_put(&replacements, real, (void *)replacement);
-    else if (map_get(&replacements, real))
+    else
         map_remove(&replacements, real);
-    if (!replacements.count) {
+    if (!replacements.count)
         map_free(&replacements);
-        replacements = (Map){0};
-    }
 }
 
 const char *file_to_read(const char *path)

@@ -151,3 +151,8 @@ void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const c
     }
     progress_clear();
 }
+
+void job_run(const JobRunner *runner, Job *job, const char *doing)
+{
+    jobs_run(runner, &(Jobs){&job, 1, 0}, 1, doing);
+}

@@ -37,7 +37,7 @@ static const char *run_git(Git *git, const char *words, const char *operand)
     /* A partial clone would fetch what it lacks. */
     if (!git->runner->may_fetch)
         PUSH_IN(arena, job->environment, "GIT_ALLOW_PROTOCOL=none");
-    jobs_run(git->runner, &(Jobs){&job, 1, 0}, 1, "reading the earlier revision");
+    job_run(git->runner, job, "reading the earlier revision");
     return job->output ? arena_slice(arena, job->output, strcspn(job->output, "\n")) : NULL;
 }
 

@@ -90,7 +90,7 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
 static Job *run_helm(const JobRunner *runner, const Words *arguments)
 {
     Job *job = helm_job(runner, arguments);
-    jobs_run(runner, &(Jobs){&job, 1, 0}, 1, "reading chart repositories");
+    job_run(runner, job, "reading chart repositories");
     return job;
 }
 

@@ -245,7 +245,7 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
     if (!release.name)
         release.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
     Job *job = template_job(runner, packaged, release, cJSON_PrintUnformatted(values));
-    jobs_run(runner, &(Jobs){&job, 1, 0}, 1, "rendering charts");
+    job_run(runner, job, "rendering charts");
     if (job->failure)
         return FAIL(error, "cannot render %s: %s", folder,
                     failure_masked(arena, without_values(arena, job->failure, values)));
