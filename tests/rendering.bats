@@ -243,3 +243,14 @@ END
     guard 1 lint -f .
     has "$output" 'its chart has over the limit of 1000 dependencies'
 }
+
+@test "--charts takes no subchart for a chart, even where a link leads to it" {
+    helm_release shop/db 'install: {remediation: {retries: 1}}' | put release.yaml
+    chart charts/app </dev/null
+    claim data | chart charts/db
+    chart library/db </dev/null
+    mkdir charts/app/charts
+    ln -s ../../../library/db charts/app/charts/db
+    guard 1 lint -f release.yaml --charts charts
+    has "$output" teardown-destroys-data
+}

@@ -78,7 +78,8 @@ typedef struct {
 typedef LIST_OF(FolderEntry) FolderEntries;
 /* All that is directly in it, sorted. */
 Words folder_names(Arena *arena, const char *folder);
-/* Every file below, sorted. Sockets, devices and names that start with a dot are passed over. */
+/* Every file below, by name, and last those in folders that links lead to. Sockets, devices and names that
+ * start with a dot are passed over. */
 FolderEntries folder_entries(Arena *arena, const char *folder);
 
 #endif

@@ -8,18 +8,27 @@ bool is_chart_folder(Arena *arena, const char *path)
     return path_is_file(path_join(arena, path, "Chart.yaml"));
 }
 
+static bool is_subchart(const char *folder, const Words *charts)
+{
+    EACH (other, *charts)
+        if (*other != folder && path_below(folder, *other))
+            return true;
+    return false;
+}
+
 void find_charts(Renderer *renderer, const char *root)
 {
     Arena *arena = renderer->repositories->runner.memory;
     FolderEntries entries = folder_entries(arena, root);
-    const char *outer = NULL;
-    EACH (entry, entries) {
-        const char *folder = path_folder(arena, entry->path);
-        if (!equal(path_base(entry->path), "Chart.yaml") || (outer && path_below(folder, outer)))
+    Words charts = {0};
+    EACH (entry, entries)
+        if (equal(path_base(entry->path), "Chart.yaml"))
+            PUSH_IN(arena, charts, path_folder(arena, entry->path));
+    EACH (folder, charts) {
+        if (is_subchart(*folder, &charts))
             continue;
-        outer = folder;
-        PUSH_IN(arena, renderer->found_charts,
-                (Assignment){tree_text(first_document(arena, entry->path), "name"), folder});
+        const cJSON *metadata = first_document(arena, path_join(arena, *folder, "Chart.yaml"));
+        PUSH_IN(arena, renderer->found_charts, (Assignment){tree_text(metadata, "name"), *folder});
     }
 }
 
