@@ -6,8 +6,6 @@
 #include "remguard/map.h"
 #include "remguard/release.h"
 
-enum { INFLATED_RELEASE_LIMIT = 32 << 20 };
-
 /* Kinds of things that don't come back, as bits. */
 enum {
     LOSS_VOLUMES = 1 << 0,

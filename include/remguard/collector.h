@@ -1,4 +1,4 @@
-/* Fills the store, and the record if there is one. Nothing else adds to either. */
+/* Fills the store, and the record if there is one. */
 #ifndef REMGUARD_COLLECTOR_H
 #define REMGUARD_COLLECTOR_H
 

@@ -5,6 +5,7 @@
 #include "chart_reader.h"
 #include "remguard/encoding.h"
 
+enum { INFLATED_RELEASE_LIMIT = 32 << 20 };
 /* cJSON takes some 70 bytes for a value that is two bytes of text. */
 enum { JSON_VALUE_LIMIT = 4000000, INFLATE_STEP = 256 << 10 };
 

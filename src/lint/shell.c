@@ -1,5 +1,7 @@
 #include "shell.h"
 
+enum { SHELL_DEPTH_LIMIT = 16 };
+
 typedef struct {
     Arena *arena;
     const char *next;

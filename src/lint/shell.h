@@ -4,8 +4,6 @@
 
 #include "remguard/text.h"
 
-enum { SHELL_DEPTH_LIMIT = 16 };
-
 typedef struct {
     Words words;          /* unquoted; a substitution stands as "$()" */
     const char *document; /* its here-document, or NULL */
