@@ -40,7 +40,9 @@ uninstalls_nothing() {
     database "$RETRIES, values: {ephemeral: true}"
     commit
     guard 1 lint -f .
-    mkdir apps/moved && git mv apps/bystander.yaml apps/moved/ && sed -i '1i # a comment' apps/moved/bystander.yaml
+    mkdir apps/moved
+    git mv apps/bystander.yaml apps/moved/
+    sed -i '1i # a comment' apps/moved/bystander.yaml
     git mv clusters/prod clusters/production
     guard 0 lint -f . --base HEAD
     has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 2 from before'
@@ -115,12 +117,18 @@ END
 }
 
 @test "suspend, prune: false and the prune annotation spare a removed release" {
-    database 'suspend: true' && commit && rm apps/postgres.yaml
+    database 'suspend: true'
+    commit
+    rm apps/postgres.yaml
     uninstalls_nothing
-    database && yq -i '.metadata.annotations."kustomize.toolkit.fluxcd.io/prune" = "disabled"' apps/postgres.yaml
-    commit && rm apps/postgres.yaml
+    database
+    yq -i '.metadata.annotations."kustomize.toolkit.fluxcd.io/prune" = "disabled"' apps/postgres.yaml
+    commit
+    rm apps/postgres.yaml
     uninstalls_nothing
-    database && commit && rm apps/postgres.yaml
+    database
+    commit
+    rm apps/postgres.yaml
     flux_kustomization apps ./apps 'prune: false' | put clusters/prod/apps.yaml
     uninstalls_nothing
     flux_kustomization apps ./apps 'suspend: true' | put clusters/prod/apps.yaml
@@ -162,7 +170,9 @@ END
     put apps/kustomization.yaml 'resources: [missing.yaml]'
     guard 2 lint -f . --base HEAD
     lacks "$output" uninstalled
-    database "$RETRIES" && commit && rm apps/kustomization.yaml
+    database "$RETRIES"
+    commit
+    rm apps/kustomization.yaml
     guard 2 lint -f . --base HEAD
     has "$stderr" 'since at HEAD: clusters/prod/apps.yaml:2: cannot build' 'apps/kustomization.yaml:1: missing.yaml'
 }
@@ -197,7 +207,8 @@ END
     guard 1 lint -f . --base HEAD -o json
     same "$(changes)" 'error db/postgres: its chart no longer renders PersistentVolumeClaim/data, which the upgrade then deletes'
     { echo '{{ if not .Values.alone }}' && helm_release db/child "$(chart_at charts/mysql)" && echo '{{ end }}'; } | chart charts/parent
-    database '' parent && commit
+    database '' parent
+    commit
     database 'values: {alone: true}' parent
     guard 1 lint -f . --base HEAD -o json
     same "$(changes)" 'error db/child: the chart of its parent db/postgres no longer renders it, so it is uninstalled; that deletes PersistentVolumeClaim/data'
@@ -213,7 +224,8 @@ END
     commit
     git checkout --quiet topic
     echo 'apps export-ignore' >.gitattributes
-    database 'releaseName: other' && git add apps
+    database 'releaseName: other'
+    git add apps
     local before
     before=$(find . -type f -exec cksum {} + | sort)
     guard 1 lint -f . --base main -o json
@@ -254,9 +266,12 @@ END
 }
 
 @test "an ignored file is not copied through a link of the earlier revision" {
-    mkdir ../outside && ln -s "$BATS_TEST_TMPDIR/outside" out
+    mkdir ../outside
+    ln -s "$BATS_TEST_TMPDIR/outside" out
     commit
-    rm out && put .gitignore out && helm_release db/generated | put out/deep/release.yaml
+    rm out
+    put .gitignore out
+    helm_release db/generated | put out/deep/release.yaml
     uninstalls_nothing
     same "$(ls ../outside)" ''
 }
@@ -289,8 +304,10 @@ END
 }
 
 @test "the manual's pull-request job annotates what is new, and writes a summary" {
-    git clone --quiet . ../runner && cd ../runner
-    database 'releaseName: other' && commit
+    git clone --quiet . ../runner
+    cd ../runner
+    database 'releaseName: other'
+    commit
     sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/docs/fixing.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
     GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=../summary.md run -1 sh ../step
     has "$output" '::error file=apps/postgres.yaml,line=' 'its releaseName changes'

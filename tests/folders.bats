@@ -12,7 +12,8 @@ setup() {
 @test "it is read to any depth and through links, each folder once, without its hidden files" {
     mkdir -p deep/a/b deep/.git
     mv dump/helmreleases.json deep/a/b/
-    ln -s ../dump deep/linked && ln -s .. deep/a/loop
+    ln -s ../dump deep/linked
+    ln -s .. deep/a/loop
     echo '{"kind": "HelmRelease"' >deep/.git/broken.json
     # Folders that all link to one another would take for ever if each path were followed.
     local from to

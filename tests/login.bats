@@ -43,12 +43,14 @@ END
 @test "a plugin that prompts is asked once, for a check and for a whole watch" {
     use_plugin Always 'printf "Token: " >&2; read -r token'
     local command
-    for command in 'check -A' 'watch -A -- sh -c "! env | grep REMGUARD_CREDENTIAL"'; do
+    for command in 'check -A' 'watch -A -- env'; do
         rm -f runs
         run -1 on_a_terminal "kubectl-remguard --kubeconfig kubeconfig $command" <<<"$TOKEN"
         has "$output" 'torn down once'
         same "$(cat runs)" 'an argument'
     done
+    has "$output" "TMPDIR=$TMPDIR"
+    lacks "$output" REMGUARD_CREDENTIAL
     same "$(ls tmp)" ''
 }
 

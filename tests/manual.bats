@@ -47,7 +47,8 @@ END
 }
 
 @test "the docs have the program's table of rules" {
-    has "$(cat "$ROOT/docs/lint.md")" "$(kubectl-remguard lint --rules -o markdown)"
+    guard 0 lint --rules -o markdown
+    same "$(sed -n '/^| Rule |/,/^$/p' "$ROOT/docs/lint.md")" "$output"
 }
 
 @test "the docs name each blind spot" {
