@@ -1,29 +1,32 @@
 # shellcheck shell=bash
-# A real control plane on loopback for one test file.
+# A real control plane on loopback for each test file that loads this.
 
 CLUSTER_PROGRAMS=(etcd kube-apiserver kubectl flux openssl python3)
 
-# bats can't skip a whole file, so setup_file asks this, and setup calls require_cluster.
-can_start_cluster() {
+# bats can't skip a whole file, so this only stands back, and each test's setup calls require_cluster.
+setup_file() {
     local program
     for program in "${CLUSTER_PROGRAMS[@]}"; do
-        is_installed "$program" || return
+        is_installed "$program" || return 0
     done
+    export LAB=$BATS_FILE_TMPDIR/lab
+    export LAB_KUBECONFIG=$LAB/kubeconfig
+    export KUBECONFIG=$LAB_KUBECONFIG
+    lab start
+    fill_cluster
+}
+
+# A file whose tests share some objects defines its own.
+fill_cluster() {
+    :
+}
+
+teardown_file() {
+    [ -z "${LAB-}" ] || lab stop
 }
 
 require_cluster() {
     require "${CLUSTER_PROGRAMS[@]}"
-}
-
-start_cluster() {
-    export LAB=$BATS_FILE_TMPDIR/lab
-    export LAB_KUBECONFIG=$LAB/kubeconfig
-    export KUBECONFIG=$LAB_KUBECONFIG
-    lab start "$@"
-}
-
-stop_cluster() {
-    [ -z "${LAB-}" ] || lab stop
 }
 
 lab() {

@@ -4,14 +4,8 @@
 load helpers
 load cluster
 
-setup_file() {
-    can_start_cluster || return 0
-    start_cluster
+fill_cluster() {
     lab load "$RECORDINGS/v1.6.3/child-teardown"
-}
-
-teardown_file() {
-    stop_cluster
 }
 
 setup() {

@@ -4,15 +4,6 @@
 load helpers
 load cluster
 
-setup_file() {
-    can_start_cluster || return 0
-    start_cluster
-}
-
-teardown_file() {
-    stop_cluster
-}
-
 setup() {
     require_cluster
     cd "$BATS_TEST_TMPDIR" || return

@@ -4,9 +4,7 @@
 load helpers
 load cluster
 
-setup_file() {
-    can_start_cluster || return 0
-    start_cluster
+fill_cluster() {
     local name
     for name in child-teardown teardown-once--then-upgraded retry-install parent-teardown; do
         lab load "$RECORDINGS/v1.6.3/$name"
@@ -17,10 +15,6 @@ setup_file() {
         "$RECORDINGS/v1.6.3/clean-install/helmreleases.json" >"$BATS_FILE_TMPDIR/far.json"
     kubectl create -f "$BATS_FILE_TMPDIR/far.json"
     kubectl patch hr far-child -n far --subresource status --type merge -p "$(jq '{status}' "$BATS_FILE_TMPDIR/far.json")"
-}
-
-teardown_file() {
-    stop_cluster
 }
 
 setup() {

@@ -6,15 +6,6 @@ load helpers
 load cluster
 load monitor
 
-setup_file() {
-    can_start_cluster || return 0
-    start_cluster
-}
-
-teardown_file() {
-    stop_cluster
-}
-
 setup() {
     begin_monitor_test
 }

@@ -5,15 +5,6 @@ load helpers
 load cluster
 load watching
 
-setup_file() {
-    can_start_cluster || return 0
-    start_cluster
-}
-
-teardown_file() {
-    stop_cluster
-}
-
 setup() {
     begin_watch_test
     start_faulty_proxy
