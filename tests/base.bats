@@ -7,7 +7,7 @@ load repository
 setup() {
     require kubectl helm yq git
     new_repository
-    flux_kustomization apps ./apps | put clusters/prod/apps.yaml
+    one_cluster
     flux_kustomization other ./other | put clusters/prod/other.yaml
     helm_release other/web | put other/web.yaml
     helm_release db/bystander | put apps/bystander.yaml
@@ -15,10 +15,6 @@ setup() {
     claim data | chart charts/mysql
     database
     commit
-}
-
-commit() {
-    git add --all && git commit --quiet --allow-empty --message change
 }
 
 # database [SPEC [CHART]]

@@ -9,10 +9,6 @@ setup() {
     new_repository
 }
 
-commit() {
-    git add --all && git commit --quiet --message change
-}
-
 changed_files() {
     git status --porcelain | cut -c 4- | xargs
 }

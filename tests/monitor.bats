@@ -14,6 +14,11 @@ teardown() {
     end_monitor_test
 }
 
+upgraded_now() {
+    kubectl get hr "$1" -n "$NS" -o json | jq --arg now "$(date -u +%FT%TZ)" '.status.conditions[].lastTransitionTime = $now' |
+        kubectl replace --subresource status -f - >/dev/null
+}
+
 @test "a teardown that left no trace is logged once, counted, and explained after the monitor has gone" {
     start_monitor
     play teardown-once--then-upgraded
@@ -112,10 +117,6 @@ teardown() {
     sleep 3
     start_monitor
     stop_monitor
-    upgraded_now() {
-        kubectl get hr "$1" -n "$NS" -o json | jq --arg now "$(date -u +%FT%TZ)" '.status.conditions[].lastTransitionTime = $now' |
-            kubectl replace --subresource status -f - >/dev/null
-    }
     upgraded_now cluster-dns
     sleep 1
     gaps() { field '[.releases[] | select(any(.blindSpots[]; .id == "monitor-gap")).name] | join(" ")'; }
@@ -183,8 +184,7 @@ teardown() {
     kubectl annotate hr app -n "$NS" seen=late
     lab stop-apiserver
     lab start-apiserver
-    kubectl get hr app -n "$NS" -o json | jq --arg now "$(date -u +%FT%TZ)" '.status.conditions[].lastTransitionTime = $now' |
-        kubectl replace --subresource status -f - >/dev/null
+    upgraded_now app
     kubectl delete events --all -A >/dev/null
     lab stop-apiserver
     lab start-apiserver --compact

@@ -204,7 +204,7 @@ END
     [ ! -e "$BATS_TEST_TMPDIR/ran" ]
     put apps/kustomization.yaml 'resources: [db.yaml, "http://127.0.0.1:1/more.yaml"]'
     flux_kustomization again ./clusters/prod | put clusters/prod/again.yaml
-    git add . && git commit --quiet -m all
+    commit
     mkdir ../tmp
     TMPDIR=$PWD/../tmp guard 0 lint -f .
     has "$output" 'its remote base http://127.0.0.1:1/more.yaml needs --fetch'

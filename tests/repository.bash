@@ -12,6 +12,10 @@ new_repository() {
     cd "$BATS_TEST_TMPDIR/repository" || return
 }
 
+commit() {
+    git add --all && git commit --quiet --allow-empty --message change
+}
+
 # put FILE [TEXT]: the text comes on standard input if it isn't given.
 put() {
     mkdir -p "$(dirname "$1")"

@@ -39,8 +39,7 @@ teardown() {
     ./play child-teardown --from 60
     kill -INT "$WATCH"
     ends_with 1
-    same "$(verdicts)" "$(kubectl-remguard list -f "$RECORDINGS/v1.6.3/child-teardown/watch.jsonl" -o json |
-        jq -r '.releases[] | "\(.name) \(.verdict) \(.state) \(.teardowns) \(.rollbacks)"')"
+    same "$(verdicts)" "$(output=$(kubectl-remguard list -f "$RECORDINGS/v1.6.3/child-teardown/watch.jsonl" -o json) verdicts)"
     replays_the_same 1
 }
 
