@@ -28,9 +28,11 @@ await_monitor() {
 }
 
 # start_monitor [FLAG...]: sets $MONITOR. All copies add to the file "log".
+# The recordings grow older each day, and the default --retain would forget the releases that they delete.
 start_monitor() {
     ERRORS=errors-${#MONITORS[@]}
-    kubectl-remguard monitor --listen 127.0.0.1:0 --monitor-namespace "$MEMORY" "$@" >>log 2>"$ERRORS" </dev/null 3>&- &
+    kubectl-remguard monitor --listen 127.0.0.1:0 --monitor-namespace "$MEMORY" --retain 36500d "$@" \
+        >>log 2>"$ERRORS" </dev/null 3>&- &
     MONITOR=$!
     MONITORS+=("$MONITOR")
     await_monitor "$ERRORS"

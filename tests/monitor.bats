@@ -206,12 +206,12 @@ upgraded_now() {
         noticed=$(get /metrics | grep -F "last_teardown_timestamp_seconds{namespace=\"$NS\"")
         same "$(date -u -d "@${noticed##* }" +%FT%TZ)" "$(jq -r --arg namespace "$NS" 'select(.namespace == $namespace and .event == "teardown").happened' log)"
     }
-    start_monitor --retain 36500d
+    start_monitor
     is_dated_long_ago
     stop_monitor
     kubectl delete configmaps -n "$MEMORY" -l app.kubernetes.io/component --field-selector metadata.name!=remguard-memory-spans
     : >log
-    start_monitor --retain 36500d
+    start_monitor
     is_dated_long_ago
 }
 
