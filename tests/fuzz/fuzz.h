@@ -53,7 +53,8 @@ static inline void lint_and_free_set(ReleaseSet *set)
 {
     Error error;
     release_set_link(set);
-    release_set_attach_charts(set, false);
+    for (LintReleases nodes; (nodes = release_set_unattached(set, false)).count;)
+        release_set_attach_charts(set, &nodes, false);
     release_set_select(set, &(Selection){0}, NULL);
     if (release_set_sum_losses(set, &error)) {
         LintFindings found = lint_find(set, &(Words){0}, &(Selection){0});
