@@ -56,6 +56,17 @@ END
     lacks "$output" '<script' 'src=' '<link' 'url('
 }
 
+@test "html tells of an uninstall before a harmless retry" {
+    guard 0 list -f "$RECORDINGS/v1.6.3/retry-install" -f "$RECORDINGS/v1.6.3/renamed" -o html
+    same "$(xpath '//h3/@class' --html | xargs)" 'class=uninstall class=retry'
+}
+
+@test "the html of explain says what the uninstall deleted" {
+    guard 0 explain metrics-agent -f . -o html
+    same "$(xpath 'string(//li)' --html)" 'post-delete hook Job/metrics-agent-post-delete deletes volumes (by the command it runs)'
+    has "$(xpath 'string(//details)' --html)" 'Helm uninstall remediation'
+}
+
 @test "--report writes more formats beside the normal output" {
     guard 1 check -f helmreleases.json --report junit=a.xml --report=json=b.out --report html=c.html
     has "$output" '3 of 7 releases'
@@ -115,7 +126,7 @@ make_hostile() {
     edit helmreleases.json '.items[].spec.values.password = "hunter2"'
     local command data
     data=$(jq -r '.items[0].data.release[:40]' storage.json)
-    for command in 'check -o json' 'check -o html' 'explain cluster-cni' lint 'lint -o sarif'; do
+    for command in 'check -o json' 'check -o html' 'explain cluster-cni' 'explain cluster-cni -o html' lint 'lint -o sarif'; do
         # shellcheck disable=SC2086
         run kubectl-remguard $command -f helmreleases.json -f storage.json
         has "$output" cluster-cni

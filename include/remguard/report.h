@@ -6,6 +6,13 @@
 #include "remguard/judge.h"
 #include "remguard/terminal.h"
 
+/* What the release's chart loses, a line each. A list is empty where it doesn't apply. */
+typedef struct {
+    Words in_uninstall, in_rollback, in_retry;
+    const char *cleanup; /* what cleanupOnFail may have taken, or NULL */
+    Advice advice;       /* with the chart in mind, if that was read */
+} ProbableLosses;
+
 typedef struct {
     const Assessment *assessment;
     Arena *memory;
@@ -14,6 +21,8 @@ typedef struct {
     const char *problem;     /* why the report is incomplete, or NULL */
     Time now;
     bool tree, wide, no_headers;
+    const ReleaseResult *explained; /* NULL but for `explain`, which alone reads charts */
+    ProbableLosses losses;          /* of that release */
 } Report;
 
 void report_findings(const Screen *screen, const Report *report);
@@ -24,14 +33,7 @@ void report_json(const Screen *screen, const Report *report);
 void json_report_begin(FILE *out, const char *problem);
 void problem_json(const Screen *screen, const char *problem);
 void report_html(const Screen *screen, const Report *report);
-/* What the release's chart loses, a line each. A list is empty where it doesn't apply. */
-typedef struct {
-    Words in_uninstall, in_rollback, in_retry;
-    const char *cleanup; /* what cleanupOnFail may have taken, or NULL */
-    Advice advice;       /* with the chart in mind, if that was read */
-} ProbableLosses;
-void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
-                        const ProbableLosses *losses);
+void report_explanation(const Screen *screen, const Report *report);
 
 /* `key` without its namespace, if that is the release's own. */
 const char *phrase_relative(const ReleaseResult *result, const char *key);

@@ -65,16 +65,16 @@ static bool explain(Run *run, ReleaseSet *set)
 {
     Report report = run_report(run);
     const Assessment *assessment = report.assessment;
-    const ReleaseResult *subject = NULL;
     if (report.problem)
         return FAIL(&run->error, "%s", report.problem);
-    if (!find_subject(run, assessment, &subject))
+    if (!find_subject(run, assessment, &report.explained))
         return false;
     const Output *output = &run->outputs.items[0];
+    if (!equal(output->format->name, "json"))
+        report.losses = probable_losses(run, set, assessment, report.explained);
     if (!equal(output->format->name, "text"))
         return outputs_write(run, &report, NULL);
-    ProbableLosses losses = probable_losses(run, set, assessment, subject);
-    report_explanation(&output->screen, &report, subject, &losses);
+    report_explanation(&output->screen, &report);
     return true;
 }
 

@@ -149,7 +149,7 @@ static const Format format_rows[] = {
     {"junit", REPORTING | LINT, .of_rows = rows_junit},
     {"github", REPORTING | LINT, .of_rows = rows_github},
     {"markdown", REPORTING | LINT, .of_rows = rows_markdown},
-    {"html", REPORTING, .of_report = report_html},
+    {"html", JUDGING, .of_report = report_html},
     {"sarif", LINT, .of_lint = lint_report_sarif, .of_problem = problem_sarif},
 };
 const Formats formats = {format_rows, COUNT_OF(format_rows)};

@@ -180,14 +180,15 @@ static void print_losses(const Screen *screen, const char *cause, const Words *l
     if (!lines->count)
         return;
     end_line(screen);
-    say_line(screen, BOLD, "What each %s probably deleted, going by its present chart", cause);
+    say_line(screen, BOLD, LOSSES_HEADING, cause);
     EACH (line, *lines)
         say_line(screen, PLAIN, "  %s", *line);
 }
 
-void report_explanation(const Screen *screen, const Report *report, const ReleaseResult *result,
-                        const ProbableLosses *losses)
+void report_explanation(const Screen *screen, const Report *report)
 {
+    const ReleaseResult *result = report->explained;
+    const ProbableLosses *losses = &report->losses;
     print_conclusion(screen, report, result);
     print_story(screen, report, result);
     print_losses(screen, "uninstall", &losses->in_uninstall);

@@ -6,6 +6,8 @@
 
 enum { LINES_AT_EACH_END = 15 };
 
+#define LOSSES_HEADING "What each %s probably deleted, going by its present chart"
+
 void heading(const Screen *screen, const char *text);
 /* Keeps both ends of a long list, and says how much lies between. */
 bool is_elided(const Screen *screen, size_t index, size_t count);

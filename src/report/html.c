@@ -1,7 +1,7 @@
 /* One page with no script: a lane for each release on a shared time axis, and the evidence below. */
+#include "explanation.h"
 #include "remguard/embedded.h"
 #include "remguard/escape.h"
-#include "remguard/report.h"
 #include "remguard/text.h"
 
 enum { AXIS_STEPS = 4, DEEPEST_INDENT = 10, INDENT_PIXELS = 16 };
@@ -154,6 +154,33 @@ static void print_lane(const Page *page, size_t index)
     fputs("</div></div>\n", out);
 }
 
+static void print_losses(FILE *out, const char *cause, const Words *lines)
+{
+    if (!lines->count)
+        return;
+    fprintf(out, "<p>" LOSSES_HEADING ":</p>\n<ul>\n", cause);
+    EACH (line, *lines)
+        element(out, "<li>", *line, "</li>\n");
+    fputs("</ul>\n", out);
+}
+
+/* Folded, so that one release's many messages don't push the next finding out of sight. */
+static void print_evidence(FILE *out, Arena *arena, const ReleaseResult *result)
+{
+    bool has_any = false;
+    EACH (observation, result->observations) {
+        if (!is_evidence(observation))
+            continue;
+        fputs(has_any ? "" : "<details>\n<summary class=\"soft\">Evidence</summary>\n<table>\n", out);
+        has_any = true;
+        fprintf(out, "<tr><td class=\"soft\">%s</td><td class=\"soft\">%s</td>",
+                observation_is_dated(observation) ? time_of_day(observation->last).text : "",
+                phrase_source(observation));
+        element(out, "<td>", phrase_evidence(arena, observation), "</td></tr>\n");
+    }
+    fputs(has_any ? "</table>\n</details>\n" : "", out);
+}
+
 static void print_details(const Page *page, size_t index)
 {
     FILE *out = page->out;
@@ -173,18 +200,20 @@ static void print_details(const Page *page, size_t index)
         element(out, "<p>Cause: ", phrase_cause(result), "</p>\n");
     if (phrase_remediation_error(result))
         element(out, "<p>Error: ", phrase_remediation_error(result), "</p>\n");
+    if (result == page->report->explained) {
+        print_losses(out, "uninstall", &page->report->losses.in_uninstall);
+        print_losses(out, "rollback", &page->report->losses.in_rollback);
+        print_losses(out, "retry", &page->report->losses.in_retry);
+    }
     EACH (spot, result->blind_spots)
         element(out, "<p class=\"soft\">Blind spot: ", spot->text, "</p>\n");
-    fputs("<table>\n", out);
-    EACH (observation, result->observations) {
-        if (!is_evidence(observation))
-            continue;
-        fprintf(out, "<tr><td class=\"soft\">%s</td><td class=\"soft\">%s</td>",
-                observation_is_dated(observation) ? time_of_day(observation->last).text : "",
-                phrase_source(observation));
-        element(out, "<td>", phrase_evidence(arena, observation), "</td></tr>\n");
-    }
-    fputs("</table>\n", out);
+    print_evidence(out, arena, result);
+}
+
+/* The worst come first, and other uninstalls straight after the teardowns. */
+static int rank_of(const Page *page, const ReleaseResult *result)
+{
+    return phrase_headline(page->report, result) ? 2 * VERDICT_TEARDOWN - 1 : 2 * (int)result->verdict;
 }
 
 void report_html(const Screen *screen, const Report *report)
@@ -216,12 +245,12 @@ void report_html(const Screen *screen, const Report *report)
         print_lane(&page, i);
     fputs("</div>\n", out);
     bool headed = false;
-    for (Verdict verdict = VERDICT_COUNT; verdict-- > 0;) {
+    for (int rank = 2 * VERDICT_COUNT; rank-- > 0;) {
         for (size_t i = 0; i < page.tree.count; i++) {
-            if (page.tree.items[i].result->verdict != verdict ||
+            if (rank_of(&page, page.tree.items[i].result) != rank ||
                 !has_details(&page, page.tree.items[i].result))
                 continue;
-            fputs(headed ? "" : "<h2>Evidence</h2>\n", out);
+            fputs(headed ? "" : "<h2>What happened</h2>\n", out);
             headed = true;
             print_details(&page, i);
         }

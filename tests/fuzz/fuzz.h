@@ -43,8 +43,10 @@ static inline void report_and_free_store(EvidenceStore *store)
     report_json(nowhere(), &report);
     report_html(nowhere(), &report);
     write_rows(rows_of_report(&report));
-    EACH (result, assessment.selected)
-        report_explanation(nowhere(), &report, *result, &(ProbableLosses){0});
+    EACH (result, assessment.selected) {
+        report.explained = *result;
+        report_explanation(nowhere(), &report);
+    }
     assessment_free(&assessment);
     store_free(store);
 }
