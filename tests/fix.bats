@@ -69,7 +69,7 @@ END
     require flux
     root_patch
     guard 1 lint -f .
-    has "$output" 'One change mends all 2: see it with --diff, make it with --fix.'
+    has "$output" 'One change mends 2 releases: see it with --diff, make it with --fix.'
     fixes 0
     has "$output" 'Mended 2 releases by changing clusters/prod/root.yaml.' 'cost: a failed upgrade is then no longer rolled back'
     same "$(changed_lines)" <<'END'

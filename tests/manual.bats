@@ -58,25 +58,25 @@ END
     has "$(cat "$ROOT/docs/evidence.md")" "${ids[@]}"
 }
 
-# readme_shows COMMAND OUTPUT: each line of its example is in the output, but for the one that names the cluster.
-readme_shows() {
+# page_shows PAGE COMMAND OUTPUT: each line of its example is in the output, but for the one that names the cluster.
+page_shows() {
     local lines
-    mapfile -t lines < <(sed -n "/^\\$ kubectl remguard $1 /,/^\`\`\`/p" "$ROOT/README.md" | sed '1d; $d; /^\.\.\.$/d; /context lab/d')
+    mapfile -t lines < <(sed -n "/^\\$ kubectl remguard $2 /,/^\`\`\`/p" "$ROOT/$1" | sed '1d; $d; /^\.\.\.$/d; /context lab/d')
     [ ${#lines[@]} -ge 3 ]
-    has "$2" "${lines[@]}"
+    has "$3" "${lines[@]}"
 }
 
-@test "the README's examples are what the program prints" {
+@test "the manual's examples are what the program prints" {
     require kubectl helm
     use_recording child-teardown
     guard 1 check cluster -f .
-    readme_shows check "$output"
+    page_shows README.md check "$output"
     use_recording teardown-once
     guard 0 explain app -f helmreleases.json -f events.json -f storage.json
-    readme_shows explain "$output"
+    page_shows README.md explain "$output"
     cd "$ROOT/tests/example"
     guard 1 lint -f .
-    readme_shows lint "$output"
+    page_shows docs/repositories.md lint "$output"
 }
 
 @test "each link between the docs leads to a file and a heading, and each version in them is the present one" {

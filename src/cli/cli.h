@@ -155,7 +155,7 @@ Words format_names(Arena *arena, const Command *command);
 /* "-n, --namespace NAME" */
 const char *option_usage(Arena *arena, const Option *option, const Command *command);
 void print_help(const Screen *screen, const Command *command);
-extern const char overview[], selection_help[];
+extern const char overview[], selection_help[], piping_help[];
 
 /* Prints the error and gives the status for it. */
 ExitStatus refuse(const Error *error);

@@ -1,39 +1,46 @@
 #include "cli.h"
 
 const char overview[] =
-    "When a Flux HelmRelease fails or is too slow, helm-controller may remediate: it rolls the release back, "
-    "or uninstalls it, which runs its delete hooks, and installs it again. Afterwards it is Ready as if "
-    "nothing had happened. kubectl remguard tells a teardown from a rollback from a harmless retry, for a "
-    "release and all that it installs.";
+    "When a Flux HelmRelease fails or is too slow, helm-controller may remediate. It rolls the release back, "
+    "or tears it down: it uninstalls it, which runs its delete hooks, and installs it again. Afterwards it "
+    "is Ready as if nothing had happened. kubectl remguard tells a teardown from a rollback from a harmless "
+    "retry, for a release and all that it installs. What its evidence can't show, it states as a blind spot.";
 
-const char selection_help[] = "A release is NAME, NAMESPACE/NAME or hr/NAME, and brings its children, at any "
-                              "depth and across namespaces. With no name, -n, -A, -l or connection flag, a "
-                              "pipe or a file on standard input is read as -f -.";
+const char selection_help[] =
+    "A release is NAME, NAMESPACE/NAME or hr/NAME. It brings its children, which are the HelmReleases that "
+    "its chart installed, at any depth and across namespaces.";
+
+const char piping_help[] =
+    "With no name, -n, -A, -l or connection flag, a pipe or a file on standard input is read as -f -.";
 
 #define NO_FINDING "It looked, and found nothing at or above --fail-on."
 #define NO_ANSWER "It could not judge: misuse, bad input, a cluster error or no such release."
-#define GUARD_STATUSES                                                                                       \
-    {                                                                                                        \
-        NO_FINDING, "It found a remediation, or another uninstall that --fail-on includes.",                 \
-            NO_ANSWER " Also the verdict unknown, and a blind spot under --strict."                          \
-    }
+#define FINDING "It found a remediation, or another uninstall that --fail-on includes."
+#define NO_VERDICT NO_ANSWER " Also the verdict unknown, and a blind spot under --strict."
 #define REPORT_STATUSES                                                                                      \
     {                                                                                                        \
         "It printed the report, whatever that shows.", NULL, NO_ANSWER                                       \
     }
 
 static const Command command_rows[] = {
-    {"check", CHECK, check_main, "[NAME...]", "Fail if a release or a child was torn down or rolled back",
-     "Prints each finding with the failure that set it off, then what the evidence could not have shown.",
+    {"check",
+     CHECK,
+     check_main,
+     "[NAME...]",
+     "Fail if a release or a child was torn down or rolled back",
+     "Prints each finding with the failure that set it off, and then the blind spots: what the evidence "
+     "could not have shown.",
      "# A release and all that it installed, once it is Ready\n"
      "kubectl remguard check -n tenant-test kubernetes-test\n"
      "# The whole cluster, with the controller's log, which outlives Events\n"
      "kubectl remguard check -A --controller-logs\n"
      "# What someone saved\n"
      "kubectl get helmreleases,events -A -o yaml | kubectl remguard check",
-     "namespace all-namespaces filename since strict output", GUARD_STATUSES},
+     "namespace all-namespaces filename since strict output",
+     {NO_FINDING, FINDING, NO_VERDICT}},
     {"list", LIST, check_main, "[NAME...]", "Show each release's verdict in a table",
-     "The verdicts are teardown, rollback, retry, clean and unknown. Counts are lower bounds.",
+     "A verdict is the worst that happened to a release: teardown, rollback, retry, clean or unknown. Counts "
+     "are lower bounds.",
      "# Children under their parents\n"
      "kubectl remguard list -A --tree\n"
      "# With certainty, parent and cause\n"
@@ -46,16 +53,22 @@ static const Command command_rows[] = {
      "# From a record of a CI run\n"
      "kubectl remguard explain cluster-cni -f evidence.jsonl",
      "namespace filename controller-logs output", REPORT_STATUSES},
-    {"watch", WATCH, watch_main, "[NAME...] [-- COMMAND...]",
+    {"watch",
+     WATCH,
+     watch_main,
+     "[NAME...] [-- COMMAND...]",
      "Follow releases while a command runs, and then check",
-     "Starts the command once its watches stand, announces each remediation on standard error, and reports "
+     "Starts the command once it is watching, announces each remediation on standard error, and reports "
      "as check does when the command ends. The exit status is the command's if that is not 0. With no "
      "command it runs until it is interrupted.",
      "# Guard a whole suite, and leave evidence and a report for CI\n"
      "kubectl remguard watch -A --record evidence.jsonl --report junit=remguard.xml -- ./e2e.sh\n"
      "# In place of kubectl wait\n"
      "kubectl remguard watch -n tenant-test kubernetes-test --until-ready --timeout 20m",
-     "namespace all-namespaces until-ready timeout record report", GUARD_STATUSES},
+     "namespace all-namespaces until-ready timeout record report",
+     {"The command succeeded, and nothing was found at or above --fail-on.", FINDING,
+      NO_VERDICT
+      " The same goes for a command that --timeout ended, and a wait of --until-ready that failed."}},
     {"lint",
      LINT,
      lint_main,
@@ -66,7 +79,7 @@ static const Command command_rows[] = {
      "long names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"
-     "# Mend it, and then check only what a branch adds\n"
+     "# Fix it, and then check only what a branch adds\n"
      "kubectl remguard lint -f . --fix\n"
      "kubectl remguard lint -f . --base origin/main\n"
      "# In a chart's CI\n"
@@ -80,7 +93,7 @@ static const Command command_rows[] = {
      MONITOR,
      monitor_main,
      "",
-     "Watch all releases for good, alert, and remember what happened",
+     "Keep watching all releases, raise alerts, and remember what happened",
      "Logs a line of JSON for each teardown, rollback and uninstall, and serves /metrics, /healthz and "
      "/readyz. It keeps what it learns in ConfigMaps of one namespace, where check, list and explain read "
      "it.",

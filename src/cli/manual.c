@@ -47,6 +47,7 @@ ExitStatus manual_main(const Arguments *arguments)
          ".SH SYNOPSIS\n.B kubectl remguard\nCOMMAND [FLAGS]");
     print_text(".SH DESCRIPTION\n", overview);
     print_text(".PP\n", selection_help);
+    print_text(".PP\n", piping_help);
     puts(".SH COMMANDS");
     EACH (command, commands)
         if (command->summary)

@@ -15,7 +15,7 @@ enum {
 
 static const Option option_rows[] = {
     {OPTION_NAMESPACE, READING, 'n', "namespace", "NAME", VALUE_NAMESPACE,
-     "Select in this namespace. The default is kubectl's, and with -f all."},
+     "Select in this namespace. The default is kubectl's for a cluster, and all for files."},
     {OPTION_ALL_NAMESPACES, READING, 'A', "all-namespaces", NULL, VALUE_FREE, "Select in all namespaces."},
     {OPTION_SELECTOR, READING, 'l', "selector", "LABELS", VALUE_FREE, "Select by labels, as kubectl does."},
     {OPTION_NO_CHILDREN, READING, 0, "no-children", NULL, VALUE_FREE,
@@ -54,7 +54,7 @@ static const Option option_rows[] = {
     {OPTION_BASE, LINT, 0, "base", "REVISION", VALUE_FREE,
      "Report only what is new or worse since this git revision, and what merging would uninstall."},
     {OPTION_FIX, LINT, 0, "fix", "retry|keep-rollback", VALUE_OPTIONAL_CHOICE,
-     "Mend the files: by retrying in place (the default), or by keeping rollbacks. Then report what is "
+     "Fix the files, by retrying in place (the default) or by keeping rollbacks. Then report what is "
      "left."},
     {OPTION_DIFF, LINT, 0, "diff", NULL, VALUE_FREE,
      "Print what --fix would change as a patch, and change nothing."},
@@ -70,7 +70,7 @@ static const Option option_rows[] = {
     {OPTION_EVENT_TTL, JUDGING | MONITOR, 0, "event-ttl", "DURATION", VALUE_FREE,
      "How long the cluster keeps Events (default 1h)."},
     {OPTION_IGNORE, REPORTING | LINT, 0, "ignore", "NAMESPACE/NAME", VALUE_RELEASE,
-     "Accept this release, which is still shown as ignored. Takes globs. Repeatable."},
+     "Keep this release out of the exit status. Takes globs. Repeatable."},
     {OPTION_FAIL_ON, GUARDING, 0, "fail-on", "teardown|rollback|retry|reinstall", VALUE_CHOICES,
      "The mildest verdict that gives exit status 1 (default rollback: any remediation). With reinstall, "
      "alone or after a comma, so does any uninstall after which the release was installed again."},
@@ -81,7 +81,7 @@ static const Option option_rows[] = {
      "Give exit status 2 for a chart, or anything else, that was not checked."},
     {OPTION_DISABLE, LINT, 0, "disable", "RULE", VALUE_RULE, "Silence this rule. Repeatable."},
     {OPTION_DEFAULT_RETRY, LINT, 0, "default-retry-on-failure", NULL, VALUE_FREE,
-     "The controller runs with the feature gate DefaultToRetryOnFailure."},
+     "Assume that the controller has the feature gate DefaultToRetryOnFailure, whatever lint detects."},
     {OPTION_ALLOW_EMPTY, LINT, 0, "allow-empty", NULL, VALUE_FREE, "Pass an input that has no HelmRelease."},
     {OPTION_RULES, LINT, 0, "rules", NULL, VALUE_FREE, "Print the rules and exit."},
     {OPTION_TIMEOUT, WATCH, 0, "timeout", "DURATION", VALUE_FREE,

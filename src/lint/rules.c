@@ -6,55 +6,56 @@
 
 static const Rule rules[] = {
     {"install-uninstalls", SEVERITY_WARNING, "A failed install would be uninstalled",
-     "Install remediation uninstalls the release, which runs its delete hooks. A note where the chart and "
-     "its children's were seen and nothing would be lost.",
+     "Install remediation uninstalls the release, which runs its delete hooks. It is only a note if the "
+     "charts of the release and its children were read, and nothing would be lost.",
      RETRY_HELP, "are uninstalled if an install fails or is too slow", check_install_uninstalls},
     {"upgrade-uninstalls", SEVERITY_WARNING, "A failed upgrade would be uninstalled",
-     "The upgrade's remediation strategy is uninstall, which removes a release that worked. A note where the "
-     "chart and its children's were seen and nothing would be lost.",
+     "The upgrade's remediation strategy is uninstall, which removes a release that worked. It is only a "
+     "note if the charts of the release and its children were read, and nothing would be lost.",
      RETRY_HELP, "are uninstalled if an upgrade fails or is too slow", check_upgrade_uninstalls},
     {"retry-install-only", SEVERITY_WARNING, "RetryOnFailure is on install but not on upgrade",
      "A failed install is retried as an upgrade, under the upgrade's policy.", RETRY_HELP,
      "retry a failed install as an upgrade, which is not retried", check_retry_install_only},
     {"endless-remediation", SEVERITY_WARNING, "Unlimited retries each uninstall or roll back",
-     "Negative retries never run out. A note where nothing would be lost. Where a rule above has the same "
-     "fix, that one is reported and says \"without end\".",
+     "A negative number of retries never runs out. It is only a note if nothing would be lost. If a rule "
+     "above has the same fix, that one is reported instead, and says \"without end\".",
      RETRY_HELP, "roll back and try again without end", check_endless_remediation},
     {"child-outlasts-parent", SEVERITY_WARNING, "A parent allows less time than its children may take",
-     "From helm-controller 1.5 a parent waits for its child releases, with their tests and finite retries, "
-     "and "
-     "those chained by dependsOn add up. "
-     "A note where the parent doesn't remediate.",
+     "From helm-controller 1.5, a parent waits for its children, including their tests and a limited number "
+     "of retries. The times of children that are chained by dependsOn add up. It is only a note if the "
+     "parent doesn't remediate.",
      "Raise the parent's timeout above its children's.", "allow less time than their children may take",
      check_child_outlasts_parent},
     {"never-reinstalled", SEVERITY_ERROR, "After a teardown the release can't come back",
-     "It has keepHistory without install.replace, or finite install retries with remediateLastFailure, or a "
-     "retried install whose upgrade uninstalls with no install retries, or before helm-controller 1.5 an "
-     "upgrade "
-     "that uninstalls with no retries.",
+     "Four settings lead to this. The release has keepHistory without install.replace. Or it has a limited "
+     "number of install retries with remediateLastFailure. Or a failed install is retried as an upgrade that "
+     "uninstalls, and install has no retries. Or, before helm-controller 1.5, an upgrade uninstalls and has "
+     "no retries.",
      "Set install.replace, drop remediateLastFailure, or retry both actions in place.",
      "stay away after a teardown", check_never_reinstalled},
     {"teardown-removes-cni", SEVERITY_ERROR, "A teardown would remove a CNI",
-     "The release can be torn down, and it or a child is a CNI, by its chart or release name or by a "
-     "DaemonSet that mounts the CNI folders.",
+     "The release can be torn down, and it or a child is a network plugin (CNI). That shows in the name of "
+     "its chart or release, or in a DaemonSet that mounts the CNI folders.",
      RETRY_HELP, "remove a CNI in a teardown", check_removes_cni},
     {"teardown-destroys-data", SEVERITY_ERROR, "A teardown would delete something that doesn't come back",
-     "The release can be torn down, and its hooks, its own objects or its children's lose volumes, CRDs, "
-     "namespaces, other HelmReleases or custom resources. A warning where only Secrets are lost.",
+     "The release can be torn down, and that would delete volumes, CRDs, namespaces, other HelmReleases or "
+     "custom resources, through its hooks, its own objects or its children. It is only a warning if nothing "
+     "but Secrets would be lost.",
      RETRY_HELP, "lose data in a teardown", check_teardown_destroys_data},
     {"retry-destroys-data", SEVERITY_ERROR, "Each retry would delete something that doesn't come back",
-     "A retry runs the upgrade hooks again, and one of them holds data or deletes some. A note where only "
-     "cleanupOnFail deletes what a failed upgrade had added.",
+     "A retry runs the upgrade hooks again, and one of them holds data or deletes some. It is only a note if "
+     "cleanupOnFail deletes no more than a failed upgrade had added.",
      "Make the object an ordinary part of the chart, or attempt each action once.", "lose data at each retry",
      check_retry_destroys_data},
     {"rollback-destroys-data", SEVERITY_ERROR, "A rollback would delete something that doesn't come back",
-     "A failed upgrade is rolled back, and a rollback hook holds data or deletes some. A note where only "
-     "what the failed upgrade had added is deleted.",
+     "A failed upgrade is rolled back, and a rollback hook holds data or deletes some. It is only a note if "
+     "no more is deleted than the failed upgrade had added.",
      RETRY_HELP, "lose data in a rollback", check_rollback_destroys_data},
     {"change-uninstalls", SEVERITY_ERROR, "A change makes Flux uninstall the release",
      "Its chart's name, releaseName, targetNamespace or storageNamespace differs from what is installed, or "
-     "from --base. Under --base also a release that is pruned or that its parent drops, and data that an "
-     "upgrade drops. A warning where the chart is not known, and a note where nothing is lost.",
+     "from --base. With --base, the rule also finds a release that is pruned or that its parent drops, and "
+     "data that an upgrade drops. It is only a warning if the chart is not known, and only a note if nothing "
+     "is lost.",
      "Undo the change, or accept it with --ignore.", "are uninstalled by a change", check_change_uninstalls},
 };
 

@@ -209,8 +209,8 @@ static void print_fixes(Page *page)
     const Group *only = page->fixes.all.count == 1 ? page->fixes.all.items[0] : NULL;
     if (page->report->can_fix && page->any_is_editable && only && !only->is_scattered &&
         only->names.count > 1)
-        say_line(page->screen, PLAIN, "One change mends all %zu: see it with --diff, make it with --fix.",
-                 only->names.count);
+        say_line(page->screen, PLAIN,
+                 "One change mends %zu releases: see it with --diff, make it with --fix.", only->names.count);
     else if (page->report->can_fix && page->any_is_editable)
         say_line(page->screen, PLAIN, "See the change with --diff, and make it with --fix.");
     if (page->fixes.all.count)
