@@ -37,7 +37,13 @@ static inline void report_and_free_store(EvidenceStore *store)
     assessment_compact(&assessment, store, 0);
     assessment_complete(&assessment, store);
     assessment_wait(&assessment, "");
-    Report report = {&assessment, &assessment.memory, "", "", NULL, SOME_DAY, true, true, false};
+    Report report = {.assessment = &assessment,
+                     .memory = &assessment.memory,
+                     .origin = "",
+                     .input_flags = "",
+                     .now = SOME_DAY,
+                     .tree = true,
+                     .wide = true};
     report_findings(nowhere(), &report);
     report_table(nowhere(), &report);
     report_json(nowhere(), &report);
