@@ -62,7 +62,7 @@ END
 END
     done
     guard 0 check -f helmreleases.json -f events.json
-    has "$output" 'uninstalled twice, last at 11:28:50 UTC because its HelmRelease was deleted, and installed again'
+    has "$output" 'uninstalled twice, last at 11:28:50 UTC because its HelmRelease was deleted, and installed again; earlier because its own action failed'
 }
 
 @test "a deletion whose Event is lost still shows in the install that follows" {
@@ -270,6 +270,7 @@ END
         msg: ["running \u0027install\u0027 action", "uninstalled Helm release for deleted resource"][$n % 2]}' >controller.log
     guard 0 check -f helmreleases.json -f controller.log
     has "$output" 'uninstalled at least 200 times'
+    lacks "$output" earlier
 }
 
 @test "--since keeps the cause of a teardown whose Event began to repeat before it" {

@@ -71,6 +71,26 @@ bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria)
     return true;
 }
 
+/* Without this, the reason of the last would pass for that of all. */
+static const char *earlier_reasons(const Report *report, const ReleaseResult *result, const Uninstall *last)
+{
+    Arena *arena = report->memory;
+    Words reasons = {0};
+    bool is_told[UNINSTALL_REASON_COUNT] = {false};
+    is_told[last->reason] = true;
+    EACH (uninstall, result->uninstalls) {
+        if (is_told[uninstall->reason] || !uninstall_is_news(uninstall, report->assessment->criteria))
+            continue;
+        is_told[uninstall->reason] = true;
+        PUSH_IN(arena, reasons,
+                uninstall->reason == UNINSTALL_UNKNOWN
+                    ? "for no known reason"
+                    : arena_format(arena, "because %s", phrase_uninstall_reason(arena, uninstall)));
+    }
+    return reasons.count ? arena_format(arena, "; earlier %s", words_prose(arena, &reasons, reasons.count))
+                         : "";
+}
+
 const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
 {
     Arena *arena = report->memory;
@@ -92,7 +112,8 @@ const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
     const char *text = describe(arena, last, which, report->now);
     if (by_ancestor)
         return arena_format(arena, "%s, %s now", text, state_name(result->state));
-    return arena_format(arena, "%s%s", text, phrase_reinstall(result, last));
+    return arena_format(arena, "%s%s%s", text, phrase_reinstall(result, last),
+                        earlier_reasons(report, result, last));
 }
 
 const char *phrase_headline(const Report *report, const ReleaseResult *result)
