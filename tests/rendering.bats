@@ -52,6 +52,56 @@ store() {
     INPUT=apps/db.yaml guard 1 lint --rendered db=../rendered.yaml
 }
 
+# post_rendered CONTROLLER API SPEC: the worst finding on a kept claim, and on a hook that deletes it.
+post_rendered() {
+    store "$3"
+    sed -i "s|fluxcd.io/v2\$|fluxcd.io/$2|" apps/db.yaml
+    put ../controller.yaml "{apiVersion: apps/v1, kind: Deployment, metadata: {name: helm-controller},
+        spec: {template: {spec: {containers: [{name: manager, image: 'helm-controller:$1'}]}}}}"
+    kubectl-remguard lint -f apps/db.yaml -f ../controller.yaml --rendered db=../rendered.yaml -o json "${@:4}" |
+        jq -r '.findings[0].severity'
+}
+
+@test "post-renderers reach a hook only where that controller sends them hooks" {
+    put ../rendered.yaml '{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}},
+        spec: {template: {spec: {containers: [{name: a, command: [kubectl, delete, pvc, --all]}]}}}}'
+    local drop="postRenderers: [{kustomize: {patches: [{target: {kind: Job}, patch: '{\$patch: delete, kind: Job, metadata: {name: wipe}}'}]}}]"
+    local expected controller api more
+    while read -r expected controller api more; do
+        same "$controller $api $more: $(post_rendered "$controller" "$api" "$drop$more")" "$controller $api $more: $expected"
+    done <<'END'
+error v1.4.5 v2
+error v1.4.5 v2 , postRenderStrategy: combined
+note v1.5.3 v2
+error v1.5.4 v2
+note v1.6.0 v2
+error v1.6.0 v2 , postRenderStrategy: nohooks
+warning unknown v2
+note unknown v2 , postRenderStrategy: separate
+error unknown v2beta2
+END
+    same "$(post_rendered v1.6.0 v2 "$drop" --feature-gate UseHelm3Defaults)" error
+}
+
+@test "a field that the API version or the controller doesn't have keeps nothing" {
+    local keep='annotations: {helm.sh/resource-policy: keep}' claim='apiVersion: v1, kind: PersistentVolumeClaim'
+    put ../rendered.yaml "{$claim, metadata: {name: data}}"
+    same "$(post_rendered v1.4.0 v2 "commonMetadata: {$keep}")" note
+    same "$(post_rendered v1.3.0 v2 "commonMetadata: {$keep}")" error
+    same "$(post_rendered v1.4.0 v2beta2 "commonMetadata: {$keep}")" error
+    local merge="postRenderers: [{kustomize: {patchesStrategicMerge: [{$claim, metadata: {name: data, $keep}}]}}]"
+    same "$(post_rendered v0.37.4 v2beta2 "$merge")" note
+    same "$(post_rendered v1.3.0 v2beta2 "$merge")" error
+    same "$(post_rendered unknown v2 "$merge")" error
+}
+
+@test "post-renderers that were not run, and only those, keep a finding from being a note" {
+    put ../rendered.yaml '{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {helm.sh/hook: pre-install}}}'
+    local images='postRenderers: [{kustomize: {images: [{name: a, newTag: b}]}}]'
+    same "$(post_rendered unknown v2 "$images")" note
+    same "$(post_rendered unknown v2 "$images" --no-build)" warning
+}
+
 @test "children are rendered in turn, and their findings point into the parent's template" {
     helm_release db "$(chart_at ./charts/store), $RETRIES, values: {persist: true}" | chart charts/tenant
     helm_release apps/tenant "$(chart_at ./charts/tenant), timeout: 10m, $RETRIES" | put apps/tenant.yaml

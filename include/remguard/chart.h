@@ -60,6 +60,8 @@ typedef struct {
 } RenderedObject;
 typedef LIST_OF(RenderedObject) RenderedObjects;
 
+bool is_hook(const cJSON *object);
+bool is_list(const cJSON *object);
 /* What helm template prints, less the files of crds/, which Helm never deletes. */
 bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedObjects *objects, Error *error);
 /* The caller owns the chart, which is NULL on failure. The names of files must outlive it. */

@@ -48,6 +48,7 @@ struct LintRelease {
     const char *why_unchecked; /* if there is no chart */
     Words unknown_sources;     /* of values, which the chart was rendered without */
     Words unknown_values;
+    const char *unknown_post_rendering; /* what its post-renderers may change unseen, or NULL */
     LintReleases children;
     LintRelease *last_parent;
     bool selected, reached, deleted;

@@ -38,6 +38,7 @@ typedef struct {
     bool delete_hooks_disabled, rollback_hooks_disabled, orphans, cleans_up_on_failure;
     bool chart_is_named;         /* `chart` is the chart's name, and neither a path nor a chartRef */
     bool chart_changes_in_place; /* a chart of another name is an upgrade */
+    bool is_beta;                /* its API version is v2beta1 or v2beta2 */
     bool can_retry;              /* its API version, and for lint its controller, has RetryOnFailure */
 } Spec;
 

@@ -77,6 +77,7 @@ void decode_spec(Release *release, const Field *root)
         .orphans = equal(field_text(&uninstall, "deletionPropagation"), "orphan"),
         .cleans_up_on_failure = field_flag(&upgrade, "cleanupOnFail", false),
         .chart_changes_in_place = equal(field_text(&upgrade, "chartNameChangeStrategy"), "InPlaceUpdate"),
+        .is_beta = !has_strategies,
         .can_retry = has_strategies,
         .test_timeout = test_timeout(&spec),
         .wait_strategy_given = is_given(&spec, "waitStrategy"),

@@ -65,13 +65,19 @@ static const char *hook_loss_text(HookEvents events)
         is_of_both ? "an" : "a", is_of_both ? "install and upgrade" : events.event);
 }
 
-static void note_object(Chart *chart, const cJSON *object, const char *label, HookEvents events, bool kept)
+static bool has_resource_policy(const cJSON *object)
+{
+    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/resource-policy") != NULL;
+}
+
+static void note_object(Chart *chart, const cJSON *object, const cJSON *document, const char *label,
+                        HookEvents events)
 {
     Arena *arena = &chart->memory;
     const char *kind = tree_text(object, "kind");
     Loss loss = loss_of_object(object, kind);
-    loss.occasions =
-        events.is_hook ? hook_replaced_at(object, events) : AT_CLEANUP | (kept ? 0 : AT_UNINSTALL);
+    loss.occasions = events.is_hook ? hook_replaced_at(document, events)
+                                    : AT_CLEANUP | (has_resource_policy(document) ? 0 : AT_UNINSTALL);
     if (!loss.text || !loss.occasions)
         return;
     loss.object = arena_text(arena, label);
@@ -94,34 +100,34 @@ static bool take_child(Chart *chart, const cJSON *object, const Place *place, Er
     return true;
 }
 
-static bool has_resource_policy(const cJSON *object)
+bool is_list(const cJSON *object)
 {
-    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/resource-policy") != NULL;
+    return ends_with(tree_text(object, "kind"), "List") && tree_member(object, "items");
 }
 
-/* Helm reads the policy at the top of a stored document. The controller unpacks a List before Helm stores
- * it, so only a release that Helm's own CLI installed can still hold one. */
+/* Helm reads its annotations at the top of a stored document. The controller unpacks a List before Helm
+ * stores it, so only a hook, or a release that Helm's own CLI installed, can still be one. */
 static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *document, const Place *place,
                         Error *error)
 {
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
-    if (ends_with(kind, "List") && tree_member(object, "items")) {
+    if (is_list(object)) {
         EACH_CHILD (item, tree_member(object, "items"))
-            if (!take_object(reader, item, reader->is_stored ? document : item,
+            if (!take_object(reader, item, reader->is_stored || is_hook(document) ? document : item,
                              &(Place){place->file, GREATER(tree_line(item), place->line), false}, error))
                 return false;
         return true;
     }
     const char *label = arena_format(tree_arena(), "%s/%s", kind, object_name(object));
-    HookEvents events = hook_events(object);
+    HookEvents events = hook_events(document);
     if (events.is_dropped)
         return true;
     chart->hooks |= events.occasions;
     hooks_note(reader, object, label, events);
     if (is_release(object) && !events.is_hook)
         return take_child(chart, object, place, error);
-    note_object(chart, object, label, events, has_resource_policy(document));
+    note_object(chart, object, document, label, events);
     if (!events.is_hook && !has_resource_policy(document) && equal(kind, "DaemonSet") &&
         mounts_cni_folders(object))
         chart->cni_daemon_set = arena_text(&chart->memory, label);

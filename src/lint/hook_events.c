@@ -29,6 +29,11 @@ static size_t event_index(const char *text)
     return i;
 }
 
+bool is_hook(const cJSON *object)
+{
+    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/hook") != NULL;
+}
+
 HookEvents hook_events(const cJSON *object)
 {
     const cJSON *annotation = tree_member(tree_at(object, "metadata.annotations"), "helm.sh/hook");

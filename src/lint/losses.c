@@ -104,6 +104,8 @@ static void add_what_is_not_known(Arena *arena, const LintRelease *node, Losses 
     EACH (name, node->chart->rights_not_judged)
         if (!node->spec.delete_hooks_disabled)
             short_list_add(&losses->not_judged, *name, NULL, node->key);
+    if (node->unknown_post_rendering)
+        short_list_add(&losses->unseen, node->unknown_post_rendering, NULL, node->key);
     /* Such values may turn on a volume. */
     EACH (source, node->unknown_sources)
         short_list_add(&losses->unseen, arena_format(arena, "what the values in %s change", *source), NULL,

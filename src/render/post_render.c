@@ -4,14 +4,56 @@
 
 #define INDEX_FIELD "remguard-document"
 
-static bool is_post_rendered(const LintRelease *node, const cJSON *object)
+/* The API server drops a field that the manifest's version or the controller's doesn't have. */
+static const cJSON *field_since(const LintRelease *node, const char *name, long version)
+{
+    bool exists = !node->spec.is_beta && !controller_is_before(&node->cluster->controller, version);
+    return exists ? tree_member(node->release->whole_spec, name) : NULL;
+}
+
+static const char *post_render_strategy(const LintRelease *node)
+{
+    return tree_text(field_since(node, "postRenderStrategy", CONTROLLER_VERSION(1, 6, 0)), "");
+}
+
+/* Helm 4 began to post-render hooks in 1.5.0. That was undone in 1.5.4, and became a choice in 1.6. */
+static bool post_renders_hooks(const LintRelease *node)
 {
     const Controller *controller = &node->cluster->controller;
-    const char *strategy = tree_text(node->release->whole_spec, "postRenderStrategy");
-    bool with_hooks = *strategy ? !equal(strategy, "nohooks")
-                                : controller->helm3_defaults != GATE_ON &&
-                                      !controller_is_before(controller, CONTROLLER_VERSION(1, 5, 0));
-    return *tree_text(object, "kind") && (with_hooks || !*object_annotation(object, "helm.sh/hook"));
+    if (*post_render_strategy(node))
+        return !equal(post_render_strategy(node), "nohooks");
+    if (controller_is_before(controller, CONTROLLER_VERSION(1, 5, 4)))
+        return !controller_is_before(controller, CONTROLLER_VERSION(1, 5, 0));
+    return !node->spec.is_beta && !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0)) &&
+           controller->helm3_defaults != GATE_ON;
+}
+
+static bool is_post_rendered(const LintRelease *node, const cJSON *object)
+{
+    return *tree_text(object, "kind") && (!is_hook(object) || post_renders_hooks(node));
+}
+
+static void unpack(Arena *arena, const LintRelease *node, RenderedObject rendered, RenderedObjects *result)
+{
+    if (!is_list(rendered.object) || !is_post_rendered(node, rendered.object)) {
+        PUSH_IN(arena, *result, rendered);
+        return;
+    }
+    /* Helm 3 has picked its hooks by now. It creates such an item, and its uninstall passes over it. */
+    bool spares_hooks = controller_is_before(&node->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
+    for (cJSON *item = tree_member(rendered.object, "items")->child; item; item = item->next) {
+        Place place = {rendered.place.file, GREATER(tree_line(item), rendered.place.line), false};
+        if (!spares_hooks || !is_hook(item))
+            unpack(arena, node, (RenderedObject){item, place, rendered.template}, result);
+    }
+}
+
+void post_render_unpack_lists(Arena *arena, const LintRelease *node, RenderedObjects *objects)
+{
+    RenderedObjects result = {0};
+    EACH (rendered, *objects)
+        unpack(arena, node, *rendered, &result);
+    *objects = result;
 }
 
 static void add_patch(cJSON *patches, const char *text, const cJSON *target)
@@ -20,16 +62,21 @@ static void add_patch(cJSON *patches, const char *text, const cJSON *target)
 }
 
 /* Only the fields of Flux's API are copied, so that none can name a file or a program. */
-static const char *renderer_folder(Arena *arena, const cJSON *kustomize, const char *input)
+static const char *renderer_folder(Arena *arena, const LintRelease *node, const cJSON *kustomize,
+                                   const char *input)
 {
     cJSON *kustomization = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(kustomization, "patches");
     cJSON_AddItemToArray(cJSON_AddArrayToObject(kustomization, "resources"),
                          cJSON_CreateString(path_join(arena, "..", path_base(input))));
     EACH_CHILD (patch, tree_member(kustomize, "patches"))
         add_patch(patches, tree_text(patch, "patch"), tree_member(patch, "target"));
-    EACH_CHILD (patch, tree_member(kustomize, "patchesStrategicMerge"))
+    /* helm-controller 1.0 dropped these two. */
+    const cJSON *beta = node->spec.is_beta && node->cluster->controller.version < CONTROLLER_VERSION(1, 0, 0)
+                            ? kustomize
+                            : NULL;
+    EACH_CHILD (patch, tree_member(beta, "patchesStrategicMerge"))
         add_patch(patches, cJSON_PrintUnformatted(patch), NULL);
-    EACH_CHILD (patch, tree_member(kustomize, "patchesJson6902"))
+    EACH_CHILD (patch, tree_member(beta, "patchesJson6902"))
         add_patch(patches, cJSON_PrintUnformatted(tree_member(patch, "patch")), tree_member(patch, "target"));
     if (tree_member(kustomize, "images"))
         tree_put(kustomization, "images", tree_clone(tree_arena(), tree_member(kustomize, "images")));
@@ -57,7 +104,7 @@ Job *post_render_job(const JobRunner *runner, const LintRelease *node, const Ren
     if (input)
         scratch_write(input, buffer_text(&text));
     EACH_CHILD (renderer, input ? renderers : NULL)
-        input = renderer_folder(arena, tree_member(renderer, "kustomize"), input);
+        input = renderer_folder(arena, node, tree_member(renderer, "kustomize"), input);
     buffer_free(&text);
     arena_rewind(tree_arena(), mark);
     return input ? kustomize_job(runner, input) : NULL;
@@ -71,17 +118,48 @@ static void forget_lines(cJSON *node)
         forget_lines(child);
 }
 
-bool post_render_finish(Arena *arena, const LintRelease *node, const Job *job, RenderedObjects *objects,
+static RenderedObject source_of(const RenderedObjects *input, const cJSON *object)
+{
+    double index = cJSON_GetNumberValue(tree_member(object, INDEX_FIELD));
+    return input->items[index >= 0 && index < (double)input->count ? (size_t)index : 0];
+}
+
+/* In all that tells what a hook deletes, and when. */
+static bool is_same_hook(const cJSON *a, const cJSON *b)
+{
+    static const char *const paths[] = {"metadata.annotations", "spec", "rules", "data"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (tree_at(a, paths[i]) && !cJSON_Compare(tree_at(a, paths[i]), tree_at(b, paths[i]), true))
+            return false;
+    return true;
+}
+
+/* Whether a hook of the chart came out of the post-renderers changed, or not at all. */
+static bool changed_a_hook(const RenderedObjects *input, const Manifests *output)
+{
+    size_t hooks = 0, unchanged = 0;
+    EACH (rendered, *input)
+        hooks += is_hook(rendered->object);
+    EACH (manifest, *output) {
+        const cJSON *before = source_of(input, manifest->object).object;
+        unchanged += is_hook(before) && is_same_hook(before, manifest->object);
+    }
+    return unchanged < hooks;
+}
+
+bool post_render_finish(Arena *arena, LintRelease *node, const Job *job, RenderedObjects *objects,
                         Error *error)
 {
     Manifests output = {0};
     if (job && !manifests_parse(arena, "kustomize's output", job->output, &output, error))
         return false;
+    if (job && !node->cluster->controller.version && !*post_render_strategy(node) &&
+        post_renders_hooks(node) && changed_a_hook(objects, &output))
+        node->unknown_post_rendering =
+            "its hooks without its postRenderers, as most controllers before 1.6 run them";
     RenderedObjects result = {0};
     EACH (manifest, output) {
-        double index = cJSON_GetNumberValue(tree_member(manifest->object, INDEX_FIELD));
-        RenderedObject rendered =
-            objects->items[index >= 0 && index < (double)objects->count ? (size_t)index : 0];
+        RenderedObject rendered = source_of(objects, manifest->object);
         forget_lines(rendered.object = manifest->object);
         PUSH_IN(arena, result, rendered);
     }
@@ -90,7 +168,8 @@ bool post_render_finish(Arena *arena, const LintRelease *node, const Job *job, R
             PUSH_IN(arena, result, *rendered);
     EACH (rendered, result)
         if (is_post_rendered(node, rendered->object))
-            object_add_metadata(rendered->object, tree_member(node->release->whole_spec, "commonMetadata"));
+            object_add_metadata(rendered->object,
+                                field_since(node, "commonMetadata", CONTROLLER_VERSION(1, 4, 0)));
     *objects = result;
     return true;
 }

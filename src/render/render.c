@@ -121,17 +121,24 @@ static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
         return false;
     const char *text = node->rendering ? node->rendering->text : render->helm->output;
     Error error;
-    if (render->helm && !text)
+    if (render->helm && !text) {
         node->why_unchecked =
             job_failure(runner->memory, render->helm, render->values, "its chart fails to render");
-    else if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
-                             &render->objects, &error))
+        return true;
+    }
+    if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
+                        &render->objects, &error)) {
         node->why_unchecked = arena_text(runner->memory, error.text);
-    else if (renderer->starts_no_program &&
-             tree_first_child(tree_member(node->release->whole_spec, "postRenderers")))
+        return true;
+    }
+    post_render_unpack_lists(&render->memory, node, &render->objects);
+    if (renderer->starts_no_program &&
+        tree_first_child(tree_member(node->release->whole_spec, "postRenderers"))) {
         PUSH_IN(runner->memory, node->unknown_values, "postRenderers (under --no-build)");
-    else if ((render->kustomize = post_render_job(runner, node, &render->objects)))
+        node->unknown_post_rendering = "what its postRenderers change, as --no-build doesn't run them";
+    } else if ((render->kustomize = post_render_job(runner, node, &render->objects))) {
         PUSH_IN(runner->memory, *jobs, render->kustomize);
+    }
     return true;
 }
 
