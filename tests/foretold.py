@@ -12,8 +12,11 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
+
+Json = dict[str, object]
 
 
 def asked_for_charts(folder: Path) -> bytes:
@@ -28,14 +31,45 @@ def asked_for_charts(folder: Path) -> bytes:
     return json.dumps(secrets).encode()
 
 
-def findings(binary: str, folder: Path) -> dict[str, str]:
+def stored_chart(folder: Path) -> tuple[list[str], bytes]:
+    return ["--filename=-"], asked_for_charts(folder)
+
+
+def rendered_chart(folder: Path) -> tuple[list[str], bytes]:
+    """The lab's chart renders its values as they are, so lint has to do the controller's post-rendering."""
+    release = json.loads((folder / "helmreleases.json").read_text())["items"][0]
+    objects = [
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "witness"}},
+        *release["spec"]["values"].get("children", []),
+    ]
+    return [f"--rendered={release['metadata']['name']}=-"], "\n".join(map(json.dumps, objects)).encode()
+
+
+def controller_deployment(version: str) -> Json:
+    container = {"name": "manager", "image": f"helm-controller:{version}"}
+    spec = {"template": {"spec": {"containers": [container]}}}
+    return {
+        "apiVersion": "apps/v1",
+        "kind": "Deployment",
+        "metadata": {"name": "helm-controller"},
+        "spec": spec,
+    }
+
+
+def findings(binary: str, folder: Path, version: str, *, rendered: bool) -> dict[str, str]:
     """Each rule's message. The picture before a change shows what lint could have known of it."""
     waiting = folder.with_name(f"{folder.name}--waiting")
     source = waiting if waiting.exists() else folder
-    command = [binary, "lint", "-o", "json", f"--filename={source / 'helmreleases.json'}", "--filename=-"]
-    report = subprocess.run(command, input=asked_for_charts(source), stdout=subprocess.PIPE, check=False)
+    flags, chart = rendered_chart(source) if rendered else stored_chart(source)
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as deployment:
+        json.dump(controller_deployment(version), deployment)
+        deployment.flush()
+        files = [f"--filename={source / 'helmreleases.json'}", f"--filename={deployment.name}"]
+        command = [binary, "lint", "-o", "json", *files, *flags]
+        report = subprocess.run(command, input=chart, stdout=subprocess.PIPE, check=False)
     answer = json.loads(report.stdout)
-    if answer["notChecked"]:
+    own = {release["name"] for release in answer["judged"] if not release["parent"]}
+    if any(release["name"] in own for release in answer["notChecked"]):
         return {}
     return {finding["rule"]: finding["message"] for finding in answer["findings"]} | {"chart": ""}
 
@@ -48,13 +82,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument(
+        "--rendered", action="store_true", help="give lint the chart as it renders, and not as Helm stored it"
+    )
     arguments = parser.parse_args()
     counts: Counter[str] = Counter()
     for folder in arguments.folders:
-        claims = json.loads((folder / "truth.json").read_text())["claims"]
-        said = findings(arguments.binary, folder)
+        truth = json.loads((folder / "truth.json").read_text())
+        claims = truth["claims"]
+        said = findings(arguments.binary, folder, truth["controller"], rendered=arguments.rendered)
         if not said:
-            counts["with no stored chart"] += 1
+            # A last teardown leaves no Secret, but a rendered chart can always be read.
+            counts["UNREAD" if arguments.rendered else "with no stored chart"] += 1
+            print(f"{folder}: lint could not read its chart")
             continue
         counts["recordings"] += 1
         for claim in claims["lost"]:
@@ -68,7 +108,7 @@ def main() -> int:
             if is_accused:
                 print(f"{folder}: {claim} was left standing, and is called destroyed")
     print(", ".join(f"{count} {what}" for what, count in sorted(counts.items())))
-    return int(counts["MISSED"] + counts["ACCUSED"] > 0 or not counts["foretold"])
+    return int(counts["MISSED"] + counts["ACCUSED"] + counts["UNREAD"] > 0 or not counts["foretold"])
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ lint_recording() {
         [[ $folder == *deletion ]] || folders+=("$folder")
     done
     run -0 "$ROOT/tests/foretold.py" "$REMGUARD" "${folders[@]}"
+    require kubectl
+    run -0 "$ROOT/tests/foretold.py" --rendered "$REMGUARD" "${folders[@]}"
 }
 
 @test "a change of target that waits under suspend is an error, and gone once it has acted" {

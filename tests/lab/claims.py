@@ -15,8 +15,8 @@ def claim(name: str, annotations: Json | None = None) -> Json:
     return {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata, "spec": SPEC}
 
 
-def in_a_list(item: Json) -> Json:
-    return {"apiVersion": "v1", "kind": "List", "items": [item]}
+def in_a_list(item: Json, **fields: object) -> Json:
+    return {"apiVersion": "v1", "kind": "List", "items": [item], **fields}
 
 
 def _pod(name: str, role: str, annotations: Json, **spec: object) -> Json:
