@@ -214,6 +214,29 @@ END
     has "$output" 'that deletes PersistentVolumeClaim/data of its child db/child'
 }
 
+@test "an upgrade spares what it drops only for the exact word keep" {
+    local policy
+    for policy in keep Keep retain; do
+        chart charts/parent <<END
+{{ if not .Values.alone }}
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: own, annotations: {helm.sh/resource-policy: $policy}}}
+---
+{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {$(chart_at charts/mysql)},
+ metadata: {name: child, namespace: db, annotations: {helm.sh/resource-policy: $policy}}}
+{{ end }}
+END
+        database '' parent
+        commit
+        database 'values: {alone: true}' parent
+        if [ $policy = keep ]; then
+            uninstalls_nothing
+        else
+            guard 1 lint -f . --base HEAD
+            has "$output" 'no longer renders PersistentVolumeClaim/own' 'db/child: the chart of its parent'
+        fi
+    done
+}
+
 @test "a branch is not blamed for what the base gained since, and the index and work tree stay" {
     git branch topic
     helm_release db/later "$(chart_at charts/mysql)" | put apps/later.yaml

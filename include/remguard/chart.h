@@ -28,6 +28,7 @@ enum {
     AT_UPGRADE_HOOKS = 1 << 3,
     AT_ROLLBACK_HOOKS = 1 << 4,
     AT_CLEANUP = 1 << 5, /* of a failed upgrade that added it, which keeps nothing */
+    AT_DROP = 1 << 6,    /* by an upgrade or a rollback to a chart that lacks it */
 };
 typedef unsigned Occasions;
 

@@ -89,7 +89,8 @@ typedef struct {
     int64_t generation;
     Time created, deletion_asked;
     bool has_flux_finalizer;
-    bool kept; /* by helm.sh/resource-policy, when its parent is uninstalled */
+    bool kept;              /* by helm.sh/resource-policy, when its parent is uninstalled */
+    bool kept_when_dropped; /* the same, when its parent's chart no longer renders it */
     bool never_pruned;
     Spec spec;
     Status status;

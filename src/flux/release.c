@@ -74,9 +74,9 @@ static void decode_metadata(Release *release, const Field *root)
     decode_labels(release, &metadata);
     Field annotations = field_object(&metadata, "annotations");
     release->ignored_rules = keep(release, field_text(&annotations, "remguard/ignore"));
-    /* Helm leaves an object with any value there. */
-    release->kept = *field_text(&annotations, "helm.sh/resource-policy") ||
-                    tree_member(annotations.node, "helm.sh/resource-policy");
+    /* An uninstall leaves an object with any value there. */
+    release->kept_when_dropped = equal(field_text(&annotations, "helm.sh/resource-policy"), "keep");
+    release->kept = tree_member(annotations.node, "helm.sh/resource-policy") != NULL;
 }
 
 /* The server gives each release a status.observedGeneration, and kubectl prints it near the end. */

@@ -187,7 +187,7 @@ static Pruning dropped_by_parent(ReleaseSet *set, const LintRelease *child)
     const LintRelease *parent = child->last_parent, *later = parent ? parent->counterpart : NULL;
     bool is_dropped =
         !parent || (later && later->chart && later->unknown_sources.count <= parent->unknown_sources.count);
-    if (!is_dropped || child->release->kept)
+    if (!is_dropped || child->release->kept_when_dropped)
         return (Pruning){.outcome = NOT_PRUNED};
     return (Pruning){
         PRUNED,

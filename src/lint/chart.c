@@ -70,14 +70,20 @@ static bool has_resource_policy(const cJSON *object)
     return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/resource-policy") != NULL;
 }
 
+/* An upgrade or a rollback reads the policy of the object itself, and heeds only the exact word. */
+static Occasions deleted_at(const cJSON *object, const cJSON *document)
+{
+    return AT_CLEANUP | (has_resource_policy(document) ? 0U : AT_UNINSTALL) |
+           (equal(object_annotation(object, "helm.sh/resource-policy"), "keep") ? 0U : AT_DROP);
+}
+
 static void note_object(Chart *chart, const cJSON *object, const cJSON *document, const char *label,
                         HookEvents events)
 {
     Arena *arena = &chart->memory;
     const char *kind = tree_text(object, "kind");
     Loss loss = loss_of_object(object, kind);
-    loss.occasions = events.is_hook ? hook_replaced_at(document, events)
-                                    : AT_CLEANUP | (has_resource_policy(document) ? 0 : AT_UNINSTALL);
+    loss.occasions = events.is_hook ? hook_replaced_at(document, events) : deleted_at(object, document);
     if (!loss.text || !loss.occasions)
         return;
     loss.object = arena_text(arena, label);

@@ -92,6 +92,6 @@ bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
     report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
     /* cleanupOnFail has taken the additions by then. */
     if (!node->spec.cleans_up_on_failure)
-        note_additions(set, finding, AT_UNINSTALL, place, "a rollback");
+        note_additions(set, finding, AT_DROP, place, "a rollback");
     return finding->message != NULL;
 }

@@ -89,7 +89,7 @@ Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRel
         if (loss->occasions & AT_CLEANUP)
             map_put(&remaining, loss->object, set);
     EACH (loss, earlier->chart->losses)
-        if (loss->occasions & AT_UNINSTALL && !map_get(&remaining, loss->object))
+        if (loss->occasions & AT_DROP && !map_get(&remaining, loss->object))
             add_loss(set, later, loss, AT_CLEANUP, &losses);
     map_free(&remaining);
     return losses;
