@@ -61,6 +61,10 @@ custom resources~kubectl delete bucketclaims.objectstorage.k8s.io --all
 ~# kubectl delete pvc a
 ~kubectl get pvc; kubectl label pvc a delete=true
 ~kubectl delete pvc a --dry-run=client
+~kubectl delete pvc a --dry-run
+volumes~kubectl delete pvc a --dry-run=false
+volumes~kubectl delete pvc a --dry-run=$MODE
+other HelmReleases~helm uninstall a --dry-run=false
 ~kubectl delete pod pvc; kubectl delete deployments.apps,ingresses,networkpolicies,storageclasses a
 ~kubectl -n pvc delete job a -l pvc
 END
@@ -78,6 +82,63 @@ END
     loses '' "$(hook '{"command": ["/wipe"]}')"
     has "$output" 'not judged: the rights of ServiceAccount/hook'
     lacks "$output" 'only time'
+}
+
+# retried CHART: the findings under RetryOnFailure.
+retried() {
+    echo "$1" >chart
+    jq '.spec = ({strategy: {name: "RetryOnFailure"}} | {install: ., upgrade: .})' app.json >retried.json
+    guard 0 lint -f retried.json --rendered app=chart -o json
+    findings=$(field '[.findings[] | "\(.severity):\(.rule)"] | join(" ")')
+}
+
+@test "an upgrade hook that deletes who knows what is noted, and retrying is not advised, unless its role clears it" {
+    local findings job binding='{kind: RoleBinding, roleRef: {kind: ClusterRole, name: ROLE}, subjects: [{kind: ServiceAccount, name: hook}]}'
+    job=$(hook '{"command": ["kubectl", "delete", "-f", "/all.yaml"]}' pre-upgrade)
+    retried "$job"$'\n---\n'"${binding/ROLE/edit}"
+    same "$findings" note:retry-destroys-data
+    has "$output" "not checked: pre-upgrade hook Job/hook deletes something that its command doesn't name"
+    loses '' "$job"
+    lacks "$output" RetryOnFailure
+    retried "$job"$'\n---\n'"${binding/ROLE/view}"
+    same "$findings" ''
+    retried '{apiVersion: a.example.com/v1, kind: Ledger, metadata: {name: main, annotations: {helm.sh/hook: pre-upgrade}}}'
+    has "$output" 'each retry runs hooks that may destroy data' 'not judged: Ledger/main'
+}
+
+@test "a hook that deletes a StatefulSet is noted only if claims can go with it" {
+    local findings expected policy flag
+    while IFS='|' read -r expected policy flag; do
+        retried "$(hook '{"command": ["kubectl", "delete", "sts", "db", "'"$flag"'"]}' pre-upgrade)
+---
+{kind: StatefulSet, spec: {volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenDeleted: $policy}}}"
+        same "$findings" "$expected"
+    done <<'END'
+note:retry-destroys-data|Delete|--wait
+|Delete|--cascade=orphan
+|Retain|--wait
+END
+}
+
+@test "a delete hook that can empty a claim is not called harmless" {
+    local job mount='.spec.template.spec += {serviceAccountName: "default", volumes: [{persistentVolumeClaim: {claimName: "data", $readOnly}}]}'
+    job=$(hook '{"command": ["sh", "-c", "rm -rf /data/*"]}')
+    loses '' "$(jq --argjson readOnly false "$mount" <<<"$job")"
+    has "$output" '"severity":"warning"' 'runs a program that can empty PersistentVolumeClaim/data'
+    loses '' "$(jq --argjson readOnly true "$mount" <<<"$job")"
+    has "$output" '"severity":"note"'
+}
+
+@test "only a stall is at stake where the chart shows that a retry removes nothing" {
+    edit app.json '.spec = {install: {strategy: {name: "RetryOnFailure"}}}'
+    guard 1 lint -f app.json
+    has "$output" 'only a stall is at stake, unless its chart has hooks that delete'
+    echo '{kind: PersistentVolumeClaim}' >chart
+    guard 1 lint -f app.json --rendered app=chart
+    has "$output" 'only a stall is at stake ['
+    edit app.json '.spec.upgrade.cleanupOnFail = true'
+    guard 1 lint -f app.json --rendered app=chart
+    lacks "$output" 'only a stall'
 }
 
 @test "disabled hooks delete nothing" {

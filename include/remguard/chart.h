@@ -15,8 +15,9 @@ enum {
     LOSS_CUSTOM_RESOURCES = 1 << 4,
     LOSS_SECRETS = 1 << 5,
     LOSS_ANYTHING = (1 << 6) - 1,
-    LOSS_UNCLEAR = 1 << 6, /* a deletion whose object can't be told */
-    LOSS_UNREAD = 1 << 7,  /* a program of which it can't be told what it does */
+    LOSS_UNCLEAR = 1 << 6,       /* a deletion whose object can't be told */
+    LOSS_UNREAD = 1 << 7,        /* a program of which it can't be told what it does */
+    LOSS_STATEFUL_SETS = 1 << 8, /* which a command deletes with what they own */
 };
 typedef unsigned LossKinds;
 

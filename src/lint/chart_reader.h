@@ -9,6 +9,7 @@ typedef struct {
     Occasions occasions;
     const char *account, *namespace;
     LossKinds runs;
+    const char *claim; /* one that it mounts and may write to, or NULL */
     Words config_maps; /* mounted, so their scripts may be what it runs */
 } Hook;
 

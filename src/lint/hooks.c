@@ -81,9 +81,13 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
         hook.runs |= container_deletes(container);
     EACH_CHILD (container, tree_member(pod, "containers"))
         hook.runs |= container_deletes(container);
-    EACH_CHILD (volume, tree_member(pod, "volumes"))
+    EACH_CHILD (volume, tree_member(pod, "volumes")) {
         PUSH_IN(arena, hook.config_maps,
                 arena_format(arena, "ConfigMap/%s", tree_text(volume, "configMap.name")));
+        const cJSON *claim = tree_member(volume, "persistentVolumeClaim");
+        if (claim && !cJSON_IsTrue(tree_member(claim, "readOnly")))
+            hook.claim = arena_text(arena, tree_text(claim, "claimName"));
+    }
     PUSH_IN(arena, reader->hooks, hook);
 }
 
@@ -173,6 +177,36 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
     return bound && all_known;
 }
 
+/* Says what keeps a hook from being called harmless. */
+static void add_doubt(Chart *chart, const Hook *hook, Occasions occasions, const char *doubt)
+{
+    const char *text = arena_format(&chart->memory, "%s %s", hook->label, doubt);
+    if (occasions)
+        chart_add_loss(
+            chart, (Loss){.kinds = LOSS_UNCLEAR, .occasions = occasions, .text = text, .by_command = true});
+}
+
+/* Broad rights accuse no upgrade hook, but narrow ones clear it. */
+static Occasions unnamed_deletions_count_at(const ChartReader *reader, const Hook *hook)
+{
+    LossKinds allowed = 0;
+    bool bound = false;
+    EACH (binding, reader->bindings) {
+        bound |= binds(binding, hook);
+        allowed |= binds(binding, hook) ? allowed_by(reader, binding) : 0;
+    }
+    bool is_cleared = bound && !(allowed & ~(LossKinds)LOSS_SECRETS);
+    return judged_by_role(hook) | (is_cleared ? 0U : AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS);
+}
+
+static const char *stateful_set_that_owns_claims(const Chart *chart)
+{
+    EACH (loss, chart->losses)
+        if (loss->of_dependents && !loss->group)
+            return loss->object;
+    return NULL;
+}
+
 static void judge_hook(ChartReader *reader, const Hook *hook)
 {
     Chart *chart = reader->chart;
@@ -188,13 +222,21 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
                     .occasions = deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->occasions},
              "deletes", "the command it runs");
     bool is_understood = !(runs & (LOSS_UNCLEAR | LOSS_UNREAD));
-    if (is_understood || !judged_by_role(hook) || judge_roles(reader, hook, runs) || !(runs & LOSS_UNCLEAR))
-        return;
-    const char *text =
-        arena_format(&chart->memory, "%s deletes something that its command doesn't name", hook->label);
-    chart_add_loss(
-        chart,
-        (Loss){.kinds = LOSS_UNCLEAR, .occasions = judged_by_role(hook), .text = text, .by_command = true});
+    Occasions settled = 0;
+    if (!is_understood && judged_by_role(hook) && judge_roles(reader, hook, runs))
+        settled = judged_by_role(hook);
+    if (runs & LOSS_UNCLEAR)
+        add_doubt(chart, hook, hook->occasions & ~settled & unnamed_deletions_count_at(reader, hook),
+                  "deletes something that its command doesn't name");
+    if (runs & LOSS_UNREAD && hook->claim)
+        add_doubt(chart, hook, hook->occasions & AT_DELETE_HOOKS,
+                  arena_format(&reader->scratch, "runs a program that can empty PersistentVolumeClaim/%s",
+                               hook->claim));
+    const char *stateful_set = runs & LOSS_STATEFUL_SETS ? stateful_set_that_owns_claims(chart) : NULL;
+    if (stateful_set)
+        add_doubt(chart, hook, hook->occasions,
+                  arena_format(&reader->scratch, "deletes a StatefulSet, and %s takes its claims with it",
+                               stateful_set));
 }
 
 void hooks_judge(ChartReader *reader)

@@ -17,7 +17,7 @@ static const struct {
 
 /* Built in, and made again by an install or by a controller. Singular and short names. */
 static const char replaceable[] =
-    "all pod po deployment deploy replicaset rs statefulset sts daemonset ds job cronjob cj service svc "
+    "pod po deployment deploy replicaset rs daemonset ds job cronjob cj service svc "
     "configmap cm serviceaccount sa role rolebinding clusterrole clusterrolebinding ingress ing ingressclass "
     "networkpolicy networkpolicies netpol endpoints ep endpointslice event ev lease node no limitrange "
     "limits resourcequota quota replicationcontroller rc podtemplate controllerrevision "
@@ -74,6 +74,8 @@ LossKinds loss_of_resource(const char *word)
              is_one_of(name, lasting_resources[i].other_names)) &&
             after(lasting_resources[i].group, group))
             return lasting_resources[i].kind;
+    if (is_one_of(name, "all sts statefulset statefulsets") && after("apps", group))
+        return LOSS_STATEFUL_SETS;
     return (*group ? is_built_in_group(group) || is_harmless_group(group) : is_replaceable(name))
                ? 0
                : LOSS_CUSTOM_RESOURCES;

@@ -46,6 +46,23 @@ bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
                          trigger(&node->spec));
 }
 
+/* A hook that could not be judged is a note, or a detail of a worse finding. */
+static void note_doubts(ReleaseSet *set, Finding *finding, const Losses *losses, Place place,
+                        const char *cause)
+{
+    Arena *arena = &set->memory;
+    Words lines = {0};
+    short_list_add_lines(arena, &lines, finding->node, &losses->unseen, "not checked: ");
+    short_list_add_lines(arena, &lines, finding->node, &losses->not_judged, "not judged: ");
+    PUSH_ALL_IN(arena, finding->details, lines);
+    if (finding->message || !lines.count)
+        return;
+    finding->severity = SEVERITY_NOTE;
+    finding->place = place;
+    finding->of_many = arena_format(arena, "have hooks that %s runs, and that may destroy data", cause);
+    finding->message = arena_format(arena, "%s runs hooks that may destroy data", cause);
+}
+
 /* What a failed upgrade had just added is at most a note: beside a worse loss it is a detail, and beside a
  * teardown, which names the same objects, it is left out. */
 static void note_additions(ReleaseSet *set, Finding *finding, Occasions occasions, Place place,
@@ -73,10 +90,10 @@ bool check_retry_destroys_data(ReleaseSet *set, LintRelease *node, Finding *find
     const Spec *spec = &node->spec;
     bool in_place = spec->install.retry_on_failure || spec->upgrade.retry_on_failure;
     Losses losses = in_place || spec->upgrade.retries ? retry_losses(set, node) : (Losses){0};
-    report_losses(set, finding, &losses,
-                  release_origin(node->release, in_place ? "upgrade.strategy install.strategy"
-                                                         : "upgrade.remediation.retries"),
-                  "each retry");
+    Place place = release_origin(node->release, in_place ? "upgrade.strategy install.strategy"
+                                                         : "upgrade.remediation.retries");
+    report_losses(set, finding, &losses, place, "each retry");
+    note_doubts(set, finding, &losses, place, "each retry");
     if (spec->cleans_up_on_failure)
         note_additions(set, finding, AT_CLEANUP, release_origin(node->release, "upgrade.cleanupOnFail"),
                        "cleanupOnFail");
@@ -90,6 +107,7 @@ bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
     Losses losses = rollback_losses(set, node);
     Place place = remediation_origin(&set->memory, node, ACTION_UPGRADE);
     report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
+    note_doubts(set, finding, &losses, place, "a rollback");
     /* cleanupOnFail has taken the additions by then. */
     if (!node->spec.cleans_up_on_failure)
         note_additions(set, finding, AT_DROP, place, "a rollback");

@@ -76,9 +76,10 @@ bool loses_nothing(const Losses *losses)
 
 Advice advice_for(ReleaseSet *set, const LintRelease *node)
 {
+    Losses by_retry = retry_losses(set, node), by_rollback = rollback_losses(set, node);
     return advise_against_remediation(
         &set->memory, &node->spec,
-        (Hazards){retry_losses(set, node).kinds != 0, rollback_losses(set, node).kinds != 0});
+        (Hazards){by_retry.kinds || by_retry.unseen.total, by_rollback.kinds || by_rollback.unseen.total});
 }
 
 Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRelease *later)

@@ -75,6 +75,17 @@ bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *findi
     return check_uninstall(set, node, finding, ACTION_UPGRADE);
 }
 
+static const char *stall_only_clause(ReleaseSet *set, const LintRelease *node)
+{
+    Losses losses =
+        losses_at(set, node, AT_UPGRADE_HOOKS | (node->spec.cleans_up_on_failure ? AT_CLEANUP : 0U));
+    if (policy_uninstalls(&node->spec.upgrade) || !loses_nothing(&losses))
+        return "";
+    return node->chart
+               ? "; nothing is removed, so only a stall is at stake"
+               : "; nothing is removed, so only a stall is at stake, unless its chart has hooks that delete";
+}
+
 bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     static const char *const endings[] = {
@@ -85,12 +96,11 @@ bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *findi
     const Spec *spec = &node->spec;
     if (!retries_install_only(spec))
         return false;
-    bool removes = policy_uninstalls(&spec->upgrade) || retry_losses(set, node).kinds;
     return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
                   arena_format(&set->memory,
                                "a failed install is retried as an upgrade, whose failure %s%s%s",
                                endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec),
-                               removes ? "" : "; nothing is removed, so only a stall is at stake"));
+                               stall_only_clause(set, node)));
 }
 
 bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *finding)

@@ -62,12 +62,19 @@ static const char *expanded(Scan *scan, const char *word)
     return value && *value && *value != '$' ? value : word;
 }
 
+static bool is_dry_run(const char *word)
+{
+    const char *value = after(word, "--dry-run=");
+    return value ? is_one_of(value, "client server unchanged true True TRUE t T 1")
+                 : equal(word, "--dry-run");
+}
+
 static Words positional_arguments(Scan *scan, const Words *words, size_t first, bool *dry_run)
 {
     Words positional = {0};
     for (size_t i = first; i < words->count; i++) {
         const char *word = expanded(scan, words->items[i]);
-        *dry_run |= after(word, "--dry-run") && !equal(word, "--dry-run=none");
+        *dry_run |= is_dry_run(word);
         /* Before the verb, an unknown variable can only hold flags. */
         if (*word == '-' || (*word == '$' && !positional.count))
             i += is_one_of(word, flags_with_values);
@@ -125,8 +132,11 @@ static void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
         PUSH_IN(&scan->memory, positional, just_listed(scan));
     else if (positional.count > 1 && equal(positional.items[1], "{}"))
         positional.items[1] = just_listed(scan);
-    scan->deleted |=
+    LossKinds kinds =
         command->document ? kinds_in_manifest(scan, command->document) : named_kinds(scan, &positional);
+    bool orphans = words_contain(&command->words, "--cascade=orphan") ||
+                   words_contain(&command->words, "--cascade=false");
+    scan->deleted |= orphans ? kinds & ~(LossKinds)LOSS_STATEFUL_SETS : kinds;
 }
 
 static void scan_helm(Scan *scan, const Words *words, size_t first)
