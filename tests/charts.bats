@@ -208,6 +208,32 @@ END
     guard 0 lint -f repo
 }
 
+@test "the table of custom resources also judges what a hook's command or role deletes" {
+    local status_wanted group resource flag role
+    while read -r status_wanted group resource flag; do
+        role='{kind: Role, metadata: {name: own}, rules: [{apiGroups: ['$group'], resources: ["'$resource'"], verbs: [delete]}]}
+---
+{kind: RoleBinding, roleRef: {kind: Role, name: own}, subjects: [{kind: ServiceAccount, name: hook}]}'
+        printf '%s\n---\n%s\n' "$(hook '{}')" "$role" >chart
+        guard "$status_wanted" lint -f app.json --rendered app=chart --fail-on error "$flag"
+        [ "$resource" != '*' ] || continue
+        hook '{"command": ["kubectl", "delete", "'"$resource.$group"'", "a"]}' >chart
+        guard "$status_wanted" lint -f app.json --rendered app=chart --fail-on error "$flag"
+    done <<'END'
+0 a.example.com ledgers --harmless=*.example.com
+0 a.example.com policies --harmless=a.example.com/Policy
+1 a.example.com ledgers --harmless=a.example.com/Policy
+1 a.example.com * --harmless=a.example.com/Policy
+1 monitoring.coreos.com prometheuses --holds-data=monitoring.coreos.com/Prometheus
+1 monitoring.coreos.com * --holds-data=monitoring.coreos.com/Prometheus
+0 monitoring.coreos.com podmonitors --holds-data=monitoring.coreos.com/Prometheus
+END
+    loses '' "$(hook '{"command": ["kubectl", "delete", "certificate,servicemonitors", "a"]}')"
+    hook '{"command": ["kubectl", "delete", "ledger", "a"]}' >chart
+    guard 0 lint -f app.json --rendered app=chart --harmless a.example.com/Ledger
+    guard 1 lint -f app.json --rendered app=chart --harmless 'a.example.com/*'
+}
+
 @test "a hook is named before a chart's many CRDs" {
     loses 'volumes and CRDs' "$(jq -nc 'range(9) | {kind: "CustomResourceDefinition"}')$(hook '{"command": ["kubectl", "delete", "pvc", "a"]}')"
     has "$output" 'CRDs: post-delete hook Job/hook deletes volumes'

@@ -55,6 +55,11 @@ typedef struct {
     LIST_OF(Release *) children;
 } Chart;
 
+/* What the user adds to the table of custom resources, as globs of GROUP or GROUP/KIND. */
+typedef struct {
+    Words holding_data, harmless;
+} ResourceTable;
+
 typedef struct {
     cJSON *object;
     Place place;
@@ -67,33 +72,30 @@ bool is_list(const cJSON *object);
 /* What helm template prints, less the files of crds/, which Helm never deletes. */
 bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedObjects *objects, Error *error);
 /* The caller owns the chart, which is NULL on failure. The names of files must outlive it. */
-Chart *chart_from_objects(const RenderedObjects *objects, Error *error);
-Chart *chart_from_rendered(const char *name, const char *text, Error *error);
+Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *objects, Error *error);
+Chart *chart_from_rendered(const ResourceTable *added, const char *name, const char *text, Error *error);
 bool is_helm_secret(const cJSON *object);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
-Chart *chart_from_secret(const cJSON *secret, const Place *place);
+Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);
 
 /* "volumes and Secrets" */
 const char *loss_names(Arena *arena, LossKinds kinds);
 /* For a word after `kubectl delete`, such as "pvc" or "clusters.postgresql.cnpg.io". */
-LossKinds loss_of_resource(const char *word);
+LossKinds loss_of_resource(const ResourceTable *added, const char *word);
 /* For a role's rule; either may be "*". */
-LossKinds loss_of_permission(const char *group, const char *resource);
+LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource);
 bool is_built_in_group(const char *group);
 
-/* What the user adds to the table of custom resources, as globs of GROUP or GROUP/KIND. */
-typedef struct {
-    Words holding_data, harmless;
-} ResourceTable;
 typedef enum { RESOURCE_NOT_JUDGED, RESOURCE_HARMLESS, RESOURCE_HOLDS_DATA } ResourceClass;
 /* The user's word comes first, then what the object declares, and then the built-in table. */
 ResourceClass classify_resource(const ResourceTable *added, const char *group, const char *kind,
                                 bool declares_storage);
-bool is_harmless_group(const char *group);
+/* The same by a resource's name in lower case, or "*". `group` is "" where a command names none. */
+bool is_harmless_resource(const ResourceTable *added, const char *group, const char *resource);
 
 /* What a shell script, or a container's command and args, deletes. */
-LossKinds script_deletes(const char *script);
-LossKinds container_deletes(const cJSON *container);
+LossKinds script_deletes(const ResourceTable *added, const char *script);
+LossKinds container_deletes(const ResourceTable *added, const cJSON *container);
 
 #endif

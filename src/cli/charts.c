@@ -4,12 +4,18 @@
 /* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
 
+ResourceTable charts_resource_table(const Run *run)
+{
+    return (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA],
+                           run->arguments->values[OPTION_HARMLESS]};
+}
+
 static bool read_rendered(Run *run, ReleaseSet *set, Reference release, const char *path)
 {
     const char *name = path_name(path), *text = text_of_file(run->memory, path, &run->error);
     if (text && !*text)
         return FAIL(&run->error, "%s is empty; did helm template fail?", name);
-    Chart *chart = text ? chart_from_rendered(name, text, &run->error) : NULL;
+    Chart *chart = text ? chart_from_rendered(&set->resources, name, text, &run->error) : NULL;
     if (chart)
         PUSH_IN(&set->memory, set->renderings,
                 (Rendering){release, name, text, release_set_keep_chart(set, chart), false});
@@ -71,8 +77,6 @@ static bool fetch_secrets(Run *run, ReleaseSet *set, const LintReleases *nodes)
 
 bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
 {
-    set->resources =
-        (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA], run->arguments->values[OPTION_HARMLESS]};
     release_set_link(set);
     release_set_select(set, &run->criteria.selection, matched);
     /* Each Secret may tell of more children, whose Secrets are then needed too. */

@@ -86,7 +86,7 @@ ExitStatus explain_main(const Arguments *arguments)
     }
     Run run;
     bool ok = run_begin(&run, arguments);
-    ReleaseSet set = {.live = !run.files.count};
+    ReleaseSet set = {.live = !run.files.count, .resources = charts_resource_table(&run)};
     run.collector.reader.helm_secrets = release_set_secret_handler(&set);
     ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &set) &&
          explain(&run, &set);

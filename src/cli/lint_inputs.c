@@ -123,6 +123,7 @@ bool lint_inputs_read(Run *run, LintInputs *inputs)
     ReleaseSet *set = &inputs->set;
     const Words *values = run->arguments->values;
     set->live = !run->files.count;
+    set->resources = charts_resource_table(run);
     inputs->given_namespace = run->criteria.selection.namespace;
     inputs->repositories.selection = &run->criteria.selection;
     inputs->repositories.alone = &set->alone;

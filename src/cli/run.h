@@ -57,6 +57,7 @@ bool outputs_open(Run *run);
 bool outputs_write(Run *run, const Report *report, const LintReport *found);
 void outputs_write_failure(Run *run);
 
+ResourceTable charts_resource_table(const Run *run);
 bool charts_read_rendered(Run *run, ReleaseSet *set);
 /* Selects, fetches the Secrets that a live run needs, and sums up what each teardown would cost. */
 bool charts_attach(Run *run, ReleaseSet *set, bool *matched);

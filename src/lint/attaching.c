@@ -19,7 +19,7 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
     const Chart *known = map_get(&set->stored_charts, key);
     if (known && known->version >= version)
         return true;
-    Chart *chart = chart_from_secret(secret, set->live ? NULL : place);
+    Chart *chart = chart_from_secret(&set->resources, secret, set->live ? NULL : place);
     chart->version = version;
     release_set_keep_chart(set, chart);
     map_put(&set->stored_charts, key, chart);

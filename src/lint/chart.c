@@ -160,9 +160,9 @@ void chart_finish(ChartReader *reader)
     arena_free(&reader->scratch);
 }
 
-Chart *chart_from_objects(const RenderedObjects *objects, Error *error)
+Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *objects, Error *error)
 {
-    ChartReader reader = {.chart = xcalloc(1, sizeof(Chart))};
+    ChartReader reader = {.chart = xcalloc(1, sizeof(Chart)), .resources = added};
     const char *template = objects->count ? objects->items[0].template : "";
     reader.chart->name =
         arena_slice(&reader.chart->memory, template, strchr(template, '/') ? strcspn(template, "/") : 0);

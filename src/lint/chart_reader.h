@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     Chart *chart;
+    const ResourceTable *resources;
     bool is_stored; /* it is read from Helm's Secret */
     Arena scratch;
     LIST_OF(Hook) hooks;

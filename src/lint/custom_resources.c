@@ -58,7 +58,12 @@ static const char harmless_groups[] =
     "cert-manager.io trust.cert-manager.io autoscaling.k8s.io keda.sh source.toolkit.fluxcd.io "
     "notification.toolkit.fluxcd.io image.toolkit.fluxcd.io";
 
-bool is_harmless_group(const char *group)
+/* Of those groups, the kinds that a command may name without one. */
+static const char *const harmless_kinds[] = {
+    "ServiceMonitor", "PodMonitor",  "PrometheusRule",     "HTTPRoute", "GRPCRoute",
+    "IngressRoute",   "Certificate", "CertificateRequest", "Issuer",    "ClusterIssuer"};
+
+static bool is_harmless_group(const char *group)
 {
     return is_one_of(group, harmless_groups);
 }
@@ -86,4 +91,47 @@ ResourceClass classify_resource(const ResourceTable *added, const char *group, c
     if (declares_storage)
         return RESOURCE_HOLDS_DATA;
     return is_harmless_group(group) ? RESOURCE_HARMLESS : RESOURCE_NOT_JUDGED;
+}
+
+/* Whether the resource is the singular or the plural of a kind that fits the glob. */
+static bool is_resource_of(const char *kind, const char *resource)
+{
+    static const struct {
+        const char *plural, *singular;
+    } endings[] = {{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (!ends_with(resource, endings[i].plural))
+            continue;
+        char singular[256];
+        snprintf(singular, sizeof singular, "%.*s%s", (int)(strlen(resource) - strlen(endings[i].plural)),
+                 resource, endings[i].singular);
+        if (fnmatch(kind, singular, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool any_names(const Words *patterns, const char *group, const char *resource, bool wildcard_fits)
+{
+    EACH (pattern, *patterns) {
+        const char *slash = strchr(*pattern, '/');
+        char groups[256];
+        snprintf(groups, sizeof groups, "%.*s", (int)strcspn(*pattern, "/"), *pattern);
+        /* A bare name can be matched only to a kind that is spelt out. */
+        bool fits_group = *group ? fnmatch(groups, group, 0) == 0 : slash && !strpbrk(slash, "*?[");
+        if (fits_group &&
+            (!slash || is_resource_of(slash + 1, resource) || (wildcard_fits && equal(resource, "*"))))
+            return true;
+    }
+    return false;
+}
+
+bool is_harmless_resource(const ResourceTable *added, const char *group, const char *resource)
+{
+    if (any_names(&added->holding_data, group, resource, true))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(harmless_kinds) && !*group; i++)
+        if (is_resource_of(harmless_kinds[i], resource))
+            return true;
+    return any_names(&added->harmless, group, resource, false) || is_harmless_group(group);
 }

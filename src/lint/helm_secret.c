@@ -41,13 +41,14 @@ static bool read_manifest(ChartReader *reader, const char *name, const cJSON *ow
     return chart_read_manifests(reader, name, manifest, strlen(manifest), error);
 }
 
-static const char *read_release(Chart *chart, const char *name, const Buffer *json)
+static const char *read_release(const ResourceTable *added, Chart *chart, const char *name,
+                                const Buffer *json)
 {
     const cJSON *release = cJSON_ParseWithLength(json->data, json->length + 1);
     if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
         return "is not a Helm release";
     chart->name = arena_text(&chart->memory, tree_text(release, "chart.metadata.name"));
-    ChartReader reader = {.chart = chart, .is_stored = true};
+    ChartReader reader = {.chart = chart, .resources = added, .is_stored = true};
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
     EACH_CHILD (hook, tree_member(release, "hooks"))
@@ -56,7 +57,7 @@ static const char *read_release(Chart *chart, const char *name, const Buffer *js
     return ok ? NULL : arena_format(&chart->memory, "has a manifest that can't be read: %s", error.text);
 }
 
-Chart *chart_from_secret(const cJSON *secret, const Place *place)
+Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place)
 {
     Chart *chart = xcalloc(1, sizeof *chart);
     chart->name = "";
@@ -68,7 +69,7 @@ Chart *chart_from_secret(const cJSON *secret, const Place *place)
     if (base64_decode(tree_text(secret, "data.release"), &stored) && base64_decode(stored.data, &packed))
         fault = inflate_into(&packed, &json);
     if (!fault)
-        fault = read_release(chart, name, &json);
+        fault = read_release(added, chart, name, &json);
     if (fault) {
         Error error;
         error_set(&error, place, "%s: data.release %s", name, fault);

@@ -9,7 +9,7 @@ static bool lists(const cJSON *list, const char *wanted)
     return false;
 }
 
-static LossKinds role_deletes(const cJSON *role)
+static LossKinds role_deletes(const ChartReader *reader, const cJSON *role)
 {
     LossKinds kinds = tree_member(role, "aggregationRule") ? LOSS_UNCLEAR : 0;
     EACH_CHILD (rule, tree_member(role, "rules")) {
@@ -17,18 +17,18 @@ static LossKinds role_deletes(const cJSON *role)
             continue;
         EACH_CHILD (group, tree_member(rule, "apiGroups"))
             EACH_CHILD (resource, tree_member(rule, "resources"))
-                kinds |= loss_of_permission(tree_text(group, ""), tree_text(resource, ""));
+                kinds |= loss_of_permission(reader->resources, tree_text(group, ""), tree_text(resource, ""));
     }
     return kinds;
 }
 
-static LossKinds scripts_delete(const cJSON *config_map)
+static LossKinds scripts_delete(const ChartReader *reader, const cJSON *config_map)
 {
     LossKinds kinds = 0;
     EACH_CHILD (file, tree_member(config_map, "data"))
         if (file->string &&
             (ends_with(file->string, "sh") || after(tree_text(file, ""), "#!") || !strchr(file->string, '.')))
-            kinds |= script_deletes(tree_text(file, ""));
+            kinds |= script_deletes(reader->resources, tree_text(file, ""));
     return kinds & ~(LossKinds)LOSS_UNREAD;
 }
 
@@ -78,9 +78,9 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
                  .account = *account ? arena_text(arena, account) : "default",
                  .namespace = arena_text(arena, object_namespace(object))};
     EACH_CHILD (container, tree_member(pod, "initContainers"))
-        hook.runs |= container_deletes(container);
+        hook.runs |= container_deletes(reader->resources, container);
     EACH_CHILD (container, tree_member(pod, "containers"))
-        hook.runs |= container_deletes(container);
+        hook.runs |= container_deletes(reader->resources, container);
     EACH_CHILD (volume, tree_member(pod, "volumes")) {
         PUSH_IN(arena, hook.config_maps,
                 arena_format(arena, "ConfigMap/%s", tree_text(volume, "configMap.name")));
@@ -95,11 +95,11 @@ void hooks_note(ChartReader *reader, const cJSON *object, const char *label, Hoo
 {
     const char *kind = tree_text(object, "kind");
     if (is_one_of(kind, "Role ClusterRole"))
-        note_deleter(reader, label, role_deletes(object));
+        note_deleter(reader, label, role_deletes(reader, object));
     else if (equal(kind, "ServiceAccount"))
         note_deleter(reader, label, 0);
     else if (equal(kind, "ConfigMap"))
-        note_deleter(reader, label, scripts_delete(object));
+        note_deleter(reader, label, scripts_delete(reader, object));
     else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
         note_binding(reader, object, equal(kind, "ClusterRoleBinding"));
     else

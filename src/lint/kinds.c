@@ -53,7 +53,7 @@ static bool is_replaceable(char *name)
     return false;
 }
 
-LossKinds loss_of_resource(const char *word)
+LossKinds loss_of_resource(const ResourceTable *added, const char *word)
 {
     char name[256];
     snprintf(name, sizeof name, "%s", word);
@@ -76,24 +76,26 @@ LossKinds loss_of_resource(const char *word)
             return lasting_resources[i].kind;
     if (is_one_of(name, "all sts statefulset statefulsets") && after("apps", group))
         return LOSS_STATEFUL_SETS;
-    return (*group ? is_built_in_group(group) || is_harmless_group(group) : is_replaceable(name))
-               ? 0
-               : LOSS_CUSTOM_RESOURCES;
+    if (is_harmless_resource(added, group, name))
+        return 0;
+    return (*group ? is_built_in_group(group) : is_replaceable(name)) ? 0 : LOSS_CUSTOM_RESOURCES;
 }
 
-LossKinds loss_of_permission(const char *group, const char *resource)
+LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource)
 {
     bool any_group = equal(group, "*"), any_resource = equal(resource, "*");
     if (strchr(resource, '/'))
         return 0;
     if (any_group)
-        return any_resource ? LOSS_ANYTHING : loss_of_resource(resource) & LOSS_ANYTHING;
+        return any_resource ? LOSS_ANYTHING : loss_of_resource(added, resource) & LOSS_ANYTHING;
     LossKinds kinds = 0;
     for (size_t i = 0; i < COUNT_OF(lasting_resources); i++)
         if (equal(group, lasting_resources[i].group) &&
             (any_resource || is_one_of(resource, lasting_resources[i].resources)))
             kinds |= lasting_resources[i].kind;
-    return kinds || is_built_in_group(group) || is_harmless_group(group) ? kinds : LOSS_CUSTOM_RESOURCES;
+    return kinds || is_built_in_group(group) || is_harmless_resource(added, group, resource)
+               ? kinds
+               : LOSS_CUSTOM_RESOURCES;
 }
 
 const char *loss_names(Arena *arena, LossKinds kinds)

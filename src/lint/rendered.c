@@ -37,12 +37,13 @@ bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedOb
            FAIL(error, "%s holds no Kubernetes object; --rendered takes what helm template prints", name);
 }
 
-Chart *chart_from_rendered(const char *name, const char *text, Error *error)
+Chart *chart_from_rendered(const ResourceTable *added, const char *name, const char *text, Error *error)
 {
     Arena arena = {0};
     RenderedObjects objects = {0};
-    Chart *chart =
-        rendered_parse(&arena, name, text, &objects, error) ? chart_from_objects(&objects, error) : NULL;
+    Chart *chart = rendered_parse(&arena, name, text, &objects, error)
+                       ? chart_from_objects(added, &objects, error)
+                       : NULL;
     arena_free(&arena);
     return chart;
 }

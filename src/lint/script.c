@@ -28,6 +28,7 @@ static const char leading_words[] = "if then elif else while until do ! { exec t
 
 typedef struct {
     Arena memory;
+    const ResourceTable *resources;
     Map variables;      /* name to value; a loop's values are joined by commas */
     const char *listed; /* the kinds of the latest `kubectl get` */
     size_t commands_since_listed;
@@ -91,7 +92,8 @@ static LossKinds named_kinds(Scan *scan, const Words *positional)
     for (size_t i = 1; i < positional->count && (i == 1 || strchr(positional->items[i], '/')); i++) {
         Words types = words_split(&scan->memory, positional->items[i], ", ");
         EACH (type, types)
-            kinds |= loss_of_resource(arena_slice(&scan->memory, *type, strcspn(*type, "/")));
+            kinds |=
+                loss_of_resource(scan->resources, arena_slice(&scan->memory, *type, strcspn(*type, "/")));
     }
     return kinds;
 }
@@ -102,7 +104,7 @@ static LossKinds kinds_in_manifest(Scan *scan, const char *manifest)
     Words words = words_split(&scan->memory, manifest, " \t\r\n");
     for (size_t i = 1; i < words.count; i++)
         if (equal(words.items[i - 1], "kind:"))
-            kinds |= loss_of_resource(words.items[i]);
+            kinds |= loss_of_resource(scan->resources, words.items[i]);
     return kinds;
 }
 
@@ -295,16 +297,16 @@ static LossKinds finish(Scan *scan)
     return scan->deleted;
 }
 
-LossKinds script_deletes(const char *script)
+LossKinds script_deletes(const ResourceTable *added, const char *script)
 {
-    Scan scan = {0};
+    Scan scan = {.resources = added};
     scan_script(&scan, script, 0);
     return finish(&scan);
 }
 
-LossKinds container_deletes(const cJSON *container)
+LossKinds container_deletes(const ResourceTable *added, const cJSON *container)
 {
-    Scan scan = {0};
+    Scan scan = {.resources = added};
     ShellCommand command = {0};
     EACH_CHILD (variable, tree_member(container, "env"))
         set_variable(&scan, tree_text(variable, "name"), tree_text(variable, "value"));

@@ -180,7 +180,7 @@ static void finish(Renderer *renderer, Render *render)
     }
     Error error;
     Chart *chart = post_render_finish(&render->memory, node, render->kustomize, &render->objects, &error)
-                       ? chart_from_objects(&render->objects, &error)
+                       ? chart_from_objects(&renderer->set->resources, &render->objects, &error)
                        : NULL;
     if (!chart) {
         node->why_unchecked = arena_text(arena, error.text);
@@ -257,7 +257,7 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
         return FAIL(error, "cannot render %s: %s", folder,
                     failure_masked(arena, without_values(arena, job->failure, values)));
     Chart *chart = rendered_parse(arena, "helm's output", job->output, &render.objects, error)
-                       ? chart_from_objects(&render.objects, error)
+                       ? chart_from_objects(&renderer->set->resources, &render.objects, error)
                        : NULL;
     if (!chart)
         return FAIL(error, "cannot render %s: %s", folder, error->text);

@@ -5,9 +5,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_begin();
     const char *text = arena_slice(tree_arena(), (const char *)data, size);
-    script_deletes(text);
+    script_deletes(&(ResourceTable){0}, text);
     Error error;
-    Chart *chart = chart_from_rendered("chart", text, &error);
+    Chart *chart = chart_from_rendered(&(ResourceTable){0}, "chart", text, &error);
     if (chart)
         lint_chart(chart);
     return 0;

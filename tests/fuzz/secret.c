@@ -31,7 +31,7 @@ static void lint_secret(const char *release)
 {
     cJSON *secret = cJSON_CreateObject();
     tree_add_text(cJSON_AddObjectToObject(secret, "data"), "release", release);
-    lint_chart(chart_from_secret(secret, NULL));
+    lint_chart(chart_from_secret(&(ResourceTable){0}, secret, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
