@@ -53,7 +53,9 @@ uninstalls_nothing() {
     while IFS='|' read -r spec field; do
         database "$spec"
         guard 1 lint -f . --base HEAD -o json
-        has "$(changes)" "error db/postgres: its $field changes, so it is uninstalled; that deletes PersistentVolumeClaim/data"
+        local outcome='that deletes'
+        [ "$field" != targetNamespace ] || outcome='it then starts without the data of'
+        has "$(changes)" "error db/postgres: its $field changes, so it is uninstalled; $outcome PersistentVolumeClaim/data"
         same "$(places)" "postgres error:change-uninstalls $(line_of apps/postgres.yaml "$field")"
     done <<'END'
 releaseName: other|releaseName

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Hold lint to the volume claims that recordings lost, both ways.
 
-Each lost claim must be named by a finding, from the spec and the chart alone. No claim that a teardown
+Each lost claim must be named by a finding, from the spec and the chart alone. No claim that an uninstall
 left standing may be called destroyed by one.
 """
 
@@ -103,7 +103,8 @@ def main() -> int:
             if not is_foretold:
                 print(f"{folder}: {claim} was lost, and no finding names it")
         for claim in claims["leftStanding"]:
-            is_accused = names(said.get("teardown-destroys-data", ""), claim)
+            rules = ("teardown-destroys-data", "change-uninstalls")
+            is_accused = any(names(said.get(rule, ""), claim) for rule in rules)
             counts["ACCUSED" if is_accused else "left standing"] += 1
             if is_accused:
                 print(f"{folder}: {claim} was left standing, and is called destroyed")

@@ -26,7 +26,7 @@ lint_recording() {
     local change field
     while read -r change field; do
         lint_recording 1 "loss-by-$change--waiting"
-        has "$output" "its $field changes, so it is uninstalled once it is resumed; that deletes PersistentVolumeClaim/data and" \
+        has "$output" "its $field changes, so it is uninstalled once it is resumed; that deletes PersistentVolumeClaim/data" \
             'error: ' '[change-uninstalls]'
         lint_recording 0 "loss-by-$change"
     done <<'END'
@@ -72,10 +72,13 @@ END
     done <<'END'
 deletion|each uninstall|PersistentVolumeClaim/data
 release-name|each uninstall|PersistentVolumeClaim/data
+target-namespace|each uninstall|PersistentVolumeClaim/data
 retry|each retry|PersistentVolumeClaim/hook is an install and upgrade hook
 rollback-hook|each rollback|Job/victim deletes volumes
 cleanup|cleanupOnFail|PersistentVolumeClaim/added
 END
+    guard 0 explain app -f "$LOSSES/loss-by-target-namespace"
+    has "$output" 'not deleted, but left in the old namespace: PersistentVolumeClaim/unplaced'
 }
 
 @test "whether a child is kept is read from its parent's stored chart" {

@@ -41,6 +41,7 @@ typedef struct {
     const char *group, *kind; /* of a custom resource; otherwise NULL */
     bool by_command;          /* of a hook, or by its role */
     bool of_dependents;       /* what goes is not the object but what it owns */
+    bool is_unplaced;         /* it lives in a namespace, and names none */
 } Loss;
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     LossKinds kinds;
     ShortList data, secrets, not_judged, unseen, cni;
+    ShortList left_behind; /* in the old namespace */
     bool has_unjudged_resources;
 } Losses;
 
@@ -117,6 +118,9 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));
 /* What its own chart loses then, as far as its spec lets those hooks run. */
 Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions);
+/* What the uninstall for a new targetNamespace loses. It looks for an object that names no namespace in the
+ * new one. */
+Losses namespace_change_losses(ReleaseSet *set, const LintRelease *node);
 /* What an upgrade from the earlier chart to the later one deletes. */
 Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRelease *later);
 /* What a failure makes it lose by running the upgrade again, and by a rollback. */
@@ -125,9 +129,10 @@ Losses rollback_losses(ReleaseSet *set, const LintRelease *node);
 bool loses_nothing(const Losses *losses);
 Advice advice_for(ReleaseSet *set, const LintRelease *node);
 /* A line for each thing that a teardown of this release deletes, and for what is not known of that. */
-Words losses_lines(Arena *arena, const LintRelease *node);
+Words losses_lines(Arena *arena, const LintRelease *node, const Losses *losses);
 Words deleted_lines(Arena *arena, const LintRelease *node, const Losses *losses);
 /* "PersistentVolumeClaim/data and 2 more" */
+const char *short_list_objects(Arena *arena, const LintRelease *node, const ShortList *list);
 const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses *losses);
 void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node);
 void short_list_add_lines(Arena *arena, Words *lines, const LintRelease *node, const ShortList *short_list,

@@ -36,6 +36,16 @@ static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease
     losses->advice = advice_for(set, node);
 }
 
+static Words uninstall_lines(Arena *arena, ReleaseSet *set, const LintRelease *node,
+                             const ReleaseResult *result)
+{
+    bool only_changed_namespace = !result_suspected_ancestor(result);
+    EACH (uninstall, result->uninstalls)
+        only_changed_namespace &= uninstall->changed == TARGET_NAMESPACE;
+    Losses losses = only_changed_namespace ? namespace_change_losses(set, node) : node->losses;
+    return losses_lines(arena, node, &losses);
+}
+
 /* What the chart loses is an aside here, so a failure to read it is only stated. */
 static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessment *assessment,
                                       const ReleaseResult *result)
@@ -55,7 +65,7 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
         PUSH_IN(run->memory, losses.in_uninstall,
                 arena_format(run->memory, "not checked: %s", run->error.text));
     else if (was_uninstalled)
-        losses.in_uninstall = losses_lines(run->memory, node);
+        losses.in_uninstall = uninstall_lines(run->memory, set, node, result);
     if (attached)
         add_losses_in_place(run->memory, set, node, result, &losses);
     return losses;

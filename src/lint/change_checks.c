@@ -12,15 +12,18 @@ static bool report_uninstall(ReleaseSet *set, Finding *finding, const LintReleas
         outcome = arena_format(arena, "that deletes %s", deleted_objects(arena, installed, losses));
     } else if (losses->cni.total) {
         outcome = "that removes the CNI, and with it the pods' network";
+    } else if (losses->left_behind.total) {
+        outcome = arena_format(arena, "it then starts without the data of %s",
+                               short_list_objects(arena, installed, &losses->left_behind));
     } else if (loses_nothing(losses)) {
         outcome = "by its chart, only time is lost";
         finding->severity = SEVERITY_NOTE;
     }
-    if (losses->kinds & ~(LossKinds)LOSS_SECRETS || losses->cni.total)
+    if (losses->kinds & ~(LossKinds)LOSS_SECRETS || losses->cni.total || losses->left_behind.total)
         finding->severity = SEVERITY_ERROR;
     finding->message = arena_format(arena, "%s; %s", why, outcome);
     losses_add_unchecked(arena, &finding->details, installed);
-    finding->loss_count = losses->data.total;
+    finding->loss_count = losses->data.total + losses->left_behind.total;
     return true;
 }
 
@@ -40,15 +43,17 @@ static bool report_target_change(ReleaseSet *set, Finding *finding, const LintRe
     if (!changed)
         return false;
     finding->place = release_origin(node->release, fields[changed].settings);
-    /* The controller uninstalls with the new namespace as the default. */
-    if (changed == TARGET_NAMESPACE)
+    Losses losses = installed->losses;
+    if (changed == TARGET_NAMESPACE) {
+        losses = namespace_change_losses(set, installed);
         PUSH_IN(
             arena, finding->details,
             arena_format(
                 arena,
                 "an object that names no namespace is left behind in %s, where the new release won't find it",
                 before->namespace));
-    return report_uninstall(set, finding, installed, &installed->losses,
+    }
+    return report_uninstall(set, finding, installed, &losses,
                             arena_format(arena, "its %s changes, so it is uninstalled%s",
                                          fields[changed].name,
                                          node->spec.suspended ? " once it is resumed" : ""));

@@ -86,6 +86,7 @@ static void note_object(Chart *chart, const cJSON *object, const cJSON *document
     loss.occasions = events.is_hook ? hook_replaced_at(document, events) : deleted_at(object, document);
     if (!loss.text || !loss.occasions)
         return;
+    loss.is_unplaced = is_one_of(kind, "PersistentVolumeClaim StatefulSet") && !*object_namespace(object);
     loss.object = arena_text(arena, label);
     loss.text = arena_format(arena, "%s %s", label, events.is_hook ? hook_loss_text(events) : loss.text);
     if (loss.group) {

@@ -27,9 +27,8 @@ Words deleted_lines(Arena *arena, const LintRelease *node, const Losses *losses)
     return lines;
 }
 
-const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses *losses)
+const char *short_list_objects(Arena *arena, const LintRelease *node, const ShortList *list)
 {
-    const ShortList *list = losses->data.total ? &losses->data : &losses->secrets;
     Words objects = {0};
     for (size_t i = 0; i < LESSER(list->total, SHORT_LIST_SIZE); i++)
         PUSH_IN(arena, objects,
@@ -41,20 +40,27 @@ const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses 
     return words_prose(arena, &objects, objects.count);
 }
 
+const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses *losses)
+{
+    return short_list_objects(arena, node, losses->data.total ? &losses->data : &losses->secrets);
+}
+
 void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node)
 {
     short_list_add_lines(arena, lines, node, &node->losses.unseen, "not checked: ");
     short_list_add_lines(arena, lines, node, &node->losses.not_judged, "not judged: ");
 }
 
-Words losses_lines(Arena *arena, const LintRelease *node)
+Words losses_lines(Arena *arena, const LintRelease *node, const Losses *losses)
 {
-    Words lines = deleted_lines(arena, node, &node->losses);
-    short_list_add_lines(arena, &lines, node, &node->losses.cni, "pod networking: ");
-    if (!lines.count && !node->losses.unseen.total)
+    Words lines = deleted_lines(arena, node, losses);
+    short_list_add_lines(arena, &lines, node, &losses->cni, "pod networking: ");
+    short_list_add_lines(arena, &lines, node, &losses->left_behind,
+                         "not deleted, but left in the old namespace: ");
+    if (!lines.count && !losses->unseen.total)
         PUSH_IN(arena, lines,
-                node->losses.not_judged.total ? "nothing, of what could be judged"
-                                              : "nothing that an install doesn't bring back");
+                losses->not_judged.total ? "nothing, of what could be judged"
+                                         : "nothing that an install doesn't bring back");
     losses_add_unchecked(arena, &lines, node);
     return lines;
 }

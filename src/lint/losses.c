@@ -47,16 +47,27 @@ static Occasions disabled_hooks(const Spec *spec)
            (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
 }
 
-Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions)
+static Losses own_losses(ReleaseSet *set, const LintRelease *node, Occasions occasions,
+                         bool changes_namespace)
 {
     Losses losses = {0};
     occasions &= ~disabled_hooks(&node->spec);
     /* Hooks come first, or a chart's many CRDs would crowd them out of the sample. */
     for (int by_command = 1; by_command >= 0 && node->chart; by_command--)
-        EACH (loss, node->chart->losses)
-            if (loss->by_command == by_command && loss->occasions & occasions)
+        EACH (loss, node->chart->losses) {
+            if (loss->by_command != by_command || !(loss->occasions & occasions))
+                continue;
+            if (changes_namespace && loss->is_unplaced && loss->kinds)
+                short_list_add(&losses.left_behind, loss->object, loss->object, node->key);
+            else
                 add_loss(set, node, loss, loss->occasions & occasions, &losses);
+        }
     return losses;
+}
+
+Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions)
+{
+    return own_losses(set, node, occasions, false);
 }
 
 Losses retry_losses(ReleaseSet *set, const LintRelease *node)
@@ -113,10 +124,10 @@ static void add_what_is_not_known(Arena *arena, const LintRelease *node, Losses 
                        node->key);
 }
 
-static Losses sum_losses(ReleaseSet *set, const LintRelease *node, bool comes_back)
+static Losses sum_losses(ReleaseSet *set, const LintRelease *node, bool comes_back, bool changes_namespace)
 {
-    Losses losses =
-        losses_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | (comes_back ? AT_INSTALL_HOOKS : 0));
+    Losses losses = own_losses(
+        set, node, AT_UNINSTALL | AT_DELETE_HOOKS | (comes_back ? AT_INSTALL_HOOKS : 0), changes_namespace);
     const char *cni = cni_evidence(&set->memory, node);
     if (cni)
         short_list_add(&losses.cni, cni, NULL, node->key);
@@ -137,6 +148,11 @@ static Losses sum_losses(ReleaseSet *set, const LintRelease *node, bool comes_ba
     return losses;
 }
 
+Losses namespace_change_losses(ReleaseSet *set, const LintRelease *node)
+{
+    return sum_losses(set, node, true, true);
+}
+
 bool release_set_sum_losses(ReleaseSet *set, Error *error)
 {
     EACH (rendering, set->renderings)
@@ -147,10 +163,10 @@ bool release_set_sum_losses(ReleaseSet *set, Error *error)
     EACH (node, order) {
         if ((*node)->reached && (*node)->chart && (*node)->chart->unreadable)
             return FAIL(error, "%s", (*node)->chart->unreadable);
-        (*node)->losses = sum_losses(set, *node, true);
+        (*node)->losses = sum_losses(set, *node, true, false);
         if (set->is_earlier) {
             (*node)->removal_losses = ARENA_NEW(&set->memory, Losses, 1);
-            *(*node)->removal_losses = sum_losses(set, *node, false);
+            *(*node)->removal_losses = sum_losses(set, *node, false, false);
         }
     }
     return true;
