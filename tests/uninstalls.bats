@@ -95,6 +95,14 @@ END
     has "$output" 'uninstalled for no known reason, perhaps by hand, and installed again'
 }
 
+@test "the log alone shows an uninstall by hand" {
+    use_recording v1.3.0/uninstalled-by-hand
+    guard 1 check -f helmreleases.json -f controller.log --fail-on reinstall -o json
+    same "$(uninstalls)" 'undated unknown true nothing shows why'
+    sed -i '/release in-sync/d' controller.log
+    guard 0 check -f helmreleases.json -f controller.log --fail-on reinstall
+}
+
 @test "a teardown after which the release stays away is not a reinstall" {
     local recording
     for recording in teardown-last-failure teardown-name-in-use teardown-blocked-by-hook; do

@@ -46,7 +46,8 @@ typedef struct {
     LIST_OF(Span) logs;                   /* of each log that has lines about it */
     NotedParentTeardowns parent_teardowns;
     RememberedName remembered;
-    Time last_logged; /* the last such line */
+    Time last_logged;             /* the last such line */
+    LIST_OF(Time) logged_in_sync; /* said at each interval, so only the times are kept */
     uint64_t revision;
     bool in_open_log;
 } ReleaseHistory;

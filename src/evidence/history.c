@@ -96,6 +96,7 @@ void history_free(ReleaseHistory *history)
     map_free(&history->by_uid);
     free(history->instances.items);
     free(history->logs.items);
+    free(history->logged_in_sync.items);
     free((void *)history->namespace);
     free((void *)history->key);
     free(history);

@@ -176,8 +176,11 @@ const ReleaseHistory *store_add_observation(EvidenceStore *store, const NamedObs
     ReleaseHistory *history = changed_history(store, named->namespace, named->name);
     if (observation.source == SOURCE_LOG)
         note_log_line(store, history, observation.last);
-    if (observation.source == SOURCE_LOG && observation.message.topic == ABOUT_OTHER)
+    if (observation.source == SOURCE_LOG && observation.message.topic == ABOUT_OTHER) {
+        if (observation.message.outcome == OUTCOME_SUCCEEDED)
+            PUSH(history->logged_in_sync, observation.last);
         return history;
+    }
     ReleaseInstance *instance = changed_instance(history, named->uid, arrival);
     add_observation(instance, observation, arrival);
     if (named->unreadable) {

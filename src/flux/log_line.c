@@ -23,7 +23,7 @@ bool is_log_line(const cJSON *object)
 static const char *relevant_text(const cJSON *line)
 {
     const char *text = tree_text(line, "msg"), *failure = tree_text(line, "error");
-    if (message_of_log_line(text).topic == ABOUT_OTHER)
+    if (message_of_log_line(text).outcome == OUTCOME_UNTOLD)
         return "";
     return message_clean(tree_arena(), *failure ? arena_format(tree_arena(), "%s: %s", text, failure) : text);
 }

@@ -86,6 +86,7 @@ static const Wording progress_messages[] = {
     {"running 'rollback' action", ABOUT_ROLLBACK, ACTION_NONE, OUTCOME_RUNNING},
     {TARGET_CHANGED, ABOUT_UNINSTALL, ACTION_NONE, OUTCOME_RUNNING},
     {"uninstalled Helm release for deleted resource", ABOUT_UNINSTALL, ACTION_NONE, OUTCOME_SUCCEEDED},
+    {"release in-sync with desired state", ABOUT_OTHER, ACTION_NONE, OUTCOME_SUCCEEDED},
     {"release is in a failed state", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
     {"release locked", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
     {"failed to run 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FOUND_FAILED},

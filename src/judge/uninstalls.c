@@ -254,9 +254,32 @@ static int64_t count_fresh_installs(const ReleaseResult *result, Scope scope)
     return count;
 }
 
+static bool is_logged_install(const Observation *observation)
+{
+    return is_install(observation) && observation->source == SOURCE_LOG &&
+           observation->message.outcome == OUTCOME_RUNNING;
+}
+
+/* The same from the log, which tells of no success but says when the release is in sync. */
+static int64_t count_installs_after_sync(const ReleaseResult *result, Scope scope)
+{
+    int64_t count = 0;
+    for (Time from = GREATER(scope.since, next_second(result->created)); count < MOST_UNINSTALLS_LISTED;
+         count++) {
+        Time in_sync = INT64_MAX;
+        EACH (time, result->history->logged_in_sync)
+            in_sync = *time >= from ? LESSER(in_sync, *time) : in_sync;
+        from = in_sync < INT64_MAX ? first_from(result, is_logged_install, in_sync + 1).time : 0;
+        if (!from)
+            break;
+    }
+    return count;
+}
+
 static void add_unexplained(ReleaseResult *result, Scope scope)
 {
-    int64_t least = count_fresh_installs(result, scope), known = 0;
+    int64_t fresh = count_fresh_installs(result, scope), logged = count_installs_after_sync(result, scope);
+    int64_t least = GREATER(fresh, logged), known = 0;
     EACH (observation, result->observations) {
         Topic topic = observation->message.topic;
         if (is_in_scope(observation, scope) &&
