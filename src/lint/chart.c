@@ -128,7 +128,7 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
     }
     const char *label = arena_format(tree_arena(), "%s/%s", kind, object_name(object));
     HookEvents events = hook_events(document);
-    if (events.is_dropped)
+    if (events.is_dropped || (events.is_hook && reader->is_past_hooks))
         return true;
     chart->hooks |= events.occasions;
     hooks_note(reader, object, label, events);

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Chart *chart;
     const ResourceTable *resources;
-    bool is_stored; /* it is read from Helm's Secret */
+    bool is_stored;     /* it is read from Helm's Secret */
+    bool is_past_hooks; /* Helm has taken them out, so it neither runs nor uninstalls what looks like one */
     Arena scratch;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;

@@ -48,9 +48,10 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
         return "is not a Helm release";
     chart->name = arena_text(&chart->memory, tree_text(release, "chart.metadata.name"));
-    ChartReader reader = {.chart = chart, .resources = added, .is_stored = true};
+    ChartReader reader = {.chart = chart, .resources = added, .is_stored = true, .is_past_hooks = true};
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
+    reader.is_past_hooks = false;
     EACH_CHILD (hook, tree_member(release, "hooks"))
         ok = ok && read_manifest(&reader, name, hook, &error);
     chart_finish(&reader);
