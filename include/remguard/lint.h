@@ -134,7 +134,7 @@ Words deleted_lines(Arena *arena, const LintRelease *node, const Losses *losses)
 /* "PersistentVolumeClaim/data and 2 more" */
 const char *short_list_objects(Arena *arena, const LintRelease *node, const ShortList *list);
 const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses *losses);
-void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node);
+void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node, const Losses *losses);
 void short_list_add_lines(Arena *arena, Words *lines, const LintRelease *node, const ShortList *short_list,
                           const char *prefix);
 

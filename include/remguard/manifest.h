@@ -35,6 +35,7 @@ bool object_is(const cJSON *object, const char *group, const char *kind);
 /* These two give "" for one that is absent. */
 const char *object_label(const cJSON *object, const char *key);
 const char *object_annotation(const cJSON *object, const char *key);
+bool object_has_annotation(const cJSON *object, const char *key);
 /* Sets the labels and annotations of a Flux object's `commonMetadata`. */
 void object_add_metadata(cJSON *object, const cJSON *common_metadata);
 /* The text under a key of a ConfigMap or a Secret, or NULL. */

@@ -69,6 +69,11 @@ const char *object_annotation(const cJSON *object, const char *key)
     return tree_text(tree_member(tree_at(object, "metadata.annotations"), key), "");
 }
 
+bool object_has_annotation(const cJSON *object, const char *key)
+{
+    return tree_member(tree_at(object, "metadata.annotations"), key) != NULL;
+}
+
 void object_add_metadata(cJSON *object, const cJSON *common_metadata)
 {
     EACH_CHILD (group, common_metadata)

@@ -22,7 +22,7 @@ static bool report_uninstall(ReleaseSet *set, Finding *finding, const LintReleas
     if (losses->kinds & ~(LossKinds)LOSS_SECRETS || losses->cni.total || losses->left_behind.total)
         finding->severity = SEVERITY_ERROR;
     finding->message = arena_format(arena, "%s; %s", why, outcome);
-    losses_add_unchecked(arena, &finding->details, installed);
+    losses_add_unchecked(arena, &finding->details, installed, &installed->losses);
     finding->loss_count = losses->data.total + losses->left_behind.total;
     return true;
 }

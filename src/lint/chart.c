@@ -67,7 +67,7 @@ static const char *hook_loss_text(HookEvents events)
 
 static bool has_resource_policy(const cJSON *object)
 {
-    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/resource-policy") != NULL;
+    return object_has_annotation(object, "helm.sh/resource-policy");
 }
 
 /* An upgrade or a rollback reads the policy of the object itself, and heeds only the exact word. */

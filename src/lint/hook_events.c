@@ -31,7 +31,7 @@ static size_t event_index(const char *text)
 
 bool is_hook(const cJSON *object)
 {
-    return tree_member(tree_at(object, "metadata.annotations"), "helm.sh/hook") != NULL;
+    return object_has_annotation(object, "helm.sh/hook");
 }
 
 HookEvents hook_events(const cJSON *object)

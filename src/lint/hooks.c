@@ -192,8 +192,10 @@ static Occasions unnamed_deletions_count_at(const ChartReader *reader, const Hoo
     LossKinds allowed = 0;
     bool bound = false;
     EACH (binding, reader->bindings) {
-        bound |= binds(binding, hook);
-        allowed |= binds(binding, hook) ? allowed_by(reader, binding) : 0;
+        if (!binds(binding, hook))
+            continue;
+        bound = true;
+        allowed |= allowed_by(reader, binding);
     }
     bool is_cleared = bound && !(allowed & ~(LossKinds)LOSS_SECRETS);
     return judged_by_role(hook) | (is_cleared ? 0U : AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS);

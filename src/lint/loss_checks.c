@@ -46,21 +46,23 @@ bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
                          trigger(&node->spec));
 }
 
+static void make_note(Finding *finding, Place place, const char *message, const char *of_many)
+{
+    finding->severity = SEVERITY_NOTE;
+    finding->place = place;
+    finding->message = message;
+    finding->of_many = of_many;
+}
+
 /* A hook that could not be judged is a note, or a detail of a worse finding. */
 static void note_doubts(ReleaseSet *set, Finding *finding, const Losses *losses, Place place,
                         const char *cause)
 {
     Arena *arena = &set->memory;
-    Words lines = {0};
-    short_list_add_lines(arena, &lines, finding->node, &losses->unseen, "not checked: ");
-    short_list_add_lines(arena, &lines, finding->node, &losses->not_judged, "not judged: ");
-    PUSH_ALL_IN(arena, finding->details, lines);
-    if (finding->message || !lines.count)
-        return;
-    finding->severity = SEVERITY_NOTE;
-    finding->place = place;
-    finding->of_many = arena_format(arena, "have hooks that %s runs, and that may destroy data", cause);
-    finding->message = arena_format(arena, "%s runs hooks that may destroy data", cause);
+    losses_add_unchecked(arena, &finding->details, finding->node, losses);
+    if (!finding->message && (losses->unseen.total || losses->not_judged.total))
+        make_note(finding, place, arena_format(arena, "%s runs hooks that may destroy data", cause),
+                  arena_format(arena, "have hooks that %s runs, and that may destroy data", cause));
 }
 
 /* What a failed upgrade had just added is at most a note: beside a worse loss it is a detail, and beside a
@@ -75,14 +77,11 @@ static void note_additions(ReleaseSet *set, Finding *finding, Occasions occasion
         return;
     const char *text = arena_format(arena, "%s deletes what a failed upgrade had added, which could be %s",
                                     cause, deleted_objects(arena, node, &losses));
-    if (finding->message) {
+    if (finding->message)
         PUSH_IN(arena, finding->details, text);
-        return;
-    }
-    finding->severity = SEVERITY_NOTE;
-    finding->place = place;
-    finding->of_many = arena_format(arena, "lose what a failed upgrade had added, by %s", cause);
-    finding->message = text;
+    else
+        make_note(finding, place, text,
+                  arena_format(arena, "lose what a failed upgrade had added, by %s", cause));
 }
 
 bool check_retry_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)

@@ -45,10 +45,10 @@ const char *deleted_objects(Arena *arena, const LintRelease *node, const Losses 
     return short_list_objects(arena, node, losses->data.total ? &losses->data : &losses->secrets);
 }
 
-void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node)
+void losses_add_unchecked(Arena *arena, Words *lines, const LintRelease *node, const Losses *losses)
 {
-    short_list_add_lines(arena, lines, node, &node->losses.unseen, "not checked: ");
-    short_list_add_lines(arena, lines, node, &node->losses.not_judged, "not judged: ");
+    short_list_add_lines(arena, lines, node, &losses->unseen, "not checked: ");
+    short_list_add_lines(arena, lines, node, &losses->not_judged, "not judged: ");
 }
 
 Words losses_lines(Arena *arena, const LintRelease *node, const Losses *losses)
@@ -61,6 +61,6 @@ Words losses_lines(Arena *arena, const LintRelease *node, const Losses *losses)
         PUSH_IN(arena, lines,
                 losses->not_judged.total ? "nothing, of what could be judged"
                                          : "nothing that an install doesn't bring back");
-    losses_add_unchecked(arena, &lines, node);
+    losses_add_unchecked(arena, &lines, node, losses);
     return lines;
 }

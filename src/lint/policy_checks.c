@@ -55,7 +55,7 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
     } else if (losses->unseen.total || (!losses->kinds && losses->has_unjudged_resources)) {
         outcome = "; what that deletes was not checked";
     }
-    losses_add_unchecked(arena, &finding->details, node);
+    losses_add_unchecked(arena, &finding->details, node, losses);
     finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
                                     action_name(action), duration_text(policy->timeout).text);
     return advise(set, finding, remediation_origin(arena, node, action),

@@ -166,10 +166,10 @@ bool post_render_finish(Arena *arena, LintRelease *node, const Job *job, Rendere
     EACH (rendered, *objects)
         if (!job || !is_post_rendered(node, rendered->object))
             PUSH_IN(arena, result, *rendered);
+    const cJSON *common_metadata = field_since(node, "commonMetadata", CONTROLLER_VERSION(1, 4, 0));
     EACH (rendered, result)
         if (is_post_rendered(node, rendered->object))
-            object_add_metadata(rendered->object,
-                                field_since(node, "commonMetadata", CONTROLLER_VERSION(1, 4, 0)));
+            object_add_metadata(rendered->object, common_metadata);
     *objects = result;
     return true;
 }
