@@ -23,10 +23,12 @@ lint_recording() {
 }
 
 @test "a change of target that waits under suspend is an error, and gone once it has acted" {
-    local change field
+    local change field lost
     while read -r change field; do
         lint_recording 1 "loss-by-$change--waiting"
-        has "$output" "its $field changes, so it is uninstalled once it is resumed; that deletes PersistentVolumeClaim/data" \
+        lost='PersistentVolumeClaim/data and PersistentVolumeClaim/unplaced'
+        [ "$field" != targetNamespace ] || lost=PersistentVolumeClaim/data
+        has "$output" "its $field changes, so it is uninstalled once it is resumed; that deletes $lost [" \
             'error: ' '[change-uninstalls]'
         lint_recording 0 "loss-by-$change"
     done <<'END'

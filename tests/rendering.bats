@@ -52,7 +52,7 @@ store() {
     INPUT=apps/db.yaml guard 1 lint --rendered db=../rendered.yaml
 }
 
-# post_rendered CONTROLLER API SPEC: the worst finding on a kept claim, and on a hook that deletes it.
+# post_rendered CONTROLLER API SPEC [FLAG...]: the severity of the worst finding on ../rendered.yaml.
 post_rendered() {
     store "$3"
     sed -i "s|fluxcd.io/v2\$|fluxcd.io/$2|" apps/db.yaml
