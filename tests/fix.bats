@@ -25,10 +25,13 @@ fixes() {
     same "$status $(changed_files)" '1 '
     local patch=$output fixed
     guard "$1" lint -f . --fix "${@:2}"
+    local report=$output
     fixed=$(git diff)
-    "$REMGUARD" lint -f . --fix "${@:2}" >/dev/null || true
+    run "-$1" "$REMGUARD" lint -f . --fix "${@:2}"
     same "$(git diff)" "$fixed"
     git checkout --quiet .
+    output=$report
+    lacks "$patch" hunter2
     [ -z "$patch" ] || git apply <<<"$patch"
     same "$(git diff)" "$fixed"
 }
@@ -248,6 +251,62 @@ print("".join(lines), end="")' >../from-sarif.yaml
     guard 0 lint -f . --fix -o json
     same "$(field '.findings | length')" 0
     cmp ../from-sarif.yaml clusters/prod/root.yaml
+}
+
+@test "a patch's context shows no value, no Secret, and nothing that those refer to" {
+    cat >a.yaml <<END
+apiVersion: v1
+kind: Secret
+stringData:
+  password: hunter2
+---
+{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: a}, spec: {
+  chartRef: {name: a}, serviceAccountName: &name hunter2,
+  $RETRIES,
+  interval: 1h,
+  values: {account: *name}}}
+$(helm_release apps/b)
+  values:
+    password: hunter2
+    # old: hunter2
+  $RETRIES
+---
+stringData: {password: hunter2}
+kind: Secret
+END
+    fixes 0
+    same "$(grep -c RetryOnFailure a.yaml)" 4
+    git checkout --quiet . && rm a.yaml
+    helm_release apps/c | put c.yaml
+    put kustomization.yaml <<'END'
+resources: [c.yaml]
+patches:
+  - target: {kind: HelmRelease}
+    patch: |
+      - {op: add, path: /spec/values, value: {password: hunter2}}
+      - op: add
+        path: /spec/install
+        value: {remediation: {retries: 3}}
+secretGenerator:
+  - {name: a, literals: [password=hunter2]}
+END
+    fixes 0
+}
+
+@test "an edit that can't be printed without a value is left to --fix" {
+    helm_release apps/a "$RETRIES" | put a.yaml
+    helm_release apps/b "$RETRIES, values: {password: hunter2}" | yq -o json -I 0 | put b.json
+    { helm_release apps/c "$RETRIES" && echo '  values: {password: hunter2}'; } | put c.yaml
+    commit
+    guard 1 lint -f . --diff
+    lacks "$output$stderr" hunter2
+    has "$stderr" "The patch leaves out ./b.json and ./c.yaml, as it can't be printed without values; --fix makes"
+    git apply <<<"$output"
+    same "$(changed_files)" a.yaml
+    guard 1 lint -f . -o sarif
+    lacks "$output" hunter2
+    same "$(field '.runs[0].results[] | "\(.fixes | length) \(.message.text | contains("--fix makes this change"))"')" $'0 true\n1 false'
+    guard 0 lint -f . --fix
 }
 
 @test "the hooks run under the real pre-commit" {

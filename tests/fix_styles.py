@@ -8,6 +8,7 @@ import argparse
 import copy
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any
 
 Json = dict[str, Any]
 RETRY = {"name": "RetryOnFailure", "retryInterval": "1m"}
+VALUE = "hunter2"
 HEAD = {"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease"}
 
 
@@ -97,7 +99,7 @@ def write_case(folder: Path, seed: int) -> None:
     random = Random(seed)
     writer, policy = Writer(random), draw_policy(random)
     head = {**HEAD, "metadata": {"name": f"app-{seed}"}}
-    spec = {"interval": "1h", "chartRef": {"name": "app"}, "values": {"install": "a\n\nb: é\n"}}
+    spec = {"interval": "1h", "chartRef": {"name": "app"}, "values": {"install": f"{VALUE}\n\nb: é\n"}}
     kustomization: Json = {"resources": ["release.yaml"]}
     patch: Json = {"target": {"kind": "HelmRelease"}}
     operations = [{"op": "add", "path": f"/spec/{key}", "value": value} for key, value in policy.items()]
@@ -144,6 +146,19 @@ def keeps_its_bytes(before: bytes, after: bytes, mode: str) -> bool:
     return line_ends_agree and all(byte in rest for byte in before.replace(b"RemediateOnFailure", b""))
 
 
+def patched_copy(binary: str, top: Path, mode: str) -> Path:
+    """A copy with the patch of --diff applied. Neither that nor SARIF may show a value."""
+    copy = Path(shutil.copytree(top, f"{top}-patched"))
+    sarif, patch = (
+        subprocess.run([binary, "lint", "-f", ".", *flags], cwd=copy, stdout=subprocess.PIPE, check=False).stdout
+        for flags in (["-o", "sarif"], [f"--fix={mode}", "--diff"])
+    )
+    assert b"insertedContent" in sarif
+    assert VALUE.encode() not in sarif + patch
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], cwd=copy, input=patch, check=True)
+    return copy
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
@@ -156,10 +171,16 @@ def main() -> int:
         write_case(top / f"app-{seed}", seed)
     (top / "kustomization.yaml").write_text(json.dumps({"resources": [f"app-{seed}" for seed in seeds]}))
     files, releases = {path: path.read_bytes() for path in top.rglob("*.yaml")}, built(top)
+    patched = patched_copy(arguments.binary, top, mode)
     status = subprocess.run([arguments.binary, "lint", "-f", top, f"--fix={mode}"], check=False).returncode
     fixed = built(top)
     faults = [name for name, release in releases.items() if fixed[name] != expected(release, mode)]
     faults += [str(path) for path, old in files.items() if not keeps_its_bytes(old, path.read_bytes(), mode)]
+    changed = [path for path, old in files.items() if path.read_bytes() != old]
+    by_patch = {path: (patched / path.relative_to(top)).read_bytes() for path in changed}
+    faults += [f"patch:{path}" for path in changed if by_patch[path] not in (files[path], path.read_bytes())]
+    if sum(by_patch[path] == files[path] for path in changed) > len(changed) / 4:
+        faults.append("the patch leaves out over a quarter of the files")
     print(f"exit status {status}; wrong: {' '.join(faults) or 'none'}")
     return int(bool(faults or status))
 

@@ -12,7 +12,20 @@ typedef struct {
     const char *original, *text; /* the same pointer while nothing is changed */
     const char *why_not;         /* it may be edited, or NULL */
     LIST_OF(EditedDocument) documents;
+    bool is_withheld; /* from the patch, which would show values */
 } EditedFile;
+
+/* Lines of the original, from 0, that are printed together, and the changes among them. */
+typedef struct {
+    size_t from, to;
+    const Hunk *first, *last;
+} Excerpt;
+
+typedef struct {
+    const EditedFile *file;
+    LineDiff diff;
+    LIST_OF(Excerpt) excerpts;
+} FilePatch;
 
 typedef struct {
     EditedFile *file;
@@ -58,11 +71,16 @@ typedef struct {
     LIST_OF(FixPlan) plans;
     LIST_OF(EditedFile *) files;
     Map by_name;
+    LIST_OF(FilePatch) patches;
 } Fixing;
 
 /* Leaves the verified edits in `files`. The last call of `relint`, if there was one, saw exactly those. */
 void fixing_plan(Fixing *fixing);
 bool fixing_changes_anything(const Fixing *fixing);
+/* Fills in `patches`, and marks the files that are withheld. */
+void fixing_make_patches(Fixing *fixing);
+/* Whether a line that it adds may show a release's values or a Secret's data. */
+bool adds_private_lines(Arena *arena, const LineDiff *diff);
 /* Replaces each changed file in one step. */
 bool fixing_write(const Fixing *fixing, Error *error);
 void fixing_free(Fixing *fixing);

@@ -115,7 +115,9 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
         return FAIL(&run->error, "%s; nothing is mended, as it can't be told what else that would change",
                     report->problem);
     lint_plan_fixes(run, lint);
-    if (writes && !fixing_write(&lint->fixing, &run->error))
+    if (!writes)
+        fixing_make_patches(&lint->fixing);
+    else if (!fixing_write(&lint->fixing, &run->error))
         return false;
     bool is_in_report = writes && standard->format->of_lint == lint_report_text;
     fix_report_text(is_in_report ? &standard->screen : &(Screen){stderr, false}, &lint->fixing, writes,

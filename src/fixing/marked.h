@@ -12,6 +12,7 @@ typedef struct Marked {
     size_t line, last_line, column;
     char style;        /* a scalar's first sign, of ' " | and >; a flow collection's bracket; or 0 */
     const char *value; /* "" unless it is a scalar */
+    bool is_hidden;    /* as values refer to its anchor */
     const struct Marked *anchored;     /* of an alias */
     LIST_OF(struct Marked *) children; /* a mapping's keys and values take turns */
 } Marked;

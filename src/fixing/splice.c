@@ -84,15 +84,13 @@ static Splice insert_block(const Style *style, size_t at, size_t column, Words k
     return (Splice){at, at, buffer_finish(&lines, style->arena)};
 }
 
-/* On a line of its own, if the last one has that. */
-static Splice append_in_flow(const Style *style, const Marked *collection, const char *added)
+/* Behind the member or the element at `index`, on a line of its own if that one has its own. */
+static Splice insert_in_flow(const Style *style, const Marked *collection, size_t index, const char *added)
 {
-    size_t count = collection->children.count;
-    if (!count)
+    if (!collection->children.count)
         return (Splice){collection->end - 1, collection->end - 1, added};
-    const Marked *last = collection->children.items[count - 1];
-    size_t start = collection->children.items[count - (collection->kind == MARKED_MAPPING ? 2 : 1)]->start,
-           lead = start;
+    const Marked *last = collection->children.items[index + (collection->kind == MARKED_MAPPING)];
+    size_t start = collection->children.items[index]->start, lead = start;
     while (lead && strchr(" \t", style->text[lead - 1]))
         lead--;
     const char *gap = lead && style->text[lead - 1] == '\n'
@@ -115,9 +113,10 @@ static size_t neighbour_index(const Marked *mapping, const char *key)
 
 static Splice add_member(const Style *style, const Marked *mapping, Words keys, const char *value)
 {
+    size_t index = neighbour_index(mapping, keys.items[0]);
     if (mapping->style)
-        return append_in_flow(style, mapping, flow_member(style, keys, value));
-    Marked *const *neighbour = mapping->children.items + neighbour_index(mapping, keys.items[0]);
+        return insert_in_flow(style, mapping, index, flow_member(style, keys, value));
+    Marked *const *neighbour = mapping->children.items + index;
     size_t column = neighbour[0]->column;
     return insert_block(style, end_of_block(style->text, neighbour[1]->end, column), column, keys, value);
 }
@@ -216,7 +215,7 @@ Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *op
         arena_format(arena, "{%s: %s, %s: %s}", flow_word(&style, "op"), flow_word(&style, "add"),
                      flow_word(&style, "path"), flow_word(&style, path));
     if (operations->style)
-        return append_in_flow(&style, operations, flow);
+        return insert_in_flow(&style, operations, operations->children.count - 1, flow);
     size_t at = end_of_block(style.text, last->end, operations->column);
     const char *line_break = line_break_near(style.text, at);
     int dash = (int)operations->column, gap = (int)GREATER(last->column, operations->column + 2) - dash;

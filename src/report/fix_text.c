@@ -6,7 +6,7 @@ enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
 static void print_mended(const Screen *screen, const Fixing *fixing, bool is_written)
 {
     Arena *arena = fixing->memory;
-    Words files = {0}, costs = {0};
+    Words files = {0}, withheld = {0}, costs = {0};
     size_t releases = 0;
     const LintRelease *last = NULL;
     EACH (plan, fixing->plans) {
@@ -27,6 +27,14 @@ static void print_mended(const Screen *screen, const Fixing *fixing, bool is_wri
              plural((int64_t)releases), words_prose(arena, &files, MOST_NAMED));
     EACH (cost, costs)
         say_line(screen, PLAIN, "  cost: %s", *cost);
+    EACH (patch, fixing->patches)
+        if (patch->file->is_withheld)
+            PUSH_IN(arena, withheld, patch->file->name);
+    if (withheld.count)
+        say_line(
+            screen, YELLOW,
+            "The patch leaves out %s, as it can't be printed without values; --fix makes the whole change.",
+            words_prose(arena, &withheld, MOST_NAMED));
 }
 
 /* A change of a child in the cluster won't last, but its parent can patch it. */

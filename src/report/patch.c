@@ -2,8 +2,6 @@
  */
 #include "remguard/lint_report.h"
 
-enum { CONTEXT_LINES = 3 };
-
 static void print_lines(FILE *out, char sign, const TextLines *lines, size_t from, size_t to)
 {
     for (; from < to; from++) {
@@ -13,24 +11,21 @@ static void print_lines(FILE *out, char sign, const TextLines *lines, size_t fro
     }
 }
 
-/* Those whose context would touch are printed as one. */
-static const Hunk *print_hunks(FILE *out, const LineDiff *diff, const Hunk *first)
+static void print_excerpt(FILE *out, const LineDiff *diff, const Excerpt *excerpt)
 {
-    const Hunk *last = first, *end = diff->hunks.items + diff->hunks.count;
-    while (last + 1 < end && last[1].before <= last->before + last->removed + 2 * (size_t)CONTEXT_LINES)
-        last++;
-    size_t lead = LESSER(first->before, CONTEXT_LINES), next = first->before - lead;
-    size_t tail = LESSER(diff->before.count - last->before - last->removed, CONTEXT_LINES);
-    fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n", next + 1, last->before + last->removed + tail - next,
-            first->later - lead + 1, last->later + last->added + tail + lead - first->later);
+    const Hunk *first = excerpt->first, *last = excerpt->last;
+    size_t next = excerpt->from, later_from = first->later - (first->before - next);
+    size_t later_to = last->later + last->added + (excerpt->to - last->before - last->removed);
+    /* A range with no line names the one before it. */
+    fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n", next + (excerpt->to > next), excerpt->to - next,
+            later_from + (later_to > later_from), later_to - later_from);
     for (const Hunk *hunk = first; hunk <= last; hunk++) {
         print_lines(out, ' ', &diff->before, next, hunk->before);
         next = hunk->before + hunk->removed;
         print_lines(out, '-', &diff->before, hunk->before, next);
         print_lines(out, '+', &diff->later, hunk->later, hunk->later + hunk->added);
     }
-    print_lines(out, ' ', &diff->before, next, next + tail);
-    return last + 1;
+    print_lines(out, ' ', &diff->before, next, excerpt->to);
 }
 
 /* As git writes a name that has unusual bytes in it. */
@@ -62,14 +57,13 @@ void lint_report_patch(const Screen *screen, const LintReport *report)
     FILE *out = screen->file;
     const Fixing *fixing = report->fixing;
     Arena *arena = fixing->memory;
-    EACH (file, fixing->files) {
-        if ((*file)->text == (*file)->original)
+    EACH (patch, fixing->patches) {
+        if (patch->file->is_withheld)
             continue;
-        const char *name = name_in_patch(fixing, *file), *a = quoted_name(arena, "a", name),
+        const char *name = name_in_patch(fixing, patch->file), *a = quoted_name(arena, "a", name),
                    *b = quoted_name(arena, "b", name);
         fprintf(out, "diff --git %s %s\n--- %s\n+++ %s\n", a, b, a, b);
-        LineDiff diff = line_diff(arena, (*file)->original, (*file)->text);
-        for (const Hunk *hunk = diff.hunks.items; hunk < diff.hunks.items + diff.hunks.count;)
-            hunk = print_hunks(out, &diff, hunk);
+        EACH (excerpt, patch->excerpts)
+            print_excerpt(out, &patch->diff, excerpt);
     }
 }

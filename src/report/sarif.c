@@ -77,12 +77,17 @@ static void add_replacement(cJSON *replacements, const DocumentChange *change, c
     add_message(replacement, "insertedContent", buffer_finish(&text, tree_arena()));
 }
 
-static void add_fix(cJSON *result, const FixPlan *plan)
+static bool shows_values(const DocumentChanges *changes)
+{
+    EACH (change, *changes)
+        if (adds_private_lines(tree_arena(), &change->diff))
+            return true;
+    return false;
+}
+
+static void add_fix(cJSON *result, const FixPlan *plan, DocumentChanges changes)
 {
     Arena *arena = tree_arena();
-    DocumentChanges changes = plan_changes(arena, plan);
-    if (!changes.count)
-        return;
     cJSON *fix = tree_append_object(cJSON_AddArrayToObject(result, "fixes"));
     Words settings = fix_settings(arena, plan->fix);
     add_message(fix, "description",
@@ -112,14 +117,19 @@ static cJSON *result_of(const Finding *finding, const Fixing *fixing)
     PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
     PUSH_ALL_IN(arena, lines, details);
     PUSH_ALL_IN(arena, lines, fix);
+    const FixPlan *plan = fixing ? fixing_plan_for(fixing, finding) : NULL;
+    DocumentChanges changes = plan ? plan_changes(arena, plan) : (DocumentChanges){0};
+    bool is_withheld = shows_values(&changes);
+    if (is_withheld)
+        PUSH_IN(arena, lines, "# --fix makes this change, which can't be printed without values");
     cJSON *result = cJSON_CreateObject();
     tree_add_text(result, "ruleId", finding->rule->id);
     cJSON_AddNumberToObject(result, "ruleIndex", (double)(finding->rule - lint_rules.items));
     tree_add_text(result, "level", severity_name(finding->severity));
     add_message(result, "message", words_join(arena, &lines, "\n"));
     add_location(result, finding);
-    if (fixing && fixing_plan_for(fixing, finding))
-        add_fix(result, fixing_plan_for(fixing, finding));
+    if (changes.count && !is_withheld)
+        add_fix(result, plan, changes);
     return result;
 }
 

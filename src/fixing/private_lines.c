@@ -1,0 +1,131 @@
+#include "private_lines.h"
+
+#include "marked.h"
+
+/* An annotation may hold the whole object as it was last applied. */
+#define PRIVATE_KEYS                                                                                         \
+    "values postRenderers annotations status data stringData binaryData sops substitute secretGenerator "    \
+    "configMapGenerator"
+enum { DEEPEST_PATCH = 8 };
+
+typedef struct {
+    Arena *arena;
+    bool *is_private; /* by libyaml's lines, from 1 */
+    size_t depth;     /* of patches in patches */
+} Search;
+
+static bool *search_text(Arena *arena, const char *text, size_t depth, MarkedText *marked);
+
+/* The line of a block scalar's sign holds none of its text. */
+static void hide(const Search *search, const Marked *node)
+{
+    size_t first = node->line + (node->style == '|' || node->style == '>');
+    for (size_t line = first; line <= node->last_line && (*node->value || node->children.count); line++)
+        search->is_private[line] = true;
+}
+
+static void hide_anchors(const Search *search, const Marked *node)
+{
+    if (node->anchored && !node->anchored->is_hidden) {
+        ((Marked *)node->anchored)->is_hidden = true;
+        hide(search, node->anchored);
+        hide_anchors(search, node->anchored);
+    }
+    EACH (child, node->children)
+        hide_anchors(search, *child);
+}
+
+static void search_patch(const Search *search, const Marked *scalar)
+{
+    MarkedText inner;
+    const bool *is_private = search_text(search->arena, scalar->value, search->depth + 1, &inner);
+    for (size_t line = 1; line <= inner.line_starts.count; line++) {
+        if (is_private[line] && scalar->style != '|')
+            hide(search, scalar);
+        else if (is_private[line] && scalar->line + line <= scalar->last_line)
+            search->is_private[scalar->line + line] = true;
+    }
+}
+
+/* The `value` of a JSON patch is as private as the place where it goes. */
+static bool sets_something_private(Arena *arena, const Marked *operation)
+{
+    Words keys = words_split(arena, marked_text(operation, "path"), "/");
+    EACH (key, keys)
+        if (is_one_of(*key, PRIVATE_KEYS " template"))
+            return true;
+    return false;
+}
+
+/* A patch with a target may be of any kind. */
+static bool is_unrelated_object(const Marked *mapping)
+{
+    const Marked *spec = marked_member(mapping, "spec");
+    return spec && marked_member(mapping, "kind") &&
+           !is_one_of(marked_text(mapping, "kind"), "HelmRelease Kustomization FluxInstance") &&
+           !marked_member(spec, "install") && !marked_member(spec, "upgrade") &&
+           !marked_member(spec, "timeout") && !marked_member(spec, "patches");
+}
+
+static void search_node(const Search *search, const Marked *node)
+{
+    bool is_mapping = node->kind == MARKED_MAPPING;
+    for (size_t i = is_mapping; i < node->children.count; i += 1 + is_mapping) {
+        const Marked *child = node->children.items[i];
+        const char *key = is_mapping ? marked_resolved(node->children.items[i - 1])->value : "";
+        if (is_one_of(key, PRIVATE_KEYS) ||
+            (equal(key, "value") && sets_something_private(search->arena, node)) ||
+            (equal(key, "spec") && is_unrelated_object(node))) {
+            hide(search, child);
+            hide_anchors(search, child);
+        } else if (*child->value &&
+                   (equal(key, "patch") || *child->value == '{' || strchr(child->value, '\n'))) {
+            search_patch(search, child);
+        } else {
+            search_node(search, child);
+        }
+    }
+}
+
+/* Values that are commented out stand below others, or below their own key. */
+static void hide_comments(Arena *arena, const MarkedText *marked, bool *is_private)
+{
+    bool follows_private = false;
+    for (size_t line = 1; line <= marked->line_starts.count; line++) {
+        const char *start = marked->text + marked->line_starts.items[line - 1];
+        start += strspn(start, " \t");
+        const char *word = start + strspn(start, "#- \t");
+        if (*start == '#')
+            is_private[line] |=
+                follows_private || is_one_of(arena_slice(arena, word, strcspn(word, ":\r\n")), PRIVATE_KEYS);
+        if (end_of_line(start, 0))
+            follows_private = is_private[line];
+    }
+}
+
+static bool *search_text(Arena *arena, const char *text, size_t depth, MarkedText *marked)
+{
+    bool is_yaml = marked_parse(arena, text, marked) && depth < DEEPEST_PATCH;
+    size_t count = marked->line_starts.count + 2;
+    Search search = {arena, memset(arena_take(arena, count), !is_yaml, count), depth};
+    EACH (document, marked->documents)
+        if (is_yaml)
+            search_node(&search, document->root);
+    hide_comments(arena, marked, search.is_private);
+    return search.is_private;
+}
+
+const bool *private_lines(Arena *arena, const char *text)
+{
+    Arena parsed = {0};
+    MarkedText marked;
+    const bool *found = search_text(&parsed, text, 0, &marked);
+    bool *is_private = ARENA_NEW(arena, bool, marked.line_starts.count);
+    /* libyaml ends a line at more signs than git does. */
+    for (size_t i = 0, line = 0; i < marked.line_starts.count; i++) {
+        line += i && text[marked.line_starts.items[i] - 1] == '\n';
+        is_private[line] |= found[i + 1];
+    }
+    arena_free(&parsed);
+    return is_private;
+}

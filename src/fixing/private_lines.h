@@ -1,0 +1,9 @@
+#ifndef REMGUARD_PRIVATE_LINES_H
+#define REMGUARD_PRIVATE_LINES_H
+
+#include "remguard/line_diff.h"
+
+/* For each of lines_of(text), whether it may show a release's values or a Secret's data. */
+const bool *private_lines(Arena *arena, const char *text);
+
+#endif

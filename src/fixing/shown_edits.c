@@ -1,0 +1,71 @@
+/* Which edits can be printed, and with how much context, so that no line shows a value. */
+#include "private_lines.h"
+#include "remguard/fixing.h"
+
+enum { CONTEXT_LINES = 3 };
+
+static bool has_any(const bool *is_private, size_t from, size_t count)
+{
+    return memchr(is_private + from, true, count) != NULL;
+}
+
+bool adds_private_lines(Arena *arena, const LineDiff *diff)
+{
+    const bool *is_private = private_lines(arena, diff->later.items[0].start);
+    EACH (hunk, diff->hunks)
+        if (has_any(is_private, hunk->later, hunk->added))
+            return true;
+    return false;
+}
+
+/* False if git apply could not place one without a private line: it needs one line after each change. */
+static bool find_excerpts(Arena *arena, FilePatch *patch)
+{
+    const LineDiff *diff = &patch->diff;
+    const bool *is_private = private_lines(arena, patch->file->original);
+    EACH (hunk, diff->hunks) {
+        size_t end = hunk->before + hunk->removed, from = hunk->before, to = end;
+        while (from && hunk->before - from < CONTEXT_LINES && !is_private[from - 1])
+            from--;
+        while (to < diff->before.count && to - end < CONTEXT_LINES && !is_private[to])
+            to++;
+        if (has_any(is_private, hunk->before, hunk->removed) || (to == end && end < diff->before.count))
+            return false;
+        Excerpt *last = patch->excerpts.count ? &patch->excerpts.items[patch->excerpts.count - 1] : NULL;
+        if (last && from <= last->to)
+            *last = (Excerpt){last->from, to, last->first, hunk};
+        else
+            PUSH_IN(arena, patch->excerpts, (Excerpt){from, to, hunk, hunk});
+    }
+    return !adds_private_lines(arena, diff);
+}
+
+/* Half of a release's fix may be worse than none. */
+static bool withhold_other_halves(const Fixing *fixing)
+{
+    bool any = false;
+    EACH (plan, fixing->plans) {
+        bool is_withheld = false;
+        EACH (placed, plan->edits)
+            is_withheld |= placed->site.file->is_withheld;
+        EACH (placed, plan->edits) {
+            any |= is_withheld && !placed->site.file->is_withheld;
+            placed->site.file->is_withheld |= is_withheld;
+        }
+    }
+    return any;
+}
+
+void fixing_make_patches(Fixing *fixing)
+{
+    Arena *arena = fixing->memory;
+    EACH (file, fixing->files) {
+        if ((*file)->text == (*file)->original)
+            continue;
+        FilePatch patch = {.file = *file, .diff = line_diff(arena, (*file)->original, (*file)->text)};
+        (*file)->is_withheld = !find_excerpts(arena, &patch);
+        PUSH_IN(arena, fixing->patches, patch);
+    }
+    while (withhold_other_halves(fixing))
+        continue;
+}
