@@ -81,7 +81,7 @@ bool fixing_changes_anything(const Fixing *fixing);
 void fixing_make_patches(Fixing *fixing);
 /* Whether a line that it adds may show a release's values or a Secret's data. */
 bool adds_private_lines(Arena *arena, const LineDiff *diff);
-/* Replaces each changed file in one step. */
+/* Replaces all changed files, each in one step, or none. */
 bool fixing_write(const Fixing *fixing, Error *error);
 void fixing_free(Fixing *fixing);
 

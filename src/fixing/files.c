@@ -1,17 +1,13 @@
-/* The files that are edited: read once, cut into documents, and written at the end. */
+/* The files that are edited: read once, and cut into documents. */
 #include "files.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "marked.h"
 #include "remguard/path.h"
 #include "sites.h"
 
-/* Byte for byte, unlike text_of_file. NULL if it can't be read, or holds a NUL as UTF-16 does. */
-static const char *bytes_of_file(Arena *arena, const char *path)
+const char *bytes_of_file(Arena *arena, const char *path)
 {
     FILE *file = fopen(path, "re");
     char *bytes = NULL;
@@ -148,39 +144,6 @@ bool fixing_changes_anything(const Fixing *fixing)
         if ((*file)->text != (*file)->original)
             return true;
     return false;
-}
-
-static bool replace_file(Arena *arena, const EditedFile *file)
-{
-    struct stat status;
-    char *temporary = arena_format(arena, "%s/.remguard-XXXXXX", path_folder(arena, file->real));
-    int descriptor = stat(file->real, &status) == 0 ? mkstemp(temporary) : -1;
-    if (descriptor < 0)
-        return false;
-    /* Only root may give a file away. */
-    bool ok = (fchown(descriptor, status.st_uid, status.st_gid) == 0 || errno == EPERM) &&
-              fchmod(descriptor, status.st_mode & 07777) == 0 && dprintf(descriptor, "%s", file->text) >= 0 &&
-              fsync(descriptor) == 0;
-    ok = close(descriptor) == 0 && ok && rename(temporary, file->real) == 0;
-    int failure = errno;
-    if (!ok)
-        unlink(temporary);
-    errno = failure;
-    return ok;
-}
-
-bool fixing_write(const Fixing *fixing, Error *error)
-{
-    Arena *arena = fixing->memory;
-    EACH (file, fixing->files) {
-        const char *now = (*file)->text != (*file)->original ? bytes_of_file(arena, (*file)->real) : NULL;
-        if ((*file)->text != (*file)->original && (!now || !equal(now, (*file)->original)))
-            return FAIL(error, "%s changed while lint ran, so nothing was written", (*file)->name);
-    }
-    EACH (file, fixing->files)
-        if ((*file)->text != (*file)->original && !replace_file(arena, *file))
-            return FAIL(error, "cannot write %s: %s", (*file)->name, strerror(errno));
-    return true;
 }
 
 void fixing_free(Fixing *fixing)

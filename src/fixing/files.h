@@ -10,6 +10,8 @@ struct EditedDocument {
     bool is_encrypted;
 };
 
+/* Byte for byte, unlike text_of_file. NULL if it can't be read, or holds a NUL as UTF-16 does. */
+const char *bytes_of_file(Arena *arena, const char *path);
 /* Its `line` is 0 where no release and no patch is at that place. */
 Site site_at(Fixing *fixing, Place place);
 bool is_same_site(Site a, Site b);
