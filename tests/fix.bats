@@ -205,6 +205,50 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     same "$(changed_files)" apps/a.yaml
 }
 
+@test "if one file can't be written, none is" {
+    helm_release apps/a "$RETRIES" | put a.yaml
+    helm_release apps/b "$RETRIES" | put locked/b.yaml
+    commit
+    local as_user=()
+    [ "$(id -u)" -ne 0 ] || as_user=(setpriv --bounding-set -dac_override --inh-caps -dac_override)
+    chmod a-w locked
+    run -2 "${as_user[@]}" "$REMGUARD" lint -f . --fix
+    chmod u+w locked
+    has "$output" 'cannot write ./locked/b.yaml: Permission denied; no file was changed'
+    same "$(changed_files)" ''
+}
+
+@test "no report overwrites a file that lint reads, even if the run fails first" {
+    one_cluster
+    helm_release apps/db "$(chart_at charts/db), $RETRIES" | put base/db.yaml
+    put apps/kustomization.yaml '{resources: [../base/db.yaml], configMapGenerator: [{name: a, files: [notes]}]}'
+    put apps/notes words
+    claim data | chart charts/db
+    put charts/db/values.yaml 'a: b'
+    put charts/db/files/data words
+    put .remguard.yaml 'verbose: true'
+    put .sourceignore docs
+    commit
+    local file
+    for file in base/db.yaml apps/{kustomization.yaml,notes} charts/db/{Chart.yaml,values.yaml,templates/all.yaml,files/data} \
+        .remguard.yaml .git/HEAD; do
+        refused "would overwrite $file" lint -f clusters --fix --report "json=$file"
+        refused '' lint -f clusters --disable no-rule --report "json=$file"
+    done
+    refused 'would overwrite' lint -f charts/db --report json=charts/db/values.yaml
+    same "$(changed_files)" ''
+    helm_release apps/child | chart charts/db
+    local reports=()
+    for file in text json junit github markdown sarif; do
+        reports+=(--report "$file=charts/db/report-$file")
+    done
+    guard 0 lint -f charts/db "${reports[@]}"
+    guard 0 lint -f charts/db "${reports[@]}"
+    put unrelated words
+    guard 0 lint -f . --fail-on error --report json=unrelated
+    same "$(jq .schemaVersion unrelated)" 1
+}
+
 @test "nothing is mended from a pipe, or while a build fails" {
     helm_release apps/a "$RETRIES" | put apps/a.yaml
     INPUT=apps/a.yaml refused 'need files or folders, and not standard input' lint --fix

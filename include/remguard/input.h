@@ -41,6 +41,10 @@ typedef struct {
 void file_read_from(const char *real, const char *replacement);
 const char *file_to_read(const char *path);
 
+/* The result turns true once this file is read, here or by kustomize or helm. NULL if it doesn't exist. */
+const bool *file_guard(const char *path);
+void file_note_read(const char *path);
+
 /* "-" is standard input. The path must outlive what is read from it. */
 bool stream_open(Stream *stream, const char *path, Error *error);
 Stream stream_of_bytes(const char *name, const char *bytes, size_t length);

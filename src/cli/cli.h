@@ -137,6 +137,7 @@ struct Arguments {
     Words after_dashes; /* for watch */
     bool has_dashes;
     Words values[OPTION_COUNT];
+    Words settings_files;     /* that some of those were read from */
     const Option *unfinished; /* the last word was this option, and its value is missing */
 };
 

@@ -94,6 +94,7 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
     Config config = {
         &from_file, checkout, checkout_name(arena, checkout, path_join(arena, folder, CONFIG_NAME)),
         folder,     values,   error};
+    PUSH_IN(arena, arguments->settings_files, config.file);
     if (!checkout_resolve(arena, checkout, config.file, error))
         return FAIL(error, "%s %s", config.file, error->text);
     Manifests documents = {0};

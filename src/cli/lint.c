@@ -137,7 +137,7 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
 {
     const LintFindings *found = &lint->found;
     lint->inputs.repositories.wants_digest = wants_edits(run) || wants_sarif(run);
-    if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found))
+    if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found) || !outputs_were_not_read(run))
         return false;
     LintReport report = report_of(run, lint, &lint->inputs, found);
     if (report.problem && !found->releases.count && !found->omissions.count && !found->findings.count)

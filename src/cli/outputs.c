@@ -9,7 +9,7 @@ static bool add_output(Run *run, const char *name, const char *path)
     const Command *command = run->arguments->command;
     EACH (format, formats) {
         if (format->commands & command->bit && (!name || equal(name, format->name))) {
-            PUSH_IN(run->memory, run->outputs, (Output){format, path, {path ? NULL : stdout, false}});
+            PUSH_IN(run->memory, run->outputs, (Output){format, path, {path ? NULL : stdout, false}, NULL});
             return true;
         }
     }
@@ -80,7 +80,7 @@ void outputs_write_failure(Run *run)
                        .summary = "Could not look."};
     rows_add_problem(run->memory, &table, run->error.text);
     EACH (output, run->outputs) {
-        if (!run->may_write_outputs || !output->path ||
+        if (!run->may_write_outputs || !output->path || output->was_read ||
             (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))
             continue;
         if (output->format->of_rows)

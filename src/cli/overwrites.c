@@ -1,11 +1,13 @@
 /* No report or record may overwrite what the run reads, or another of its outputs. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "remguard/manifest.h"
 #include "run.h"
 
 typedef struct {
@@ -64,6 +66,7 @@ static UsedFiles files_in_use(const Run *run)
         if (strchr(*value, '='))
             PUSH_IN(arena, charts, strchr(*value, '=') + 1);
     add_paths(arena, &used, &charts, "an input of --rendered");
+    add_paths(arena, &used, &run->arguments->settings_files, "the file of lint's settings");
     const Words *command = &run->arguments->after_dashes;
     if (run->arguments->command->bit == WATCH && command->count && strchr(command->items[0], '/'))
         PUSH_IN(arena, used, (UsedFile){path_identity(arena, command->items[0]), "the command"});
@@ -104,6 +107,32 @@ static bool claim(Run *run, UsedFiles *used, const char *path, const char *role)
     return true;
 }
 
+/* By how each format begins, or by the summary with which the text ends. */
+static bool is_a_report(Arena *arena, const char *path)
+{
+    static const char *const forms[] = {"{\"schemaVersion\":*",
+                                        "{\"$schema\":*\"name\":\"kubectl-remguard\"*",
+                                        "<?xml *<testsuites name=\"remguard *",
+                                        "### remguard *",
+                                        "::*title=remguard *",
+                                        "* release* in *: [0-9]* error*, [0-9]* warning*, [0-9]* note*.\n"};
+    Error ignored;
+    const char *text = text_of_file(arena, path, &ignored);
+    for (size_t i = 0; text && i < COUNT_OF(forms); i++)
+        if (!*text || fnmatch(forms[i], text, 0) == 0)
+            return true;
+    return false;
+}
+
+bool outputs_were_not_read(Run *run)
+{
+    EACH (output, run->outputs)
+        if (output->was_read && (*output->was_read || strstr(path_real(run->memory, output->path), "/.git/")))
+            return FAIL(&run->error, "--report %s would overwrite %s, which this run reads",
+                        output->format->name, output->path);
+    return true;
+}
+
 bool outputs_overwrite_nothing(Run *run)
 {
     UsedFiles used = files_in_use(run);
@@ -114,5 +143,9 @@ bool outputs_overwrite_nothing(Run *run)
         if (output->path &&
             !claim(run, &used, output->path, arena_format(run->memory, "--report %s", output->format->name)))
             return false;
+    EACH (output, run->outputs)
+        if (output->path && run->arguments->command->bit == LINT && path_is_file(output->path) &&
+            !is_a_report(run->memory, output->path))
+            output->was_read = file_guard(output->path);
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const Format *format;
     const char *path; /* NULL for standard output */
     Screen screen;
+    const bool *was_read; /* NULL unless lint might read its file, which is there and is no report */
 } Output;
 
 typedef struct {
@@ -52,6 +53,8 @@ ExitStatus run_conclude(Run *run, const char *trouble);
 
 bool outputs_choose(Run *run);
 bool outputs_overwrite_nothing(Run *run);
+/* What lint reads is known only once it has followed the repository's own files. */
+bool outputs_were_not_read(Run *run);
 bool outputs_open(Run *run);
 /* One of `report` and `found` is given. Fails if a file could not be written. */
 bool outputs_write(Run *run, const Report *report, const LintReport *found);

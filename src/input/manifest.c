@@ -27,6 +27,7 @@ bool manifests_parse(Arena *arena, const char *name, const char *text, Manifests
 const char *text_of_file(Arena *arena, const char *path, Error *error)
 {
     Stream stream;
+    file_note_read(path);
     if (!stream_open(&stream, path, error))
         return NULL;
     const char *text = NULL;

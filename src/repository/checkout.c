@@ -21,6 +21,7 @@ const char *checkout_resolve(Arena *arena, const Checkout *checkout, const char 
     const char *real = path_real(arena, path);
     if (!real || (!path_is_file(real) && !path_is_directory(real)))
         return error_set(error, NULL, "is not there"), NULL;
+    file_note_read(real);
     EACH (folder, checkout->readable)
         if (path_below(real, *folder) && !strstr(path_below(real, *folder), ".git/config"))
             return real;
