@@ -1,7 +1,7 @@
 /* Which folder stands for a Flux source. */
 #include <stdlib.h>
 
-#include "artifacts.h"
+#include "artifact_generator.h"
 
 /* One repository has several addresses: https://host/a/b, ssh://git@host/a/b.git and so on. */
 static const char *address_of(Arena *arena, const cJSON *source)

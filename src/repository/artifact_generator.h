@@ -1,5 +1,5 @@
-#ifndef REMGUARD_ARTIFACTS_H
-#define REMGUARD_ARTIFACTS_H
+#ifndef REMGUARD_ARTIFACT_GENERATOR_H
+#define REMGUARD_ARTIFACT_GENERATOR_H
 
 #include "remguard/repository.h"
 

@@ -1,4 +1,4 @@
-#include "artifacts.h"
+#include "artifact_generator.h"
 
 #include "remguard/scratch.h"
 
