@@ -3,49 +3,8 @@
 #include <sys/stat.h>
 
 #include "remguard/escape.h"
+#include "remguard/git.h"
 #include "remguard/scratch.h"
-
-typedef struct {
-    const JobRunner *runner;
-    const char *root, *index; /* without an index, it reads the repository's own */
-    bool is_submodule;
-    Job last;
-} Git;
-
-/* `words` are separated by spaces, and `operand` is optional. Returns the first line, or NULL on failure. */
-static const char *run_git(Git *git, const char *words, const char *operand)
-{
-    Arena *arena = git->runner->memory;
-    Job *job = &git->last;
-    *job = (Job){
-        .argv = words_split(
-            arena,
-            arena_format(arena,
-                         "git -C . -c core.hooksPath=/dev/null -c core.fsmonitor=false "
-                         "-c core.splitIndex=false -c core.sparseCheckout=false -c core.quotePath=false %s",
-                         words),
-            " "),
-        .environment = words_split(arena, "GIT_TERMINAL_PROMPT=0 GIT_LFS_SKIP_SMUDGE=1", " ")};
-    job->argv.items[2] = git->root;
-    if (operand)
-        PUSH_IN(arena, job->argv, operand);
-    if (git->index)
-        PUSH_IN(arena, job->environment, arena_format(arena, "GIT_INDEX_FILE=%s", git->index));
-    /* In a hook, this may name the outer repository. */
-    if (git->is_submodule)
-        PUSH_IN(arena, job->environment, "GIT_DIR=.git");
-    /* A partial clone would fetch what it lacks. */
-    if (!git->runner->may_fetch)
-        PUSH_IN(arena, job->environment, "GIT_ALLOW_PROTOCOL=none");
-    job_run(git->runner, job, "reading the earlier revision");
-    return job->output ? arena_slice(arena, job->output, strcspn(job->output, "\n")) : NULL;
-}
-
-/* None if it fails. */
-static Words lines_from_git(Git *git, const char *words)
-{
-    return words_split(git->runner->memory, run_git(git, words, NULL) ? git->last.output : "", "\n");
-}
 
 static bool fail_as_git_did(const Git *git, const char *name, Error *error)
 {
@@ -56,12 +15,12 @@ static bool fail_as_git_did(const Git *git, const char *name, Error *error)
 static const char *shared_commit(Git *git, const char *name, Error *error)
 {
     Arena *arena = git->runner->memory;
-    const char *shallow = run_git(git, "rev-parse --is-shallow-repository", NULL);
+    const char *shallow = git_run(git, "rev-parse --is-shallow-repository", NULL);
     if (!shallow)
         return fail_as_git_did(git, name, error), NULL;
     const char *commit =
-        run_git(git, "rev-parse --verify --quiet --end-of-options", arena_format(arena, "%s^{commit}", name));
-    const char *shared = commit ? run_git(git, "merge-base HEAD", commit) : NULL;
+        git_run(git, "rev-parse --verify --quiet --end-of-options", arena_format(arena, "%s^{commit}", name));
+    const char *shared = commit ? git_run(git, "merge-base HEAD", commit) : NULL;
     const char *branch = quote_for_shell(arena, after(name, "origin/") ? after(name, "origin/") : name);
     if (!shared && equal(shallow, "true"))
         error_set(
@@ -90,14 +49,14 @@ static bool copy_commit(Git *git, const char *commit, const char *folder)
 {
     Arena *arena = git->runner->memory;
     /* Unlike git archive, this minds no export-ignore. */
-    if (!run_git(git, "read-tree", commit) ||
-        !run_git(git, "checkout-index --all", arena_format(arena, "--prefix=%s/", folder)))
+    if (!git_run(git, "read-tree", commit) ||
+        !git_run(git, "checkout-index --all", arena_format(arena, "--prefix=%s/", folder)))
         return false;
     /* It marks the top of a repository. */
     scratch_write(path_join(arena, folder, ".git"), "");
     if (!path_is_file(path_join(arena, folder, ".gitmodules")))
         return true;
-    Words entries = lines_from_git(git, "ls-files --stage");
+    Words entries = git_lines(git, "ls-files --stage");
     EACH (entry, entries) {
         const char *pinned = after(*entry, "160000 "), *name = strchr(*entry, '\t');
         if (!pinned || !name)
@@ -119,7 +78,7 @@ static void copy_ignored_files(const JobRunner *runner, const Revision *revision
 {
     Arena *arena = runner->memory;
     Git git = {.runner = runner, .root = revision->checkout->git_root};
-    Words names = lines_from_git(
+    Words names = git_lines(
         &git,
         "ls-files --others --ignored --exclude-standard -- *.yaml *.yml *.tpl *.tgz :(exclude,glob)**/.*/**");
     EACH (name, names) {
@@ -141,8 +100,8 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
     *revision = (Revision){checkout, scratch_folder(arena, "revision")};
     /* The hook also runs before the first commit, where all is new. */
-    if (equal(name, "HEAD") && run_git(&git, "symbolic-ref --quiet HEAD", NULL) &&
-        !run_git(&git, "rev-parse --verify --quiet HEAD", NULL))
+    if (equal(name, "HEAD") && git_run(&git, "symbolic-ref --quiet HEAD", NULL) &&
+        !git_run(&git, "rev-parse --verify --quiet HEAD", NULL))
         return true;
     const char *commit = shared_commit(&git, name, error);
     if (!commit)
