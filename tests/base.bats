@@ -184,7 +184,7 @@ END
     guard 1 lint -f . --base HEAD
     has "$output" 'error: db/postgres' 'so it is uninstalled; that deletes'
     guard 1 lint -f apps --base HEAD
-    has "$output" 'db/postgres' 'so it is uninstalled if its Kustomization prunes'
+    has "$output" 'db/postgres' 'Kustomization flux-system/apps prunes, so it is uninstalled'
     put apps/kustomization.yaml "resources: [$remote, https://example.invalid/postgres.yaml, bystander.yaml]"
     guard 1 lint -f . --base HEAD
     has "$output" 'warning: db/postgres' 'unless a new remote base holds it'
@@ -280,7 +280,7 @@ END
     helm_release db/foreign "$RETRIES" | put foreign/site/release.yaml
     helm_release db/generated "$RETRIES" | put out/release.yaml
     guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign
-    has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 6 from before'
+    has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 5 from before'
     git add --force out
     guard 1 lint -f . --base HEAD --charts pulled --source foreign=foreign
     has "$output" 'db/generated'

@@ -231,7 +231,7 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     commit
     local file
     for file in base/db.yaml apps/{kustomization.yaml,notes} charts/db/{Chart.yaml,values.yaml,templates/all.yaml,files/data} \
-        .remguard.yaml .git/HEAD; do
+        .remguard.yaml .sourceignore .git/HEAD; do
         refused "would overwrite $file" lint -f clusters --fix --report "json=$file"
         refused '' lint -f clusters --disable no-rule --report "json=$file"
     done

@@ -177,7 +177,6 @@ END
     claim '{{ .Files.Get `private` | trim }}' | put charts/store/templates/leak.yaml
     store
     guard 1 lint -f . --verbose
-    has "$output" 'charts/store/private lies outside the repository'
     lacks "$output" hunter2
     rm -rf .git
     put .remguard.yaml 'chart: {db: charts/store}'

@@ -9,10 +9,6 @@ setup() {
     new_repository
 }
 
-# patch_of_retries TARGET: the part of a Kustomization's spec that lets installs be uninstalled.
-patch_of_retries() {
-    echo "patches: [{target: $1, patch: '- {op: add, path: /spec/install, value: {remediation: {retries: 3}}}'}]"
-}
 
 @test "a root's nested patch reaches every release, and is the one place that is named" {
     put clusters/prod/apps.yaml <<END

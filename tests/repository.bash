@@ -55,6 +55,24 @@ one_cluster() {
     flux_kustomization apps ./apps "${1-}" | put clusters/prod/apps.yaml
 }
 
+# bootstrap PATH [SOURCE_SPEC]: what flux bootstrap commits, less the controllers.
+bootstrap() {
+    {
+        object source.toolkit.fluxcd.io/v1 GitRepository flux-system/flux-system "spec: {url: 'https://example.invalid/a', ${2-}}"
+        flux_kustomization flux-system "$1"
+    } | put "$1/flux-system/gotk-sync.yaml"
+}
+
+# patch_of_retries TARGET: the part of a Kustomization's spec that lets installs be uninstalled.
+patch_of_retries() {
+    echo "patches: [{target: $1, patch: '- {op: add, path: /spec/install, value: {remediation: {retries: 3}}}'}]"
+}
+
+# The releases of the JSON report in $output that a cluster applies.
+applied() {
+    field '[.judged[] | select(.judgedAlone | not) | .name] | sort | join(" ")'
+}
+
 # chart FOLDER: its one template comes on standard input.
 chart() {
     put "$1/Chart.yaml" "{apiVersion: v2, name: $(basename "$1"), version: 1.0.0}"

@@ -47,6 +47,7 @@ typedef struct {
 void built_free(BuiltCluster *cluster);
 /* Whether a release may refer to objects of this kind, or they tell of the controller. */
 bool is_supporting_kind(const char *kind);
+bool is_resource_set(const cJSON *object);
 /* The object must outlive the cluster. `namespace` counts if it has none. */
 void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace);
 /* An object with no namespace is found in any. */

@@ -86,4 +86,11 @@ Words folder_names(Arena *arena, const char *folder);
  * start with a dot are passed over. */
 FolderEntries folder_entries(Arena *arena, const char *folder);
 
+typedef struct {
+    bool (*holds)(const void *context, const char *path);
+    const void *context;
+} FileFilter;
+/* The same without the files and folders that `skipped` holds, if it is set. */
+FolderEntries folder_entries_but(Arena *arena, const char *folder, FileFilter skipped, bool with_hidden);
+
 #endif

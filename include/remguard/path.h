@@ -17,6 +17,9 @@ const char *path_base(const char *path);
 const char *path_folder(Arena *arena, const char *path);
 /* `name` goes below `folder` even if it starts with a slash. */
 const char *path_join(Arena *arena, const char *folder, const char *name);
+/* Without "." and ".." and doubled slashes, by its text alone. "" for the folder where a relative one starts.
+ */
+const char *path_clean(Arena *arena, const char *path);
 /* Absolute and free of links, or NULL if it leads nowhere. */
 const char *path_real(Arena *arena, const char *path);
 /* The rest of a path that lies in the folder `ancestor`, "" for that itself, and otherwise NULL. */

@@ -17,16 +17,11 @@ typedef struct {
 } Receiver;
 
 typedef struct {
-    bool (*holds)(const void *context, const char *path);
-    const void *context;
-} FileFilter;
-
-typedef struct {
     Arena *memory; /* for the names of files, which releases point to */
     Receiver receiver;
     ObjectHandler helm_secrets;  /* optional */
     ObjectHandler other_objects; /* optional */
-    FileFilter already_read;     /* optional: files of a folder to pass over */
+    FileFilter already_read;     /* optional: entries of a folder to pass over */
     Arrival arrival;             /* of what comes in no watch frame */
     bool from_server, wants_lines, wants_copies;
     bool wants_whole_specs;

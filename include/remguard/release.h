@@ -94,6 +94,7 @@ typedef struct {
     bool never_pruned;
     Spec spec;
     Status status;
+    bool is_out_of_scope;                     /* for lint: the folders of -f have no part in it */
     Origins origins;                          /* for lint; of two for one setting, the later counts */
     const struct AppliedKustomization *owner; /* for lint: what applies it, if that was built */
     const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */

@@ -7,17 +7,16 @@
 
 typedef struct Download Download;
 
-/* The caller sets the first five. */
+/* The caller sets the first four. */
 typedef struct {
     Repositories *repositories;
     ReleaseSet *set;
     Assignments charts; /* --chart */
     Words chart_roots;  /* --charts */
-    bool starts_no_program;
 
     Assignments found_charts; /* below those roots, by name */
     Words rendered_folders;
-    Map downloads, checked_folders;
+    Map downloads, checked_folders, chart_files;
     LIST_OF(Download *) due_downloads;
     size_t children_rendered;
     size_t dependencies_packaged; /* for the chart at hand */

@@ -9,6 +9,7 @@
 typedef struct {
     const Checkout *checkout;
     const char *folder; /* of the copy */
+    Words uncommitted;  /* the files and folders in it that git ignores in the work tree */
 } Revision;
 
 /* Copies the last commit that `name` and HEAD share, since a merge applies only what came after that. */

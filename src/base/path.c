@@ -54,6 +54,18 @@ const char *path_join(Arena *arena, const char *folder, const char *name)
     return arena_format(arena, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
 }
 
+const char *path_clean(Arena *arena, const char *path)
+{
+    Words names = words_split(arena, path, "/"), kept = {0};
+    EACH (name, names) {
+        if (equal(*name, ".."))
+            kept.count -= kept.count > 0;
+        else if (!equal(*name, "."))
+            PUSH_IN(arena, kept, *name);
+    }
+    return arena_format(arena, "%s%s", *path == '/' ? "/" : "", words_join(arena, &kept, "/"));
+}
+
 const char *path_real(Arena *arena, const char *path)
 {
     char real[PATH_MAX];

@@ -1,7 +1,6 @@
-/* .remguard.yaml. A pull request may have written it, so it reaches neither the network nor other folders. */
+/* The file of lint's settings. A pull request may have written it, so it reaches neither the network nor
+ * other folders. */
 #include "lint_settings.h"
-
-#define CONFIG_NAME ".remguard.yaml"
 
 static const char allowed[] = "no-build source var charts chart values release-name rendered feature-gate "
                               "default-retry-on-failure ignore disable fail-on strict allow-empty verbose "
@@ -67,16 +66,18 @@ static bool add_setting(const Config *config, const cJSON *setting)
 }
 
 /* The nearest, from the first folder of -f up to the top of its repository. */
-static const char *find_config(Arena *arena, const Checkout *checkout)
+static Words find_config(Arena *arena, const Checkout *checkout)
 {
     const char *here = path_real(arena, ".");
     const char *top =
         !checkout->git_root && here && path_below(checkout->folder, here) ? here : checkout->root;
-    for (const char *folder = checkout->folder; !equal(folder, "/") && path_below(folder, top);
-         folder = path_folder(arena, folder))
-        if (path_is_file(path_join(arena, folder, CONFIG_NAME)))
-            return folder;
-    return NULL;
+    Words names = words_split(arena, SETTINGS_FILE " " SETTINGS_FILES_IN_YAML, " "), found = {0};
+    for (const char *folder = checkout->folder;
+         !found.count && !equal(folder, "/") && path_below(folder, top); folder = path_folder(arena, folder))
+        EACH (name, names)
+            if (path_is_file(path_join(arena, folder, *name)))
+                PUSH_IN(arena, found, path_join(arena, folder, *name));
+    return found;
 }
 
 bool config_apply(Arguments *arguments, cJSON *values, Error *error)
@@ -86,15 +87,16 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
     EACH (path, arguments->values[OPTION_FILE])
         if (!checkout && path_is_directory(*path))
             checkout = checkout_open(arena, *path);
-    const char *folder = checkout ? find_config(arena, checkout) : NULL;
-    if (!folder)
-        return true;
+    Words files = checkout ? find_config(arena, checkout) : (Words){0};
+    EACH (file, files)
+        PUSH_IN(arena, arguments->settings_files, checkout_name(arena, checkout, *file));
+    if (files.count != 1)
+        return !files.count || FAIL(error, "%s hold lint's settings; keep only one",
+                                    words_prose(arena, &arguments->settings_files, files.count));
+    const char *folder = path_folder(arena, files.items[0]);
     PUSH_IN(arena, checkout->readable, folder);
     Arguments from_file = {.memory = arena, .command = arguments->command};
-    Config config = {
-        &from_file, checkout, checkout_name(arena, checkout, path_join(arena, folder, CONFIG_NAME)),
-        folder,     values,   error};
-    PUSH_IN(arena, arguments->settings_files, config.file);
+    Config config = {&from_file, checkout, arguments->settings_files.items[0], folder, values, error};
     if (!checkout_resolve(arena, checkout, config.file, error))
         return FAIL(error, "%s %s", config.file, error->text);
     Manifests documents = {0};

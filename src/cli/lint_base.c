@@ -89,6 +89,8 @@ bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier)
                 .files = arguments.values[OPTION_FILE]};
     then.criteria.selection.namespace = inputs->given_namespace;
     earlier->set.is_earlier = true;
+    earlier->repositories.is_copy_of_revision = true;
+    earlier->repositories.uncommitted = revision.uncommitted;
     if (then.files.count && !lint_inputs_read(&then, earlier))
         return FAIL(&run->error, "at %s: %s", name,
                     revision_names_restored(run->memory, &revision, then.error.text));

@@ -39,25 +39,27 @@ static bool read_paths(Run *run, LintInputs *inputs)
     Selection *selection = &run->criteria.selection;
     Reference release = {selection->namespace ? selection->namespace : "",
                          argument(run->arguments, OPTION_RELEASE_NAME)};
-    Words paths = {0}, charts = {0};
-    bool builds = !inputs->renderer.starts_no_program;
+    Words paths = {0}, charts = {0}, folders = {0};
+    bool builds = !inputs->repositories.starts_no_program;
     EACH (path, run->files) {
         Words *list = builds && is_chart_folder(run->memory, *path) ? &charts : &paths;
         PUSH_IN(run->memory, *list, *path);
     }
     EACH (path, paths)
-        if (builds && path_is_directory(*path))
-            repositories_build(&inputs->repositories, *path);
-    if (builds && !inputs->set.alone.checkout && paths.count && path_is_file(paths.items[0]))
+        if (path_is_directory(*path))
+            PUSH_IN(run->memory, folders, *path);
+    repositories_build(&inputs->repositories, &folders);
+    if (builds && !inputs->set.alone.checkout && paths.count && path_is_file(paths.items[0])) {
         inputs->set.alone.checkout = checkout_open(run->memory, path_folder(run->memory, paths.items[0]));
+        PUSH_IN(run->memory, inputs->repositories.checkouts, inputs->set.alone.checkout);
+    }
     EACH (built, inputs->repositories.releases)
         if (built->cluster != &inputs->set.alone)
             release_set_add_built(&inputs->set, built->cluster, built->release);
     EACH (built, inputs->repositories.releases)
         if (built->cluster == &inputs->set.alone)
             release_set_add_built(&inputs->set, built->cluster, built->release);
-    if (builds)
-        inputs->reader.already_read = (FileFilter){was_built, &inputs->repositories};
+    inputs->reader.already_read = (FileFilter){was_built, &inputs->repositories};
     EACH (chart, charts) {
         if (!render_folder(&inputs->renderer, *chart, release, inputs->settings.values, &run->error))
             return false;

@@ -75,7 +75,7 @@ bool lint_settings_read(Run *run, LintSettings *settings, Repositories *reposito
     const Arguments *arguments = run->arguments;
     repositories->runner = (JobRunner){run->memory, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)};
     renderer->chart_roots = arguments->values[OPTION_CHARTS];
-    renderer->starts_no_program = has_switch(arguments, OPTION_NO_BUILD);
+    repositories->starts_no_program = has_switch(arguments, OPTION_NO_BUILD);
     return read_disabled(run, &settings->disabled) && read_gates(run, &settings->given_gates) &&
            duration_option(run, OPTION_TIMEOUT, "timeout", &repositories->runner.time_limit) &&
            read_assignments(run, "source", &repositories->sources) &&

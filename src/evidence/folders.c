@@ -154,7 +154,7 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
 {
     Arena *arena = reader->memory;
     Words templates = {0}, others = {0};
-    FolderEntries entries = folder_entries(arena, folder);
+    FolderEntries entries = folder_entries_but(arena, folder, reader->already_read, false);
     EACH (entry, entries) {
         /* What has no extension may be a folder of manifests. */
         bool may_matter = !reader->manifests_only || !*path_extension(entry->path) || entry->is_folder ||
@@ -163,9 +163,6 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
             PUSH_IN(arena, reader->unreadable, arena_format(arena, "%s (%s)", entry->path, entry->obstacle));
             continue;
         }
-        if (reader->already_read.holds &&
-            reader->already_read.holds(reader->already_read.context, entry->path))
-            continue;
         size_t before = reader->objects + reader->evidence;
         FileOutcome outcome = FILE_TEMPLATE;
         if (!is_in_a_charts_templates(arena, entry->path))

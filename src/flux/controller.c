@@ -97,7 +97,7 @@ static bool patches_the_controller(const cJSON *patch)
            (strstr(labels, CONTROLLER_NAME) != NULL) != (strstr(labels, "notin") || strstr(labels, "!="));
 }
 
-static void read_instance(Controller *controller, const cJSON *spec)
+void controller_read_instance(Controller *controller, const cJSON *spec)
 {
     long parts[3];
     if (read_version(tree_text(spec, "distribution.version"), parts) && parts[0] == 2)
@@ -114,12 +114,12 @@ void controller_read_object(Controller *controller, const cJSON *object)
     if (equal(tree_text(object, "kind"), "Deployment"))
         read_deployment(controller, object);
     else if (object_is(object, "fluxcd.controlplane.io/", "FluxInstance"))
-        read_instance(controller, tree_member(object, "spec"));
+        controller_read_instance(controller, tree_member(object, "spec"));
 }
 
 void controller_read_values(Controller *controller, const cJSON *values)
 {
-    read_instance(controller, tree_member(values, "instance"));
+    controller_read_instance(controller, tree_member(values, "instance"));
     read_arguments(controller, tree_at(values, "helmController.container.additionalArgs"));
     read_tag(controller, tree_text(values, "helmController.tag"));
 }

@@ -29,6 +29,8 @@ Words folder_names(Arena *arena, const char *folder)
 
 typedef struct {
     Arena *arena;
+    FileFilter skipped;
+    bool with_hidden;
     FolderEntries entries;
     Map visited; /* each folder is read once, however many links lead to it */
     Words links; /* to folders; they wait, so that each folder is reached through as few links as it can be */
@@ -52,9 +54,12 @@ static void visit_folder(Walk *walk, const char *path, const struct stat *status
     Words names = {0};
     if (!list_names(walk->arena, path, &names))
         add_entry(walk, path, strerror(errno), true);
-    EACH (name, names)
-        if (**name != '.')
-            visit(walk, arena_format(walk->arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", *name));
+    EACH (name, names) {
+        const char *entry = arena_format(walk->arena, "%s%s%s", path, ends_with(path, "/") ? "" : "/", *name);
+        if ((**name != '.' || walk->with_hidden) &&
+            !(walk->skipped.holds && walk->skipped.holds(walk->skipped.context, entry)))
+            visit(walk, entry);
+    }
 }
 
 static void visit(Walk *walk, const char *path)
@@ -74,7 +79,12 @@ static void visit(Walk *walk, const char *path)
 
 FolderEntries folder_entries(Arena *arena, const char *folder)
 {
-    Walk walk = {.arena = arena};
+    return folder_entries_but(arena, folder, (FileFilter){0}, false);
+}
+
+FolderEntries folder_entries_but(Arena *arena, const char *folder, FileFilter skipped, bool with_hidden)
+{
+    Walk walk = {.arena = arena, .skipped = skipped, .with_hidden = with_hidden};
     visit(&walk, folder);
     for (size_t i = 0; i < walk.links.count; i++) {
         struct stat status;

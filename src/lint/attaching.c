@@ -109,7 +109,8 @@ void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool 
         node->rendering = rendering_for(set, node);
         if (!node->rendering && !(set->live && release->spec.remote))
             node->chart = stored_chart(set, node);
-        if (!node->chart && release->whole_spec && (node->reached || !reached_only))
+        if (!node->chart && release->whole_spec &&
+            (node->reached || (!reached_only && !release->is_out_of_scope)))
             PUSH_IN(&set->memory, wanted, node);
     }
     if (set->supplier.supply)

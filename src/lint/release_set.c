@@ -169,7 +169,8 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
     EACH (node, set->nodes) {
         Reference subject = {(*node)->namespace, (*node)->release->name};
         bool is_child_in_a_chart = !(*node)->owned && (*node)->last_parent;
-        (*node)->selected = !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
+        (*node)->selected = !(*node)->release->is_out_of_scope &&
+                            !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
                             selection_matches(selection, subject, (*node)->release, matched);
         if ((*node)->selected)
             PUSH_IN(&set->memory, asked, *node);

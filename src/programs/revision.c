@@ -73,14 +73,26 @@ static bool copy_commit(Git *git, const char *commit, const char *folder)
     return true;
 }
 
+/* The highest on the way to a file that is not there yet. */
+static const char *first_absent(Arena *arena, const char *path)
+{
+    const char *folder = path_folder(arena, path);
+    return path_is_directory(folder) ? path : first_absent(arena, folder);
+}
+
 /* No change brought what git ignores, such as a chart's dependencies, so both revisions have it. */
-static void copy_ignored_files(const JobRunner *runner, const Revision *revision)
+static void copy_ignored_files(const JobRunner *runner, Revision *revision)
 {
     Arena *arena = runner->memory;
     Git git = {.runner = runner, .root = revision->checkout->git_root};
     Words names = git_lines(
         &git,
         "ls-files --others --ignored --exclude-standard -- *.yaml *.yml *.tpl *.tgz :(exclude,glob)**/.*/**");
+    EACH (name, names) {
+        const char *copy = path_join(arena, revision->folder, *name);
+        if (!path_real(arena, copy))
+            PUSH_IN(arena, revision->uncommitted, first_absent(arena, copy));
+    }
     EACH (name, names) {
         const char *original = path_join(arena, git.root, *name),
                    *copy = path_join(arena, revision->folder, *name);
@@ -98,7 +110,7 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
     if (!checkout->git_root)
         return FAIL(error, "--base needs a git repository, and %s is in none", checkout->given);
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
-    *revision = (Revision){checkout, scratch_folder(arena, "revision")};
+    *revision = (Revision){.checkout = checkout, .folder = scratch_folder(arena, "revision")};
     /* The hook also runs before the first commit, where all is new. */
     if (equal(name, "HEAD") && git_run(&git, "symbolic-ref --quiet HEAD", NULL) &&
         !git_run(&git, "rev-parse --verify --quiet HEAD", NULL))

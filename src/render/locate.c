@@ -98,18 +98,26 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
 {
     Arena *arena = renderer->repositories->runner.memory;
     const BuiltCluster *cluster = node->cluster;
-    const char *root = source_folder(renderer->repositories, cluster, source).path;
+    SourceFolder files = source_folder(renderer->repositories, cluster, source);
+    const char *root = files.path;
     /* With no Flux Kustomization to tell which source is this repository, the path decides. */
     if (!root && cluster->checkout && !cluster->own_sources.count && path[strspn(path, "./")] &&
-        equal(source.kind, "GitRepository"))
+        equal(source.kind, "GitRepository")) {
         root = cluster->checkout->root;
+        files.artifact = artifact_open(arena, cluster->checkout, root, source.kind,
+                                       built_find(arena, cluster, source.kind, source.object));
+    }
     Error ignored;
     const char *folder = root && cluster->checkout ? checkout_resolve(arena, cluster->checkout,
                                                                       path_join(arena, root, path), &ignored)
                                                    : NULL;
     if (!folder || !(is_chart_folder(arena, folder) || path_has_extension(folder, "tgz")))
         return (ChartLocation){0};
-    return (ChartLocation){.folder = folder, .checkout = cluster->checkout, .source_root = root};
+    const char *lack = artifact_lacks(files.artifact, path_join(arena, root, path));
+    if (lack)
+        return (ChartLocation){.why_not = arena_format(arena, "its chart %s %s", path, lack)};
+    return (ChartLocation){
+        .folder = folder, .checkout = cluster->checkout, .source_root = root, .artifact = files.artifact};
 }
 
 static ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template)
@@ -145,7 +153,7 @@ ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
     ChartLocation location = given_chart(renderer, node);
     if (!location.folder && !is_remote)
         location = chart_in_source(renderer, node, source, template ? name : "");
-    if (!location.folder)
+    if (!location.folder && !location.why_not)
         location =
             found_chart(renderer, node,
                         path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),

@@ -7,8 +7,9 @@ typedef struct {
     const char *folder;       /* real, or an archive; NULL if it is not at hand */
     const Checkout *checkout; /* NULL for a chart that was downloaded */
     const char *why_not;
-    const cJSON *template;   /* with `valuesFiles` */
-    const char *source_root; /* where those start, if not at the chart */
+    const cJSON *template;    /* with `valuesFiles` */
+    const char *source_root;  /* where those start, if not at the chart */
+    const Artifact *artifact; /* NULL unless Flux takes the chart from a source's files */
 } ChartLocation;
 
 /* These three may ask for downloads. Their answer is final once those have been run. */

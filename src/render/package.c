@@ -31,6 +31,70 @@ static bool check_links(Renderer *renderer, const Checkout *checkout, const char
     return true;
 }
 
+/* What git ignores may stand in for a dependency that Flux fetches, so it stays. */
+static bool lacks_any(Arena *arena, const Artifact *artifact, const char *folder)
+{
+    Words names = folder_names(arena, folder);
+    EACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        if (artifact_lacks(artifact, path) || lacks_any(arena, artifact, path))
+            return true;
+    }
+    return false;
+}
+
+static void link_what_flux_has(Arena *arena, const Artifact *artifact, const char *from, const char *to)
+{
+    Words names = folder_names(arena, from);
+    EACH (name, names) {
+        const char *path = path_join(arena, from, *name);
+        if (artifact_lacks(artifact, path))
+            continue;
+        if (path_is_directory(path))
+            link_what_flux_has(arena, artifact, path, path_join(arena, to, *name));
+        else
+            scratch_link(arena, path_join(arena, to, *name), path);
+        file_note_read(path);
+    }
+}
+
+/* The chart's files as Flux gets them, or NULL. */
+static const char *files_of(Renderer *renderer, const ChartLocation *location, Error *error)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    const Checkout *checkout = location->checkout;
+    const char *folder = location->folder;
+    const char *missing = checkout ? work_tree_missing_below(checkout->work_tree, folder, NULL) : NULL;
+    if (missing)
+        return error_set(error, NULL, "%s", checkout_sparse_text(arena, checkout, missing)), NULL;
+    const char *key =
+        location->artifact ? arena_format(arena, "%s\n%s", folder, location->artifact->key) : NULL;
+    /* A dependency of a stranger's chart may name any folder. */
+    if (checkout && !checkout_resolve(arena, checkout, folder, error))
+        return error_set(error, NULL, "%s %s", checkout_name(arena, checkout, folder), error->text), NULL;
+    const char *files = key ? map_get(&renderer->chart_files, key) : NULL;
+    if (!files && key && path_below(folder, location->artifact->root) &&
+        lacks_any(arena, location->artifact, folder))
+        link_what_flux_has(arena, location->artifact, folder, files = scratch_folder(arena, "files"));
+    files = files ? files : folder;
+    if (key)
+        map_put(&renderer->chart_files, key, (void *)files);
+    /* The links of a copy are our own, and lead to no others. */
+    return !checkout || !equal(files, folder) || check_links(renderer, checkout, folder, true, error) ? files
+                                                                                                      : NULL;
+}
+
+/* A lock file has the exact versions, and Flux goes by it. Charts of apiVersion v1 have files of their own.
+ */
+static const cJSON *dependencies_of(Arena *arena, const char *chart)
+{
+    static const char *const files[] = {"Chart.lock", "requirements.lock", "requirements.yaml", "Chart.yaml"};
+    const cJSON *document = NULL;
+    for (size_t i = 0; i < COUNT_OF(files) && !document; i++)
+        document = first_document(arena, path_join(arena, chart, files[i]));
+    return tree_member(document, "dependencies");
+}
+
 static void link_entries(Arena *arena, const char *from, const char *to, const char *but)
 {
     Words names = folder_names(arena, from);
@@ -63,10 +127,16 @@ static const char *dependency_of(Renderer *renderer, const ChartLocation *parent
         return error_set(error, NULL, "its chart has over the limit of %d dependencies", MOST_DEPENDENCIES),
                NULL;
     ChartLocation location = {.checkout = parent->checkout, .why_not = "it is not there"};
-    if (after(address, "file://"))
-        location.folder = path_real(arena, path_join(arena, parent->folder, after(address, "file://")));
-    else
+    if (after(address, "file://")) {
+        const char *path = path_join(arena, parent->folder, after(address, "file://"));
+        location.artifact = parent->artifact;
+        location.folder = path_real(arena, path);
+        const char *lack = location.folder ? artifact_lacks(parent->artifact, path) : NULL;
+        if (lack)
+            return error_set(error, NULL, "it depends on %s, which %s", name, lack), NULL;
+    } else {
         location = downloaded_chart(renderer, address, name, tree_text(dependency, "version"), false);
+    }
     if (!location.folder || depth > DEEPEST_DEPENDENCY)
         return error_set(error, NULL, "it depends on %s: %s", name,
                          location.folder ? "dependencies go too deep" : location.why_not),
@@ -104,6 +174,8 @@ static bool merge_values_files(Arena *arena, const ChartLocation *location, cons
                                : path_join(arena, location->folder, in_chart ? in_chart : name);
         const char *real =
             checkout_resolve(arena, location->checkout ? location->checkout : &chart_only, path, error);
+        if (real && artifact_lacks(location->artifact, path))
+            real = (error_set(error, NULL, "%s", artifact_lacks(location->artifact, path)), NULL);
         if (!real && !cJSON_IsTrue(tree_member(location->template, "ignoreMissingValuesFiles")))
             return FAIL(error, "its values file %s %s", name, error->text);
         if (real && !merge_values_file(arena, name, real, values, error))
@@ -116,17 +188,15 @@ static bool merge_values_files(Arena *arena, const ChartLocation *location, cons
 static const char *package(Renderer *renderer, const ChartLocation *location, int depth, Error *error)
 {
     Arena *arena = renderer->repositories->runner.memory;
-    const char *chart = location->folder;
-    if (location->checkout && !check_links(renderer, location->checkout, chart, true, error))
+    const char *chart = files_of(renderer, location, error);
+    if (!chart)
         return NULL;
     bool has_values_files = names_values_files(location->template);
     if (has_values_files && !path_is_directory(chart))
         return error_set(error, NULL, "valuesFiles need its chart as a folder, not as an archive"), NULL;
     Words added = {0};
     bool is_whole = true;
-    const cJSON *metadata =
-        location->checkout ? first_document(arena, path_join(arena, chart, "Chart.yaml")) : NULL;
-    EACH_CHILD (dependency, tree_member(metadata, "dependencies")) {
+    EACH_CHILD (dependency, location->checkout ? dependencies_of(arena, chart) : NULL) {
         if (has_dependency(arena, chart, tree_text(dependency, "name")))
             continue;
         const char *folder = dependency_of(renderer, location, dependency, depth, error);

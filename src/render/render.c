@@ -132,7 +132,7 @@ static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
         return true;
     }
     post_render_unpack_lists(&render->memory, node, &render->objects);
-    if (renderer->starts_no_program &&
+    if (renderer->repositories->starts_no_program &&
         tree_first_child(tree_member(node->release->whole_spec, "postRenderers"))) {
         PUSH_IN(runner->memory, node->unknown_values, "postRenderers (under --no-build)");
         node->unknown_post_rendering = "what its postRenderers change, as --no-build doesn't run them";
@@ -199,7 +199,7 @@ static void supply(void *context, const LintReleases *nodes)
     const JobRunner *runner = &renderer->repositories->runner;
     Renders renders = {0};
     EACH (node, *nodes) {
-        if (!(*node)->rendering && renderer->starts_no_program)
+        if (!(*node)->rendering && renderer->repositories->starts_no_program)
             continue;
         if ((*node)->depth > DEEPEST_CHILD ||
             ((*node)->depth && !(*node)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
@@ -207,7 +207,7 @@ static void supply(void *context, const LintReleases *nodes)
         else
             PUSH_IN(runner->memory, renders, (Render){.node = *node});
     }
-    if (!renderer->starts_no_program)
+    if (!renderer->repositories->starts_no_program)
         run_helm(renderer, &renders);
     Jobs jobs = {0};
     EACH (render, renders) {
@@ -235,6 +235,7 @@ void renderer_free(Renderer *renderer)
 {
     map_free(&renderer->downloads);
     map_free(&renderer->checked_folders);
+    map_free(&renderer->chart_files);
 }
 
 bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,

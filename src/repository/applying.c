@@ -8,21 +8,23 @@ const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, 
     return real && path_is_directory(real) ? real : NULL;
 }
 
-void applier_add_folder(Applier *applier, Entry *entry, const char *folder, bool is_bootstrap)
+void applier_add_folder(Applier *applier, Entry *entry, const char *folder, const Artifact *artifact)
 {
     Step *step = ARENA_NEW(applier->memory, Step, 1);
     const char *file = kustomization_file(applier->memory, folder);
     *step = (Step){.entry = entry,
                    .folder = folder,
-                   .is_bootstrap = is_bootstrap,
+                   .artifact = artifact,
                    .place = {source_file(&applier->staging, file ? file : folder)->name, 1, false}};
-    entry->cluster->is_bootstrapped |= is_bootstrap;
+    entry->cluster->is_bootstrapped |= artifact != NULL;
     PUSH_IN(applier->memory, applier->steps, step);
 }
 
 static void omit_step(Applier *applier, const Step *step, const char *reason)
 {
     BuiltCluster *cluster = step->entry->cluster;
+    if (!may_reach_scope(applier, step))
+        return;
     if (step->kustomization)
         built_omit(applier->memory, cluster, step->kustomization, reason);
     else
@@ -35,6 +37,8 @@ void fail_step(Applier *applier, const Step *step, const char *reason)
     Arena *arena = applier->memory;
     const cJSON *object = step->kustomization;
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
+    if (!may_reach_scope(applier, step))
+        return;
     if (object && selection_ignores(applier->repositories->selection, key, object_name(object)))
         omit_step(applier, step, arena_format(arena, "it is ignored, and can't be built: %s", reason));
     else if (step->entry->cluster->is_unreached)
@@ -53,7 +57,7 @@ static SourceFolder source_of(Applier *applier, const Step *step)
 {
     const cJSON *object = step->kustomization;
     if (!object)
-        return (SourceFolder){.path = applier->staging.checkout->root, .ignore = ""};
+        return (SourceFolder){.path = applier->staging.checkout->root, .artifact = step->artifact};
     return source_folder(applier->repositories, step->entry->cluster,
                          source_reference(tree_at(object, "spec.sourceRef"), object_namespace(object)));
 }
@@ -62,7 +66,7 @@ static SourceFolder source_of(Applier *applier, const Step *step)
 static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *fresh)
 {
     Arena *arena = applier->memory;
-    const cJSON *spec = tree_member(step->kustomization, "spec");
+    const cJSON *spec = step->spec;
     Words unknown = {0};
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);
@@ -84,8 +88,16 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
                   arena_format(arena, "its path %s is no folder of its source", tree_text(spec, "path")));
         return false;
     }
+    const char *lack =
+        step->kustomization
+            ? artifact_lacks(source.artifact, path_join(arena, source.path, tree_text(spec, "path")))
+            : NULL;
+    if (lack) {
+        fail_step(applier, step, arena_format(arena, "its path %s %s", tree_text(spec, "path"), lack));
+        return false;
+    }
     StagedFolder *folder =
-        stage_folder(&applier->staging, step->folder, &(FluxEdits){spec, step->patches, source});
+        stage_folder(&applier->staging, source.artifact, step->folder, &(FluxEdits){spec, step->patches});
     if (!(step->build = map_get(&applier->builds, folder->copy))) {
         step->build = ARENA_NEW(arena, Build, 1);
         step->build->folder = folder;
@@ -113,7 +125,7 @@ static bool build_steps(Applier *applier)
 
 static void note_file(Arena *arena, Entry *entry, SourceFile *file)
 {
-    if (!map_get(&entry->files, file->path) && !path_has_extension(file->path, "yaml yml"))
+    if (!map_get(&entry->files, file->path) && !path_has_extension(file->path, "yaml yml json"))
         PUSH_IN(arena, entry->unusual_files, file);
     map_put(&entry->files, file->path, file);
 }
@@ -141,7 +153,7 @@ static void apply(Applier *applier, const Step *step)
                   left_out ? arena_format(arena, "%s, and without it: %s", left_out, build->failure)
                            : build->failure);
     } else {
-        if (left_out && !step->is_bootstrap)
+        if (left_out && !step->artifact)
             omit_step(applier, step, left_out);
         if (step->applied) {
             step->applied->is_built = true;

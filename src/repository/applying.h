@@ -18,15 +18,18 @@ typedef struct {
 } Entry;
 typedef LIST_OF(Entry *) Entries;
 
-/* One Flux Kustomization, or one entry folder. */
+/* One Flux Kustomization, one entry folder, or the objects that a FluxInstance makes. */
 typedef struct {
     Entry *entry;
     const cJSON *kustomization;    /* NULL for a folder */
     AppliedKustomization *applied; /* the same */
+    const cJSON *instance;
+    const cJSON *spec;        /* what Flux adds to the build, or NULL */
+    const Artifact *artifact; /* of a folder that Flux is bootstrapped on */
     Patches patches;
     Place place;
     const char *folder; /* a real path; for a Kustomization, NULL until its source is known */
-    bool is_bootstrap;  /* a folder that may hold the Kustomization that applies it */
+    bool is_in_scope;   /* by where it is written, or by what applies it */
     bool is_awaited;    /* it brings a ConfigMap that another step lacks */
     size_t depth;
     Build *build;
@@ -37,6 +40,7 @@ typedef struct {
     Arena *memory;
     Repositories *repositories;
     Staging staging;
+    Words scope; /* the real folders of -f */
     Steps steps; /* not yet applied */
     Map builds;
     bool lacks_program;
@@ -46,7 +50,8 @@ bool is_flux_kustomization(const cJSON *object);
 /* The real folder of a Kustomization's `path`, or NULL. */
 const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path);
 
-void applier_add_folder(Applier *applier, Entry *entry, const char *folder, bool is_bootstrap);
+/* With an artifact, the folder may hold the Kustomization that applies it. */
+void applier_add_folder(Applier *applier, Entry *entry, const char *folder, const Artifact *artifact);
 /* Takes a file's objects as they are written, with the variables of --var. */
 void applier_add_file(Applier *applier, Entry *entry, SourceFile *file);
 /* Builds and applies until no step is left. */
@@ -55,6 +60,14 @@ void applier_run(Applier *applier);
 /* Hands the documents of a step's build to its cluster. Kustomizations among them become steps. */
 void apply_documents(Applier *applier, const Step *step);
 void fail_step(Applier *applier, const Step *step, const char *reason);
+
+bool lies_in_scope(const Applier *applier, const char *real);
+bool is_step_in_scope(const Applier *applier, const Step *step);
+/* For an object of the step that is written at `place`, and whose settings were patched at those origins. */
+bool is_object_in_scope(Applier *applier, const Step *step, Place place, const Origins *patched);
+/* Whether it could hide something in scope, if it is not built. */
+bool may_reach_scope(Applier *applier, const Step *step);
+
 /* Those of --var. The caller frees the map. */
 Variables given_variables(const Applier *applier);
 /* Whether all that `substituteFrom` names and the repository could hold has been applied. */

@@ -6,6 +6,7 @@ typedef struct {
     Arena *arena;
     const Checkout *checkout;
     const cJSON *operation;
+    const Artifact *of_source;
     const char *artifact, *source; /* folders */
     const char *from, *to;         /* below those */
 } Copy;
@@ -38,7 +39,8 @@ static bool copy_file(const Copy *copy, const char *file, const char *destinatio
     for (const char *above = path_folder(copy->arena, copied); path_below(above, copy->artifact);
          above = path_folder(copy->arena, above))
         real = path_is_file(above) ? NULL : real;
-    if (!real || path_is_directory(copied))
+    if (!real || path_is_directory(copied) ||
+        artifact_lacks(copy->of_source, path_join(copy->arena, copy->source, file)))
         return false;
     if (equal(tree_text(copy->operation, "strategy"), "Merge") && path_is_file(copied))
         merge_files(copy->arena, copied, real);
@@ -114,9 +116,13 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
             aliased_source(repositories, cluster, generator, from.count ? from.items[0] : "");
         if (!source.path || !from.count)
             return (SourceFolder){.why_not = source.why_not};
-        Copy copy = {arena,       cluster->checkout,
-                     operation,   folder,
-                     source.path, words_join(arena, &(Words){from.items + 1, from.count - 1, 0}, "/"),
+        Copy copy = {arena,
+                     cluster->checkout,
+                     operation,
+                     source.artifact,
+                     folder,
+                     source.path,
+                     words_join(arena, &(Words){from.items + 1, from.count - 1, 0}, "/"),
                      to};
         if (!to || strstr(to, "..") || strstr(written, "..") ||
             equal(tree_text(operation, "strategy"), "Extract") || !copy_files(&copy))
@@ -124,7 +130,7 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
                 .why_not = arena_format(arena, "ArtifactGenerator/%s cannot copy %s; add --source %s=DIR",
                                         object_name(generator), written, tree_text(artifact, "name"))};
     }
-    return (SourceFolder){.path = folder, .ignore = ""};
+    return (SourceFolder){.path = folder};
 }
 
 static SourceFolder generate_once(Repositories *repositories, const BuiltCluster *cluster,

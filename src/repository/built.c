@@ -11,15 +11,9 @@ static const char *object_key(Arena *arena, const char *kind, Reference object)
     return arena_format(arena, "%s %s/%s", kind, object.namespace, object.name);
 }
 
-static bool makes_releases(const cJSON *node)
+bool is_resource_set(const cJSON *object)
 {
-    const char *text = tree_text(node, "");
-    if (node && node->string && is_one_of(node->string, "dependsOn inputsFrom"))
-        return false;
-    EACH_CHILD (child, node)
-        if (makes_releases(child))
-            return true;
-    return strstr(text, HELM_GROUP "/v") || strstr(text, KUSTOMIZE_GROUP "v");
+    return object_is(object, OPERATOR_GROUP, "ResourceSet");
 }
 
 void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace)
@@ -32,7 +26,7 @@ void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const c
     controller_read_object(&cluster->controller, object);
     if (equal(kind, "ArtifactGenerator"))
         PUSH_IN(arena, cluster->artifact_generators, object);
-    if (object_is(object, OPERATOR_GROUP, "ResourceSet") && makes_releases(tree_member(object, "spec")))
+    if (is_resource_set(object))
         built_omit(arena, cluster, object,
                    "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint");
 }

@@ -16,11 +16,45 @@ Checkout *checkout_open(Arena *arena, const char *folder)
     return checkout;
 }
 
+void checkout_free(Checkout *checkout)
+{
+    if (checkout->work_tree)
+        work_tree_free(checkout->work_tree);
+    map_free(&checkout->artifacts);
+    map_free(&checkout->ignore_files);
+}
+
+const char *assigned_folder(const Assignments *folders, const char *kind, const char *name)
+{
+    const char *found = NULL;
+    EACH (folder, *folders) {
+        const char *below_kind = *kind ? path_below(folder->name, kind) : NULL;
+        found = equal(below_kind ? below_kind : folder->name, name) ? folder->value : found;
+    }
+    return found;
+}
+
+const char *checkout_root_of(const Checkout *checkout, const char *kind, const char *name)
+{
+    const char *folder = assigned_folder(&checkout->source_folders, kind, name);
+    return folder ? folder : checkout->root;
+}
+
+const char *checkout_sparse_text(Arena *arena, const Checkout *checkout, const char *missing)
+{
+    return arena_format(arena, "this sparse checkout lacks %s; run git sparse-checkout disable",
+                        checkout_name(arena, checkout, missing));
+}
+
 const char *checkout_resolve(Arena *arena, const Checkout *checkout, const char *path, Error *error)
 {
     const char *real = path_real(arena, path);
     if (!real || (!path_is_file(real) && !path_is_directory(real)))
-        return error_set(error, NULL, "is not there"), NULL;
+        return error_set(error, NULL, "is not there%s",
+                         work_tree_missing_below(checkout->work_tree, path_clean(arena, path), NULL)
+                             ? " in this sparse checkout"
+                             : ""),
+               NULL;
     file_note_read(real);
     EACH (folder, checkout->readable)
         if (path_below(real, *folder) && !strstr(path_below(real, *folder), ".git/config"))

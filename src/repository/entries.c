@@ -64,9 +64,15 @@ void finish_round(EntrySearch *search)
 static StagedFolders closure_of(EntrySearch *search, const char *folder)
 {
     Staging *staging = &search->applier.staging;
-    FluxEdits none = {.source = {.path = search->checkout->root, .ignore = ""}};
-    return staged_closure(
-        staging, stage_folder(staging, folder, kustomization_file(search->memory, folder) ? NULL : &none));
+    Checkout *checkout = search->checkout;
+    if (kustomization_file(search->memory, folder))
+        return staged_closure(staging, stage_folder(staging, NULL, folder, NULL));
+    const Artifact *artifact = artifact_open(search->memory, checkout, checkout->root, "GitRepository", NULL);
+    /* A source that starts lower down doesn't mind the patterns above it. */
+    EACH (source, checkout->source_folders)
+        if (path_below(folder, source->value))
+            artifact = artifact_open(search->memory, checkout, source->value, "OCIRepository", NULL);
+    return staged_closure(staging, stage_folder(staging, artifact, folder, &(FluxEdits){0}));
 }
 
 bool folder_includes(EntrySearch *search, const char *folder, const SourceFile *file)
@@ -92,7 +98,7 @@ void forget_tops_of_other_sources(EntrySearch *search)
 {
     const char *root = search->checkout->root;
     EACH (written, search->survey.kustomizations) {
-        if (written->sync || !written->folder || !equal(written->folder, root) ||
+        if (written->instance || !written->folder || !equal(written->folder, root) ||
             equal(written->source_name, "flux-system"))
             continue;
         EACH (other, search->survey.kustomizations)
@@ -103,24 +109,38 @@ void forget_tops_of_other_sources(EntrySearch *search)
     }
 }
 
+/* flux bootstrap writes the source beside the Kustomization. */
+static const Artifact *artifact_beside(EntrySearch *search, const WrittenKustomization *written)
+{
+    const cJSON *source = NULL;
+    EACH (manifest, written->file->manifests)
+        if (object_is(manifest->object, "", written->source_kind) &&
+            equal(object_name(manifest->object), written->source_name))
+            source = manifest->object;
+    return artifact_open(search->memory, search->checkout,
+                         checkout_root_of(search->checkout, written->source_kind, written->source_name),
+                         written->source_kind, source);
+}
+
 void start_at_bootstraps(EntrySearch *search)
 {
+    bool is_new = false;
     EACH (written, search->survey.kustomizations) {
-        if (!written->folder || (!written->sync && !folder_includes(search, written->folder, written->file)))
+        if (written->instance || !written->folder || !folder_includes(search, written->folder, written->file))
             continue;
-        bool is_new = false;
         Entry *entry = entry_at(search, written->folder, false, &is_new);
         if (is_new)
-            applier_add_folder(&search->applier, entry, written->folder, true);
-        if (!written->sync) {
-            PUSH_IN(search->memory, entry->roots, written->file);
+            applier_add_folder(&search->applier, entry, written->folder, artifact_beside(search, written));
+        PUSH_IN(search->memory, entry->roots, written->file);
+    }
+    EACH (written, search->survey.kustomizations) {
+        if (!written->instance || !written->folder)
             continue;
-        }
+        Entry *entry = entry_at(search, written->folder, false, &is_new);
+        if (is_new)
+            applier_add_sync(&search->applier, entry, written);
         /* The FluxInstance itself may be applied by hand. */
-        EACH (manifest, written->file->manifests) {
-            controller_read_object(&entry->cluster->controller, manifest->object);
-            controller_read_values(&entry->cluster->controller, tree_at(manifest->object, "spec.values"));
-        }
+        controller_read_instance(&entry->cluster->controller, written->instance);
     }
     finish_round(search);
 }
@@ -130,10 +150,10 @@ Words top_kustomize_folders(EntrySearch *search)
     Staging *staging = &search->applier.staging;
     Words tops = {0};
     EACH (folder, search->survey.kustomize_folders)
-        stage_folder(staging, *folder, NULL);
+        stage_folder(staging, NULL, *folder, NULL);
     EACH (folder, search->survey.kustomize_folders) {
-        const StagedFolder *staged = stage_folder(staging, *folder, NULL);
-        if (!staged->is_included && !staged->is_component)
+        if (!source_file(staging, *folder)->is_included &&
+            !stage_folder(staging, NULL, *folder, NULL)->is_component)
             PUSH_IN(search->memory, tops, *folder);
     }
     return tops;
@@ -161,6 +181,6 @@ void start_at_kustomize_folders(EntrySearch *search)
     EACH (top, tops)
         if (includes_unreached_release(search, *top))
             applier_add_folder(&search->applier, entry_at(search, *top, search->settled > 0, &is_new), *top,
-                               false);
+                               NULL);
     finish_round(search);
 }

@@ -42,7 +42,9 @@ static void take_kustomization(Applier *applier, const Step *parent, const Appli
     Step *step = ARENA_NEW(arena, Step, 1);
     *step = (Step){.entry = entry,
                    .kustomization = applied->object,
+                   .spec = tree_member(applied->object, "spec"),
                    .place = applied->written.place,
+                   .is_in_scope = is_object_in_scope(applier, parent, applied->written.place, &(Origins){0}),
                    .depth = parent->depth + 1};
     map_put(&entry->kustomizations, key, step);
     step->applied = ARENA_NEW(arena, AppliedKustomization, 1);
@@ -86,7 +88,11 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
     /* The lines of kustomize's output mean nothing to the user. */
     Release *release =
         release_decode(applied->object, &(Reading){.place = &(Place){place.file, 0, false}, .error = &error});
-    if (!release && why_unknown(arena, applied->object)) {
+    Origins patched = origins_by_markers(&applier->staging, applied->built);
+    bool is_in_scope = is_object_in_scope(applier, step, place, &patched);
+    if (!is_in_scope && (!release || release->unreadable)) {
+        release_free(release);
+    } else if (!release && why_unknown(arena, applied->object)) {
         built_omit(arena, step->entry->cluster, applied->object, why_unknown(arena, applied->object));
     } else if (!release || release->unreadable) {
         words_add_once(arena, &step->entry->failures, arena_text(arena, error.text));
@@ -96,7 +102,7 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         release->owner = step->applied;
         release->whole_spec = tree_member(applied->object, "spec");
         release_locate_settings(release, applied->written.object, place.file);
-        Origins patched = origins_by_markers(&applier->staging, applied->built);
+        release->is_out_of_scope = !is_in_scope;
         PUSH_ALL_IN(&release->memory, release->origins, patched);
         PUSH_IN(arena, step->entry->releases, release);
     }
@@ -109,7 +115,8 @@ static void take(Applier *applier, const Step *step, const Applied *applied)
         take_release(applier, step, applied);
     else if (is_flux_kustomization(applied->object))
         take_kustomization(applier, step, applied);
-    else
+    else if (!is_resource_set(applied->object) ||
+             is_object_in_scope(applier, step, applied->written.place, &(Origins){0}))
         built_add(applier->memory, step->entry->cluster, applied->object, "");
 }
 
@@ -142,18 +149,28 @@ static bool read_document(Applier *applier, const Step *step, const char *docume
         return false;
     }
     *applied = (Applied){.built = parsed.items[0].object, .object = parsed.items[parsed.count - 1].object};
-    if (!is_supporting_kind(kind))
+    if (!step->instance && (!is_supporting_kind(kind) || is_resource_set(applied->object)))
         applied->written = written_manifest(&applier->staging, applied->built);
     if (!applied->written.place.file)
         applied->written.place = step->place;
     return true;
 }
 
-static bool applies_its_own_folder(const Applier *applier, const Step *step, const cJSON *object)
+/* Where a Kustomization's path leads, if its source is this repository. */
+static const char *folder_here(const Applier *applier, const cJSON *object)
 {
     const Checkout *checkout = applier->staging.checkout;
-    const char *folder = flux_path(applier->memory, checkout, checkout->root, tree_text(object, "spec.path"));
-    return is_flux_kustomization(object) && folder && equal(folder, step->folder);
+    const char *root = checkout_root_of(checkout, tree_text(object, "spec.sourceRef.kind"),
+                                        tree_text(object, "spec.sourceRef.name"));
+    return is_flux_kustomization(object)
+               ? flux_path(applier->memory, checkout, root, tree_text(object, "spec.path"))
+               : NULL;
+}
+
+static bool applies_its_own_folder(const Applier *applier, const Step *step, const cJSON *object)
+{
+    const char *folder = folder_here(applier, object);
+    return folder && equal(folder, step->folder);
 }
 
 /* A root's source is this repository, if its path is here. */
@@ -161,10 +178,8 @@ static void note_root(const Applier *applier, const Step *step, const cJSON *obj
 {
     BuiltCluster *cluster = step->entry->cluster;
     const cJSON *reference = tree_at(object, "spec.sourceRef");
-    const char *root = cluster->checkout->root;
-    const char *folder = flux_path(applier->memory, cluster->checkout, root, tree_text(object, "spec.path"));
-    bool is_here =
-        is_flux_kustomization(object) && folder && (!equal(folder, root) || !cluster->own_sources.count);
+    const char *folder = folder_here(applier, object);
+    bool is_here = folder && (!equal(folder, cluster->checkout->root) || !cluster->own_sources.count);
     if (equal(tree_text(object, "kind"), "ArtifactGenerator") && !cluster->own_sources.count) {
         reference = tree_first_child(tree_at(object, "spec.sources"));
         is_here = true;
@@ -183,11 +198,12 @@ void apply_documents(Applier *applier, const Step *step)
         if (!read_document(applier, step, *document, substitutes ? &variables : NULL, &applied))
             continue;
         PUSH_IN(applier->memory, all, applied);
-        has_bootstrap |= step->is_bootstrap && applies_its_own_folder(applier, step, applied.object);
+        has_bootstrap |= step->artifact && applies_its_own_folder(applier, step, applied.object);
     }
     /* The folder is then applied as that Kustomization says, with its patches and variables. */
     EACH (applied, all) {
-        if (has_bootstrap && !applies_its_own_folder(applier, step, applied->object))
+        if (has_bootstrap && !applies_its_own_folder(applier, step, applied->object) &&
+            !after(tree_text(applied->object, "apiVersion"), "source.toolkit.fluxcd.io/"))
             continue;
         if (!step->kustomization)
             note_root(applier, step, applied->object);

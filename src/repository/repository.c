@@ -1,4 +1,4 @@
-/* Builds a folder in rounds. Each takes what the rounds before it left unreached: folders that Flux is
+/* Builds a repository in rounds. Each takes what the rounds before it left unreached: folders that Flux is
  * bootstrapped on, other Flux Kustomizations, kustomize's own folders, and last single files. */
 #include "entries.h"
 
@@ -43,7 +43,7 @@ static void take_remaining_files(EntrySearch *search)
     alone.cluster->is_unreached |= search->entries.count > 0;
     EACH (file, search->survey.flux_files) {
         bool is_done = is_reached(search, *file) || (*file)->is_patch || search->applier.lacks_program;
-        if (!is_done &&
+        if (!is_done && lies_in_scope(&search->applier, (*file)->path) &&
             (is_repository || repositories->variables.count || strstr((*file)->text, KUSTOMIZE_GROUP)))
             judge_alone(search, &alone, *file);
         if (is_done || map_get(&alone.files, (*file)->path))
@@ -52,12 +52,87 @@ static void take_remaining_files(EntrySearch *search)
     hand_over(search, &alone);
 }
 
-void repositories_build(Repositories *repositories, const char *folder)
+/* git is not asked about a folder that it ignores, such as one of generated manifests. */
+static void open_work_tree(Repositories *repositories, Checkout *checkout)
+{
+    Arena *arena = repositories->runner.memory;
+    WorkTree *tree = work_tree_open(arena, checkout->git_root);
+    EACH (path, repositories->uncommitted)
+        map_put(&tree->ignored, *path, tree);
+    if (!repositories->is_copy_of_revision && !repositories->starts_no_program)
+        work_tree_ask_git(tree, &repositories->runner);
+    bool is_ignored = false;
+    for (const char *above = checkout->folder; !equal(above, tree->top); above = path_folder(arena, above))
+        is_ignored |= map_get(&tree->ignored, above) != NULL;
+    if (is_ignored)
+        work_tree_free(tree);
+    else
+        checkout->work_tree = tree;
+}
+
+static Checkout *open_checkout(Repositories *repositories, const char *folder)
 {
     Arena *arena = repositories->runner.memory;
     Checkout *checkout = checkout_open(arena, folder);
-    EACH (source, repositories->sources)
+    PUSH_IN(arena, repositories->checkouts, checkout);
+    EACH (source, repositories->sources) {
+        if (path_below(source->value, checkout->root))
+            PUSH_IN(arena, checkout->source_folders, *source);
         PUSH_IN(arena, checkout->readable, source->value);
+    }
+    if (checkout->git_root)
+        open_work_tree(repositories, checkout);
+    return checkout;
+}
+
+static void report_what_is_not_on_disk(Repositories *repositories, const Checkout *checkout)
+{
+    Arena *arena = repositories->runner.memory;
+    const WorkTree *tree = checkout->work_tree;
+    Omissions *omissions = &repositories->alone->omissions;
+    if (tree->failure)
+        PUSH_IN(
+            arena, *omissions,
+            (Omission){"repository",
+                       {"", checkout_name(arena, checkout, tree->top)},
+                       arena_format(arena, "git can't say whether all its files are here: %s", tree->failure),
+                       NULL});
+    EACH (folder, tree->empty_submodules)
+        if (path_below(*folder, checkout->root))
+            PUSH_IN(arena, *omissions,
+                    (Omission){"submodule",
+                               {"", checkout_name(arena, checkout, *folder)},
+                               "it is empty; run git submodule update --init --recursive",
+                               NULL});
+    EACH (path, tree->missing_manifests) {
+        if (path_below(*path, checkout->root)) {
+            words_add_once(arena, &repositories->failures, checkout_sparse_text(arena, checkout, *path));
+            break;
+        }
+    }
+}
+
+/* Folders of one repository share its builds. */
+static void take_scope(EntrySearch *search, const Checkout *const *others, size_t count, bool *is_taken)
+{
+    const Checkout *first = search->checkout;
+    for (size_t i = 0; i < count; i++) {
+        const Checkout *other = others[i];
+        bool is_part =
+            first->work_tree
+                ? other->work_tree && equal(other->git_root, first->git_root) &&
+                      equal(root_for(search->memory, &search->survey, first, other->folder), first->root)
+                : !other->work_tree && path_below(other->folder, search->survey.top);
+        if (is_taken[i] || (!is_part && other != first))
+            continue;
+        is_taken[i] = true;
+        PUSH_IN(search->memory, search->applier.scope, other->folder);
+    }
+}
+
+static void build(Repositories *repositories, Checkout *checkout, bool *is_taken)
+{
+    Arena *arena = repositories->runner.memory;
     EntrySearch search = {.memory = arena, .checkout = checkout};
     search.applier =
         (Applier){.memory = arena,
@@ -66,7 +141,11 @@ void repositories_build(Repositories *repositories, const char *folder)
                               .checkout = checkout,
                               .may_fetch = repositories->runner.may_fetch,
                               .digest = repositories->wants_digest ? &repositories->digest : NULL}};
-    search.survey = survey_folder(&search.applier.staging, checkout);
+    search.survey = survey_repository(&search.applier.staging);
+    take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
+               is_taken);
+    if (checkout->work_tree)
+        report_what_is_not_on_disk(repositories, checkout);
     if (!repositories->alone->checkout)
         repositories->alone->checkout = checkout;
     forget_tops_of_other_sources(&search);
@@ -83,10 +162,26 @@ void repositories_build(Repositories *repositories, const char *folder)
     staging_free(&search.applier.staging);
 }
 
+void repositories_build(Repositories *repositories, const Words *folders)
+{
+    bool *is_taken = ARENA_NEW(repositories->runner.memory, bool, folders->count);
+    EACH (folder, *folders)
+        open_checkout(repositories, *folder);
+    for (size_t i = 0; i < folders->count && !repositories->starts_no_program; i++)
+        if (!is_taken[i])
+            build(repositories, repositories->checkouts.items[i], is_taken);
+}
+
 bool repositories_have_read(const Repositories *repositories, const char *path)
 {
-    const char *real = path_real(repositories->runner.memory, path);
-    return is_one_of(path_base(path), "kustomization.yaml kustomization.yml") ||
+    Arena *arena = repositories->runner.memory;
+    EACH (checkout, repositories->checkouts) {
+        const char *rest = path_below(path, (*checkout)->given);
+        if (rest && work_tree_leaves_out((*checkout)->work_tree, path_join(arena, (*checkout)->folder, rest)))
+            return true;
+    }
+    const char *real = path_real(arena, path);
+    return (is_one_of(path_base(path), KUSTOMIZATION_FILES) && !repositories->starts_no_program) ||
            (real && map_get(&repositories->read_files, real));
 }
 
@@ -94,6 +189,8 @@ void repositories_free(Repositories *repositories)
 {
     EACH (cluster, repositories->clusters)
         built_free(*cluster);
+    EACH (checkout, repositories->checkouts)
+        checkout_free(*checkout);
     map_free(&repositories->read_files);
     map_free(&repositories->artifacts);
 }

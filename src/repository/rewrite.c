@@ -30,9 +30,11 @@ const char *resolve_entry(const Rewrite *rewrite, const cJSON *node, const char 
 {
     Arena *arena = rewrite->staging->memory;
     Error error;
-    const char *real =
-        checkout_resolve(arena, rewrite->staging->checkout,
-                         *path == '/' ? path : path_join(arena, rewrite->folder->path, path), &error);
+    const char *whole = *path == '/' ? path : path_join(arena, rewrite->folder->path, path);
+    const char *real = checkout_resolve(arena, rewrite->staging->checkout, whole, &error);
+    const char *lack = real ? artifact_lacks(rewrite->artifact, whole) : NULL;
+    if (lack)
+        return refuse_entry(rewrite, node, "%s %s", path, lack), NULL;
     if (!real)
         refuse_entry(rewrite, node, "%s %s", failure_masked(arena, path),
                      is_remote(path) ? "is remote; add --fetch" : error.text);
@@ -104,14 +106,14 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
         node->valuestring = (char *)use_file(rewrite, real)->link;
         return true;
     }
-    if (!kustomization_file(staging->memory, real))
+    if (!kustomization_file_in(staging->memory, rewrite->artifact, real))
         return refuse_entry(rewrite, node, "the folder %s has no kustomization file", path);
-    StagedFolder *included = stage_folder(staging, real, NULL);
+    StagedFolder *included = stage_folder(staging, rewrite->artifact, real, NULL);
     if (included->is_being_staged || staging->depth > DEEPEST_INCLUSION)
         return refuse_entry(rewrite, node, "%s %s", path,
                             included->is_being_staged ? "includes this folder in turn"
                                                       : "is included too deeply");
-    included->is_included = true;
+    source_file(staging, real)->is_included = true;
     PUSH_IN(staging->memory, rewrite->folder->folders, included);
     node->valuestring = (char *)path_join(staging->memory, "..", path_base(included->copy));
     return true;

@@ -35,8 +35,9 @@ static void add_root_folder(EntrySearch *search, Entry *entry, const char *folde
         const char *real =
             checkout_resolve(arena, search->checkout, path_join(arena, folder, *name), &ignored);
         if (real && equal(*name, "flux-system") && kustomization_file(arena, real))
-            applier_add_folder(&search->applier, entry, real, false);
-        if (!real || !path_is_file(real) || !path_has_extension(real, "yaml yml"))
+            applier_add_folder(&search->applier, entry, real, NULL);
+        if (!real || !path_is_file(real) || !path_has_extension(real, "yaml yml json") ||
+            work_tree_leaves_out(search->checkout->work_tree, real))
             continue;
         SourceFile *file = source_file(staging, real);
         bool holds_releases_only =
@@ -83,7 +84,7 @@ static void start_at_root(EntrySearch *search, const Words *tops, const WrittenK
             continue;
         Entry *entry = entry_at(search, *top, is_left_out, &is_new);
         if (is_new)
-            applier_add_folder(&search->applier, entry, *top, false);
+            applier_add_folder(&search->applier, entry, *top, NULL);
         PUSH_IN(search->memory, entry->roots, written->file);
         is_included = true;
     }
@@ -112,7 +113,7 @@ static bool is_included_by_another(EntrySearch *search, const WrittenKustomizati
 
 static bool needs_a_start(const EntrySearch *search, const WrittenKustomization *written)
 {
-    return written->has_source && !written->sync && !written->file->is_patch &&
+    return written->has_source && !written->instance && !written->file->is_patch &&
            !is_reached(search, written->file);
 }
 

@@ -34,11 +34,18 @@ const Manifests *source_file_manifests(Staging *staging, SourceFile *file)
     return &file->manifests;
 }
 
+const char *kustomization_file_in(Arena *arena, const Artifact *artifact, const char *folder)
+{
+    Words names = words_split(arena, KUSTOMIZATION_FILES, " ");
+    EACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        if (path_is_file(path) && !artifact_lacks(artifact, path))
+            return path;
+    }
+    return NULL;
+}
+
 const char *kustomization_file(Arena *arena, const char *folder)
 {
-    static const char *const names[] = {"kustomization.yaml", "kustomization.yml", "Kustomization"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (path_is_file(path_join(arena, folder, names[i])))
-            return path_join(arena, folder, names[i]);
-    return NULL;
+    return kustomization_file_in(arena, NULL, folder);
 }

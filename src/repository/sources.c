@@ -38,14 +38,17 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
     Arena *arena = repositories->runner.memory;
     const cJSON *object = built_find(arena, cluster, source.kind, source.object);
     const char *text = source_text(arena, source);
-    SourceFolder folder = {.ignore = tree_text(object, "spec.ignore")};
-    EACH (given, repositories->sources)
-        if (equal(given->name, text) || equal(given->name, source.object.name))
-            folder.path = given->value;
-    if (!folder.path && equal(source.kind, "ExternalArtifact"))
+    SourceFolder folder = {.path = assigned_folder(&repositories->sources, source.kind, source.object.name)};
+    Checkout *checkout = cluster->checkout;
+    bool is_generated = equal(source.kind, "ExternalArtifact");
+    if (!folder.path && is_generated)
         folder = artifact_folder(repositories, cluster, source);
-    else if (!folder.path && cluster->checkout && is_this_repository(arena, cluster, source, object))
-        folder.path = cluster->checkout->root;
+    else if (!folder.path && checkout &&
+             (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||
+              is_this_repository(arena, cluster, source, object)))
+        folder.path = checkout_root_of(checkout, source.kind, source.object.name);
+    if (folder.path && checkout && !is_generated)
+        folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);
     if (!folder.path && !folder.why_not)
         folder.why_not = arena_format(arena, "%s is not this repository; add --source %s=DIR", text, text);
     return folder;

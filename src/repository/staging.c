@@ -40,9 +40,10 @@ static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const F
         append(kustomization, "images", tree_clone(tree_arena(), entry));
     EACH_CHILD (entry, tree_at(edits->spec, "components")) {
         cJSON *component = cJSON_CreateString(tree_text(entry, ""));
+        const char *path = path_join(arena, rewrite->folder->path, component->valuestring);
         bool is_skipped = cJSON_IsTrue(tree_at(edits->spec, "ignoreMissingComponents")) &&
-                          !path_is_directory(path_join(arena, rewrite->folder->path, component->valuestring));
-        Rewrite of_flux = {rewrite->staging, rewrite->folder, "spec.components"};
+                          (!path_is_directory(path) || artifact_lacks(rewrite->artifact, path));
+        Rewrite of_flux = {rewrite->staging, rewrite->artifact, rewrite->folder, "spec.components"};
         if (!is_skipped && rewrite_resource(&of_flux, NULL, component))
             append(kustomization, "components", component);
     }
@@ -51,12 +52,11 @@ static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const F
 static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
 {
     Staging *staging = rewrite->staging;
-    const char *path = kustomization_file(staging->memory, rewrite->folder->path);
+    const char *path = kustomization_file_in(staging->memory, rewrite->artifact, rewrite->folder->path);
     const char *real = path ? resolve_entry(rewrite, NULL, path) : NULL;
     cJSON *kustomization = cJSON_CreateObject();
     if (!path && edits)
-        tree_put(kustomization, "resources",
-                 generated_resources(staging->memory, rewrite->folder->path, edits->source));
+        tree_put(kustomization, "resources", generated_resources(rewrite));
     if (!real)
         return kustomization;
     SourceFile *file = source_file(staging, real);
@@ -68,10 +68,11 @@ static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
 }
 
 /* Kustomizations of several clusters often ask for the very same build. */
-static const char *folder_key(Arena *arena, const char *real, const FluxEdits *edits)
+static const char *folder_key(Arena *arena, const Artifact *artifact, const char *real,
+                              const FluxEdits *edits)
 {
     Buffer key = {0};
-    buffer_format(&key, "%s\n%s", real, edits ? edits->source.ignore : "included");
+    buffer_format(&key, "%s\n%s\n%s", real, edits ? "applied" : "included", artifact ? artifact->key : "");
     EACH_CHILD (field, edits ? edits->spec : NULL)
         if (field->string &&
             is_one_of(field->string, "targetNamespace namePrefix nameSuffix patches patchesStrategicMerge "
@@ -83,10 +84,11 @@ static const char *folder_key(Arena *arena, const char *real, const FluxEdits *e
     return buffer_finish(&key, arena);
 }
 
-StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *edits)
+StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,
+                           const FluxEdits *edits)
 {
     Arena *arena = staging->memory;
-    const char *key = folder_key(arena, real, edits);
+    const char *key = folder_key(arena, artifact, real, edits);
     StagedFolder *folder = map_get(&staging->folders, key);
     if (folder)
         return folder;
@@ -94,7 +96,7 @@ StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *
     *folder = (StagedFolder){.path = real, .copy = scratch_path(arena, "folder"), .is_being_staged = true};
     map_put(&staging->folders, key, folder);
     map_put(&staging->by_staged_name, path_base(folder->copy), source_file(staging, real));
-    Rewrite rewrite = {staging, folder, source_file(staging, real)->name};
+    Rewrite rewrite = {staging, artifact, folder, source_file(staging, real)->name};
     cJSON *kustomization = read_kustomization(&rewrite, edits);
     folder->is_component = equal(tree_text(kustomization, "kind"), "Component");
     if (++staging->depth <= DEEPEST_INCLUSION + 1)

@@ -27,6 +27,7 @@ typedef struct {
     Manifests manifests;
     const char *failure;
     bool is_parsed, is_patch, is_linked;
+    bool is_included; /* a folder, by another */
 } SourceFile;
 typedef LIST_OF(SourceFile *) SourceFiles;
 
@@ -37,14 +38,14 @@ typedef struct StagedFolder {
     LIST_OF(struct StagedFolder *) folders;
     Words remote_bases; /* that were left out */
     const char *failure;
-    bool is_being_staged, is_component, is_included;
+    bool is_being_staged, is_component;
     unsigned visit;
 } StagedFolder;
 typedef LIST_OF(StagedFolder *) StagedFolders;
 
 typedef struct {
     Arena *memory;
-    const Checkout *checkout;
+    Checkout *checkout;
     bool may_fetch;
     uint64_t *digest; /* optional: see Repositories */
     Map files, folders, markers_of_patches;
@@ -58,11 +59,12 @@ typedef struct {
 typedef struct {
     const cJSON *spec;
     Patches patches; /* one for each of spec.patches */
-    SourceFolder source;
 } FluxEdits;
 
-/* Never NULL. With `edits`, the folder need not have a kustomization file. */
-StagedFolder *stage_folder(Staging *staging, const char *real, const FluxEdits *edits);
+/* Never NULL. `artifact` is NULL where kustomize is run by hand. With `edits`, the folder need not have a
+ * kustomization file. */
+StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,
+                           const FluxEdits *edits);
 /* The folder and all that it includes, each once. */
 StagedFolders staged_closure(Staging *staging, StagedFolder *folder);
 /* Makes the copy, which so far was only planned. */
@@ -75,10 +77,10 @@ SourceFile *source_file(Staging *staging, const char *real);
 /* "" or none, and `failure` set, if the file is broken. */
 const char *source_file_text(Staging *staging, SourceFile *file);
 const Manifests *source_file_manifests(Staging *staging, SourceFile *file);
-/* NULL if the folder has none. */
+#define KUSTOMIZATION_FILES "kustomization.yaml kustomization.yml Kustomization"
+/* NULL if the folder has none, or the artifact lacks it. */
 const char *kustomization_file(Arena *arena, const char *folder);
-/* The `resources` of the kustomization file that Flux makes for a folder that has none. */
-cJSON *generated_resources(Arena *arena, const char *folder, SourceFolder source);
+const char *kustomization_file_in(Arena *arena, const Artifact *artifact, const char *folder);
 
 Patch patch_in_field(const cJSON *text, const char *file);
 /* The texts of the markers that go before a patch: JSON patches if it has a target, and else merge patches.

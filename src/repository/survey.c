@@ -9,26 +9,39 @@ static bool is_in_a_chart(Arena *arena, const char *path, const char *top)
     return false;
 }
 
-static const cJSON *sync_of(const cJSON *object)
+/* The chart flux-instance takes it in its values, which may be a file of their own. */
+static const cJSON *instance_with_sync(const cJSON *object)
 {
-    return object_is(object, OPERATOR_GROUP, "FluxInstance") ? tree_at(object, "spec.sync")
-                                                             : tree_at(object, "spec.values.instance.sync");
+    const cJSON *values = tree_member(object, "kind") ? tree_at(object, "spec.values") : object;
+    const cJSON *instance = object_is(object, OPERATOR_GROUP, "FluxInstance")
+                                ? tree_member(object, "spec")
+                                : tree_member(values, "instance");
+    return *tree_text(instance, "sync.path") ? instance : NULL;
+}
+
+static const char *text_or(const cJSON *object, const char *path, const char *otherwise)
+{
+    return *tree_text(object, path) ? tree_text(object, path) : otherwise;
 }
 
 static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *file)
 {
     EACH (manifest, *source_file_manifests(staging, file)) {
-        const cJSON *object = manifest->object, *sync = sync_of(object);
+        const cJSON *object = manifest->object, *instance = instance_with_sync(object);
+        const cJSON *source = tree_at(object, "spec.sourceRef");
         /* What has a uid was saved from a cluster, and is no part of a repository. */
-        if (tree_at(object, "metadata.uid") || (!sync && !is_flux_kustomization(object)))
+        if (tree_at(object, "metadata.uid"))
             continue;
-        WrittenKustomization written = {.file = file,
-                                        .sync = sync,
-                                        .path = tree_text(sync ? sync : tree_member(object, "spec"), "path"),
-                                        .source_name = tree_text(object, "spec.sourceRef.name"),
-                                        .has_source = sync || tree_at(object, "spec.sourceRef")};
-        if (*written.path || (written.has_source && !sync))
-            PUSH_IN(staging->memory, survey->kustomizations, written);
+        if (instance)
+            PUSH_IN(staging->memory, survey->kustomizations,
+                    (WrittenKustomization){file, tree_text(instance, "sync.path"),
+                                           text_or(instance, "sync.kind", "GitRepository"),
+                                           text_or(instance, "sync.name", "flux-system"), NULL, instance,
+                                           true});
+        else if (is_flux_kustomization(object) && (source || *tree_text(object, "spec.path")))
+            PUSH_IN(staging->memory, survey->kustomizations,
+                    (WrittenKustomization){file, tree_text(object, "spec.path"), tree_text(source, "kind"),
+                                           tree_text(source, "name"), NULL, NULL, source != NULL});
     }
 }
 
@@ -37,59 +50,108 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
     Arena *arena = staging->memory;
     Error ignored;
     const char *real = checkout_resolve(arena, staging->checkout, path, &ignored);
-    if (!real || is_in_a_chart(arena, path, staging->checkout->folder))
+    if (!real || is_in_a_chart(arena, path, survey->top))
         return;
     SourceFile *file = source_file(staging, real);
     const char *text = source_file_text(staging, file);
-    bool is_named_so = is_one_of(path_base(path), "kustomization.yaml kustomization.yml Kustomization");
-    if (strstr(text, KUSTOMIZE_GROUP) || strstr(text, "FluxInstance") || strstr(text, "flux-instance"))
+    if (strstr(text, KUSTOMIZE_GROUP) || (strstr(text, "sync") && strcasestr(text, "instance")))
         add_kustomizations(staging, survey, file);
     /* A Flux Kustomization may be saved under kustomize's own file name. */
-    if (is_named_so && !(file->manifests.count &&
-                         after(tree_text(file->manifests.items[0].object, "apiVersion"), KUSTOMIZE_GROUP)))
+    if (is_one_of(path_base(path), KUSTOMIZATION_FILES) &&
+        !(file->manifests.count &&
+          after(tree_text(file->manifests.items[0].object, "apiVersion"), KUSTOMIZE_GROUP)))
         PUSH_IN(arena, survey->kustomize_folders, path_real(arena, path_folder(arena, path)));
     else if (strstr(text, ".fluxcd.io/") || strstr(text, OPERATOR_GROUP))
         PUSH_IN(arena, survey->flux_files, file);
 }
 
-static size_t paths_that_lead_somewhere(Arena *arena, const Survey *survey, const char *root)
+static bool is_not_committed(const void *work_tree, const char *path)
 {
-    size_t count = 0;
-    EACH (written, survey->kustomizations)
-        count += written->path[strspn(written->path, "./")] &&
-                 path_is_directory(path_join(arena, root, written->path));
-    return count;
+    return equal(path_base(path), ".git") || work_tree_leaves_out(work_tree, path);
 }
 
-static void choose_root(Arena *arena, const Survey *survey, Checkout *checkout)
+static Survey look_below(Staging *staging, const char *top)
 {
-    const char *top = checkout->git_root ? checkout->git_root : "/";
-    size_t most = 0;
-    for (const char *root = checkout->folder; !equal(root, "/") && path_below(root, top);
-         root = path_folder(arena, root)) {
-        size_t count = paths_that_lead_somewhere(arena, survey, root);
-        if (count > most || (count && count == most && equal(root, top))) {
-            most = count;
-            checkout->root = root;
+    Arena *arena = staging->memory;
+    Survey survey = {.top = top};
+    Map folders = {0};
+    FolderEntries entries =
+        folder_entries_but(arena, top, (FileFilter){is_not_committed, staging->checkout->work_tree}, true);
+    EACH (entry, entries) {
+        if (entry->obstacle || !(path_has_extension(entry->path, "yaml yml json") ||
+                                 equal(path_base(entry->path), "Kustomization")))
+            continue;
+        look_at(staging, &survey, entry->path);
+        for (const char *folder = path_folder(arena, entry->path);
+             path_below(folder, top) && !map_get(&folders, folder); folder = path_folder(arena, folder)) {
+            map_put(&folders, folder, staging);
+            PUSH_IN(arena, survey.folders, folder);
         }
     }
+    map_free(&folders);
+    return survey;
+}
+
+/* The highest hidden folder or file on the way down from the top, unless the user named one in it. */
+static const char *hidden_part(Arena *arena, const Survey *survey, const Checkout *checkout, const char *path)
+{
+    const char *rest = path_below(path, survey->top), *dot = rest ? strstr(rest - 1, "/.") : NULL;
+    const char *part =
+        dot ? arena_slice(arena, path, (size_t)(dot + 1 - path) + strcspn(dot + 1, "/")) : NULL;
+    return part && !path_below(checkout->folder, part) ? part : NULL;
+}
+
+/* .flux may hold clusters. In .archive, most paths lead to what is long gone. */
+static bool holds_clusters(const Survey *survey, const char *folder)
+{
+    size_t count = 0, leading_somewhere = 0;
+    EACH (written, survey->kustomizations) {
+        bool counts = written->has_source && path_below(written->file->path, folder);
+        count += counts;
+        leading_somewhere += counts && (written->folder || !*written->path);
+    }
+    return count && 2 * leading_somewhere >= count;
+}
+
+static bool belongs(Arena *arena, const Survey *survey, const Checkout *checkout, const char *path)
+{
+    const char *hidden = hidden_part(arena, survey, checkout, path);
+    bool is_beside_root = path_below(checkout->root, survey->top) && !path_below(path, checkout->root) &&
+                          path_below(path, survey->top);
+    return !is_beside_root && (!hidden || holds_clusters(survey, hidden));
+}
+
+static Survey without_what_is_not_flux(Arena *arena, const Survey *all, const Checkout *checkout)
+{
+    Survey survey = {.top = all->top};
+    EACH (written, all->kustomizations)
+        if (belongs(arena, all, checkout, written->file->path))
+            PUSH_IN(arena, survey.kustomizations, *written);
+    EACH (folder, all->kustomize_folders)
+        if (belongs(arena, all, checkout, *folder))
+            PUSH_IN(arena, survey.kustomize_folders, *folder);
+    EACH (file, all->flux_files)
+        if (belongs(arena, all, checkout, (*file)->path))
+            PUSH_IN(arena, survey.flux_files, *file);
+    return survey;
+}
+
+Survey survey_repository(Staging *staging)
+{
+    Arena *arena = staging->memory;
+    Checkout *checkout = staging->checkout;
+    Survey survey = look_below(staging, checkout->work_tree ? checkout->git_root : checkout->folder);
+    find_source_folders(arena, &survey, checkout);
+    checkout->root = root_for(arena, &survey, checkout, checkout->folder);
     /* Without git and without Flux, nothing tells where the repository ends, as for kustomize itself. */
     if (!checkout->git_root)
         checkout->readable.items[0] =
-            survey->kustomizations.count || !survey->kustomize_folders.count ? checkout->root : "/";
-}
-
-Survey survey_folder(Staging *staging, Checkout *checkout)
-{
-    Arena *arena = staging->memory;
-    Survey survey = {0};
-    FolderEntries entries = folder_entries(arena, checkout->folder);
-    EACH (entry, entries)
-        if (!entry->obstacle &&
-            (path_has_extension(entry->path, "yaml yml") || equal(path_base(entry->path), "Kustomization")))
-            look_at(staging, &survey, entry->path);
-    choose_root(arena, &survey, checkout);
-    EACH (written, survey.kustomizations)
-        written->folder = *written->path ? flux_path(arena, checkout, checkout->root, written->path) : NULL;
-    return survey;
+            survey.kustomizations.count || !survey.kustomize_folders.count ? checkout->root : "/";
+    if (!checkout->git_root && !equal(checkout->root, survey.top))
+        survey = look_below(staging, checkout->root);
+    EACH (written, survey.kustomizations) {
+        const char *root = checkout_root_of(checkout, written->source_kind, written->source_name);
+        written->folder = *written->path ? flux_path(arena, checkout, root, written->path) : NULL;
+    }
+    return without_what_is_not_flux(arena, &survey, checkout);
 }

@@ -1,4 +1,4 @@
-/* A first look at a folder: where builds could start. */
+/* A first look at a repository: where builds could start. */
 #ifndef REMGUARD_SURVEY_H
 #define REMGUARD_SURVEY_H
 
@@ -7,19 +7,30 @@
 /* A Flux Kustomization as it is written, or the `sync` of a FluxInstance. */
 typedef struct {
     SourceFile *file;
-    const char *path, *source_name;
-    const char *folder; /* where that path leads in this repository, or NULL */
-    const cJSON *sync;  /* NULL for a Kustomization */
-    bool has_source;    /* and so is no patch */
+    const char *path, *source_kind, *source_name;
+    const char *folder;    /* where that path leads in this repository, or NULL */
+    const cJSON *instance; /* the spec that has the `sync`; NULL for a Kustomization */
+    bool has_source;       /* and so is no patch */
 } WrittenKustomization;
 
 typedef struct {
+    const char *top;
     LIST_OF(WrittenKustomization) kustomizations;
     Words kustomize_folders;
     SourceFiles flux_files; /* that mention one of Flux's kinds */
+    Words folders;          /* all that have YAML files in or below them */
 } Survey;
 
-/* Also settles the checkout's root, as the folder from which most paths lead somewhere. */
-Survey survey_folder(Staging *staging, Checkout *checkout);
+/* Also settles where the paths of the checkout's sources start. */
+Survey survey_repository(Staging *staging);
+
+/* flux_instance.c */
+void applier_add_sync(Applier *applier, Entry *entry, const WrittenKustomization *sync);
+
+/* source_roots.c */
+/* Finds the folders of this repository that are pushed as OCI artifacts or into buckets. */
+void find_source_folders(Arena *arena, const Survey *survey, Checkout *checkout);
+/* The top of the git repository, unless the folder is part of a Flux repository that is kept below that. */
+const char *root_for(Arena *arena, const Survey *survey, const Checkout *checkout, const char *folder);
 
 #endif

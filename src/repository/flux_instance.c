@@ -1,0 +1,70 @@
+/* The source and the Kustomization that the Flux Operator makes of a FluxInstance's `sync`. */
+#include "remguard/scratch.h"
+#include "survey.h"
+
+#define NAMESPACE "flux-system"
+
+static cJSON *new_object(const char *version, const char *kind, const char *name)
+{
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "apiVersion", version);
+    tree_add_text(object, "kind", kind);
+    tree_add_text(tree_object_at(object, "metadata"), "name", name);
+    tree_add_text(tree_object_at(object, "metadata"), "namespace", NAMESPACE);
+    tree_add_text(tree_object_at(object, "spec"), "interval", "10m");
+    return object;
+}
+
+static const char *objects_of(Arena *arena, const WrittenKustomization *sync)
+{
+    cJSON *source = new_object("source.toolkit.fluxcd.io/v1", sync->source_kind, sync->source_name),
+          *kustomization = new_object(KUSTOMIZE_GROUP "v1", "Kustomization", sync->source_name),
+          *of_source = tree_object_at(source, "spec"), *spec = tree_object_at(kustomization, "spec");
+    tree_add_text(of_source, "url", tree_text(sync->instance, "sync.url"));
+    tree_add_text(tree_object_at(of_source, "ref"),
+                  equal(sync->source_kind, "GitRepository") ? "name" : "tag",
+                  tree_text(sync->instance, "sync.ref"));
+    if (*tree_text(sync->instance, "sync.pullSecret"))
+        tree_add_text(tree_object_at(of_source, "secretRef"), "name",
+                      tree_text(sync->instance, "sync.pullSecret"));
+    tree_add_text(spec, "path", sync->path);
+    cJSON_AddTrueToObject(spec, "prune");
+    tree_add_text(tree_object_at(spec, "sourceRef"), "kind", sync->source_kind);
+    tree_add_text(tree_object_at(spec, "sourceRef"), "name", sync->source_name);
+    return arena_format(arena, "---\n%s\n---\n%s\n", cJSON_PrintUnformatted(source),
+                        cJSON_PrintUnformatted(kustomization));
+}
+
+/* One with no target fails the build unless its object is there, and the controllers' are not. */
+static bool may_fit(Arena *arena, const WrittenKustomization *sync, const cJSON *patch)
+{
+    Manifests documents = {0};
+    Error ignored;
+    if (tree_member(patch, "target"))
+        return true;
+    manifests_parse(arena, "", tree_text(patch, "patch"), &documents, &ignored);
+    const char *kind = documents.count ? tree_text(documents.items[0].object, "kind") : "";
+    return equal(kind, "Kustomization") || equal(kind, sync->source_kind);
+}
+
+void applier_add_sync(Applier *applier, Entry *entry, const WrittenKustomization *sync)
+{
+    Arena *arena = applier->memory;
+    Step *step = ARENA_NEW(arena, Step, 1);
+    cJSON *spec = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(spec, "patches");
+    *step = (Step){.entry = entry,
+                   .instance = sync->instance,
+                   .spec = spec,
+                   .folder = scratch_folder(arena, "sync"),
+                   .place = {sync->file->name, tree_line(tree_member(sync->instance, "sync")), false}};
+    EACH_CHILD (patch, tree_at(sync->instance, "kustomize.patches")) {
+        if (!may_fit(arena, sync, patch))
+            continue;
+        cJSON_AddItemToArray(patches, tree_clone(tree_arena(), patch));
+        PUSH_IN(arena, step->patches, patch_in_field(tree_member(patch, "patch"), sync->file->name));
+    }
+    scratch_write(path_join(arena, step->folder, "sync.yaml"), objects_of(arena, sync));
+    PUSH_IN(arena, applier->staging.checkout->readable, step->folder);
+    entry->cluster->is_bootstrapped = true;
+    PUSH_IN(arena, applier->steps, step);
+}
