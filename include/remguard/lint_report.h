@@ -9,6 +9,7 @@ typedef struct {
     const LintFindings *found;
     Arena *memory;
     const char *origin;
+    Words tops; /* real folders at which paths for git and for CI start; the first that fits counts */
     const char *problem;  /* why the report is incomplete, or NULL */
     const char *base;     /* the revision of --base, or NULL */
     const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
@@ -27,6 +28,8 @@ void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written
 void lint_report_patch(const Screen *screen, const LintReport *report);
 void lint_report_rules(const Screen *screen, bool markdown);
 
+/* A file's path from the top of its repository. NULL for a pipe or a cluster. */
+const char *path_from_top(Arena *arena, const LintReport *report, const char *file);
 const char *lint_summary(const LintReport *report);
 const char *other_fix_text(Arena *arena, const Words *settings, const char *cost);
 /* The fix as YAML, with its cost and the other choice as comments. Empty if there is none. */

@@ -86,6 +86,22 @@ static bool wants_edits(const Run *run)
     return argument(run->arguments, OPTION_FIX) || has_switch(run->arguments, OPTION_DIFF);
 }
 
+/* git apply runs where the user is, so that repository comes before a submodule or a work tree in it. */
+static Words tops_of(const Run *run)
+{
+    Arena *arena = run->memory;
+    Words folders = {0}, tops = {0}, without_git = {0};
+    PUSH_IN(arena, folders, ".");
+    EACH (path, run->files)
+        PUSH_IN(arena, folders, path_is_directory(*path) ? *path : path_folder(arena, *path));
+    EACH (folder, folders) {
+        const Checkout *checkout = checkout_open(arena, *folder);
+        words_add_once(arena, checkout->git_root ? &tops : &without_git, checkout->root);
+    }
+    PUSH_ALL_IN(arena, tops, without_git);
+    return tops;
+}
+
 static LintReport report_of(Run *run, const Lint *lint, const LintInputs *inputs, const LintFindings *found)
 {
     const Arguments *arguments = run->arguments;
@@ -94,6 +110,7 @@ static LintReport report_of(Run *run, const Lint *lint, const LintInputs *inputs
     return (LintReport){.found = found,
                         .memory = run->memory,
                         .origin = run_origin(run),
+                        .tops = tops_of(run),
                         .problem = problem,
                         .base = argument(arguments, OPTION_BASE),
                         .can_fix = !problem && !lint_input_read_once(run),

@@ -56,6 +56,19 @@ bool is_judged_alone(const LintRelease *node)
     return node->cluster->is_unreached && !node->depth;
 }
 
+const char *path_from_top(Arena *arena, const LintReport *report, const char *file)
+{
+    if (!file || equal(file, STANDARD_INPUT_NAME) || after(file, "/dev/") || after(file, "/proc/"))
+        return NULL;
+    /* A file that a change removes has no real path. */
+    const char *real = path_real(arena, file), *here = real || *file == '/' ? NULL : path_real(arena, ".");
+    real = real ? real : path_clean(arena, here ? path_join(arena, here, file) : file);
+    EACH (top, report->tops)
+        if (path_below(real, *top))
+            return path_below(real, *top);
+    return file;
+}
+
 const char *lint_summary(const LintReport *report)
 {
     const LintFindings *found = report->found;

@@ -15,6 +15,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     static const Level levels[] = {
         [SEVERITY_NOTE] = LEVEL_NOTE, [SEVERITY_WARNING] = LEVEL_WARNING, [SEVERITY_ERROR] = LEVEL_ERROR};
     Place place = finding->place;
+    place.file = path_from_top(report->memory, report, place.file);
     return (Row){
         .group = group_of(report->memory, finding->node),
         .name = finding->rule->id,
@@ -23,7 +24,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
         .message = finding->message,
         .details = finding_details(report->memory, finding),
         .fix = finding_fix(report->memory, finding),
-        .place = place.file && !equal(place.file, STANDARD_INPUT_NAME) ? place : (Place){0},
+        .place = place,
         .level = levels[finding->severity],
         .conclusion = finding->severity >= report->fail_on ? CONCLUSION_FOUND : CONCLUSION_PASSED,
     };

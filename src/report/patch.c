@@ -41,17 +41,6 @@ static const char *quoted_name(Arena *arena, const char *side, const char *name)
     return arena_format(arena, is_plain ? "%s/%s" : "\"%s/%s\"", side, buffer_finish(&text, arena));
 }
 
-/* From the top of its git repository, or else from the working directory, or else from the given folder. */
-static const char *name_in_patch(const Fixing *fixing, const EditedFile *file)
-{
-    Arena *arena = fixing->memory;
-    const char *top = checkout_open(arena, path_folder(arena, file->real))->git_root;
-    top = top ? top : path_real(arena, ".");
-    EACH (tree, fixing->trees)
-        top = top && path_below(file->real, top) ? top : *tree;
-    return path_below(file->real, top);
-}
-
 void lint_report_patch(const Screen *screen, const LintReport *report)
 {
     FILE *out = screen->file;
@@ -60,8 +49,8 @@ void lint_report_patch(const Screen *screen, const LintReport *report)
     EACH (patch, fixing->patches) {
         if (patch->file->is_withheld)
             continue;
-        const char *name = name_in_patch(fixing, patch->file), *a = quoted_name(arena, "a", name),
-                   *b = quoted_name(arena, "b", name);
+        const char *name = path_from_top(arena, report, patch->file->real),
+                   *a = quoted_name(arena, "a", name), *b = quoted_name(arena, "b", name);
         fprintf(out, "diff --git %s %s\n--- %s\n+++ %s\n", a, b, a, b);
         EACH (excerpt, patch->excerpts)
             print_excerpt(out, &patch->diff, excerpt);

@@ -1,7 +1,4 @@
 /* SARIF 2.1.0, with the fields that GitHub's code scanning requires. */
-#include <limits.h>
-#include <unistd.h>
-
 #include "json_list.h"
 #include "remguard/embedded.h"
 #include "remguard/escape.h"
@@ -24,25 +21,13 @@ static cJSON *rule_of(const Rule *rule)
     return object;
 }
 
-/* Relative to the working directory where it lies below that. NULL for a pipe or a cluster. */
-static const char *repository_path(const char *file)
-{
-    char here[PATH_MAX];
-    if (!file || equal(file, STANDARD_INPUT_NAME) || after(file, "/dev/") || after(file, "/proc/"))
-        return NULL;
-    const char *rest = getcwd(here, sizeof here) ? after(file, here) : NULL;
-    if (rest && *rest == '/')
-        return rest + 1;
-    return after(file, "./") ? file + strlen("./") : file;
-}
-
-static void add_location(cJSON *result, const Finding *finding)
+static void add_location(cJSON *result, const LintReport *report, const Finding *finding)
 {
     Place place = finding->place;
     cJSON *location = tree_append_object(cJSON_AddArrayToObject(result, "locations"));
     tree_add_text(tree_append_object(cJSON_AddArrayToObject(location, "logicalLocations")),
                   "fullyQualifiedName", finding->node->key);
-    const char *path = repository_path(place.file);
+    const char *path = path_from_top(tree_arena(), report, place.file);
     if (!path) {
         /* GitHub refuses the whole upload if one result has no file. */
         path = arena_format(tree_arena(), "helmreleases/%s", finding->node->key);
@@ -85,7 +70,7 @@ static bool shows_values(const DocumentChanges *changes)
     return false;
 }
 
-static void add_fix(cJSON *result, const FixPlan *plan, DocumentChanges changes)
+static void add_fix(cJSON *result, const LintReport *report, const FixPlan *plan, DocumentChanges changes)
 {
     Arena *arena = tree_arena();
     cJSON *fix = tree_append_object(cJSON_AddArrayToObject(result, "fixes"));
@@ -95,7 +80,7 @@ static void add_fix(cJSON *result, const FixPlan *plan, DocumentChanges changes)
                              plan->fix->cost));
     cJSON *files = cJSON_AddArrayToObject(fix, "artifactChanges");
     EACH (change, changes) {
-        const char *uri = quote_for_url(arena, repository_path(change->file), "/");
+        const char *uri = quote_for_url(arena, path_from_top(arena, report, change->file), "/");
         const cJSON *file = NULL;
         EACH_CHILD (known, files)
             file = equal(tree_text(known, "artifactLocation.uri"), uri) ? known : file;
@@ -110,8 +95,9 @@ static void add_fix(cJSON *result, const FixPlan *plan, DocumentChanges changes)
     }
 }
 
-static cJSON *result_of(const Finding *finding, const Fixing *fixing)
+static cJSON *result_of(const LintReport *report, const Finding *finding)
 {
+    const Fixing *fixing = report->fixing;
     Arena *arena = tree_arena();
     Words lines = {0}, details = finding_details(arena, finding), fix = finding_fix(arena, finding);
     PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
@@ -127,9 +113,9 @@ static cJSON *result_of(const Finding *finding, const Fixing *fixing)
     cJSON_AddNumberToObject(result, "ruleIndex", (double)(finding->rule - lint_rules.items));
     tree_add_text(result, "level", severity_name(finding->severity));
     add_message(result, "message", words_join(arena, &lines, "\n"));
-    add_location(result, finding);
+    add_location(result, report, finding);
     if (changes.count && !is_withheld)
-        add_fix(result, plan, changes);
+        add_fix(result, report, plan, changes);
     return result;
 }
 
@@ -154,7 +140,7 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
         json_list_add(&list, rule_of(rule));
     list = json_list_open(out, "\n ]}},\n \"results\":");
     EACH (finding, report->found->findings)
-        json_list_add(&list, result_of(finding, report->fixing));
+        json_list_add(&list, result_of(report, finding));
     fprintf(out, "\n ],\n \"invocations\":[{\"executionSuccessful\":%s,", report->problem ? "false" : "true");
     list = json_list_open(out, "\"toolExecutionNotifications\":");
     if (report->problem)
