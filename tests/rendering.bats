@@ -39,6 +39,24 @@ store() {
     guard 1 lint -f .
 }
 
+@test "a value at a targetPath has the type that Helm gives it" {
+    local status text
+    store 'valuesFrom: [{kind: ConfigMap, name: values, valuesKey: flag, targetPath: persist}]'
+    while read -r status text; do
+        object v1 ConfigMap apps/values "data: {flag: '$text'}" | put apps/values.yaml
+        guard "$status" lint -f .
+        same "$(helm template charts/store --set "persist=$text" | grep -c PersistentVolumeClaim)" "$status"
+    done <<'END'
+0 False
+0 FALSE
+0 Null
+0 0
+1 True
+1 no
+1 {false}
+END
+}
+
 @test "postRenderers and commonMetadata change what is lost, for --rendered too" {
     local keep='{helm.sh/resource-policy: keep}' spec
     helm template db charts/store --set persist=true >../rendered.yaml

@@ -8,6 +8,8 @@
 typedef struct {
     Map values;
     bool is_complete; /* so that one with no value and no default is empty. Otherwise it stays as written. */
+    bool keeps_defaults; /* as written too, since something that is not at hand may set those variables */
+    Words *unset;        /* optional: gets the names of those with no value and no default */
 } Variables;
 
 /* NULL if the result would pass the limit on an object's size. */

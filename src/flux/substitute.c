@@ -81,13 +81,16 @@ static const char *replaced(Arena *arena, const char *value, const char *operati
     return buffer_finish(&result, arena);
 }
 
-/* :OFFSET and :OFFSET:LENGTH */
+/* :OFFSET and :OFFSET:LENGTH, where a negative length counts from the end. What is no number changes nothing.
+ */
 static const char *sliced(Arena *arena, const char *value, const char *operation)
 {
     char *end = NULL;
-    size_t offset = strtoul(operation + 1, &end, 10);
-    value += strnlen(value, offset);
-    return *end == ':' ? arena_slice(arena, value, strnlen(value, strtoul(end + 1, NULL, 10))) : value;
+    const char *rest = value + strnlen(value, strtoul(operation + 1, &end, 10));
+    long most = (long)strlen(rest), length = *end == ':' && end[1] ? strtol(end + 1, &end, 10) : most;
+    if (!isdigit((unsigned char)operation[1]) || *end)
+        return value;
+    return arena_slice(arena, rest, (size_t)(length < 0 ? GREATER(most + length, 0) : LESSER(length, most)));
 }
 
 static const char *expand(Arena *arena, const char *text, const Variables *variables, int depth);
@@ -97,13 +100,18 @@ static const char *evaluate(Arena *arena, const char *expression, const Variable
 {
     bool wants_length = *expression == '#';
     size_t length = name_length(expression += wants_length);
-    const char *value = map_get(&variables->values, arena_slice(arena, expression, length));
+    const char *name = arena_slice(arena, expression, length), *value = map_get(&variables->values, name);
     const char *operation = length ? expand(arena, expression + length, variables, depth + 1) : NULL;
     if (!operation)
         return NULL;
     /* Flux reads :+ and :? as defaults too. */
-    if (*operation == '=' || (*operation == ':' && operation[1] && strchr("=-+?", operation[1])))
-        return value && *value ? value : operation + 1 + (*operation == ':');
+    if (*operation == '=' || (*operation == ':' && operation[1] && strchr("=-+?", operation[1]))) {
+        const char *by_default =
+            value || !variables->keeps_defaults ? operation + 1 + (*operation == ':') : NULL;
+        return value && *value ? value : by_default;
+    }
+    if (!value && variables->unset && (!*operation || strchr("^,#%/:", *operation)))
+        words_add_once(arena, variables->unset, name);
     if (!value && !variables->is_complete)
         return NULL;
     value = value ? value : "";

@@ -33,11 +33,19 @@ static cJSON *typed_value(Arena *arena, const char *text)
     long long number = strtoll(text, &end, 10);
     if (length > 1 && strchr("'\"", *text) && text[length - 1] == *text)
         return cJSON_CreateString(arena_slice(arena, text + 1, length - 2));
-    if (is_one_of(text, "true false"))
-        return cJSON_CreateBool(*text == 't');
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
+        return cJSON_CreateBool(length == strlen("true"));
+    if (*text == '{' && text[length - 1] == '}') {
+        cJSON *list = cJSON_CreateArray();
+        Words elements = words_split(arena, arena_slice(arena, text + 1, length - 2), ",");
+        EACH (element, elements)
+            cJSON_AddItemToArray(list, **element == '{' ? cJSON_CreateString(*element)
+                                                        : typed_value(arena, *element));
+        return list;
+    }
     if (length && !*end && (*text != '0' || length == 1))
         return cJSON_CreateNumber((double)number);
-    return equal(text, "null") ? cJSON_CreateNull() : cJSON_CreateString(text);
+    return strcasecmp(text, "null") == 0 ? cJSON_CreateNull() : cJSON_CreateString(text);
 }
 
 /* Returns `node`, or what takes its place, with the value set at a path such as "a.b\.c[0].d". */

@@ -10,7 +10,8 @@ TEST(each_operation_gives_what_flux_envsubst_gives)
         {"${A^} ${A^^} ${A,,} ${#A}", "AB.c.d AB.C.D ab.c.d 6"},
         {"${A#*.} ${A##*.} ${A%.*} ${A%%.*}", "c.d d aB.c aB"},
         {"${A/./-} ${A//./-} ${A/#aB/x} ${A/%.d/x}", "aB-c.d aB-c-d x.c.d aB.cx"},
-        {"${A:3} ${A:1:2}", "c.d B."},
+        {"${A:3} ${A:1:2} ${A:9} ${A:1:0}|", "c.d B.  |"},
+        {"${A:0:-2} ${A:1:-2} ${A:4:-4}|${A: -2} ${A:1:x}", "aB.c B.c |aB.c.d aB.c.d"},
         {"${A:=x} ${B:=x} ${B:-${A}} ${B=x} ${B:+x}|${B}|", "aB.c.d x aB.c.d x x||"},
     };
     Arena arena = {0};
