@@ -100,6 +100,55 @@ END
     has "$output" 'its chart could not be fetched'
 }
 
+@test "a semverFilter passes over the versions that Flux would" {
+    claim data-rc | chart ../store
+    helm package ../store --version 1.1.0-rc.1 --destination "$SERVED" >/dev/null
+    start_registry
+    helm_release apps/db "chartRef: {kind: OCIRepository, name: store}, $RETRIES" | put apps/db.yaml
+    local filter expected
+    while IFS='|' read -r filter expected; do
+        object source.toolkit.fluxcd.io/v1 OCIRepository apps/store "spec: {insecure: true, url: 'oci://$REGISTRY/charts/store',
+            ref: {semver: '>=0.0.0-0', semverFilter: '$filter'}}" | put apps/source.yaml
+        guard 1 lint -f . --fetch
+        has "$output" "$expected"
+    done <<'END'
+.*|PersistentVolumeClaim/data-2.0.0
+^1\.\d+\.0$|PersistentVolumeClaim/data-1.2.0
+^1\.0|PersistentVolumeClaim/data-1.0.0
+-rc|PersistentVolumeClaim/data-rc
+^3|its chart could not be fetched
+(?i)RC|its semverFilter can't be read
+END
+}
+
+@test "a dependency is fetched at the version in Chart.lock" {
+    put charts/app/Chart.yaml "{apiVersion: v2, name: app, version: 1.0.0, dependencies: [{name: store, version: 1.x, repository: '$ADDRESS'}]}"
+    helm_release apps/app "$(chart_at ./charts/app), $RETRIES" | put apps/app.yaml
+    guard 1 lint -f . --fetch
+    has "$output" PersistentVolumeClaim/data-1.2.0
+    put charts/app/Chart.lock "dependencies: [{name: store, version: 1.0.0, repository: '$ADDRESS'}]"
+    guard 1 lint -f . --fetch
+    has "$output" PersistentVolumeClaim/data-1.0.0
+}
+
+@test "a chart of --charts counts only at the version that is asked for" {
+    chart ../charts/old/store </dev/null
+    from_repository "url: '$ADDRESS'" '>=1.0.0 <2'
+    guard 0 lint -f . --charts ../charts --strict
+    from_repository "url: '$ADDRESS'" 2.0.0
+    guard 1 lint -f . --charts ../charts
+    has "$output" 'what that deletes was not checked' \
+        'not checked (apps/db): it asks for version 2.0.0 of its chart, and ../charts/old/store is 1.0.0'
+    guard 2 lint -f . --charts ../charts --fail-on error --strict
+    guard 0 lint -f . --chart db=../charts/old/store --strict
+    claim old | chart ../charts/old/store
+    guard 1 lint -f . --charts ../charts --fail-on error
+    chart ../charts/new/store </dev/null && yq -i '.version = "2.0.0"' ../charts/new/store/Chart.yaml
+    guard 0 lint -f . --charts ../charts --strict
+    guard 1 lint -f . --charts ../charts/old --fetch
+    has "$output" PersistentVolumeClaim/data-2.0.0
+}
+
 @test "a chart's name can't pass for a flag or a local path" {
     local name
     for name in --post-renderer=./run ../store "$PWD/../store"; do

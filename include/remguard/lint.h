@@ -46,7 +46,7 @@ struct LintRelease {
     Spec spec;             /* as its controller reads it */
     const Rendering *rendering;
     const Chart *chart;
-    const char *why_unchecked; /* if there is no chart */
+    const char *why_unchecked; /* if there is no chart, or it is of another version */
     Words unknown_sources;     /* of values, which the chart was rendered without */
     Words unknown_values;
     const char *unknown_post_rendering; /* what its post-renderers may change unseen, or NULL */

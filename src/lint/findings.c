@@ -86,7 +86,7 @@ size_t lint_unchecked_charts(const LintFindings *found)
 {
     size_t count = 0;
     EACH (node, found->releases)
-        count += !(*node)->chart;
+        count += (*node)->why_unchecked != NULL;
     return count;
 }
 

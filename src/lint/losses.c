@@ -109,10 +109,10 @@ Losses upgrade_losses(ReleaseSet *set, const LintRelease *earlier, const LintRel
 
 static void add_what_is_not_known(Arena *arena, const LintRelease *node, Losses *losses)
 {
-    if (!node->chart) {
+    if (node->why_unchecked)
         short_list_add(&losses->unseen, node->why_unchecked, NULL, node->key);
+    if (!node->chart)
         return;
-    }
     EACH (name, node->chart->rights_not_judged)
         if (!node->spec.delete_hooks_disabled)
             short_list_add(&losses->not_judged, *name, NULL, node->key);

@@ -81,7 +81,7 @@ static const char *stall_only_clause(ReleaseSet *set, const LintRelease *node)
         losses_at(set, node, AT_UPGRADE_HOOKS | (node->spec.cleans_up_on_failure ? AT_CLEANUP : 0U));
     if (policy_uninstalls(&node->spec.upgrade) || !loses_nothing(&losses))
         return "";
-    return node->chart
+    return !node->why_unchecked
                ? "; nothing is removed, so only a stall is at stake"
                : "; nothing is removed, so only a stall is at stake, unless its chart has hooks that delete";
 }

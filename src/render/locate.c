@@ -78,19 +78,31 @@ static Words charts_named(const Renderer *renderer, const char *name)
     return folders;
 }
 
-/* The name of an ExternalArtifact is often its chart's after a prefix. */
-static ChartLocation found_chart(const Renderer *renderer, const LintRelease *node, const char *name,
-                                 bool may_have_prefix)
+/* The name of an ExternalArtifact is often its chart's after a prefix. `version` is as of wanted_version. */
+static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, const char *name,
+                                 const char *version, bool may_have_prefix)
 {
     Arena *arena = renderer->repositories->runner.memory;
     Words folders = charts_named(renderer, name);
     for (const char *dash = name; may_have_prefix && !folders.count && (dash = strchr(dash, '-'));)
         folders = charts_named(renderer, ++dash);
+    Words fitting = {0};
+    EACH (folder, folders)
+        if (version && version_fits(renderer, version_of_chart(arena, *folder), version))
+            PUSH_IN(arena, fitting, *folder);
+    folders = fitting.count ? fitting : folders;
     if (folders.count > 1)
         return (ChartLocation){.why_not =
                                    arena_format(arena, "its chart may be %s; choose with --chart %s=DIR",
                                                 words_join(arena, &folders, " or "), node->release->name)};
-    return folders.count ? chart_for(arena, node, folders.items[0]) : (ChartLocation){0};
+    ChartLocation location = folders.count ? chart_for(arena, node, folders.items[0]) : (ChartLocation){0};
+    if (folders.count && !fitting.count)
+        location.why_not = arena_format(arena,
+                                        "it asks for %s%s of its chart, and %s is %s; add --fetch, or take "
+                                        "it anyway with --chart NAME=DIR",
+                                        version ? "version " : "a digest", version ? version : "",
+                                        folders.items[0], version_of_chart(arena, folders.items[0]));
+    return location;
 }
 
 static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
@@ -120,24 +132,6 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
         .folder = folder, .checkout = cluster->checkout, .source_root = root, .artifact = files.artifact};
 }
 
-static ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template)
-{
-    const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
-    bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
-    const char *url = tree_text(spec, "url");
-    if (template)
-        return downloaded_chart(renderer, url, tree_text(template, "chart"), tree_text(template, "version"),
-                                is_insecure);
-    Arena *arena = renderer->repositories->runner.memory;
-    const char *version = tree_text(reference, "semver"), *tag = tree_text(reference, "tag");
-    if (*tree_text(reference, "digest"))
-        return downloaded_chart(renderer, arena_format(arena, "%s@%s", url, tree_text(reference, "digest")),
-                                "", "", is_insecure);
-    if (!*version && !strchr(tag, '.'))
-        url = arena_format(arena, "%s:%s", url, *tag ? tag : "latest");
-    return downloaded_chart(renderer, url, "", *version || !strchr(tag, '.') ? version : tag, is_insecure);
-}
-
 ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
 {
     Arena *arena = renderer->repositories->runner.memory;
@@ -154,12 +148,14 @@ ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
     if (!location.folder && !is_remote)
         location = chart_in_source(renderer, node, source, template ? name : "");
     if (!location.folder && !location.why_not)
-        location =
-            found_chart(renderer, node,
-                        path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
-                        equal(source.kind, "ExternalArtifact"));
-    if (!location.folder && !location.why_not && is_remote && object)
-        location = remote_chart(renderer, object, template);
+        location = found_chart(
+            renderer, node,
+            path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
+            is_remote ? wanted_version(object, template) : "", equal(source.kind, "ExternalArtifact"));
+    if ((!location.folder || location.why_not) && is_remote && object) {
+        ChartLocation remote = remote_chart(renderer, object, template);
+        location = remote.folder || !location.why_not ? remote : location;
+    }
     if (!location.folder && !location.why_not && *source.kind && !renderer->set->live)
         location.why_not = is_remote ? "its chart's source is not among the manifests; add it and --fetch, "
                                        "or --charts DIR or --rendered NAME=FILE"

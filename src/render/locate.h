@@ -6,7 +6,7 @@
 typedef struct {
     const char *folder;       /* real, or an archive; NULL if it is not at hand */
     const Checkout *checkout; /* NULL for a chart that was downloaded */
-    const char *why_not;
+    const char *why_not;      /* beside a folder: why that only stands in for the chart */
     const cJSON *template;    /* with `valuesFiles` */
     const char *source_root;  /* where those start, if not at the chart */
     const Artifact *artifact; /* NULL unless Flux takes the chart from a source's files */
@@ -16,6 +16,12 @@ typedef struct {
 ChartLocation locate_chart(Renderer *renderer, const LintRelease *node);
 ChartLocation downloaded_chart(Renderer *renderer, const char *address, const char *chart,
                                const char *version, bool is_insecure);
+/* The chart of a HelmRepository, with its `template`, or of an OCIRepository. */
+ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template);
+/* A range or one version, and "" for any. NULL for a digest alone, which tells nothing. */
+const char *wanted_version(const cJSON *source, const cJSON *template);
+const char *version_of_chart(Arena *arena, const char *folder);
+bool version_fits(Renderer *renderer, const char *version, const char *range);
 /* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.
  */
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);

@@ -73,6 +73,7 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
             render->location.folder ? arena_text(arena, error.text) : render->location.why_not;
         return;
     }
+    node->why_unchecked = render->location.why_not;
     Values values = release_values(arena, node->cluster, node->release->whole_spec, node->namespace);
     node->unknown_sources = values.unknown_sources;
     node->unknown_values = values.unknown_values;
@@ -124,12 +125,12 @@ static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
     if (render->helm && !text) {
         node->why_unchecked =
             job_failure(runner->memory, render->helm, render->values, "its chart fails to render");
-        return true;
+        return false;
     }
     if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
                         &render->objects, &error)) {
         node->why_unchecked = arena_text(runner->memory, error.text);
-        return true;
+        return false;
     }
     post_render_unpack_lists(&render->memory, node, &render->objects);
     if (renderer->repositories->starts_no_program &&
@@ -211,7 +212,7 @@ static void supply(void *context, const LintReleases *nodes)
         run_helm(renderer, &renders);
     Jobs jobs = {0};
     EACH (render, renders) {
-        if (read_output(renderer, render, &jobs) && !render->kustomize && !render->node->why_unchecked)
+        if (read_output(renderer, render, &jobs) && !render->kustomize)
             finish(renderer, render);
         if (!render->kustomize)
             arena_free(&render->memory);
@@ -236,6 +237,7 @@ void renderer_free(Renderer *renderer)
     map_free(&renderer->downloads);
     map_free(&renderer->checked_folders);
     map_free(&renderer->chart_files);
+    map_free(&renderer->fitting_versions);
 }
 
 bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,

@@ -73,7 +73,7 @@ void lint_report_json(const Screen *screen, const LintReport *report)
         json_list_add(&findings, finding_of(finding));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
     EACH (node, report->found->releases)
-        if (!(*node)->chart)
+        if ((*node)->why_unchecked)
             json_list_add(&unchecked, unchecked_of(&(Omission){"HelmRelease",
                                                                {(*node)->namespace, (*node)->release->name},
                                                                (*node)->why_unchecked,

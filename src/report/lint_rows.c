@@ -51,7 +51,7 @@ static Row row_of_chart(const LintReport *report, const LintRelease *node)
                 arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, node)));
     if (is_judged_alone(node))
         PUSH_IN(arena, row.details, "judged alone, as no cluster's build reaches it");
-    return node->chart ? row : unchecked_row(report, row, node->why_unchecked);
+    return !node->why_unchecked ? row : unchecked_row(report, row, node->why_unchecked);
 }
 
 static Row row_of_omission(const LintReport *report, const Omission *omission)

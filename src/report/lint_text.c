@@ -106,7 +106,7 @@ static void print_details(Page *page, const Finding *finding)
     Words all = finding_details(page->memory, finding), lines = {0};
     /* Why a chart was not checked is said once, at the end. */
     EACH (line, all)
-        if (page->report->verbose || !after(*line, "not checked: ") || finding->node->chart)
+        if (page->report->verbose || !after(*line, "not checked: ") || !finding->node->why_unchecked)
             PUSH_IN(page->memory, lines, *line);
     for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
         say_line(page->screen, PLAIN, "  %s", lines.items[i]);
@@ -244,7 +244,7 @@ static void print_gaps(Page *page)
     EACH (omission, found->omissions)
         join_group(arena, &omitted, omission->reason, omission_subject(arena, omission));
     EACH (node, found->releases) {
-        if (!(*node)->chart)
+        if ((*node)->why_unchecked)
             join_group(arena, &unchecked, (*node)->why_unchecked, (*node)->key);
         if (unknown_values_text(arena, *node))
             join_group(arena, &lacking, unknown_values_text(arena, *node), (*node)->key);

@@ -146,7 +146,7 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
     if (report->problem)
         json_list_add(&list, notification_of("error", report->problem));
     EACH (node, report->found->releases)
-        if (!(*node)->chart)
+        if ((*node)->why_unchecked)
             json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
                                                                       (*node)->key, (*node)->why_unchecked)));
     EACH (omission, report->found->omissions)

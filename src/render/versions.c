@@ -1,0 +1,124 @@
+/* Which version of a remote chart a release gets. helm knows the rules for ranges, so it is asked. */
+#include <regex.h>
+
+#include "locate.h"
+#include "remguard/scratch.h"
+
+enum { MOST_PASSED_OVER = 20 };
+
+const char *version_of_chart(Arena *arena, const char *folder)
+{
+    return tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "version");
+}
+
+/* A tag such as "latest" is no version. */
+const char *wanted_version(const cJSON *source, const cJSON *template)
+{
+    const cJSON *reference = tree_at(source, "spec.ref");
+    if (template || *tree_text(reference, "semver"))
+        return template ? tree_text(template, "version") : tree_text(reference, "semver");
+    if (strchr(tree_text(reference, "tag"), '.'))
+        return tree_text(reference, "tag");
+    return *tree_text(reference, "digest") ? NULL : "";
+}
+
+static bool helm_finds_it_fitting(const JobRunner *runner, const char *version, const char *range)
+{
+    Arena *arena = runner->memory;
+    const char *chart = scratch_folder(arena, "range"), *templates = path_join(arena, chart, "templates");
+    cJSON *values = cJSON_CreateObject();
+    tree_add_text(values, "version", version);
+    tree_add_text(values, "range", range);
+    make_folders(arena, templates);
+    scratch_write(path_join(arena, chart, "Chart.yaml"), "{apiVersion: v2, name: range, version: 1.0.0}");
+    scratch_write(path_join(arena, chart, "values.yaml"), cJSON_PrintUnformatted(values));
+    scratch_write(path_join(arena, templates, "a.yaml"),
+                  "fits: {{ semverCompare .Values.range .Values.version }}");
+    Job *job = helm_job(runner, &(Words){(const char *[]){"template", chart}, 2, 0});
+    job_run(runner, job, "comparing versions");
+    return job->output && strstr(job->output, "fits: true");
+}
+
+bool version_fits(Renderer *renderer, const char *version, const char *range)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    if (!*range || equal(range, "*") || equal(range, version))
+        return true;
+    const char *key = arena_format(runner->memory, "%s\n%s", version, range);
+    bool *fits = map_get(&renderer->fitting_versions, key);
+    if (!fits) {
+        map_put(&renderer->fitting_versions, key, fits = ARENA_NEW(runner->memory, bool, 1));
+        *fits = helm_finds_it_fitting(runner, version, range);
+    }
+    return *fits;
+}
+
+/* Go's syntax has \d, and more that POSIX lacks. */
+static bool compile_filter(Arena *arena, const char *filter, regex_t *compiled)
+{
+    Buffer text = {0};
+    bool is_readable = !strstr(filter, "(?");
+    for (const char *next = filter; *next; next++) {
+        bool is_digit = after(next, "\\d"), is_escape = *next == '\\' && next[1];
+        is_readable &= !is_escape || is_digit || strchr(".+-*?()[]\\", next[1]);
+        buffer_format(&text, "%.*s", is_digit ? 5 : 1 + is_escape, is_digit ? "[0-9]" : next);
+        next += is_escape;
+    }
+    const char *pattern = buffer_finish(&text, arena);
+    return is_readable && regcomp(compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0;
+}
+
+/* A tag can't hold a plus sign. */
+static bool passes_filter(Arena *arena, const regex_t *filter, const char *version)
+{
+    char *tag = arena_text(arena, version), *plus = strchr(tag, '+');
+    if (plus)
+        *plus = '_';
+    return regexec(filter, tag, 0, NULL, 0) == 0;
+}
+
+/* helm can't filter tags, and gives the highest in a range. So the range ends below each that is passed over.
+ */
+static ChartLocation filtered_chart(Renderer *renderer, const char *url, const cJSON *reference,
+                                    bool is_insecure)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    regex_t filter;
+    if (!compile_filter(arena, tree_text(reference, "semverFilter"), &filter))
+        return (ChartLocation){.why_not = "its semverFilter can't be read here; add --chart NAME=DIR"};
+    const char *range = tree_text(reference, "semver");
+    Words alternatives = words_split(arena, range, "|");
+    ChartLocation location = downloaded_chart(renderer, url, "", range, is_insecure);
+    for (int passed = 0;
+         location.folder && !passes_filter(arena, &filter, version_of_chart(arena, location.folder));
+         passed++) {
+        const char *below = arena_format(arena, ", <%s", version_of_chart(arena, location.folder));
+        range = arena_format(arena, "%s%s",
+                             words_join(arena, &alternatives, arena_format(arena, "%s ||", below)), below);
+        location =
+            passed < MOST_PASSED_OVER
+                ? downloaded_chart(renderer, url, "", range, is_insecure)
+                : (ChartLocation){.why_not = "its semverFilter fits none of the latest 20 versions; add "
+                                             "--chart NAME=DIR"};
+    }
+    regfree(&filter);
+    return location;
+}
+
+ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
+    bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
+    const char *url = tree_text(spec, "url"), *version = wanted_version(source, template),
+               *digest = tree_text(reference, "digest"), *tag = tree_text(reference, "tag");
+    if (template)
+        return downloaded_chart(renderer, url, tree_text(template, "chart"), version, is_insecure);
+    if (*digest)
+        return downloaded_chart(renderer, arena_format(arena, "%s@%s", url, digest), "", "", is_insecure);
+    if (*tree_text(reference, "semver") && *tree_text(reference, "semverFilter"))
+        return filtered_chart(renderer, url, reference, is_insecure);
+    return downloaded_chart(renderer,
+                            *version ? url : arena_format(arena, "%s:%s", url, *tag ? tag : "latest"), "",
+                            version, is_insecure);
+}
