@@ -69,7 +69,7 @@ END
     uninstalls_nothing
 }
 
-@test "a target that hangs on an unknown variable is no certain change" {
+@test "a target that depends on an unknown variable is no certain change" {
     flux_kustomization apps ./apps 'postBuild: {substituteFrom: [{kind: ConfigMap, name: unseen}]}' | put clusters/prod/apps.yaml
     database "releaseName: '\${NAME}'"
     guard 1 lint -f . --base HEAD

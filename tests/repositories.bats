@@ -99,10 +99,10 @@ web warning:upgrade-uninstalls $(line_of slow/kustomization.yaml 'value:')"
     helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries}/' | put apps/db.yaml
     helm_release apps/web | put apps/web.yaml
     flux_kustomization team ./deploy 'sourceRef: {kind: GitRepository, name: team}' | put apps/team.yaml
-    object fluxcd.controlplane.io/v1 ResourceSet apps/tenants 'spec: {resources: [{apiVersion: helm.toolkit.fluxcd.io/v2}]}' | put apps/set.yaml
+    object fluxcd.controlplane.io/v1 ResourceSet apps/tenants 'spec: {resources: [{apiVersion: v1, kind: Any}]}' | put apps/set.yaml
     helm_release team/app "$RETRIES" | put ../team/deploy/app.yaml
     guard 0 lint -f . -o json
-    has "$(unchecked)" 'HelmRelease/db: not checked: its policy hangs on ${tries}; add --var tries=VALUE' \
+    has "$(unchecked)" 'HelmRelease/db: not checked: its policy depends on ${tries}; add --var tries=VALUE' \
         'Kustomization/team: not checked: GitRepository/team is not this repository; add --source' ResourceSet/tenants
     guard 2 lint -f . --strict
     guard 1 lint -f . --var tries=1 --source team=../team -o json
@@ -276,12 +276,12 @@ END
     has "$(policies)" 'apps/db uninstall' 'apps/web null'
 }
 
-@test "a patch whose target hangs on an unknown variable is named as not checked" {
+@test "a patch whose target depends on an unknown variable is named as not checked" {
     one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: secrets}]}'
     flux_kustomization db ./db "$(patch_of_retries '{name: "${app}"}')" | put apps/db.yaml
     helm_release apps/db | put db/db.yaml
     guard 2 lint -f . --strict -o json
-    has "$(unchecked)" 'Kustomization/db: not checked: the target of its patch hangs on ${app}; add --var app=VALUE'
+    has "$(unchecked)" 'Kustomization/db: not checked: the target of its patch depends on ${app}; add --var app=VALUE'
     guard 1 lint -f . --var app=db
 }
 
@@ -292,7 +292,7 @@ END
     helm_release apps/web 'timeout: WAIT' | sed 's/WAIT/${wait:=7m}/' | put apps/web.yaml
     guard 0 lint -f . -o json
     same "$(policies)" 'apps/web null 7m null'
-    has "$(unchecked)" 'HelmRelease/db: not checked: its policy hangs on ${tries}'
+    has "$(unchecked)" 'HelmRelease/db: not checked: its policy depends on ${tries}'
     guard 1 lint -f . --var tries=3
 }
 

@@ -98,6 +98,7 @@ typedef struct {
     Origins origins;                          /* for lint; of two for one setting, the later counts */
     const struct AppliedKustomization *owner; /* for lint: what applies it, if that was built */
     const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */
+    const cJSON *spec_without_guesses; /* the same with variables for their defaults; NULL if it has none */
 } Release;
 
 /* Paths below `spec`, ending with NULL. */

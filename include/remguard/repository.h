@@ -33,6 +33,8 @@ typedef struct {
 
 /* Builds the whole repository of each folder. Releases that the folders have no part in are marked. */
 void repositories_build(Repositories *repositories, const Words *folders);
+/* Call it once each cluster's controller is known. */
+void repositories_judge_unset_variables(Repositories *repositories);
 /* Whether an entry of one of those folders needs no more reading, or is no part of its repository. */
 bool repositories_have_read(const Repositories *repositories, const char *path);
 void repositories_free(Repositories *repositories);

@@ -5,6 +5,9 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
 {
     (void)place, (void)error;
     ReleaseSet *set = context;
+    Words apis = {0};
+    apis_of_object(&set->memory, object, &apis);
+    built_add_apis(&set->memory, &set->alone, &apis);
     if (equal(tree_text(object, "kind"), "Deployment"))
         controller_read_object(&set->alone.controller, object);
     else if (is_supporting_kind(tree_text(object, "kind")))
@@ -107,7 +110,7 @@ static void settle_controllers(const Run *run, LintInputs *inputs)
             (strstr(release->spec.chart, "flux") || strstr(release->name, "flux")))
             controller_read_values(
                 &node->cluster->controller,
-                release_values(run->memory, node->cluster, release->whole_spec, node->namespace).values);
+                release_values(run->memory, node->cluster, release, node->namespace).values);
     }
     Controller common = common_controller(&inputs->repositories);
     /* A FluxInstance that is applied by hand lies outside all builds. */
@@ -149,6 +152,7 @@ bool lint_inputs_read(Run *run, LintInputs *inputs)
         return false;
     PUSH_ALL_IN(&set->memory, set->clusters, inputs->repositories.clusters);
     settle_controllers(run, inputs);
+    repositories_judge_unset_variables(&inputs->repositories);
     return charts_read_rendered(run, set) && charts_attach(run, set, inputs->matched);
 }
 

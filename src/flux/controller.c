@@ -5,6 +5,7 @@
 #include "remguard/manifest.h"
 
 #define CONTROLLER_NAME "helm-controller"
+#define KUSTOMIZE_NAME "kustomize-controller"
 #define GATES_FLAG "--feature-gates"
 /* Flux 2.3 came with helm-controller 1.0, and each minor version since with the next. */
 enum { FLUX_MINORS_AHEAD = 3, LATEST = 999 };
@@ -20,6 +21,8 @@ bool controller_set_gate(Controller *controller, const char *setting)
         controller->default_to_retry = gate;
     if (after(setting, "UseHelm3Defaults") == setting + length)
         controller->helm3_defaults = gate;
+    if (after(setting, "StrictPostBuildSubstitutions") == setting + length)
+        controller->strict_variables = gate;
     return true;
 }
 
@@ -72,18 +75,27 @@ static void read_tag(Controller *controller, const char *tag)
         controller->version = CONTROLLER_VERSION(parts[0], parts[1], parts[2]);
 }
 
-static void read_deployment(Controller *controller, const cJSON *deployment)
+/* What one controller's own container shows. */
+static Controller read_deployment(const cJSON *deployment, const char *name)
 {
+    Controller shown = {0};
     EACH_CHILD (container, tree_at(deployment, "spec.template.spec.containers")) {
-        const char *image = path_base(tree_text(container, "image"));
-        bool is_ours = equal(tree_text(container, "name"), "manager") &&
-                       (after(object_name(deployment), CONTROLLER_NAME) || after(image, CONTROLLER_NAME));
-        if (!is_ours)
+        const char *tag = after(path_base(tree_text(container, "image")), name);
+        if (!equal(tree_text(container, "name"), "manager") || !(after(object_name(deployment), name) || tag))
             continue;
-        read_arguments(controller, tree_member(container, "args"));
-        if (after(image, CONTROLLER_NAME ":"))
-            read_tag(controller, after(image, CONTROLLER_NAME ":"));
+        read_arguments(&shown, tree_member(container, "args"));
+        if (tag && *tag == ':')
+            read_tag(&shown, tag + 1);
     }
+    return shown;
+}
+
+static void take_from_both(Controller *controller, Controller helm, Controller kustomize)
+{
+    helm.kustomize_version = kustomize.version;
+    helm.strict_variables = kustomize.strict_variables;
+    controller_fill_in(&helm, controller);
+    *controller = helm;
 }
 
 static bool patches_the_controller(const cJSON *patch)
@@ -104,15 +116,22 @@ void controller_read_instance(Controller *controller, const cJSON *spec)
         controller->version = parts[1] < FLUX_MINORS_AHEAD
                                   ? CONTROLLER_VERSION(0, LATEST, 0)
                                   : CONTROLLER_VERSION(1, parts[1] - FLUX_MINORS_AHEAD, LATEST);
-    EACH_CHILD (patch, tree_at(spec, "kustomize.patches"))
+    Controller helm = {0}, kustomize = {0};
+    if (is_one_of(tree_text(spec, "distribution.version"), "2.x v2.x"))
+        kustomize.version = CONTROLLER_VERSION(1, LATEST, LATEST);
+    EACH_CHILD (patch, tree_at(spec, "kustomize.patches")) {
+        read_gates(&kustomize, tree_text(patch, "patch"));
         if (patches_the_controller(patch))
-            read_gates(controller, tree_text(patch, "patch"));
+            read_gates(&helm, tree_text(patch, "patch"));
+    }
+    take_from_both(controller, helm, kustomize);
 }
 
 void controller_read_object(Controller *controller, const cJSON *object)
 {
     if (equal(tree_text(object, "kind"), "Deployment"))
-        read_deployment(controller, object);
+        take_from_both(controller, read_deployment(object, CONTROLLER_NAME),
+                       read_deployment(object, KUSTOMIZE_NAME));
     else if (object_is(object, "fluxcd.controlplane.io/", "FluxInstance"))
         controller_read_instance(controller, tree_member(object, "spec"));
 }
@@ -120,8 +139,13 @@ void controller_read_object(Controller *controller, const cJSON *object)
 void controller_read_values(Controller *controller, const cJSON *values)
 {
     controller_read_instance(controller, tree_member(values, "instance"));
-    read_arguments(controller, tree_at(values, "helmController.container.additionalArgs"));
-    read_tag(controller, tree_text(values, "helmController.tag"));
+    static const char *const names[] = {"helmController", "kustomizeController"};
+    Controller shown[COUNT_OF(names)] = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        read_arguments(&shown[i], tree_at(tree_member(values, names[i]), "container.additionalArgs"));
+        read_tag(&shown[i], tree_text(tree_member(values, names[i]), "tag"));
+    }
+    take_from_both(controller, shown[0], shown[1]);
 }
 
 void controller_fill_in(Controller *controller, const Controller *other)
@@ -132,6 +156,20 @@ void controller_fill_in(Controller *controller, const Controller *other)
         controller->default_to_retry = other->default_to_retry;
     if (!controller->helm3_defaults)
         controller->helm3_defaults = other->helm3_defaults;
+    if (!controller->kustomize_version)
+        controller->kustomize_version = other->kustomize_version;
+    if (!controller->strict_variables)
+        controller->strict_variables = other->strict_variables;
+}
+
+/* Flux 2.9 has kustomize-controller 1.9 and helm-controller 1.6. */
+Gate controller_fails_on_unset_variables(const Controller *controller)
+{
+    if (controller->strict_variables || (!controller->kustomize_version && !controller->version))
+        return controller->strict_variables;
+    bool is_new = controller->kustomize_version ? controller->kustomize_version >= CONTROLLER_VERSION(1, 9, 0)
+                                                : controller->version >= CONTROLLER_VERSION(1, 6, 0);
+    return is_new ? GATE_ON : GATE_OFF;
 }
 
 bool controller_is_before(const Controller *controller, long version)

@@ -54,7 +54,7 @@ static const char *why_not_fetched(const Renderer *renderer, const Download *dow
 {
     const char *address = download->address;
     if (strstr(address, "${") || strstr(download->chart, "${") || strstr(download->version, "${"))
-        return "its chart's address or version hangs on a variable; add --var NAME=VALUE";
+        return "its chart's address or version depends on a variable; add --var NAME=VALUE";
     if (!after(address, "oci://") &&
         !(*download->chart && (after(address, "https://") || after(address, "http://"))))
         return "its chart's address is neither HTTP nor OCI; add --charts DIR or --rendered NAME=FILE";

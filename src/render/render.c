@@ -74,7 +74,7 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
         return;
     }
     node->why_unchecked = render->location.why_not;
-    Values values = release_values(arena, node->cluster, node->release->whole_spec, node->namespace);
+    Values values = release_values(arena, node->cluster, node->release, node->namespace);
     node->unknown_sources = values.unknown_sources;
     node->unknown_values = values.unknown_values;
     render->values = values.values;

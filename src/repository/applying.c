@@ -62,6 +62,11 @@ static SourceFolder source_of(Applier *applier, const Step *step)
                          source_reference(tree_at(object, "spec.sourceRef"), object_namespace(object)));
 }
 
+const char *depends_on_variable(Arena *arena, const char *what, const char *name)
+{
+    return arena_format(arena, "%s depends on ${%s}; add --var %s=VALUE", what, name, name);
+}
+
 /* Returns false if the step ends here. */
 static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *fresh)
 {
@@ -71,17 +76,17 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);
     if (unknown.count) {
-        omit_step(applier, step,
-                  arena_format(arena, "its path hangs on ${%s}; add --var %s=VALUE", unknown.items[0],
-                               unknown.items[0]));
+        omit_step(applier, step, depends_on_variable(arena, "its path", unknown.items[0]));
         return false;
     }
-    EACH_CHILD (patch, tree_member(spec, "patches"))
+    const cJSON *certain = tree_member(without_guesses(step->kustomization), "spec");
+    find_variables(arena, tree_member(certain, "path"), &unknown);
+    find_variables(arena, tree_member(certain, "components"), &unknown);
+    const char *what = unknown.count ? "its path" : "the target of its patch";
+    EACH_CHILD (patch, tree_member(certain, "patches"))
         find_variables(arena, tree_member(patch, "target"), &unknown);
     if (unknown.count)
-        omit_step(applier, step,
-                  arena_format(arena, "the target of its patch hangs on ${%s}; add --var %s=VALUE",
-                               unknown.items[0], unknown.items[0]));
+        omit_step(applier, step, depends_on_variable(arena, what, unknown.items[0]));
     if (!step->folder &&
         !(step->folder = flux_path(arena, applier->staging.checkout, source.path, tree_text(spec, "path")))) {
         fail_step(applier, step,

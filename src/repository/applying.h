@@ -59,6 +59,7 @@ void applier_run(Applier *applier);
 
 /* Hands the documents of a step's build to its cluster. Kustomizations among them become steps. */
 void apply_documents(Applier *applier, const Step *step);
+const char *depends_on_variable(Arena *arena, const char *what, const char *name);
 void fail_step(Applier *applier, const Step *step, const char *reason);
 
 bool lies_in_scope(const Applier *applier, const char *real);
@@ -68,13 +69,19 @@ bool is_object_in_scope(Applier *applier, const Step *step, Place place, const O
 /* Whether it could hide something in scope, if it is not built. */
 bool may_reach_scope(Applier *applier, const Step *step);
 
-/* Those of --var. The caller frees the map. */
-Variables given_variables(const Applier *applier);
+typedef struct {
+    bool substitutes;
+    Variables likely;  /* with the defaults */
+    Variables certain; /* without what an object that is not at hand may override */
+} StepVariables;
+/* A step that is no Kustomization has those of --var. */
+StepVariables step_variables(const Applier *applier, const Step *step);
+void step_variables_free(StepVariables *variables);
+bool is_substituted(const cJSON *object);
+void note_unset_variables(Applier *applier, const Step *step, const Variables *variables);
 /* Whether all that `substituteFrom` names and the repository could hold has been applied. */
 bool has_all_variables(const Applier *applier, const Step *step);
 /* Sets `is_awaited` in the steps that are built and not yet applied. */
 void mark_awaited_steps(const Applier *applier);
-/* Returns false if Flux substitutes nothing in this step's objects. */
-bool step_variables(const Applier *applier, const Step *step, Variables *variables);
 
 #endif

@@ -10,10 +10,15 @@ enum { MOST_IN_A_RUN = 40, WORTH_A_SECOND_RUN = 8 };
 /* In a shared run each build's names get a suffix, which keeps them apart and tells whose they are. */
 #define SUFFIX_START "-remguardbuild"
 #define SUFFIX_END 'x'
-static const char wrapper[] = "{resources: [../%s], nameSuffix: " SUFFIX_START "%zu%c, patches: [{"
-                              "patch: '{apiVersion: v1, kind: Any, metadata: {name: any}, $patch: delete}', "
-                              /* These kinds take no suffix. */
-                              "target: {kind: 'Namespace|CustomResourceDefinition|APIService'}}]}";
+#define VERSION_FIELD "remguard-api-version"
+/* Three kinds take no suffix, so a group of its own keeps each build's apart. */
+static const char wrapper[] = "resources: [../%1$s]\n"
+                              "nameSuffix: " SUFFIX_START "%2$zux\n"
+                              "patches:\n"
+                              "- target: {kind: 'Namespace|CustomResourceDefinition|APIService'}\n"
+                              "  patch: |\n"
+                              "    - {op: copy, from: /apiVersion, path: /" VERSION_FIELD "}\n"
+                              "    - {op: replace, path: /apiVersion, value: a" SUFFIX_START "%2$zux/v1}\n";
 
 typedef struct {
     Builds builds;
@@ -21,11 +26,17 @@ typedef struct {
 } Batch;
 typedef LIST_OF(Batch) Batches;
 
+/* `lead` is a line break, a key at the top, a colon and a space. */
+static const char *document_field(Arena *arena, const char *document, const char *lead)
+{
+    const char *first = after(document, lead + 1), *line = first ? NULL : strstr(document, lead);
+    const char *value = line ? line + strlen(lead) : first;
+    return value ? arena_slice(arena, value, strcspn(value, "\n")) : "";
+}
+
 const char *document_kind(Arena *arena, const char *document)
 {
-    const char *line = strstr(document, "\nkind: ");
-    const char *kind = line ? line + strlen("\nkind: ") : after(document, "kind: ");
-    return kind ? arena_slice(arena, kind, strcspn(kind, "\n")) : "";
+    return document_field(arena, document, "\nkind: ");
 }
 
 static const char *shared_folder(Arena *arena, const Builds *builds)
@@ -35,7 +46,7 @@ static const char *shared_folder(Arena *arena, const Builds *builds)
     for (size_t i = 0; i < builds->count; i++) {
         const char *folder = scratch_folder(arena, "wrapper");
         scratch_write(path_join(arena, folder, "kustomization.yaml"),
-                      arena_format(arena, wrapper, path_base(builds->items[i]->folder->copy), i, SUFFIX_END));
+                      arena_format(arena, wrapper, path_base(builds->items[i]->folder->copy), i));
         buffer_format(&text, "- ../%s\n", path_base(folder));
     }
     const char *folder = scratch_folder(arena, "batch");
@@ -59,6 +70,10 @@ static void add_batches(const JobRunner *runner, Batches *batches, Builds builds
 static const char *without_suffixes(Arena *arena, const char *document)
 {
     Buffer text = {0};
+    if (after(document, "apiVersion: a" SUFFIX_START)) {
+        buffer_format(&text, "apiVersion: %s", document_field(arena, document, "\n" VERSION_FIELD ": "));
+        document += strcspn(document, "\n");
+    }
     for (const char *suffix = NULL; (suffix = strstr(document, SUFFIX_START));) {
         buffer_add(&text, document, (size_t)(suffix - document));
         document = suffix + strlen(SUFFIX_START);
@@ -76,6 +91,7 @@ static Build *owner_of(const Batch *batch, const char *document)
         return batch->builds.items[0];
     const char *metadata = strstr(document, "\nmetadata:\n");
     const char *name = metadata ? strstr(metadata, "\n  name: ") : NULL;
+    name = after(document, "apiVersion: a" SUFFIX_START) ? document : name;
     const char *suffix = name ? strstr(name, SUFFIX_START) : NULL;
     size_t index = suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->builds.count;
     return index < batch->builds.count ? batch->builds.items[index] : NULL;
@@ -84,25 +100,42 @@ static Build *owner_of(const Batch *batch, const char *document)
 static bool may_matter(const char *kind, const char *document)
 {
     if (equal(kind, "Deployment"))
-        return strstr(document, "helm-controller");
+        return strstr(document, "helm-controller") || strstr(document, "kustomize-controller");
     return is_supporting_kind(kind) || is_one_of(kind, "HelmRelease Kustomization") ||
            after(document, "apiVersion: " HELM_GROUP);
 }
 
-/* Without the lines that name our copies or hold a marker. A shared run leaves out the last three kinds. */
+/* Without the lines that name our copies or hold a marker. Objects that hold patches may be edited. */
 static uint64_t digest_of(Arena *arena, const char *document)
 {
     uint64_t digest = 0;
     ArenaMark mark = arena_mark(arena);
-    bool counts = !is_one_of(document_kind(arena, document),
-                             "HelmRelease Kustomization Namespace CustomResourceDefinition APIService");
+    bool counts = !is_one_of(document_kind(arena, document), "HelmRelease Kustomization FluxInstance");
     Words lines = words_split(arena, counts ? without_suffixes(arena, document) : "", "\n");
     EACH (line, lines)
         if (!strstr(*line, "../f") && !strstr(*line, "../inline-") && !strstr(*line, "../wrapper-") &&
-            !strstr(*line, "remguard-marker:"))
+            !strstr(*line, "remguard-marker:") && !after(*line, VERSION_FIELD))
             digest = hash_text(digest, *line);
     arena_rewind(arena, mark);
     return digest;
+}
+
+static void take_document(Arena *arena, Build *build, const char *document)
+{
+    const char *kind = document_kind(arena, document);
+    if (may_matter(kind, document))
+        PUSH_IN(arena, build->documents, document);
+    if (strstr(document, "${"))
+        PUSH_IN(arena, build->with_variables, document);
+    apis_add(arena, &build->apis, document_field(arena, document, "\napiVersion: "), kind);
+    Arena parsed = {0};
+    Manifests definitions = {0};
+    Error ignored;
+    if (equal(kind, "CustomResourceDefinition") &&
+        manifests_parse(&parsed, "", document, &definitions, &ignored))
+        EACH (definition, definitions)
+            apis_of_object(arena, definition->object, &build->apis);
+    arena_free(&parsed);
 }
 
 static bool share_out(Staging *staging, const Batch *batch)
@@ -114,12 +147,10 @@ static bool share_out(Staging *staging, const Batch *batch)
         const char *document = end ? arena_slice(arena, next, (size_t)(end - next) + 1) : next;
         next = end ? end + strlen("\n---\n") : "";
         digest += staging->digest ? digest_of(arena, document) : 0;
-        if (!may_matter(document_kind(arena, document), document))
-            continue;
         Build *build = owner_of(batch, document);
         if (!build)
             return false;
-        PUSH_IN(arena, build->documents, without_suffixes(arena, document));
+        take_document(arena, build, without_suffixes(arena, document));
     }
     if (staging->digest)
         *staging->digest += digest;
@@ -132,7 +163,7 @@ static void split_failed(const JobRunner *runner, const Batch *batch, Batches *n
     Builds rest = {0};
     EACH (build, batch->builds) {
         const char *name = arena_format(runner->memory, "/%s'", path_base((*build)->folder->copy));
-        (*build)->documents.count = 0;
+        (*build)->documents.count = (*build)->with_variables.count = 0;
         if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
             add_batches(runner, next, (Builds){build, 1, 0}, 1);
         else

@@ -6,7 +6,9 @@
 
 typedef struct {
     StagedFolder *folder;
-    Words documents; /* the YAML of the objects that may matter */
+    Words documents;      /* the YAML of the objects that may matter */
+    Words with_variables; /* that of all objects which have any */
+    Words apis;
     Words remote_bases;
     const char *failure;
     bool lacks_program;

@@ -31,6 +31,48 @@ void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const c
                    "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint");
 }
 
+void apis_add(Arena *arena, Words *apis, const char *version, const char *kind)
+{
+    const char *both = arena_format(arena, "%s/%s", version, kind);
+    /* helm takes them as a list with commas. */
+    if (!*version || !*kind || strpbrk(both, ",\"$ \n") || words_contain(apis, both))
+        return;
+    words_add_once(arena, apis, arena_text(arena, version));
+    PUSH_IN(arena, *apis, both);
+}
+
+void apis_of_object(Arena *arena, const cJSON *object, Words *apis)
+{
+    apis_add(arena, apis, tree_text(object, "apiVersion"), tree_text(object, "kind"));
+    bool defines_one = equal(tree_text(object, "kind"), "CustomResourceDefinition");
+    EACH_CHILD (version, defines_one ? tree_at(object, "spec.versions") : NULL)
+        if (!cJSON_IsFalse(tree_member(version, "served")))
+            apis_add(arena, apis,
+                     path_join(arena, tree_text(object, "spec.group"), tree_text(version, "name")),
+                     tree_text(object, "spec.names.kind"));
+}
+
+void built_add_apis(Arena *arena, BuiltCluster *cluster, const Words *apis)
+{
+    EACH (api, *apis) {
+        if (!map_get(&cluster->apis, *api))
+            PUSH_IN(arena, cluster->api_list, *api);
+        map_put(&cluster->apis, *api, cluster);
+    }
+}
+
+#define TWIN_FIELD "remguard-without-guesses"
+
+const cJSON *without_guesses(const cJSON *object)
+{
+    return tree_member(object, TWIN_FIELD) ? tree_member(object, TWIN_FIELD) : object;
+}
+
+void keep_twin_without_guesses(cJSON *object, cJSON *twin)
+{
+    tree_put(object, TWIN_FIELD, twin);
+}
+
 const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
 {
     const cJSON *found = map_get(&cluster->objects, object_key(arena, kind, object));
@@ -61,5 +103,6 @@ const char *source_text(Arena *arena, SourceReference source)
 void built_free(BuiltCluster *cluster)
 {
     map_free(&cluster->objects);
+    map_free(&cluster->apis);
     map_free(&cluster->kustomizations);
 }

@@ -75,9 +75,25 @@ static const char *why_unknown(Arena *arena, const cJSON *release)
         if (field->string && is_one_of(field->string, "install upgrade uninstall timeout suspend"))
             find_variables(arena, field, &names);
     if (names.count)
-        return arena_format(arena, "its policy hangs on ${%s}; add --var %s=VALUE", names.items[0],
-                            names.items[0]);
+        return depends_on_variable(arena, "its policy", names.items[0]);
     return is_encrypted(release) ? "its policy is encrypted with SOPS" : NULL;
+}
+
+/* It is judged by the defaults of its variables. Another time-out would not change what is removed. */
+static void note_guessed_policy(Arena *arena, BuiltCluster *cluster, const cJSON *release)
+{
+    Words names = {0};
+    EACH_CHILD (block, tree_member(without_guesses(release), "spec")) {
+        if (!block->string || !is_one_of(block->string, "install upgrade uninstall rollback"))
+            continue;
+        if (!block->child)
+            find_variables(arena, block, &names);
+        EACH_CHILD (field, block)
+            if (field->string && !is_one_of(field->string, "timeout crds createNamespace"))
+                find_variables(arena, field, &names);
+    }
+    if (names.count)
+        built_omit(arena, cluster, release, depends_on_variable(arena, "its policy", names.items[0]));
 }
 
 static void take_release(Applier *applier, const Step *step, const Applied *applied)
@@ -101,6 +117,10 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         release->place = place;
         release->owner = step->applied;
         release->whole_spec = tree_member(applied->object, "spec");
+        if (without_guesses(applied->object) != applied->object)
+            release->spec_without_guesses = tree_member(without_guesses(applied->object), "spec");
+        if (is_in_scope)
+            note_guessed_policy(arena, step->entry->cluster, applied->object);
         release_locate_settings(release, applied->written.object, place.file);
         release->is_out_of_scope = !is_in_scope;
         PUSH_ALL_IN(&release->memory, release->origins, patched);
@@ -120,28 +140,36 @@ static void take(Applier *applier, const Step *step, const Applied *applied)
         built_add(applier->memory, step->entry->cluster, applied->object, "");
 }
 
-static bool is_substituted(const cJSON *object)
+/* Gives the objects that were parsed from `likely` their twins, where those differ. */
+static void add_twins(Arena *arena, const char *written, const char *likely, const Variables *certain,
+                      const Manifest *objects, size_t count)
 {
-    const char *key = KUSTOMIZE_GROUP "substitute";
-    return !equal(object_annotation(object, key), "disabled") &&
-           !equal(object_label(object, key), "disabled");
+    const char *text = substitute(arena, written, certain);
+    Manifests twins = {0};
+    Error ignored;
+    if (!text || equal(text, likely))
+        return;
+    if (manifests_parse(arena, "", text, &twins, &ignored) && twins.count == count)
+        for (size_t i = 0; i < count; i++)
+            keep_twin_without_guesses(objects[i].object, twins.items[i].object);
 }
 
-/* `variables` is NULL where Flux substitutes nothing. */
 static bool read_document(Applier *applier, const Step *step, const char *document,
-                          const Variables *variables, Applied *applied)
+                          const StepVariables *variables, Applied *applied)
 {
     Arena *arena = applier->memory;
     Manifests parsed = {0};
     Error error;
     const char *kind = document_kind(arena, document);
     bool ok = manifests_parse(arena, kind, document, &parsed, &error) && parsed.count;
-    if (ok && variables && strchr(document, '$') && is_substituted(parsed.items[0].object)) {
-        const char *text = substitute(arena, document, variables);
+    if (ok && variables->substitutes && strchr(document, '$') && is_substituted(parsed.items[0].object)) {
+        const char *text = substitute(arena, document, &variables->likely);
         const char *name =
             arena_format(arena, "%s/%s with its variables", kind, object_name(parsed.items[0].object));
         ok = text ? manifests_parse(arena, name, text, &parsed, &error)
                   : FAIL(&error, "%s is too large", name);
+        if (ok && parsed.count == 2)
+            add_twins(arena, document, text, &variables->certain, parsed.items + 1, 1);
     }
     if (!ok) {
         if (!is_supporting_kind(kind))
@@ -190,12 +218,15 @@ static void note_root(const Applier *applier, const Step *step, const cJSON *obj
 
 void apply_documents(Applier *applier, const Step *step)
 {
-    Variables variables;
-    bool substitutes = step_variables(applier, step, &variables), has_bootstrap = false;
+    StepVariables variables = step_variables(applier, step);
+    bool has_bootstrap = false;
+    if (variables.substitutes && !variables.certain.keeps_defaults)
+        note_unset_variables(applier, step, &variables.likely);
+    built_add_apis(applier->memory, step->entry->cluster, &step->build->apis);
     LIST_OF(Applied) all = {0};
     EACH (document, step->build->documents) {
         Applied applied;
-        if (!read_document(applier, step, *document, substitutes ? &variables : NULL, &applied))
+        if (!read_document(applier, step, *document, &variables, &applied))
             continue;
         PUSH_IN(applier->memory, all, applied);
         has_bootstrap |= step->artifact && applies_its_own_folder(applier, step, applied.object);
@@ -209,24 +240,29 @@ void apply_documents(Applier *applier, const Step *step)
             note_root(applier, step, applied->object);
         take(applier, step, applied);
     }
-    map_free(&variables.values);
+    step_variables_free(&variables);
 }
 
 void applier_add_file(Applier *applier, Entry *entry, SourceFile *file)
 {
     const Manifests *written = source_file_manifests(&applier->staging, file);
-    Variables variables = given_variables(applier);
-    const char *text = substitute(applier->memory, file->text, &variables);
-    map_free(&variables.values);
+    Step step = {.entry = entry};
+    StepVariables variables = step_variables(applier, &step);
+    const char *text = substitute(applier->memory, file->text, &variables.likely);
     Manifests final = {0};
     Error ignored;
-    if (!text || !manifests_parse(applier->memory, file->name, text, &final, &ignored) ||
-        final.count != written->count)
+    if (text && manifests_parse(applier->memory, file->name, text, &final, &ignored) &&
+        final.count == written->count)
+        add_twins(applier->memory, file->text, text, &variables.certain, final.items, final.count);
+    else
         final = *written;
-    Step step = {.entry = entry};
+    step_variables_free(&variables);
     map_put(&entry->files, file->path, file);
     for (size_t i = 0; i < final.count; i++) {
         const cJSON *spec = tree_member(final.items[i].object, "spec");
+        Words apis = {0};
+        apis_of_object(applier->memory, final.items[i].object, &apis);
+        built_add_apis(applier->memory, entry->cluster, &apis);
         bool is_fragment =
             is_release(final.items[i].object)
                 ? !tree_member(spec, "chart") && !tree_member(spec, "chartRef")

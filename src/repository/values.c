@@ -74,17 +74,27 @@ static cJSON *with_value(Arena *arena, cJSON *node, const char *path, cJSON *val
     return node;
 }
 
-static void add_reference(Arena *arena, const BuiltCluster *cluster, cJSON *inline_values,
-                          const char *namespace, const cJSON *reference, Values *result)
+typedef struct {
+    Arena *arena;
+    const BuiltCluster *cluster;
+    const char *namespace;
+    bool may_guess;
+} Lookup;
+
+static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSON *reference, Values *result)
 {
-    SourceReference source = source_reference(reference, namespace);
+    Arena *arena = lookup->arena;
+    SourceReference source = source_reference(reference, lookup->namespace);
     const char *key = tree_text(reference, "valuesKey"), *target = tree_text(reference, "targetPath");
-    const cJSON *object = built_find(arena, cluster, source.kind, source.object);
+    const cJSON *object = built_find(arena, lookup->cluster, source.kind, source.object);
+    object = lookup->may_guess ? object : without_guesses(object);
     const char *text =
         object && !is_encrypted(object) ? object_data(arena, object, *key ? key : "values.yaml") : NULL;
     if (*target && strlen(target) < LONGEST_TARGET_PATH) {
-        if (!text)
+        if (!text) {
             words_add_once(arena, &result->unknown_values, source_text(arena, source));
+            PUSH_IN(arena, result->unknown_paths, target);
+        }
         values_merge(result->values, inline_values);
         bool is_literal = !text || cJSON_IsTrue(tree_member(reference, "literal"));
         cJSON *value = is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text);
@@ -103,27 +113,51 @@ static void add_reference(Arena *arena, const BuiltCluster *cluster, cJSON *inli
         values_merge(result->values, documents.items[0].object);
 }
 
-static bool holds_encrypted_text(const cJSON *node)
+static void find_unknown_values(Arena *arena, const cJSON *node, const char *path, Values *result)
 {
+    Words variables = {0};
+    bool is_encrypted_text = after(tree_text(node, ""), "ENC[");
+    if (cJSON_IsString(node))
+        find_variables(arena, node, &variables);
+    if (is_encrypted_text)
+        words_add_once(arena, &result->unknown_values, "SOPS");
+    EACH (name, variables)
+        words_add_once(arena, &result->unknown_values, arena_format(arena, "${%s}", *name));
+    if (variables.count || is_encrypted_text)
+        PUSH_IN(arena, result->unknown_paths, path);
     EACH_CHILD (child, node)
-        if (holds_encrypted_text(child))
-            return true;
-    return after(tree_text(node, ""), "ENC[");
+        if (child->child || strstr(tree_text(child, ""), "${") || after(tree_text(child, ""), "ENC["))
+            find_unknown_values(arena, child,
+                                cJSON_IsObject(node)
+                                    ? arena_format(arena, "%s%s%s", path, *path ? "." : "", child->string)
+                                    : path,
+                                result);
 }
 
-Values release_values(Arena *arena, const BuiltCluster *cluster, const cJSON *spec, const char *namespace)
+static Values merged_values(const Lookup *lookup, const cJSON *spec)
 {
     Values result = {.values = cJSON_CreateObject()};
     cJSON *inline_values = cJSON_CreateObject();
     values_merge(inline_values, tree_member(spec, "values"));
     EACH_CHILD (reference, tree_member(spec, "valuesFrom"))
-        add_reference(arena, cluster, inline_values, namespace, reference, &result);
+        add_reference(lookup, inline_values, reference, &result);
     values_merge(result.values, inline_values);
-    if (holds_encrypted_text(result.values))
-        PUSH_IN(arena, result.unknown_values, "SOPS");
+    return result;
+}
+
+Values release_values(Arena *arena, const BuiltCluster *cluster, const Release *release,
+                      const char *namespace)
+{
+    const cJSON *spec = release->spec_without_guesses ? release->spec_without_guesses : release->whole_spec;
+    Values result = merged_values(&(Lookup){arena, cluster, namespace, false}, spec);
+    find_unknown_values(arena, result.values, "", &result);
+    /* These may choose another chart, or other values altogether. */
     Words variables = {0};
-    find_variables(arena, result.values, &variables);
+    EACH_CHILD (field, release->spec_without_guesses)
+        if (is_one_of(field->string, "chart chartRef") || (equal(field->string, "values") && !field->child))
+            find_variables(arena, field, &variables);
     EACH (name, variables)
-        PUSH_IN(arena, result.unknown_values, arena_format(arena, "${%s}", *name));
+        words_add_once(arena, &result.unknown_sources, arena_format(arena, "${%s}", *name));
+    result.values = merged_values(&(Lookup){arena, cluster, namespace, true}, release->whole_spec).values;
     return result;
 }

@@ -2,14 +2,6 @@
  * printed. */
 #include "applying.h"
 
-Variables given_variables(const Applier *applier)
-{
-    Variables variables = {0};
-    EACH (variable, applier->repositories->variables)
-        map_put(&variables.values, variable->name, (void *)variable->value);
-    return variables;
-}
-
 /* A Kustomization may apply the very ConfigMap that it reads. */
 static const cJSON *in_own_build(Arena *arena, const Step *step, const char *name)
 {
@@ -62,36 +54,63 @@ static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs
     }
 }
 
-/* Its keys show which defaults and earlier values don't hold. Those variables stay unknown. */
-static void add_unknown_variables(Arena *arena, Variables *variables, const cJSON *object)
+/* Its keys show which defaults and earlier values don't hold. Those variables stay unknown. Returns false if
+ * it shows none, as one that another program fills in. */
+static bool add_unknown_variables(Arena *arena, Variables *variables, const cJSON *object)
 {
     const cJSON *fields[] = {tree_member(object, "data"), tree_member(object, "stringData")};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         EACH_CHILD (pair, cJSON_IsObject(fields[i]) ? fields[i] : NULL)
             map_put(&variables->values, pair->string, arena_format(arena, "${%s}", pair->string));
+    return tree_first_child(fields[0]) || tree_first_child(fields[1]);
 }
 
-bool step_variables(const Applier *applier, const Step *step, Variables *variables)
+static Variables variables_of(const Applier *applier, const Step *step, bool may_guess)
 {
-    const cJSON *post_build = tree_at(step->kustomization, "spec.postBuild");
-    *variables = (Variables){.is_complete = step->kustomization != NULL};
-    if (step->kustomization && !post_build)
-        return false;
+    Arena *arena = applier->memory;
+    const cJSON *kustomization = may_guess ? step->kustomization : without_guesses(step->kustomization);
+    const cJSON *post_build = tree_at(kustomization, "spec.postBuild");
+    Variables variables = {.is_complete = kustomization != NULL,
+                           .keeps_defaults = !kustomization && !may_guess};
     EACH_CHILD (reference, tree_member(post_build, "substituteFrom")) {
         const cJSON *config_map = config_map_of(applier, step, reference);
         if (config_map && !is_encrypted(config_map)) {
-            add_variables(applier->memory, variables, tree_member(config_map, "data"));
+            add_variables(arena, &variables,
+                          tree_member(may_guess ? config_map : without_guesses(config_map), "data"));
             continue;
         }
-        SourceReference source = source_reference(reference, object_namespace(step->kustomization));
-        add_unknown_variables(applier->memory, variables,
-                              built_find(applier->memory, step->entry->cluster, source.kind, source.object));
-        variables->is_complete = false;
+        SourceReference source = source_reference(reference, object_namespace(kustomization));
+        const cJSON *object =
+            config_map ? config_map : built_find(arena, step->entry->cluster, source.kind, source.object);
+        variables.is_complete = false;
+        if (!add_unknown_variables(arena, &variables, object) && !may_guess) {
+            map_free(&variables.values);
+            variables.keeps_defaults = true;
+        }
     }
-    bool has_any = variables->values.count || tree_first_child(tree_member(post_build, "substitute")) ||
-                   equal(tree_text(post_build, "substituteStrategy"), "Always");
-    EACH (variable, applier->repositories->variables)
-        map_put(&variables->values, variable->name, (void *)variable->value);
-    add_variables(applier->memory, variables, tree_member(post_build, "substitute"));
-    return has_any || !variables->is_complete;
+    return variables;
+}
+
+StepVariables step_variables(const Applier *applier, const Step *step)
+{
+    const cJSON *post_build = tree_at(step->kustomization, "spec.postBuild");
+    StepVariables all = {.likely = variables_of(applier, step, true),
+                         .certain = variables_of(applier, step, false)};
+    all.substitutes = all.likely.values.count || !all.likely.is_complete ||
+                      tree_first_child(tree_member(post_build, "substitute")) ||
+                      equal(tree_text(post_build, "substituteStrategy"), "Always");
+    EACH (variable, applier->repositories->variables) {
+        map_put(&all.likely.values, variable->name, (void *)variable->value);
+        map_put(&all.certain.values, variable->name, (void *)variable->value);
+    }
+    add_variables(applier->memory, &all.likely, tree_member(post_build, "substitute"));
+    add_variables(applier->memory, &all.certain,
+                  tree_at(without_guesses(step->kustomization), "spec.postBuild.substitute"));
+    return all;
+}
+
+void step_variables_free(StepVariables *variables)
+{
+    map_free(&variables->likely.values);
+    map_free(&variables->certain.values);
 }

@@ -1,0 +1,62 @@
+/* From 1.9, kustomize-controller fails a build that has a variable with no value and no default. Its version
+ * is known only once the whole cluster is built. */
+#include "applying.h"
+
+bool is_substituted(const cJSON *object)
+{
+    const char *key = KUSTOMIZE_GROUP "substitute";
+    return !equal(object_annotation(object, key), "disabled") &&
+           !equal(object_label(object, key), "disabled");
+}
+
+/* NULL if it has none. The message can't name a variable of a Secret, where that is part of the data. */
+static const char *unset_variable_in(Arena *arena, const char *document, Variables variables)
+{
+    Words unset = {0};
+    Manifests parsed = {0};
+    Error ignored;
+    variables.unset = &unset;
+    substitute(arena, document, &variables);
+    if (!unset.count || !manifests_parse(arena, "", document, &parsed, &ignored) || !parsed.count ||
+        !is_substituted(parsed.items[0].object))
+        return NULL;
+    const cJSON *object = parsed.items[0].object;
+    const char *kind = tree_text(object, "kind");
+    return arena_format(arena, "%s in %s/%s is not set",
+                        equal(kind, "Secret") ? "a variable" : arena_format(arena, "${%s}", unset.items[0]),
+                        kind, object_name(object));
+}
+
+void note_unset_variables(Applier *applier, const Step *step, const Variables *variables)
+{
+    Arena *arena = applier->memory;
+    const char *what = NULL;
+    EACH (document, step->build->with_variables)
+        what = what ? what : unset_variable_in(arena, *document, *variables);
+    if (what && may_reach_scope(applier, step))
+        PUSH_IN(arena, step->entry->cluster->unset_variables,
+                (UnsetVariable){step->kustomization, step->place, what});
+}
+
+void repositories_judge_unset_variables(Repositories *repositories)
+{
+    Arena *arena = repositories->runner.memory;
+    EACH (cluster, repositories->clusters) {
+        Gate fails = controller_fails_on_unset_variables(&(*cluster)->controller);
+        EACH (unset, (*cluster)->unset_variables) {
+            const cJSON *object = unset->kustomization;
+            const char *key = reference_text(arena, object_namespace(object), object_name(object));
+            const char *reason = arena_format(
+                arena,
+                "%s, which fails the build from kustomize-controller 1.9 on; set it, or write $${ for ${",
+                unset->what);
+            if (fails == GATE_ON && !(*cluster)->is_unreached &&
+                !selection_ignores(repositories->selection, key, object_name(object)))
+                words_add_once(arena, &repositories->failures,
+                               arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s",
+                                            unset->place.file, unset->place.line, key, reason));
+            else if (fails != GATE_OFF)
+                built_omit(arena, *cluster, object, reason);
+        }
+    }
+}
