@@ -28,8 +28,9 @@ enum {
     AT_INSTALL_HOOKS = 1 << 2,
     AT_UPGRADE_HOOKS = 1 << 3,
     AT_ROLLBACK_HOOKS = 1 << 4,
-    AT_CLEANUP = 1 << 5, /* of a failed upgrade that added it, which keeps nothing */
-    AT_DROP = 1 << 6,    /* by an upgrade or a rollback to a chart that lacks it */
+    AT_CLEANUP = 1 << 5,       /* of a failed upgrade that added it, which keeps nothing */
+    AT_DROP = 1 << 6,          /* by an upgrade or a rollback to a chart that lacks it */
+    AT_FIRST_UPGRADE = 1 << 7, /* as the chart renders it only for an install */
 };
 typedef unsigned Occasions;
 
@@ -75,6 +76,8 @@ bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedOb
 /* The caller owns the chart, which is NULL on failure. The names of files must outlive it. */
 Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *objects, Error *error);
 Chart *chart_from_rendered(const ResourceTable *added, const char *name, const char *text, Error *error);
+/* Adds what the same chart renders for an upgrade. That must outlive it, and gives up its new children. */
+void chart_add_upgrade(Chart *chart, Chart *as_upgrade);
 bool is_helm_secret(const cJSON *object);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);

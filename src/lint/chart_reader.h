@@ -44,6 +44,8 @@ typedef struct {
     const char *event; /* the one that matters most */
 } HookEvents;
 HookEvents hook_events(const cJSON *object);
+/* In the text of a template. */
+Occasions hook_occasions_named_in(const char *text);
 /* When Helm deletes a hook's own object, which had been left from an earlier run. */
 Occasions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */

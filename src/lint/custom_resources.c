@@ -60,8 +60,9 @@ static const char harmless_groups[] =
 
 /* Of those groups, the kinds that a command may name without one. */
 static const char *const harmless_kinds[] = {
-    "ServiceMonitor", "PodMonitor",  "PrometheusRule",     "HTTPRoute", "GRPCRoute",
-    "IngressRoute",   "Certificate", "CertificateRequest", "Issuer",    "ClusterIssuer"};
+    "ServiceMonitor", "PodMonitor",    "PrometheusRule",       "HTTPRoute",
+    "GRPCRoute",      "IngressRoute",  "Certificate",          "CertificateRequest",
+    "Issuer",         "ClusterIssuer", "VerticalPodAutoscaler"};
 
 static bool is_harmless_group(const char *group)
 {

@@ -29,6 +29,14 @@ static size_t event_index(const char *text)
     return i;
 }
 
+Occasions hook_occasions_named_in(const char *text)
+{
+    Occasions occasions = 0;
+    for (size_t i = 0; i < COUNT_OF(known_events) && strstr(text, "helm.sh/hook"); i++)
+        occasions |= strstr(text, known_events[i].name) ? known_events[i].occasion : 0;
+    return occasions;
+}
+
 bool is_hook(const cJSON *object)
 {
     return object_has_annotation(object, "helm.sh/hook");

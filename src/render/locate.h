@@ -2,6 +2,7 @@
 #define REMGUARD_LOCATE_H
 
 #include "remguard/render.h"
+#include "remguard/templates.h"
 
 typedef struct {
     const char *folder;       /* real, or an archive; NULL if it is not at hand */
@@ -25,6 +26,8 @@ bool version_fits(Renderer *renderer, const char *version, const char *range);
 /* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.
  */
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);
+/* Those of a chart that is packaged. */
+const Templates *templates_of(Renderer *renderer, const char *chart);
 /* False if none was due. */
 bool downloads_run(Renderer *renderer);
 

@@ -1,0 +1,164 @@
+#include "template_blocks.h"
+
+#include <ctype.h>
+
+#include "chart_reader.h"
+
+typedef struct {
+    Arena *arena;
+    Templates *templates;
+    const ResourceTable *resources;
+    const char *group;             /* of the last apiVersion */
+    Occasions hooks;               /* that the file names */
+    bool deletes;                  /* the file has the word */
+    LIST_OF(TemplateBlock *) open; /* a block, and NULL for each condition in it that has not ended */
+    TemplateBlock *block;
+    bool is_in_data; /* by the last kind */
+} Parser;
+
+bool text_asks_for_action(const char *text)
+{
+    return strstr(text, "IsUpgrade") || strstr(text, "IsInstall") || strstr(text, ".Release.Revision");
+}
+
+/* Not as a part of pre-delete or hook-delete-policy. */
+static bool has_deleting_word(const char *text)
+{
+    static const char *const words[] = {"delete", "uninstall"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        for (const char *word = text; (word = strstr(word, words[i])); word++)
+            if ((word == text || word[-1] != '-') && !isalpha((unsigned char)word[strlen(words[i])]))
+                return true;
+    return false;
+}
+
+static const char *value_in_line(Arena *arena, const char *rest)
+{
+    rest += strspn(rest, " \"'");
+    return arena_slice(arena, rest, strcspn(rest, " \"'\r"));
+}
+
+static bool may_hold_data(const Parser *parser, const char *kind)
+{
+    if (is_one_of(kind,
+                  "PersistentVolumeClaim PersistentVolume CustomResourceDefinition Namespace HelmRelease"))
+        return true;
+    if (!*parser->group)
+        return *kind && loss_of_resource(parser->resources, kind) == LOSS_CUSTOM_RESOURCES;
+    return !is_built_in_group(parser->group) &&
+           classify_resource(parser->resources, parser->group, kind, false) != RESOURCE_HARMLESS;
+}
+
+static Occasions occasions_of_line(Parser *parser, const char *line)
+{
+    Arena *arena = parser->arena;
+    if (line[strspn(line, " ")] == '#')
+        return 0;
+    if (after(line, "apiVersion:")) {
+        const char *version = value_in_line(arena, after(line, "apiVersion:"));
+        parser->group = !*version ? "" : strchr(version, '/') ? path_folder(arena, version) : "core";
+    }
+    const char *kind = after(line, "kind:") ? value_in_line(arena, after(line, "kind:")) : NULL;
+    if (kind)
+        parser->is_in_data = may_hold_data(parser, kind);
+    bool names_data = strstr(line, "PersistentVolumeClaim") || strstr(line, "whenDeleted") ||
+                      (parser->is_in_data && (kind || strstr(line, "helm.sh/resource-policy")));
+    if (names_data)
+        return AT_UNINSTALL | parser->hooks;
+    bool makes_a_hook = strstr(line, "helm.sh/hook") && !strstr(line, "helm.sh/hook-");
+    /* A delete hook may delete from a program. */
+    if (makes_a_hook && !parser->deletes)
+        return parser->hooks & AT_DELETE_HOOKS;
+    return makes_a_hook || has_deleting_word(line) ? parser->hooks : 0;
+}
+
+/* Returns the occasions of its last line, which an action may complete. */
+static Occasions take_text(Parser *parser, const char *text, size_t length)
+{
+    Occasions all = 0, last = 0;
+    Buffer line = {0};
+    for (const char *end = text + length; text <= end; text += line.length + 1) {
+        const char *line_end = memchr(text, '\n', (size_t)(end - text));
+        buffer_drop_front(&line, line.length);
+        buffer_add(&line, text, (size_t)((line_end ? line_end : end) - text));
+        all |= last = occasions_of_line(parser, buffer_text(&line));
+    }
+    buffer_free(&line);
+    if (all)
+        PUSH_IN(parser->arena, parser->block->parts, (TemplatePart){PART_DATA, "", all});
+    return last;
+}
+
+static void begin_block(Parser *parser, const char *file, const char *name)
+{
+    parser->block = ARENA_NEW(parser->arena, TemplateBlock, 1);
+    *parser->block = (TemplateBlock){.file = file, .name = name};
+    PUSH_IN(parser->arena, parser->templates->blocks, parser->block);
+    PUSH_IN(parser->arena, parser->open, parser->block);
+}
+
+static void take_end(Parser *parser)
+{
+    if (parser->open.count < 2)
+        return;
+    if (!parser->open.items[--parser->open.count])
+        PUSH_IN(parser->arena, parser->block->parts, (TemplatePart){PART_END, "", 0});
+    for (size_t i = 0; i < parser->open.count; i++)
+        parser->block = parser->open.items[i] ? parser->open.items[i] : parser->block;
+}
+
+static void take_action(Parser *parser, const char *action, Occasions of_line)
+{
+    enum { DEEPEST = 200 };
+    Arena *arena = parser->arena;
+    const char *word = arena_slice(arena, action, strspn(action, "abcdefghijklmnopqrstuvwxyz"));
+    bool is_condition = is_one_of(word, "if with range block");
+    if (equal(word, "end")) {
+        take_end(parser);
+    } else if (equal(word, "define") && parser->open.count < DEEPEST) {
+        begin_block(parser, parser->block->file, value_in_line(arena, action + strlen(word)));
+    } else if (!after(action, "/*")) {
+        TemplatePart part = {equal(word, "else") ? PART_ELSE : PART_ACTION, action, of_line};
+        if (is_condition && parser->open.count < DEEPEST) {
+            part.type = PART_CONDITION;
+            PUSH_IN(arena, parser->open, NULL);
+        }
+        PUSH_IN(arena, parser->block->parts, part);
+    }
+}
+
+/* Its closing braces, which a string or a comment may hold too; or the end of the text. */
+static const char *end_of_action(const char *next)
+{
+    for (char quote = 0; *next; next++) {
+        if (!quote && after(next, "/*") && strstr(next, "*/"))
+            next = strstr(next, "*/");
+        else if (!quote && after(next, "}}"))
+            break;
+        else if (quote && quote != '`' && *next == '\\' && next[1])
+            next++;
+        else if (quote ? *next == quote : strchr("\"`'", *next) != NULL)
+            quote = (char)(quote ? 0 : *next);
+    }
+    return next;
+}
+
+void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
+                   const char *text)
+{
+    Parser parser = {arena, templates, added, "", hook_occasions_named_in(text), has_deleting_word(text),
+                     {0},   NULL,      false};
+    templates->asks_for_apis |= strstr(text, "APIVersions") != NULL;
+    templates->asks_for_action |= text_asks_for_action(text);
+    begin_block(&parser, name, name);
+    while (*text) {
+        const char *start = strstr(text, "{{");
+        Occasions of_line = take_text(&parser, text, start ? (size_t)(start - text) : strlen(text));
+        if (!start)
+            break;
+        const char *action = start + strlen("{{"), *end = end_of_action(action);
+        action += strspn(action, "- \t\r\n");
+        take_action(&parser, arena_slice(arena, action, (size_t)(GREATER(end, action) - action)), of_line);
+        text = *end ? end + strlen("}}") : end;
+    }
+}

@@ -1,0 +1,18 @@
+/* A template, reduced to its actions and to the places where its text may stand for data. */
+#ifndef REMGUARD_TEMPLATE_BLOCKS_H
+#define REMGUARD_TEMPLATE_BLOCKS_H
+
+#include "remguard/templates.h"
+
+typedef struct {
+    enum { PART_DATA, PART_ACTION, PART_CONDITION, PART_ELSE, PART_END } type;
+    const char *action;  /* without its braces; "" for data */
+    Occasions occasions; /* at which the data is lost; for an action, that of the line which it completes */
+} TemplatePart;
+
+struct TemplateBlock {
+    const char *file, *name; /* `name` is that of a `define`, or else the file's */
+    LIST_OF(TemplatePart) parts;
+};
+
+#endif

@@ -1,0 +1,234 @@
+/* Follows what is unknown through a template's conditions, variables and includes, to where data stands. */
+#include <ctype.h>
+
+#include "chart_reader.h"
+#include "template_blocks.h"
+
+enum { DEEPEST_INCLUDE = 100 };
+static const char whether_upgrade[] = "whether it is an upgrade";
+
+typedef struct {
+    const char *unknown; /* on which its output depends, or NULL */
+    Occasions occasions; /* of the data in it, and in what it includes */
+} BlockOutput;
+
+typedef struct {
+    Arena memory;
+    Chart *chart;
+    const Unknowns *unknowns;
+    Map blocks, outputs, doubted_files;
+    size_t depth;
+} Search;
+
+/* The walk through one block. */
+typedef struct {
+    Search *search;
+    const TemplateBlock *block;
+    BlockOutput *output;
+    Map variables;    /* to the unknown on which each depends */
+    Words conditions; /* the same for each that has not ended, or for one around it; NULL where it is known */
+} Walk;
+
+static bool is_word_sign(char sign)
+{
+    return isalnum((unsigned char)sign) || sign == '_';
+}
+
+/* Strings keep their opening quote. A chain such as $a.b.c is one word. */
+static Words words_of(Arena *arena, const char *action)
+{
+    Words words = {0};
+    for (const char *next = action; *next;) {
+        size_t length = 0;
+        while (is_word_sign(next[length]) || (next[length] && strchr("$.", next[length])))
+            length++;
+        bool is_string = strchr("\"`", *next);
+        length = is_string ? 1 + strcspn(next + 1, *next == '"' ? "\"" : "`") : length;
+        if (length || *next == '=')
+            PUSH_IN(arena, words, arena_slice(arena, next, GREATER(length, 1)));
+        next += GREATER(length, 1);
+        next += is_string && *next;
+    }
+    return words;
+}
+
+/* A subchart, a variable or a `with` sees only the end of a path. What is below an unknown value is unknown.
+ */
+static bool reads_value(Arena *arena, const char *word, const char *path)
+{
+    const char *in_values = strstr(word, ".Values."), *dotted = arena_format(arena, ".%s", path);
+    if (strchr("\"`", *word))
+        return ends_with(dotted, arena_format(arena, ".%s", word + 1));
+    const char *keys = in_values ? in_values + strlen(".Values") : strchr(word, '.');
+    for (const char *end = keys; end && *end && end[1];) {
+        end += 1 + strcspn(end + 1, ".");
+        if (ends_with(dotted, arena_slice(arena, keys, (size_t)(end - keys))))
+            return true;
+    }
+    return false;
+}
+
+/* helm knows the versions of Kubernetes' own groups, but not their kinds. */
+static bool is_known_api(Search *search, const char *api)
+{
+    const char *slash = strchr(api, '/');
+    return map_get(search->unknowns->known_apis, api) || equal(api, "v1") ||
+           (slash && slash == strrchr(api, '/') && is_built_in_group(path_folder(&search->memory, api)));
+}
+
+/* `next` is the word after it, or "". */
+static const char *unknown_in_word(Search *search, const char *word, const char *next)
+{
+    const Unknowns *unknowns = search->unknowns;
+    if (unknowns->is_upgrade_unseen && text_asks_for_action(word))
+        return whether_upgrade;
+    if (!unknowns->known_apis)
+        return NULL;
+    if (equal(word, "lookup"))
+        return "what lookup finds in the cluster";
+    if (ends_with(word, ".Release.Revision"))
+        return "the release's revision";
+    if (strstr(word, ".APIVersions") && *next != '"')
+        return "the cluster's APIs";
+    if (strstr(word, ".APIVersions") && !is_known_api(search, next + 1))
+        return arena_format(&search->memory, "whether the cluster has the API %s", next + 1);
+    EACH (path, unknowns->value_paths) {
+        ArenaMark mark = arena_mark(&search->memory);
+        bool reads = reads_value(&search->memory, word, *path);
+        arena_rewind(&search->memory, mark);
+        if (reads)
+            return arena_format(&search->memory, "the unknown value of %s", *path);
+    }
+    return NULL;
+}
+
+/* An upgrade may run other hooks, and may drop data if the install has any. */
+static Occasions occasions_of_upgrade(const Chart *chart, Occasions occasions)
+{
+    EACH (loss, chart->losses)
+        if (occasions & AT_UNINSTALL && loss->occasions & AT_DROP && loss->kinds)
+            occasions |= AT_FIRST_UPGRADE;
+    return occasions & (AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE);
+}
+
+static void doubt(Search *search, const char *file, Occasions occasions, const char *unknown)
+{
+    Chart *chart = search->chart;
+    if (unknown == whether_upgrade)
+        occasions = occasions_of_upgrade(chart, occasions);
+    if (!occasions || !unknown)
+        return;
+    const char *text = map_get(&search->doubted_files, file);
+    EACH (loss, chart->losses)
+        loss->occasions |= text && loss->text == text ? occasions : 0;
+    if (text)
+        return;
+    text = arena_format(&chart->memory, "what %s renders, which depends on %s", file, unknown);
+    map_put(&search->doubted_files, file, (void *)text);
+    chart_add_loss(chart,
+                   (Loss){.kinds = LOSS_UNCLEAR, .occasions = occasions, .object = text, .text = text});
+}
+
+static BlockOutput output_of(Search *search, const TemplateBlock *block);
+
+static const char *first_of(const char *a, const char *b)
+{
+    return a ? a : b;
+}
+
+static const char *variable_of(Arena *arena, const char *word)
+{
+    return arena_slice(arena, word, *word == '$' ? strcspn(word, ".") : 0);
+}
+
+/* By := and =, and by the functions that change a map in place. */
+static void assign(Walk *walk, const Words *words, const char *unknown)
+{
+    bool is_assigned = words_contain(words, "=");
+    for (size_t i = 0; unknown && i < words->count; i++) {
+        const char *variable = variable_of(&walk->search->memory, words->items[i]);
+        is_assigned &= !equal(words->items[i], "=");
+        bool is_changed = i && is_one_of(words->items[i - 1], "set merge mergeOverwrite");
+        if ((is_assigned || is_changed) && *variable && !is_one_of(variable, "$ $_"))
+            map_put(&walk->variables, variable, (void *)unknown);
+    }
+}
+
+/* Returns the unknown on which the action depends. */
+static const char *take_action(Walk *walk, const TemplatePart *part, const char *of_conditions)
+{
+    Search *search = walk->search;
+    Words words = words_of(&search->memory, part->action);
+    const char *own = NULL;
+    BlockOutput included = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
+        own = first_of(own, first_of(map_get(&walk->variables, variable_of(&search->memory, word)),
+                                     unknown_in_word(search, word, next)));
+        const TemplateBlock *block =
+            *next == '"' && is_one_of(word, "include template") ? map_get(&search->blocks, next + 1) : NULL;
+        BlockOutput output = block ? output_of(search, block) : (BlockOutput){0};
+        included =
+            (BlockOutput){first_of(included.unknown, output.unknown), included.occasions | output.occasions};
+    }
+    const char *unknown = first_of(own, included.unknown);
+    doubt(search, walk->block->file, included.occasions, first_of(of_conditions, own));
+    doubt(search, walk->block->file, part->occasions, unknown);
+    assign(walk, &words, first_of(unknown, of_conditions));
+    *walk->output =
+        (BlockOutput){first_of(walk->output->unknown, unknown), walk->output->occasions | included.occasions};
+    return unknown;
+}
+
+static void take_part(Walk *walk, const TemplatePart *part)
+{
+    Words *conditions = &walk->conditions;
+    const char *around = conditions->count ? conditions->items[conditions->count - 1] : NULL;
+    if (part->type == PART_DATA) {
+        walk->output->occasions |= part->occasions;
+        doubt(walk->search, walk->block->file, part->occasions, around);
+        return;
+    }
+    const char *unknown = first_of(take_action(walk, part, around), around);
+    if (part->type == PART_CONDITION)
+        PUSH_IN(&walk->search->memory, *conditions, unknown);
+    else if (part->type == PART_ELSE && conditions->count)
+        conditions->items[conditions->count - 1] = unknown;
+    else if (part->type == PART_END && conditions->count)
+        conditions->count--;
+}
+
+/* One that includes itself gets what is known of it so far. */
+static BlockOutput output_of(Search *search, const TemplateBlock *block)
+{
+    BlockOutput *output = map_get(&search->outputs, block->name);
+    if (output || search->depth > DEEPEST_INCLUDE)
+        return output ? *output : (BlockOutput){0};
+    Walk walk = {search, block, ARENA_NEW(&search->memory, BlockOutput, 1), {0}, {0}};
+    map_put(&search->outputs, block->name, walk.output);
+    search->depth++;
+    EACH (part, block->parts)
+        take_part(&walk, part);
+    search->depth--;
+    map_free(&walk.variables);
+    return *walk.output;
+}
+
+void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns)
+{
+    Search search = {.chart = chart, .unknowns = unknowns};
+    EACH (block, templates->blocks)
+        map_put(&search.blocks, (*block)->name, *block);
+    Occasions all = 0;
+    EACH (block, templates->blocks)
+        all |= output_of(&search, map_get(&search.blocks, (*block)->name)).occasions;
+    /* These values decide with no condition of a template. */
+    EACH (path, unknowns->value_paths)
+        if (words_contain(&templates->subchart_conditions, *path) || after(*path, "tags.") ||
+            ends_with(*path, "whenDeleted") || ends_with(*path, "resource-policy"))
+            doubt(&search, "the chart", all, arena_format(&search.memory, "the unknown value of %s", *path));
+    map_free(&search.blocks);
+    map_free(&search.outputs);
+    map_free(&search.doubted_files);
+    arena_free(&search.memory);
+}

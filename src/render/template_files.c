@@ -1,0 +1,85 @@
+/* The templates of a chart and of its subcharts, from folders and from archives. */
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "locate.h"
+
+/* The layout of a tar header. */
+enum { TAR_BLOCK = 512, NAME_SIZE = 100, SIZE_OFFSET = 124, PREFIX_OFFSET = 345, PREFIX_SIZE = 155 };
+/* helm's own limit on what an archive holds. */
+enum { UNPACKED_LIMIT = 100 << 20 };
+
+typedef struct {
+    Arena *arena;
+    const ResourceTable *resources;
+    Templates *templates;
+} Collection;
+
+static bool matters(const char *name)
+{
+    return is_one_of(path_base(name), "Chart.yaml requirements.yaml") ||
+           ((after(name, "templates/") || strstr(name, "/templates/")) &&
+            !equal(path_base(name), "NOTES.txt"));
+}
+
+static void take_file(const Collection *collection, const char *name, const char *text)
+{
+    Arena *arena = collection->arena;
+    if (!is_one_of(path_base(name), "Chart.yaml requirements.yaml")) {
+        templates_add(arena, collection->templates, collection->resources, name, text);
+        return;
+    }
+    Manifests documents = {0};
+    Error ignored;
+    manifests_parse(arena, name, text, &documents, &ignored);
+    EACH_CHILD (dependency, documents.count ? tree_member(documents.items[0].object, "dependencies") : NULL) {
+        Words paths = words_split(arena, tree_text(dependency, "condition"), ", ");
+        PUSH_ALL_IN(arena, collection->templates->subchart_conditions, paths);
+    }
+}
+
+/* A broken one is left for helm to refuse. */
+static void take_archive(const Collection *collection, const char *path)
+{
+    Arena *arena = collection->arena;
+    gzFile archive = gzopen(path, "rbe");
+    char header[TAR_BLOCK + 1] = "";
+    while (archive && gzread(archive, header, TAR_BLOCK) == TAR_BLOCK && *header) {
+        unsigned long size = strtoul(header + SIZE_OFFSET, NULL, 8);
+        if (size > UNPACKED_LIMIT || gztell(archive) > UNPACKED_LIMIT)
+            break;
+        const char *name = arena_format(arena, "%.*s%s%.*s", PREFIX_SIZE, header + PREFIX_OFFSET,
+                                        header[PREFIX_OFFSET] ? "/" : "", NAME_SIZE, header);
+        char *text = xcalloc(size + TAR_BLOCK, 1);
+        if (gzread(archive, text, (unsigned)((size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK)) >= 0 &&
+            matters(name))
+            take_file(collection, name, text);
+        free(text);
+    }
+    if (archive)
+        gzclose(archive);
+}
+
+const Templates *templates_of(Renderer *renderer, const char *chart)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    Templates *templates = map_get(&renderer->templates, chart);
+    if (templates)
+        return templates;
+    map_put(&renderer->templates, chart, templates = ARENA_NEW(arena, Templates, 1));
+    Collection collection = {arena, &renderer->set->resources, templates};
+    FolderEntries entries = folder_entries(arena, chart);
+    EACH (entry, entries) {
+        Arena read = {0};
+        Error ignored;
+        const char *name = path_below(entry->path, chart);
+        const char *text =
+            !entry->obstacle && matters(name) ? text_of_file(&read, entry->path, &ignored) : NULL;
+        if (text)
+            take_file(&collection, name, text);
+        else if (!entry->obstacle && (!*name || path_has_extension(name, "tgz")))
+            take_archive(&collection, entry->path);
+        arena_free(&read);
+    }
+    return templates;
+}
