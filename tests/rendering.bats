@@ -228,6 +228,8 @@ END
     put charts/store/.helmignore top/charts/
     store
     guard 1 lint -f . --verbose
+    has "$output" 'PersistentVolumeClaim/data has'
+    guard 1 lint -f . --verbose --chart db=charts/store
     has "$output" '.git/config lies outside the repository'
     mv charts/store/{Chart.yaml,templates} . && rm -r charts
     helm_release apps/db "$(chart_at ./), $RETRIES" | put apps/db.yaml

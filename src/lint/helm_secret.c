@@ -4,6 +4,7 @@
 
 #include "chart_reader.h"
 #include "remguard/encoding.h"
+#include "remguard/templates.h"
 
 enum { INFLATED_RELEASE_LIMIT = 32 << 20 };
 /* cJSON takes some 70 bytes for a value that is two bytes of text. */
@@ -41,6 +42,25 @@ static bool read_manifest(ChartReader *reader, const char *name, const cJSON *ow
     return chart_read_manifests(reader, name, manifest, strlen(manifest), error);
 }
 
+/* What Helm stored of an install says nothing of an upgrade, but the chart's templates are stored too. */
+static void doubt_upgrade(const ResourceTable *added, Chart *chart, const cJSON *release)
+{
+    Buffer text = {0};
+    bool differs = false;
+    EACH_CHILD (file, tree_at(release, "chart.templates")) {
+        differs |= base64_decode(tree_text(file, "data"), &text) && text_asks_for_action(buffer_text(&text));
+        buffer_drop_front(&text, text.length);
+    }
+    Templates templates = {0};
+    EACH_CHILD (file, differs ? tree_at(release, "chart.templates") : NULL) {
+        if (base64_decode(tree_text(file, "data"), &text) && !ends_with(tree_text(file, "name"), "NOTES.txt"))
+            templates_add(tree_arena(), &templates, added, tree_text(file, "name"), buffer_text(&text));
+        buffer_drop_front(&text, text.length);
+    }
+    buffer_free(&text);
+    chart_add_doubts(chart, &templates, &(Unknowns){.is_upgrade_unseen = true});
+}
+
 static const char *read_release(const ResourceTable *added, Chart *chart, const char *name,
                                 const Buffer *json)
 {
@@ -55,6 +75,8 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     EACH_CHILD (hook, tree_member(release, "hooks"))
         ok = ok && read_manifest(&reader, name, hook, &error);
     chart_finish(&reader);
+    if (!after(tree_text(release, "info.description"), "Upgrade"))
+        doubt_upgrade(added, chart, release);
     return ok ? NULL : arena_format(&chart->memory, "has a manifest that can't be read: %s", error.text);
 }
 

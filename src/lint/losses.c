@@ -72,7 +72,8 @@ Losses losses_at(ReleaseSet *set, const LintRelease *node, Occasions occasions)
 
 Losses retry_losses(ReleaseSet *set, const LintRelease *node)
 {
-    return losses_at(set, node, AT_UPGRADE_HOOKS);
+    return losses_at(set, node,
+                     AT_UPGRADE_HOOKS | (node->spec.install.retry_on_failure ? AT_FIRST_UPGRADE : 0U));
 }
 
 Losses rollback_losses(ReleaseSet *set, const LintRelease *node)
@@ -87,7 +88,8 @@ bool loses_nothing(const Losses *losses)
 
 Advice advice_for(ReleaseSet *set, const LintRelease *node)
 {
-    Losses by_retry = retry_losses(set, node), by_rollback = rollback_losses(set, node);
+    Losses by_retry = losses_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
+           by_rollback = rollback_losses(set, node);
     return advise_against_remediation(
         &set->memory, &node->spec,
         (Hazards){by_retry.kinds || by_retry.unseen.total, by_rollback.kinds || by_rollback.unseen.total});

@@ -77,8 +77,8 @@ bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *findi
 
 static const char *stall_only_clause(ReleaseSet *set, const LintRelease *node)
 {
-    Losses losses =
-        losses_at(set, node, AT_UPGRADE_HOOKS | (node->spec.cleans_up_on_failure ? AT_CLEANUP : 0U));
+    Losses losses = losses_at(
+        set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE | (node->spec.cleans_up_on_failure ? AT_CLEANUP : 0U));
     if (policy_uninstalls(&node->spec.upgrade) || !loses_nothing(&losses))
         return "";
     return !node->why_unchecked

@@ -13,15 +13,28 @@ enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000 };
     "kustomize.toolkit.fluxcd.io/v1,monitoring.coreos.com/v1,monitoring.coreos.com/v1/ServiceMonitor,"       \
     "monitoring.coreos.com/v1/PodMonitor,monitoring.coreos.com/v1/PrometheusRule"
 
-typedef struct {
+/* One run of a release's chart through helm and the post-renderers. */
+typedef struct Render {
     LintRelease *node;
     ChartLocation location;
-    const cJSON *values;
+    const Templates *templates; /* NULL for what --rendered gives */
+    Values values;
+    struct Render *as_upgrade; /* a second one, where the templates could make that differ */
     Job *helm, *kustomize;
     Arena memory; /* for the objects */
     RenderedObjects objects;
+    Chart *chart;
+    const char *failure;
 } Render;
-typedef LIST_OF(Render) Renders;
+typedef LIST_OF(Render *) Renders;
+
+typedef struct {
+    const char *chart;
+    Reference release;
+    const char *values;
+    Words apis;
+    bool is_upgrade;
+} HelmRequest;
 
 static const char *job_failure(Arena *arena, const Job *job, const cJSON *values, const char *what)
 {
@@ -33,22 +46,25 @@ static const char *job_failure(Arena *arena, const Job *job, const cJSON *values
 
 /* A schema may refer to an address, which helm would fetch. Values go through a file that only we can read.
  */
-static Job *template_job(const JobRunner *runner, const char *chart, Reference release, const char *values)
+static Job *template_job(const JobRunner *runner, const HelmRequest *request)
 {
     Arena *arena = runner->memory;
     const char *file = scratch_path(arena, "values");
-    scratch_write(file, values);
-    const char *arguments[] = {
-        "template",
-        "--skip-schema-validation",
-        arena_format(arena, "--api-versions=%s", ASSUMED_APIS),
-        arena_format(arena, "--values=%s", file),
-        arena_format(arena, "--namespace=%s",
-                     without_variables(arena, namespace_or_default(release.namespace))),
-        "--",
-        release.name,
-        chart};
-    return helm_job(runner, &(Words){arguments, COUNT_OF(arguments), 0});
+    scratch_write(file, request->values);
+    Words arguments =
+        words_split(arena, "template --skip-schema-validation --api-versions=" ASSUMED_APIS, " ");
+    EACH (api, request->apis)
+        PUSH_IN(arena, arguments, arena_format(arena, "--api-versions=%s", *api));
+    if (request->is_upgrade)
+        PUSH_IN(arena, arguments, "--is-upgrade");
+    PUSH_IN(arena, arguments, arena_format(arena, "--values=%s", file));
+    PUSH_IN(arena, arguments,
+            arena_format(arena, "--namespace=%s",
+                         without_variables(arena, namespace_or_default(request->release.namespace))));
+    PUSH_IN(arena, arguments, "--");
+    PUSH_IN(arena, arguments, request->release.name);
+    PUSH_IN(arena, arguments, request->chart);
+    return helm_job(runner, &arguments);
 }
 
 static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
@@ -60,6 +76,20 @@ static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
 }
 
 /* Several clusters often render the very same. */
+static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map *planned, Jobs *jobs)
+{
+    Arena *arena = runner->memory;
+    const char *key = arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", request->chart,
+                                   request->release.namespace, request->release.name, request->is_upgrade,
+                                   words_join(arena, &request->apis, ","), request->values);
+    Job *job = map_get(planned, key);
+    if (!job) {
+        map_put(planned, key, job = template_job(runner, request));
+        PUSH_IN(arena, *jobs, job);
+    }
+    return job;
+}
+
 static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jobs)
 {
     const JobRunner *runner = &renderer->repositories->runner;
@@ -74,16 +104,21 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
         return;
     }
     node->why_unchecked = render->location.why_not;
-    Values values = release_values(arena, node->cluster, node->release, node->namespace);
-    node->unknown_sources = values.unknown_sources;
-    node->unknown_values = values.unknown_values;
-    render->values = values.values;
-    Reference release = {target_namespace_of(node), release_name_for_helm(arena, node)};
-    const char *text = cJSON_PrintUnformatted(values.values);
-    const char *key = arena_format(arena, "%s\n%s\n%s\n%s", chart, release.namespace, release.name, text);
-    if (!(render->helm = map_get(planned, key))) {
-        map_put(planned, key, render->helm = template_job(runner, chart, release, text));
-        PUSH_IN(arena, *jobs, render->helm);
+    render->templates = templates_of(renderer, chart);
+    render->values = release_values(arena, node->cluster, node->release, node->namespace);
+    node->unknown_sources = render->values.unknown_sources;
+    node->unknown_values = render->values.unknown_values;
+    HelmRequest request = {.chart = chart,
+                           .release = {target_namespace_of(node), release_name_for_helm(arena, node)},
+                           .values = cJSON_PrintUnformatted(render->values.values),
+                           .apis = render->templates->asks_for_apis ? node->cluster->api_list : (Words){0}};
+    render->helm = shared_job(runner, &request, planned, jobs);
+    request.is_upgrade = render->templates->asks_for_action || text_asks_for_action(request.values);
+    if (request.is_upgrade) {
+        Render *as_upgrade = ARENA_NEW(arena, Render, 1);
+        *as_upgrade = *render;
+        as_upgrade->helm = shared_job(runner, &request, planned, jobs);
+        render->as_upgrade = as_upgrade;
     }
     words_add_once(arena, &renderer->rendered_folders, render->location.folder);
 }
@@ -101,14 +136,14 @@ static void run_helm(Renderer *renderer, const Renders *renders)
     const JobRunner *runner = &renderer->repositories->runner;
     do {
         EACH (render, *renders)
-            if (runner->may_fetch && !render->node->rendering)
-                ask_for_downloads(renderer, locate_chart(renderer, render->node));
+            if (runner->may_fetch && !(*render)->node->rendering)
+                ask_for_downloads(renderer, locate_chart(renderer, (*render)->node));
     } while (downloads_run(renderer));
     Map planned = {0};
     Jobs jobs = {0};
     EACH (render, *renders)
-        if (!render->node->rendering)
-            plan_helm(renderer, render, &planned, &jobs);
+        if (!(*render)->node->rendering)
+            plan_helm(renderer, *render, &planned, &jobs);
     jobs_run(runner, &jobs, processor_count(), "rendering charts");
     map_free(&planned);
 }
@@ -123,13 +158,13 @@ static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
     const char *text = node->rendering ? node->rendering->text : render->helm->output;
     Error error;
     if (render->helm && !text) {
-        node->why_unchecked =
-            job_failure(runner->memory, render->helm, render->values, "its chart fails to render");
+        render->failure =
+            job_failure(runner->memory, render->helm, render->values.values, "its chart fails to render");
         return false;
     }
     if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
                         &render->objects, &error)) {
-        node->why_unchecked = arena_text(runner->memory, error.text);
+        render->failure = arena_text(runner->memory, error.text);
         return false;
     }
     post_render_unpack_lists(&render->memory, node, &render->objects);
@@ -176,7 +211,8 @@ static void finish(Renderer *renderer, Render *render)
     Arena *arena = renderer->repositories->runner.memory;
     LintRelease *node = render->node;
     if (render->kustomize && render->kustomize->failure) {
-        node->why_unchecked = job_failure(arena, render->kustomize, render->values, "its postRenderers fail");
+        render->failure =
+            job_failure(arena, render->kustomize, render->values.values, "its postRenderers fail");
         return;
     }
     Error error;
@@ -184,21 +220,62 @@ static void finish(Renderer *renderer, Render *render)
                        ? chart_from_objects(&renderer->set->resources, &render->objects, &error)
                        : NULL;
     if (!chart) {
-        node->why_unchecked = arena_text(arena, error.text);
+        render->failure = arena_text(arena, error.text);
         return;
     }
-    node->chart = release_set_keep_chart(renderer->set, chart);
+    release_set_keep_chart(renderer->set, render->chart = chart);
     if (render->helm)
         locate_children(arena, render, chart, node->release->place);
     if (chart->children.count)
         offer_to_children(arena, node->cluster, &render->objects, target_namespace_of(node));
 }
 
+static void read_charts(Renderer *renderer, const Renders *renders)
+{
+    Jobs jobs = {0};
+    EACH (render, *renders) {
+        if (read_output(renderer, *render, &jobs) && !(*render)->kustomize)
+            finish(renderer, *render);
+        if (!(*render)->kustomize)
+            arena_free(&(*render)->memory);
+    }
+    jobs_run(&renderer->repositories->runner, &jobs, processor_count(), "running post-renderers");
+    EACH (render, *renders) {
+        if ((*render)->kustomize)
+            finish(renderer, *render);
+        arena_free(&(*render)->memory);
+    }
+}
+
+/* Many charts refuse an upgrade where `lookup` finds no password. Their templates then tell what is missed.
+ */
+static void attach(const Render *render)
+{
+    LintRelease *node = render->node;
+    const Render *upgrade = render->as_upgrade;
+    node->chart = render->chart;
+    node->why_unchecked = render->failure ? render->failure : node->why_unchecked;
+    if (!render->chart || !render->templates)
+        return;
+    if (upgrade && upgrade->chart)
+        chart_add_upgrade(render->chart, upgrade->chart);
+    chart_add_doubts(
+        render->chart, render->templates,
+        &(Unknowns){&node->cluster->apis, render->values.unknown_paths, upgrade && !upgrade->chart});
+}
+
+static Render *new_render(Arena *arena, LintRelease *node)
+{
+    Render *render = ARENA_NEW(arena, Render, 1);
+    render->node = node;
+    return render;
+}
+
 static void supply(void *context, const LintReleases *nodes)
 {
     Renderer *renderer = context;
     const JobRunner *runner = &renderer->repositories->runner;
-    Renders renders = {0};
+    Renders renders = {0}, upgrades = {0};
     EACH (node, *nodes) {
         if (!(*node)->rendering && renderer->repositories->starts_no_program)
             continue;
@@ -206,23 +283,18 @@ static void supply(void *context, const LintReleases *nodes)
             ((*node)->depth && !(*node)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
             (*node)->why_unchecked = "children go past the limit of 20 levels, or of 2000 in all";
         else
-            PUSH_IN(runner->memory, renders, (Render){.node = *node});
+            PUSH_IN(runner->memory, renders, new_render(runner->memory, *node));
     }
     if (!renderer->repositories->starts_no_program)
         run_helm(renderer, &renders);
-    Jobs jobs = {0};
-    EACH (render, renders) {
-        if (read_output(renderer, render, &jobs) && !render->kustomize)
-            finish(renderer, render);
-        if (!render->kustomize)
-            arena_free(&render->memory);
-    }
-    jobs_run(runner, &jobs, processor_count(), "running post-renderers");
-    EACH (render, renders) {
-        if (render->kustomize)
-            finish(renderer, render);
-        arena_free(&render->memory);
-    }
+    EACH (render, renders)
+        if ((*render)->as_upgrade)
+            PUSH_IN(runner->memory, upgrades, (*render)->as_upgrade);
+    /* Those of the install come last, so that children get their values from them. */
+    read_charts(renderer, &upgrades);
+    read_charts(renderer, &renders);
+    EACH (render, renders)
+        attach(*render);
 }
 
 ChartSupplier renderer_begin(Renderer *renderer)
@@ -237,6 +309,7 @@ void renderer_free(Renderer *renderer)
     map_free(&renderer->downloads);
     map_free(&renderer->checked_folders);
     map_free(&renderer->chart_files);
+    map_free(&renderer->templates);
     map_free(&renderer->fitting_versions);
 }
 
@@ -254,7 +327,9 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
         return FAIL(error, "cannot render %s: %s", folder, error->text);
     if (!release.name)
         release.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
-    Job *job = template_job(runner, packaged, release, cJSON_PrintUnformatted(values));
+    Job *job = template_job(
+        runner,
+        &(HelmRequest){.chart = packaged, .release = release, .values = cJSON_PrintUnformatted(values)});
     job_run(runner, job, "rendering charts");
     if (job->failure)
         return FAIL(error, "cannot render %s: %s", folder,
