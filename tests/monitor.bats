@@ -215,6 +215,25 @@ upgraded_now() {
     is_dated_long_ago
 }
 
+@test "a ConfigMap that is deleted is written again, even just before the end" {
+    # holder: the ConfigMap with this test's release.
+    holder() {
+        kubectl get configmaps -n "$MEMORY" -o json |
+            jq -r --arg namespace "\"$NS\"" '.items[] | select(.data.lines | contains($namespace)).metadata.name'
+    }
+    play teardown-once--then-upgraded
+    start_monitor
+    eventually is_stored '"teardowns"'
+    expire_events
+    kubectl delete configmap -n "$MEMORY" "$(holder)"
+    eventually is_stored '"teardowns"'
+    kubectl delete configmap -n "$MEMORY" "$(holder)" remguard-memory-spans
+    stop_monitor
+    kubectl get configmap -n "$MEMORY" remguard-memory-spans
+    ask 1 check
+    has "$output" 'torn down once'
+}
+
 @test "a span that ends in the future covers nothing, and is replaced" {
     play clean-install
     start_monitor
@@ -254,10 +273,12 @@ END
     kubectl create clusterrolebinding watcher --clusterrole watcher --user limited
     eventually kubectl --context limited auth can-i watch events -A --quiet
     start_monitor --context limited
-    for _ in {1..40}; do
+    for _ in {1..200}; do
         exec {descriptor}<>"/dev/tcp/${ADDRESS/://}"
-        printf 'GET /metr' >&"$descriptor"
+        ((descriptor % 2)) || printf 'GET /metr' >&"$descriptor"
     done
+    # The time-out of the Deployment's probes.
+    curl --silent --fail --noproxy '*' --max-time 5 "http://$ADDRESS/healthz"
     play rollback-once
     eventually grep -qF "\"rollback\",\"namespace\":\"$NS\"" log
     has "$(cat "$ERRORS")" "cannot store ConfigMap $MEMORY/remguard-memory-" forbidden

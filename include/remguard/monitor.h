@@ -69,6 +69,7 @@ typedef struct {
     ShardChange writing;
     Duration last_written, not_before; /* by clock_elapsed */
     bool has_failed;
+    bool is_missing; /* from the cluster, though it was stored */
 } ConfigMap;
 
 /* The caller sets the first three. */
@@ -81,12 +82,16 @@ typedef struct {
     Time began, stored_until;       /* of its present span, and of all that is stored */
     size_t next;
     bool spans_are_due, is_ending;
+    Subprocess listing;    /* of them all, which shows one that was deleted */
+    Duration next_listing; /* by clock_elapsed */
+    bool is_listing, listing_has_failed, has_listed_at_end, listing_is_for_end;
 } ConfigMaps;
 
 /* Fails for a ConfigMap that can't be read, which must then never be written. So does a poll. */
 bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error);
 /* Ends the requests that are done, and starts those that are due. */
 bool config_maps_poll(ConfigMaps *maps, Error *error);
+/* Once `is_ending` is set: all is written, and was then seen to be there. */
 bool config_maps_are_stored(const ConfigMaps *maps);
 bool config_maps_are_failing(const ConfigMaps *maps);
 void config_maps_free(ConfigMaps *maps);

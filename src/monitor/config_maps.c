@@ -11,6 +11,8 @@
 #define ORDINARY_INTERVAL (15 * SECOND)
 #define SPANS_INTERVAL (50 * SECOND)
 #define RETRY_INTERVAL (3 * SECOND)
+/* The monitor's role allows no watch of them. Each MiB that they hold adds as much again. */
+#define LISTING_INTERVAL (10 * SECOND)
 enum { SPANS = SHARD_COUNT, MOST_AT_ONCE = 2 };
 
 static const char *name_of(size_t index)
@@ -65,7 +67,25 @@ bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error)
     feeds_free(&own);
     for (size_t i = 0; i <= SPANS; i++)
         PUSH(feeds->others, &maps->all[i].run);
+    PUSH(feeds->others, &maps->listing);
+    maps->next_listing = clock_elapsed() + LISTING_INTERVAL;
     return ok;
+}
+
+/* One that can't be started ends like any other request that failed. */
+static void start(Subprocess *run, const Kubectl *kubectl, const Words *arguments)
+{
+    Error error;
+    if (!kubectl_start(run, kubectl, arguments, &error)) {
+        run->status = -1;
+        buffer_format(&run->errors, "%s", error.text);
+    }
+}
+
+static const char *path_of_all(const ConfigMaps *maps)
+{
+    return arena_format(tree_arena(), "/api/v1/namespaces/%s/configmaps",
+                        quote_for_url(tree_arena(), maps->namespace, ""));
 }
 
 /* `body` is NULL to read it. */
@@ -75,21 +95,15 @@ static void request(ConfigMaps *maps, size_t index, const char *body)
     ConfigMap *config_map = &maps->all[index];
     bool creates = body && !*config_map->resource_version;
     const char *verb = !body ? "get" : creates ? "create" : "replace";
-    const char *path =
-        arena_format(arena, "/api/v1/namespaces/%s/configmaps", quote_for_url(arena, maps->namespace, ""));
+    const char *path = path_of_all(maps);
     Words arguments =
         cluster_request(arena, maps->cluster, verb, creates ? path : path_join(arena, path, name_of(index)));
     if (body)
         PUSH_IN(arena, arguments, "--filename=-");
     Kubectl kubectl = maps->cluster->kubectl;
     kubectl.options.input = body;
-    Error error;
     config_map->state = body ? CONFIG_MAP_WRITING : CONFIG_MAP_READING;
-    /* It then ends like any other request that failed. */
-    if (!kubectl_start(&config_map->run, &kubectl, &arguments, &error)) {
-        config_map->run.status = -1;
-        buffer_format(&config_map->run.errors, "%s", error.text);
-    }
+    start(&config_map->run, &kubectl, &arguments);
 }
 
 static void write_lines(ConfigMaps *maps, size_t index, Buffer *lines)
@@ -131,7 +145,7 @@ static Time whole_until(const ConfigMaps *maps)
 
 static bool has_more_to_claim(const ConfigMaps *maps)
 {
-    return whole_until(maps) > GREATER(maps->stored_until, maps->began - 1);
+    return maps->all[SPANS].is_missing || whole_until(maps) > GREATER(maps->stored_until, maps->began - 1);
 }
 
 static void write_spans(ConfigMaps *maps)
@@ -194,7 +208,7 @@ static bool end_request(ConfigMaps *maps, size_t index, Error *error)
             &run, &(ObjectHandler){.take = was_writing ? take_version : take_config_map, .context = maps},
             error);
     if (run.status == 0 && was_writing) {
-        config_map->has_failed = false;
+        config_map->has_failed = config_map->is_missing = false;
         config_map->last_written = clock_elapsed();
         maps->stored_until =
             index == SPANS ? GREATER(maps->stored_until, change.covered_before) : maps->stored_until;
@@ -205,16 +219,67 @@ static bool end_request(ConfigMaps *maps, size_t index, Error *error)
     }
     if (is_gone)
         *config_map->resource_version = '\0';
-    /* Whoever deleted this one has most likely deleted all. */
-    for (size_t i = 0; is_gone && index == SPANS && i < SHARD_COUNT; i++)
-        if (*maps->all[i].resource_version)
-            write_again(maps, i, (ShardChange){0});
     if (run.status != 0 && !is_outdated && !is_gone)
         end_in_failure(maps, index);
     subprocess_free(&config_map->run);
     if (is_outdated)
         request(maps, index, NULL);
     return ok;
+}
+
+static void start_listing(ConfigMaps *maps)
+{
+    Arena *arena = tree_arena();
+    const char *path = arena_format(arena, "%s?labelSelector=%s", path_of_all(maps),
+                                    quote_for_url(arena, MEMORY_LABEL "=" MEMORY_LABEL_VALUE, ""));
+    Words arguments = cluster_request(arena, maps->cluster, "get", path);
+    maps->is_listing = true;
+    maps->listing_is_for_end = maps->is_ending;
+    start(&maps->listing, &maps->cluster->kubectl, &arguments);
+}
+
+static bool take_name(void *is_listed, const cJSON *object, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    for (size_t i = 0; i <= SPANS; i++)
+        ((bool *)is_listed)[i] |= equal(object_name(object), name_of(i));
+    return true;
+}
+
+static void end_listing(ConfigMaps *maps)
+{
+    Error error;
+    bool is_listed[SPANS + 1] = {0};
+    bool has_failed = maps->listing.status != 0
+                          ? !kubectl_failure(&maps->listing, "list the monitor's ConfigMaps", &error)
+                          : !kubectl_read(&maps->listing,
+                                          &(ObjectHandler){.take = take_name, .context = is_listed}, &error);
+    if (has_failed && !config_maps_are_failing(maps))
+        diagnose("%s: %s; trying again", time_of_day(clock_now()).text, error.text);
+    for (size_t i = 0; i <= SPANS && !has_failed; i++) {
+        if (!*maps->all[i].resource_version || is_listed[i])
+            continue;
+        write_again(maps, i, (ShardChange){0});
+        maps->all[i].is_missing = true;
+    }
+    maps->listing_has_failed = has_failed;
+    maps->has_listed_at_end = maps->listing_is_for_end && !has_failed;
+    maps->next_listing =
+        clock_elapsed() + (has_failed
+                               ? RETRY_INTERVAL
+                               : LISTING_INTERVAL * (1 + (Duration)(maps->listing.output.length >> 20)));
+    maps->is_listing = false;
+    subprocess_free(&maps->listing);
+}
+
+static void poll_listing(ConfigMaps *maps)
+{
+    if (maps->is_listing && !maps->listing.pid)
+        end_listing(maps);
+    bool is_due_at_end = maps->is_ending && !maps->listing_is_for_end;
+    if (!maps->is_listing && !maps->has_listed_at_end &&
+        (is_due_at_end || clock_elapsed() >= maps->next_listing))
+        start_listing(maps);
 }
 
 static bool is_due(const ConfigMaps *maps, size_t index)
@@ -235,6 +300,7 @@ bool config_maps_poll(ConfigMaps *maps, Error *error)
     ArenaMark mark = arena_mark(tree_arena());
     size_t running = 0, first = maps->next;
     bool ok = true;
+    poll_listing(maps);
     for (size_t i = 0; i <= SPANS && ok; i++) {
         ConfigMap *config_map = &maps->all[i];
         if (config_map->state != CONFIG_MAP_IDLE && !config_map->run.pid)
@@ -262,7 +328,7 @@ bool config_maps_are_stored(const ConfigMaps *maps)
     for (size_t i = 0; i <= SPANS; i++)
         if (maps->all[i].state != CONFIG_MAP_IDLE || (i < SPANS && maps->tracker->changes[i].any))
             return false;
-    return !has_more_to_claim(maps);
+    return maps->has_listed_at_end && !has_more_to_claim(maps);
 }
 
 bool config_maps_are_failing(const ConfigMaps *maps)
@@ -270,11 +336,12 @@ bool config_maps_are_failing(const ConfigMaps *maps)
     for (size_t i = 0; i <= SPANS; i++)
         if (maps->all[i].has_failed)
             return true;
-    return false;
+    return maps->listing_has_failed;
 }
 
 void config_maps_free(ConfigMaps *maps)
 {
     for (size_t i = 0; i <= SPANS; i++)
         subprocess_free(&maps->all[i].run);
+    subprocess_free(&maps->listing);
 }

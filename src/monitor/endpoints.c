@@ -81,12 +81,16 @@ Endpoints *endpoints_start(const char *address, Error *error)
     endpoints->last_step = clock_elapsed();
     endpoints->state.is_storing = true;
     pthread_mutex_init(&endpoints->lock, NULL);
+    /* Each connection holds a thread until it has asked or its time is up. So a probe that allows 5 s gets
+     * its answer behind 1,000 silent ones. */
     const char *options[] = {"listening_ports",
                              address + (*address == ':'),
                              "num_threads",
-                             "16",
+                             "256",
                              "request_timeout_ms",
-                             "3000",
+                             "1000",
+                             "listen_backlog",
+                             "1024",
                              NULL};
     mg_init_library(0);
     endpoints->server = mg_start(&(struct mg_callbacks){.begin_request = answer}, endpoints, options);
