@@ -8,7 +8,7 @@ typedef bool Check(ReleaseSet *set, LintRelease *node, Finding *finding);
 
 /* policy_checks.c */
 Check check_install_uninstalls, check_upgrade_uninstalls, check_retry_install_only, check_endless_remediation,
-    check_child_outlasts_parent, check_never_reinstalled;
+    check_child_outlasts_parent, check_never_reinstalled, check_attempt_keeps_old_spec;
 /* loss_checks.c */
 Check check_removes_cni, check_teardown_destroys_data, check_retry_destroys_data,
     check_rollback_destroys_data;

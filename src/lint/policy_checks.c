@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "checks.h"
+#include "remguard/attempt.h"
 
 static bool retries_install_only(const Spec *spec)
 {
@@ -55,6 +56,11 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
     } else if (losses->unseen.total || (!losses->kinds && losses->has_unjudged_resources)) {
         outcome = "; what that deletes was not checked";
     }
+    RunningAttempt attempt = running_attempt(node->release);
+    if (attempt.action == action)
+        PUSH_IN(arena, finding->details,
+                arena_format(arena, "no edit reaches the %s that is running: edit, then %s: " RESTART_COMMAND,
+                             action_name(action), restart_text(arena, attempt)));
     losses_add_unchecked(arena, &finding->details, node, losses);
     finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
                                     action_name(action), duration_text(policy->timeout).text);
@@ -73,6 +79,27 @@ bool check_install_uninstalls(ReleaseSet *set, LintRelease *node, Finding *findi
 bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     return check_uninstall(set, node, finding, ACTION_UPGRADE);
+}
+
+bool check_attempt_keeps_old_spec(ReleaseSet *set, LintRelease *node, Finding *finding)
+{
+    Arena *arena = &set->memory;
+    RunningAttempt attempt = running_attempt(node->release);
+    /* If the edit did not end remediation, the rules about the policy speak of this attempt too. */
+    if (!attempt.has_earlier_spec || !attempt.action ||
+        (!node->spec.suspended && policy_remedy(policy_for(&node->spec, attempt.action)) != REMEDY_NONE))
+        return false;
+    if (attempt.action == ACTION_INSTALL &&
+        (node->losses.kinds & ~(LossKinds)LOSS_SECRETS || node->losses.cni.total))
+        finding->severity = SEVERITY_ERROR;
+    finding->place = release_origin(node->release, "");
+    finding->message = earlier_spec_text(arena, attempt);
+    PUSH_IN(arena, finding->details,
+            arena_format(arena, "to stop that, %s: " RESTART_COMMAND, restart_text(arena, attempt)));
+    if (node->losses.kinds)
+        PUSH_IN(arena, finding->details,
+                arena_format(arena, "an uninstall deletes %s", deleted_objects(arena, node, &node->losses)));
+    return true;
 }
 
 static const char *stall_only_clause(ReleaseSet *set, const LintRelease *node)

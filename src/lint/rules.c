@@ -51,6 +51,14 @@ static const Rule rules[] = {
      "A failed upgrade is rolled back, and a rollback hook holds data or deletes some. It is only a note if "
      "no more is deleted than the failed upgrade had added, or if a hook could not be judged.",
      RETRY_HELP, "lose data in a rollback", check_rollback_destroys_data},
+    {"attempt-keeps-old-spec", SEVERITY_WARNING, "A running attempt may be remediated in spite of an edit",
+     "The controller reads the spec before an attempt, so RetryOnFailure, retries: 0 and suspend don't reach "
+     "one "
+     "that is running. The cluster doesn't show the earlier spec. It is an error if an uninstall would lose "
+     "data "
+     "or a CNI.",
+     "Restart helm-controller before the attempt times out.",
+     "have a running attempt that keeps an earlier spec", check_attempt_keeps_old_spec},
     {"change-uninstalls", SEVERITY_ERROR, "A change makes Flux uninstall the release",
      "Its chart's name, releaseName, targetNamespace or storageNamespace differs from what is installed, or "
      "from --base. With --base, the rule also finds a release that is pruned or that its parent drops, and "

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "explanation.h"
+#include "remguard/attempt.h"
 #include "remguard/lint_report.h"
 #include "remguard/text.h"
 
@@ -26,12 +27,28 @@ static void print_uninstalls(const Screen *screen, const Report *report, const R
         say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(report->memory, result));
 }
 
+static RunningAttempt attempt_of(const ReleaseResult *result)
+{
+    return result->release && !result->gone ? running_attempt(result->release) : (RunningAttempt){0};
+}
+
+static void print_restart(const Screen *screen, Arena *arena, const char *lead, RunningAttempt attempt)
+{
+    say_line(screen, PLAIN, "  %s %s:", lead, restart_text(arena, attempt));
+    say_line(screen, GREEN, "    " RESTART_COMMAND);
+}
+
 static void print_conclusion(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     say(screen, BOLD, "%s:", phrase_title(report->memory, result));
     const char *headline = phrase_headline(report, result);
     say_line(screen, headline ? RED : verdict_colour(result->verdict), " %s",
              headline ? headline : phrase_outcome(report->memory, result, report->now));
+    RunningAttempt attempt = attempt_of(result);
+    if (attempt.has_earlier_spec) {
+        say_line(screen, RED, "  %s", earlier_spec_text(report->memory, attempt));
+        print_restart(screen, report->memory, "for the edit to count,", attempt);
+    }
     say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(result->verdict),
              result->confirmed ? "confirmed" : "inferred", report->origin);
     const char *cause = phrase_cause(result);
@@ -62,9 +79,11 @@ static const char *by_default(bool given)
     return given ? "" : " (default)";
 }
 
-static void print_policy(const Screen *screen, const Spec *spec)
+static void print_policy(const Screen *screen, const ReleaseResult *result)
 {
-    heading(screen, "Policy in force");
+    const Spec *spec = &result->release->spec;
+    heading(screen,
+            attempt_of(result).has_earlier_spec ? "Policy from the next attempt on" : "Policy in force");
     for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
         const Policy *policy = policy_for(spec, action);
         say_line(screen, PLAIN, "  a failed %s %s%s", action_name(action), consequence(policy, action),
@@ -93,6 +112,8 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
     const Condition *ready = release_condition(result->release, "Ready");
     const Condition *stalled = release_condition(result->release, "Stalled");
     const char *news = ready ? arena_format(arena, " (%s)", ready->message.text) : "";
+    if (attempt_of(result).has_earlier_spec)
+        return "Yes: the running attempt goes on, whatever the spec says now.";
     switch (result->state) {
     case STATE_READY:
         return "No need: the release is Ready.";
@@ -163,7 +184,8 @@ static void print_prevention(const Screen *screen, Arena *arena, const ReleaseRe
           other = fix_settings(arena, &advice->keeping_rollbacks);
     if (!lines.count ||
         (spec->install.retry_on_failure && spec->upgrade.retry_on_failure && !losses->in_retry.count)) {
-        say_line(screen, PLAIN, "  Nothing more: its present policy uninstalls nothing.");
+        say_line(screen, PLAIN, "  %s: its present policy uninstalls nothing.",
+                 attempt_of(result).has_earlier_spec ? "Only the restart" : "Nothing more");
         return;
     }
     EACH (line, lines)
@@ -173,6 +195,9 @@ static void print_prevention(const Screen *screen, Arena *arena, const ReleaseRe
         say_line(screen, PLAIN, "  Or, %s.", other_fix_text(arena, &other, advice->keeping_rollbacks.cost));
     if (result->timed_out)
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
+    if (attempt_of(result).action)
+        print_restart(screen, arena, "No edit reaches the attempt that is running. Edit, then",
+                      attempt_of(result));
 }
 
 static void print_losses(const Screen *screen, const char *cause, const Words *lines)
@@ -200,7 +225,7 @@ void report_explanation(const Screen *screen, const Report *report)
     }
     print_descendants(screen, report, result);
     if (result->release)
-        print_policy(screen, &result->release->spec);
+        print_policy(screen, result);
     heading(screen, "Is Flux still trying?");
     say_line(screen, PLAIN, "  %s", outlook(report->memory, result));
     heading(screen, "What can no longer be known");

@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import signal
 import time
 from contextlib import closing
 from http import HTTPStatus
@@ -41,6 +42,10 @@ class Controller:
 
     def stop(self) -> None:
         self._server.kill()
+
+    def terminate(self) -> None:
+        """As the deletion of its pod does."""
+        self._server.kill(signal.SIGTERM)
 
     def log_about(self, namespace: str) -> str:
         mark = f'"namespace":"{namespace}"'

@@ -82,9 +82,9 @@ class Server:
             tail = self.log.read_text(errors="replace").splitlines()[-LOG_TAIL_LINES:]
             raise LabError("\n".join([f"{error}; the end of {self.log}:", *tail])) from None
 
-    def kill(self) -> None:
+    def kill(self, how: signal.Signals = signal.SIGKILL) -> None:
         if self.is_running():
             with suppress(ProcessLookupError):
-                os.killpg(int(self._pid_file.read_text()), signal.SIGKILL)
+                os.killpg(int(self._pid_file.read_text()), how)
             wait_for(lambda: not self.is_running(), 30, f"{self.name} did not die", pause=0.02)
         self._pid_file.unlink(missing_ok=True)
