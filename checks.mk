@@ -5,7 +5,8 @@ export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 # Those that start a cluster, build the packages, wait for time-outs or run the plugin many hundred times.
 SLOW_TESTS = tests/dist.bats $(shell grep -l '^load cluster' tests/*.bats) \
-	$(patsubst %,tests/%.bats,faults properties input lint charts repositories rendering fetching base fix)
+	$(patsubst %,tests/%.bats,faults properties input lint charts repositories rendering fetching base fix \
+	artifacts checkouts templates variables)
 QUICK_TESTS = $(filter-out $(SLOW_TESTS),$(wildcard tests/*.bats)) $(UNIT_TESTS)
 TESTS ?= $(filter-out $(LEFT_OUT),$(SLOW_TESTS) $(QUICK_TESTS))
 CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))

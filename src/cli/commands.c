@@ -75,7 +75,7 @@ static const Command command_rows[] = {
      "[NAME...]",
      "Warn of a teardown before it happens, and say what it would destroy",
      "Builds a repository as Flux does, renders its charts, and points at the line that sets each policy. In "
-     "a cluster the charts come from Helm's release Secrets. A file .remguard.yaml may hold flags by their "
+     "a cluster the charts come from Helm's release Secrets. A file .remguardrc may hold flags by their "
      "long names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"

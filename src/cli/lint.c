@@ -177,7 +177,7 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
     return true;
 }
 
-/* .remguard.yaml may hold these for other runs, but on the command line they would seem to count. */
+/* The file of settings may hold these for other runs, but on the command line they would seem to count. */
 static bool check_chart_flags(Run *run, const Arguments *given)
 {
     bool has_values = given->values[OPTION_VALUES].count;

@@ -14,7 +14,7 @@ typedef struct {
     bool *matched;               /* for each name that was asked for */
 } LintInputs;
 
-/* Reads, builds and renders. `settings.values` must be set, to those of .remguard.yaml. */
+/* Reads, builds and renders. `settings.values` must be set, to those of the file of settings. */
 bool lint_inputs_read(Run *run, LintInputs *inputs);
 /* The same at the revision of --base, with the names that files and clusters have in `inputs`. */
 bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier);

@@ -10,7 +10,8 @@ typedef struct {
     cJSON *values; /* for a chart's folder */
 } LintSettings;
 
-/* Puts what .remguard.yaml holds before the flags that were given. Values written in it go to `values`. */
+/* Puts what the file of settings holds before the flags that were given. Values written in it go to `values`.
+ */
 bool config_apply(Arguments *arguments, cJSON *values, Error *error);
 bool lint_settings_read(Run *run, LintSettings *settings, Repositories *repositories, Renderer *renderer);
 

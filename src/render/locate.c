@@ -41,7 +41,8 @@ ChartLocation local_chart(Arena *arena, const char *path)
     return (ChartLocation){.folder = checkout->folder, .checkout = checkout};
 }
 
-/* A chart of the release's own repository reads no more than that may, even if .remguard.yaml names it. */
+/* A chart of the release's own repository reads no more than that may, even if the file of settings names it.
+ */
 static ChartLocation chart_for(Arena *arena, const LintRelease *node, const char *path)
 {
     ChartLocation location = local_chart(arena, path);
