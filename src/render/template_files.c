@@ -57,7 +57,7 @@ static void take_archive(const Collection *collection, const char *path)
         free(text);
     }
     if (archive)
-        gzclose(archive);
+        gzclose_r(archive);
 }
 
 const Templates *templates_of(Renderer *renderer, const char *chart)
