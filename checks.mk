@@ -3,17 +3,13 @@
 export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-# Those that start a cluster, build the packages, wait for time-outs or run the plugin many hundred times.
-SLOW_TESTS = tests/dist.bats $(shell grep -l '^load cluster' tests/*.bats) \
-	$(patsubst %,tests/%.bats,faults properties input lint charts repositories rendering fetching base fix \
-	artifacts checkouts templates variables)
-QUICK_TESTS = $(filter-out $(SLOW_TESTS),$(wildcard tests/*.bats)) $(UNIT_TESTS)
-TESTS ?= $(filter-out $(LEFT_OUT),$(SLOW_TESTS) $(QUICK_TESTS))
+QUICK_TESTS = $(wildcard tests/repository/*.bats tests/commands/*.bats) $(UNIT_TESTS)
+TESTS ?= $(filter-out $(LEFT_OUT),$(wildcard tests/packaging/*.bats tests/live/*.bats) $(QUICK_TESTS))
 CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
 HEADERS = $(wildcard include/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
 SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
-	$(wildcard shell/*.sh tests/*.bats tests/*.bash completions/*.bash) completions/kubectl_complete-remguard
+	$(wildcard shell/*.sh tests/*/*.bats tests/support/*.bash completions/*.bash) completions/kubectl_complete-remguard
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
@@ -33,11 +29,11 @@ $(BUILD)/unit/%: tests/unit/%.c $(wildcard tests/unit/*.h) $(CORE_OBJECTS)
 # A sanitizer's own exit status must not pass for a finding. The packages hold no sanitized binary.
 sanitize: sanitize-threads
 	SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang \
-		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' LEFT_OUT=tests/dist.bats
+		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' LEFT_OUT=tests/packaging/dist.bats
 
 sanitize-threads:
 	TSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS=tests/long_lists.bats UNIT_TESTS=
+		TESTS=tests/commands/long_lists.bats UNIT_TESTS=
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)

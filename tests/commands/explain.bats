@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+
+load ../support/helpers
+
+@test "the whole story of a teardown" {
+    use_recording teardown-once
+    guard 0 explain app -f helmreleases.json -f events.json -f storage.json
+    same "$stderr" ''
+    same "$output" <"$ROOT/tests/fixtures/explain-teardown-once.txt"
+}
+
+@test "the first cause is not that the retries ran out" {
+    use_recording teardown-exhausted
+    guard 0 explain app -f helmreleases.json
+    has "$output" 'first cause: install timed out after 9s waiting for Deployment/app' \
+        'No, it has given up (Failed to install after 3 attempt(s))' 'no Events were given'
+}
+
+@test "says whether Flux is still trying" {
+    local recording outlook
+    while read -r recording outlook; do
+        guard 0 explain app -f "$RECORDINGS/v1.6.3/$recording/helmreleases.json"
+        has "$output" "$outlook"
+    done <<'END'
+teardown-flapping Yes, it is at work
+retry-failing another will follow
+teardown-name-in-use Helm refuses the name until install.replace is true
+teardown-blocked-by-hook until Helm's storage is repaired
+deletion-stuck It is deleting the release
+END
+}
+
+@test "a child says that its parent's teardown deleted it" {
+    local version
+    for version in v1.3.0 v1.6.3; do
+        use_recording $version/parent-teardown
+        guard 0 explain child -f helmreleases.json -f events.json -f storage.json
+        has "$output" '(child of parent): deleted at' 'by the teardown of parent, ready now' \
+            'post-delete hook Job/child-post-delete deletes volumes'
+        guard 0 explain child -f helmreleases.json
+        has "$output" 'probably deleted by the teardown of parent'
+    done
+}
+
+@test "a child that is older than its parent's teardown was not deleted by it" {
+    use_recording parent-teardown
+    edit helmreleases.json '.items[].metadata.creationTimestamp = "2026-12-25T11:28:33Z"'
+    edit events.json '.items |= map(select(.involvedObject.name == "parent"))'
+    guard 0 explain child -f helmreleases.json -f events.json
+    lacks "$output" 'deleted by'
+}
+
+@test "a parent lists its children's verdicts" {
+    use_recording child-teardown
+    guard 0 explain cluster -f .
+    has "$output" '  child-teardown/cluster-cni: torn down once' '    child-teardown/metrics-agent: torn down once'
+    lacks "$output" cluster-other 'deleted by'
+}
+
+@test "hooks that are disabled deleted nothing, and a chart that wasn't given is not checked" {
+    use_recording teardown-hooks-disabled
+    guard 0 explain app -f .
+    has "$output" "nothing that an install doesn't bring back" "skips the chart's delete hooks"
+    guard 0 explain app -f helmreleases.json
+    has "$output" 'not checked: its chart was not given'
+}
+
+@test "a release that already retries needs no change" {
+    use_recording retry-install
+    guard 0 explain app -f .
+    has "$output" 'is retried in place'
+    lacks "$output" 'To prevent'
+}
+
+@test "it takes one name that fits one release" {
+    refused 'explain takes the name of one release' explain
+    refused 'that name fits clean-install/app and teardown-once/app' \
+        explain app -f "$RECORDINGS/v1.6.3/clean-install" -f "$RECORDINGS/v1.6.3/teardown-once"
+}
+
+@test "one story for a name, with each happening once and the policy once" {
+    use_recording recreated
+    guard 0 explain app -f . --deleted
+    same "$(sed -n '/^Timeline/,/^$/p' <<<"$output")" <<'END'
+Timeline (UTC)
+  2026-12-25 11:28:23  created
+             11:28:33  install timed out after 9s waiting for Deployment/app [event, status, log]
+             11:28:33  TEARDOWN: remediation uninstalled it [event, status, log]
+             11:28:49  install succeeded [event, status, log]
+             11:28:50  UNINSTALL: its HelmRelease was deleted [event, status, log]
+             11:28:50  created again, with a new uid
+             11:28:56  install succeeded [event, status, log]
+END
+    same "$(grep -c 'Policy in force' <<<"$output")" 1
+    has "$output" 'What each uninstall probably deleted'
+}
+
+@test "the feature gate is not mentioned for an API that has no strategies" {
+    use_recording teardown-once
+    edit helmreleases.json '.items[].apiVersion = "helm.toolkit.fluxcd.io/v2beta2"'
+    guard 0 explain app -f helmreleases.json
+    lacks "$output" RetryOnFailure
+}
+
+@test "a late first deployment is a hint where Events are gone, and never a verdict" {
+    use_recording teardown-once--then-upgraded
+    guard 0 explain app -f helmreleases.json
+    has "$output" 'verdict: clean' 'A hint, and no more: it was first deployed'
+    guard 0 check -f helmreleases.json
+    guard 0 explain app -f "$RECORDINGS/v1.6.3/clean-upgrades/helmreleases.json"
+    lacks "$output" hint
+}
