@@ -90,6 +90,7 @@ LossKinds loss_of_resource(const ResourceTable *added, const char *word);
 /* For a role's rule; either may be "*". */
 LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource);
 bool is_built_in_group(const char *group);
+bool declares_storage(const cJSON *spec);
 
 typedef enum { RESOURCE_NOT_JUDGED, RESOURCE_HARMLESS, RESOURCE_HOLDS_DATA } ResourceClass;
 /* The user's word comes first, then what the object declares, and then the built-in table. */

@@ -52,6 +52,4 @@ Occasions hook_replaced_at(const cJSON *object, HookEvents events);
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
 void hooks_judge(ChartReader *reader);
 
-bool declares_storage(const cJSON *spec);
-
 #endif
