@@ -7,7 +7,7 @@ QUICK_TESTS = $(wildcard tests/repository/*.bats tests/commands/*.bats) $(UNIT_T
 TESTS ?= $(filter-out $(LEFT_OUT),$(wildcard tests/packaging/*.bats tests/live/*.bats) $(QUICK_TESTS))
 CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
-HEADERS = $(wildcard include/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
+HEADERS = $(wildcard include/*/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
 SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
 	$(wildcard shell/*.sh tests/*/*.bats tests/support/*.bash completions/*.bash) completions/kubectl_complete-remguard
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -1,4 +1,4 @@
-#include "remguard/clock.h"
+#include "remguard/base/clock.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 void span_widen(Span *span, Time time)
 {

@@ -1,4 +1,4 @@
-#include "remguard/encoding.h"
+#include "remguard/base/encoding.h"
 
 #include <limits.h>
 #include <sha2.h>

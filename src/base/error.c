@@ -1,11 +1,11 @@
-#include "remguard/error.h"
+#include "remguard/base/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "remguard/escape.h"
-#include "remguard/terminal.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/terminal.h"
 
 void error_set(Error *error, const Place *place, const char *format, ...)
 {

@@ -1,11 +1,11 @@
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
 
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "remguard/error.h"
-#include "remguard/text.h"
+#include "remguard/base/error.h"
+#include "remguard/base/text.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd, ESCAPE_WIDTH = 6 };
 

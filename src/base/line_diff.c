@@ -1,4 +1,4 @@
-#include "remguard/line_diff.h"
+#include "remguard/base/line_diff.h"
 
 TextLines lines_of(Arena *arena, const char *text)
 {

@@ -1,8 +1,8 @@
-#include "remguard/map.h"
+#include "remguard/base/map.h"
 
 #include <stdlib.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 struct MapSlot {
     uint64_t hash;

@@ -1,11 +1,11 @@
-#include "remguard/memory.h"
+#include "remguard/base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "remguard/error.h"
+#include "remguard/base/error.h"
 
 /* AddressSanitizer sees into an arena only if it is told which bytes are handed out. */
 #if defined(__has_feature)

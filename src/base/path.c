@@ -1,4 +1,4 @@
-#include "remguard/path.h"
+#include "remguard/base/path.h"
 
 #include <fnmatch.h>
 #include <limits.h>

@@ -1,12 +1,12 @@
-#include "remguard/terminal.h"
+#include "remguard/base/terminal.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "remguard/escape.h"
-#include "remguard/text.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/text.h"
 
 static bool progress_is_shown;
 

@@ -1,4 +1,4 @@
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

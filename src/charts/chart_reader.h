@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CHART_READER_H
 #define REMGUARD_CHART_READER_H
 
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 typedef struct {
     const char *label; /* "post-delete hook Job/cleanup" */

@@ -3,8 +3,8 @@
 #include <zlib.h>
 
 #include "chart_reader.h"
-#include "remguard/encoding.h"
-#include "remguard/templates.h"
+#include "remguard/base/encoding.h"
+#include "remguard/charts/templates.h"
 
 enum { INFLATED_RELEASE_LIMIT = 32 << 20 };
 /* cJSON takes some 70 bytes for a value that is two bytes of text. */

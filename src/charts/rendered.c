@@ -1,5 +1,5 @@
 /* The output of helm template, which tells only in a comment where each document comes from. */
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 #define SOURCE_COMMENT "# Source: "
 

@@ -1,8 +1,8 @@
 /* What a hook's commands delete. */
 #include <ctype.h>
 
-#include "remguard/chart.h"
-#include "remguard/path.h"
+#include "remguard/base/path.h"
+#include "remguard/charts/chart.h"
 #include "shell.h"
 
 /* Scripts inside scripts, as with sh -c. Each level reads its text once more. */

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_SHELL_H
 #define REMGUARD_SHELL_H
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 typedef struct {
     Words words;          /* unquoted; a substitution stands as "$()" */

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_TEMPLATE_BLOCKS_H
 #define REMGUARD_TEMPLATE_BLOCKS_H
 
-#include "remguard/templates.h"
+#include "remguard/charts/templates.h"
 
 typedef struct {
     enum { PART_DATA, PART_ACTION, PART_CONDITION, PART_ELSE, PART_END } type;

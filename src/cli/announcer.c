@@ -1,7 +1,7 @@
 #include "announcer.h"
 
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 /* A remediation that ends this soon gets one line and not two. */
 #define TIME_TO_FINISH (2 * SECOND)

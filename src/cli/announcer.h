@@ -2,7 +2,7 @@
 #ifndef REMGUARD_ANNOUNCER_H
 #define REMGUARD_ANNOUNCER_H
 
-#include "remguard/judge.h"
+#include "remguard/judge/judge.h"
 
 /* A zeroed Announcer is ready. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CHILD_H
 #define REMGUARD_CHILD_H
 
-#include "remguard/process.h"
+#include "remguard/programs/process.h"
 
 typedef struct {
     pid_t pid; /* 0 while none runs */

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CLI_H
 #define REMGUARD_CLI_H
 
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 /* Bits, so that a table's row can name the commands that it applies to. */
 enum {

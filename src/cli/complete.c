@@ -1,6 +1,6 @@
 /* kubectl's completion protocol: a candidate a line, with a description after a tab, and then ":FLAGS". */
-#include "remguard/escape.h"
-#include "remguard/manifest.h"
+#include "remguard/base/escape.h"
+#include "remguard/input/manifest.h"
 #include "run.h"
 
 enum { OFFER_FILES = 0, NO_SPACE = 2, NO_FILES = 4 };

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
 #include "run.h"
 
 enum { MOST_FILES_NAMED = 3, SILENCE_BEFORE_HINT_MS = 2000 };

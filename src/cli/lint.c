@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "lint_inputs.h"
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 /* Why the findings may not be all, or NULL. */
 static const char *find_problem(Run *run, const Lint *lint, const LintInputs *inputs,

@@ -1,6 +1,6 @@
 /* --base: the same inputs as they were at an earlier revision. */
 #include "lint_inputs.h"
-#include "remguard/revision.h"
+#include "remguard/repository/revision.h"
 
 typedef struct {
     OptionId id;

@@ -1,7 +1,7 @@
 #ifndef REMGUARD_LINT_SETTINGS_H
 #define REMGUARD_LINT_SETTINGS_H
 
-#include "remguard/render.h"
+#include "remguard/render/render.h"
 #include "run.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The man page, from the same tables as the help. The build saves it. */
 #include "cli.h"
-#include "remguard/embedded.h"
+#include "remguard/base/embedded.h"
 
 static void print_text(const char *request, const char *text)
 {

@@ -1,5 +1,5 @@
 /* `monitor`: a watch of all releases that runs for months. */
-#include "remguard/monitor.h"
+#include "remguard/monitor/monitor.h"
 
 #include "child.h"
 #include "run.h"

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "remguard/manifest.h"
+#include "remguard/input/manifest.h"
 #include "run.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The commands that only print what was built in. krew installs one file, so the binary carries the rest. */
 #include "cli.h"
-#include "remguard/embedded.h"
+#include "remguard/base/embedded.h"
 
 ExitStatus version_main(const Arguments *arguments)
 {

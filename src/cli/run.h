@@ -3,7 +3,7 @@
 #define REMGUARD_RUN_H
 
 #include "cli.h"
-#include "remguard/collector.h"
+#include "remguard/collecting/collector.h"
 
 typedef struct {
     const Format *format;

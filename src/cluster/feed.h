@@ -2,7 +2,7 @@
 #ifndef REMGUARD_FEED_H
 #define REMGUARD_FEED_H
 
-#include "remguard/feeds.h"
+#include "remguard/cluster/feeds.h"
 
 /* Starts a request for the feed's objects, with `query` added to the resource's own. */
 bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *query);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "feed.h"
-#include "remguard/escape.h"
-#include "remguard/remembered.h"
+#include "remguard/base/escape.h"
+#include "remguard/evidence/remembered.h"
 
 enum { MOST_LISTS_AT_ONCE = 8, DOUBLINGS = 5, DOUBLINGS_WHEN_CATCHING_UP = 2 };
 #define FIRST_BACKOFF (SECOND / 4)

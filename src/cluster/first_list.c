@@ -1,7 +1,7 @@
 /* The first list of each feed, and what to ask for in place of one that is refused. */
 #include "feed.h"
-#include "remguard/release.h"
-#include "remguard/terminal.h"
+#include "remguard/base/terminal.h"
+#include "remguard/flux/release.h"
 
 #define PROGRESS_INTERVAL (SECOND / 2)
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "remguard/cluster.h"
-#include "remguard/release.h"
+#include "remguard/cluster/cluster.h"
+#include "remguard/flux/release.h"
 
 static const char *flag_value(const Words *flags, const char *name)
 {

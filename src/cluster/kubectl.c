@@ -1,4 +1,4 @@
-#include "remguard/kubectl.h"
+#include "remguard/cluster/kubectl.h"
 
 #include <errno.h>
 #include <stdlib.h>

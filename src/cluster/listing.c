@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "feed.h"
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
 
 bool listing_start(Feeds *feeds, Feed *feed)
 {

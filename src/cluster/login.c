@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "remguard/cluster.h"
+#include "remguard/cluster/cluster.h"
 
 #define USER_NAME "kubectl-remguard-login"
 #define CREDENTIAL "REMGUARD_CREDENTIAL"

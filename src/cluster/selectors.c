@@ -1,7 +1,7 @@
 /* Label and field selectors for the server. */
 #include <ctype.h>
 
-#include "remguard/feeds.h"
+#include "remguard/cluster/feeds.h"
 
 static bool is_label_value(const char *value)
 {

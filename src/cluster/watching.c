@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "feed.h"
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
 
 #define LONG_WATCH (5 * MINUTE)
 /* The server ends a watch on time only after sending what it had, so a short one proves that we have all. */

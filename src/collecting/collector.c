@@ -1,4 +1,4 @@
-#include "remguard/collector.h"
+#include "remguard/collecting/collector.h"
 
 static void record(const Collector *collector, const ReleaseHistory *about, cJSON *copy, Arrival arrival)
 {

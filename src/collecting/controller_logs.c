@@ -1,7 +1,7 @@
 /* --controller-logs: finds helm-controller's pods, and reads what each of their containers has logged. */
-#include "remguard/collector.h"
-#include "remguard/escape.h"
-#include "remguard/manifest.h"
+#include "remguard/base/escape.h"
+#include "remguard/collecting/collector.h"
+#include "remguard/input/manifest.h"
 
 #define CONTROLLER "helm-controller"
 

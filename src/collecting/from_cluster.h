@@ -2,7 +2,7 @@
 #ifndef REMGUARD_FROM_CLUSTER_H
 #define REMGUARD_FROM_CLUSTER_H
 
-#include "remguard/collector.h"
+#include "remguard/collecting/collector.h"
 
 typedef enum { FAMILY_IS_READ, FAMILY_NEEDS_ALL_NAMESPACES, FAMILY_FAILED } FamilyReading;
 

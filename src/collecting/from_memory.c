@@ -1,6 +1,6 @@
 /* Evidence from the monitor's ConfigMaps. */
-#include "remguard/collector.h"
-#include "remguard/manifest.h"
+#include "remguard/collecting/collector.h"
+#include "remguard/input/manifest.h"
 
 bool memory_read(const cJSON *config_map, const ObjectHandler *handler, Error *error)
 {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "from_cluster.h"
-#include "remguard/family.h"
-#include "remguard/manifest.h"
+#include "remguard/flux/family.h"
+#include "remguard/input/manifest.h"
 
 /* Each costs two runs of kubectl, so past this many it is cheaper to list all. */
 enum { MOST_NAMESPACES = 6 };

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "remguard/collector.h"
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
+#include "remguard/collecting/collector.h"
 
 /* An Event may come a moment before its release. */
 #define WAIT_FOR_RELEASE (10 * SECOND)

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_FILES_H
 #define REMGUARD_FILES_H
 
-#include "remguard/reader.h"
+#include "remguard/evidence/reader.h"
 
 /* Objects, a record or a log, by its content. */
 bool read_file(Reader *reader, const char *path, Error *error);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 ReleaseHistory *history_new(const char *namespace, const char *name)
 {

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_HISTORY_H
 #define REMGUARD_HISTORY_H
 
-#include "remguard/store.h"
+#include "remguard/evidence/store.h"
 
 ReleaseHistory *history_new(const char *namespace, const char *name);
 ReleaseInstance *history_add_instance(ReleaseHistory *history, const char *uid);

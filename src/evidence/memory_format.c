@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "remguard/remembered.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/evidence/remembered.h"
 
 /* In the order of their enums. These words are stored, and must not change. */
 #define SOURCES "event notification condition log counters"

@@ -1,6 +1,6 @@
-#include "remguard/note.h"
+#include "remguard/evidence/note.h"
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 static const char *const note_names[NOTE_TYPE_COUNT] = {
     [NOTE_EVENTS_LISTED] = "events-listed",

@@ -1,7 +1,7 @@
 /* Tells objects apart. */
-#include "remguard/reader.h"
+#include "remguard/evidence/reader.h"
 
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 static Reading reading_for(const Reader *reader, const Place *place, Error *error)
 {

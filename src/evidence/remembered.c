@@ -1,4 +1,4 @@
-#include "remguard/remembered.h"
+#include "remguard/evidence/remembered.h"
 
 const char *uninstall_reason_name(UninstallReason reason)
 {

@@ -1,6 +1,6 @@
 /* Makes the edits of plans, in memory. */
 #include "files.h"
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 #include "sites.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "marked.h"
-#include "remguard/path.h"
+#include "remguard/base/path.h"
 #include "sites.h"
 
 const char *bytes_of_file(Arena *arena, const char *path)

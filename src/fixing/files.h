@@ -1,7 +1,7 @@
 #ifndef REMGUARD_FIXING_FILES_H
 #define REMGUARD_FIXING_FILES_H
 
-#include "remguard/fixing.h"
+#include "remguard/fixing/fixing.h"
 
 /* Each is edited alone, so that a large file is not parsed again for each edit. */
 struct EditedDocument {

@@ -2,8 +2,8 @@
 
 #include <yaml.h>
 
-#include "remguard/input.h"
-#include "remguard/map.h"
+#include "remguard/base/map.h"
+#include "remguard/input/input.h"
 
 typedef struct {
     Arena *arena;

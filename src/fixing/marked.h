@@ -2,7 +2,7 @@
 #ifndef REMGUARD_MARKED_H
 #define REMGUARD_MARKED_H
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 typedef enum { MARKED_SCALAR, MARKED_MAPPING, MARKED_SEQUENCE, MARKED_ALIAS } MarkedKind;
 

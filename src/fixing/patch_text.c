@@ -1,5 +1,5 @@
 /* Carries a change of a patch over to the scalar that it is written in. */
-#include "remguard/line_diff.h"
+#include "remguard/base/line_diff.h"
 #include "splice.h"
 
 static size_t line_end(const MarkedText *marked, size_t line)

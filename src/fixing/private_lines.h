@@ -1,7 +1,7 @@
 #ifndef REMGUARD_PRIVATE_LINES_H
 #define REMGUARD_PRIVATE_LINES_H
 
-#include "remguard/line_diff.h"
+#include "remguard/base/line_diff.h"
 
 /* For each of lines_of(text), whether it may show a release's values or a Secret's data. */
 const bool *private_lines(Arena *arena, const char *text);

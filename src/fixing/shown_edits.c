@@ -1,6 +1,6 @@
 /* Which edits can be printed, and with how much context, so that no line shows a value. */
 #include "private_lines.h"
-#include "remguard/fixing.h"
+#include "remguard/fixing/fixing.h"
 
 enum { CONTEXT_LINES = 3 };
 

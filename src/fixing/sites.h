@@ -2,7 +2,7 @@
 #ifndef REMGUARD_SITES_H
 #define REMGUARD_SITES_H
 
-#include "remguard/fix.h"
+#include "remguard/flux/fix.h"
 
 /* The line where the innermost site around this line begins, or 0 if there is none. */
 size_t site_line(Arena *arena, const char *text, size_t line);

@@ -1,8 +1,8 @@
-#include "remguard/attempt.h"
+#include "remguard/flux/attempt.h"
 
 #include <stdio.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 RunningAttempt running_attempt(const Release *release)
 {

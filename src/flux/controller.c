@@ -1,8 +1,8 @@
-#include "remguard/controller.h"
+#include "remguard/flux/controller.h"
 
 #include <stdlib.h>
 
-#include "remguard/manifest.h"
+#include "remguard/input/manifest.h"
 
 #define CONTROLLER_NAME "helm-controller"
 #define KUSTOMIZE_NAME "kustomize-controller"

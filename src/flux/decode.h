@@ -2,8 +2,8 @@
 #ifndef REMGUARD_DECODE_H
 #define REMGUARD_DECODE_H
 
-#include "remguard/release.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/release.h"
 
 static inline const char *keep(Release *release, const char *text)
 {

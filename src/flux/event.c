@@ -1,6 +1,6 @@
 /* An Event of core/v1 or of events.k8s.io/v1, or a notification of one, as an observation. */
-#include "remguard/observation.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/observation.h"
 
 #define COMBINED "(combined from similar events): "
 

@@ -1,6 +1,6 @@
-#include "remguard/family.h"
+#include "remguard/flux/family.h"
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 const char *family_key(Arena *arena, const char *namespace, const char *name)
 {

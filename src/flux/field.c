@@ -1,7 +1,7 @@
-#include "remguard/field.h"
+#include "remguard/flux/field.h"
 
-#include "remguard/message.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/message.h"
 
 /* Far above any real counter, and low enough that sums of them can't overflow. */
 static const double largest_integer = 1e12;

@@ -1,8 +1,8 @@
-#include "remguard/fix.h"
+#include "remguard/flux/fix.h"
 
 #include <inttypes.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 /* Sooner than the default of 5m, as a remediation would have tried again at once. */
 #define RETRY_INTERVAL "1m"

@@ -1,6 +1,6 @@
 /* A line of helm-controller's log, in the shape of its JSON encoding, as an observation. */
-#include "remguard/observation.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/observation.h"
 
 /* Flux's other controllers write the same fields about other kinds. */
 static bool is_about_a_release(const cJSON *line)

@@ -1,8 +1,8 @@
 /* Finds the values in a message, by the words that lead to them or by their shape. */
-#include "remguard/mask.h"
+#include "remguard/flux/mask.h"
 
 #include "mask_shapes.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 #define MASK "***"
 

@@ -1,7 +1,7 @@
 /* For masking to be linear, a function here that reads far must also return a range that reaches as far. */
 #include "mask_shapes.h"
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 #define DIGITS "0123456789"
 

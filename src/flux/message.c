@@ -1,11 +1,11 @@
 /* helm-controller's wording. A topic is told by the start of a message, as the rest holds a chart's text. */
-#include "remguard/message.h"
+#include "remguard/flux/message.h"
 
 #include <ctype.h>
 #include <stdio.h>
 
-#include "remguard/mask.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/mask.h"
 
 enum { LONGEST_MESSAGE = 1000 };
 

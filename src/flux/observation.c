@@ -1,5 +1,5 @@
 /* The orders that observations are sorted in. */
-#include "remguard/observation.h"
+#include "remguard/flux/observation.h"
 
 static int kind_order(const Observation *a, const Observation *b)
 {

@@ -1,6 +1,6 @@
 /* The lines that findings point at. */
-#include "remguard/release.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/release.h"
 
 const char *const located_settings[] = {
     "install",

@@ -1,10 +1,10 @@
-#include "remguard/selection.h"
+#include "remguard/flux/selection.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <strings.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 static bool names_the_resource(const char *word)
 {

@@ -2,8 +2,8 @@
  * counters. docs/evidence.md gives the reasoning. */
 #include <inttypes.h>
 
-#include "remguard/observation.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/observation.h"
 
 typedef struct {
     Arena *arena;

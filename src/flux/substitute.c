@@ -1,10 +1,10 @@
-#include "remguard/substitute.h"
+#include "remguard/flux/substitute.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "remguard/input.h"
+#include "remguard/input/input.h"
 
 enum { DEEPEST_DEFAULT = 16, LONGEST_EXPRESSION = 4096 };
 

@@ -1,8 +1,8 @@
 /* The Helm release that helm-controller makes of a HelmRelease. */
-#include "remguard/encoding.h"
-#include "remguard/path.h"
-#include "remguard/release.h"
-#include "remguard/text.h"
+#include "remguard/base/encoding.h"
+#include "remguard/base/path.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/release.h"
 
 enum { LONGEST_NAME = 53 };
 

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "remguard/input.h"
-#include "remguard/map.h"
+#include "remguard/base/map.h"
+#include "remguard/input/input.h"
 
 static bool list_names(Arena *arena, const char *folder, Words *names)
 {

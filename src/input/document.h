@@ -2,7 +2,7 @@
 #ifndef REMGUARD_DOCUMENT_H
 #define REMGUARD_DOCUMENT_H
 
-#include "remguard/input.h"
+#include "remguard/input/input.h"
 
 typedef struct {
     char *json;

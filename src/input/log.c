@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "document.h"
-#include "remguard/clock.h"
+#include "remguard/base/clock.h"
 
 enum { PREVIEW_SIZE = 16 << 10, MOST_WORDS_BEFORE_TIME = 24, LONGEST_TIME = 40 };
 

@@ -1,7 +1,7 @@
-#include "remguard/manifest.h"
+#include "remguard/input/manifest.h"
 
-#include "remguard/encoding.h"
-#include "remguard/path.h"
+#include "remguard/base/encoding.h"
+#include "remguard/base/path.h"
 
 typedef struct {
     Arena *arena;

@@ -1,7 +1,7 @@
 /* Which of the files that the run is to write it has also read, by whatever name. */
 #include <sys/stat.h>
 
-#include "remguard/input.h"
+#include "remguard/input/input.h"
 
 enum { MOST_GUARDED = 64 };
 

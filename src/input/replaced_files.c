@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "remguard/input.h"
-#include "remguard/map.h"
+#include "remguard/base/map.h"
+#include "remguard/input/input.h"
 
 static Map replacements;
 

@@ -1,8 +1,8 @@
-#include "remguard/tree.h"
+#include "remguard/input/tree.h"
 
 #include <limits.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 static Arena main_nodes;
 static _Thread_local Arena *nodes = &main_nodes;

@@ -2,7 +2,7 @@
 #include <yaml.h>
 
 #include "document.h"
-#include "remguard/map.h"
+#include "remguard/base/map.h"
 
 /* Aliases share their nodes, but whoever walks the tree meets them each time. */
 enum { ALIAS_ALLOWANCE = 1000000, ALIAS_ALLOWANCE_PER_VALUE = 10 };

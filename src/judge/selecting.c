@@ -1,7 +1,7 @@
 /* Links the results into families, and selects those that were asked for, with their children. */
 #include <stdlib.h>
 
-#include "remguard/family.h"
+#include "remguard/flux/family.h"
 #include "stages.h"
 
 static void adopt(Assessment *assessment, ReleaseResult *parent, ReleaseResult *child)

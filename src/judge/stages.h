@@ -2,8 +2,8 @@
 #ifndef REMGUARD_STAGES_H
 #define REMGUARD_STAGES_H
 
-#include "remguard/judge.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/judge/judge.h"
 
 /* How far apart two parties may date one moment, such as a creation and the first word about it. */
 #define CLOCK_SLACK (5 * SECOND)

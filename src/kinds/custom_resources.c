@@ -1,7 +1,7 @@
 /* Which custom resources hold data, and which an install simply makes again. */
 #include <fnmatch.h>
 
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 static const struct {
     const char *group, *kinds; /* the group is a glob */

@@ -1,7 +1,7 @@
 /* Which Kubernetes resources are a loss when they are deleted. */
 #include <ctype.h>
 
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 static const struct {
     LossKinds kind;

@@ -1,7 +1,7 @@
 /* Whether a custom resource asks its operator for volumes. Operators agree on no schema, only on words. */
 #include <ctype.h>
 
-#include "remguard/chart.h"
+#include "remguard/charts/chart.h"
 
 static bool mentions(const char *key, const char *const *words)
 {

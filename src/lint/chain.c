@@ -1,5 +1,5 @@
 /* How long a parent's children may take, one after another. */
-#include "remguard/lint.h"
+#include "remguard/lint/lint.h"
 
 static const LintReleases *needs_of(const LintRelease *node)
 {

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_CHECKS_H
 #define REMGUARD_CHECKS_H
 
-#include "remguard/lint.h"
+#include "remguard/lint/lint.h"
 
 typedef bool Check(ReleaseSet *set, LintRelease *node, Finding *finding);
 

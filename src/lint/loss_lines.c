@@ -1,5 +1,5 @@
 /* Losses in words. */
-#include "remguard/lint.h"
+#include "remguard/lint/lint.h"
 
 static const char *short_list_text(Arena *arena, const LintRelease *node, const ShortList *short_list,
                                    size_t index)

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "checks.h"
-#include "remguard/attempt.h"
+#include "remguard/flux/attempt.h"
 
 static bool retries_install_only(const Spec *spec)
 {

@@ -1,8 +1,8 @@
 /* Keeps the memory in ConfigMaps. Each write names the version that it replaces, so after another copy's
  * write it is refused; that one is then read and merged first. */
-#include "remguard/escape.h"
-#include "remguard/manifest.h"
-#include "remguard/path.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/path.h"
+#include "remguard/input/manifest.h"
 #include "shards.h"
 
 #define NAME_START "remguard-memory-"

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "remguard/monitor.h"
+#include "remguard/monitor/monitor.h"
 
 /* A first list or a review of a very large fleet takes well under this. */
 #define LONGEST_STEP (5 * MINUTE)

@@ -1,8 +1,8 @@
 /* The monitor's log: a line of JSON for each teardown, rollback and uninstall. */
 #include <stdlib.h>
 
-#include "remguard/escape.h"
-#include "remguard/report.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/report.h"
 #include "tracking.h"
 
 static const Uninstall *uninstall_of(const ReleaseResult *result, UninstallReason reason, int64_t from_last)

@@ -1,7 +1,7 @@
 /* The metrics of the releases. */
 #include <inttypes.h>
 
-#include "remguard/monitor.h"
+#include "remguard/monitor/monitor.h"
 
 static void add_label(Buffer *text, const char *lead, const char *value)
 {

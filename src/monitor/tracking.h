@@ -1,7 +1,7 @@
 #ifndef REMGUARD_TRACKING_H
 #define REMGUARD_TRACKING_H
 
-#include "remguard/monitor.h"
+#include "remguard/monitor/monitor.h"
 
 /* Brings what is remembered of each instance up to date, with a line of the log for each new happening. */
 void remember_instances(Tracker *tracker, Tracked *tracked, const ReleaseResults *instances, Time now);

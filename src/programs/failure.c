@@ -1,6 +1,6 @@
 /* kustomize and helm quote whole patches, objects and values in their errors. */
-#include "remguard/jobs.h"
-#include "remguard/mask.h"
+#include "remguard/flux/mask.h"
+#include "remguard/programs/jobs.h"
 
 enum { LONGEST_FAILURE = 400, LONGEST_QUOTED_NAME = 200 };
 

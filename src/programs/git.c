@@ -1,4 +1,4 @@
-#include "remguard/git.h"
+#include "remguard/programs/git.h"
 
 const char *git_run(Git *git, const char *words, const char *operand)
 {

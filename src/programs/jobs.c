@@ -1,12 +1,12 @@
-#include "remguard/jobs.h"
+#include "remguard/programs/jobs.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "remguard/manifest.h"
-#include "remguard/scratch.h"
-#include "remguard/terminal.h"
+#include "remguard/base/terminal.h"
+#include "remguard/input/manifest.h"
+#include "remguard/programs/scratch.h"
 
 enum { MOST_AT_ONCE = 16 };
 #define PROGRESS_INTERVAL (SECOND / 2)

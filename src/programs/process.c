@@ -1,4 +1,4 @@
-#include "remguard/process.h"
+#include "remguard/programs/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "remguard/process.h"
+#include "remguard/programs/process.h"
 
 static struct {
     char root[PATH_MAX];

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "remguard/process.h"
+#include "remguard/programs/process.h"
 
 enum { READ_SIZE = 64 << 10, MOST_ERROR_BYTES = 64 << 10, MOST_LEFTOVER_READS = 32 };
 /* Nothing wakes a poll when a program ends while something that it started holds its pipes. */

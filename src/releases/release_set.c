@@ -1,8 +1,8 @@
 /* The releases that lint judges, and which of them installed which. */
 #include <stdlib.h>
 
-#include "remguard/family.h"
-#include "remguard/lint.h"
+#include "remguard/flux/family.h"
+#include "remguard/lint/lint.h"
 
 static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, const char *namespace,
                                const char *name)

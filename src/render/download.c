@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "locate.h"
-#include "remguard/encoding.h"
-#include "remguard/scratch.h"
+#include "remguard/base/encoding.h"
+#include "remguard/programs/scratch.h"
 
 enum { DOWNLOADS_AT_ONCE = 8 };
 /* A range or a moving tag is looked up again after this long. */

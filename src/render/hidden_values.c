@@ -4,7 +4,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "remguard/encoding.h"
+#include "remguard/base/encoding.h"
 
 enum { SHORTEST_HIDDEN_VALUE = 4 };
 

@@ -1,8 +1,8 @@
 #ifndef REMGUARD_LOCATE_H
 #define REMGUARD_LOCATE_H
 
-#include "remguard/render.h"
-#include "remguard/templates.h"
+#include "remguard/charts/templates.h"
+#include "remguard/render/render.h"
 
 typedef struct {
     const char *folder;       /* real, or an archive; NULL if it is not at hand */

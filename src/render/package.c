@@ -1,6 +1,6 @@
 /* What source-controller does to a chart before Helm gets it, done with links in a temporary folder. */
 #include "locate.h"
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 enum { DEEPEST_DEPENDENCY = 5, MOST_DEPENDENCIES = 1000 };
 

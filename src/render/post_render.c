@@ -1,6 +1,6 @@
 #include "post_render.h"
 
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 #define INDEX_FIELD "remguard-document"
 

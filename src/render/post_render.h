@@ -2,7 +2,7 @@
 #ifndef REMGUARD_POST_RENDER_H
 #define REMGUARD_POST_RENDER_H
 
-#include "remguard/render.h"
+#include "remguard/render/render.h"
 
 /* Every release has a post-renderer for Flux's labels, and that puts a List's items in its place. */
 void post_render_unpack_lists(Arena *arena, const LintRelease *node, RenderedObjects *objects);

@@ -1,7 +1,7 @@
 #include "hidden_values.h"
 #include "post_render.h"
-#include "remguard/scratch.h"
-#include "remguard/substitute.h"
+#include "remguard/flux/substitute.h"
+#include "remguard/programs/scratch.h"
 #include "template_lines.h"
 
 enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000 };

@@ -2,7 +2,7 @@
 #include <regex.h>
 
 #include "locate.h"
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 enum { MOST_PASSED_OVER = 20 };
 

@@ -1,6 +1,6 @@
 /* A check's releases as rows for the CI formats. */
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 static Level level_of(const ReleaseResult *result, Conclusion conclusion)
 {

@@ -1,6 +1,6 @@
 /* The text of `check`: the findings, worst first, then the blind spots and a summary. */
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 enum { MOST_RELEASES_NAMED = 3, MOST_LINES_OF_A_KIND = 20 };
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 
 #include "explanation.h"
-#include "remguard/attempt.h"
-#include "remguard/lint_report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/attempt.h"
+#include "remguard/report/lint_report.h"
 
 /* Those that are not in the first line already. */
 static void print_uninstalls(const Screen *screen, const Report *report, const ReleaseResult *result)

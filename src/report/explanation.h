@@ -2,7 +2,7 @@
 #ifndef REMGUARD_EXPLANATION_H
 #define REMGUARD_EXPLANATION_H
 
-#include "remguard/report.h"
+#include "remguard/report/report.h"
 
 enum { LINES_AT_EACH_END = 15 };
 

@@ -1,5 +1,5 @@
 /* What --fix mended and at what cost, and how to mend the rest by hand. */
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
 

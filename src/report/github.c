@@ -1,6 +1,6 @@
 /* GitHub Actions workflow commands. Only the first few of each level are shown, so the worst come first. */
-#include "remguard/escape.h"
-#include "remguard/report.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/report.h"
 
 static void print_lines(FILE *out, const Words *lines)
 {

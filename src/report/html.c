@@ -1,8 +1,8 @@
 /* One page with no script: a lane for each release on a shared time axis, and the evidence below. */
 #include "explanation.h"
-#include "remguard/embedded.h"
-#include "remguard/escape.h"
-#include "remguard/text.h"
+#include "remguard/base/embedded.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/text.h"
 
 enum { AXIS_STEPS = 4, DEEPEST_INDENT = 10, INDENT_PIXELS = 16 };
 

@@ -1,6 +1,6 @@
 #include "json_list.h"
-#include "remguard/escape.h"
-#include "remguard/report.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/report.h"
 
 static cJSON *evidence_of(const ReleaseResult *result)
 {

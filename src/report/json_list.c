@@ -1,6 +1,6 @@
 #include "json_list.h"
 
-#include "remguard/escape.h"
+#include "remguard/base/escape.h"
 
 JsonList json_list_open(FILE *out, const char *before)
 {

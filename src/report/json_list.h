@@ -1,7 +1,7 @@
 #ifndef REMGUARD_JSON_LIST_H
 #define REMGUARD_JSON_LIST_H
 
-#include "remguard/tree.h"
+#include "remguard/input/tree.h"
 
 /* An array that is printed as it is made, an element a line. Each element is freed once it is printed.
  * The caller writes the closing bracket. */

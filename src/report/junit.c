@@ -1,5 +1,5 @@
-#include "remguard/escape.h"
-#include "remguard/report.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/report.h"
 
 static void attribute(FILE *out, const char *name, const char *value)
 {

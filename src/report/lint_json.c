@@ -1,5 +1,5 @@
 #include "json_list.h"
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 static const char *yaml_text(const Words *lines)
 {

@@ -1,5 +1,5 @@
 /* The wording that lint's formats share. */
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 const char *other_fix_text(Arena *arena, const Words *settings, const char *cost)
 {

@@ -1,5 +1,5 @@
 /* Lint's findings as rows for the CI formats. */
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 /* Two overlays may hold releases of one name, and JUnit readers drop repeated names. */
 static const char *group_of(Arena *arena, const LintRelease *node)

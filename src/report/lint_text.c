@@ -1,5 +1,5 @@
 /* The text of `lint`: the worst first, by rule and by place, and each fix once. */
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 enum { MOST_NAMED = 3, MOST_DETAILS = 2, MOST_FIXES = 3, MOST_REASONS = 4 };
 static const size_t most_lines[] = {[SEVERITY_NOTE] = 2, [SEVERITY_WARNING] = 4, [SEVERITY_ERROR] = 10};

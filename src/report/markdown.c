@@ -1,6 +1,6 @@
 /* For a job summary or a comment on a pull request. */
-#include "remguard/escape.h"
-#include "remguard/report.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/report.h"
 
 static void print_row(FILE *out, const Row *row)
 {

@@ -1,6 +1,6 @@
 /* The edits of --fix as a patch that git apply takes. It holds the files' own bytes, so nothing is escaped.
  */
-#include "remguard/lint_report.h"
+#include "remguard/report/lint_report.h"
 
 static void print_lines(FILE *out, char sign, const TextLines *lines, size_t from, size_t to)
 {

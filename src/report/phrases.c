@@ -1,9 +1,9 @@
 /* The wording that the formats share. */
 #include <inttypes.h>
 
-#include "remguard/escape.h"
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 const char *phrase_relative(const ReleaseResult *result, const char *key)
 {

@@ -1,8 +1,8 @@
 /* SARIF 2.1.0, with the fields that GitHub's code scanning requires. */
 #include "json_list.h"
-#include "remguard/embedded.h"
-#include "remguard/escape.h"
-#include "remguard/lint_report.h"
+#include "remguard/base/embedded.h"
+#include "remguard/base/escape.h"
+#include "remguard/report/lint_report.h"
 
 static void add_message(cJSON *object, const char *key, const char *text)
 {

@@ -1,6 +1,6 @@
 /* What happened to a name, across its HelmReleases, with each happening once. */
 #include "explanation.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 void heading(const Screen *screen, const char *text)
 {

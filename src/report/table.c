@@ -1,9 +1,9 @@
 /* The table of `list`. */
 #include <inttypes.h>
 
-#include "remguard/escape.h"
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/escape.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 typedef enum {
     NAMESPACE,

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 static const char *by_outcome(const Message *message, const char *running, const char *succeeded,
                               const char *failed)

@@ -1,6 +1,6 @@
 /* The wording of uninstalls. */
-#include "remguard/report.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
 
 enum { MOST_DESCENDANTS_NAMED = 5 };
 

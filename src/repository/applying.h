@@ -3,7 +3,7 @@
 #define REMGUARD_APPLYING_H
 
 #include "builds.h"
-#include "remguard/substitute.h"
+#include "remguard/flux/substitute.h"
 
 /* A cluster while it is built. */
 typedef struct {

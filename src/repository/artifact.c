@@ -1,4 +1,4 @@
-#include "remguard/artifact.h"
+#include "remguard/repository/artifact.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 #include "artifact_generator.h"
 
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 typedef struct {
     Arena *arena;

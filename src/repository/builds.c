@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 /* kustomize compares each object with all others, so a very large run is slow. */
 enum { MOST_IN_A_RUN = 40, WORTH_A_SECOND_RUN = 8 };

@@ -1,4 +1,4 @@
-#include "remguard/built.h"
+#include "remguard/repository/built.h"
 
 bool is_supporting_kind(const char *kind)
 {

@@ -1,4 +1,4 @@
-#include "remguard/checkout.h"
+#include "remguard/repository/checkout.h"
 
 #include <unistd.h>
 

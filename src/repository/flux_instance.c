@@ -1,5 +1,5 @@
 /* The source and the Kustomization that the Flux Operator makes of a FluxInstance's `sync`. */
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 #include "survey.h"
 
 #define NAMESPACE "flux-system"

@@ -1,10 +1,10 @@
-#include "remguard/revision.h"
+#include "remguard/repository/revision.h"
 
 #include <sys/stat.h>
 
-#include "remguard/escape.h"
-#include "remguard/git.h"
-#include "remguard/scratch.h"
+#include "remguard/base/escape.h"
+#include "remguard/programs/git.h"
+#include "remguard/programs/scratch.h"
 
 static bool fail_as_git_did(const Git *git, const char *name, Error *error)
 {

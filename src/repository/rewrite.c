@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 
 /* Changes a path, or a patch, in place. Returns false to have it dropped from its list. */
 typedef bool (*Rewriter)(const Rewrite *rewrite, cJSON *list, cJSON *node);

@@ -1,4 +1,4 @@
-#include "remguard/scratch.h"
+#include "remguard/programs/scratch.h"
 #include "rewrite.h"
 
 static void append(cJSON *kustomization, const char *key, cJSON *element)

@@ -4,7 +4,7 @@
 #ifndef REMGUARD_STAGING_H
 #define REMGUARD_STAGING_H
 
-#include "remguard/repository.h"
+#include "remguard/repository/repository.h"
 
 /* A patch's text, and where it is written. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* The values that a release gives its chart. */
 #include <stdlib.h>
 
-#include "remguard/built.h"
-#include "remguard/substitute.h"
+#include "remguard/flux/substitute.h"
+#include "remguard/repository/built.h"
 
 enum { LONGEST_LIST = 1000, LONGEST_TARGET_PATH = 1000 };
 

@@ -1,10 +1,10 @@
-#include "remguard/work_tree.h"
+#include "remguard/repository/work_tree.h"
 
 #include <limits.h>
 #include <unistd.h>
 
-#include "remguard/git.h"
-#include "remguard/manifest.h"
+#include "remguard/input/manifest.h"
+#include "remguard/programs/git.h"
 
 static void add_submodules(Arena *arena, WorkTree *tree, const char *top)
 {

@@ -3,7 +3,7 @@
 
 #include "../../src/fixing/sites.h"
 #include "fuzz.h"
-#include "remguard/line_diff.h"
+#include "remguard/base/line_diff.h"
 
 static void edit_at(Arena *arena, const char *original, size_t line, size_t existing_keys)
 {

@@ -2,8 +2,8 @@
 #ifndef REMGUARD_FUZZ_H
 #define REMGUARD_FUZZ_H
 
-#include "remguard/collector.h"
-#include "remguard/lint_report.h"
+#include "remguard/collecting/collector.h"
+#include "remguard/report/lint_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,8 @@
 /* Masking: the input as a message. Masking it again must change nothing. */
 #include <stdlib.h>
 
-#include "remguard/mask.h"
-#include "remguard/text.h"
+#include "remguard/base/text.h"
+#include "remguard/flux/mask.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

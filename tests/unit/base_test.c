@@ -1,6 +1,6 @@
-#include "remguard/clock.h"
-#include "remguard/map.h"
-#include "remguard/path.h"
+#include "remguard/base/clock.h"
+#include "remguard/base/map.h"
+#include "remguard/base/path.h"
 #include "unit.h"
 
 TEST(a_map_agrees_with_an_array_through_puts_and_removals)

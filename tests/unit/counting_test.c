@@ -1,7 +1,7 @@
 /* The counts, on drawn stories of one release. */
 #include <stdlib.h>
 
-#include "remguard/judge.h"
+#include "remguard/judge/judge.h"
 #include "story.h"
 
 static void add(EvidenceStore *store, const char *name, const char *uid, Observation observation)

@@ -1,4 +1,4 @@
-#include "remguard/message.h"
+#include "remguard/flux/message.h"
 #include "unit.h"
 
 #define INSTALL_FAILED "Helm install failed for release a/b with chart c@1: "

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "../../src/monitor/shards.h"
-#include "remguard/input.h"
+#include "remguard/input/input.h"
 #include "story.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* What a record keeps of an object decodes to the same as the object. */
 #include <glob.h>
 
-#include "remguard/input.h"
-#include "remguard/observation.h"
+#include "remguard/flux/observation.h"
+#include "remguard/input/input.h"
 #include "unit.h"
 
 /* Every field that is not a place in a file. */

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_STORY_H
 #define REMGUARD_STORY_H
 
-#include "remguard/observation.h"
+#include "remguard/flux/observation.h"
 #include "unit.h"
 
 #define START INT64_C(1800000000000)

@@ -1,6 +1,6 @@
-#include "remguard/substitute.h"
+#include "remguard/flux/substitute.h"
 
-#include "remguard/jobs.h"
+#include "remguard/programs/jobs.h"
 #include "unit.h"
 
 TEST(each_operation_gives_what_flux_envsubst_gives)

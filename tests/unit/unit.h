@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "remguard/text.h"
+#include "remguard/base/text.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 

@@ -1,0 +1,9 @@
+#ifndef REMGUARD_ENCODING_H
+#define REMGUARD_ENCODING_H
+
+#include "remguard/base/text.h"
+
+bool base64_decode(const char *text, Buffer *bytes);
+const char *sha256_hex(Arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,31 @@
+/* A rendering shows one outcome of a chart's templates. Their text shows whether something that helm could
+ * not know decides about data. */
+#ifndef REMGUARD_TEMPLATES_H
+#define REMGUARD_TEMPLATES_H
+
+#include "remguard/charts/chart.h"
+
+typedef struct TemplateBlock TemplateBlock;
+
+/* A zeroed one has no template. */
+typedef struct {
+    LIST_OF(TemplateBlock *) blocks; /* one for each file, and one for each `define` */
+    Words subchart_conditions;
+    bool asks_for_apis, asks_for_action; /* .Capabilities.APIVersions, and .Release.IsUpgrade or the like */
+} Templates;
+
+bool text_asks_for_action(const char *text);
+void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
+                   const char *text);
+
+/* What may be otherwise in the cluster than it was for the rendering. */
+typedef struct {
+    const Map *known_apis; /* NULL if the chart was rendered in the cluster, where `lookup` works too */
+    Words value_paths;
+    bool is_upgrade_unseen;
+} Unknowns;
+
+/* Adds a loss of the kind LOSS_UNCLEAR for each template that may then hold data, or delete some. */
+void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns);
+
+#endif

@@ -1,0 +1,26 @@
+/* The one place that runs kubectl. */
+#ifndef REMGUARD_KUBECTL_H
+#define REMGUARD_KUBECTL_H
+
+#include "remguard/programs/process.h"
+
+typedef struct {
+    Words flags; /* for the connection */
+    SubprocessOptions options;
+    bool quiet; /* nothing is shown, and nobody is asked to log in */
+} Kubectl;
+
+bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
+/* Starts it and waits for its end, showing what it asks of the user meanwhile. */
+bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
+/* Shows what a run has said and then gone quiet on, which is a request to log in. `shown` counts the bytes.
+ */
+void kubectl_show_prompt(const Subprocess *run, size_t *shown);
+/* The objects in its output. */
+bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error);
+/* Whether it failed with this reason from the API server, such as "Forbidden". */
+bool kubectl_was_refused(const Subprocess *run, const char *reason);
+/* Always false: `doing`, and then kubectl's own words. */
+bool kubectl_failure(const Subprocess *run, const char *doing, Error *error);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef REMGUARD_ENCODING_H
-#define REMGUARD_ENCODING_H
-
-#include "remguard/text.h"
-
-bool base64_decode(const char *text, Buffer *bytes);
-const char *sha256_hex(Arena *arena, const char *text);
-
-#endif

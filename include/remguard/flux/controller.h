@@ -1,0 +1,35 @@
+/* The version and the feature gates that helm-controller runs with, and the little that matters of
+ * kustomize-controller. */
+#ifndef REMGUARD_CONTROLLER_H
+#define REMGUARD_CONTROLLER_H
+
+#include "remguard/flux/release.h"
+
+#define CONTROLLER_VERSION(major, minor, patch) ((major)*1000000L + (minor)*1000L + (patch))
+
+typedef enum { GATE_NOT_SHOWN, GATE_OFF, GATE_ON } Gate;
+
+/* A zeroed Controller is the latest, with no gate set. */
+typedef struct {
+    long version;
+    Gate default_to_retry, helm3_defaults;
+    long kustomize_version;
+    Gate strict_variables;
+} Controller;
+
+/* NAME or NAME=BOOL. Gates that change nothing here are accepted. */
+bool controller_set_gate(Controller *controller, const char *setting);
+/* Learns from a controller's Deployment or a FluxInstance, and passes over any other object. */
+void controller_read_object(Controller *controller, const cJSON *object);
+void controller_read_instance(Controller *controller, const cJSON *spec);
+/* The same from the values of the charts flux-instance and flux2. */
+void controller_read_values(Controller *controller, const cJSON *values);
+/* Takes from `other` what is not shown. */
+void controller_fill_in(Controller *controller, const Controller *other);
+bool controller_is_before(const Controller *controller, long version);
+/* GATE_NOT_SHOWN if nothing tells. */
+Gate controller_fails_on_unset_variables(const Controller *controller);
+/* The spec as this controller reads it. */
+Spec controller_spec(const Controller *controller, const Spec *written);
+
+#endif

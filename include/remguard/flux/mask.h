@@ -1,0 +1,11 @@
+/* Keeps the values that a failure's message quotes out of reports and records. */
+#ifndef REMGUARD_MASK_H
+#define REMGUARD_MASK_H
+
+#include "remguard/base/memory.h"
+
+/* The message with *** for each value: `message` itself if it holds none, or else a text in the arena.
+ * The message may have had its white space collapsed, or have been cut short with "...". */
+const char *mask_values(Arena *arena, const char *message);
+
+#endif

@@ -1,0 +1,54 @@
+/* Other programs, started from an argv and never through a shell. */
+#ifndef REMGUARD_PROCESS_H
+#define REMGUARD_PROCESS_H
+
+#include <sys/types.h>
+
+#include "remguard/base/clock.h"
+#include "remguard/input/input.h"
+
+typedef struct {
+    const char *const *argv;
+    int descriptors[3]; /* what it gets as 0, 1 and 2 */
+    const int *pipe;    /* optional: two ends that it gets as 3 and 4 */
+    Words environment;  /* NAME=VALUE, beside ours */
+    bool own_group;
+    int orphan_signal; /* sent to it if this process dies, on Linux */
+} Launch;
+
+/* Returns -1 and sets errno if it can't be run. */
+pid_t process_start(const Launch *launch);
+/* As a shell gives it: 128 plus the number of a fatal signal. */
+int process_exit_status(int wait_status);
+/* A variable of our own environment, unless it is unset or empty. */
+const char *environment_or(const char *name, const char *otherwise);
+/* Both ends are closed on exec. */
+void open_pipe(int ends[2]);
+
+typedef struct {
+    Words environment;
+    Duration silence_limit; /* how long it may stay silent; 0 for ever */
+    bool background;        /* keeps it away from the terminal and its signals */
+    const int *pipe;        /* as in Launch */
+    const char *input;      /* optional: what it reads, which is copied */
+} SubprocessOptions;
+
+/* One run of a program whose output is collected. A zeroed Subprocess has ended. */
+typedef struct {
+    pid_t pid; /* 0 once it has ended */
+    int pipes[2];
+    int input_pipe; /* open only while `input` has more */
+    Buffer input, output, errors;
+    Duration silence_limit, started, last_heard, ended;
+    int status;
+    bool background, timed_out;
+} Subprocess;
+
+/* Returns false and sets errno if it can't be run. */
+bool subprocess_start(Subprocess *subprocess, const Words *argv, const SubprocessOptions *options);
+/* Reads what they have written, waiting up to `wait` for them or for `wake` (-1 for none). */
+void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, Duration wait);
+/* Kills it if it still runs. */
+void subprocess_free(Subprocess *subprocess);
+
+#endif

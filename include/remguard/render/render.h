@@ -1,0 +1,33 @@
+/* Finds each release's chart, and renders it with the user's helm as helm-controller would. */
+#ifndef REMGUARD_RENDER_H
+#define REMGUARD_RENDER_H
+
+#include "remguard/lint/lint.h"
+#include "remguard/repository/repository.h"
+
+typedef struct Download Download;
+
+/* The caller sets the first four. */
+typedef struct {
+    Repositories *repositories;
+    ReleaseSet *set;
+    Assignments charts; /* --chart */
+    Words chart_roots;  /* --charts */
+
+    Assignments found_charts; /* below those roots, by name */
+    Words rendered_folders;
+    Map downloads, checked_folders, chart_files, fitting_versions, templates;
+    LIST_OF(Download *) due_downloads;
+    size_t children_rendered;
+    size_t dependencies_packaged; /* for the chart at hand */
+} Renderer;
+
+ChartSupplier renderer_begin(Renderer *renderer);
+void renderer_free(Renderer *renderer);
+
+bool is_chart_folder(Arena *arena, const char *path);
+/* Adds the HelmReleases that a chart's folder renders to the set. */
+bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,
+                   Error *error);
+
+#endif

@@ -1,0 +1,46 @@
+/* Lint's findings in each output format. */
+#ifndef REMGUARD_LINT_REPORT_H
+#define REMGUARD_LINT_REPORT_H
+
+#include "remguard/fixing/fixing.h"
+#include "remguard/report/report.h"
+
+typedef struct {
+    const LintFindings *found;
+    Arena *memory;
+    const char *origin;
+    Words tops; /* real folders at which paths for git and for CI start; the first that fits counts */
+    const char *problem;  /* why the report is incomplete, or NULL */
+    const char *base;     /* the revision of --base, or NULL */
+    const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
+    bool can_fix;         /* --fix could edit its inputs, and has not just done so */
+    Severity fail_on;
+    bool strict; /* what was not checked is exit 2 */
+    bool verbose;
+} LintReport;
+
+void lint_report_text(const Screen *screen, const LintReport *report);
+void lint_report_json(const Screen *screen, const LintReport *report);
+void lint_report_sarif(const Screen *screen, const LintReport *report);
+void problem_sarif(const Screen *screen, const char *problem);
+RowReport rows_of_lint(const LintReport *report);
+void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose);
+void lint_report_patch(const Screen *screen, const LintReport *report);
+void lint_report_rules(const Screen *screen, bool markdown);
+
+/* A file's path from the top of its repository. NULL for a pipe or a cluster. */
+const char *path_from_top(Arena *arena, const LintReport *report, const char *file);
+const char *lint_summary(const LintReport *report);
+const char *other_fix_text(Arena *arena, const Words *settings, const char *cost);
+/* The fix as YAML, with its cost and the other choice as comments. Empty if there is none. */
+Words finding_fix(Arena *arena, const Finding *finding);
+/* Its details, and for a child where the fix belongs. */
+Words finding_details(Arena *arena, const Finding *finding);
+/* "Kustomization flux-system/apps" */
+const char *omission_subject(Arena *arena, const Omission *omission);
+/* "Secret/a and ${B}", or NULL if the chart was rendered with all its values. */
+const char *unknown_values_text(Arena *arena, const LintRelease *node);
+/* Whether it lies in a repository whose Flux Kustomizations don't apply it. */
+bool is_judged_alone(const LintRelease *node);
+
+#endif

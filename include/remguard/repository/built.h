@@ -1,0 +1,92 @@
+/* What Flux would apply to one cluster. Manifests that were read alone, and a live cluster, make one too. */
+#ifndef REMGUARD_BUILT_H
+#define REMGUARD_BUILT_H
+
+#include "remguard/base/map.h"
+#include "remguard/flux/controller.h"
+#include "remguard/repository/checkout.h"
+
+#define KUSTOMIZE_GROUP "kustomize.toolkit.fluxcd.io/"
+#define OPERATOR_GROUP "fluxcd.controlplane.io/"
+
+/* Something that was not checked, other than a chart. */
+typedef struct {
+    const char *kind;
+    Reference object;
+    const char *reason;
+    const char *cluster;
+} Omission;
+typedef LIST_OF(Omission) Omissions;
+
+typedef struct {
+    const char *kind;
+    Reference object;
+} SourceReference;
+
+typedef struct AppliedKustomization {
+    const char *key; /* NAMESPACE/NAME */
+    const cJSON *object;
+    const struct AppliedKustomization *owner; /* that applies it; NULL for a root */
+    bool is_built;
+    Words remote_bases; /* that were left out of its build */
+} AppliedKustomization;
+
+typedef struct {
+    const cJSON *kustomization;
+    Place place;
+    const char *what; /* "${A} in ConfigMap/b is not set" */
+} UnsetVariable;
+
+typedef struct {
+    const char *name;     /* the entry folder; NULL if nothing was built */
+    bool is_unreached;    /* the repository has Flux Kustomizations, and none of them applies this */
+    bool is_bootstrapped; /* Flux applies its entry folder itself */
+    Checkout *checkout;   /* may be NULL */
+    Controller controller;
+    Map objects, kustomizations;
+    LIST_OF(const cJSON *) artifact_generators;
+    LIST_OF(SourceReference) own_sources; /* those that are this repository */
+    Map apis;       /* that its objects and CRDs show it to have: GROUP/VERSION and GROUP/VERSION/KIND */
+    Words api_list; /* the same, in order */
+    LIST_OF(UnsetVariable) unset_variables;
+    Omissions omissions;
+    bool still_has_folder; /* for one of an earlier revision */
+} BuiltCluster;
+
+void built_free(BuiltCluster *cluster);
+/* Whether a release may refer to objects of this kind, or they tell of the controller. */
+bool is_supporting_kind(const char *kind);
+bool is_resource_set(const cJSON *object);
+/* The object must outlive the cluster. `namespace` counts if it has none. */
+void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace);
+/* Adds the API of an object of any kind, and those that it defines if it is a CRD. */
+void apis_of_object(Arena *arena, const cJSON *object, Words *apis);
+void apis_add(Arena *arena, Words *apis, const char *version, const char *kind);
+void built_add_apis(Arena *arena, BuiltCluster *cluster, const Words *apis);
+
+/* Where a variable took its default, or a value that an object not at hand may override, a built object is
+ * only a guess. Its twin has those variables as they are written. Any other object is its own twin. */
+const cJSON *without_guesses(const cJSON *object);
+void keep_twin_without_guesses(cJSON *object, cJSON *twin);
+
+/* An object with no namespace is found in any. */
+const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object);
+void built_omit(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *reason);
+/* A `sourceRef` or a `chartRef`, in an object of this namespace. */
+SourceReference source_reference(const cJSON *reference, const char *namespace);
+/* "GitRepository/NAME" */
+const char *source_text(Arena *arena, SourceReference source);
+
+typedef struct {
+    cJSON *values;
+    Words unknown_sources; /* "Secret/NAME", which may set anything */
+    Words unknown_values;  /* single ones, by their source or their variable */
+    Words unknown_paths;   /* where those stand, as in "persistence.enabled" */
+} Values;
+/* A release's `valuesFrom` and `values`, merged as the controller does it. */
+Values release_values(Arena *arena, const BuiltCluster *cluster, const Release *release,
+                      const char *namespace);
+/* Later values win. Maps are merged, and anything else is replaced. */
+void values_merge(cJSON *values, const cJSON *later);
+
+#endif
