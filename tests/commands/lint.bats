@@ -3,7 +3,7 @@
 
 load ../support/helpers
 
-CHARTS=$BATS_TEST_DIRNAME/charts
+CHARTS=$ROOT/tests/charts
 
 setup() {
     require helm yq
