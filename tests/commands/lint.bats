@@ -298,7 +298,7 @@ END
     same "$(field '[.runs[0].tool.driver.rules[] | select(.shortDescription.text and .fullDescription.text and .help.text).id] | join(" ")')" \
         "$(kubectl-remguard lint --rules | grep -o '^[a-z-]\+' | xargs)"
     same "$(xmllint --xpath 'string(//testcase[failure]/@name)' a.xml)" install-uninstalls
-    has "$(cat b.txt)" '::warning file=./my app.yaml,line=8,title=warning install-uninstalls apps/app::' 'not checked'
+    has "$(cat b.txt)" '::warning file=my app.yaml,line=8,title=warning install-uninstalls apps/app::' 'not checked'
     has "$(cat c.md)" '| **warning install-uninstalls** |' 'name: RetryOnFailure'
     refused 'lint has no format "html"' lint -o html
 }
