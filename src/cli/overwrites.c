@@ -127,7 +127,9 @@ static bool is_a_report(Arena *arena, const char *path)
 bool outputs_were_not_read(Run *run)
 {
     EACH (output, run->outputs)
-        if (output->was_read && (*output->was_read || strstr(path_real(run->memory, output->path), "/.git/")))
+        if (output->was_read &&
+            (*output->was_read || strstr(path_real(run->memory, output->path), "/.git/") ||
+             is_one_of(path_base(output->path), ".gitignore .gitattributes")))
             return FAIL(&run->error, "--report %s would overwrite %s, which this run reads",
                         output->format->name, output->path);
     return true;

@@ -95,11 +95,11 @@ static void hide_comments(Arena *arena, const MarkedText *marked, bool *is_priva
         const char *start = marked->text + marked->line_starts.items[line - 1];
         start += strspn(start, " \t");
         const char *word = start + strspn(start, "#- \t");
-        if (*start == '#')
-            is_private[line] |=
-                follows_private || is_one_of(arena_slice(arena, word, strcspn(word, ":\r\n")), PRIVATE_KEYS);
+        bool is_private_key = is_one_of(arena_slice(arena, word, strcspn(word, ":\r\n")), PRIVATE_KEYS);
+        if (*start == '#' || (is_private_key && word[strcspn(word, "#\r\n")] == '#'))
+            is_private[line] |= follows_private || is_private_key;
         if (end_of_line(start, 0))
-            follows_private = is_private[line];
+            follows_private = is_private[line] || is_private_key;
     }
 }
 

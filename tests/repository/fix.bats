@@ -228,10 +228,11 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     put charts/db/files/data words
     put .remguard.yaml 'verbose: true'
     put .sourceignore docs
+    put .gitignore build
     commit
     local file
     for file in base/db.yaml apps/{kustomization.yaml,notes} charts/db/{Chart.yaml,values.yaml,templates/all.yaml,files/data} \
-        .remguard.yaml .sourceignore .git/HEAD; do
+        .remguard.yaml .sourceignore .gitignore .git/HEAD; do
         refused "would overwrite $file" lint -f clusters --fix --report "json=$file"
         refused '' lint -f clusters --disable no-rule --report "json=$file"
     done
@@ -320,6 +321,12 @@ kind: Secret
 END
     fixes 0
     same "$(grep -c RetryOnFailure a.yaml)" 4
+    git checkout --quiet .
+    local values
+    for values in $'values:\n    # password: hunter2\n    a: b' 'values: {} # hunter2' $'values: {}\n    # password: hunter2'; do
+        printf '%s\n' "$(helm_release apps/b "$RETRIES, suspend: false")" "  $values" >a.yaml
+        fixes 0
+    done
     git checkout --quiet . && rm a.yaml
     helm_release apps/c | put c.yaml
     put kustomization.yaml <<'END'
