@@ -8,7 +8,9 @@ typedef struct {
     Arena *arena;
     Templates *templates;
     const ResourceTable *resources;
-    const char *group;             /* of the last apiVersion */
+    const char *group, *kind;      /* the last of this document, or "" */
+    size_t indent;                 /* of those two */
+    bool names_claim;              /* the file does */
     Occasions hooks;               /* that the file names */
     bool deletes;                  /* the file has the word */
     LIST_OF(TemplateBlock *) open; /* a block, and NULL for each condition in it that has not ended */
@@ -19,6 +21,16 @@ typedef struct {
 bool text_asks_for_action(const char *text)
 {
     return strstr(text, "IsUpgrade") || strstr(text, "IsInstall") || strstr(text, ".Release.Revision");
+}
+
+bool values_hold_data(const cJSON *values)
+{
+    const char *text = tree_text(values, "");
+    bool holds = strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted: Delete") ||
+                 (equal(text, "Delete") && values->string && equal(values->string, "whenDeleted"));
+    EACH_CHILD (child, values)
+        holds |= values_hold_data(child);
+    return holds;
 }
 
 /* Not as a part of pre-delete or hook-delete-policy. */
@@ -49,20 +61,39 @@ static bool may_hold_data(const Parser *parser, const char *kind)
            classify_resource(parser->resources, parser->group, kind, false) != RESOURCE_HARMLESS;
 }
 
+/* The two may come in either order. What is indented further is a reference to another object. */
+static bool take_type(Parser *parser, const char *line)
+{
+    size_t indent = strspn(line, " ");
+    const char *version = after(line + indent, "apiVersion:"), *kind = after(line + indent, "kind:");
+    if (after(line, "---")) {
+        parser->group = parser->kind = "";
+        parser->indent = SIZE_MAX;
+    }
+    if ((!version && !kind) || indent > parser->indent)
+        return false;
+    if (indent < parser->indent)
+        parser->group = parser->kind = "";
+    parser->indent = indent;
+    const char *value = value_in_line(parser->arena, kind ? kind : version);
+    if (kind)
+        parser->kind = value;
+    else
+        parser->group = !*value ? "" : strchr(value, '/') ? path_folder(parser->arena, value) : "core";
+    parser->is_in_data =
+        (kind ? !indent || *parser->group : *parser->kind) && may_hold_data(parser, parser->kind);
+    return true;
+}
+
 static Occasions occasions_of_line(Parser *parser, const char *line)
 {
-    Arena *arena = parser->arena;
     if (line[strspn(line, " ")] == '#')
         return 0;
-    if (after(line, "apiVersion:")) {
-        const char *version = value_in_line(arena, after(line, "apiVersion:"));
-        parser->group = !*version ? "" : strchr(version, '/') ? path_folder(arena, version) : "core";
-    }
-    const char *kind = after(line, "kind:") ? value_in_line(arena, after(line, "kind:")) : NULL;
-    if (kind)
-        parser->is_in_data = may_hold_data(parser, kind);
+    bool is_type = take_type(parser, line);
     bool names_data = strstr(line, "PersistentVolumeClaim") || strstr(line, "whenDeleted") ||
-                      (parser->is_in_data && (kind || strstr(line, "helm.sh/resource-policy")));
+                      (is_type && parser->is_in_data) ||
+                      (strstr(line, "helm.sh/resource-policy") &&
+                       (*parser->kind ? parser->is_in_data : parser->names_claim));
     if (names_data)
         return AT_UNINSTALL | parser->hooks;
     bool makes_a_hook = strstr(line, "helm.sh/hook") && !strstr(line, "helm.sh/hook-");
@@ -146,8 +177,15 @@ static const char *end_of_action(const char *next)
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
                    const char *text)
 {
-    Parser parser = {arena, templates, added, "", hook_occasions_named_in(text), has_deleting_word(text),
-                     {0},   NULL,      false};
+    Parser parser = {.arena = arena,
+                     .templates = templates,
+                     .resources = added,
+                     .group = "",
+                     .kind = "",
+                     .indent = SIZE_MAX,
+                     .names_claim = strstr(text, "kind: PersistentVolumeClaim") != NULL,
+                     .hooks = hook_occasions_named_in(text),
+                     .deletes = has_deleting_word(text)};
     templates->asks_for_apis |= strstr(text, "APIVersions") != NULL;
     templates->asks_for_action |= text_asks_for_action(text);
     begin_block(&parser, name, name);

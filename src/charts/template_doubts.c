@@ -1,11 +1,14 @@
 /* Follows what is unknown through a template's conditions, variables and includes, to where data stands. */
 #include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
 
 #include "chart_reader.h"
 #include "template_blocks.h"
 
-enum { DEEPEST_INCLUDE = 100 };
-static const char whether_upgrade[] = "whether it is an upgrade";
+/* Flux 2.4 needs Kubernetes 1.28, and helm assumes the newest. */
+enum { DEEPEST_INCLUDE = 100, OLDEST_KUBERNETES_MINOR = 28 };
+static const char whether_upgrade[] = "whether it is an upgrade", any_value[] = "values that are not at hand";
 
 typedef struct {
     const char *unknown; /* on which its output depends, or NULL */
@@ -16,7 +19,10 @@ typedef struct {
     Arena memory;
     Chart *chart;
     const Unknowns *unknowns;
+    const Templates *templates;
     Map blocks, outputs, doubted_files;
+    Map changed_keys; /* which `set` gives an unknown, for all templates */
+    bool has_new_key;
     size_t depth;
 } Search;
 
@@ -68,12 +74,13 @@ static bool reads_value(Arena *arena, const char *word, const char *path)
     return false;
 }
 
-/* helm knows the versions of Kubernetes' own groups, but not their kinds. */
+/* helm knows the versions of Kubernetes' own groups, but not their kinds, nor which betas are gone. */
 static bool is_known_api(Search *search, const char *api)
 {
     const char *slash = strchr(api, '/');
     return map_get(search->unknowns->known_apis, api) || equal(api, "v1") ||
-           (slash && slash == strrchr(api, '/') && is_built_in_group(path_folder(&search->memory, api)));
+           (slash && slash == strrchr(api, '/') && !strpbrk(slash, "ab") &&
+            is_built_in_group(path_folder(&search->memory, api)));
 }
 
 /* `next` is the word after it, or "". */
@@ -99,7 +106,16 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
         if (reads)
             return arena_format(&search->memory, "the unknown value of %s", *path);
     }
-    return NULL;
+    const char *key = strrchr(word, '.'), *changed = key ? map_get(&search->changed_keys, key + 1) : NULL;
+    return changed ? changed : unknowns->is_any_value_unknown && strstr(word, ".Values") ? any_value : NULL;
+}
+
+static bool asks_for_recent_kubernetes(const char *action)
+{
+    for (const char *one = action; strstr(action, "KubeVersion") && (one = strstr(one, "1.")); one++)
+        if (strtol(one + strlen("1."), NULL, 10) > OLDEST_KUBERNETES_MINOR)
+            return true;
+    return false;
 }
 
 /* An upgrade may run other hooks, and may drop data if the install has any. */
@@ -116,6 +132,9 @@ static void doubt(Search *search, const char *file, Occasions occasions, const c
     Chart *chart = search->chart;
     if (unknown == whether_upgrade)
         occasions = occasions_of_upgrade(chart, occasions);
+    /* For an uninstall, the release as a whole is then not checked. */
+    if (unknown == any_value)
+        occasions &= AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS;
     if (!occasions || !unknown)
         return;
     const char *text = map_get(&search->doubted_files, file);
@@ -151,7 +170,33 @@ static void assign(Walk *walk, const Words *words, const char *unknown)
         bool is_changed = i && is_one_of(words->items[i - 1], "set merge mergeOverwrite");
         if ((is_assigned || is_changed) && *variable && !is_one_of(variable, "$ $_"))
             map_put(&walk->variables, variable, (void *)unknown);
+        const char *key = is_changed && i + 1 < words->count ? after(words->items[i + 1], "\"") : NULL;
+        if (key && strstr(words->items[i], ".Values") && !map_get(&walk->search->changed_keys, key)) {
+            map_put(&walk->search->changed_keys, key, (void *)unknown);
+            walk->search->has_new_key = true;
+        }
     }
+}
+
+static BlockOutput both_outputs(BlockOutput a, BlockOutput b)
+{
+    return (BlockOutput){first_of(a.unknown, b.unknown), a.occasions | b.occasions};
+}
+
+/* `name` is a string, or the format of a printf that makes one. */
+static BlockOutput output_by_name(Search *search, const char *name)
+{
+    const TemplateBlock *block = map_get(&search->blocks, name);
+    BlockOutput output = block ? output_of(search, block) : (BlockOutput){0};
+    Words pieces = strchr(name, '%') ? words_split(&search->memory, name, "%") : (Words){0};
+    const char *glob = "";
+    EACH (piece, pieces)
+        glob =
+            after(name, *piece) && !*glob ? *piece : arena_format(&search->memory, "%s*%s", glob, *piece + 1);
+    EACH (other, search->templates->blocks)
+        if (*glob && (*other)->name != (*other)->file && fnmatch(glob, (*other)->name, 0) == 0)
+            output = both_outputs(output, output_of(search, *other));
+    return output;
 }
 
 /* Returns the unknown on which the action depends. */
@@ -159,17 +204,17 @@ static const char *take_action(Walk *walk, const TemplatePart *part, const char 
 {
     Search *search = walk->search;
     Words words = words_of(&search->memory, part->action);
-    const char *own = NULL;
+    const char *own = search->unknowns->known_apis && asks_for_recent_kubernetes(part->action)
+                          ? "the version of Kubernetes"
+                          : NULL;
     BlockOutput included = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
         own = first_of(own, first_of(map_get(&walk->variables, variable_of(&search->memory, word)),
                                      unknown_in_word(search, word, next)));
-        const TemplateBlock *block =
-            *next == '"' && is_one_of(word, "include template") ? map_get(&search->blocks, next + 1) : NULL;
-        BlockOutput output = block ? output_of(search, block) : (BlockOutput){0};
-        included =
-            (BlockOutput){first_of(included.unknown, output.unknown), included.occasions | output.occasions};
+        const char *name = equal(next, "printf") && i + 2 < words.count ? words.items[i + 2] : next;
+        if (*name == '"' && is_one_of(word, "include template"))
+            included = both_outputs(included, output_by_name(search, name + 1));
     }
     const char *unknown = first_of(own, included.unknown);
     doubt(search, walk->block->file, included.occasions, first_of(of_conditions, own));
@@ -216,19 +261,26 @@ static BlockOutput output_of(Search *search, const TemplateBlock *block)
 
 void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns)
 {
-    Search search = {.chart = chart, .unknowns = unknowns};
+    Search search = {.chart = chart, .unknowns = unknowns, .templates = templates};
     EACH (block, templates->blocks)
         map_put(&search.blocks, (*block)->name, *block);
     Occasions all = 0;
-    EACH (block, templates->blocks)
-        all |= output_of(&search, map_get(&search.blocks, (*block)->name)).occasions;
+    do {
+        search.has_new_key = false;
+        map_free(&search.outputs);
+        EACH (block, templates->blocks)
+            all |= output_of(&search, map_get(&search.blocks, (*block)->name)).occasions;
+    } while (search.has_new_key);
+    bool copies_data = templates->has_data_in_values || unknowns->has_data_in_values;
+    all |= copies_data ? AT_UNINSTALL : 0;
     /* These values decide with no condition of a template. */
     EACH (path, unknowns->value_paths)
-        if (words_contain(&templates->subchart_conditions, *path) || after(*path, "tags.") ||
+        if (copies_data || words_contain(&templates->subchart_conditions, *path) || after(*path, "tags.") ||
             ends_with(*path, "whenDeleted") || ends_with(*path, "resource-policy"))
             doubt(&search, "the chart", all, arena_format(&search.memory, "the unknown value of %s", *path));
     map_free(&search.blocks);
     map_free(&search.outputs);
     map_free(&search.doubted_files);
+    map_free(&search.changed_keys);
     arena_free(&search.memory);
 }

@@ -99,11 +99,16 @@ static FILE *create_file(const char *path)
     return file;
 }
 
-void scratch_write(const char *path, const char *text)
+void scratch_write_bytes(const char *path, const void *bytes, size_t size)
 {
     FILE *file = create_file(path);
-    if (fputs(text, file) < 0 || fclose(file) != 0)
+    if (fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
         die_writing(path);
+}
+
+void scratch_write(const char *path, const char *text)
+{
+    scratch_write_bytes(path, text, strlen(text));
 }
 
 void scratch_copy(const char *path, const char *original)

@@ -98,11 +98,12 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, co
                                                 words_join(arena, &folders, " or "), node->release->name)};
     ChartLocation location = folders.count ? chart_for(arena, node, folders.items[0]) : (ChartLocation){0};
     if (folders.count && !fitting.count)
-        location.why_not = arena_format(arena,
-                                        "it asks for %s%s of its chart, and %s is %s; add --fetch, or take "
-                                        "it anyway with --chart NAME=DIR",
-                                        version ? "version " : "a digest", version ? version : "",
-                                        folders.items[0], version_of_chart(arena, folders.items[0]));
+        location.why_not =
+            arena_format(arena,
+                         "it asks for %s%s of its chart, and %s is %s; add --fetch, or take "
+                         "it anyway with --chart NAME=DIR",
+                         version ? "version " : "a digest or a filtered version", version ? version : "",
+                         folders.items[0], version_of_chart(arena, folders.items[0]));
     return location;
 }
 

@@ -19,7 +19,8 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
                                const char *version, bool is_insecure);
 /* The chart of a HelmRepository, with its `template`, or of an OCIRepository. */
 ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template);
-/* A range or one version, and "" for any. NULL for a digest alone, which tells nothing. */
+/* A range or one version, and "" for any. NULL for a digest or a filter, which only the registry can resolve.
+ */
 const char *wanted_version(const cJSON *source, const cJSON *template);
 const char *version_of_chart(Arena *arena, const char *folder);
 bool version_fits(Renderer *renderer, const char *version, const char *range);

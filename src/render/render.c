@@ -259,9 +259,10 @@ static void attach(const Render *render)
         return;
     if (upgrade && upgrade->chart)
         chart_add_upgrade(render->chart, upgrade->chart);
-    chart_add_doubts(
-        render->chart, render->templates,
-        &(Unknowns){&node->cluster->apis, render->values.unknown_paths, upgrade && !upgrade->chart});
+    chart_add_doubts(render->chart, render->templates,
+                     &(Unknowns){&node->cluster->apis, render->values.unknown_paths,
+                                 upgrade && !upgrade->chart, node->unknown_sources.count > 0,
+                                 values_hold_data(render->values.values)});
 }
 
 static Render *new_render(Arena *arena, LintRelease *node)

@@ -3,11 +3,12 @@
 #include <zlib.h>
 
 #include "locate.h"
+#include "remguard/programs/scratch.h"
 
 /* The layout of a tar header. */
 enum { TAR_BLOCK = 512, NAME_SIZE = 100, SIZE_OFFSET = 124, PREFIX_OFFSET = 345, PREFIX_SIZE = 155 };
 /* helm's own limit on what an archive holds. */
-enum { UNPACKED_LIMIT = 100 << 20 };
+enum { UNPACKED_LIMIT = 100 << 20, DEEPEST_ARCHIVE = 10 };
 
 typedef struct {
     Arena *arena;
@@ -17,21 +18,32 @@ typedef struct {
 
 static bool matters(const char *name)
 {
-    return is_one_of(path_base(name), "Chart.yaml requirements.yaml") ||
-           ((after(name, "templates/") || strstr(name, "/templates/")) &&
-            !equal(path_base(name), "NOTES.txt"));
+    return !equal(path_base(name), "NOTES.txt") && !path_has_extension(name, "md tgz");
+}
+
+static bool is_template(const char *name, const char *text)
+{
+    /* `tpl` may render any other file, and any value. */
+    return after(name, "templates/") || strstr(name, "/templates/") ||
+           (strstr(text, "{{") &&
+            (text_asks_for_action(text) || strstr(text, "lookup \"") || strstr(text, ".Capabilities")));
 }
 
 static void take_file(const Collection *collection, const char *name, const char *text)
 {
     Arena *arena = collection->arena;
-    if (!is_one_of(path_base(name), "Chart.yaml requirements.yaml")) {
+    if (is_template(name, text))
         templates_add(arena, collection->templates, collection->resources, name, text);
+    if (!is_one_of(path_base(name), "Chart.yaml requirements.yaml") &&
+        !(equal(path_base(name), "values.yaml") &&
+          (strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted"))))
         return;
-    }
     Manifests documents = {0};
     Error ignored;
     manifests_parse(arena, name, text, &documents, &ignored);
+    EACH (document, documents)
+        collection->templates->has_data_in_values |=
+            equal(path_base(name), "values.yaml") && values_hold_data(document->object);
     EACH_CHILD (dependency, documents.count ? tree_member(documents.items[0].object, "dependencies") : NULL) {
         Words paths = words_split(arena, tree_text(dependency, "condition"), ", ");
         PUSH_ALL_IN(arena, collection->templates->subchart_conditions, paths);
@@ -39,7 +51,7 @@ static void take_file(const Collection *collection, const char *name, const char
 }
 
 /* A broken one is left for helm to refuse. */
-static void take_archive(const Collection *collection, const char *path)
+static void take_archive(const Collection *collection, const char *path, int depth)
 {
     Arena *arena = collection->arena;
     gzFile archive = gzopen(path, "rbe");
@@ -51,9 +63,14 @@ static void take_archive(const Collection *collection, const char *path)
         const char *name = arena_format(arena, "%.*s%s%.*s", PREFIX_SIZE, header + PREFIX_OFFSET,
                                         header[PREFIX_OFFSET] ? "/" : "", NAME_SIZE, header);
         char *text = xcalloc(size + TAR_BLOCK, 1);
-        if (gzread(archive, text, (unsigned)((size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK)) >= 0 &&
-            matters(name))
+        bool is_read = gzread(archive, text, (unsigned)((size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK)) >= 0;
+        if (is_read && matters(name)) {
             take_file(collection, name, text);
+        } else if (is_read && path_has_extension(name, "tgz") && depth < DEEPEST_ARCHIVE) {
+            const char *copy = scratch_path(arena, "subchart");
+            scratch_write_bytes(copy, text, size);
+            take_archive(collection, copy, depth + 1);
+        }
         free(text);
     }
     if (archive)
@@ -74,11 +91,11 @@ const Templates *templates_of(Renderer *renderer, const char *chart)
         Error ignored;
         const char *name = path_below(entry->path, chart);
         const char *text =
-            !entry->obstacle && matters(name) ? text_of_file(&read, entry->path, &ignored) : NULL;
+            !entry->obstacle && *name && matters(name) ? text_of_file(&read, entry->path, &ignored) : NULL;
         if (text)
             take_file(&collection, name, text);
         else if (!entry->obstacle && (!*name || path_has_extension(name, "tgz")))
-            take_archive(&collection, entry->path);
+            take_archive(&collection, entry->path, 0);
         arena_free(&read);
     }
     return templates;

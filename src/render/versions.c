@@ -12,14 +12,20 @@ const char *version_of_chart(Arena *arena, const char *folder)
 }
 
 /* A tag such as "latest" is no version. */
-const char *wanted_version(const cJSON *source, const cJSON *template)
+static const char *written_version(const cJSON *reference, const cJSON *template)
 {
-    const cJSON *reference = tree_at(source, "spec.ref");
     if (template || *tree_text(reference, "semver"))
         return template ? tree_text(template, "version") : tree_text(reference, "semver");
-    if (strchr(tree_text(reference, "tag"), '.'))
-        return tree_text(reference, "tag");
-    return *tree_text(reference, "digest") ? NULL : "";
+    return strchr(tree_text(reference, "tag"), '.') ? tree_text(reference, "tag") : "";
+}
+
+const char *wanted_version(const cJSON *source, const cJSON *template)
+{
+    const cJSON *reference = template ? NULL : tree_at(source, "spec.ref");
+    const char *version = written_version(reference, template), *tag = tree_text(reference, "tag");
+    if (*tree_text(reference, "digest") || *tree_text(reference, "semverFilter"))
+        return NULL;
+    return *version || equal(tag, "latest") ? version : tag;
 }
 
 static bool helm_finds_it_fitting(const JobRunner *runner, const char *version, const char *range)
@@ -110,7 +116,7 @@ ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON 
     Arena *arena = renderer->repositories->runner.memory;
     const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
     bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
-    const char *url = tree_text(spec, "url"), *version = wanted_version(source, template),
+    const char *url = tree_text(spec, "url"), *version = written_version(reference, template),
                *digest = tree_text(reference, "digest"), *tag = tree_text(reference, "tag");
     if (template)
         return downloaded_chart(renderer, url, tree_text(template, "chart"), version, is_insecure);

@@ -149,6 +149,23 @@ END
     has "$output" PersistentVolumeClaim/data-2.0.0
 }
 
+@test "--charts can't tell which chart a digest, a filter or another tag stands for" {
+    chart ../charts/store </dev/null
+    helm_release apps/db "chartRef: {kind: OCIRepository, name: store}, $RETRIES" | put apps/db.yaml
+    local expected reference
+    while read -r expected reference; do
+        object source.toolkit.fluxcd.io/v1 OCIRepository apps/store "spec: {url: 'oci://example.invalid/store', ref: $reference}" |
+            put apps/source.yaml
+        guard "$expected" lint -f . --charts ../charts --fail-on error --strict
+    done <<'END'
+0 {tag: 1.0.0}
+0 {tag: latest}
+2 {tag: '9'}
+2 {tag: 1.0.0, digest: 'sha256:0'}
+2 {semver: '*', semverFilter: rc}
+END
+}
+
 @test "a chart's name can't pass for a flag or a local path" {
     local name
     for name in --post-renderer=./run ../store "$PWD/../store"; do

@@ -45,6 +45,26 @@ worst() {
     has "$(worst)" 'error: each retry destroys volumes: PersistentVolumeClaim/data is rendered only for an install'
 }
 
+@test "so is one in a file, in a value or in an archive within an archive, and one that unknown values may turn on" {
+    local hook
+    hook=$(printf '{{ if .Release.IsUpgrade }}\n%s\n{{ end }}' "$(wiping_hook pre-upgrade)")
+    advises_retrying() {
+        kubectl-remguard lint -f . -o json </dev/null | jq '.findings[0].fix | contains("RetryOnFailure")'
+        rm -r charts
+    }
+    chart charts/db <<<'{{ tpl (.Files.Get "files/hook") . }}' && put charts/db/files/hook "$hook"
+    same "$(advises_retrying)" false
+    chart charts/db <<<'{{ tpl .Values.hook . }}' && jq -n --arg hook "$hook" '{$hook}' | yq -P >charts/db/values.yaml
+    same "$(advises_retrying)" false
+    chart charts/db </dev/null && chart ../middle </dev/null && chart ../inner <<<"$hook"
+    helm package ../inner --destination ../middle/charts && helm package ../middle --destination charts/db/charts
+    same "$(advises_retrying)" false
+    under .Values.wipe "$(wiping_hook pre-upgrade)"
+    same "$(advises_retrying)" true
+    under .Values.wipe "$(wiping_hook pre-upgrade)" && database 'valuesFrom: [{kind: Secret, name: unseen}]'
+    same "$(advises_retrying)" false
+}
+
 @test "where an upgrade can't be rendered, the templates tell whether to advise retrying" {
     local refusal='{{ if .Release.IsUpgrade }}{{ fail "no password" }}{{ end }}'
     under .Release.IsUpgrade
@@ -90,6 +110,14 @@ warning|{{ define "claim" }}CLAIM{{ end }}{{ if FOUND }}{{ include "claim" . }}{
 warning|{{ if .Capabilities.APIVersions.Has "a.example/v1" }}CLAIM{{ end }}
 warning|{{ if .Capabilities.APIVersions.Has "a.example/v1" }}\napiVersion: a.example/v1\nkind: Ledger\n{{ end }}
 warning|{{ if gt .Release.Revision 1 }}CLAIM{{ end }}
+warning|{{ if .Values.found }}CLAIM{{ end }}{{ $_ := set .Values "found" FOUND }}
+warning|{{ define "db.claim" }}CLAIM{{ end }}{{ if FOUND }}{{ include (printf "%s.claim" .Chart.Name) . }}{{ end }}
+warning|{{ if not (.Capabilities.APIVersions.Has "policy/v1beta1") }}CLAIM{{ end }}
+warning|{{ if semverCompare "<1.32-0" .Capabilities.KubeVersion.Version }}CLAIM{{ end }}
+warning|apiVersion: v1\nkind: ConfigMap\n{{ if FOUND }}\n---\nkind: Ledger\napiVersion: a.example/v1\n{{ end }}
+warning|{{ if FOUND }}\n  apiVersion: a.example/v1\n  kind: Ledger\n{{ end }}
+warning|metadata:\n  name: a\n{{ if not FOUND }}\n  annotations: {helm.sh/resource-policy: keep}\n{{ end }}\napiVersion: v1\nkind: PersistentVolumeClaim
+note|{{ if semverCompare "<1.19-0" .Capabilities.KubeVersion.Version }}CLAIM{{ end }}
 note|{{ if FOUND }}\napiVersion: v1\nkind: Secret\n{{ end }}{{ if .Values.persist }}CLAIM{{ end }}
 note|{{ if .Capabilities.APIVersions.Has "route.openshift.io/v1" }}\napiVersion: route.openshift.io/v1\nkind: Route\n{{ end }}
 note|{{ if not (.Capabilities.APIVersions.Has "apps/v1") }}CLAIM{{ end }}
@@ -136,6 +164,10 @@ END
     object v1 ConfigMap apps/values 'data: {values.yaml: "persistence:\n  enabled: ${PERSIST:=false}"}' | put apps/values.yaml
     has "$(worst)" 'warning: ' 'depends on the unknown value of persistence.enabled'
     has "$(worst --var PERSIST=false)" 'only time is lost'
+    under .Values.persistence.enabled '{{ toYaml .Values.extra }}'
+    put charts/db/values.yaml 'extra: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}}'
+    has "$(worst)" 'warning: ' 'depends on the unknown value of persistence.enabled'
+    put charts/db/values.yaml 'a: b'
     under 'not .Values.existingClaim'
     database 'valuesFrom: [{kind: Secret, name: unseen, valuesKey: claim, targetPath: existingClaim}]'
     has "$(worst)" 'warning: ' 'depends on the unknown value of existingClaim'

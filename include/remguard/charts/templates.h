@@ -12,9 +12,12 @@ typedef struct {
     LIST_OF(TemplateBlock *) blocks; /* one for each file, and one for each `define` */
     Words subchart_conditions;
     bool asks_for_apis, asks_for_action; /* .Capabilities.APIVersions, and .Release.IsUpgrade or the like */
+    bool has_data_in_values;
 } Templates;
 
 bool text_asks_for_action(const char *text);
+/* A claim that is written out in them, which a template may copy under any condition. */
+bool values_hold_data(const cJSON *values);
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
                    const char *text);
 
@@ -23,6 +26,7 @@ typedef struct {
     const Map *known_apis; /* NULL if the chart was rendered in the cluster, where `lookup` works too */
     Words value_paths;
     bool is_upgrade_unseen;
+    bool is_any_value_unknown, has_data_in_values; /* of the release */
 } Unknowns;
 
 /* Adds a loss of the kind LOSS_UNCLEAR for each template that may then hold data, or delete some. */

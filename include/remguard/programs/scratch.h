@@ -10,6 +10,7 @@ const char *scratch_root(void);
 const char *scratch_path(Arena *arena, const char *prefix);
 const char *scratch_folder(Arena *arena, const char *prefix);
 void scratch_write(const char *path, const char *text);
+void scratch_write_bytes(const char *path, const void *bytes, size_t size);
 /* Does nothing if the original can't be read. */
 void scratch_copy(const char *path, const char *original);
 /* Makes the folders on the way, and replaces a link that is there. */
