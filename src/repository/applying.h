@@ -14,7 +14,8 @@ typedef struct {
     Map kustomizations;
     LIST_OF(Release *) releases;
     Words failures;
-    bool is_dropped; /* another cluster applies its roots */
+    bool is_dropped;      /* another cluster applies its roots */
+    bool is_beside_scope; /* -f names only folders of other clusters */
 } Entry;
 typedef LIST_OF(Entry *) Entries;
 

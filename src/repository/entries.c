@@ -18,6 +18,7 @@ Entry *entry_at(EntrySearch *search, const char *folder, bool is_unreached, bool
     entry->cluster = ARENA_NEW(arena, BuiltCluster, 1);
     /* What is kept for tests may be broken on purpose. */
     const char *below = path_below(folder, search->checkout->folder);
+    below = below ? below : path_below(folder, search->checkout->root);
     is_unreached |= below && path_matches("**/testdata/**", path_join(arena, below, "file"));
     *entry->cluster =
         (BuiltCluster){.name = name, .is_unreached = is_unreached, .checkout = search->checkout};
@@ -122,6 +123,23 @@ static const Artifact *artifact_beside(EntrySearch *search, const WrittenKustomi
                          written->source_kind, source);
 }
 
+/* One who asks about a cluster's own folder doesn't ask about the other clusters. */
+static void mark_clusters_beside_scope(const EntrySearch *search)
+{
+    EACH (step, search->applier.steps) {
+        size_t in_others = 0;
+        EACH (asked, search->applier.scope) {
+            bool is_in_other = false;
+            EACH (other, search->applier.steps)
+                is_in_other |= (*step)->folder && (*other)->folder && path_below(*asked, (*other)->folder) &&
+                               !path_below((*step)->folder, (*other)->folder) &&
+                               !path_below((*other)->folder, (*step)->folder);
+            in_others += is_in_other;
+        }
+        (*step)->entry->is_beside_scope = in_others == search->applier.scope.count;
+    }
+}
+
 void start_at_bootstraps(EntrySearch *search)
 {
     bool is_new = false;
@@ -142,6 +160,7 @@ void start_at_bootstraps(EntrySearch *search)
         /* The FluxInstance itself may be applied by hand. */
         controller_read_instance(&entry->cluster->controller, written->instance);
     }
+    mark_clusters_beside_scope(search);
     finish_round(search);
 }
 

@@ -25,6 +25,10 @@ static void scan_folder(const Rewrite *rewrite, const char *folder, cJSON *resou
     Words names = artifact_names(arena, rewrite->artifact, folder);
     EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
+        bool is_settings = rewrite->artifact && is_one_of(*name, SETTINGS_FILES_IN_YAML);
+        /* The change that renames it must be able to pass. */
+        if (is_settings && rewrite->staging->is_copy_of_revision)
+            continue;
         /* A folder that an ArtifactGenerator lays out has links to files, and to nothing else. */
         bool is_folder = path_is_directory(path) && equal(path_real(arena, path), path);
         if (is_folder && !kustomization_file_in(arena, rewrite->artifact, path))
@@ -32,7 +36,7 @@ static void scan_folder(const Rewrite *rewrite, const char *folder, cJSON *resou
         else if (is_folder || path_has_extension(path, "yaml yml"))
             cJSON_AddItemToArray(resources, cJSON_CreateString(arena_format(
                                                 arena, "./%s", path_below(path, rewrite->folder->path))));
-        if (rewrite->artifact && is_one_of(*name, SETTINGS_FILES_IN_YAML))
+        if (is_settings)
             refuse_settings(rewrite, path);
     }
 }

@@ -61,6 +61,8 @@ static void open_work_tree(Repositories *repositories, Checkout *checkout)
         map_put(&tree->ignored, *path, tree);
     if (!repositories->is_copy_of_revision && !repositories->starts_no_program)
         work_tree_ask_git(tree, &repositories->runner);
+    else if (!repositories->is_copy_of_revision && work_tree_is_sparse(arena, tree))
+        tree->failure = "it is a sparse checkout, and --no-build doesn't run git";
     bool is_ignored = false;
     for (const char *above = checkout->folder; !equal(above, tree->top); above = path_folder(arena, above))
         is_ignored |= map_get(&tree->ignored, above) != NULL;
@@ -140,12 +142,22 @@ static void build(Repositories *repositories, Checkout *checkout, bool *is_taken
                   .staging = {.memory = arena,
                               .checkout = checkout,
                               .may_fetch = repositories->runner.may_fetch,
+                              .is_copy_of_revision = repositories->is_copy_of_revision,
                               .digest = repositories->wants_digest ? &repositories->digest : NULL}};
     search.survey = survey_repository(&search.applier.staging);
     take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
     if (checkout->work_tree)
         report_what_is_not_on_disk(repositories, checkout);
+    EACH (folder, search.survey.doubted_folders)
+        if (lies_in_scope(&search.applier, *folder))
+            PUSH_IN(
+                arena, repositories->alone->omissions,
+                (Omission){
+                    "folder",
+                    {"", checkout_name(arena, checkout, *folder)},
+                    "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f",
+                    NULL});
     if (!repositories->alone->checkout)
         repositories->alone->checkout = checkout;
     forget_tops_of_other_sources(&search);
@@ -167,9 +179,13 @@ void repositories_build(Repositories *repositories, const Words *folders)
     bool *is_taken = ARENA_NEW(repositories->runner.memory, bool, folders->count);
     EACH (folder, *folders)
         open_checkout(repositories, *folder);
-    for (size_t i = 0; i < folders->count && !repositories->starts_no_program; i++)
-        if (!is_taken[i])
-            build(repositories, repositories->checkouts.items[i], is_taken);
+    for (size_t i = 0; i < folders->count; i++) {
+        Checkout *checkout = repositories->checkouts.items[i];
+        if (repositories->starts_no_program && checkout->work_tree)
+            report_what_is_not_on_disk(repositories, checkout);
+        else if (!repositories->starts_no_program && !is_taken[i])
+            build(repositories, checkout, is_taken);
+    }
 }
 
 bool repositories_have_read(const Repositories *repositories, const char *path)

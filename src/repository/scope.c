@@ -56,7 +56,7 @@ bool may_reach_scope(Applier *applier, const Step *step)
     EACH (folder, folders)
         EACH (file, (*folder)->files)
             if (lies_in_scope(applier, (*file)->path) ||
-                (!step->entry->cluster->is_unreached &&
+                (!step->entry->cluster->is_unreached && !step->entry->is_beside_scope &&
                  strstr(source_file_text(&applier->staging, *file), KUSTOMIZE_GROUP "v")))
                 return true;
     return step->instance != NULL;

@@ -101,8 +101,8 @@ static const char *hidden_part(Arena *arena, const Survey *survey, const Checkou
     return part && !path_below(checkout->folder, part) ? part : NULL;
 }
 
-/* .flux may hold clusters. In .archive, most paths lead to what is long gone. */
-static bool holds_clusters(const Survey *survey, const char *folder)
+/* In an archive, most paths lead to what is long gone. */
+static bool has_live_paths(const Survey *survey, const char *folder)
 {
     size_t count = 0, leading_somewhere = 0;
     EACH (written, survey->kustomizations) {
@@ -113,20 +113,38 @@ static bool holds_clusters(const Survey *survey, const char *folder)
     return count && 2 * leading_somewhere >= count;
 }
 
+/* .flux may hold clusters. Beside a cluster that is bootstrapped in plain sight, it takes a bootstrap too. */
+static bool holds_clusters(Arena *arena, const Survey *survey, const Checkout *checkout, const char *folder)
+{
+    bool has_visible_bootstrap = false;
+    EACH (written, survey->kustomizations) {
+        if (!written->folder || (!written->instance && !path_below(written->file->path, written->folder)))
+            continue;
+        if (path_below(written->folder, folder))
+            return true;
+        has_visible_bootstrap |= !hidden_part(arena, survey, checkout, written->file->path);
+    }
+    return !has_visible_bootstrap && has_live_paths(survey, folder);
+}
+
 static bool belongs(Arena *arena, const Survey *survey, const Checkout *checkout, const char *path)
 {
     const char *hidden = hidden_part(arena, survey, checkout, path);
     bool is_beside_root = path_below(checkout->root, survey->top) && !path_below(path, checkout->root) &&
                           path_below(path, survey->top);
-    return !is_beside_root && (!hidden || holds_clusters(survey, hidden));
+    return !is_beside_root && (!hidden || holds_clusters(arena, survey, checkout, hidden));
 }
 
 static Survey without_what_is_not_flux(Arena *arena, const Survey *all, const Checkout *checkout)
 {
     Survey survey = {.top = all->top};
-    EACH (written, all->kustomizations)
+    EACH (written, all->kustomizations) {
+        const char *hidden = hidden_part(arena, all, checkout, written->file->path);
         if (belongs(arena, all, checkout, written->file->path))
             PUSH_IN(arena, survey.kustomizations, *written);
+        else if (hidden && has_live_paths(all, hidden))
+            words_add_once(arena, &survey.doubted_folders, hidden);
+    }
     EACH (folder, all->kustomize_folders)
         if (belongs(arena, all, checkout, *folder))
             PUSH_IN(arena, survey.kustomize_folders, *folder);

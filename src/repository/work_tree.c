@@ -75,6 +75,18 @@ void work_tree_ask_git(WorkTree *tree, const JobRunner *runner)
         map_put(&tree->ignored, path_clean(arena, path_join(arena, tree->top, *line)), tree);
 }
 
+bool work_tree_is_sparse(Arena *arena, const WorkTree *tree)
+{
+    Error ignored;
+    Words files = words_split(arena, ".git/config .git/config.worktree", " ");
+    EACH (file, files) {
+        const char *text = text_of_file(arena, path_join(arena, tree->top, *file), &ignored);
+        if (text && strcasestr(text, "sparseCheckout = true"))
+            return true;
+    }
+    return false;
+}
+
 void work_tree_free(WorkTree *tree)
 {
     map_free(&tree->ignored);

@@ -112,8 +112,9 @@ END
         'add the line .remguard.yaml to .sourceignore, with .github/'
     put .sourceignore $'.remguard.yaml\n.github/'
     guard 0 lint -f .
-    rm .sourceignore && mv .remguard.yaml .remguardrc
+    rm .sourceignore && commit && mv .remguard.yaml .remguardrc
     guard 0 lint -f .
+    guard 0 lint -f . --base HEAD
 }
 
 @test "settings are read under each name and from each document, but not from two files" {

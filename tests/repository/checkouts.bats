@@ -64,6 +64,32 @@ setup() {
     same "$(policies)" $'apps/db uninstall 5m null\napps/web uninstall 5m null'
 }
 
+@test "beside a bootstrapped cluster, a hidden folder counts only with a bootstrap of its own" {
+    bootstrap clusters/prod
+    one_cluster
+    flux_kustomization old ./apps "$(patch_of_retries '{kind: HelmRelease}')" | put .old/apps.yaml
+    guard 0 lint -f . -o json
+    has "$(unchecked)" 'folder/.old: not checked: it is hidden and no cluster is bootstrapped on it'
+    bootstrap .old
+    local name
+    for name in a b c; do
+        flux_kustomization $name ./elsewhere "sourceRef: {kind: GitRepository, name: $name}" | put .old/$name.yaml
+    done
+    guard 1 lint -f . -o json
+    has "$(policies)" 'apps/db uninstall'
+}
+
+@test "a broken build fails only a run that asks about it" {
+    bootstrap clusters/prod
+    bootstrap clusters/dev
+    put tools/testdata/bad/kustomization.yaml 'resources: [gone.yaml]'
+    flux_kustomization bad ./tools/testdata/bad | put tools/testdata/flux.yaml
+    guard 1 lint -f apps
+    put clusters/dev/kustomization.yaml 'resources: [flux-system/gotk-sync.yaml, gone.yaml]'
+    guard 1 lint -f clusters/prod
+    guard 2 lint -f apps
+}
+
 @test "the folder of an OCI source is found where only one fits" {
     one_cluster "sourceRef: {kind: OCIRepository, name: fleet}, $(patch_of_retries '{kind: HelmRelease}')"
     mkdir kubernetes && mv apps kubernetes/
@@ -155,6 +181,8 @@ END
 clusters/prod/apps.yaml /apps
 apps/web/claim.yaml /apps /clusters !claim.yaml
 END
+    guard 2 lint -f clusters -f apps/db/release.yaml --no-build --strict
+    has "$output" 'it is a sparse checkout'
     git sparse-checkout set apps clusters
     guard 1 lint -f .
 }

@@ -18,6 +18,8 @@ typedef struct WorkTree {
 /* It starts no program, and so knows only of submodules. */
 WorkTree *work_tree_open(Arena *arena, const char *top);
 void work_tree_ask_git(WorkTree *tree, const JobRunner *runner);
+/* By its settings, for a run that may not ask git. */
+bool work_tree_is_sparse(Arena *arena, const WorkTree *tree);
 void work_tree_free(WorkTree *tree);
 
 /* These three take a NULL tree, which lacks nothing. */
