@@ -77,15 +77,15 @@ worst() {
 }
 
 @test "so do the templates in Helm's Secret of an install" {
-    local condition retries
-    while read -r retries condition; do
+    local condition advised
+    while read -r advised condition; do
         under "$condition" "$(wiping_hook pre-upgrade)"
         jq -n --rawfile text charts/db/templates/all.yaml \
             '{name: "db", manifest: "", chart: {templates: [{name: "templates/all.yaml", data: ($text | @base64)}]}}' |
             gzip | base64 -w 0 | jq -R '{kind: "Secret", type: "helm.sh/release.v1", data: {release: @base64},
                 metadata: {name: "sh.helm.release.v1.db.v1", namespace: "apps"}}' >../secret.json
         guard 0 lint -f apps/db.yaml -f ../secret.json -o json
-        same "$(field '.findings[0].fix | contains("RetryOnFailure")')" "$retries"
+        same "$(field '.findings[0].fix | contains("RetryOnFailure")')" "$advised"
     done <<'END'
 false .Release.IsUpgrade
 true .Values.wipe

@@ -150,7 +150,9 @@ def patched_copy(binary: str, top: Path, mode: str) -> Path:
     """A copy with the patch of --diff applied. Neither that nor SARIF may show a value."""
     copy = Path(shutil.copytree(top, f"{top}-patched"))
     sarif, patch = (
-        subprocess.run([binary, "lint", "-f", ".", *flags], cwd=copy, stdout=subprocess.PIPE, check=False).stdout
+        subprocess.run(
+            [binary, "lint", "-f", ".", *flags], cwd=copy, stdout=subprocess.PIPE, check=False
+        ).stdout
         for flags in (["-o", "sarif"], [f"--fix={mode}", "--diff"])
     )
     assert b"insertedContent" in sarif
