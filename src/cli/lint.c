@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "lint_inputs.h"
+#include "lint_run.h"
 #include "remguard/programs/scratch.h"
 
 /* Why the findings may not be all, or NULL. */

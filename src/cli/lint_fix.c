@@ -1,5 +1,5 @@
 /* Lets the planning of fixes run lint again, as often as it needs. */
-#include "lint_inputs.h"
+#include "lint_run.h"
 
 typedef struct {
     const Run *run;

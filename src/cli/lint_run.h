@@ -1,5 +1,5 @@
-#ifndef REMGUARD_LINT_INPUTS_H
-#define REMGUARD_LINT_INPUTS_H
+#ifndef REMGUARD_LINT_RUN_H
+#define REMGUARD_LINT_RUN_H
 
 #include "lint_settings.h"
 

@@ -1,5 +1,5 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
-#include "run.h"
+#include "../cli/run.h"
 
 /* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };

@@ -1,5 +1,5 @@
 /* --base: the same inputs as they were at an earlier revision. */
-#include "lint_inputs.h"
+#include "../cli/lint_run.h"
 #include "remguard/repository/revision.h"
 
 typedef struct {

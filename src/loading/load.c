@@ -1,5 +1,5 @@
 /* Where lint's releases come from: built repositories, charts' folders, single files, or a cluster. */
-#include "lint_inputs.h"
+#include "../cli/lint_run.h"
 
 static bool take_other_object(void *context, const cJSON *object, const Place *place, Error *error)
 {
