@@ -1,6 +1,6 @@
 /* The file of lint's settings. A pull request may have written it, so it reaches neither the network nor
  * other folders. */
-#include "lint_settings.h"
+#include "lint_run.h"
 
 static const char allowed[] = "no-build source var charts chart values release-name rendered feature-gate "
                               "default-retry-on-failure ignore disable fail-on strict allow-empty verbose "

@@ -60,7 +60,8 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
         if (!(*other)->gone && (*other)->history != result->history)
             release_set_add_borrowed(set, (*other)->release);
     const LintRelease *node = release_set_add_borrowed(set, result->release);
-    bool matched = false, attached = charts_attach(run, set, &matched);
+    bool matched = false,
+         attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error);
     if (was_uninstalled && !attached)
         PUSH_IN(run->memory, losses.in_uninstall,
                 arena_format(run->memory, "not checked: %s", run->error.text));
@@ -96,10 +97,12 @@ ExitStatus explain_main(const Arguments *arguments)
     }
     Run run;
     bool ok = run_begin(&run, arguments);
-    ReleaseSet set = {.live = !run.files.count, .resources = charts_resource_table(&run)};
+    ReleaseSet set = {.live = !run.files.count, .resources = resource_table_option(&run)};
+    Assignments renderings = {0};
     run.collector.reader.helm_secrets = release_set_secret_handler(&set);
-    ok = ok && run_gather(&run) && run_gather_logs(&run) && charts_read_rendered(&run, &set) &&
-         explain(&run, &set);
+    ok = ok && run_gather(&run) && run_gather_logs(&run) &&
+         assignments_option(&run, "rendered", &renderings) &&
+         renderings_read(&set, &renderings, &run.error) && explain(&run, &set);
     release_set_free(&set);
     return run_end(&run, ok, EXIT_NOTHING_FOUND);
 }

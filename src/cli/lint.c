@@ -4,12 +4,11 @@
 #include "remguard/programs/scratch.h"
 
 /* Why the findings may not be all, or NULL. */
-static const char *find_problem(Run *run, const Lint *lint, const LintInputs *inputs,
-                                const LintFindings *found)
+static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     enum { MOST_NAMED = 3 };
     const Reader *reader = &inputs->reader;
-    const Selection *selection = &run->criteria.selection;
+    const Selection *selection = &inputs->selection;
     const Words *failures = &inputs->repositories.failures;
     bool may_be_empty = (reader->allows_empty || lint->earlier.set.nodes.count) && !selection->names.count;
     Error error;
@@ -30,11 +29,15 @@ static const char *find_problem(Run *run, const Lint *lint, const LintInputs *in
     return reader->record_cut ? "the record is cut short" : NULL;
 }
 
-static void diagnose_all(const Run *run, const LintInputs *inputs, const LintReport *report)
+static void diagnose_all(const Loaded *inputs, const LintReport *report)
 {
     enum { MOST_FAILURES = 5 };
     const Words *failures = &inputs->repositories.failures;
-    lint_inputs_note_templates(run, inputs);
+    Words skipped = skipped_templates(inputs);
+    if (skipped.count)
+        diagnose("skipped %zu Helm template%s of HelmReleases (%s%s); -f on a chart's folder renders it",
+                 skipped.count, plural((int64_t)skipped.count), skipped.items[0],
+                 skipped.count > 1 ? ", ..." : "");
     EACH (complaint, report->found->complaints)
         diagnose("%s", *complaint);
     if (report->problem)
@@ -43,10 +46,9 @@ static void diagnose_all(const Run *run, const LintInputs *inputs, const LintRep
         diagnose("%s", failures->items[i]);
 }
 
-static LintFindings find(Run *run, LintInputs *inputs, LintInputs *earlier)
+static LintFindings find(Run *run, const Words *disabled, Loaded *inputs, Loaded *earlier)
 {
-    const Selection *selection = &run->criteria.selection;
-    const Words *disabled = &inputs->settings.disabled;
+    const Selection *selection = &inputs->selection;
     ClusterPairs clusters =
         earlier->set.is_earlier ? revisions_match(&earlier->set, &inputs->set) : (ClusterPairs){0};
     LintFindings found = lint_find(&inputs->set, disabled, selection);
@@ -61,15 +63,16 @@ static LintFindings find(Run *run, LintInputs *inputs, LintInputs *earlier)
     return found;
 }
 
-bool lint_read_and_find(Run *run, Lint *lint, LintInputs *inputs, LintFindings *found)
+bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found)
 {
-    bool needs_base = argument(run->arguments, OPTION_BASE) && !lint->earlier.set.is_earlier;
-    inputs->settings.values = tree_clone(tree_arena(), lint->configured_values);
-    if (needs_base)
-        lint->earlier.settings.values = tree_clone(tree_arena(), lint->configured_values);
-    if (!lint_inputs_read(run, inputs) || (needs_base && !lint_base_read(run, inputs, &lint->earlier)))
+    const char *base = argument(run->arguments, OPTION_BASE);
+    if (!load(inputs, &lint->options, &run->error))
         return false;
-    *found = find(run, inputs, &lint->earlier);
+    if (base && !lint->earlier.set.is_earlier &&
+        (!revision_of_inputs(&lint->revision, &lint->options, base, &run->error) ||
+         !load_earlier(&lint->earlier, &lint->options, &lint->revision, &run->error)))
+        return false;
+    *found = find(run, &lint->disabled, inputs, &lint->earlier);
     return true;
 }
 
@@ -102,7 +105,7 @@ static Words tops_of(const Run *run)
     return tops;
 }
 
-static LintReport report_of(Run *run, const Lint *lint, const LintInputs *inputs, const LintFindings *found)
+static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     const Arguments *arguments = run->arguments;
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY),
@@ -113,7 +116,7 @@ static LintReport report_of(Run *run, const Lint *lint, const LintInputs *inputs
                         .tops = tops_of(run),
                         .problem = problem,
                         .base = argument(arguments, OPTION_BASE),
-                        .can_fix = !problem && !lint_input_read_once(run),
+                        .can_fix = !problem && !input_read_once(&lint->options),
                         .fail_on = threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
                         .verbose = has_switch(arguments, OPTION_VERBOSE)};
@@ -124,10 +127,10 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
 {
     bool writes = !has_switch(run->arguments, OPTION_DIFF);
     Output *standard = &run->outputs.items[0];
-    if (lint_input_read_once(run))
+    if (input_read_once(&lint->options))
         return FAIL(&run->error,
                     "--fix and --diff read their input again, so they need files or folders, and not %s",
-                    lint_input_read_once(run));
+                    input_read_once(&lint->options));
     if (report->problem)
         return FAIL(&run->error, "%s; nothing is mended, as it can't be told what else that would change",
                     report->problem);
@@ -153,7 +156,7 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
 static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
 {
     const LintFindings *found = &lint->found;
-    lint->inputs.repositories.wants_digest = wants_edits(run) || wants_sarif(run);
+    lint->options.wants_digest = wants_edits(run) || wants_sarif(run);
     if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found) || !outputs_were_not_read(run))
         return false;
     LintReport report = report_of(run, lint, &lint->inputs, found);
@@ -173,7 +176,7 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
      * new. */
     if (lint->inputs.repositories.failures.count || lint->earlier.repositories.failures.count)
         *status = EXIT_CANNOT_JUDGE;
-    diagnose_all(run, &lint->inputs, &report);
+    diagnose_all(&lint->inputs, &report);
     return true;
 }
 
@@ -204,16 +207,18 @@ ExitStatus lint_main(const Arguments *arguments)
     Run run;
     ExitStatus status = EXIT_CANNOT_JUDGE;
     Arguments configured = *arguments;
-    Lint lint = {.configured_values = cJSON_CreateObject()};
+    cJSON *values = cJSON_CreateObject();
+    Lint lint = {.options.values = values};
     Error config_error;
-    bool is_configured = config_apply(&configured, lint.configured_values, &config_error);
+    bool is_configured = config_apply(&configured, values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
-              check_chart_flags(&run, arguments) && lint_and_report(&run, &lint, &status);
+              check_chart_flags(&run, arguments) && lint_settings_read(&run, &lint.options, &lint.disabled) &&
+              lint_and_report(&run, &lint, &status);
     fixing_free(&lint.fixing);
     if (lint.edited)
-        lint_inputs_free(lint.edited);
-    lint_inputs_free(&lint.inputs);
-    lint_inputs_free(&lint.earlier);
+        loaded_free(lint.edited);
+    loaded_free(&lint.inputs);
+    loaded_free(&lint.earlier);
     scratch_remove();
     return run_end(&run, ok, status);
 }

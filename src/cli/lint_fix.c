@@ -2,11 +2,11 @@
 #include "lint_run.h"
 
 typedef struct {
-    const Run *run;
+    Run *run;
     Lint *lint;
 } Relint;
 
-static Linted linted(const LintInputs *inputs, const LintFindings *found)
+static Linted linted(const Loaded *inputs, const LintFindings *found)
 {
     return (Linted){&inputs->set, found, inputs->repositories.digest};
 }
@@ -16,16 +16,11 @@ static Linted lint_again(void *context)
     const Relint *relint = context;
     Lint *lint = relint->lint;
     if (lint->edited)
-        lint_inputs_free(lint->edited);
+        loaded_free(lint->edited);
     else
-        lint->edited = ARENA_NEW(relint->run->memory, LintInputs, 1);
-    *lint->edited = (LintInputs){.repositories.wants_digest = true};
-    Run again = {.arguments = relint->run->arguments,
-                 .memory = relint->run->memory,
-                 .criteria = relint->run->criteria,
-                 .files = relint->run->files};
-    again.criteria.selection.namespace = lint->inputs.given_namespace;
-    bool ok = lint_read_and_find(&again, lint, lint->edited, &lint->left) &&
+        lint->edited = ARENA_NEW(relint->run->memory, Loaded, 1);
+    *lint->edited = (Loaded){0};
+    bool ok = lint_read_and_find(relint->run, lint, lint->edited, &lint->left) &&
               !lint->edited->repositories.failures.count;
     return ok ? linted(lint->edited, &lint->left) : (Linted){0};
 }

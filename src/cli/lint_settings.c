@@ -1,5 +1,5 @@
 /* Turns the values of lint's flags into what they mean. */
-#include "lint_settings.h"
+#include "lint_run.h"
 
 #define DEFAULT_TIME_LIMIT (2 * MINUTE)
 
@@ -27,13 +27,19 @@ static bool read_gates(Run *run, Controller *gates)
     return true;
 }
 
+ResourceTable resource_table_option(const Run *run)
+{
+    return (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA],
+                           run->arguments->values[OPTION_HARMLESS]};
+}
+
 /* A value is never repeated in a message, as that of a variable may be a secret. */
-static bool read_assignments(Run *run, const char *flag, Assignments *assignments)
+bool assignments_option(Run *run, const char *flag, Assignments *assignments)
 {
     const Option *option = option_named(flag, strlen(flag), run->arguments->command);
     EACH (text, run->arguments->values[option->id]) {
         size_t length = strcspn(*text, "=");
-        if (!length || !(*text)[length])
+        if (!length || !(*text)[length] || (option->id == OPTION_RENDERED && !(*text)[length + 1]))
             return FAIL(&run->error, "--%s takes %s", flag, option->value);
         PUSH_IN(run->memory, *assignments,
                 (Assignment){arena_slice(run->memory, *text, length), *text + length + 1});
@@ -41,45 +47,42 @@ static bool read_assignments(Run *run, const char *flag, Assignments *assignment
     return true;
 }
 
-static bool check_folders(Run *run, Repositories *repositories, const Renderer *renderer)
+static bool check_folders(Run *run, LoadOptions *loading)
 {
-    EACH (source, repositories->sources) {
+    EACH (source, loading->sources) {
         if (!path_is_directory(source->value))
             return FAIL(&run->error, "--source %s: %s is no folder", source->name, source->value);
         source->value = path_real(run->memory, source->value);
     }
-    EACH (chart, renderer->charts)
+    EACH (chart, loading->charts)
         if (!is_chart_folder(run->memory, chart->value) && !path_is_file(chart->value))
             return FAIL(&run->error, "--chart %s: %s is neither a folder with a Chart.yaml nor an archive",
                         chart->name, chart->value);
-    EACH (root, renderer->chart_roots)
+    EACH (root, loading->chart_roots)
         if (!path_is_directory(*root))
             return FAIL(&run->error, "--charts: %s is no folder", *root);
     return true;
 }
 
-static bool read_values(Run *run, cJSON *values)
-{
-    EACH (path, run->arguments->values[OPTION_VALUES]) {
-        Manifests documents = {0};
-        if (!manifests_read(run->memory, *path, &documents, &run->error))
-            return false;
-        EACH (document, documents)
-            values_merge(values, document->object);
-    }
-    return true;
-}
-
-bool lint_settings_read(Run *run, LintSettings *settings, Repositories *repositories, Renderer *renderer)
+bool lint_settings_read(Run *run, LoadOptions *loading, Words *disabled)
 {
     const Arguments *arguments = run->arguments;
-    repositories->runner = (JobRunner){run->memory, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)};
-    renderer->chart_roots = arguments->values[OPTION_CHARTS];
-    repositories->starts_no_program = has_switch(arguments, OPTION_NO_BUILD);
-    return read_disabled(run, &settings->disabled) && read_gates(run, &settings->given_gates) &&
-           duration_option(run, OPTION_TIMEOUT, "timeout", &repositories->runner.time_limit) &&
-           read_assignments(run, "source", &repositories->sources) &&
-           read_assignments(run, "var", &repositories->variables) &&
-           read_assignments(run, "chart", &renderer->charts) && check_folders(run, repositories, renderer) &&
-           read_values(run, settings->values);
+    *loading = (LoadOptions){.runner = {run->memory, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)},
+                             .files = run->files,
+                             .cluster = &run->cluster,
+                             .selection = run->criteria.selection,
+                             .chart_roots = arguments->values[OPTION_CHARTS],
+                             .values_files = arguments->values[OPTION_VALUES],
+                             .values = loading->values,
+                             .release_name = argument(arguments, OPTION_RELEASE_NAME),
+                             .resources = resource_table_option(run),
+                             .defaults_to_retry = has_switch(arguments, OPTION_DEFAULT_RETRY),
+                             .starts_no_program = has_switch(arguments, OPTION_NO_BUILD),
+                             .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
+    return read_disabled(run, disabled) && read_gates(run, &loading->given_gates) &&
+           duration_option(run, OPTION_TIMEOUT, "timeout", &loading->runner.time_limit) &&
+           assignments_option(run, "source", &loading->sources) &&
+           assignments_option(run, "var", &loading->variables) &&
+           assignments_option(run, "chart", &loading->charts) &&
+           assignments_option(run, "rendered", &loading->renderings) && check_folders(run, loading);
 }

@@ -4,6 +4,7 @@
 
 #include "cli.h"
 #include "remguard/collecting/collector.h"
+#include "remguard/loading/loading.h"
 
 typedef struct {
     const Format *format;
@@ -60,9 +61,9 @@ bool outputs_open(Run *run);
 bool outputs_write(Run *run, const Report *report, const LintReport *found);
 void outputs_write_failure(Run *run);
 
-ResourceTable charts_resource_table(const Run *run);
-bool charts_read_rendered(Run *run, ReleaseSet *set);
-/* Selects, fetches the Secrets that a live run needs, and sums up what each teardown would cost. */
-bool charts_attach(Run *run, ReleaseSet *set, bool *matched);
+/* --holds-data and --harmless */
+ResourceTable resource_table_option(const Run *run);
+/* A flag that takes NAME=VALUE. */
+bool assignments_option(Run *run, const char *flag, Assignments *assignments);
 
 #endif

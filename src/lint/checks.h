@@ -34,7 +34,5 @@ Place remediation_origin(Arena *arena, const LintRelease *node, Action action);
 Place teardown_origin(Arena *arena, const LintRelease *node);
 /* Completes a finding with the advice against remediation, and returns true. */
 bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message);
-/* Why the release is taken for a CNI, or NULL. */
-const char *cni_evidence(Arena *arena, const LintRelease *node);
 
 #endif

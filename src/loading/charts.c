@@ -1,42 +1,34 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
-#include "../cli/run.h"
+#include "remguard/loading/loading.h"
 
 /* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
 
-ResourceTable charts_resource_table(const Run *run)
+static bool read_rendered(ReleaseSet *set, Reference release, const char *path, Error *error)
 {
-    return (ResourceTable){run->arguments->values[OPTION_HOLDS_DATA],
-                           run->arguments->values[OPTION_HARMLESS]};
-}
-
-static bool read_rendered(Run *run, ReleaseSet *set, Reference release, const char *path)
-{
-    const char *name = path_name(path), *text = text_of_file(run->memory, path, &run->error);
+    const char *name = path_name(path), *text = text_of_file(&set->memory, path, error);
     if (text && !*text)
-        return FAIL(&run->error, "%s is empty; did helm template fail?", name);
-    Chart *chart = text ? chart_from_rendered(&set->resources, name, text, &run->error) : NULL;
+        return FAIL(error, "%s is empty; did helm template fail?", name);
+    Chart *chart = text ? chart_from_rendered(&set->resources, name, text, error) : NULL;
     if (chart)
         PUSH_IN(&set->memory, set->renderings,
                 (Rendering){release, name, text, release_set_keep_chart(set, chart), false});
     return chart != NULL;
 }
 
-bool charts_read_rendered(Run *run, ReleaseSet *set)
+bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *error)
 {
-    EACH (value, run->arguments->values[OPTION_RENDERED]) {
-        const char *equals = strchr(*value, '=');
+    EACH (rendering, *renderings) {
         Selection named = {0};
-        if (!equals || !equals[1] ||
-            !selection_add_name(run->memory, &named,
-                                arena_slice(run->memory, *value, (size_t)(equals - *value)), &run->error))
-            return FAIL(&run->error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s\"", *value);
+        if (!selection_add_name(&set->memory, &named, rendering->name, error))
+            return FAIL(error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s=%s\"", rendering->name,
+                        rendering->value);
         Reference release = named.names.items[0];
         EACH (known, set->renderings)
             if (equal(known->release.name, release.name) &&
                 equal(known->release.namespace, release.namespace))
-                return FAIL(&run->error, "--rendered is given twice for %s", release.name);
-        if (!read_rendered(run, set, release, equals + 1))
+                return FAIL(error, "--rendered is given twice for %s", release.name);
+        if (!read_rendered(set, release, rendering->value, error))
             return false;
     }
     return true;
@@ -53,21 +45,22 @@ static void add_secrets(Arena *arena, Feeds *feeds, const References *releases, 
         selector_for_any_of(arena, "name", &names);
 }
 
-static bool fetch_secrets(Run *run, ReleaseSet *set, const LintReleases *nodes)
+static bool fetch_secrets(ReleaseSet *set, Cluster *cluster, const Selection *selection,
+                          const LintReleases *nodes, Error *error)
 {
     References releases = release_set_stored_releases(set, nodes);
-    size_t most = FEW_NAMESPACES + run->criteria.selection.names.count;
+    size_t most = FEW_NAMESPACES + selection->names.count;
     Words namespaces = {0};
     for (size_t i = 0; i < releases.count && namespaces.count <= most; i++)
-        words_add_once(run->memory, &namespaces, releases.items[i].namespace);
-    Feeds feeds = {.cluster = &run->cluster, .objects = release_set_secret_handler(set)};
+        words_add_once(&set->memory, &namespaces, releases.items[i].namespace);
+    Feeds feeds = {.cluster = cluster, .objects = release_set_secret_handler(set)};
     bool few = namespaces.count <= most;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        add_secrets(run->memory, &feeds, &releases, few ? namespaces.items[i] : "");
+        add_secrets(&set->memory, &feeds, &releases, few ? namespaces.items[i] : "");
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
-    Words fallback = selection_namespaces(run->memory, &run->criteria.selection);
-    bool ok = feeds_list(&feeds, &fallback, &run->error);
+    Words fallback = selection_namespaces(&set->memory, selection);
+    bool ok = feeds_list(&feeds, &fallback, error);
     EACH (feed, feeds.all)
         if ((*feed)->state == FEED_CURRENT)
             PUSH_IN(&set->memory, set->listed_namespaces, (*feed)->namespace);
@@ -75,24 +68,24 @@ static bool fetch_secrets(Run *run, ReleaseSet *set, const LintReleases *nodes)
     return ok;
 }
 
-bool charts_attach(Run *run, ReleaseSet *set, bool *matched)
+bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection, bool *matched, Error *error)
 {
     release_set_link(set);
-    release_set_select(set, &run->criteria.selection, matched);
+    release_set_select(set, selection, matched);
     /* Each Secret may tell of more children, whose Secrets are then needed too. */
     LintReleases nodes;
     while (set->live && (nodes = release_set_unattached(set, true)).count) {
-        if (!fetch_secrets(run, set, &nodes))
+        if (!fetch_secrets(set, cluster, selection, &nodes, error))
             return false;
         release_set_attach_charts(set, &nodes, true);
-        release_set_select(set, &run->criteria.selection, matched);
+        release_set_select(set, selection, matched);
     }
     /* A chart may tell of more children, and one of those may be what was asked for. */
-    bool all_found = run->criteria.selection.names.count > 0;
-    for (size_t i = 0; i < run->criteria.selection.names.count; i++)
+    bool all_found = selection->names.count > 0;
+    for (size_t i = 0; i < selection->names.count; i++)
         all_found &= matched[i];
     while ((nodes = release_set_unattached(set, false)).count)
         release_set_attach_charts(set, &nodes, all_found);
-    release_set_select(set, &run->criteria.selection, matched);
-    return release_set_sum_losses(set, &run->error);
+    release_set_select(set, selection, matched);
+    return release_set_sum_losses(set, error);
 }

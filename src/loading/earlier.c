@@ -1,40 +1,27 @@
 /* --base: the same inputs as they were at an earlier revision. */
-#include "../cli/lint_run.h"
-#include "remguard/repository/revision.h"
+#include "remguard/loading/loading.h"
 
-typedef struct {
-    OptionId id;
-    bool is_named;       /* NAME=PATH */
-    bool may_be_fetched; /* into the work tree, by an earlier step of a job */
-} PathOption;
-
-/* What wasn't there yet is left out, unless it may have been fetched. */
-static Words earlier_paths(Arena *arena, const Revision *revision, const Words *values,
-                           const PathOption *option)
+/* What wasn't there yet is left out, unless an earlier step of a job may have fetched it into the work tree.
+ */
+static Words earlier_paths(Arena *arena, const Revision *revision, const Words *paths, bool may_be_fetched)
 {
-    Words paths = {0};
-    EACH (value, *values) {
-        size_t lead = option->is_named ? strcspn(*value, "=") + 1 : 0;
-        const char *path = revision_path(arena, revision, *value + lead);
-        if (path)
-            PUSH_IN(arena, paths, arena_format(arena, "%.*s%s", (int)lead, *value, path));
-        else if (option->may_be_fetched)
-            PUSH_IN(arena, paths, *value);
+    Words earlier = {0};
+    EACH (path, *paths) {
+        const char *copy = revision_path(arena, revision, *path);
+        if (copy || may_be_fetched)
+            PUSH_IN(arena, earlier, copy ? copy : *path);
     }
-    return paths;
+    return earlier;
 }
 
-static Arguments earlier_arguments(const Run *run, const Revision *revision)
+static Assignments earlier_assignments(Arena *arena, const Revision *revision, const Assignments *paths)
 {
-    static const PathOption with_paths[] = {{OPTION_FILE, false, false},  {OPTION_VALUES, false, false},
-                                            {OPTION_CHARTS, false, true}, {OPTION_SOURCE, true, true},
-                                            {OPTION_CHART, true, true},   {OPTION_RENDERED, true, true}};
-    Arguments arguments = *run->arguments;
-    for (size_t i = 0; i < COUNT_OF(with_paths); i++) {
-        Words *values = &arguments.values[with_paths[i].id];
-        *values = earlier_paths(run->memory, revision, values, &with_paths[i]);
+    Assignments earlier = {0};
+    EACH (path, *paths) {
+        const char *copy = revision_path(arena, revision, path->value);
+        PUSH_IN(arena, earlier, (Assignment){path->name, copy ? copy : path->value});
     }
-    return arguments;
+    return earlier;
 }
 
 static void restore(Arena *arena, const Revision *revision, const char **text)
@@ -43,7 +30,7 @@ static void restore(Arena *arena, const Revision *revision, const char **text)
         *text = revision_names_restored(arena, revision, *text);
 }
 
-static void restore_names(Arena *arena, const Revision *revision, LintInputs *earlier)
+static void restore_names(Arena *arena, const Revision *revision, Loaded *earlier)
 {
     EACH (cluster, earlier->repositories.clusters) {
         restore(arena, revision, &(*cluster)->name);
@@ -58,42 +45,38 @@ static void restore_names(Arena *arena, const Revision *revision, LintInputs *ea
         restore(arena, revision, failure);
 }
 
-static const Checkout *checkout_of_inputs(Run *run)
+bool revision_of_inputs(Revision *revision, const LoadOptions *options, const char *name, Error *error)
 {
+    Arena *arena = options->runner.memory;
     const Checkout *first = NULL;
-    const char *stranger = lint_input_read_once(run);
-    EACH (path, run->files) {
+    const char *stranger = input_read_once(options);
+    EACH (path, options->files) {
         const Checkout *checkout =
-            checkout_open(run->memory, path_is_file(*path) ? path_folder(run->memory, *path) : *path);
+            checkout_open(arena, path_is_file(*path) ? path_folder(arena, *path) : *path);
         first = first ? first : checkout;
         stranger =
             !stranger && first->git_root && !path_below(checkout->folder, first->git_root) ? *path : stranger;
     }
     if (stranger)
-        error_set(&run->error, NULL, "--base needs the files or folders of one git repository, and not %s",
-                  stranger);
-    return stranger ? NULL : first;
+        return FAIL(error, "--base needs the files or folders of one git repository, and not %s", stranger);
+    return revision_copy(revision, &options->runner, first, name, error);
 }
 
-bool lint_base_read(Run *run, const LintInputs *inputs, LintInputs *earlier)
+bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *revision, Error *error)
 {
-    const char *name = argument(run->arguments, OPTION_BASE);
-    const Checkout *checkout = checkout_of_inputs(run);
-    Revision revision;
-    if (!checkout || !revision_copy(&revision, &inputs->repositories.runner, checkout, name, &run->error))
-        return false;
-    Arguments arguments = earlier_arguments(run, &revision);
-    Run then = {.arguments = &arguments,
-                .memory = run->memory,
-                .criteria = run->criteria,
-                .files = arguments.values[OPTION_FILE]};
-    then.criteria.selection.namespace = inputs->given_namespace;
-    earlier->set.is_earlier = true;
-    earlier->repositories.is_copy_of_revision = true;
-    earlier->repositories.uncommitted = revision.uncommitted;
-    if (then.files.count && !lint_inputs_read(&then, earlier))
-        return FAIL(&run->error, "at %s: %s", name,
-                    revision_names_restored(run->memory, &revision, then.error.text));
-    restore_names(run->memory, &revision, earlier);
+    Arena *arena = options->runner.memory;
+    LoadOptions then = *options;
+    then.revision = revision;
+    then.wants_digest = false;
+    then.files = earlier_paths(arena, revision, &options->files, false);
+    then.values_files = earlier_paths(arena, revision, &options->values_files, false);
+    then.chart_roots = earlier_paths(arena, revision, &options->chart_roots, true);
+    then.sources = earlier_assignments(arena, revision, &options->sources);
+    then.charts = earlier_assignments(arena, revision, &options->charts);
+    then.renderings = earlier_assignments(arena, revision, &options->renderings);
+    if (!load(earlier, &then, error))
+        return FAIL(error, "at %s: %s", revision->name,
+                    revision_names_restored(arena, revision, error->text));
+    restore_names(arena, revision, earlier);
     return true;
 }

@@ -1,7 +1,7 @@
 /* Gives each release its chart: from --rendered, from Helm's Secret, or else from the supplier. */
 #include <stdlib.h>
 
-#include "remguard/lint/lint.h"
+#include "remguard/releases/release_set.h"
 
 /* Helm uninstalls with the hooks and the manifest of the latest version. */
 static bool take_secret(void *context, const cJSON *secret, const Place *place, Error *error)

@@ -1,7 +1,7 @@
 /* Whether a release is a cluster's pod network. */
 #include <ctype.h>
 
-#include "../lint/checks.h"
+#include "remguard/releases/release_set.h"
 
 /* The CNI's name must end the name, but for words that say nothing: "cilium-policies" is no CNI. */
 static bool names_a_cni(Arena *arena, const char *name)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "remguard/flux/family.h"
-#include "remguard/lint/lint.h"
+#include "remguard/releases/release_set.h"
 
 static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, const char *namespace,
                                const char *name)

@@ -110,12 +110,12 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
     if (!checkout->git_root)
         return FAIL(error, "--base needs a git repository, and %s is in none", checkout->given);
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
-    *revision = (Revision){.checkout = checkout, .folder = scratch_folder(arena, "revision")};
+    *revision = (Revision){.checkout = checkout, .name = name, .folder = scratch_folder(arena, "revision")};
     /* The hook also runs before the first commit, where all is new. */
     if (equal(name, "HEAD") && git_run(&git, "symbolic-ref --quiet HEAD", NULL) &&
         !git_run(&git, "rev-parse --verify --quiet HEAD", NULL))
         return true;
-    const char *commit = shared_commit(&git, name, error);
+    const char *commit = revision->commit = shared_commit(&git, name, error);
     if (!commit)
         return false;
     if (!copy_commit(&git, commit, revision->folder))

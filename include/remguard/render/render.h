@@ -2,7 +2,7 @@
 #ifndef REMGUARD_RENDER_H
 #define REMGUARD_RENDER_H
 
-#include "remguard/lint/lint.h"
+#include "remguard/releases/release_set.h"
 #include "remguard/repository/repository.h"
 
 typedef struct Download Download;

@@ -8,6 +8,8 @@
 
 typedef struct {
     const Checkout *checkout;
+    const char *name;   /* as the user wrote it */
+    const char *commit; /* NULL before the first */
     const char *folder; /* of the copy */
     Words uncommitted;  /* the files and folders in it that git ignores in the work tree */
 } Revision;

@@ -1,0 +1,121 @@
+/* Releases, their charts and their children. No I/O happens here. */
+#ifndef REMGUARD_RELEASE_SET_H
+#define REMGUARD_RELEASE_SET_H
+
+#include "remguard/charts/chart.h"
+#include "remguard/evidence/reader.h"
+#include "remguard/flux/selection.h"
+#include "remguard/repository/built.h"
+
+/* The first few of a list that may be as long as a family is large. */
+enum { SHORT_LIST_SIZE = 5 };
+typedef struct {
+    struct {
+        const char *text, *object;
+        const char *owner; /* the release that it is about */
+    } items[SHORT_LIST_SIZE];
+    size_t total;
+} ShortList;
+
+typedef struct {
+    LossKinds kinds;
+    ShortList data, secrets, not_judged, unseen, cni;
+    ShortList left_behind; /* in the old namespace */
+    bool has_unjudged_resources;
+} Losses;
+
+typedef struct LintRelease LintRelease;
+typedef LIST_OF(LintRelease *) LintReleases;
+
+/* What --rendered gives. */
+typedef struct {
+    Reference release; /* with the namespace "" for any */
+    const char *file, *text;
+    const Chart *chart;
+    bool used;
+} Rendering;
+
+struct LintRelease {
+    const Release *release;
+    Release *owned;
+    const char *namespace, *key;
+    BuiltCluster *cluster;
+    LintRelease *namesake; /* an earlier manifest of this name in the same cluster */
+    size_t depth;          /* how many charts it was found through */
+    Spec spec;             /* as its controller reads it */
+    const Rendering *rendering;
+    const Chart *chart;
+    const char *why_unchecked; /* if there is no chart, or it is of another version */
+    Words unknown_sources;     /* of values, which the chart was rendered without */
+    Words unknown_values;
+    const char *unknown_post_rendering; /* what its post-renderers may change unseen, or NULL */
+    LintReleases children;
+    LintRelease *last_parent;
+    bool selected, reached, deleted;
+    bool is_attached;         /* its chart has been looked for */
+    bool kept;                /* by Helm, when its parent is uninstalled */
+    Losses losses;            /* in a teardown, with all that it installed */
+    Losses *removal_losses;   /* the same with no install afterwards; only in an earlier revision */
+    LintRelease *counterpart; /* the same release in the other revision, under --base */
+    LintReleases needs;       /* siblings in its dependsOn */
+    Duration chain;           /* the time allowed to it and to the longest line of those */
+    const LintRelease *next;  /* in that line */
+    unsigned visit;
+};
+
+/* Gives each release a chart, or a reason why it has none. It may leave both unset. */
+typedef struct {
+    void (*supply)(void *context, const LintReleases *nodes);
+    void *context;
+} ChartSupplier;
+
+typedef struct {
+    Arena memory;
+    LintReleases nodes;
+    LIST_OF(BuiltCluster *) clusters;
+    BuiltCluster alone; /* of the releases that were not built */
+    Map by_key, by_identity, stored_charts;
+    LIST_OF(Chart *) charts;
+    LIST_OF(Rendering) renderings;
+    ChartSupplier supplier; /* optional */
+    ResourceTable resources;
+    Words listed_namespaces; /* whose Secrets were listed; "" for all */
+    bool live;
+    bool is_earlier; /* it is that of --base */
+    unsigned visits;
+} ReleaseSet;
+
+Receiver release_set_receiver(ReleaseSet *set);
+ObjectHandler release_set_secret_handler(ReleaseSet *set);
+/* The release stays the caller's. */
+LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release);
+/* These two take ownership. */
+LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release);
+const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
+/* Finds children by their labels and their parents' inventories. */
+void release_set_link(ReleaseSet *set);
+/* Links those that its chart renders, and adds the ones that are new. */
+void release_set_add_children(ReleaseSet *set, LintRelease *node);
+/* Marks what is selected, and what those releases installed as reached. */
+void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
+/* Those that have not been given their charts yet. */
+LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
+/* Helm's names for these releases, each with the namespace of its Secret, unless that has been read. */
+References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes);
+/* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
+ * is not asked for the others. */
+void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only);
+/* Fills in the losses. Fails if a reached release's Secret is broken, or a rendering fits no release. */
+bool release_set_sum_losses(ReleaseSet *set, Error *error);
+void release_set_free(ReleaseSet *set);
+
+const LintReleases *children_of(const LintRelease *node);
+/* Where its chart's objects go if they name no namespace. */
+const char *target_namespace_of(const LintRelease *node);
+/* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
+LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
+                                    const LintReleases *(*edges)(const LintRelease *));
+/* Why the release is taken for a CNI, or NULL. */
+const char *cni_evidence(Arena *arena, const LintRelease *node);
+
+#endif

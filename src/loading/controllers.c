@@ -1,0 +1,53 @@
+/* Which helm-controller each cluster runs. */
+#include "remguard/loading/loading.h"
+
+static void settle_controller(const LoadOptions *options, Controller *controller, const Controller *usual)
+{
+    controller_fill_in(controller, usual);
+    controller_fill_in(controller, &options->given_gates);
+    if (options->defaults_to_retry)
+        controller->default_to_retry = GATE_ON;
+}
+
+/* What no cluster applies would meet the controller that they all have. */
+static Controller common_controller(const Repositories *repositories)
+{
+    Controller common = {0};
+    bool is_first = true;
+    EACH (cluster, repositories->clusters) {
+        const Controller *own = &(*cluster)->controller;
+        if ((*cluster)->is_unreached)
+            continue;
+        common.version = is_first || common.version == own->version ? own->version : 0;
+        common.default_to_retry = is_first || common.default_to_retry == own->default_to_retry
+                                      ? own->default_to_retry
+                                      : GATE_NOT_SHOWN;
+        common.helm3_defaults =
+            is_first || common.helm3_defaults == own->helm3_defaults ? own->helm3_defaults : GATE_NOT_SHOWN;
+        is_first = false;
+    }
+    return common;
+}
+
+void settle_controllers(Loaded *loaded)
+{
+    EACH (entry, loaded->set.nodes) {
+        const LintRelease *node = *entry;
+        const Release *release = node->release;
+        if (!node->deleted && release->whole_spec && !release->spec.remote &&
+            (strstr(release->spec.chart, "flux") || strstr(release->name, "flux")))
+            controller_read_values(
+                &node->cluster->controller,
+                release_values(loaded->options.runner.memory, node->cluster, release, node->namespace)
+                    .values);
+    }
+    Controller common = common_controller(&loaded->repositories);
+    /* A FluxInstance that is applied by hand lies outside all builds. */
+    Controller by_hand = loaded->set.alone.controller;
+    EACH (cluster, loaded->repositories.clusters)
+        settle_controller(&loaded->options, &(*cluster)->controller,
+                          (*cluster)->is_unreached                   ? &common
+                          : loaded->repositories.clusters.count == 1 ? &by_hand
+                                                                     : &(Controller){0});
+    settle_controller(&loaded->options, &loaded->set.alone.controller, &common);
+}
