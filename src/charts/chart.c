@@ -3,17 +3,10 @@
 
 #include "chart_reader.h"
 
-void chart_add_loss(Chart *chart, Loss loss)
+void chart_add_gap(Chart *chart, GapReason reason, HelmActions actions, const char *detail)
 {
-    PUSH_IN(&chart->memory, chart->losses, loss);
-}
-
-/* NULL for a built-in one. */
-static const char *custom_group(const cJSON *object)
-{
-    const char *version = tree_text(object, "apiVersion"), *slash = strchr(version, '/');
-    const char *group = slash ? arena_slice(tree_arena(), version, (size_t)(slash - version)) : "";
-    return is_built_in_group(group) ? NULL : group;
+    if (actions)
+        PUSH_IN(&chart->memory, chart->gaps, (Gap){.reason = reason, .detail = detail, .actions = actions});
 }
 
 static bool mounts_cni_folders(const cJSON *daemon_set)
@@ -27,73 +20,32 @@ static bool mounts_cni_folders(const cJSON *daemon_set)
     return false;
 }
 
-static Loss loss_of_object(const cJSON *object, const char *kind)
-{
-    if (is_release(object))
-        return (Loss){.kinds = LOSS_RELEASES, .text = "is uninstalled when it is deleted"};
-    const char *group = custom_group(object);
-    if (group && declares_storage(tree_member(object, "spec")))
-        return (Loss){.kinds = LOSS_VOLUMES,
-                      .text = "declares storage, and such a custom resource's volumes usually go with it",
-                      .group = group,
-                      .of_dependents = true};
-    if (group)
-        return (Loss){.text = "holds data", .group = group};
-    if (equal(kind, "PersistentVolumeClaim") ||
-        (equal(kind, "PersistentVolume") &&
-         equal(tree_text(object, "spec.persistentVolumeReclaimPolicy"), "Delete")))
-        return (Loss){.kinds = LOSS_VOLUMES, .text = "has no helm.sh/resource-policy: keep"};
-    if (equal(kind, "CustomResourceDefinition"))
-        return (Loss){.kinds = LOSS_CRDS, .text = "goes with all its objects"};
-    if (equal(kind, "Namespace"))
-        return (Loss){.kinds = LOSS_NAMESPACES, .text = "goes with all that is in it"};
-    if (equal(kind, "StatefulSet") && tree_first_child(tree_at(object, "spec.volumeClaimTemplates")) &&
-        equal(tree_text(object, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted"), "Delete"))
-        return (Loss){.kinds = LOSS_VOLUMES,
-                      .text = "has its claims deleted with it (whenDeleted: Delete)",
-                      .of_dependents = true};
-    /* They are listed so that a later chart is seen to have them still. */
-    return (Loss){.text = is_one_of(kind, "StatefulSet PersistentVolume") ? "" : NULL};
-}
-
-static const char *hook_loss_text(HookEvents events)
-{
-    bool is_of_both = events.occasions & AT_INSTALL_HOOKS && events.occasions & AT_UPGRADE_HOOKS;
-    return arena_format(
-        tree_arena(),
-        "is %s %s hook, which Helm deletes and makes anew each time, whatever its resource-policy",
-        is_of_both ? "an" : "a", is_of_both ? "install and upgrade" : events.event);
-}
-
 static bool has_resource_policy(const cJSON *object)
 {
     return object_has_annotation(object, "helm.sh/resource-policy");
 }
 
 /* An upgrade or a rollback reads the policy of the object itself, and heeds only the exact word. */
-static Occasions deleted_at(const cJSON *object, const cJSON *document)
+static HelmActions deleted_at(const cJSON *object, const cJSON *document)
 {
     return AT_CLEANUP | (has_resource_policy(document) ? 0U : AT_UNINSTALL) |
            (equal(object_annotation(object, "helm.sh/resource-policy"), "keep") ? 0U : AT_DROP);
 }
 
-static void note_object(Chart *chart, const cJSON *object, const cJSON *document, const char *label,
-                        HookEvents events)
+static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON *document, HookEvents events)
 {
-    Arena *arena = &chart->memory;
-    const char *kind = tree_text(object, "kind");
-    Loss loss = loss_of_object(object, kind);
-    loss.occasions = events.is_hook ? hook_replaced_at(document, events) : deleted_at(object, document);
-    if (!loss.text || !loss.occasions)
+    Arena *arena = &reader->chart->memory;
+    HelmActions actions =
+        events.is_hook ? hook_replaced_at(document, events) : deleted_at(manifest, document);
+    Object *object = actions ? object_decode(arena, reader->resources, manifest) : NULL;
+    if (!object)
         return;
-    loss.is_unplaced = is_one_of(kind, "PersistentVolumeClaim StatefulSet") && !*object_namespace(object);
-    loss.object = arena_text(arena, label);
-    loss.text = arena_format(arena, "%s %s", label, events.is_hook ? hook_loss_text(events) : loss.text);
-    if (loss.group) {
-        loss.group = arena_text(arena, loss.group);
-        loss.kind = arena_text(arena, kind);
-    }
-    chart_add_loss(chart, loss);
+    object->deleted_at = actions;
+    object->hook_event = events.event;
+    object->template = arena_text(arena, reader->template ? reader->template : "");
+    /* Flux's marks mean nothing to Helm. */
+    object->marks &= ~(unsigned)(MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED);
+    PUSH_IN(arena, reader->chart->objects, object);
 }
 
 static bool take_child(Chart *chart, const cJSON *object, const Place *place, Error *error)
@@ -130,11 +82,11 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
     HookEvents events = hook_events(document);
     if (events.is_dropped || (events.is_hook && reader->is_past_hooks))
         return true;
-    chart->hooks |= events.occasions;
+    chart->hooks |= events.actions;
     hooks_note(reader, object, label, events);
     if (is_release(object) && !events.is_hook)
         return take_child(chart, object, place, error);
-    note_object(chart, object, document, label, events);
+    note_object(reader, object, document, events);
     if (!events.is_hook && !has_resource_policy(document) && equal(kind, "DaemonSet") &&
         mounts_cni_folders(object))
         chart->cni_daemon_set = arena_text(&chart->memory, label);
@@ -169,8 +121,10 @@ Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *obj
         arena_slice(&reader.chart->memory, template, strchr(template, '/') ? strcspn(template, "/") : 0);
     ArenaMark mark = arena_mark(tree_arena());
     bool ok = true;
-    EACH (rendered, *objects)
+    EACH (rendered, *objects) {
+        reader.template = rendered->template;
         ok = ok && take(&reader, rendered->object, &rendered->place, error);
+    }
     chart_finish(&reader);
     arena_rewind(tree_arena(), mark);
     if (ok)

@@ -5,8 +5,9 @@
 #include "remguard/charts/chart.h"
 
 typedef struct {
+    Object *object;
     const char *label; /* "post-delete hook Job/cleanup" */
-    Occasions occasions;
+    HelmActions actions;
     const char *account, *namespace;
     LossKinds runs;
     const char *claim; /* one that it mounts and may write to, or NULL */
@@ -23,8 +24,9 @@ typedef struct {
 typedef struct {
     Chart *chart;
     const ResourceTable *resources;
-    bool is_stored;     /* it is read from Helm's Secret */
-    bool is_past_hooks; /* Helm has taken them out, so it neither runs nor uninstalls what looks like one */
+    bool is_stored;       /* it is read from Helm's Secret */
+    bool is_past_hooks;   /* Helm has taken them out, so it neither runs nor uninstalls what looks like one */
+    const char *template; /* of the object at hand, or NULL */
     Arena scratch;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
@@ -35,19 +37,20 @@ bool chart_read_manifests(ChartReader *reader, const char *name, const char *tex
                           Error *error);
 /* Judges the hooks, now that their roles are known, and frees all but the chart. */
 void chart_finish(ChartReader *reader);
-void chart_add_loss(Chart *chart, Loss loss);
+/* `detail` must be in the chart's memory. */
+void chart_add_gap(Chart *chart, GapReason reason, HelmActions actions, const char *detail);
 
 typedef struct {
     bool is_hook;
     bool is_dropped; /* by Helm, for an event that it doesn't know */
-    Occasions occasions;
+    HelmActions actions;
     const char *event; /* the one that matters most */
 } HookEvents;
 HookEvents hook_events(const cJSON *object);
 /* In the text of a template. */
-Occasions hook_occasions_named_in(const char *text);
+HelmActions hook_actions_named_in(const char *text);
 /* When Helm deletes a hook's own object, which had been left from an earlier run. */
-Occasions hook_replaced_at(const cJSON *object, HookEvents events);
+HelmActions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
 void hooks_judge(ChartReader *reader);

@@ -5,7 +5,7 @@
 
 static const struct {
     const char *name;
-    Occasions occasion;
+    HelmActions action;
 } known_events[] = {
     {"pre-delete", AT_DELETE_HOOKS},
     {"post-delete", AT_DELETE_HOOKS},
@@ -29,12 +29,12 @@ static size_t event_index(const char *text)
     return i;
 }
 
-Occasions hook_occasions_named_in(const char *text)
+HelmActions hook_actions_named_in(const char *text)
 {
-    Occasions occasions = 0;
+    HelmActions actions = 0;
     for (size_t i = 0; i < COUNT_OF(known_events) && strstr(text, "helm.sh/hook"); i++)
-        occasions |= strstr(text, known_events[i].name) ? known_events[i].occasion : 0;
-    return occasions;
+        actions |= strstr(text, known_events[i].name) ? known_events[i].action : 0;
+    return actions;
 }
 
 bool is_hook(const cJSON *object)
@@ -52,7 +52,7 @@ HookEvents hook_events(const cJSON *object)
         size_t length = strcspn(next, ","), index = event_index(arena_slice(tree_arena(), next, length));
         if (index == COUNT_OF(known_events))
             return (HookEvents){.is_hook = true, .is_dropped = true};
-        events.occasions |= known_events[index].occasion;
+        events.actions |= known_events[index].action;
         first = LESSER(first, index);
         events.event = known_events[first].name;
         next = next[length] ? next + length + 1 : NULL;
@@ -60,13 +60,13 @@ HookEvents hook_events(const cJSON *object)
     return events;
 }
 
-Occasions hook_replaced_at(const cJSON *object, HookEvents events)
+HelmActions hook_replaced_at(const cJSON *object, HookEvents events)
 {
     const char *policy = object_annotation(object, "helm.sh/hook-delete-policy");
     bool lasts =
-        events.occasions & (AT_INSTALL_HOOKS | AT_UPGRADE_HOOKS) && !strcasestr(policy, "hook-succeeded");
+        events.actions & (AT_INSTALL_HOOKS | AT_UPGRADE_HOOKS) && !strcasestr(policy, "hook-succeeded");
     bool is_replaced = !*policy || strcasestr(policy, "before-hook-creation");
     return lasts && is_replaced && !equal(tree_text(object, "kind"), "CustomResourceDefinition")
-               ? events.occasions
+               ? events.actions
                : 0;
 }

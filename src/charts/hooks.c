@@ -69,12 +69,15 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
     Arena *arena = &reader->scratch;
     const cJSON *pod =
         tree_at(object, equal(tree_text(object, "kind"), "Pod") ? "spec" : "spec.template.spec");
-    if (!pod || !events.occasions)
+    if (!pod || !events.actions)
         return;
     const char *account =
         tree_text(pod, tree_member(pod, "serviceAccountName") ? "serviceAccountName" : "serviceAccount");
-    Hook hook = {.label = arena_format(arena, "%s hook %s", events.event, label),
-                 .occasions = events.occasions,
+    Object *self = ARENA_NEW(&reader->chart->memory, Object, 1);
+    *self = (Object){.id = manifest_id(&reader->chart->memory, object), .hook_event = events.event};
+    Hook hook = {.object = self,
+                 .label = arena_format(arena, "%s hook %s", events.event, label),
+                 .actions = events.actions,
                  .account = *account ? arena_text(arena, account) : "default",
                  .namespace = arena_text(arena, object_namespace(object))};
     EACH_CHILD (container, tree_member(pod, "initContainers"))
@@ -129,24 +132,18 @@ static bool binds(const Binding *binding, const Hook *hook)
            (!*binding->namespace || !*hook->namespace || equal(binding->namespace, hook->namespace));
 }
 
-static void add_loss(Chart *chart, const Hook *hook, Loss loss, const char *verb, const char *ground)
+static void add_effect(Chart *chart, HookEffect effect)
 {
-    Arena *arena = &chart->memory;
-    if (!loss.kinds || !loss.occasions)
-        return;
-    const char *names = loss_names(arena, loss.kinds);
-    loss.by_command = true;
-    loss.object = arena_format(arena, "%s, by its %s", names, hook->label);
-    loss.text = arena_format(arena, "%s %s %s (by %s)", hook->label, verb, names, ground);
-    chart_add_loss(chart, loss);
+    if (effect.kinds && effect.actions)
+        PUSH_IN(&chart->memory, chart->effects, effect);
 }
 
 /* Install and upgrade hooks have broad rights to set things up, so theirs are no ground. */
-static Occasions judged_by_role(const Hook *hook)
+static HelmActions judged_by_role(const Hook *hook)
 {
-    return hook->occasions &
-           (hook->occasions & (AT_INSTALL_HOOKS | AT_UPGRADE_HOOKS) ? AT_DELETE_HOOKS
-                                                                    : AT_DELETE_HOOKS | AT_ROLLBACK_HOOKS);
+    return hook->actions &
+           (hook->actions & (AT_INSTALL_HOOKS | AT_UPGRADE_HOOKS) ? AT_DELETE_HOOKS
+                                                                  : AT_DELETE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 
 /* Adds what its roles allow beyond `told`. Returns whether the chart shows all its rights. */
@@ -159,35 +156,30 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
         if (!binds(binding, hook))
             continue;
         LossKinds allowed = allowed_by(reader, binding);
-        add_loss(chart, hook,
-                 (Loss){.kinds = allowed & LOSS_ANYTHING & ~told, .occasions = judged_by_role(hook)},
-                 "may delete", arena_format(&reader->scratch, "its role, %s", binding->role));
-        if (allowed & LOSS_UNCLEAR && hook->occasions & AT_DELETE_HOOKS)
-            PUSH_IN(arena, chart->rights_not_judged,
-                    arena_format(arena, "%s of %s", binding->role, hook->label));
+        add_effect(chart, (HookEffect){hook->object, allowed & LOSS_ANYTHING & ~told, judged_by_role(hook),
+                                       arena_text(arena, binding->role)});
+        if (allowed & LOSS_UNCLEAR)
+            chart_add_gap(chart, GAP_RIGHTS, hook->actions & AT_DELETE_HOOKS,
+                          arena_format(arena, "%s of %s", binding->role, hook->label));
         told |= allowed;
         bound = true;
         all_known &= !(allowed & LOSS_UNCLEAR);
     }
     const char *account = arena_format(&reader->scratch, "ServiceAccount/%s", hook->account);
-    if (!bound && hook->occasions & AT_DELETE_HOOKS && !equal(hook->account, "default") &&
-        !map_get(&reader->deleters, account))
-        PUSH_IN(arena, chart->rights_not_judged,
-                arena_format(arena, "the rights of %s, which runs %s", account, hook->label));
+    if (!bound && !equal(hook->account, "default") && !map_get(&reader->deleters, account))
+        chart_add_gap(chart, GAP_RIGHTS, hook->actions & AT_DELETE_HOOKS,
+                      arena_format(arena, "the rights of %s, which runs %s", account, hook->label));
     return bound && all_known;
 }
 
 /* Says what keeps a hook from being called harmless. */
-static void add_doubt(Chart *chart, const Hook *hook, Occasions occasions, const char *doubt)
+static void add_doubt(Chart *chart, const Hook *hook, HelmActions actions, const char *doubt)
 {
-    const char *text = arena_format(&chart->memory, "%s %s", hook->label, doubt);
-    if (occasions)
-        chart_add_loss(
-            chart, (Loss){.kinds = LOSS_UNCLEAR, .occasions = occasions, .text = text, .by_command = true});
+    chart_add_gap(chart, GAP_HOOK, actions, arena_format(&chart->memory, "%s %s", hook->label, doubt));
 }
 
 /* Broad rights accuse no upgrade hook, but narrow ones clear it. */
-static Occasions unnamed_deletions_count_at(const ChartReader *reader, const Hook *hook)
+static HelmActions unnamed_deletions_count_at(const ChartReader *reader, const Hook *hook)
 {
     LossKinds allowed = 0;
     bool bound = false;
@@ -203,9 +195,9 @@ static Occasions unnamed_deletions_count_at(const ChartReader *reader, const Hoo
 
 static const char *stateful_set_that_owns_claims(const Chart *chart)
 {
-    EACH (loss, chart->losses)
-        if (loss->of_dependents && !loss->group)
-            return loss->object;
+    EACH (object, chart->objects)
+        if ((*object)->marks & MARK_CLAIMS_GO_WITH_IT)
+            return (*object)->id.name;
     return NULL;
 }
 
@@ -219,25 +211,24 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
     }
     /* An install or upgrade hook that deletes a Secret does so to make a new one. */
     LossKinds deleted = runs & LOSS_ANYTHING;
-    add_loss(chart, hook,
-             (Loss){.kinds = deleted,
-                    .occasions = deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->occasions},
-             "deletes", "the command it runs");
+    add_effect(chart, (HookEffect){hook->object, deleted,
+                                   deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->actions, NULL});
     bool is_understood = !(runs & (LOSS_UNCLEAR | LOSS_UNREAD));
-    Occasions settled = 0;
+    HelmActions settled = 0;
     if (!is_understood && judged_by_role(hook) && judge_roles(reader, hook, runs))
         settled = judged_by_role(hook);
     if (runs & LOSS_UNCLEAR)
-        add_doubt(chart, hook, hook->occasions & ~settled & unnamed_deletions_count_at(reader, hook),
+        add_doubt(chart, hook, hook->actions & ~settled & unnamed_deletions_count_at(reader, hook),
                   "deletes something that its command doesn't name");
     if (runs & LOSS_UNREAD && hook->claim)
-        add_doubt(chart, hook, hook->occasions & AT_DELETE_HOOKS,
+        add_doubt(chart, hook, hook->actions & AT_DELETE_HOOKS,
                   arena_format(&reader->scratch, "runs a program that can empty PersistentVolumeClaim/%s",
                                hook->claim));
     const char *stateful_set = runs & LOSS_STATEFUL_SETS ? stateful_set_that_owns_claims(chart) : NULL;
     if (stateful_set)
-        add_doubt(chart, hook, hook->occasions,
-                  arena_format(&reader->scratch, "deletes a StatefulSet, and %s takes its claims with it",
+        add_doubt(chart, hook, hook->actions,
+                  arena_format(&reader->scratch,
+                               "deletes a StatefulSet, and StatefulSet/%s takes its claims with it",
                                stateful_set));
 }
 

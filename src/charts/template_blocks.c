@@ -11,7 +11,7 @@ typedef struct {
     const char *group, *kind;      /* the last of this document, or "" */
     size_t indent;                 /* of those two */
     bool names_claim;              /* the file does */
-    Occasions hooks;               /* that the file names */
+    HelmActions hooks;             /* that the file names */
     bool deletes;                  /* the file has the word */
     LIST_OF(TemplateBlock *) open; /* a block, and NULL for each condition in it that has not ended */
     TemplateBlock *block;
@@ -52,13 +52,11 @@ static const char *value_in_line(Arena *arena, const char *rest)
 
 static bool may_hold_data(const Parser *parser, const char *kind)
 {
-    if (is_one_of(kind,
-                  "PersistentVolumeClaim PersistentVolume CustomResourceDefinition Namespace HelmRelease"))
-        return true;
-    if (!*parser->group)
+    Holding holding =
+        holding_of(parser->resources, equal(parser->group, "core") ? "" : parser->group, kind, NULL);
+    if (!*parser->group && !holding.kind)
         return *kind && loss_of_resource(parser->resources, kind) == LOSS_CUSTOM_RESOURCES;
-    return !is_built_in_group(parser->group) &&
-           classify_resource(parser->resources, parser->group, kind, false) != RESOURCE_HARMLESS;
+    return holding.holds && holding.holds != HOLDS_CLAIMS && holding.holds != HOLDS_SECRET;
 }
 
 /* The two may come in either order. What is indented further is a reference to another object. */
@@ -85,7 +83,7 @@ static bool take_type(Parser *parser, const char *line)
     return true;
 }
 
-static Occasions occasions_of_line(Parser *parser, const char *line)
+static HelmActions actions_of_line(Parser *parser, const char *line)
 {
     if (line[strspn(line, " ")] == '#')
         return 0;
@@ -103,20 +101,24 @@ static Occasions occasions_of_line(Parser *parser, const char *line)
     return makes_a_hook || has_deleting_word(line) ? parser->hooks : 0;
 }
 
-/* Returns the occasions of its last line, which an action may complete. */
-static Occasions take_text(Parser *parser, const char *text, size_t length)
+/* Returns the actions of its last line, which an action may complete. */
+static HelmActions take_text(Parser *parser, const char *text, size_t length)
 {
-    Occasions all = 0, last = 0;
+    enum { LONGEST_KEPT = 2000 };
+    const char *start = text;
+    HelmActions all = 0, last = 0;
     Buffer line = {0};
     for (const char *end = text + length; text <= end; text += line.length + 1) {
         const char *line_end = memchr(text, '\n', (size_t)(end - text));
         buffer_drop_front(&line, line.length);
         buffer_add(&line, text, (size_t)((line_end ? line_end : end) - text));
-        all |= last = occasions_of_line(parser, buffer_text(&line));
+        all |= last = actions_of_line(parser, buffer_text(&line));
     }
     buffer_free(&line);
     if (all)
-        PUSH_IN(parser->arena, parser->block->parts, (TemplatePart){PART_DATA, "", all});
+        PUSH_IN(
+            parser->arena, parser->block->parts,
+            (TemplatePart){PART_DATA, arena_slice(parser->arena, start, LESSER(length, LONGEST_KEPT)), all});
     return last;
 }
 
@@ -138,7 +140,7 @@ static void take_end(Parser *parser)
         parser->block = parser->open.items[i] ? parser->open.items[i] : parser->block;
 }
 
-static void take_action(Parser *parser, const char *action, Occasions of_line)
+static void take_action(Parser *parser, const char *action, HelmActions of_line)
 {
     enum { DEEPEST = 200 };
     Arena *arena = parser->arena;
@@ -184,14 +186,14 @@ void templates_add(Arena *arena, Templates *templates, const ResourceTable *adde
                      .kind = "",
                      .indent = SIZE_MAX,
                      .names_claim = strstr(text, "kind: PersistentVolumeClaim") != NULL,
-                     .hooks = hook_occasions_named_in(text),
+                     .hooks = hook_actions_named_in(text),
                      .deletes = has_deleting_word(text)};
     templates->asks_for_apis |= strstr(text, "APIVersions") != NULL;
     templates->asks_for_action |= text_asks_for_action(text);
     begin_block(&parser, name, name);
     while (*text) {
         const char *start = strstr(text, "{{");
-        Occasions of_line = take_text(&parser, text, start ? (size_t)(start - text) : strlen(text));
+        HelmActions of_line = take_text(&parser, text, start ? (size_t)(start - text) : strlen(text));
         if (!start)
             break;
         const char *action = start + strlen("{{"), *end = end_of_action(action);

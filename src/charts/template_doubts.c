@@ -8,11 +8,12 @@
 
 /* Flux 2.4 needs Kubernetes 1.28, and helm assumes the newest. */
 enum { DEEPEST_INCLUDE = 100, OLDEST_KUBERNETES_MINOR = 28 };
-static const char whether_upgrade[] = "whether it is an upgrade", any_value[] = "values that are not at hand";
+static const char by_lookup[] = "what lookup finds in the cluster",
+                  whether_upgrade[] = "whether it is an upgrade", any_value[] = "values that are not at hand";
 
 typedef struct {
     const char *unknown; /* on which its output depends, or NULL */
-    Occasions occasions; /* of the data in it, and in what it includes */
+    HelmActions actions; /* of the data in it, and in what it includes */
 } BlockOutput;
 
 typedef struct {
@@ -92,7 +93,7 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
     if (!unknowns->known_apis)
         return NULL;
     if (equal(word, "lookup"))
-        return "what lookup finds in the cluster";
+        return by_lookup;
     if (ends_with(word, ".Release.Revision"))
         return "the release's revision";
     if (strstr(word, ".APIVersions") && *next != '"')
@@ -119,33 +120,45 @@ static bool asks_for_recent_kubernetes(const char *action)
 }
 
 /* An upgrade may run other hooks, and may drop data if the install has any. */
-static Occasions occasions_of_upgrade(const Chart *chart, Occasions occasions)
+static HelmActions actions_of_upgrade(const Chart *chart, HelmActions actions)
 {
-    EACH (loss, chart->losses)
-        if (occasions & AT_UNINSTALL && loss->occasions & AT_DROP && loss->kinds)
-            occasions |= AT_FIRST_UPGRADE;
-    return occasions & (AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE);
+    EACH (object, chart->objects)
+        if (actions & AT_UNINSTALL && (*object)->deleted_at & AT_DROP &&
+            ((*object)->holding.holds >= HOLDS_VOLUME || (*object)->marks & MARK_CLAIMS_GO_WITH_IT))
+            actions |= AT_FIRST_UPGRADE;
+    return actions & (AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE);
 }
 
-static void doubt(Search *search, const char *file, Occasions occasions, const char *unknown)
+static void doubt(Search *search, const char *file, HelmActions actions, const char *unknown)
 {
     Chart *chart = search->chart;
     if (unknown == whether_upgrade)
-        occasions = occasions_of_upgrade(chart, occasions);
+        actions = actions_of_upgrade(chart, actions);
     /* For an uninstall, the release as a whole is then not checked. */
     if (unknown == any_value)
-        occasions &= AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS;
-    if (!occasions || !unknown)
+        actions &= AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS;
+    if (!actions || !unknown)
         return;
-    const char *text = map_get(&search->doubted_files, file);
-    EACH (loss, chart->losses)
-        loss->occasions |= text && loss->text == text ? occasions : 0;
-    if (text)
+    size_t *index = map_get(&search->doubted_files, file);
+    if (index) {
+        chart->gaps.items[*index].actions |= actions;
         return;
-    text = arena_format(&chart->memory, "what %s renders, which depends on %s", file, unknown);
-    map_put(&search->doubted_files, file, (void *)text);
-    chart_add_loss(chart,
-                   (Loss){.kinds = LOSS_UNCLEAR, .occasions = occasions, .object = text, .text = text});
+    }
+    map_put(&search->doubted_files, file, index = ARENA_NEW(&search->memory, size_t, 1));
+    *index = chart->gaps.count;
+    chart_add_gap(chart, GAP_TEMPLATE, actions,
+                  arena_format(&chart->memory, "what %s renders, which depends on %s", file, unknown));
+}
+
+/* `text` stands under a condition with lookup. A name in it that is no action tells which object is meant. */
+static void mark_under_lookup(Search *search, const char *file, const char *text)
+{
+    const char *name = strstr(text, "name:");
+    bool has_name = name && name[strlen("name:") + strspn(name + strlen("name:"), " \"'")];
+    EACH (object, search->chart->objects)
+        if (ends_with((*object)->template, file) && strstr(text, (*object)->id.kind) &&
+            (!has_name || strstr(text, (*object)->id.name) || !strchr(name, '\n')))
+            (*object)->marks |= MARK_UNDER_LOOKUP;
 }
 
 static BlockOutput output_of(Search *search, const TemplateBlock *block);
@@ -180,7 +193,7 @@ static void assign(Walk *walk, const Words *words, const char *unknown)
 
 static BlockOutput both_outputs(BlockOutput a, BlockOutput b)
 {
-    return (BlockOutput){first_of(a.unknown, b.unknown), a.occasions | b.occasions};
+    return (BlockOutput){first_of(a.unknown, b.unknown), a.actions | b.actions};
 }
 
 /* `name` is a string, or the format of a printf that makes one. */
@@ -217,11 +230,11 @@ static const char *take_action(Walk *walk, const TemplatePart *part, const char 
             included = both_outputs(included, output_by_name(search, name + 1));
     }
     const char *unknown = first_of(own, included.unknown);
-    doubt(search, walk->block->file, included.occasions, first_of(of_conditions, own));
-    doubt(search, walk->block->file, part->occasions, unknown);
+    doubt(search, walk->block->file, included.actions, first_of(of_conditions, own));
+    doubt(search, walk->block->file, part->actions, unknown);
     assign(walk, &words, first_of(unknown, of_conditions));
     *walk->output =
-        (BlockOutput){first_of(walk->output->unknown, unknown), walk->output->occasions | included.occasions};
+        (BlockOutput){first_of(walk->output->unknown, unknown), walk->output->actions | included.actions};
     return unknown;
 }
 
@@ -230,8 +243,10 @@ static void take_part(Walk *walk, const TemplatePart *part)
     Words *conditions = &walk->conditions;
     const char *around = conditions->count ? conditions->items[conditions->count - 1] : NULL;
     if (part->type == PART_DATA) {
-        walk->output->occasions |= part->occasions;
-        doubt(walk->search, walk->block->file, part->occasions, around);
+        walk->output->actions |= part->actions;
+        doubt(walk->search, walk->block->file, part->actions, around);
+        if (around == by_lookup)
+            mark_under_lookup(walk->search, walk->block->file, part->action);
         return;
     }
     const char *unknown = first_of(take_action(walk, part, around), around);
@@ -264,12 +279,12 @@ void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *
     Search search = {.chart = chart, .unknowns = unknowns, .templates = templates};
     EACH (block, templates->blocks)
         map_put(&search.blocks, (*block)->name, *block);
-    Occasions all = 0;
+    HelmActions all = 0;
     do {
         search.has_new_key = false;
         map_free(&search.outputs);
         EACH (block, templates->blocks)
-            all |= output_of(&search, map_get(&search.blocks, (*block)->name)).occasions;
+            all |= output_of(&search, map_get(&search.blocks, (*block)->name)).actions;
     } while (search.has_new_key);
     bool copies_data = templates->has_data_in_values || unknowns->has_data_in_values;
     all |= copies_data ? AT_UNINSTALL : 0;

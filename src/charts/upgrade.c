@@ -1,20 +1,26 @@
 /* A chart may render other objects for an upgrade than for an install, and a retry runs as an upgrade. */
 #include "chart_reader.h"
 
-static Loss *same_loss(const Chart *chart, const Loss *wanted)
+static bool is_same_id(ObjectId a, ObjectId b)
 {
-    EACH (loss, chart->losses)
-        if (equal(loss->text, wanted->text))
-            return loss;
+    return equal(a.name, b.name) && equal(a.kind, b.kind) && equal(a.namespace, b.namespace) &&
+           equal(a.group, b.group);
+}
+
+static Object *same_object(const Chart *chart, const Object *wanted)
+{
+    EACH (object, chart->objects)
+        if (is_same_id((*object)->id, wanted->id) && !(*object)->hook_event == !wanted->hook_event)
+            return *object;
     return NULL;
 }
 
-static bool renders(const Chart *chart, const char *object)
+static HookEffect *same_effect(const Chart *chart, const HookEffect *wanted)
 {
-    EACH (loss, chart->losses)
-        if (loss->occasions & AT_CLEANUP && equal(loss->object, object))
-            return true;
-    return false;
+    EACH (effect, chart->effects)
+        if (is_same_id(effect->hook->id, wanted->hook->id) && effect->kinds == wanted->kinds)
+            return effect;
+    return NULL;
 }
 
 static bool has_child(const Chart *chart, const Release *wanted)
@@ -37,28 +43,50 @@ static void move_new_children(Chart *chart, Chart *as_upgrade)
     as_upgrade->children.count = left;
 }
 
+static void add_objects(Chart *chart, const Chart *as_upgrade)
+{
+    EACH (object, chart->objects) {
+        (*object)->deleted_at &= ~(HelmActions)AT_UPGRADE_HOOKS;
+        if ((*object)->deleted_at & AT_DROP && !same_object(as_upgrade, *object))
+            (*object)->deleted_at |= AT_FIRST_UPGRADE;
+    }
+    EACH (object, as_upgrade->objects) {
+        (*object)->deleted_at &= ~(HelmActions)AT_INSTALL_HOOKS;
+        Object *known = same_object(chart, *object);
+        if (known)
+            known->deleted_at |= (*object)->deleted_at;
+        else
+            PUSH_IN(&chart->memory, chart->objects, *object);
+    }
+}
+
+static void add_hooks(Chart *chart, const Chart *as_upgrade)
+{
+    EACH (effect, chart->effects)
+        effect->actions &= ~(HelmActions)AT_UPGRADE_HOOKS;
+    EACH (effect, as_upgrade->effects) {
+        effect->actions &= ~(HelmActions)AT_INSTALL_HOOKS;
+        HookEffect *known = same_effect(chart, effect);
+        if (known)
+            known->actions |= effect->actions;
+        else
+            PUSH_IN(&chart->memory, chart->effects, *effect);
+    }
+    EACH (gap, chart->gaps)
+        gap->actions &= ~(HelmActions)AT_UPGRADE_HOOKS;
+    EACH (gap, as_upgrade->gaps) {
+        HelmActions actions = gap->actions & ~(HelmActions)AT_INSTALL_HOOKS;
+        EACH (known, chart->gaps)
+            if (equal(known->detail, gap->detail))
+                actions &= ~known->actions;
+        chart_add_gap(chart, gap->reason, actions, gap->detail);
+    }
+}
+
 void chart_add_upgrade(Chart *chart, Chart *as_upgrade)
 {
-    for (size_t i = 0, count = chart->losses.count; i < count; i++) {
-        chart->losses.items[i].occasions &= ~(Occasions)AT_UPGRADE_HOOKS;
-        Loss dropped = chart->losses.items[i];
-        if (!(dropped.occasions & AT_DROP) || renders(as_upgrade, dropped.object))
-            continue;
-        dropped.occasions = AT_FIRST_UPGRADE;
-        dropped.text = arena_format(
-            &chart->memory, "%s is rendered only for an install, so an upgrade deletes it", dropped.object);
-        chart_add_loss(chart, dropped);
-    }
-    EACH (loss, as_upgrade->losses) {
-        loss->occasions &= ~(Occasions)AT_INSTALL_HOOKS;
-        Loss *known = same_loss(chart, loss);
-        if (known)
-            known->occasions |= loss->occasions;
-        else
-            chart_add_loss(chart, *loss);
-    }
-    EACH (name, as_upgrade->rights_not_judged)
-        words_add_once(&chart->memory, &chart->rights_not_judged, *name);
+    add_objects(chart, as_upgrade);
+    add_hooks(chart, as_upgrade);
     chart->hooks |= as_upgrade->hooks;
     move_new_children(chart, as_upgrade);
 }

@@ -21,29 +21,32 @@ static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease
                                 const ReleaseResult *result, ProbableLosses *losses)
 {
     const Spec *spec = &node->spec;
-    Losses by_rollback = result->rollbacks ? rollback_losses(set, node) : (Losses){0};
+    Deletions by_rollback = result->rollbacks ? deletions_at(set, node, AT_ROLLBACK_HOOKS) : (Deletions){0};
     bool upgrade_ran_again = result->rollbacks
                                  ? spec->upgrade.retries != 0
                                  : result->failures > result->teardowns &&
                                        (spec->install.retry_on_failure || spec->upgrade.retry_on_failure);
-    Losses by_retry = upgrade_ran_again ? retry_losses(set, node) : (Losses){0};
-    Losses by_cleanup =
-        upgrade_ran_again && spec->cleans_up_on_failure ? losses_at(set, node, AT_CLEANUP) : (Losses){0};
-    losses->in_rollback = deleted_lines(arena, node, &by_rollback);
-    losses->in_retry = deleted_lines(arena, node, &by_retry);
-    if (by_cleanup.kinds)
-        losses->cleanup = deleted_objects(arena, node, &by_cleanup);
+    Deletions by_retry = upgrade_ran_again ? retry_of(set, node) : (Deletions){0};
+    Deletions by_cleanup = upgrade_ran_again && spec->cleans_up_on_failure
+                               ? deletions_at(set, node, AT_CLEANUP)
+                               : (Deletions){0};
+    losses->in_rollback = deleted_lines(arena, &by_rollback);
+    losses->in_retry = deleted_lines(arena, &by_retry);
+    if (deletions_lose(&by_cleanup))
+        losses->cleanup = deleted_objects(arena, &by_cleanup);
     losses->advice = advice_for(set, node);
 }
 
-static Words uninstall_lines(Arena *arena, ReleaseSet *set, const LintRelease *node,
-                             const ReleaseResult *result)
+static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *node,
+                                 const ReleaseResult *result)
 {
     bool only_changed_namespace = !result_suspected_ancestor(result);
     EACH (uninstall, result->uninstalls)
         only_changed_namespace &= uninstall->changed == TARGET_NAMESPACE;
-    Losses losses = only_changed_namespace ? namespace_change_losses(set, node) : node->losses;
-    return losses_lines(arena, node, &losses);
+    Deletions deletions = only_changed_namespace ? deletions_of_new_target(arena, &node->cluster->inventory,
+                                                                           node->owner, TARGET_NAMESPACE)
+                                                 : *teardown_of(set, node);
+    return uninstall_lines(arena, &deletions);
 }
 
 /* What the chart loses is an aside here, so a failure to read it is only stated. */
@@ -59,14 +62,15 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
     EACH (other, assessment->all)
         if (!(*other)->gone && (*other)->history != result->history)
             release_set_add_borrowed(set, (*other)->release);
-    const LintRelease *node = release_set_add_borrowed(set, result->release);
+    LintRelease *node = release_set_add_borrowed(set, result->release);
     bool matched = false,
-         attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error);
+         attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&
+                    renderings_are_used(set, &run->error);
     if (was_uninstalled && !attached)
         PUSH_IN(run->memory, losses.in_uninstall,
                 arena_format(run->memory, "not checked: %s", run->error.text));
     else if (was_uninstalled)
-        losses.in_uninstall = uninstall_lines(run->memory, set, node, result);
+        losses.in_uninstall = lines_of_uninstalls(run->memory, set, node, result);
     if (attached)
         add_losses_in_place(run->memory, set, node, result, &losses);
     return losses;

@@ -3,6 +3,22 @@
 #include "lint_run.h"
 #include "remguard/programs/scratch.h"
 
+static bool has_objects(const ReleaseSet *set)
+{
+    bool has_any = set->alone.inventory.by_key.count;
+    EACH (cluster, set->clusters)
+        has_any |= (*cluster)->inventory.by_key.count > 0;
+    return has_any;
+}
+
+static bool has_compared_anything(const Lint *lint, const Loaded *inputs)
+{
+    const Selection *selection = &inputs->selection;
+    bool is_narrowed = selection->namespace || selection->requirements.count;
+    return lint->options.commits &&
+           (has_objects(&lint->merge.earlier.set) || (has_objects(&inputs->set) && !is_narrowed));
+}
+
 /* Why the findings may not be all, or NULL. */
 static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
@@ -10,17 +26,18 @@ static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs
     const Reader *reader = &inputs->reader;
     const Selection *selection = &inputs->selection;
     const Words *failures = &inputs->repositories.failures;
-    bool may_be_empty = (reader->allows_empty || lint->earlier.set.nodes.count) && !selection->names.count;
+    bool may_be_empty =
+        (lint->options.allows_empty || has_compared_anything(lint, inputs)) && !selection->names.count;
     Error error;
     if (failures->count > 1)
         return arena_format(run->memory, "%s; and %zu more build%s failed", failures->items[0],
                             failures->count - 1, plural((int64_t)failures->count - 1));
     if (failures->count || reader_problem(reader))
         return failures->count ? failures->items[0] : reader_problem(reader);
-    if (lint->earlier.repositories.failures.count)
-        return arena_format(run->memory, "what the change uninstalls is not known, since at %s: %s",
+    if (lint->merge.earlier.repositories.failures.count)
+        return arena_format(run->memory, "what the change deletes is not known, since at %s: %s",
                             argument(run->arguments, OPTION_BASE),
-                            lint->earlier.repositories.failures.items[0]);
+                            lint->merge.earlier.repositories.failures.items[0]);
     if (!selection_is_met(selection, inputs->matched, found->releases.count + may_be_empty, run_origin(run),
                           &error))
         return arena_text(run->memory, error.text);
@@ -46,33 +63,26 @@ static void diagnose_all(const Loaded *inputs, const LintReport *report)
         diagnose("%s", failures->items[i]);
 }
 
-static LintFindings find(Run *run, const Words *disabled, Loaded *inputs, Loaded *earlier)
-{
-    const Selection *selection = &inputs->selection;
-    ClusterPairs clusters =
-        earlier->set.is_earlier ? revisions_match(&earlier->set, &inputs->set) : (ClusterPairs){0};
-    LintFindings found = lint_find(&inputs->set, disabled, selection);
-    if (earlier->set.is_earlier)
-        lint_drop_known(&found, &earlier->set);
-    /* After a failed build, a release that is missing need not be gone. */
-    if (earlier->set.is_earlier && !inputs->repositories.failures.count)
-        lint_find_removals(&found, &earlier->set, &clusters, disabled, selection);
-    EACH (cluster, inputs->repositories.clusters)
-        PUSH_ALL_IN(run->memory, found.omissions, (*cluster)->omissions);
-    PUSH_ALL_IN(run->memory, found.omissions, inputs->set.alone.omissions);
-    return found;
-}
-
 bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found)
 {
     const char *base = argument(run->arguments, OPTION_BASE);
-    if (!load(inputs, &lint->options, &run->error))
+    MergeRequest *merge = &lint->merge;
+    /* A fix changes no more than a policy, so the merge is compared only once. */
+    bool compares = base && !lint->options.commits;
+    if ((compares && !merge_begin(merge, &lint->options, base, &run->error)) ||
+        !load(inputs, &lint->options, &run->error) ||
+        (compares && !merge_compare(merge, inputs, &run->error)))
         return false;
-    if (base && !lint->earlier.set.is_earlier &&
-        (!revision_of_inputs(&lint->revision, &lint->options, base, &run->error) ||
-         !load_earlier(&lint->earlier, &lint->options, &lint->revision, &run->error)))
-        return false;
-    *found = find(run, &lint->disabled, inputs, &lint->earlier);
+    lint->choices.selection = &inputs->selection;
+    *found = lint_find(&inputs->set, &lint->choices);
+    if (base) {
+        pair_revisions(&merge->earlier.set, &inputs->set);
+        lint_drop_known(found, &merge->earlier.set);
+        lint_add_merge(run->memory, found, &merge->changes, &lint->choices);
+    }
+    EACH (cluster, inputs->repositories.clusters)
+        PUSH_ALL_IN(run->memory, found->gaps, (*cluster)->gaps);
+    PUSH_ALL_IN(run->memory, found->gaps, inputs->set.alone.gaps);
     return true;
 }
 
@@ -160,7 +170,7 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
     if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found) || !outputs_were_not_read(run))
         return false;
     LintReport report = report_of(run, lint, &lint->inputs, found);
-    if (report.problem && !found->releases.count && !found->omissions.count && !found->findings.count)
+    if (report.problem && !found->releases.count && !found->gaps.count && !found->findings.count)
         return FAIL(&run->error, "%s", report.problem);
     if (wants_edits(run) && !edit(run, lint, &report))
         return false;
@@ -174,7 +184,7 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
             : refuse(&run->error);
     /* A failed build may hide any number of findings, and one of the earlier revision makes old ones seem
      * new. */
-    if (lint->inputs.repositories.failures.count || lint->earlier.repositories.failures.count)
+    if (lint->inputs.repositories.failures.count || lint->merge.earlier.repositories.failures.count)
         *status = EXIT_CANNOT_JUDGE;
     diagnose_all(&lint->inputs, &report);
     return true;
@@ -212,13 +222,13 @@ ExitStatus lint_main(const Arguments *arguments)
     Error config_error;
     bool is_configured = config_apply(&configured, values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
-              check_chart_flags(&run, arguments) && lint_settings_read(&run, &lint.options, &lint.disabled) &&
+              check_chart_flags(&run, arguments) && lint_settings_read(&run, &lint.options, &lint.choices) &&
               lint_and_report(&run, &lint, &status);
     fixing_free(&lint.fixing);
     if (lint.edited)
         loaded_free(lint.edited);
     loaded_free(&lint.inputs);
-    loaded_free(&lint.earlier);
+    merge_free(&lint.merge);
     scratch_remove();
     return run_end(&run, ok, status);
 }

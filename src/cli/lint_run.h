@@ -6,9 +6,9 @@
 /* One run of lint. */
 typedef struct {
     LoadOptions options;
-    Words disabled;
-    Revision revision; /* of --base */
-    Loaded inputs, earlier;
+    LintChoices choices;
+    Loaded inputs;
+    MergeRequest merge; /* under --base */
     LintFindings found;
     Fixing fixing;
     Loaded *edited; /* the inputs with the edits of `fixing`, or NULL */
@@ -18,7 +18,7 @@ typedef struct {
 /* Puts what the file of settings holds before the flags that were given. Values written in it go to `values`.
  */
 bool config_apply(Arguments *arguments, cJSON *values, Error *error);
-bool lint_settings_read(Run *run, LoadOptions *loading, Words *disabled);
+bool lint_settings_read(Run *run, LoadOptions *loading, LintChoices *choices);
 /* Reads the inputs, with the edits that are being tried, and runs the rules. */
 bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found);
 /* Finds and verifies the edits, and writes nothing. */

@@ -64,7 +64,7 @@ static bool check_folders(Run *run, LoadOptions *loading)
     return true;
 }
 
-bool lint_settings_read(Run *run, LoadOptions *loading, Words *disabled)
+bool lint_settings_read(Run *run, LoadOptions *loading, LintChoices *choices)
 {
     const Arguments *arguments = run->arguments;
     *loading = (LoadOptions){.runner = {run->memory, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)},
@@ -79,7 +79,8 @@ bool lint_settings_read(Run *run, LoadOptions *loading, Words *disabled)
                              .defaults_to_retry = has_switch(arguments, OPTION_DEFAULT_RETRY),
                              .starts_no_program = has_switch(arguments, OPTION_NO_BUILD),
                              .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
-    return read_disabled(run, disabled) && read_gates(run, &loading->given_gates) &&
+    choices->accepted = arguments->values[OPTION_ACCEPT];
+    return read_disabled(run, &choices->disabled) && read_gates(run, &loading->given_gates) &&
            duration_option(run, OPTION_TIMEOUT, "timeout", &loading->runner.time_limit) &&
            assignments_option(run, "source", &loading->sources) &&
            assignments_option(run, "var", &loading->variables) &&

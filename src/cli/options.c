@@ -52,7 +52,10 @@ static const Option option_rows[] = {
      "namespace."},
     {OPTION_FETCH, LINT, 0, "fetch", NULL, VALUE_FREE, "Allow the network, for charts and remote bases."},
     {OPTION_BASE, LINT, 0, "base", "REVISION", VALUE_FREE,
-     "Report only what is new or worse since this git revision, and what merging would uninstall."},
+     "Report only what is new or worse since this git revision, and what merging would delete."},
+    {OPTION_ACCEPT, LINT, 0, "accept", "KIND/NAMESPACE/NAME", VALUE_FREE,
+     "With --base, accept the loss of this object and of all that goes with it. It takes globs, and may be "
+     "repeated."},
     {OPTION_FIX, LINT, 0, "fix", "retry|keep-rollback", VALUE_OPTIONAL_CHOICE,
      "Fix the files, by retrying in place (the default) or by keeping rollbacks. Then report what is "
      "left."},

@@ -53,7 +53,7 @@ void collector_note(Collector *collector, Note note)
         store->coverage.events_gone_until = GREATER(store->coverage.events_gone_until, note.span.from);
         break;
     case NOTE_GAP:
-        PUSH(store->coverage.gaps, (Gap){note.span, note.of_events});
+        PUSH(store->coverage.gaps, (WatchBreak){note.span, note.of_events});
         break;
     case NOTE_LOG_END:
         store_close_log(store, note.span);

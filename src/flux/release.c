@@ -20,20 +20,6 @@ bool is_release(const cJSON *object)
     return after(version, HELM_GROUP "/") && !ends_with(kind, "List");
 }
 
-bool is_never_pruned(const cJSON *object)
-{
-    static const char *const marks[][2] = {{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
-                                           {"kustomize.toolkit.fluxcd.io/reconcile", "disabled"},
-                                           {"kustomize.toolkit.fluxcd.io/ssa", "ignore"}};
-    const cJSON *metadata = tree_member(object, "metadata");
-    const cJSON *maps[] = {tree_member(metadata, "labels"), tree_member(metadata, "annotations")};
-    for (size_t map = 0; map < COUNT_OF(maps); map++)
-        for (size_t i = 0; i < COUNT_OF(marks) && maps[map]; i++)
-            if (strcasecmp(tree_text(tree_member(maps[map], marks[i][0]), ""), marks[i][1]) == 0)
-                return true;
-    return false;
-}
-
 static void check_type(const Field *root)
 {
     field_required(root, "kind");
@@ -94,7 +80,6 @@ Release *release_decode(const cJSON *object, Reading *reading)
     Field root = field_root(reading, "HelmRelease", object);
     decode_metadata(release, &root);
     check_type(&root);
-    release->never_pruned = is_never_pruned(object);
     decode_spec(release, &root);
     decode_status(release, &root);
     if (reading->fault)

@@ -154,7 +154,7 @@ Duration result_late_deployment(const ReleaseResult *result)
 }
 
 /* A gap is dated by our clock, so the cluster's date of a creation is trusted only if that was watched. */
-static bool is_outside(const Gap *gap, const ReleaseResult *result, const Criteria *criteria)
+static bool is_outside(const WatchBreak *gap, const ReleaseResult *result, const Criteria *criteria)
 {
     return gap->span.to && (gap->span.to < criteria->since ||
                             (gap->span.to < result->created && result->instance->creation_watched));

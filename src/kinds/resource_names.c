@@ -1,56 +1,80 @@
-/* Which Kubernetes resources are a loss when they are deleted. */
+/* What is lost with a resource that a command or a role names. */
 #include <ctype.h>
+#include <fnmatch.h>
 
-#include "remguard/charts/chart.h"
-
-static const struct {
-    LossKinds kind;
-    const char *group, *resources, *other_names;
-} lasting_resources[] = {
-    {LOSS_VOLUMES, "", "persistentvolumeclaims persistentvolumes",
-     "pvc pvcs pv persistentvolumeclaim persistentvolume"},
-    {LOSS_CRDS, "apiextensions.k8s.io", "customresourcedefinitions", "crd crds customresourcedefinition"},
-    {LOSS_NAMESPACES, "", "namespaces", "ns namespace"},
-    {LOSS_RELEASES, HELM_GROUP, "helmreleases", "hr helmrelease"},
-    {LOSS_SECRETS, "", "secrets", "secret"},
-};
+#include "remguard/kinds/kinds.h"
 
 /* Built in, and made again by an install or by a controller. Singular and short names. */
 static const char replaceable[] =
     "pod po deployment deploy replicaset rs daemonset ds job cronjob cj service svc "
     "configmap cm serviceaccount sa role rolebinding clusterrole clusterrolebinding ingress ing ingressclass "
-    "networkpolicy networkpolicies netpol endpoints ep endpointslice event ev lease node no limitrange "
+    "networkpolicy netpol endpoints ep endpointslice event ev lease node no limitrange "
     "limits resourcequota quota replicationcontroller rc podtemplate controllerrevision "
-    "horizontalpodautoscaler hpa poddisruptionbudget pdb podsecuritypolicy podsecuritypolicies psp "
+    "horizontalpodautoscaler hpa poddisruptionbudget pdb podsecuritypolicy psp "
     "priorityclass pc runtimeclass storageclass sc csidriver csinode csistoragecapacity volumeattachment "
     "apiservice certificatesigningrequest csr mutatingwebhookconfiguration validatingwebhookconfiguration "
-    "validatingadmissionpolicy validatingadmissionpolicies validatingadmissionpolicybinding flowschema "
+    "validatingadmissionpolicy validatingadmissionpolicybinding flowschema "
     "prioritylevelconfiguration";
 
-/* Many add-ons have groups under k8s.io too. */
-static const char built_in_groups[] =
-    "core apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io "
-    "apiregistration.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io "
-    "coordination.k8s.io discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io metrics.k8s.io "
-    "networking.k8s.io node.k8s.io rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io "
-    "storage.k8s.io";
+/* Of the harmless groups, the kinds that a command may name without one. */
+static const char *const harmless_kinds[] = {
+    "ServiceMonitor", "PodMonitor",    "PrometheusRule",       "HTTPRoute",
+    "GRPCRoute",      "IngressRoute",  "Certificate",          "CertificateRequest",
+    "Issuer",         "ClusterIssuer", "VerticalPodAutoscaler"};
 
-bool is_built_in_group(const char *group)
+/* Whether the resource is the singular or the plural of a kind that fits the glob. */
+static bool is_resource_of(const char *kind, const char *resource)
 {
-    return !*group || is_one_of(group, built_in_groups);
-}
-
-static bool is_replaceable(char *name)
-{
-    for (int plural_letters = 0; plural_letters <= 2 && *name; plural_letters++) {
-        if (is_one_of(name, replaceable))
+    static const struct {
+        const char *plural, *singular;
+    } endings[] = {{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (!ends_with(resource, endings[i].plural))
+            continue;
+        char singular[256];
+        snprintf(singular, sizeof singular, "%.*s%s", (int)(strlen(resource) - strlen(endings[i].plural)),
+                 resource, endings[i].singular);
+        if (fnmatch(kind, singular, FNM_CASEFOLD) == 0)
             return true;
-        char *last = name + strlen(name) - 1;
-        if (*last != "se"[plural_letters % 2])
-            break;
-        *last = '\0';
     }
     return false;
+}
+
+static bool any_names(const Words *patterns, const char *group, const char *resource, bool wildcard_fits)
+{
+    EACH (pattern, *patterns) {
+        const char *slash = strchr(*pattern, '/');
+        char groups[256];
+        snprintf(groups, sizeof groups, "%.*s", (int)strcspn(*pattern, "/"), *pattern);
+        /* A bare name can be matched only to a kind that is spelt out. */
+        bool fits_group = *group ? fnmatch(groups, group, 0) == 0 : slash && !strpbrk(slash, "*?[");
+        if (fits_group &&
+            (!slash || is_resource_of(slash + 1, resource) || (wildcard_fits && equal(resource, "*"))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_harmless_resource(const ResourceTable *added, const char *group, const char *resource)
+{
+    if (any_names(&added->holding_data, group, resource, true))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(harmless_kinds) && !*group; i++)
+        if (is_resource_of(harmless_kinds[i], resource))
+            return true;
+    return any_names(&added->harmless, group, resource, false) || is_harmless_group(group);
+}
+
+/* `names` are singular or short. */
+static bool is_resource_among(const char *names, const char *resource)
+{
+    Arena arena = {0};
+    Words words = words_split(&arena, names ? names : "", " ");
+    bool is_among = false;
+    EACH (name, words)
+        is_among = is_among || is_resource_of(*name, resource);
+    arena_free(&arena);
+    return is_among;
 }
 
 LossKinds loss_of_resource(const ResourceTable *added, const char *word)
@@ -69,16 +93,16 @@ LossKinds loss_of_resource(const ResourceTable *added, const char *word)
         group += strcspn(group, ".");
         group += *group == '.';
     }
-    for (size_t i = 0; i < COUNT_OF(lasting_resources); i++)
-        if ((is_one_of(name, lasting_resources[i].resources) ||
-             is_one_of(name, lasting_resources[i].other_names)) &&
-            after(lasting_resources[i].group, group))
-            return lasting_resources[i].kind;
+    EACH (row, known_kinds)
+        if (row->names && after(row->group, group) &&
+            (is_resource_of(row->kinds, name) || is_resource_among(row->names, name)))
+            return loss_of_class(row->holds);
     if (is_one_of(name, "all sts statefulset statefulsets") && after("apps", group))
         return LOSS_STATEFUL_SETS;
     if (is_harmless_resource(added, group, name))
         return 0;
-    return (*group ? is_built_in_group(group) : is_replaceable(name)) ? 0 : LOSS_CUSTOM_RESOURCES;
+    return (*group ? is_built_in_group(group) : is_resource_among(replaceable, name)) ? 0
+                                                                                      : LOSS_CUSTOM_RESOURCES;
 }
 
 LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource)
@@ -89,22 +113,10 @@ LossKinds loss_of_permission(const ResourceTable *added, const char *group, cons
     if (any_group)
         return any_resource ? LOSS_ANYTHING : loss_of_resource(added, resource) & LOSS_ANYTHING;
     LossKinds kinds = 0;
-    for (size_t i = 0; i < COUNT_OF(lasting_resources); i++)
-        if (equal(group, lasting_resources[i].group) &&
-            (any_resource || is_one_of(resource, lasting_resources[i].resources)))
-            kinds |= lasting_resources[i].kind;
+    EACH (row, known_kinds)
+        if (row->names && equal(group, row->group) && (any_resource || is_one_of(resource, row->names)))
+            kinds |= loss_of_class(row->holds);
     return kinds || is_built_in_group(group) || is_harmless_resource(added, group, resource)
                ? kinds
                : LOSS_CUSTOM_RESOURCES;
-}
-
-const char *loss_names(Arena *arena, LossKinds kinds)
-{
-    static const char *const names[] = {"volumes",          "CRDs",   "namespaces", "other HelmReleases",
-                                        "custom resources", "Secrets"};
-    Words named = {0};
-    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
-        if (kinds & 1U << bit)
-            PUSH_IN(arena, named, names[bit]);
-    return words_prose(arena, &named, named.count);
 }

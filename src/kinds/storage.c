@@ -1,7 +1,7 @@
 /* Whether a custom resource asks its operator for volumes. Operators agree on no schema, only on words. */
 #include <ctype.h>
 
-#include "remguard/charts/chart.h"
+#include "remguard/kinds/kinds.h"
 
 static bool mentions(const char *key, const char *const *words)
 {
@@ -47,4 +47,41 @@ static bool holds_storage(const cJSON *node, const char *name)
 bool declares_storage(const cJSON *spec)
 {
     return holds_storage(spec, "spec");
+}
+
+static bool is_size(const cJSON *node, const char *key, const char *parent)
+{
+    return is_storage_field(node, key, parent) && is_quantity(node);
+}
+
+static bool is_class(const cJSON *node, const char *key, const char *parent)
+{
+    (void)node, (void)parent;
+    return strcasestr(key, "storageclass");
+}
+
+static const char *first_text(const cJSON *node, const char *name,
+                              bool (*is_wanted)(const cJSON *, const char *, const char *))
+{
+    EACH_CHILD (member, node) {
+        const char *key = cJSON_IsObject(node) ? member->string : name;
+        const char *found = cJSON_IsString(member) && is_wanted(member, key, name)
+                                ? member->valuestring
+                                : first_text(member, key, is_wanted);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* It is printed, so it must be a quantity and nothing else. */
+const char *declared_size(const cJSON *spec)
+{
+    const char *size = first_text(spec, "spec", is_size);
+    return size && is_one_of(size + strspn(size, "0123456789."), "Ki Mi Gi Ti Pi k M G T P") ? size : NULL;
+}
+
+const char *declared_storage_class(const cJSON *spec)
+{
+    return first_text(spec, "spec", is_class);
 }

@@ -34,7 +34,7 @@ static Duration time_allowed(const LintRelease *child, Action action)
 {
     enum { MOST_RETRIES_COUNTED = 100 };
     const Policy *policy = policy_for(&child->spec, action);
-    Occasions own_hooks = action == ACTION_INSTALL ? AT_INSTALL_HOOKS : AT_UPGRADE_HOOKS;
+    HelmActions own_hooks = action == ACTION_INSTALL ? AT_INSTALL_HOOKS : AT_UPGRADE_HOOKS;
     bool runs_hooks = child->chart && child->chart->hooks & own_hooks && !policy->hooks_disabled;
     Duration attempt =
         (policy->wait_disabled && !runs_hooks ? 0 : policy->timeout) + child->spec.test_timeout;

@@ -14,21 +14,17 @@ Check check_removes_cni, check_teardown_destroys_data, check_retry_destroys_data
     check_rollback_destroys_data;
 /* change_checks.c */
 Check check_change_uninstalls;
-/* For a release of the earlier revision that the later one, in this cluster or NULL, doesn't have. */
-bool check_removal(ReleaseSet *earlier, Finding *finding, const BuiltCluster *later);
+/* These two complete a finding that has its release and its deletions. */
+void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *change);
+void describe_upgrade(Arena *arena, Finding *finding);
+Severity severity_of_deletions(const Deletions *deletions);
 
-/* pruning.c: whether kustomize-controller deletes a HelmRelease. */
-typedef struct {
-    enum { NOT_PRUNED, PRUNED_WHEN_RESUMED, PRUNED_UNLESS_REMOTE, PRUNED_IF_APPLIED, PRUNED } outcome;
-    const char *why; /* "it is removed, and Kustomization flux-system/apps prunes it" */
-} Pruning;
-Pruning pruning_of_removed(Arena *arena, const LintRelease *earlier, const BuiltCluster *later);
-Pruning pruning_of_moved(Arena *arena, const LintRelease *earlier, const LintRelease *later);
+/* findings.c */
+Finding finding_about(const Rule *rule, const LintRelease *node);
+/* By --ignore, or by the release's own annotation. */
+bool is_ignored(Arena *arena, const LintRelease *node, const Rule *rule, const LintChoices *choices);
 
-/* findings.c: adds it, unless it is silenced. */
-void add_finding(ReleaseSet *set, LintFindings *found, Finding finding, const Words *disabled,
-                 const Selection *selection);
-
+bool uninstall_is_harmless(const Deletions *deletions);
 /* The setting that makes an action remediate, or else its block. */
 Place remediation_origin(Arena *arena, const LintRelease *node, Action action);
 Place teardown_origin(Arena *arena, const LintRelease *node);

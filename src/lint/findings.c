@@ -40,20 +40,24 @@ static int worst_first(const void *first, const void *second)
     return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
 }
 
-void add_finding(ReleaseSet *set, LintFindings *found, Finding finding, const Words *disabled,
-                 const Selection *selection)
+bool is_ignored(Arena *arena, const LintRelease *node, const Rule *rule, const LintChoices *choices)
 {
-    const LintRelease *node = finding.node;
-    Words ignored = ignored_rules(&set->memory, &(Words){0}, node);
-    if (selection_ignores(selection, node->key, node->release->name) ||
-        words_contain(disabled, finding.rule->id) || words_contain(&ignored, finding.rule->id))
-        found->silenced++;
-    else
-        PUSH_IN(&set->memory, found->findings, finding);
+    Words ignored = ignored_rules(arena, &(Words){0}, node);
+    return selection_ignores(choices->selection, node->key, node->release->name) ||
+           words_contain(&ignored, rule->id);
 }
 
-static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const Words *disabled,
-                          const Selection *selection)
+Finding finding_about(const Rule *rule, const LintRelease *node)
+{
+    return (Finding){.rule = rule,
+                     .subject = {HELM_GROUP, "HelmRelease", node->namespace, node->release->name},
+                     .key = node->key,
+                     .cluster = node->cluster->name,
+                     .node = node,
+                     .severity = rule->severity};
+}
+
+static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const LintChoices *choices)
 {
     if (node->release->unreadable) {
         PUSH_IN(&set->memory, found->unreadable, node->release->unreadable);
@@ -62,15 +66,19 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *nod
     ignored_rules(&set->memory, &found->complaints, node);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
-        Finding finding = {.rule = rule, .node = node, .severity = rule->severity};
-        if (rule->check(set, node, &finding))
-            add_finding(set, found, finding, disabled, selection);
+        Finding finding = finding_about(rule, node);
+        if (!rule->check || !rule->check(set, node, &finding))
+            continue;
+        if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->memory, node, rule, choices))
+            found->silenced++;
+        else
+            PUSH_IN(&set->memory, found->findings, finding);
     }
     if (found->findings.count > first)
         list_sort(found->findings.items + first, found->findings.count - first, sizeof(Finding), worst_first);
 }
 
-LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *selection)
+LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
 {
     LintFindings found = {0};
     EACH (node, set->nodes)
@@ -78,7 +86,7 @@ LintFindings lint_find(ReleaseSet *set, const Words *disabled, const Selection *
             PUSH_IN(&set->memory, found.releases, *node);
     SORT(found.releases, by_place);
     EACH (node, found.releases)
-        check_release(set, &found, *node, disabled, selection);
+        check_release(set, &found, *node, choices);
     return found;
 }
 
@@ -95,6 +103,6 @@ Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool str
     EACH (finding, found->findings)
         if (finding->severity >= fail_on)
             return CONCLUSION_FOUND;
-    return strict && (lint_unchecked_charts(found) || found->omissions.count) ? CONCLUSION_UNDECIDED
-                                                                              : CONCLUSION_PASSED;
+    return strict && (lint_unchecked_charts(found) || found->gaps.count) ? CONCLUSION_UNDECIDED
+                                                                         : CONCLUSION_PASSED;
 }

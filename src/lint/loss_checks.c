@@ -11,9 +11,9 @@ static const char *trigger(const Spec *spec)
 
 bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    if (!can_be_torn_down(&node->spec) || !node->losses.cni.total)
+    if (!can_be_torn_down(&node->spec) || !deletions_remove_cni(teardown_of(set, node)))
         return false;
-    short_list_add_lines(&set->memory, &finding->details, node, &node->losses.cni, "");
+    add_cni_lines(&set->memory, &finding->details, teardown_of(set, node), "");
     return advise(
         set, finding, teardown_origin(&set->memory, node),
         arena_format(&set->memory,
@@ -21,28 +21,29 @@ bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
                      trigger(&node->spec)));
 }
 
-static bool report_losses(ReleaseSet *set, Finding *finding, const Losses *losses, Place place,
+static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *deletions, Place place,
                           const char *cause)
 {
     Arena *arena = &set->memory;
-    if (!losses->kinds)
+    LossKinds kinds = deletions_lose(deletions);
+    finding->deletions = *deletions;
+    finding->is_about_losses = true;
+    if (!kinds)
         return false;
-    if (losses->kinds == LOSS_SECRETS)
+    if (kinds == LOSS_SECRETS)
         finding->severity = SEVERITY_WARNING;
-    finding->loss_count = losses->data.total + losses->secrets.total;
-    Words lines = deleted_lines(arena, finding->node, losses);
+    Words lines = deleted_lines(arena, deletions);
     /* The first belongs to the sentence, as the ground that it stands on. */
     for (size_t i = 1; i < lines.count; i++)
         PUSH_IN(arena, finding->details, lines.items[i]);
-    return advise(
-        set, finding, place,
-        arena_format(arena, "%s destroys %s: %s", cause, loss_names(arena, losses->kinds), lines.items[0]));
+    return advise(set, finding, place,
+                  arena_format(arena, "%s destroys %s: %s", cause, loss_names(arena, kinds), lines.items[0]));
 }
 
 bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     return can_be_torn_down(&node->spec) &&
-           report_losses(set, finding, &node->losses, teardown_origin(&set->memory, node),
+           report_losses(set, finding, teardown_of(set, node), teardown_origin(&set->memory, node),
                          trigger(&node->spec));
 }
 
@@ -55,28 +56,26 @@ static void make_note(Finding *finding, Place place, const char *message, const 
 }
 
 /* A hook that could not be judged is a note, or a detail of a worse finding. */
-static void note_doubts(ReleaseSet *set, Finding *finding, const Losses *losses, Place place,
-                        const char *cause)
+static void note_doubts(ReleaseSet *set, Finding *finding, Place place, const char *cause)
 {
     Arena *arena = &set->memory;
-    losses_add_unchecked(arena, &finding->details, finding->node, losses);
-    if (!finding->message && (losses->unseen.total || losses->not_judged.total))
+    finding->shows_gaps = true;
+    if (!finding->message && deletions_may_hide_data(&finding->deletions))
         make_note(finding, place, arena_format(arena, "%s runs hooks that may destroy data", cause),
                   arena_format(arena, "have hooks that %s runs, and that may destroy data", cause));
 }
 
 /* What a failed upgrade had just added is at most a note: beside a worse loss it is a detail, and beside a
  * teardown, which names the same objects, it is left out. */
-static void note_additions(ReleaseSet *set, Finding *finding, Occasions occasions, Place place,
-                           const char *cause)
+static void note_additions(ReleaseSet *set, LintRelease *node, Finding *finding, HelmActions actions,
+                           Place place, const char *cause)
 {
     Arena *arena = &set->memory;
-    const LintRelease *node = finding->node;
-    Losses losses = losses_at(set, node, occasions);
-    if (!losses.kinds || (can_be_torn_down(&node->spec) && node->losses.kinds))
+    Deletions added = deletions_at(set, node, actions);
+    if (!deletions_lose(&added) || (can_be_torn_down(&node->spec) && deletions_lose(teardown_of(set, node))))
         return;
     const char *text = arena_format(arena, "%s deletes what a failed upgrade had added, which could be %s",
-                                    cause, deleted_objects(arena, node, &losses));
+                                    cause, deleted_objects(arena, &added));
     if (finding->message)
         PUSH_IN(arena, finding->details, text);
     else
@@ -88,13 +87,13 @@ bool check_retry_destroys_data(ReleaseSet *set, LintRelease *node, Finding *find
 {
     const Spec *spec = &node->spec;
     bool in_place = spec->install.retry_on_failure || spec->upgrade.retry_on_failure;
-    Losses losses = in_place || spec->upgrade.retries ? retry_losses(set, node) : (Losses){0};
+    Deletions losses = in_place || spec->upgrade.retries ? retry_of(set, node) : (Deletions){0};
     Place place = release_origin(node->release, in_place ? "upgrade.strategy install.strategy"
                                                          : "upgrade.remediation.retries");
     report_losses(set, finding, &losses, place, "each retry");
-    note_doubts(set, finding, &losses, place, "each retry");
+    note_doubts(set, finding, place, "each retry");
     if (spec->cleans_up_on_failure)
-        note_additions(set, finding, AT_CLEANUP, release_origin(node->release, "upgrade.cleanupOnFail"),
+        note_additions(set, node, finding, AT_CLEANUP, release_origin(node->release, "upgrade.cleanupOnFail"),
                        "cleanupOnFail");
     return finding->message != NULL;
 }
@@ -103,12 +102,12 @@ bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
 {
     if (policy_remedy(&node->spec.upgrade) != REMEDY_ROLLBACK)
         return false;
-    Losses losses = rollback_losses(set, node);
+    Deletions losses = deletions_at(set, node, AT_ROLLBACK_HOOKS);
     Place place = remediation_origin(&set->memory, node, ACTION_UPGRADE);
     report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
-    note_doubts(set, finding, &losses, place, "a rollback");
+    note_doubts(set, finding, place, "a rollback");
     /* cleanupOnFail has taken the additions by then. */
     if (!node->spec.cleans_up_on_failure)
-        note_additions(set, finding, AT_DROP, place, "a rollback");
+        note_additions(set, node, finding, AT_DROP, place, "a rollback");
     return finding->message != NULL;
 }

@@ -41,19 +41,22 @@ static const char *endless_rollback_clause(const Spec *spec)
                : "";
 }
 
-static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *finding, Action action)
+static bool check_uninstall(ReleaseSet *set, LintRelease *node, Finding *finding, Action action)
 {
     Arena *arena = &set->memory;
     const Policy *policy = policy_for(&node->spec, action);
-    const Losses *losses = &node->losses;
     if (!policy_uninstalls(policy))
         return false;
+    const Deletions *teardown = teardown_of(set, node);
     const char *outcome = "";
-    if (loses_nothing(losses)) {
+    finding->deletions = *teardown;
+    finding->shows_gaps = true;
+    if (uninstall_is_harmless(teardown)) {
         finding->severity = SEVERITY_NOTE;
-        outcome = losses->not_judged.total ? "; of what could be judged in its chart, nothing is lost"
-                                           : "; by its chart, only time is lost";
-    } else if (losses->unseen.total || (!losses->kinds && losses->has_unjudged_resources)) {
+        outcome = teardown->gaps.count ? "; of what could be checked in its chart, nothing is lost"
+                                       : "; by its chart, only time is lost";
+    } else if (deletions_have_gap(teardown) ||
+               (!deletions_lose(teardown) && deletions_may_hide_data(teardown))) {
         outcome = "; what that deletes was not checked";
     }
     RunningAttempt attempt = running_attempt(node->release);
@@ -61,7 +64,6 @@ static bool check_uninstall(ReleaseSet *set, const LintRelease *node, Finding *f
         PUSH_IN(arena, finding->details,
                 arena_format(arena, "no edit reaches the %s that is running: edit, then %s: " RESTART_COMMAND,
                              action_name(action), restart_text(arena, attempt)));
-    losses_add_unchecked(arena, &finding->details, node, losses);
     finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
                                     action_name(action), duration_text(policy->timeout).text);
     return advise(set, finding, remediation_origin(arena, node, action),
@@ -89,24 +91,24 @@ bool check_attempt_keeps_old_spec(ReleaseSet *set, LintRelease *node, Finding *f
     if (!attempt.has_earlier_spec || !attempt.action ||
         (!node->spec.suspended && policy_remedy(policy_for(&node->spec, attempt.action)) != REMEDY_NONE))
         return false;
-    if (attempt.action == ACTION_INSTALL &&
-        (node->losses.kinds & ~(LossKinds)LOSS_SECRETS || node->losses.cni.total))
+    const Deletions *teardown = teardown_of(set, node);
+    if (attempt.action == ACTION_INSTALL && severity_of_deletions(teardown) == SEVERITY_ERROR)
         finding->severity = SEVERITY_ERROR;
     finding->place = release_origin(node->release, "");
     finding->message = earlier_spec_text(arena, attempt);
     PUSH_IN(arena, finding->details,
             arena_format(arena, "to stop that, %s: " RESTART_COMMAND, restart_text(arena, attempt)));
-    if (node->losses.kinds)
+    if (deletions_lose(teardown))
         PUSH_IN(arena, finding->details,
-                arena_format(arena, "an uninstall deletes %s", deleted_objects(arena, node, &node->losses)));
+                arena_format(arena, "an uninstall deletes %s", deleted_objects(arena, teardown)));
     return true;
 }
 
 static const char *stall_only_clause(ReleaseSet *set, const LintRelease *node)
 {
-    Losses losses = losses_at(
+    Deletions retry = deletions_at(
         set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE | (node->spec.cleans_up_on_failure ? AT_CLEANUP : 0U));
-    if (policy_uninstalls(&node->spec.upgrade) || !loses_nothing(&losses))
+    if (policy_uninstalls(&node->spec.upgrade) || deletions_lose(&retry) || deletions_may_hide_data(&retry))
         return "";
     return !node->why_unchecked
                ? "; nothing is removed, so only a stall is at stake"
@@ -135,7 +137,7 @@ bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *find
     const Spec *spec = &node->spec;
     if (!policy_is_endless(&spec->upgrade) || can_be_torn_down(spec) || retries_install_only(spec))
         return false;
-    if (loses_nothing(&node->losses))
+    if (uninstall_is_harmless(teardown_of(set, node)))
         finding->severity = SEVERITY_NOTE;
     return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
                   "an upgrade that keeps failing is rolled back and tried again without end");

@@ -34,6 +34,15 @@ bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *erro
     return true;
 }
 
+bool renderings_are_used(ReleaseSet *set, Error *error)
+{
+    EACH (rendering, set->renderings)
+        if (!rendering->used)
+            return FAIL(error, "--rendered %s: there is no HelmRelease of that name",
+                        reference_text(&set->memory, rendering->release.namespace, rendering->release.name));
+    return true;
+}
+
 /* `namespace` is "" for all. */
 static void add_secrets(Arena *arena, Feeds *feeds, const References *releases, const char *namespace)
 {
@@ -87,5 +96,5 @@ bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection
     while ((nodes = release_set_unattached(set, false)).count)
         release_set_attach_charts(set, &nodes, all_found);
     release_set_select(set, selection, matched);
-    return release_set_sum_losses(set, error);
+    return release_set_fill_inventories(set, error);
 }

@@ -24,25 +24,47 @@ static Assignments earlier_assignments(Arena *arena, const Revision *revision, c
     return earlier;
 }
 
-static void restore(Arena *arena, const Revision *revision, const char **text)
+static void restore(const Commits *commits, const char **text)
 {
-    if (*text)
-        *text = revision_names_restored(arena, revision, *text);
+    *text = work_tree_names_restored(commits, *text);
 }
 
-static void restore_names(Arena *arena, const Revision *revision, Loaded *earlier)
+static void restore_in_inventory(const Commits *commits, const Inventory *inventory)
 {
-    EACH (cluster, earlier->repositories.clusters) {
-        restore(arena, revision, &(*cluster)->name);
-        (*cluster)->still_has_folder = path_is_directory((*cluster)->name);
+    EACH (owner, inventory->owners) {
+        EACH (gap, (*owner)->gaps)
+            restore(commits, &gap->detail);
+        EACH (object, (*owner)->objects) {
+            restore(commits, &(*object)->place.file);
+            EACH (claim, (*object)->claims)
+                restore(commits, &(*claim)->place.file);
+        }
+        EACH (effect, (*owner)->hooks)
+            restore(commits, &effect->hook->place.file);
     }
-    EACH (node, earlier->set.nodes) {
-        restore(arena, revision, &((Release *)(*node)->release)->place.file);
-        for (size_t i = 0; i < LESSER((*node)->losses.unseen.total, SHORT_LIST_SIZE); i++)
-            restore(arena, revision, &(*node)->losses.unseen.items[i].text);
+}
+
+void restore_names(Loaded *loaded)
+{
+    const Commits *commits = loaded->options.commits;
+    EACH (cluster, loaded->set.clusters) {
+        restore(commits, &(*cluster)->name);
+        restore_in_inventory(commits, &(*cluster)->inventory);
     }
-    EACH (failure, earlier->repositories.failures)
-        restore(arena, revision, failure);
+    restore_in_inventory(commits, &loaded->set.alone.inventory);
+    EACH (node, loaded->set.nodes) {
+        Release *release = (*node)->owned;
+        for (size_t i = 0; release && i <= release->origins.count; i++)
+            restore(commits, i ? &release->origins.items[i - 1].place.file : &release->place.file);
+    }
+    EACH (chart, loaded->set.charts)
+        EACH (child, (*chart)->children) {
+            restore(commits, &(*child)->place.file);
+            EACH (origin, (*child)->origins)
+                restore(commits, &origin->place.file);
+        }
+    EACH (failure, loaded->repositories.failures)
+        restore(commits, failure);
 }
 
 bool revision_of_inputs(Revision *revision, const LoadOptions *options, const char *name, Error *error)
@@ -77,6 +99,6 @@ bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *r
     if (!load(earlier, &then, error))
         return FAIL(error, "at %s: %s", revision->name,
                     revision_names_restored(arena, revision, error->text));
-    restore_names(arena, revision, earlier);
+    restore_names(earlier);
     return true;
 }

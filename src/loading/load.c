@@ -2,8 +2,18 @@
 
 static bool take_other_object(void *context, const cJSON *object, const Place *place, Error *error)
 {
-    (void)place, (void)error;
-    ReleaseSet *set = context;
+    (void)error;
+    Loaded *loaded = context;
+    ReleaseSet *set = &loaded->set;
+    /* A folder of plain manifests is compared as if one Kustomization applied it. */
+    Object *loose = loaded->options.commits && !set->alone.is_unreached
+                        ? object_decode(&set->memory, &set->resources, object)
+                        : NULL;
+    if (loose) {
+        loose->place = *place;
+        inventory_add(&set->memory, &set->alone.inventory, built_folder_owner(&set->memory, &set->alone),
+                      loose);
+    }
     Words apis = {0};
     apis_of_object(&set->memory, object, &apis);
     built_add_apis(&set->memory, &set->alone, &apis);
@@ -94,7 +104,6 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
     loaded->selection = options->selection;
     loaded->matched = ARENA_NEW(arena, bool, options->selection.names.count);
     set->live = !options->files.count && !options->revision;
-    set->is_earlier = options->revision != NULL;
     set->resources = options->resources;
     loaded->repositories =
         (Repositories){.runner = options->runner,
@@ -102,6 +111,9 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                        .variables = options->variables,
                        .selection = &loaded->selection,
                        .alone = &set->alone,
+                       .resources = &set->resources,
+                       .commits = options->commits,
+                       .follows_pins = options->holdovers != NULL,
                        .wants_digest = options->wants_digest,
                        .starts_no_program = options->starts_no_program,
                        .is_copy_of_revision = options->revision != NULL,
@@ -109,17 +121,18 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
     loaded->renderer = (Renderer){.repositories = &loaded->repositories,
                                   .set = set,
                                   .charts = options->charts,
-                                  .chart_roots = options->chart_roots};
+                                  .chart_roots = options->chart_roots,
+                                  .holdovers = options->holdovers};
     loaded->reader = (Reader){.memory = arena,
                               .receiver = release_set_receiver(set),
                               .helm_secrets = release_set_secret_handler(set),
-                              .other_objects = {.take = take_other_object, .context = set},
+                              .other_objects = {.take = take_other_object, .context = loaded},
                               .from_server = set->live,
                               .wants_lines = !set->live,
                               .wants_whole_specs = !set->live || options->renderings.count ||
                                                    options->charts.count || options->chart_roots.count,
                               .manifests_only = true,
-                              .allows_empty = options->allows_empty || options->revision};
+                              .allows_empty = options->allows_empty || options->commits};
 }
 
 bool load(Loaded *loaded, const LoadOptions *options, Error *error)
@@ -136,7 +149,8 @@ bool load(Loaded *loaded, const LoadOptions *options, Error *error)
     settle_controllers(loaded);
     repositories_judge_unset_variables(&loaded->repositories);
     return renderings_read(set, &options->renderings, error) &&
-           charts_attach(set, options->cluster, &loaded->selection, loaded->matched, error);
+           charts_attach(set, options->cluster, &loaded->selection, loaded->matched, error) &&
+           (options->revision || options->holdovers || renderings_are_used(set, error));
 }
 
 void loaded_free(Loaded *loaded)

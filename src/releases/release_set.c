@@ -111,7 +111,6 @@ static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
     if (!parent || !child || parent == child || child->last_parent == parent)
         return;
     child->last_parent = parent;
-    child->kept = child->release->kept;
     PUSH_IN(&set->memory, parent->children, child);
 }
 
@@ -201,8 +200,7 @@ void release_set_add_children(ReleaseSet *set, LintRelease *node)
         }
         known->reached |= node->reached;
         adopt(set, node, known);
-        /* Helm goes by the manifest that it stored, and not by the live object. */
-        known->kept = child->kept;
+        known->as_rendered = child;
     }
 }
 

@@ -107,6 +107,21 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, co
     return location;
 }
 
+const char *holdover_key(const Commits *commits, const LintRelease *node)
+{
+    return arena_format(commits->runner->memory, "%s %s", node->key,
+                        node->cluster->name ? work_tree_names_restored(commits, node->cluster->name) : "");
+}
+
+Holdover holdover_of(const Renderer *renderer, const LintRelease *node)
+{
+    const Holdover *holdover =
+        renderer->holdovers
+            ? map_get(renderer->holdovers, holdover_key(renderer->repositories->commits, node))
+            : NULL;
+    return holdover ? *holdover : (Holdover){0};
+}
+
 static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
                                      const char *path)
 {
@@ -118,9 +133,13 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
     if (!root && cluster->checkout && !cluster->own_sources.count && path[strspn(path, "./")] &&
         equal(source.kind, "GitRepository")) {
         root = cluster->checkout->root;
+    }
+    const char *commit = holdover_of(renderer, node).chart_commit;
+    if (root && commit && cluster->checkout)
+        root = path_at_commit(renderer->repositories->commits, commit, root, cluster->checkout);
+    if (root && root != files.path && cluster->checkout)
         files.artifact = artifact_open(arena, cluster->checkout, root, source.kind,
                                        built_find(arena, cluster, source.kind, source.object));
-    }
     Error ignored;
     const char *folder = root && cluster->checkout ? checkout_resolve(arena, cluster->checkout,
                                                                       path_join(arena, root, path), &ignored)
@@ -131,7 +150,12 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
     if (lack)
         return (ChartLocation){.why_not = arena_format(arena, "its chart %s %s", path, lack)};
     return (ChartLocation){
-        .folder = folder, .checkout = cluster->checkout, .source_root = root, .artifact = files.artifact};
+        .folder = folder,
+        .checkout = cluster->checkout,
+        .source_root = root,
+        .artifact = files.artifact,
+        .is_of_branch = equal(source.kind, "GitRepository") && !files.is_pinned &&
+                        !assigned_folder(&renderer->repositories->sources, source.kind, source.object.name)};
 }
 
 ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)

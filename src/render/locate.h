@@ -11,6 +11,7 @@ typedef struct {
     const cJSON *template;    /* with `valuesFiles` */
     const char *source_root;  /* where those start, if not at the chart */
     const Artifact *artifact; /* NULL unless Flux takes the chart from a source's files */
+    bool is_of_branch;        /* that is compared */
 } ChartLocation;
 
 /* These three may ask for downloads. Their answer is final once those have been run. */
@@ -32,6 +33,7 @@ const Templates *templates_of(Renderer *renderer, const char *chart);
 /* False if none was due. */
 bool downloads_run(Renderer *renderer);
 
+Holdover holdover_of(const Renderer *renderer, const LintRelease *node);
 ChartLocation local_chart(Arena *arena, const char *path);
 void find_charts(Renderer *renderer, const char *root);
 

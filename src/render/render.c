@@ -90,6 +90,33 @@ static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map 
     return job;
 }
 
+static const char *printed(const cJSON *tree)
+{
+    return tree ? cJSON_PrintUnformatted(tree) : "";
+}
+
+/* What tells whether the same release is upgraded between two revisions, and to what. */
+static void note_upgrade_inputs(Renderer *renderer, Render *render)
+{
+    Arena *arena = renderer->repositories->runner.memory;
+    LintRelease *node = render->node;
+    const ChartLocation *location = &render->location;
+    const cJSON *spec = node->release->whole_spec, *kept = holdover_of(renderer, node).kept_values;
+    bool follows_revision = equal(tree_text(location->template, "reconcileStrategy"), "Revision");
+    const char *parts[] = {printed(render->values.values), printed(tree_member(spec, "postRenderers")),
+                           version_of_chart(arena, location->folder),
+                           follows_revision && location->is_of_branch ? location->source_root : ""};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        node->upgrade_digest = hash_text(node->upgrade_digest, parts[i]);
+    if (location->is_of_branch && !follows_revision && path_is_directory(location->folder))
+        node->packaged_folder = location->folder;
+    node->values = tree_clone(arena, render->values.values);
+    if (kept) {
+        render->values.values = tree_clone(tree_arena(), kept);
+        values_merge(render->values.values, node->values);
+    }
+}
+
 static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jobs)
 {
     const JobRunner *runner = &renderer->repositories->runner;
@@ -108,6 +135,8 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     render->values = release_values(arena, node->cluster, node->release, node->namespace);
     node->unknown_sources = render->values.unknown_sources;
     node->unknown_values = render->values.unknown_values;
+    if (renderer->repositories->commits)
+        note_upgrade_inputs(renderer, render);
     HelmRequest request = {.chart = chart,
                            .release = {target_namespace_of(node), release_name_for_helm(arena, node)},
                            .values = cJSON_PrintUnformatted(render->values.values),

@@ -6,37 +6,80 @@ static const char *yaml_text(const Words *lines)
     return lines->count ? arena_format(tree_arena(), "%s\n", words_join(tree_arena(), lines, "\n")) : NULL;
 }
 
-static cJSON *finding_of(const Finding *finding)
+static void add_place(cJSON *object, Place place)
 {
-    cJSON *object = cJSON_CreateObject();
-    Place place = finding->place;
-    Words fix = finding_fix(tree_arena(), finding);
-    tree_add_text(object, "rule", finding->rule->id);
-    tree_add_text(object, "severity", severity_name(finding->severity));
-    tree_add_text(object, "namespace", finding->node->namespace);
-    tree_add_text(object, "name", finding->node->release->name);
     tree_add_text(object, "file", place.file && equal(place.file, STANDARD_INPUT_NAME) ? "-" : place.file);
     cJSON_AddItemToObject(object, "line",
                           place.file ? cJSON_CreateNumber((double)place.line) : cJSON_CreateNull());
-    tree_add_text(object, "cluster", finding->node->cluster->name);
-    Words lines = finding_details(tree_arena(), finding);
+}
+
+static void add_losses(cJSON *object, const Finding *finding)
+{
+    cJSON *kinds = cJSON_AddArrayToObject(object, "loses"),
+          *objects = cJSON_AddArrayToObject(object, "deletes");
+    if (!finding->is_about_losses && !finding->is_of_merge)
+        return;
+    LossKinds lost = deletions_lose(&finding->deletions);
+    for (LossKinds kind = 1; kind & LOSS_ANYTHING; kind <<= 1)
+        if (lost & kind)
+            cJSON_AddItemToArray(kinds, cJSON_CreateString(loss_names(tree_arena(), kind)));
+    EACH (step, finding->deletions.steps)
+        if (step_loses(*step) && !(*step)->effect)
+            cJSON_AddItemToArray(objects, cJSON_CreateString(object_text(tree_arena(), (*step)->object->id)));
+}
+
+static cJSON *deletion_of(const ClusterDeletion *deletion)
+{
+    const Deletion *step = deletion->step;
+    ObjectId id = step->object->id;
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "group", id.group);
+    tree_add_text(object, "kind", id.kind);
+    tree_add_text(object, "namespace", id.namespace);
+    tree_add_text(object, "name", id.name);
+    tree_add_text(object, "cluster", deletion->cluster);
+    add_place(object, step->object->place);
+    tree_add_text(object, "cause", cause_name(step->cause));
+    tree_add_text(object, "because",
+                  step->because ? object_text(tree_arena(), step->because->object->id) : NULL);
+    cJSON_AddBoolToObject(object, "certain",
+                          step->certainty == CERTAINLY && !(step->effect && step->effect->role));
+    cJSON_AddBoolToObject(object, "retained", step->is_retained);
+    cJSON_AddBoolToObject(object, "accepted", step->is_accepted);
+    return object;
+}
+
+static cJSON *finding_of(const Finding *finding)
+{
+    cJSON *object = cJSON_CreateObject();
+    Words fix = finding_fix(tree_arena(), finding);
+    tree_add_text(object, "rule", finding->rule->id);
+    tree_add_text(object, "severity", severity_name(finding->severity));
+    tree_add_text(object, "kind", finding->subject.kind);
+    tree_add_text(object, "namespace", finding->subject.namespace);
+    tree_add_text(object, "name", finding->subject.name);
+    add_place(object, finding->place);
+    tree_add_text(object, "cluster", finding->cluster);
+    Words lines = finding_details(tree_arena(), finding, true);
     const char *details = words_join(tree_arena(), &lines, "; ");
     tree_add_text(object, "message",
                   arena_format(tree_arena(), "%s%s%s", finding->message, *details ? "; " : "", details));
     Words other = fix_yaml(tree_arena(), &finding->advice.keeping_rollbacks, false);
     tree_add_text(object, "fix", yaml_text(&fix));
     tree_add_text(object, "fixKeepingRollbacks", yaml_text(&other));
+    tree_add_text(object, "toKeep", finding_keeping(tree_arena(), finding));
+    add_losses(object, finding);
     return object;
 }
 
-static cJSON *unchecked_of(const Omission *omission)
+static cJSON *unchecked_of(const Gap *gap)
 {
     cJSON *object = cJSON_CreateObject();
-    tree_add_text(object, "kind", omission->kind);
-    tree_add_text(object, "namespace", omission->object.namespace);
-    tree_add_text(object, "name", omission->object.name);
-    tree_add_text(object, "cluster", omission->cluster);
-    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", omission->reason));
+    tree_add_text(object, "kind", gap->subject.kind);
+    tree_add_text(object, "namespace", gap->subject.namespace);
+    tree_add_text(object, "name", gap->subject.name);
+    tree_add_text(object, "cluster", gap->cluster);
+    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
     return object;
 }
 
@@ -71,15 +114,17 @@ void lint_report_json(const Screen *screen, const LintReport *report)
     JsonList findings = json_list_open(screen->file, ",\n \"findings\":");
     EACH (finding, report->found->findings)
         json_list_add(&findings, finding_of(finding));
+    JsonList deletions = json_list_open(screen->file, "\n ],\n \"deletions\":");
+    EACH (deletion, report->found->deletions)
+        json_list_add(&deletions, deletion_of(deletion));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
     EACH (node, report->found->releases)
         if ((*node)->why_unchecked)
-            json_list_add(&unchecked, unchecked_of(&(Omission){"HelmRelease",
-                                                               {(*node)->namespace, (*node)->release->name},
-                                                               (*node)->why_unchecked,
-                                                               (*node)->cluster->name}));
-    EACH (omission, report->found->omissions)
-        json_list_add(&unchecked, unchecked_of(omission));
+            json_list_add(&unchecked,
+                          unchecked_of(&(Gap){GAP_CHART, (*node)->why_unchecked, (*node)->owner->self->id,
+                                              .cluster = (*node)->cluster->name}));
+    EACH (gap, report->found->gaps)
+        json_list_add(&unchecked, unchecked_of(gap));
     JsonList releases = json_list_open(screen->file, "\n ],\n \"judged\":");
     EACH (node, report->found->releases)
         json_list_add(&releases, release_of(*node));

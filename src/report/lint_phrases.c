@@ -22,11 +22,11 @@ Words finding_fix(Arena *arena, const Finding *finding)
     return lines;
 }
 
-Words finding_details(Arena *arena, const Finding *finding)
+Words finding_details(Arena *arena, const Finding *finding, bool with_missing_charts)
 {
     Words lines = {0};
     const LintRelease *node = finding->node;
-    const char *parent = node->last_parent ? node->last_parent->key : node->release->parent.name;
+    const char *parent = !node ? "" : node->last_parent ? node->last_parent->key : node->release->parent.name;
     if (*parent && finding->advice.fix.edits.count)
         PUSH_IN(arena, lines,
                 arena_format(
@@ -34,13 +34,40 @@ Words finding_details(Arena *arena, const Finding *finding)
                     "the fix belongs in the chart of its parent %s, as a change in the cluster won't last",
                     parent));
     PUSH_ALL_IN(arena, lines, finding->details);
+    /* The tree of any other subject has them. */
+    if (finding->shows_gaps && node)
+        add_unchecked_lines(arena, &lines, &finding->deletions, with_missing_charts);
     return lines;
 }
 
-const char *omission_subject(Arena *arena, const Omission *omission)
+const char *finding_keeping(Arena *arena, const Finding *finding)
 {
-    return arena_format(arena, "%s %s", omission->kind,
-                        reference_text(arena, omission->object.namespace, omission->object.name));
+    return finding->is_of_merge && deletions_lose(&finding->deletions)
+               ? keeping_text(arena, &finding->deletions)
+               : NULL;
+}
+
+Words finding_tree(Arena *arena, const Finding *finding, size_t most)
+{
+    bool has_tree = finding->is_of_merge && (!finding->node || deletions_lose(&finding->deletions));
+    return has_tree ? deletion_tree(arena, &finding->deletions, most) : (Words){0};
+}
+
+Words finding_lines(Arena *arena, const Finding *finding)
+{
+    enum { MOST_IN_A_TREE = 50 };
+    Words lines = finding_details(arena, finding, true), tree = finding_tree(arena, finding, MOST_IN_A_TREE);
+    PUSH_ALL_IN(arena, lines, tree);
+    const char *keeping = finding_keeping(arena, finding);
+    if (keeping)
+        PUSH_IN(arena, lines, arena_format(arena, "To keep the data, %s.", keeping));
+    return lines;
+}
+
+const char *gap_subject(Arena *arena, const Gap *gap)
+{
+    return arena_format(arena, "%s %s", gap->subject.kind,
+                        reference_text(arena, gap->subject.namespace, gap->subject.name));
 }
 
 const char *unknown_values_text(Arena *arena, const LintRelease *node)
@@ -48,7 +75,7 @@ const char *unknown_values_text(Arena *arena, const LintRelease *node)
     Words all = {0};
     PUSH_ALL_IN(arena, all, node->unknown_sources);
     PUSH_ALL_IN(arena, all, node->unknown_values);
-    return node->chart && all.count ? words_prose(arena, &all, SHORT_LIST_SIZE) : NULL;
+    return node->chart && all.count ? words_prose(arena, &all, MOST_LISTED) : NULL;
 }
 
 bool is_judged_alone(const LintRelease *node)
@@ -95,9 +122,9 @@ const char *lint_summary(const LintReport *report)
         buffer_format(&text, ", %zu silenced", found->silenced);
     if (unchecked)
         buffer_format(&text, "; %zu chart%s", unchecked, plural((int64_t)unchecked));
-    if (found->omissions.count)
-        buffer_format(&text, unchecked ? " and %zu other object%s" : "; %zu object%s", found->omissions.count,
-                      plural((int64_t)found->omissions.count));
-    buffer_format(&text, unchecked || found->omissions.count ? " not checked." : ".");
+    if (found->gaps.count)
+        buffer_format(&text, unchecked ? " and %zu other object%s" : "; %zu object%s", found->gaps.count,
+                      plural((int64_t)found->gaps.count));
+    buffer_format(&text, unchecked || found->gaps.count ? " not checked." : ".");
     return buffer_finish(&text, report->memory);
 }

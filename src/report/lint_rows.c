@@ -10,6 +10,11 @@ static const char *group_of(Arena *arena, const LintRelease *node)
     return place->file ? arena_format(arena, "%s (%s:%zu)", node->key, place->file, place->line) : node->key;
 }
 
+static const char *in_cluster(Arena *arena, const char *subject, const char *cluster)
+{
+    return cluster ? arena_format(arena, "%s (in %s)", subject, cluster) : subject;
+}
+
 static Row row_of_finding(const LintReport *report, const Finding *finding)
 {
     static const Level levels[] = {
@@ -17,12 +22,13 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     Place place = finding->place;
     place.file = path_from_top(report->memory, report, place.file);
     return (Row){
-        .group = group_of(report->memory, finding->node),
+        .group = finding->node ? group_of(report->memory, finding->node)
+                               : in_cluster(report->memory, finding->key, finding->cluster),
         .name = finding->rule->id,
-        .subject = finding->node->key,
+        .subject = finding->key,
         .label = arena_format(report->memory, "%s %s", severity_name(finding->severity), finding->rule->id),
         .message = finding->message,
-        .details = finding_details(report->memory, finding),
+        .details = finding_lines(report->memory, finding),
         .fix = finding_fix(report->memory, finding),
         .place = place,
         .level = levels[finding->severity],
@@ -54,13 +60,12 @@ static Row row_of_chart(const LintReport *report, const LintRelease *node)
     return !node->why_unchecked ? row : unchecked_row(report, row, node->why_unchecked);
 }
 
-static Row row_of_omission(const LintReport *report, const Omission *omission)
+static Row row_of_gap(const LintReport *report, const Gap *gap)
 {
-    const char *subject = omission_subject(report->memory, omission);
-    const char *group =
-        omission->cluster ? arena_format(report->memory, "%s (in %s)", subject, omission->cluster) : subject;
+    const char *subject = gap_subject(report->memory, gap);
+    const char *group = in_cluster(report->memory, subject, gap->cluster);
     return unchecked_row(report, (Row){.group = group, .name = "build", .subject = subject, .label = "build"},
-                         omission->reason);
+                         gap->detail);
 }
 
 RowReport rows_of_lint(const LintReport *report)
@@ -70,8 +75,8 @@ RowReport rows_of_lint(const LintReport *report)
         PUSH_IN(report->memory, table.rows, row_of_finding(report, finding));
     EACH (node, report->found->releases)
         PUSH_IN(report->memory, table.rows, row_of_chart(report, *node));
-    EACH (omission, report->found->omissions)
-        PUSH_IN(report->memory, table.rows, row_of_omission(report, omission));
+    EACH (gap, report->found->gaps)
+        PUSH_IN(report->memory, table.rows, row_of_gap(report, gap));
     if (report->problem)
         rows_add_problem(report->memory, &table, report->problem);
     return table;

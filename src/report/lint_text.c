@@ -1,7 +1,7 @@
 /* The text of `lint`: the worst first, by rule and by place, and each fix once. */
 #include "remguard/report/lint_report.h"
 
-enum { MOST_NAMED = 3, MOST_DETAILS = 2, MOST_FIXES = 3, MOST_REASONS = 4 };
+enum { MOST_NAMED = 3, MOST_DETAILS = 2, MOST_IN_A_TREE = 12, MOST_FIXES = 3, MOST_REASONS = 4 };
 static const size_t most_lines[] = {[SEVERITY_NOTE] = 2, [SEVERITY_WARNING] = 4, [SEVERITY_ERROR] = 10};
 
 /* Findings that are told in one line, or things that share a reason. */
@@ -27,6 +27,8 @@ typedef struct {
     const LintReport *report;
     Arena *memory;
     Groups fixes;
+    Words said_keepings;
+    size_t tree_lines; /* so far */
     bool left_some_out, any_is_editable;
 } Page;
 
@@ -77,21 +79,21 @@ static void join_findings(Page *page, Groups *groups, const Finding *finding)
     Arena *arena = page->memory;
     const LintRelease *node = finding->node;
     /* What an error destroys is its own. A cluster's releases have no place, and are told together. */
-    bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR;
+    bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR || !node;
     const char *key =
         arena_format(arena, "%s:%zu %s %s", finding->place.file ? finding->place.file : "",
-                     finding->place.file ? finding->place.line : 0, stands_alone ? node->key : "",
+                     finding->place.file ? finding->place.line : 0, stands_alone ? finding->key : "",
                      stands_alone || !finding->of_many ? finding->message : "");
-    Group *group = join_group(arena, groups, key, node->key);
+    Group *group = join_group(arena, groups, key, finding->key);
     if (!group->first) {
         group->first = finding;
         group->of_many = finding->of_many;
     } else if (group->of_many && finding->of_many && !equal(group->of_many, finding->of_many)) {
         group->of_many = finding->rule->of_many;
     }
-    group->has_other_than_children |= !node->last_parent && !*node->release->parent.name;
-    if (node->cluster->name)
-        words_add_once(arena, &group->clusters, node->cluster->name);
+    group->has_other_than_children |= !node || (!node->last_parent && !*node->release->parent.name);
+    if (finding->cluster)
+        words_add_once(arena, &group->clusters, finding->cluster);
 }
 
 static int largest_first(const void *first, const void *second)
@@ -101,15 +103,35 @@ static int largest_first(const void *first, const void *second)
                                             : ORDER(a->index, b->index);
 }
 
+/* The more trees a page has, the less of each is shown, and the same advice stands once. */
+static void print_tree(Page *page, const Finding *finding)
+{
+    enum { LATER_TREE = 2 };
+    size_t most = page->tree_lines < MOST_IN_A_TREE ? MOST_IN_A_TREE : LATER_TREE;
+    bool shows_all = page->report->verbose;
+    Words tree = shows_all && finding->is_about_losses && finding->deletions.steps.count > MOST_LISTED
+                     ? deletion_tree(page->memory, &finding->deletions, SIZE_MAX)
+                     : finding_tree(page->memory, finding, shows_all ? SIZE_MAX : most);
+    EACH (line, tree)
+        say_line(page->screen, PLAIN, "  %s", *line);
+    page->left_some_out |= !shows_all && tree.count > most;
+    page->tree_lines += tree.count;
+    const char *keeping = finding_keeping(page->memory, finding);
+    if (keeping && (shows_all || !words_contain(&page->said_keepings, keeping))) {
+        say_line(page->screen, PLAIN, "  To keep the data, %s.", keeping);
+        PUSH_IN(page->memory, page->said_keepings, keeping);
+    }
+}
+
 static void print_details(Page *page, const Finding *finding)
 {
-    Words all = finding_details(page->memory, finding), lines = {0};
-    /* Why a chart was not checked is said once, at the end. */
-    EACH (line, all)
-        if (page->report->verbose || !after(*line, "not checked: ") || !finding->node->why_unchecked)
-            PUSH_IN(page->memory, lines, *line);
+    /* Why a chart was not checked is said once, at the end. A release that is gone is not among those. */
+    bool is_said = finding->node && finding->node->why_unchecked &&
+                   (!finding->is_of_merge || finding->node->counterpart);
+    Words lines = finding_details(page->memory, finding, page->report->verbose || !is_said);
     for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
         say_line(page->screen, PLAIN, "  %s", lines.items[i]);
+    print_tree(page, finding);
 }
 
 static void print_group(Page *page, const Group *group, bool has_clusters)
@@ -134,8 +156,8 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
             say_line(screen, PLAIN,
                      "  the fix belongs in their parents' charts, as a change in the cluster won't last");
     } else {
-        say_line(screen, PLAIN, ": %s%s: %s [%s]", finding->node->key, where, finding->message,
-                 finding->rule->id);
+        say_line(screen, PLAIN, "%s%s%s: %s [%s]", finding->node ? ": " : "",
+                 finding->node ? finding->key : "", where, finding->message, finding->rule->id);
         print_details(page, finding);
     }
 }
@@ -147,7 +169,7 @@ static void note_fix(Page *page, const Finding *finding)
     if (!yaml.count)
         return;
     Group *group =
-        join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->node->key);
+        join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->key);
     group->first = group->first ? group->first : finding;
     const Place *here = &finding->place, *first = &group->first->place;
     group->is_scattered |=
@@ -179,7 +201,8 @@ static void print_rule(Page *page, const Rule *rule, Severity severity, bool has
     }
     if (rest.count) {
         say(page->screen, severity_colour(severity), "%s", severity_name(severity));
-        say_line(page->screen, PLAIN, ": %zu more releases %s [%s]", rest.count, rule->of_many, rule->id);
+        say_line(page->screen, PLAIN, ": %zu more %s %s [%s]", rest.count,
+                 rule->check ? "releases" : "objects", rule->of_many, rule->id);
         say_line(page->screen, PLAIN, "  %s", names_text(page, &rest));
     }
     groups_free(&groups);
@@ -241,8 +264,8 @@ static void print_gaps(Page *page)
     Arena *arena = page->memory;
     const LintFindings *found = page->report->found;
     Groups omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
-    EACH (omission, found->omissions)
-        join_group(arena, &omitted, omission->reason, omission_subject(arena, omission));
+    EACH (gap, found->gaps)
+        join_group(arena, &omitted, gap->detail, gap_subject(arena, gap));
     EACH (node, found->releases) {
         if ((*node)->why_unchecked)
             join_group(arena, &unchecked, (*node)->why_unchecked, (*node)->key);
@@ -260,6 +283,12 @@ static void print_gaps(Page *page)
 
 static bool has_several_clusters(const LintFindings *found)
 {
+    const char *cluster = NULL;
+    EACH (deletion, found->deletions) {
+        if (cluster && deletion->cluster && !equal(cluster, deletion->cluster))
+            return true;
+        cluster = deletion->cluster;
+    }
     const BuiltCluster *first = NULL;
     EACH (node, found->releases) {
         if (first && first != (*node)->cluster && !(*node)->cluster->is_unreached)

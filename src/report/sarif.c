@@ -26,11 +26,11 @@ static void add_location(cJSON *result, const LintReport *report, const Finding 
     Place place = finding->place;
     cJSON *location = tree_append_object(cJSON_AddArrayToObject(result, "locations"));
     tree_add_text(tree_append_object(cJSON_AddArrayToObject(location, "logicalLocations")),
-                  "fullyQualifiedName", finding->node->key);
+                  "fullyQualifiedName", finding->key);
     const char *path = path_from_top(tree_arena(), report, place.file);
     if (!path) {
         /* GitHub refuses the whole upload if one result has no file. */
-        path = arena_format(tree_arena(), "helmreleases/%s", finding->node->key);
+        path = arena_format(tree_arena(), "helmreleases/%s", finding->key);
         place.line = 1;
     }
     cJSON *physical = cJSON_AddObjectToObject(location, "physicalLocation");
@@ -99,8 +99,8 @@ static cJSON *result_of(const LintReport *report, const Finding *finding)
 {
     const Fixing *fixing = report->fixing;
     Arena *arena = tree_arena();
-    Words lines = {0}, details = finding_details(arena, finding), fix = finding_fix(arena, finding);
-    PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->node->key, finding->message));
+    Words lines = {0}, details = finding_lines(arena, finding), fix = finding_fix(arena, finding);
+    PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->key, finding->message));
     PUSH_ALL_IN(arena, lines, details);
     PUSH_ALL_IN(arena, lines, fix);
     const FixPlan *plan = fixing ? fixing_plan_for(fixing, finding) : NULL;
@@ -149,10 +149,10 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
         if ((*node)->why_unchecked)
             json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
                                                                       (*node)->key, (*node)->why_unchecked)));
-    EACH (omission, report->found->omissions)
-        json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
-                                                                  omission_subject(tree_arena(), omission),
-                                                                  omission->reason)));
+    EACH (gap, report->found->gaps)
+        json_list_add(&list,
+                      notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
+                                                           gap_subject(tree_arena(), gap), gap->detail)));
     fputs("\n ]}]}]}\n", out);
 }
 

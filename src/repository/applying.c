@@ -8,11 +8,31 @@ const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, 
     return real && path_is_directory(real) ? real : NULL;
 }
 
+Applier applier_for(Repositories *repositories, Checkout *checkout)
+{
+    Arena *arena = repositories->runner.memory;
+    return (Applier){.memory = arena,
+                     .repositories = repositories,
+                     .staging = {.memory = arena,
+                                 .checkout = checkout,
+                                 .may_fetch = repositories->runner.may_fetch,
+                                 .is_copy_of_revision = repositories->is_copy_of_revision,
+                                 .is_compared = repositories->commits != NULL,
+                                 .digest = repositories->wants_digest ? &repositories->digest : NULL}};
+}
+
+void applier_free(Applier *applier)
+{
+    map_free(&applier->builds);
+    staging_free(&applier->staging);
+}
+
 void applier_add_folder(Applier *applier, Entry *entry, const char *folder, const Artifact *artifact)
 {
     Step *step = ARENA_NEW(applier->memory, Step, 1);
     const char *file = kustomization_file(applier->memory, folder);
     *step = (Step){.entry = entry,
+                   .owner = built_folder_owner(applier->memory, entry->cluster),
                    .folder = folder,
                    .artifact = artifact,
                    .place = {source_file(&applier->staging, file ? file : folder)->name, 1, false}};
@@ -20,16 +40,14 @@ void applier_add_folder(Applier *applier, Entry *entry, const char *folder, cons
     PUSH_IN(applier->memory, applier->steps, step);
 }
 
-static void omit_step(Applier *applier, const Step *step, const char *reason)
+static void add_gap(Applier *applier, const Step *step, GapReason reason, const char *detail)
 {
     BuiltCluster *cluster = step->entry->cluster;
-    if (!may_reach_scope(applier, step))
-        return;
-    if (step->kustomization)
-        built_omit(applier->memory, cluster, step->kustomization, reason);
-    else
-        PUSH_IN(applier->memory, cluster->omissions,
-                (Omission){"folder", {"", cluster->name}, reason, cluster->name});
+    ObjectId subject = step->kustomization ? manifest_id(applier->memory, step->kustomization)
+                                           : (ObjectId){"", "folder", "", cluster->name};
+    PUSH_IN(applier->memory, step->owner->gaps, (Gap){reason, detail, subject, .owner = step->owner});
+    if (may_reach_scope(applier, step))
+        built_add_gap(applier->memory, cluster, reason, subject, detail);
 }
 
 void fail_step(Applier *applier, const Step *step, const char *reason)
@@ -37,13 +55,15 @@ void fail_step(Applier *applier, const Step *step, const char *reason)
     Arena *arena = applier->memory;
     const cJSON *object = step->kustomization;
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
+    step->owner->is_built = false;
     if (!may_reach_scope(applier, step))
-        return;
-    if (object && selection_ignores(applier->repositories->selection, key, object_name(object)))
-        omit_step(applier, step, arena_format(arena, "it is ignored, and can't be built: %s", reason));
+        add_gap(applier, step, GAP_BUILD, arena_format(arena, "it can't be built: %s", reason));
+    else if (object && selection_ignores(applier->repositories->selection, key, object_name(object)))
+        add_gap(applier, step, GAP_BUILD,
+                arena_format(arena, "it is ignored, and can't be built: %s", reason));
     else if (step->entry->cluster->is_unreached)
-        omit_step(applier, step,
-                  arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
+        add_gap(applier, step, GAP_BUILD,
+                arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
     else if (object)
         PUSH_IN(arena, step->entry->failures,
                 arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s", step->place.file,
@@ -76,7 +96,7 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);
     if (unknown.count) {
-        omit_step(applier, step, depends_on_variable(arena, "its path", unknown.items[0]));
+        add_gap(applier, step, GAP_BUILD, depends_on_variable(arena, "its path", unknown.items[0]));
         return false;
     }
     const cJSON *certain = tree_member(without_guesses(step->kustomization), "spec");
@@ -86,7 +106,7 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
     EACH_CHILD (patch, tree_member(certain, "patches"))
         find_variables(arena, tree_member(patch, "target"), &unknown);
     if (unknown.count)
-        omit_step(applier, step, depends_on_variable(arena, what, unknown.items[0]));
+        add_gap(applier, step, GAP_VARIABLE, depends_on_variable(arena, what, unknown.items[0]));
     if (!step->folder &&
         !(step->folder = flux_path(arena, applier->staging.checkout, source.path, tree_text(spec, "path")))) {
         fail_step(applier, step,
@@ -97,6 +117,8 @@ static bool prepare(Applier *applier, Step *step, SourceFolder source, Builds *f
         step->kustomization
             ? artifact_lacks(source.artifact, path_join(arena, source.path, tree_text(spec, "path")))
             : NULL;
+    if (!lack && step->kustomization && artifact_lacks_empty_folder(source.artifact, step->folder))
+        lack = "has no file, so git doesn't keep it";
     if (lack) {
         fail_step(applier, step, arena_format(arena, "its path %s %s", tree_text(spec, "path"), lack));
         return false;
@@ -159,11 +181,9 @@ static void apply(Applier *applier, const Step *step)
                            : build->failure);
     } else {
         if (left_out && !step->artifact)
-            omit_step(applier, step, left_out);
-        if (step->applied) {
-            step->applied->is_built = true;
-            step->applied->remote_bases = build->remote_bases;
-        }
+            add_gap(applier, step, GAP_REMOTE_BASE, left_out);
+        step->owner->is_built |= step->kustomization != NULL;
+        PUSH_ALL_IN(arena, step->owner->remote_bases, build->remote_bases);
         apply_documents(applier, step);
     }
 }
@@ -218,7 +238,7 @@ static void give_up(Applier *applier, const Step *step)
                       "its path %s is not in this repository; if its source is another, add --source %s=DIR",
                       path, tree_text(step->kustomization, "spec.sourceRef.name")));
     else
-        omit_step(applier, step, source_of(applier, step).why_not);
+        add_gap(applier, step, GAP_BUILD, source_of(applier, step).why_not);
 }
 
 void applier_run(Applier *applier)

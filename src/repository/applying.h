@@ -22,8 +22,8 @@ typedef LIST_OF(Entry *) Entries;
 /* One Flux Kustomization, one entry folder, or the objects that a FluxInstance makes. */
 typedef struct {
     Entry *entry;
-    const cJSON *kustomization;    /* NULL for a folder */
-    AppliedKustomization *applied; /* the same */
+    const cJSON *kustomization; /* NULL for a folder */
+    Owner *owner;
     const cJSON *instance;
     const cJSON *spec;        /* what Flux adds to the build, or NULL */
     const Artifact *artifact; /* of a folder that Flux is bootstrapped on */
@@ -45,8 +45,11 @@ typedef struct {
     Steps steps; /* not yet applied */
     Map builds;
     bool lacks_program;
+    bool only_lists_objects; /* for its steps' owners, and applies nothing to their cluster */
 } Applier;
 
+Applier applier_for(Repositories *repositories, Checkout *checkout);
+void applier_free(Applier *applier);
 bool is_flux_kustomization(const cJSON *object);
 /* The real folder of a Kustomization's `path`, or NULL. */
 const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path);
@@ -80,6 +83,8 @@ StepVariables step_variables(const Applier *applier, const Step *step);
 void step_variables_free(StepVariables *variables);
 bool is_substituted(const cJSON *object);
 void note_unset_variables(Applier *applier, const Step *step, const Variables *variables);
+/* Tells the owners that have such a variable. */
+void mark_failing_builds(const BuiltCluster *cluster, const Controller *controller);
 /* Whether all that `substituteFrom` names and the repository could hold has been applied. */
 bool has_all_variables(const Applier *applier, const Step *step);
 /* Sets `is_awaited` in the steps that are built and not yet applied. */

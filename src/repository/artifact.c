@@ -142,6 +142,29 @@ static bool is_ignored(Arena *arena, const Artifact *artifact, const char *path,
     return false;
 }
 
+static bool has_any_file(Arena *arena, const Artifact *artifact, const char *folder)
+{
+    Words names = folder_names(arena, folder);
+    EACH (name, names) {
+        const char *path = path_join(arena, folder, *name), *real = path_real(arena, path);
+        bool is_folder = path_is_directory(path) && real && equal(real, path);
+        if (!work_tree_leaves_out(artifact->work_tree, path) &&
+            (!is_folder || has_any_file(arena, artifact, path)))
+            return true;
+    }
+    return false;
+}
+
+bool artifact_lacks_empty_folder(const Artifact *artifact, const char *folder)
+{
+    Arena arena = {0};
+    bool lacks = artifact && artifact->is_from_git && artifact->work_tree &&
+                 !words_contain(&artifact->work_tree->submodules, folder) &&
+                 !has_any_file(&arena, artifact, folder);
+    arena_free(&arena);
+    return lacks;
+}
+
 static const char *why_lacking(Arena *arena, const Artifact *artifact, const char *path)
 {
     const char *real = path_real(arena, path);

@@ -97,11 +97,15 @@ static Build *owner_of(const Batch *batch, const char *document)
     return index < batch->builds.count ? batch->builds.items[index] : NULL;
 }
 
-static bool may_matter(const char *kind, const char *document)
+static bool may_matter(const Staging *staging, const char *kind, const char *document)
 {
     if (equal(kind, "Deployment"))
         return strstr(document, "helm-controller") || strstr(document, "kustomize-controller");
-    return is_supporting_kind(kind) || is_one_of(kind, "HelmRelease Kustomization") ||
+    /* They are large, and only a change can delete one that is in no chart. */
+    if (equal(kind, "CustomResourceDefinition"))
+        return staging->is_compared;
+    const char *version = document_field(staging->memory, document, "\napiVersion: ");
+    return is_supporting_kind(kind) || kind_may_matter(group_of_version(staging->memory, version), kind) ||
            after(document, "apiVersion: " HELM_GROUP);
 }
 
@@ -120,10 +124,11 @@ static uint64_t digest_of(Arena *arena, const char *document)
     return digest;
 }
 
-static void take_document(Arena *arena, Build *build, const char *document)
+static void take_document(const Staging *staging, Build *build, const char *document)
 {
+    Arena *arena = staging->memory;
     const char *kind = document_kind(arena, document);
-    if (may_matter(kind, document))
+    if (may_matter(staging, kind, document))
         PUSH_IN(arena, build->documents, document);
     if (strstr(document, "${"))
         PUSH_IN(arena, build->with_variables, document);
@@ -150,7 +155,7 @@ static bool share_out(Staging *staging, const Batch *batch)
         Build *build = owner_of(batch, document);
         if (!build)
             return false;
-        take_document(arena, build, without_suffixes(arena, document));
+        take_document(staging, build, without_suffixes(arena, document));
     }
     if (staging->digest)
         *staging->digest += digest;

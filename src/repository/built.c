@@ -6,7 +6,7 @@ bool is_supporting_kind(const char *kind)
                            "ArtifactGenerator FluxInstance ResourceSet Deployment");
 }
 
-static const char *object_key(Arena *arena, const char *kind, Reference object)
+static const char *lookup_key(Arena *arena, const char *kind, Reference object)
 {
     return arena_format(arena, "%s %s/%s", kind, object.namespace, object.name);
 }
@@ -22,13 +22,12 @@ void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const c
     if (!is_supporting_kind(kind))
         return;
     Reference name = {*object_namespace(object) ? object_namespace(object) : namespace, object_name(object)};
-    map_put(&cluster->objects, object_key(arena, kind, name), (void *)object);
+    map_put(&cluster->objects, lookup_key(arena, kind, name), (void *)object);
     controller_read_object(&cluster->controller, object);
     if (equal(kind, "ArtifactGenerator"))
         PUSH_IN(arena, cluster->artifact_generators, object);
     if (is_resource_set(object))
-        built_omit(arena, cluster, object,
-                   "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint");
+        built_add_gap(arena, cluster, GAP_RESOURCE_SET, manifest_id(arena, object), RESOURCE_SET_GAP);
 }
 
 void apis_add(Arena *arena, Words *apis, const char *version, const char *kind)
@@ -75,17 +74,29 @@ void keep_twin_without_guesses(cJSON *object, cJSON *twin)
 
 const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
 {
-    const cJSON *found = map_get(&cluster->objects, object_key(arena, kind, object));
-    return found ? found : map_get(&cluster->objects, object_key(arena, kind, (Reference){"", object.name}));
+    const cJSON *found = map_get(&cluster->objects, lookup_key(arena, kind, object));
+    return found ? found : map_get(&cluster->objects, lookup_key(arena, kind, (Reference){"", object.name}));
 }
 
-void built_omit(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *reason)
+void built_add_gap(Arena *arena, BuiltCluster *cluster, GapReason reason, ObjectId subject,
+                   const char *detail)
 {
-    PUSH_IN(arena, cluster->omissions,
-            (Omission){tree_text(object, "kind"),
-                       {object_namespace(object), object_name(object)},
-                       reason,
-                       cluster->name});
+    PUSH_IN(arena, cluster->gaps, (Gap){reason, detail, subject, .cluster = cluster->name});
+}
+
+Owner *built_folder_owner(Arena *arena, BuiltCluster *cluster)
+{
+    if (!cluster->folder) {
+        cluster->folder = inventory_add_owner(arena, &cluster->inventory, OWNER_FOLDER, NULL);
+        cluster->folder->is_built = cluster->folder->prunes = true;
+    }
+    return cluster->folder;
+}
+
+bool is_a_cluster(const BuiltCluster *cluster)
+{
+    return (inventory_has_kustomization(&cluster->inventory) || cluster->is_bootstrapped) &&
+           !cluster->is_unreached;
 }
 
 SourceReference source_reference(const cJSON *reference, const char *namespace)
@@ -104,5 +115,5 @@ void built_free(BuiltCluster *cluster)
 {
     map_free(&cluster->objects);
     map_free(&cluster->apis);
-    map_free(&cluster->kustomizations);
+    inventory_free(&cluster->inventory);
 }

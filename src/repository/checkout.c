@@ -67,5 +67,8 @@ const char *checkout_name(Arena *arena, const Checkout *checkout, const char *re
     const char *rest = path_below(real, checkout->folder), *here = path_real(arena, ".");
     if (rest)
         return path_join(arena, equal(checkout->given, "./") ? "." : checkout->given, rest);
+    EACH (copy, checkout->copies)
+        if (path_below(real, *copy))
+            return real;
     return *checkout->given == '/' || !here ? real : path_between(arena, here, real);
 }

@@ -53,6 +53,7 @@ void applier_add_sync(Applier *applier, Entry *entry, const WrittenKustomization
     Step *step = ARENA_NEW(arena, Step, 1);
     cJSON *spec = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(spec, "patches");
     *step = (Step){.entry = entry,
+                   .owner = built_folder_owner(arena, entry->cluster),
                    .instance = sync->instance,
                    .spec = spec,
                    .folder = scratch_folder(arena, "sync"),

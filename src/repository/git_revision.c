@@ -124,6 +124,18 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
     return true;
 }
 
+Revision *revision_of_commit(const JobRunner *runner, const Checkout *checkout, const char *commit)
+{
+    Arena *arena = runner->memory;
+    Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
+    Revision *revision = ARENA_NEW(arena, Revision, 1);
+    *revision = (Revision){checkout, commit, commit, scratch_folder(arena, "revision"), {0}};
+    if (!copy_commit(&git, commit, revision->folder))
+        return NULL;
+    copy_ignored_files(runner, revision);
+    return revision;
+}
+
 const char *revision_path(Arena *arena, const Revision *revision, const char *path)
 {
     const char *real = path_real(arena, path),
@@ -137,6 +149,12 @@ const char *revision_names_restored(Arena *arena, const Revision *revision, cons
     Buffer restored = {0};
     for (const char *found = NULL; (found = strstr(text, revision->folder));) {
         const char *rest = found + strlen(revision->folder);
+        /* revision-1 is no part of revision-12. */
+        if (*rest >= '0' && *rest <= '9') {
+            buffer_add(&restored, text, (size_t)(rest - text));
+            text = rest;
+            continue;
+        }
         size_t length = found == text && !strchr(rest, ':') ? strlen(rest) : strcspn(rest, ": ");
         const char *real = arena_format(arena, "%s%.*s", revision->checkout->git_root, (int)length, rest);
         buffer_format(&restored, "%.*s%s", (int)(found - text), text,

@@ -30,15 +30,18 @@ static Patch locate_patch(Applier *applier, const Applied *applied, const char *
     return (Patch){.place = applied->written.place};
 }
 
-static void take_kustomization(Applier *applier, const Step *parent, const Applied *applied)
+static void take_kustomization(Applier *applier, const Step *parent, const Applied *applied, Object *self)
 {
     Arena *arena = applier->memory;
     Entry *entry = parent->entry;
     /* Two of one name take turns in the cluster, or are for different clusters. Either may be applied. */
     const char *key = arena_format(arena, "%s/%s\n%s", object_namespace(applied->object),
                                    object_name(applied->object), tree_text(applied->object, "spec.path"));
-    if (map_get(&entry->kustomizations, key))
+    const Step *known = map_get(&entry->kustomizations, key);
+    if (known) {
+        self->as_owner = known->owner;
         return;
+    }
     Step *step = ARENA_NEW(arena, Step, 1);
     *step = (Step){.entry = entry,
                    .kustomization = applied->object,
@@ -47,12 +50,8 @@ static void take_kustomization(Applier *applier, const Step *parent, const Appli
                    .is_in_scope = is_object_in_scope(applier, parent, applied->written.place, &(Origins){0}),
                    .depth = parent->depth + 1};
     map_put(&entry->kustomizations, key, step);
-    step->applied = ARENA_NEW(arena, AppliedKustomization, 1);
-    *step->applied = (AppliedKustomization){
-        .key = reference_text(arena, object_namespace(applied->object), object_name(applied->object)),
-        .object = applied->object,
-        .owner = parent->applied};
-    map_put(&entry->cluster->kustomizations, step->applied->key, step->applied);
+    step->owner = inventory_add_owner(arena, &entry->cluster->inventory, OWNER_KUSTOMIZATION, self);
+    owner_read_kustomization(arena, step->owner, applied->object);
     if (step->depth > DEEPEST_KUSTOMIZATION || entry->kustomizations.count > MOST_KUSTOMIZATIONS) {
         fail_step(applier, step, "Kustomizations go past the limit of 20 levels, or of 10000 in a cluster");
         return;
@@ -93,10 +92,11 @@ static void note_guessed_policy(Arena *arena, BuiltCluster *cluster, const cJSON
                 find_variables(arena, field, &names);
     }
     if (names.count)
-        built_omit(arena, cluster, release, depends_on_variable(arena, "its policy", names.items[0]));
+        built_add_gap(arena, cluster, GAP_VARIABLE, manifest_id(arena, release),
+                      depends_on_variable(arena, "its policy", names.items[0]));
 }
 
-static void take_release(Applier *applier, const Step *step, const Applied *applied)
+static void take_release(Applier *applier, const Step *step, const Applied *applied, Object *self)
 {
     Arena *arena = applier->memory;
     Error error;
@@ -109,13 +109,14 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
     if (!is_in_scope && (!release || release->unreadable)) {
         release_free(release);
     } else if (!release && why_unknown(arena, applied->object)) {
-        built_omit(arena, step->entry->cluster, applied->object, why_unknown(arena, applied->object));
+        built_add_gap(arena, step->entry->cluster, GAP_VARIABLE, manifest_id(arena, applied->object),
+                      why_unknown(arena, applied->object));
     } else if (!release || release->unreadable) {
         words_add_once(arena, &step->entry->failures, arena_text(arena, error.text));
         release_free(release);
     } else {
         release->place = place;
-        release->owner = step->applied;
+        release->object = self;
         release->whole_spec = tree_member(applied->object, "spec");
         if (without_guesses(applied->object) != applied->object)
             release->spec_without_guesses = tree_member(without_guesses(applied->object), "spec");
@@ -128,13 +129,36 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
     }
 }
 
+static Object *add_to_inventory(Applier *applier, const Step *step, const Applied *applied)
+{
+    Arena *arena = applier->memory;
+    Inventory *inventory = applier->only_lists_objects ? NULL : &step->entry->cluster->inventory;
+    Object *object = object_decode(arena, applier->repositories->resources, applied->object);
+    if (!object)
+        return NULL;
+    object->place = applied->written.place;
+    object->tree = applied->object;
+    if (applier->repositories->commits && !is_object_in_scope(applier, step, object->place, &(Origins){0}))
+        object->marks |= MARK_OUT_OF_SCOPE;
+    inventory_add(arena, inventory, step->owner, object);
+    if (inventory && is_resource_set(applied->object)) {
+        Owner *owner = inventory_add_owner(arena, inventory, OWNER_RESOURCE_SET, object);
+        owner->deletes_with_itself = true;
+        PUSH_IN(arena, owner->gaps, (Gap){GAP_RESOURCE_SET, RESOURCE_SET_GAP, object->id, .owner = owner});
+    }
+    return object;
+}
+
 static void take(Applier *applier, const Step *step, const Applied *applied)
 {
     object_add_metadata(applied->object, tree_at(step->kustomization, "spec.commonMetadata"));
+    Object *object = add_to_inventory(applier, step, applied);
+    if (applier->only_lists_objects)
+        return;
     if (is_release(applied->object))
-        take_release(applier, step, applied);
-    else if (is_flux_kustomization(applied->object))
-        take_kustomization(applier, step, applied);
+        take_release(applier, step, applied, object);
+    else if (object && is_flux_kustomization(applied->object))
+        take_kustomization(applier, step, applied, object);
     else if (!is_resource_set(applied->object) ||
              is_object_in_scope(applier, step, applied->written.place, &(Origins){0}))
         built_add(applier->memory, step->entry->cluster, applied->object, "");
@@ -171,13 +195,17 @@ static bool read_document(Applier *applier, const Step *step, const char *docume
         if (ok && parsed.count == 2)
             add_twins(arena, document, text, &variables->certain, parsed.items + 1, 1);
     }
-    if (!ok) {
-        if (!is_supporting_kind(kind))
-            fail_step(applier, step, error.text);
+    bool is_owner =
+        is_one_of(kind, "HelmRelease Kustomization") || after(document, "apiVersion: " HELM_GROUP);
+    if (!ok && is_owner)
+        fail_step(applier, step, error.text);
+    /* Any other object must not seem to be gone because a variable's value is not known. */
+    if (!ok && (is_owner || is_supporting_kind(kind) || !parsed.count))
         return false;
-    }
-    *applied = (Applied){.built = parsed.items[0].object, .object = parsed.items[parsed.count - 1].object};
-    if (!step->instance && (!is_supporting_kind(kind) || is_resource_set(applied->object)))
+    *applied =
+        (Applied){.built = parsed.items[0].object, .object = parsed.items[ok ? parsed.count - 1 : 0].object};
+    if (!step->instance && (is_owner || is_resource_set(applied->object) ||
+                            (applier->repositories->commits && !is_supporting_kind(kind))))
         applied->written = written_manifest(&applier->staging, applied->built);
     if (!applied->written.place.file)
         applied->written.place = step->place;
@@ -222,7 +250,8 @@ void apply_documents(Applier *applier, const Step *step)
     bool has_bootstrap = false;
     if (variables.substitutes && !variables.certain.keeps_defaults)
         note_unset_variables(applier, step, &variables.likely);
-    built_add_apis(applier->memory, step->entry->cluster, &step->build->apis);
+    if (!applier->only_lists_objects)
+        built_add_apis(applier->memory, step->entry->cluster, &step->build->apis);
     LIST_OF(Applied) all = {0};
     EACH (document, step->build->documents) {
         Applied applied;
@@ -246,7 +275,7 @@ void apply_documents(Applier *applier, const Step *step)
 void applier_add_file(Applier *applier, Entry *entry, SourceFile *file)
 {
     const Manifests *written = source_file_manifests(&applier->staging, file);
-    Step step = {.entry = entry};
+    Step step = {.entry = entry, .owner = built_folder_owner(applier->memory, entry->cluster)};
     StepVariables variables = step_variables(applier, &step);
     const char *text = substitute(applier->memory, file->text, &variables.likely);
     Manifests final = {0};

@@ -87,25 +87,25 @@ static Checkout *open_checkout(Repositories *repositories, const char *folder)
     return checkout;
 }
 
+static void add_gap_of_files(Repositories *repositories, const char *kind, const char *name,
+                             const char *detail)
+{
+    built_add_gap(repositories->runner.memory, repositories->alone, GAP_FILES, (ObjectId){"", kind, "", name},
+                  detail);
+}
+
 static void report_what_is_not_on_disk(Repositories *repositories, const Checkout *checkout)
 {
     Arena *arena = repositories->runner.memory;
     const WorkTree *tree = checkout->work_tree;
-    Omissions *omissions = &repositories->alone->omissions;
     if (tree->failure)
-        PUSH_IN(
-            arena, *omissions,
-            (Omission){"repository",
-                       {"", checkout_name(arena, checkout, tree->top)},
-                       arena_format(arena, "git can't say whether all its files are here: %s", tree->failure),
-                       NULL});
+        add_gap_of_files(
+            repositories, "repository", checkout_name(arena, checkout, tree->top),
+            arena_format(arena, "git can't say whether all its files are here: %s", tree->failure));
     EACH (folder, tree->empty_submodules)
         if (path_below(*folder, checkout->root))
-            PUSH_IN(arena, *omissions,
-                    (Omission){"submodule",
-                               {"", checkout_name(arena, checkout, *folder)},
-                               "it is empty; run git submodule update --init --recursive",
-                               NULL});
+            add_gap_of_files(repositories, "submodule", checkout_name(arena, checkout, *folder),
+                             "it is empty; run git submodule update --init --recursive");
     EACH (path, tree->missing_manifests) {
         if (path_below(*path, checkout->root)) {
             words_add_once(arena, &repositories->failures, checkout_sparse_text(arena, checkout, *path));
@@ -136,14 +136,7 @@ static void build(Repositories *repositories, Checkout *checkout, bool *is_taken
 {
     Arena *arena = repositories->runner.memory;
     EntrySearch search = {.memory = arena, .checkout = checkout};
-    search.applier =
-        (Applier){.memory = arena,
-                  .repositories = repositories,
-                  .staging = {.memory = arena,
-                              .checkout = checkout,
-                              .may_fetch = repositories->runner.may_fetch,
-                              .is_copy_of_revision = repositories->is_copy_of_revision,
-                              .digest = repositories->wants_digest ? &repositories->digest : NULL}};
+    search.applier = applier_for(repositories, checkout);
     search.survey = survey_repository(&search.applier.staging);
     take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
@@ -151,13 +144,9 @@ static void build(Repositories *repositories, Checkout *checkout, bool *is_taken
         report_what_is_not_on_disk(repositories, checkout);
     EACH (folder, search.survey.doubted_folders)
         if (lies_in_scope(&search.applier, *folder))
-            PUSH_IN(
-                arena, repositories->alone->omissions,
-                (Omission){
-                    "folder",
-                    {"", checkout_name(arena, checkout, *folder)},
-                    "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f",
-                    NULL});
+            add_gap_of_files(
+                repositories, "folder", checkout_name(arena, checkout, *folder),
+                "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f");
     if (!repositories->alone->checkout)
         repositories->alone->checkout = checkout;
     forget_tops_of_other_sources(&search);
@@ -170,8 +159,7 @@ static void build(Repositories *repositories, Checkout *checkout, bool *is_taken
         hand_over(&search, *entry);
     map_free(&search.reached);
     map_free(&search.inclusions);
-    map_free(&search.applier.builds);
-    staging_free(&search.applier.staging);
+    applier_free(&search.applier);
 }
 
 void repositories_build(Repositories *repositories, const Words *folders)
@@ -207,6 +195,8 @@ void repositories_free(Repositories *repositories)
         built_free(*cluster);
     EACH (checkout, repositories->checkouts)
         checkout_free(*checkout);
+    EACH (interim, repositories->interims)
+        map_free(&(*interim)->by_key);
     map_free(&repositories->read_files);
     map_free(&repositories->artifacts);
 }

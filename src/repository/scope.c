@@ -3,8 +3,11 @@
 
 bool lies_in_scope(const Applier *applier, const char *real)
 {
+    /* A pinned source is built from a copy of its own. */
+    const Commits *commits = applier->repositories->follows_pins ? applier->repositories->commits : NULL;
+    real = real && commits ? path_in_work_tree(commits, real) : real;
     EACH (folder, applier->scope)
-        if (real && path_below(real, *folder))
+        if (real && path_below(real, commits ? path_in_work_tree(commits, *folder) : *folder))
             return true;
     return false;
 }

@@ -33,6 +33,53 @@ static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, Source
     return !object && equal(source.object.name, "flux-system");
 }
 
+static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)
+{
+    Arena *arena = repositories->runner.memory;
+    EACH (gap, repositories->alone->gaps)
+        if (equal(gap->subject.kind, source.kind) && equal(gap->subject.name, source.object.name))
+            return;
+    built_add_gap(
+        arena, repositories->alone, GAP_FILES,
+        (ObjectId){"", source.kind, source.object.namespace, source.object.name},
+        arena_format(
+            arena,
+            "it follows %s, which this clone lacks, so the change itself stands in; run git fetch --tags",
+            name));
+}
+
+/* The commit that a source stays at whatever is merged, or NULL. The order is source-controller's. */
+static const char *pinned_commit(Repositories *repositories, SourceReference source, const cJSON *reference)
+{
+    Commits *commits = repositories->commits;
+    const char *name = tree_text(reference, "name"), *pin = tree_text(reference, "commit");
+    const char *branch = *name ? after(name, "refs/heads/") : tree_text(reference, "branch");
+    if (!*pin && *name && !branch)
+        pin = name;
+    /* A range takes the next tag, which will have this change. */
+    if (!*pin && !*name && *tree_text(reference, "semver"))
+        return commit_of_version(commits, tree_text(reference, "semver"));
+    if (!*pin && !*name && *tree_text(reference, "tag"))
+        pin = arena_format(repositories->runner.memory, "refs/tags/%s", tree_text(reference, "tag"));
+    const char *commit = *pin ? commit_named(commits, pin) : commit_of_other_branch(commits, branch);
+    if (*pin && !commit)
+        note_missing_pin(repositories, source, pin);
+    return commit;
+}
+
+static SourceFolder in_this_repository(Repositories *repositories, Checkout *checkout, SourceReference source,
+                                       const cJSON *object)
+{
+    SourceFolder folder = {.path = checkout_root_of(checkout, source.kind, source.object.name)};
+    const char *commit = repositories->commits && object && equal(source.kind, "GitRepository")
+                             ? pinned_commit(repositories, source, tree_at(object, "spec.ref"))
+                             : NULL;
+    repositories->has_pinned_source |= folder.is_pinned = commit != NULL;
+    if (commit && repositories->follows_pins)
+        folder.path = path_at_commit(repositories->commits, commit, folder.path, checkout);
+    return folder;
+}
+
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
 {
     Arena *arena = repositories->runner.memory;
@@ -46,7 +93,7 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
     else if (!folder.path && checkout &&
              (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||
               is_this_repository(arena, cluster, source, object)))
-        folder.path = checkout_root_of(checkout, source.kind, source.object.name);
+        folder = in_this_repository(repositories, checkout, source, object);
     if (folder.path && checkout && !is_generated)
         folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);
     if (!folder.path && !folder.why_not)

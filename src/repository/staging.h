@@ -46,7 +46,7 @@ typedef LIST_OF(StagedFolder *) StagedFolders;
 typedef struct {
     Arena *memory;
     Checkout *checkout;
-    bool may_fetch, is_copy_of_revision;
+    bool may_fetch, is_copy_of_revision, is_compared;
     uint64_t *digest; /* optional: see Repositories */
     Map files, folders, markers_of_patches;
     Map by_staged_name; /* "file-12" and "folder-7" to the SourceFile that they stand for */

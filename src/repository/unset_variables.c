@@ -35,7 +35,16 @@ void note_unset_variables(Applier *applier, const Step *step, const Variables *v
         what = what ? what : unset_variable_in(arena, *document, *variables);
     if (what && may_reach_scope(applier, step))
         PUSH_IN(arena, step->entry->cluster->unset_variables,
-                (UnsetVariable){step->kustomization, step->place, what});
+                (UnsetVariable){step->kustomization, step->owner, step->place, what});
+}
+
+void mark_failing_builds(const BuiltCluster *cluster, const Controller *controller)
+{
+    Gate fails = controller_fails_on_unset_variables(controller);
+    EACH (unset, cluster->unset_variables) {
+        unset->owner->is_built &= fails != GATE_ON;
+        unset->owner->may_fail_to_build = fails != GATE_OFF;
+    }
 }
 
 void repositories_judge_unset_variables(Repositories *repositories)
@@ -43,6 +52,7 @@ void repositories_judge_unset_variables(Repositories *repositories)
     Arena *arena = repositories->runner.memory;
     EACH (cluster, repositories->clusters) {
         Gate fails = controller_fails_on_unset_variables(&(*cluster)->controller);
+        mark_failing_builds(*cluster, &(*cluster)->controller);
         EACH (unset, (*cluster)->unset_variables) {
             const cJSON *object = unset->kustomization;
             const char *key = reference_text(arena, object_namespace(object), object_name(object));
@@ -56,7 +66,7 @@ void repositories_judge_unset_variables(Repositories *repositories)
                                arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s",
                                             unset->place.file, unset->place.line, key, reason));
             else if (fails != GATE_OFF)
-                built_omit(arena, *cluster, object, reason);
+                built_add_gap(arena, *cluster, GAP_VARIABLE, manifest_id(arena, object), reason);
         }
     }
 }

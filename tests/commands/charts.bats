@@ -80,7 +80,7 @@ END
     loses '' "$(hook '{"command": ["kubectl", "delete", "-f", "/all.yaml"]}')"
     has "$output" '"severity":"warning"' "not checked: post-delete hook Job/hook deletes something that its command doesn't name"
     loses '' "$(hook '{"command": ["/wipe"]}')"
-    has "$output" 'not judged: the rights of ServiceAccount/hook'
+    has "$output" 'not checked: the rights of ServiceAccount/hook'
     lacks "$output" 'only time'
 }
 
@@ -103,7 +103,7 @@ retried() {
     retried "$job"$'\n---\n'"${binding/ROLE/view}"
     same "$findings" ''
     retried '{apiVersion: a.example.com/v1, kind: Ledger, metadata: {name: main, annotations: {helm.sh/hook: pre-upgrade}}}'
-    has "$output" 'each retry runs hooks that may destroy data' 'not judged: Ledger/main'
+    has "$output" 'each retry runs hooks that may destroy data' 'not checked: Ledger/main'
 }
 
 @test "a hook that deletes a StatefulSet is noted only if claims can go with it" {
@@ -166,7 +166,7 @@ volumes, CRDs, namespaces, other HelmReleases, custom resources and Secrets|hook
 |operator|cluster-admin|
 |hook|elsewhere|
 END
-    has "$output" 'not judged: ClusterRole/elsewhere of post-delete hook Job/hook'
+    has "$output" 'not checked: ClusterRole/elsewhere of post-delete hook Job/hook'
 }
 
 @test "a role may be bound by user or by group, and an aggregated one is not judged" {
@@ -175,7 +175,7 @@ END
         loses 'volumes and Secrets' "$(hook '{}')"$'\n---\n'"${binding/SUBJECT/$subject}"
     done
     loses '' "$(hook '{}')"$'\n---\n'"${binding/SUBJECT/$subject}"$'\n---\n{kind: ClusterRole, metadata: {name: edit}, aggregationRule: {}}'
-    has "$output" 'not judged: ClusterRole/edit'
+    has "$output" 'not checked: ClusterRole/edit'
 }
 
 @test "a hook whose command is fully understood is not accused for its role" {
@@ -199,7 +199,7 @@ END
     loses '' '{apiVersion: cert-manager.io/v1, kind: Certificate}'
     has "$output" '"severity":"note"'
     loses '' '{apiVersion: a.example.com/v1, kind: Ledger, metadata: {name: main}}'
-    has "$output" '"severity":"warning"' 'not judged: Ledger/main'
+    has "$output" '"severity":"warning"' 'not checked: Ledger/main'
     mkdir repo && mv app.json chart repo/
     printf 'rendered: {app: chart}\nholds-data: [a.example.com/Ledger]\n' >repo/.remguard.yaml
     guard 1 lint -f repo --fail-on error

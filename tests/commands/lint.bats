@@ -75,7 +75,7 @@ END
     done
     story 1 dashboard
     same "$(findings)" warning:install-uninstalls
-    has "$output" 'not judged: ScrapeTarget/dashboard'
+    has "$output" 'not checked: ScrapeTarget/dashboard'
     INPUT=tenant.yaml guard 0 lint --rendered dashboard=chart.yaml --harmless '*/ScrapeTarget'
 }
 

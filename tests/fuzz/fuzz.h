@@ -64,8 +64,8 @@ static inline void lint_and_free_set(ReleaseSet *set)
     for (LintReleases nodes; (nodes = release_set_unattached(set, false)).count;)
         release_set_attach_charts(set, &nodes, false);
     release_set_select(set, &(Selection){0}, NULL);
-    if (release_set_sum_losses(set, &error)) {
-        LintFindings found = lint_find(set, &(Words){0}, &(Selection){0});
+    if (release_set_fill_inventories(set, &error)) {
+        LintFindings found = lint_find(set, &(LintChoices){.selection = &(Selection){0}});
         LintReport report = {.found = &found, .memory = &set->memory, .origin = ""};
         lint_report_text(nowhere(), &report);
         lint_report_json(nowhere(), &report);

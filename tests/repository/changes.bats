@@ -114,7 +114,7 @@ END
     guard 0 lint -f . --base HEAD --ignore db/other --ignore other/web
 }
 
-@test "suspend, prune: false and the prune annotation spare a removed release" {
+@test "suspend, prune: false and the prune annotation spare a removed release, if they came first" {
     database 'suspend: true'
     commit
     rm apps/postgres.yaml
@@ -126,12 +126,23 @@ END
     uninstalls_nothing
     database
     commit
+    local spec
+    for spec in 'prune: false' 'suspend: true'; do
+        rm apps/postgres.yaml
+        one_cluster "$spec"
+        guard 1 lint -f . --base HEAD
+        has "$output" 'error: db/postgres' 'if the commit is built under the old spec'
+        git checkout --quiet .
+    done
+    one_cluster 'prune: false'
+    commit
     rm apps/postgres.yaml
-    flux_kustomization apps ./apps 'prune: false' | put clusters/prod/apps.yaml
     uninstalls_nothing
-    flux_kustomization apps ./apps 'suspend: true' | put clusters/prod/apps.yaml
-    guard 0 lint -f . --base HEAD
-    has "$output" 'note: db/postgres' 'once that Kustomization is resumed'
+    database && one_cluster 'suspend: true'
+    commit
+    rm apps/postgres.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" 'warning: db/postgres' 'once what is suspended is resumed'
 }
 
 @test "a removed Kustomization takes its releases by its deletionPolicy" {
@@ -156,7 +167,8 @@ END
     git mv apps/postgres.yaml other/
     guard 1 lint -f . --base HEAD
     has "$output" 'it moves from Kustomization flux-system/apps to flux-system/other' 'PersistentVolumeClaim/data'
-    flux_kustomization apps ./apps 'prune: false' | put clusters/prod/apps.yaml
+    one_cluster 'prune: false'
+    git commit --quiet --message guard clusters
     uninstalls_nothing
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     bool is_any_value_unknown, has_data_in_values; /* of the release */
 } Unknowns;
 
-/* Adds a loss of the kind LOSS_UNCLEAR for each template that may then hold data, or delete some. */
+/* Adds a gap for each template that may then hold data, or delete some. */
 void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns);
 
 #endif

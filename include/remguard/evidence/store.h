@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     Span span; /* empty if its time is not known */
     bool of_events;
-} Gap;
+} WatchBreak;
 
 /* Which times and namespaces the evidence can speak for. */
 typedef struct {
@@ -64,7 +64,7 @@ typedef struct {
     Time events_gone_until; /* as a record tells; otherwise it follows from the releases */
     Map event_namespaces;
     bool all_events_listed, events_forbidden, namespaces_forbidden, record_cut;
-    LIST_OF(Gap) gaps;
+    LIST_OF(WatchBreak) gaps;
     LIST_OF(Span) monitored; /* in order, and apart */
     bool memory_unreadable;
 } Coverage;

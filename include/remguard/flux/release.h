@@ -91,12 +91,11 @@ typedef struct {
     bool has_flux_finalizer;
     bool kept;              /* by helm.sh/resource-policy, when its parent is uninstalled */
     bool kept_when_dropped; /* the same, when its parent's chart no longer renders it */
-    bool never_pruned;
     Spec spec;
     Status status;
-    bool is_out_of_scope;                     /* for lint: the folders of -f have no part in it */
-    Origins origins;                          /* for lint; of two for one setting, the later counts */
-    const struct AppliedKustomization *owner; /* for lint: what applies it, if that was built */
+    bool is_out_of_scope;    /* for lint: the folders of -f have no part in it */
+    Origins origins;         /* for lint; of two for one setting, the later counts */
+    struct Object *object;   /* for lint: itself in its cluster's inventory, if it was built */
     const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */
     const cJSON *spec_without_guesses; /* the same with variables for their defaults; NULL if it has none */
 } Release;
@@ -110,8 +109,6 @@ bool release_locates(const Release *release, const char *setting);
 Place release_origin(const Release *release, const char *settings);
 
 bool is_release(const cJSON *object);
-/* Whether a label or an annotation makes kustomize-controller leave this object, of any kind. */
-bool is_never_pruned(const cJSON *object);
 /* The caller owns the result, which is NULL on failure. */
 Release *release_decode(const cJSON *object, Reading *reading);
 void release_free(Release *release);

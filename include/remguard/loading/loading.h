@@ -21,6 +21,9 @@ typedef struct {
     Controller given_gates;
     bool defaults_to_retry, starts_no_program, allows_empty, wants_digest;
     const Revision *revision; /* of which the files are a copy, or NULL */
+    Commits *commits;         /* NULL unless two revisions are compared */
+    const Map
+        *holdovers; /* if not NULL, all is loaded as Flux has it: with these, and at its sources' pins */
 } LoadOptions;
 
 /* Its parts point at one another, so it is never moved. */
@@ -47,12 +50,40 @@ bool revision_of_inputs(Revision *revision, const LoadOptions *options, const ch
 /* The same inputs in that copy, with the names that files and clusters have in the work tree. */
 bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *revision, Error *error);
 
+/* With the work tree's names in place of those of the copies. */
+void restore_names(Loaded *loaded);
+
+/* pairing.c: sets the `counterpart` of the releases of both. */
+typedef struct {
+    BuiltCluster *earlier, *later; /* `later` is NULL if it is gone */
+} ClusterPair;
+typedef LIST_OF(ClusterPair) ClusterPairs;
+ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later);
+
+/* comparing.c: what the change between two loads deletes. */
+ClusterChanges compare_revisions(Loaded *earlier, Loaded *later);
+
+/* merge.c: the same by what Flux really has, where a source is pinned or a release holds something over. */
+typedef struct {
+    Revision base;
+    Commits commits;
+    Loaded earlier;
+    Map earlier_holdovers, later_holdovers;
+    Loaded followed_earlier, followed_later;
+    ClusterChanges changes;
+} MergeRequest;
+/* Call it before the later revision is loaded with these options. */
+bool merge_begin(MergeRequest *merge, LoadOptions *options, const char *base, Error *error);
+bool merge_compare(MergeRequest *merge, Loaded *later, Error *error);
+void merge_free(MergeRequest *merge);
+
 /* controllers.c: which helm-controller each cluster runs. */
 void settle_controllers(Loaded *loaded);
 
 /* charts.c */
 bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *error);
-/* Selects, fetches the Secrets that a live run needs, and sums up what each teardown would cost. */
+bool renderings_are_used(ReleaseSet *set, Error *error);
+/* Selects, fetches the Secrets that a live run needs, and fills the inventories. */
 bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection, bool *matched,
                    Error *error);
 

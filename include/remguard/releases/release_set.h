@@ -3,26 +3,10 @@
 #define REMGUARD_RELEASE_SET_H
 
 #include "remguard/charts/chart.h"
+#include "remguard/deletion/deletion.h"
 #include "remguard/evidence/reader.h"
 #include "remguard/flux/selection.h"
 #include "remguard/repository/built.h"
-
-/* The first few of a list that may be as long as a family is large. */
-enum { SHORT_LIST_SIZE = 5 };
-typedef struct {
-    struct {
-        const char *text, *object;
-        const char *owner; /* the release that it is about */
-    } items[SHORT_LIST_SIZE];
-    size_t total;
-} ShortList;
-
-typedef struct {
-    LossKinds kinds;
-    ShortList data, secrets, not_judged, unseen, cni;
-    ShortList left_behind; /* in the old namespace */
-    bool has_unjudged_resources;
-} Losses;
 
 typedef struct LintRelease LintRelease;
 typedef LIST_OF(LintRelease *) LintReleases;
@@ -52,10 +36,14 @@ struct LintRelease {
     LintReleases children;
     LintRelease *last_parent;
     bool selected, reached, deleted;
-    bool is_attached;         /* its chart has been looked for */
-    bool kept;                /* by Helm, when its parent is uninstalled */
-    Losses losses;            /* in a teardown, with all that it installed */
-    Losses *removal_losses;   /* the same with no install afterwards; only in an earlier revision */
+    bool is_attached;           /* its chart has been looked for */
+    const Release *as_rendered; /* by its parent's chart, or NULL */
+    Owner *owner;               /* itself in its cluster's inventory */
+    const Deletions *teardown;  /* once that was asked for */
+    uint64_t upgrade_digest;    /* of what it was rendered from */
+    const char
+        *packaged_folder; /* its chart, if Flux packages that from this repository only for a new version */
+    const cJSON *values;  /* only where two revisions are compared */
     LintRelease *counterpart; /* the same release in the other revision, under --base */
     LintReleases needs;       /* siblings in its dependsOn */
     Duration chain;           /* the time allowed to it and to the longest line of those */
@@ -81,7 +69,6 @@ typedef struct {
     ResourceTable resources;
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live;
-    bool is_earlier; /* it is that of --base */
     unsigned visits;
 } ReleaseSet;
 
@@ -105,8 +92,9 @@ References release_set_stored_releases(ReleaseSet *set, const LintReleases *node
 /* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
  * is not asked for the others. */
 void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only);
-/* Fills in the losses. Fails if a reached release's Secret is broken, or a rendering fits no release. */
-bool release_set_sum_losses(ReleaseSet *set, Error *error);
+/* Adds the releases and their charts' objects to the inventories. Fails if a reached release's Secret is
+ * broken. */
+bool release_set_fill_inventories(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
 
 const LintReleases *children_of(const LintRelease *node);
@@ -115,6 +103,18 @@ const char *target_namespace_of(const LintRelease *node);
 /* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
 LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));
+
+/* targets.c */
+typedef struct {
+    Target changed;
+    ReleaseTarget before, later;
+    bool has_variable; /* which may make the two the same */
+    bool is_guess;     /* the charts' names are taken from where they are */
+} TargetChange;
+/* From what is installed to what the spec asks for. */
+TargetChange waiting_target_change(Arena *arena, const LintRelease *node);
+TargetChange target_change(Arena *arena, const LintRelease *earlier, const LintRelease *later);
+
 /* Why the release is taken for a CNI, or NULL. */
 const char *cni_evidence(Arena *arena, const LintRelease *node);
 

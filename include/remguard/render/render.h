@@ -7,12 +7,19 @@
 
 typedef struct Download Download;
 
-/* The caller sets the first four. */
+/* What Flux takes for a release in place of what its revision has. */
+typedef struct {
+    const char *chart_commit; /* or NULL */
+    const cJSON *kept_values; /* below its own, or NULL */
+} Holdover;
+
+/* The caller sets the first group. */
 typedef struct {
     Repositories *repositories;
     ReleaseSet *set;
-    Assignments charts; /* --chart */
-    Words chart_roots;  /* --charts */
+    Assignments charts;   /* --chart */
+    Words chart_roots;    /* --charts */
+    const Map *holdovers; /* optional, by holdover_key */
 
     Assignments found_charts; /* below those roots, by name */
     Words rendered_folders;
@@ -24,6 +31,9 @@ typedef struct {
 
 ChartSupplier renderer_begin(Renderer *renderer);
 void renderer_free(Renderer *renderer);
+
+/* The same in every load of one revision. */
+const char *holdover_key(const Commits *commits, const LintRelease *node);
 
 bool is_chart_folder(Arena *arena, const char *path);
 /* Adds the HelmReleases that a chart's folder renders to the set. */

@@ -35,9 +35,14 @@ const char *other_fix_text(Arena *arena, const Words *settings, const char *cost
 /* The fix as YAML, with its cost and the other choice as comments. Empty if there is none. */
 Words finding_fix(Arena *arena, const Finding *finding);
 /* Its details, and for a child where the fix belongs. */
-Words finding_details(Arena *arena, const Finding *finding);
+Words finding_details(Arena *arena, const Finding *finding, bool with_missing_charts);
+/* Of a merge: what it deletes, and the steps that keep the data or NULL. */
+Words finding_tree(Arena *arena, const Finding *finding, size_t most);
+const char *finding_keeping(Arena *arena, const Finding *finding);
+/* All of those three, for a format that has no --verbose. */
+Words finding_lines(Arena *arena, const Finding *finding);
 /* "Kustomization flux-system/apps" */
-const char *omission_subject(Arena *arena, const Omission *omission);
+const char *gap_subject(Arena *arena, const Gap *gap);
 /* "Secret/a and ${B}", or NULL if the chart was rendered with all its values. */
 const char *unknown_values_text(Arena *arena, const LintRelease *node);
 /* Whether it lies in a repository whose Flux Kustomizations don't apply it. */

@@ -22,6 +22,8 @@ const Artifact *artifact_open(Arena *arena, Checkout *checkout, const char *root
 /* Why the artifact lacks a file or a folder that is on disk: "is a symbolic link, ...". NULL if it has it. A
  * NULL artifact has everything. */
 const char *artifact_lacks(const Artifact *artifact, const char *path);
+/* git keeps no folder that has no file. */
+bool artifact_lacks_empty_folder(const Artifact *artifact, const char *folder);
 /* The names in a folder that it has, less those that were never committed. */
 Words artifact_names(Arena *arena, const Artifact *artifact, const char *folder);
 

@@ -4,35 +4,17 @@
 
 #include "remguard/base/map.h"
 #include "remguard/flux/controller.h"
+#include "remguard/inventory/inventory.h"
 #include "remguard/repository/checkout.h"
-
-#define KUSTOMIZE_GROUP "kustomize.toolkit.fluxcd.io/"
-#define OPERATOR_GROUP "fluxcd.controlplane.io/"
-
-/* Something that was not checked, other than a chart. */
-typedef struct {
-    const char *kind;
-    Reference object;
-    const char *reason;
-    const char *cluster;
-} Omission;
-typedef LIST_OF(Omission) Omissions;
 
 typedef struct {
     const char *kind;
     Reference object;
 } SourceReference;
 
-typedef struct AppliedKustomization {
-    const char *key; /* NAMESPACE/NAME */
-    const cJSON *object;
-    const struct AppliedKustomization *owner; /* that applies it; NULL for a root */
-    bool is_built;
-    Words remote_bases; /* that were left out of its build */
-} AppliedKustomization;
-
 typedef struct {
     const cJSON *kustomization;
+    Owner *owner;
     Place place;
     const char *what; /* "${A} in ConfigMap/b is not set" */
 } UnsetVariable;
@@ -43,20 +25,23 @@ typedef struct {
     bool is_bootstrapped; /* Flux applies its entry folder itself */
     Checkout *checkout;   /* may be NULL */
     Controller controller;
-    Map objects, kustomizations;
+    Map objects; /* that releases and builds refer to */
+    Inventory inventory;
+    Owner *folder; /* of what nothing in the repository applies; NULL until there is any */
     LIST_OF(const cJSON *) artifact_generators;
     LIST_OF(SourceReference) own_sources; /* those that are this repository */
     Map apis;       /* that its objects and CRDs show it to have: GROUP/VERSION and GROUP/VERSION/KIND */
     Words api_list; /* the same, in order */
     LIST_OF(UnsetVariable) unset_variables;
-    Omissions omissions;
-    bool still_has_folder; /* for one of an earlier revision */
+    Gaps gaps; /* other than charts */
 } BuiltCluster;
 
 void built_free(BuiltCluster *cluster);
 /* Whether a release may refer to objects of this kind, or they tell of the controller. */
 bool is_supporting_kind(const char *kind);
 bool is_resource_set(const cJSON *object);
+#define RESOURCE_SET_GAP                                                                                     \
+    "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint"
 /* The object must outlive the cluster. `namespace` counts if it has none. */
 void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace);
 /* Adds the API of an object of any kind, and those that it defines if it is a CRD. */
@@ -71,7 +56,11 @@ void keep_twin_without_guesses(cJSON *object, cJSON *twin);
 
 /* An object with no namespace is found in any. */
 const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object);
-void built_omit(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *reason);
+void built_add_gap(Arena *arena, BuiltCluster *cluster, GapReason reason, ObjectId subject,
+                   const char *detail);
+Owner *built_folder_owner(Arena *arena, BuiltCluster *cluster);
+/* Only where Flux's objects are built is a folder known to be a cluster. */
+bool is_a_cluster(const BuiltCluster *cluster);
 /* A `sourceRef` or a `chartRef`, in an object of this namespace. */
 SourceReference source_reference(const cJSON *reference, const char *namespace);
 /* "GitRepository/NAME" */

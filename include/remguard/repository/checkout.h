@@ -21,6 +21,7 @@ typedef struct {
     Assignments source_folders; /* by KIND/NAME or NAME: sources that are another folder of this repository */
     Words readable;             /* real paths of folders */
     WorkTree *work_tree;        /* NULL unless it is built, and git has the folder */
+    Words copies;               /* of other commits, which are readable too */
     Map artifacts, ignore_files;
 } Checkout;
 

@@ -6,6 +6,7 @@
 #include "remguard/programs/jobs.h"
 #include "remguard/repository/artifact.h"
 #include "remguard/repository/built.h"
+#include "remguard/repository/commits.h"
 
 typedef struct {
     BuiltCluster *cluster;
@@ -18,6 +19,9 @@ typedef struct {
     Assignments sources, variables;
     const Selection *selection; /* a Kustomization that it ignores may fail to build */
     BuiltCluster *alone;        /* for manifests that no build reaches */
+    const ResourceTable *resources;
+    Commits *commits;  /* NULL unless two revisions are compared */
+    bool follows_pins; /* a source is built at its tag, its commit or its other branch */
     bool wants_digest, starts_no_program;
     bool is_copy_of_revision; /* which git can't be asked about */
     Words uncommitted;        /* the files and folders in that copy that git ignores */
@@ -28,11 +32,16 @@ typedef struct {
     Words failures; /* of builds */
     Map read_files; /* by real path: those that need not be read alone */
     Map artifacts;
+    Owners interims;
+    bool has_pinned_source;
     uint64_t digest; /* of all that was built, other than releases and Kustomizations */
 } Repositories;
 
 /* Builds the whole repository of each folder. Releases that the folders have no part in are marked. */
 void repositories_build(Repositories *repositories, const Words *folders);
+/* Gives these Kustomizations of an earlier revision their `interim`: what they build from this checkout. */
+void repositories_build_old_specs(Repositories *repositories, Checkout *checkout, const BuiltCluster *earlier,
+                                  const Owners *owners);
 /* Call it once each cluster's controller is known. */
 void repositories_judge_unset_variables(Repositories *repositories);
 /* Whether an entry of one of those folders needs no more reading, or is no part of its repository. */
@@ -43,6 +52,7 @@ typedef struct {
     const char *path;         /* real; NULL if it is not at hand */
     const Artifact *artifact; /* NULL if all that is there counts */
     const char *why_not;
+    bool is_pinned;
 } SourceFolder;
 /* Where the files of a GitRepository, OCIRepository, Bucket or ExternalArtifact are. */
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);

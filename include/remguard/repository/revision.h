@@ -17,6 +17,8 @@ typedef struct {
 /* Copies the last commit that `name` and HEAD share, since a merge applies only what came after that. */
 bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *checkout, const char *name,
                    Error *error);
+/* NULL if git can't copy it. */
+Revision *revision_of_commit(const JobRunner *runner, const Checkout *checkout, const char *commit);
 /* Where a path of the work tree is in the copy, or NULL if it is not there. Any other path stays. */
 const char *revision_path(Arena *arena, const Revision *revision, const char *path);
 /* With the work tree's names in place of those of the copy. */

@@ -1,0 +1,49 @@
+/* Something that could not be checked. */
+#ifndef REMGUARD_GAP_H
+#define REMGUARD_GAP_H
+
+#include "remguard/base/memory.h"
+
+/* Flux's own identity of an object. An API version is no part of it. */
+typedef struct {
+    const char *group, *kind, *namespace, *name;
+} ObjectId;
+
+/* What Helm does to a release, as bits. */
+enum {
+    AT_UNINSTALL = 1 << 0,
+    AT_DELETE_HOOKS = 1 << 1,
+    AT_INSTALL_HOOKS = 1 << 2,
+    AT_UPGRADE_HOOKS = 1 << 3,
+    AT_ROLLBACK_HOOKS = 1 << 4,
+    AT_CLEANUP = 1 << 5,       /* of a failed upgrade that added an object, which keeps nothing */
+    AT_DROP = 1 << 6,          /* an upgrade or a rollback to a chart that lacks an object */
+    AT_FIRST_UPGRADE = 1 << 7, /* which drops what the chart renders only for an install */
+};
+typedef unsigned HelmActions;
+
+typedef enum {
+    GAP_BUILD, /* it fails, or its source or a variable is not at hand */
+    GAP_REMOTE_BASE,
+    GAP_FILES,    /* are missing from the work tree */
+    GAP_VARIABLE, /* it was judged all the same, or its release was not */
+    GAP_RESOURCE_SET,
+    GAP_CHART, /* is not at hand, or only in another version */
+    GAP_VALUES,
+    GAP_TEMPLATE, /* or a post-renderer, which may do otherwise in the cluster */
+    GAP_HOOK,
+    GAP_RIGHTS, /* of a hook, from outside its chart. They alone keep no finding from being a note. */
+    GAP_LIMIT,
+} GapReason;
+
+typedef struct {
+    GapReason reason;
+    const char *detail; /* for people; nothing is decided by it */
+    ObjectId subject;
+    const char *cluster;
+    HelmActions actions;       /* for one of a chart: at which it could hide a deletion */
+    const struct Owner *owner; /* whose objects it hides, where that is known */
+} Gap;
+typedef LIST_OF(Gap) Gaps;
+
+#endif

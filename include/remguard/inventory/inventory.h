@@ -1,0 +1,128 @@
+/* The objects of one cluster that hold data or own others, and who applies each. */
+#ifndef REMGUARD_INVENTORY_H
+#define REMGUARD_INVENTORY_H
+
+#include "remguard/base/map.h"
+#include "remguard/flux/release.h"
+#include "remguard/inventory/gap.h"
+#include "remguard/kinds/kinds.h"
+
+typedef struct Object Object;
+typedef struct Owner Owner;
+typedef LIST_OF(Object *) Objects;
+
+enum {
+    MARK_NOT_PRUNED = 1 << 0,
+    MARK_NEVER_APPLIED = 1 << 1, /* so that this mark doesn't reach the live object either */
+    MARK_APPLIED_ONCE = 1 << 2,
+    MARK_FORCED = 1 << 3,
+    MARK_NO_NAMESPACE = 1 << 4, /* it lives in one, and names none */
+    MARK_UNDER_LOOKUP = 1 << 5, /* its chart may leave it out once it exists */
+    MARK_RETAINS = 1 << 6,      /* a volume or a class whose data outlives the claim */
+    MARK_DEFAULT_CLASS = 1 << 7,
+    MARK_CLAIMS_GO_WITH_IT = 1 << 8,
+    MARK_CLAIMS_GO_WHEN_SCALED = 1 << 9,
+    MARK_OUT_OF_SCOPE = 1 << 10, /* the folders of -f have no part in it */
+};
+
+struct Object {
+    ObjectId id;
+    const char *key; /* the id as text, with the remote cluster if it is in one */
+    const char *remote;
+    Place place;
+    Holding holding;
+    unsigned marks;
+    const char *size, *storage_class, *volume; /* each NULL if it names none */
+    const cJSON *tree;                         /* only where two revisions are compared; never of a Secret */
+    ObjectId defines;                          /* a CRD's group and kind */
+    Words claim_templates;                     /* a StatefulSet's */
+    int64_t replicas;                          /* the same; -1 if something else scales it */
+    Objects claims;                            /* the same, by ordinal and then by template */
+    HelmActions deleted_at;                    /* in a chart */
+    const char *hook_event, *template;         /* the same; the first is NULL unless it is a hook */
+    Owner *owner, *as_owner;
+    Object *same_id; /* as another owner applies it */
+};
+
+/* What a hook deletes by its command, or may delete by its role. */
+typedef struct {
+    Object *hook;
+    LossKinds kinds;
+    HelmActions actions;
+    const char *role; /* NULL for the command */
+} HookEffect;
+typedef LIST_OF(HookEffect) HookEffects;
+
+/* A folder is where builds start. What applies it is not in the repository. */
+typedef enum { OWNER_FOLDER, OWNER_KUSTOMIZATION, OWNER_RELEASE, OWNER_RESOURCE_SET } OwnerKind;
+
+struct Owner {
+    OwnerKind kind;
+    Object *self;       /* NULL for a folder */
+    const char *remote; /* the cluster that it applies to, by its kubeConfig; "" for its own */
+    Objects objects;
+    Map by_key;
+    Gaps gaps;     /* why those may not be all */
+    bool is_built; /* or rendered; otherwise nothing is known of its objects */
+    bool is_suspended, prunes, deletes_with_itself, forces;
+
+    /* A Kustomization's */
+    const cJSON *manifest;
+    const char *source;
+    Words depends_on; /* by their keys */
+    Words remote_bases;
+    bool may_fail_to_build; /* on an unset variable, as newer controllers do */
+    const Owner *interim;   /* what this spec builds from the later revision, unless that is `later` */
+
+    /* A release's */
+    struct LintRelease *release;
+    HookEffects hooks;
+    HelmActions disabled_hooks;
+    bool orphans;            /* what its objects own */
+    uint64_t upgrade_digest; /* a change of it sets off an upgrade */
+    Target changed_target;   /* since the earlier revision */
+    bool is_target_in_doubt;
+    bool is_chart_held; /* Flux takes an edit of it only with its next version */
+    const char *cni;    /* why it is taken for a pod network, or NULL */
+
+    const Owner *later; /* the same in the later revision, or NULL */
+};
+typedef LIST_OF(Owner *) Owners;
+
+typedef struct {
+    Owners owners;
+    Map by_key, by_namespace, by_kind, definitions;
+    const Object *default_class;
+} Inventory;
+
+/* object.c */
+/* NULL if its deletion loses nothing, and tells nothing of other objects. */
+Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
+/* The same by its kind alone, so that most manifests need not be parsed. */
+bool kind_may_matter(const char *group, const char *kind);
+const char *object_key(Arena *arena, const char *remote, ObjectId id);
+/* KIND/NAMESPACE/NAME, or KIND/NAME if it has no namespace. */
+const char *object_text(Arena *arena, ObjectId id);
+ObjectId manifest_id(Arena *arena, const cJSON *manifest);
+
+/* inventory.c */
+Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self);
+/* Sets its key and its owner. With a NULL inventory, only the owner knows of it. */
+void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *object);
+Object *owner_find(const Owner *owner, const char *key);
+Object *inventory_find(const Inventory *inventory, const char *key);
+/* Those in a Namespace, or of the kind that a CRD defines. */
+Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container);
+/* The CRD of a custom resource, or NULL. */
+const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
+/* Whether its volume or its class says that the data outlives it. */
+bool inventory_retains(Arena *arena, const Inventory *inventory, const Object *object);
+bool inventory_has_kustomization(const Inventory *inventory);
+void inventory_free(Inventory *inventory);
+
+/* kustomization.c */
+void owner_read_kustomization(Arena *arena, Owner *owner, const cJSON *manifest);
+/* Which cluster a Kustomization or a release of this spec applies to. */
+const char *remote_of(Arena *arena, const Object *self, const cJSON *spec);
+
+#endif

@@ -1,0 +1,95 @@
+/* What the objects of each kind hold, and so what is lost when one is deleted. */
+#ifndef REMGUARD_KINDS_H
+#define REMGUARD_KINDS_H
+
+#include "remguard/input/manifest.h"
+
+#define KUSTOMIZE_GROUP "kustomize.toolkit.fluxcd.io/"
+#define OPERATOR_GROUP "fluxcd.controlplane.io/"
+
+typedef enum {
+    HOLDS_NOTHING, /* that is not simply made again */
+    HOLDS_UNKNOWN,
+    HOLDS_OBJECTS, /* which Flux deletes with it */
+    HOLDS_CLAIMS,  /* as a StatefulSet does */
+    HOLDS_SECRET,
+    /* From here on, it is data. */
+    HOLDS_VOLUME,
+    HOLDS_DATABASE,
+    HOLDS_BUCKET,
+    HOLDS_TOPIC,
+    HOLDS_OTHER_DATA,
+    HOLDS_NAMESPACE,
+    HOLDS_DEFINITION,
+    DATA_CLASS_COUNT
+} DataClass;
+
+/* What a hook's command or role may delete, as bits. */
+enum {
+    LOSS_VOLUMES = 1 << 0,
+    LOSS_CRDS = 1 << 1,
+    LOSS_NAMESPACES = 1 << 2,
+    LOSS_RELEASES = 1 << 3,
+    LOSS_CUSTOM_RESOURCES = 1 << 4,
+    LOSS_SECRETS = 1 << 5,
+    LOSS_ANYTHING = (1 << 6) - 1,
+    LOSS_UNCLEAR = 1 << 6,       /* a deletion whose object can't be told */
+    LOSS_UNREAD = 1 << 7,        /* a program of which it can't be told what it does */
+    LOSS_STATEFUL_SETS = 1 << 8, /* which a command deletes with what they own */
+};
+typedef unsigned LossKinds;
+
+/* A condition is PATH=VALUE|VALUE, where * is any value. A path may be @ANNOTATION, or **.KEY at any depth.
+ */
+typedef struct {
+    const char *group; /* a glob */
+    const char *kinds;
+    DataClass holds;
+    const char *product;
+    const char *only_if, *unless; /* optional: when deleting one loses what it holds */
+    const char *names;            /* for kubectl, the plural first; only for those that a role is judged by */
+    const char *immutable;        /* paths whose change the API server refuses */
+    const char *never_shrinks;    /* the path of a size */
+    bool is_cluster_scoped;
+} KindInfo;
+typedef struct {
+    const KindInfo *items;
+    size_t count;
+} KindTable;
+extern const KindTable known_kinds;
+
+/* What the user adds to the table, as globs of GROUP or GROUP/KIND. */
+typedef struct {
+    Words holding_data, harmless;
+} ResourceTable;
+
+typedef struct {
+    DataClass holds;
+    const KindInfo *kind;  /* NULL if the table lacks it */
+    bool declares_storage; /* a custom resource, whose operator then makes claims */
+    bool only_by_storage;  /* nothing else says that it holds data */
+} Holding;
+
+/* "" for the core group. */
+const char *group_of_version(Arena *arena, const char *api_version);
+bool is_built_in_group(const char *group);
+/* NULL if the table lacks it. An empty group also fits a built-in kind whose manifest names no apiVersion. */
+const KindInfo *kind_info(const char *group, const char *kind);
+/* The user's word comes first, then the table, and then what the object declares. `object` may be NULL. */
+Holding holding_of(const ResourceTable *added, const char *group, const char *kind, const cJSON *object);
+LossKinds loss_of_class(DataClass holds);
+
+/* storage.c: whether a custom resource asks its operator for volumes, and for what. NULL where it doesn't
+ * say. */
+bool declares_storage(const cJSON *spec);
+const char *declared_size(const cJSON *spec);
+const char *declared_storage_class(const cJSON *spec);
+
+/* resource_names.c */
+/* For a word after `kubectl delete`, such as "pvc" or "clusters.postgresql.cnpg.io". */
+LossKinds loss_of_resource(const ResourceTable *added, const char *word);
+/* For a role's rule; either may be "*". */
+LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource);
+bool is_harmless_group(const char *group);
+
+#endif

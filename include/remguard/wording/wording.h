@@ -1,0 +1,46 @@
+/* Deletions in words, for findings and for reports alike. Nothing is decided here. */
+#ifndef REMGUARD_WORDING_H
+#define REMGUARD_WORDING_H
+
+#include "remguard/deletion/deletion.h"
+
+/* How many things a sentence or a list names before it counts the rest. */
+enum { MOST_LISTED = 5 };
+
+/* loss_lines.c: what a release loses, as its chart names it. */
+/* "volumes and Secrets" */
+const char *loss_names(Arena *arena, LossKinds kinds);
+/* A line for each thing, with its ground. Secrets come last. */
+Words deleted_lines(Arena *arena, const Deletions *deletions);
+/* "PersistentVolumeClaim/data and 2 more" */
+const char *deleted_objects(Arena *arena, const Deletions *deletions);
+const char *left_behind_objects(Arena *arena, const Deletions *deletions);
+void add_cni_lines(Arena *arena, Words *lines, const Deletions *deletions, const char *prefix);
+/* Returns whether there was any. */
+bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions, bool with_missing_charts);
+/* All of those, for an uninstall. */
+Words uninstall_lines(Arena *arena, const Deletions *deletions);
+/* "post-delete hook Job/wipe deletes volumes (by the command it runs)" */
+const char *effect_text(Arena *arena, const HookEffect *effect);
+
+/* causes.c */
+/* "pruned", as JSON has it. */
+const char *cause_name(DeletionCause cause);
+/* Why the first of these steps happen, which all have one cause. */
+const char *cause_text(Arena *arena, const Deletions *deletions);
+/* The same of a release, which the sentence calls "it". */
+const char *uninstall_cause_text(Arena *arena, const Deletion *release);
+/* " once it is resumed", or "" for what is certain. */
+const char *condition_text(Certainty certainty);
+/* What to merge first, so that the data stays. NULL if nothing is known to help. */
+const char *keeping_text(Arena *arena, const Deletions *deletions);
+
+/* tree.c */
+/* "Cluster/shop/db (CloudNativePG, 20Gi)" */
+const char *described_object(Arena *arena, const Deletion *step);
+/* "2 volumes and a database" */
+const char *counted_losses(Arena *arena, const Deletions *deletions);
+/* The steps that lead to a loss, in about `most` lines. A single first step is the trunk, and has no line. */
+Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most);
+
+#endif

@@ -1,0 +1,111 @@
+/* What goes with an object: an owner's objects, a Namespace's, a CRD's, and a StatefulSet's claims. */
+#include "cascade.h"
+
+enum { DEEPEST_STEP = 100 };
+
+void cascade_add(Cascade *cascade, Deletion step)
+{
+    const Deletion *because = step.because;
+    if (because) {
+        step.certainty = LESSER(step.certainty, because->certainty);
+        step.depth = because->depth + 1;
+        step.is_release_back |= because->is_release_back && !cascade->after;
+    }
+    const Holding *holding = &step.object->holding;
+    step.holds = step.keeps_dependents && holding->only_by_storage ? HOLDS_UNKNOWN : holding->holds;
+    /* Such as a Kustomization that a chart renders. */
+    if (step.holds == HOLDS_OBJECTS && !step.object->as_owner && !step.object->hook_event)
+        step.holds = HOLDS_UNKNOWN;
+    if (!step.holds && !step.effect)
+        return;
+    step.is_retained =
+        step.holds >= HOLDS_VOLUME && inventory_retains(cascade->arena, cascade->before, step.object);
+    Deletion *kept = ARENA_NEW(cascade->arena, Deletion, 1);
+    *kept = step;
+    PUSH_IN(cascade->arena, cascade->due[step.certainty], kept);
+}
+
+static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because)
+{
+    EACH (object, *objects) {
+        bool is_passing_hook = (*object)->hook_event && !(*object)->deleted_at;
+        if (!is_passing_hook)
+            cascade_add(
+                cascade,
+                (Deletion){.object = *object, .cause = cause, .because = because, .certainty = CERTAINLY});
+    }
+}
+
+bool is_uninstall(const Deletion *step)
+{
+    const Owner *owner = step->effect ? NULL : step->object->as_owner;
+    /* The controller doesn't uninstall a suspended release when it is deleted. */
+    return owner && owner->kind == OWNER_RELEASE &&
+           (!owner->is_suspended || step->cause == DELETED_AS_ASKED || step->cause == DELETED_FOR_NEW_TARGET);
+}
+
+static void add_objects_of_kustomization(Cascade *cascade, Deletion *step, const Owner *owner)
+{
+    if (owner->is_suspended || !owner->deletes_with_itself)
+        return;
+    PUSH_ALL_IN(cascade->arena, step->gaps, owner->gaps);
+    EACH (object, owner->objects) {
+        Deletion next = {
+            .object = *object, .cause = DELETED_WITH_OWNER, .because = step, .certainty = CERTAINLY};
+        if (is_pruned(cascade, first_step_of(step)->by, *object, &next))
+            cascade_add(cascade, next);
+    }
+}
+
+static void follow(Cascade *cascade, Deletion *step)
+{
+    const Object *object = step->object;
+    const Owner *owner = object->as_owner;
+    if (step->depth > DEEPEST_STEP) {
+        PUSH_IN(cascade->arena, step->gaps,
+                (Gap){GAP_LIMIT, "what lies past the limit of 100 steps", object->id, .owner = owner});
+    } else if (step->cause == DELETED_AS_ASKED) {
+        add_deletions_of_release(cascade, step, cascade->first_actions);
+    } else if (is_uninstall(step)) {
+        bool is_back = step->is_release_back || (cascade->after && owner->later);
+        add_deletions_of_release(cascade, step,
+                                 AT_UNINSTALL | AT_DELETE_HOOKS | (is_back ? AT_INSTALL_HOOKS : 0U));
+    } else if (owner && owner->kind != OWNER_RELEASE) {
+        add_objects_of_kustomization(cascade, step, owner);
+    } else if (step->holds == HOLDS_CLAIMS && object->marks & MARK_CLAIMS_GO_WITH_IT &&
+               !step->keeps_dependents) {
+        add_all(cascade, &object->claims, DELETED_WITH_OWNER, step);
+    } else {
+        Objects contents = inventory_contents(cascade->arena, cascade->before, object);
+        add_all(cascade, &contents,
+                step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step);
+    }
+}
+
+static Deletion *take_surest(Cascade *cascade)
+{
+    for (Certainty certainty = CERTAINTY_COUNT; certainty-- > 0;)
+        if (cascade->next[certainty] < cascade->due[certainty].count)
+            return cascade->due[certainty].items[cascade->next[certainty]++];
+    return NULL;
+}
+
+void cascade_run(Cascade *cascade)
+{
+    for (Deletion *step = NULL; (step = take_surest(cascade));) {
+        if (!step->effect && map_get(&cascade->visited, step->object->key))
+            continue;
+        PUSH_IN(cascade->arena, *(step->because ? &step->because->leads_to : &cascade->firsts), step);
+        if (step->effect)
+            continue;
+        map_put(&cascade->visited, step->object->key, step);
+        follow(cascade, step);
+    }
+}
+
+Deletions cascade_finish(Cascade *cascade)
+{
+    cascade_run(cascade);
+    map_free(&cascade->visited);
+    return deletions_from(cascade->arena, &cascade->firsts);
+}

@@ -1,0 +1,45 @@
+/* The first deletions that a new revision sets off. */
+#include "cascade.h"
+
+static void add_claims_scaled_away(Cascade *cascade, const Object *live)
+{
+    const Object *wanted = live->claims.count ? inventory_find(cascade->after, live->key) : NULL;
+    if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || wanted->replicas < 0 ||
+        wanted->replicas >= live->replicas)
+        return;
+    for (size_t i = (size_t)wanted->replicas * live->claim_templates.count; i < live->claims.count; i++)
+        cascade_add(cascade, (Deletion){.object = live->claims.items[i],
+                                        .cause = DELETED_BY_SCALING,
+                                        .certainty = certainty_of_applying(cascade, wanted),
+                                        .by = live->owner,
+                                        .field = live->id.name});
+}
+
+Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
+                              const Map *elsewhere)
+{
+    Cascade cascade = {.arena = arena, .before = before, .after = after, .elsewhere = elsewhere};
+    /* Nothing shows that a folder with no Flux Kustomization in it is applied at all. */
+    Certainty of_pruning = inventory_has_kustomization(before) ? CERTAINLY : IF_PRUNED;
+    EACH (entry, before->owners) {
+        const Owner *owner = *entry;
+        if (!owner->later)
+            continue;
+        if (owner->kind == OWNER_RELEASE)
+            add_deletions_by_upgrade(&cascade, owner);
+        else
+            add_deletions_by_kustomization(&cascade, owner, of_pruning);
+        EACH (object, owner->objects)
+            add_claims_scaled_away(&cascade, *object);
+    }
+    cascade_run(&cascade);
+    /* One that is gone from the repository goes on building it, until it is deleted or for good. */
+    EACH (owner, before->owners) {
+        if ((*owner)->later || !(*owner)->interim)
+            continue;
+        bool is_deleted = map_get(&cascade.visited, (*owner)->self->key);
+        add_deletions_by_kustomization(&cascade, *owner, is_deleted ? UNDER_OLD_SPEC : CERTAINLY);
+        cascade_run(&cascade);
+    }
+    return cascade_finish(&cascade);
+}

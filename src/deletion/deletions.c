@@ -1,0 +1,105 @@
+/* Questions about the steps that a cascade has found. */
+#include "remguard/deletion/deletion.h"
+
+const Deletion *first_step_of(const Deletion *step)
+{
+    while (step->because)
+        step = step->because;
+    return step;
+}
+
+static void add_steps(Arena *arena, Deletions *all, const Steps *steps)
+{
+    EACH (step, *steps) {
+        if ((*step)->is_accepted)
+            continue;
+        PUSH_IN(arena, all->steps, *step);
+        PUSH_ALL_IN(arena, all->gaps, (*step)->gaps);
+        PUSH_ALL_IN(arena, all->left_behind, (*step)->left_behind);
+        add_steps(arena, all, &(*step)->leads_to);
+    }
+}
+
+Deletions deletions_from(Arena *arena, const Steps *firsts)
+{
+    Deletions all = {.firsts = *firsts};
+    add_steps(arena, &all, firsts);
+    return all;
+}
+
+LossKinds step_loses(const Deletion *step)
+{
+    if (step->effect)
+        return step->effect->kinds;
+    if (step->holds < HOLDS_VOLUME && (step->holds != HOLDS_OBJECTS || step->object->as_owner))
+        return 0;
+    return step->object->holding.declares_storage && !step->keeps_dependents ? LOSS_VOLUMES
+                                                                             : loss_of_class(step->holds);
+}
+
+LossKinds deletions_lose(const Deletions *deletions)
+{
+    LossKinds kinds = 0;
+    EACH (step, deletions->steps)
+        kinds |= step_loses(*step);
+    return kinds;
+}
+
+Certainty deletions_certainty(const Deletions *deletions)
+{
+    const Deletion *surest = NULL;
+    EACH (step, deletions->steps)
+        if (step_matters(*step) && (!surest || (*step)->certainty > surest->certainty))
+            surest = *step;
+    return (surest ? surest : deletions->firsts.items[0])->certainty;
+}
+
+bool removes_cni(const Deletion *step)
+{
+    return is_uninstall(step) && step->object->as_owner->cni;
+}
+
+bool deletions_remove_cni(const Deletions *deletions)
+{
+    EACH (step, deletions->steps)
+        if (removes_cni(*step))
+            return true;
+    return false;
+}
+
+static bool any_may_hide_data(const Gaps *gaps)
+{
+    EACH (gap, *gaps)
+        if (gap->reason != GAP_RIGHTS)
+            return true;
+    return false;
+}
+
+bool deletions_have_gap(const Deletions *deletions)
+{
+    return any_may_hide_data(&deletions->gaps);
+}
+
+bool deletions_may_hide_data(const Deletions *deletions)
+{
+    EACH (step, deletions->steps)
+        if ((*step)->holds == HOLDS_UNKNOWN)
+            return true;
+    return deletions_have_gap(deletions);
+}
+
+bool step_matters(const Deletion *step)
+{
+    return step_loses(step) || step->holds == HOLDS_UNKNOWN || removes_cni(step) || step->left_behind.count ||
+           any_may_hide_data(&step->gaps);
+}
+
+bool leads_to_what_matters(const Deletion *step, bool counts_accepted)
+{
+    if (step->is_accepted && !counts_accepted)
+        return false;
+    EACH (next, step->leads_to)
+        if (leads_to_what_matters(*next, counts_accepted))
+            return true;
+    return step_matters(step);
+}

@@ -1,0 +1,184 @@
+/* Which changes the API server calls invalid. Under `force`, Flux then deletes the object and tries again. */
+#include <math.h>
+#include <regex.h>
+#include <stdlib.h>
+
+#include "cascade.h"
+
+/* NAN for what is no quantity. */
+static double quantity_of(const cJSON *node)
+{
+    static const char units[] = "KMGTPE";
+    if (cJSON_IsNumber(node))
+        return node->valuedouble;
+    char *end = NULL;
+    const char *text = tree_text(node, "");
+    double number = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end == 'k' ? 'K' : *end) : NULL;
+    if (end == text || (*end && !unit))
+        return NAN;
+    return unit ? number * pow(end[1] == 'i' ? 1024 : 1000, (double)(unit - units + 1)) : number;
+}
+
+static bool is_same(const cJSON *a, const cJSON *b)
+{
+    return a && b ? cJSON_Compare(a, b, true) : a == b;
+}
+
+static bool has_variable(const cJSON *node)
+{
+    return strstr(tree_text(node, ""), "${");
+}
+
+/* The server may have filled in the very value that is now written out, or keep one that is left out. */
+static bool may_be_a_default(const char *path, const cJSON *before, const cJSON *later)
+{
+    return (!before || !later) &&
+           is_one_of(path, "spec.storageClassName spec.volumeName spec.volumeMode "
+                           "spec.podManagementPolicy spec.dataSource spec.dataSourceRef");
+}
+
+static Refusal refusal_by_table(Arena *arena, const Object *live, const Object *wanted)
+{
+    const KindInfo *kind = live->holding.kind;
+    Refusal found = {0};
+    Words paths = words_split(arena, kind && kind->immutable ? kind->immutable : "", " ");
+    EACH (path, paths) {
+        const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
+        bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
+        if (!is_same(before, later) && !is_usual && !found.is_sure)
+            found = (Refusal){*path, !may_be_a_default(*path, before, later) && !has_variable(before) &&
+                                         !has_variable(later)};
+    }
+    const char *size = kind ? kind->never_shrinks : NULL;
+    /* For a custom resource it is the operator's webhook that refuses. */
+    if (size && !found.is_sure &&
+        quantity_of(tree_at(wanted->tree, size)) < quantity_of(tree_at(live->tree, size)))
+        found = (Refusal){size, is_built_in_group(live->id.group)};
+    return found;
+}
+
+/* Flux's own CRDs are often not in the repository. Go's durations have no days. */
+static Refusal refusal_by_flux(const Object *wanted)
+{
+    static const char *const paths[] = {"spec.interval", "spec.retryInterval", "spec.timeout"};
+    for (size_t i = 0; i < COUNT_OF(paths) && wanted->holding.holds == HOLDS_OBJECTS; i++) {
+        const cJSON *value = tree_at(wanted->tree, paths[i]);
+        Duration duration = 0;
+        if (cJSON_IsString(value) && !has_variable(value) && !duration_parse(value->valuestring, &duration))
+            return (Refusal){paths[i], true};
+    }
+    return (Refusal){0};
+}
+
+/* Go's syntax has more than POSIX's, and such a pattern is passed over. */
+static bool misses_pattern(const char *pattern, const char *text)
+{
+    regex_t compiled;
+    for (const char *escape = pattern; (escape = strchr(escape, '\\')); escape += 2)
+        if (!escape[1] || !strchr(".+*?()[]{}|^$\\", escape[1]))
+            return false;
+    if (!*pattern || strstr(pattern, "(?") || regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool misses = regexec(&compiled, text, 0, NULL, 0) != 0;
+    regfree(&compiled);
+    return misses;
+}
+
+static bool is_outside(const cJSON *schema, const char *least, const char *most, double number)
+{
+    return number < cJSON_GetNumberValue(tree_member(schema, least)) ||
+           number > cJSON_GetNumberValue(tree_member(schema, most));
+}
+
+static bool breaks_schema(const cJSON *schema, const cJSON *value)
+{
+    bool is_listed = !tree_member(schema, "enum");
+    EACH_CHILD (choice, tree_member(schema, "enum"))
+        is_listed |= is_same(choice, value);
+    EACH_CHILD (name, cJSON_IsObject(value) ? tree_member(schema, "required") : NULL)
+        if (!tree_member(value, tree_text(name, "")) &&
+            !tree_member(tree_member(tree_member(schema, "properties"), tree_text(name, "")), "default"))
+            return true;
+    if (cJSON_IsString(value))
+        return !is_listed || misses_pattern(tree_text(schema, "pattern"), value->valuestring) ||
+               is_outside(schema, "minLength", "maxLength", (double)strlen(value->valuestring));
+    if (cJSON_IsArray(value))
+        return is_outside(schema, "minItems", "maxItems", cJSON_GetArraySize(value));
+    return !is_listed ||
+           (cJSON_IsNumber(value) && is_outside(schema, "minimum", "maximum", value->valuedouble));
+}
+
+typedef enum { RULE_HOLDS, RULE_MAY_BREAK, RULE_BREAKS } RuleResult;
+
+/* A rule that compares a value with its old one, for a value that has changed. Only the usual forms are read.
+ */
+static RuleResult result_of_rule(Arena *arena, const char *written, const cJSON *before, const cJSON *later)
+{
+    Words parts = words_split(arena, written, " \n");
+    const char *rule = words_join(arena, &parts, "");
+    if (!before || !strstr(rule, "oldSelf"))
+        return RULE_HOLDS;
+    if (is_one_of(rule, "self==oldSelf oldSelf==self"))
+        return RULE_BREAKS;
+    if (is_one_of(rule, "self>=oldSelf oldSelf<=self quantity(self).compareTo(quantity(oldSelf))>=0 "
+                        "!quantity(self).isLessThan(quantity(oldSelf))"))
+        return quantity_of(later) < quantity_of(before) ? RULE_BREAKS : RULE_HOLDS;
+    EACH_CHILD (member, cJSON_IsObject(later) ? before : NULL)
+        if (strstr(rule, arena_format(arena, "oldSelf.%s", member->string)) &&
+            !is_same(member, tree_member(later, member->string)))
+            return RULE_MAY_BREAK;
+    return cJSON_IsObject(later) ? RULE_HOLDS : RULE_MAY_BREAK;
+}
+
+/* What has not changed was valid before. */
+static Refusal refusal_by_schema(Arena *arena, const cJSON *schema, const cJSON *before, const cJSON *later,
+                                 const char *path)
+{
+    if (!schema || !later || is_same(before, later) || has_variable(later))
+        return (Refusal){0};
+    RuleResult worst = breaks_schema(schema, later) ? RULE_BREAKS : RULE_HOLDS;
+    EACH_CHILD (rule, tree_member(schema, "x-kubernetes-validations")) {
+        RuleResult result = result_of_rule(arena, tree_text(rule, "rule"), before, later);
+        worst = GREATER(worst, result);
+    }
+    Refusal found = {worst ? path : NULL, worst == RULE_BREAKS};
+    const cJSON *old_element = tree_first_child(cJSON_IsArray(before) ? before : NULL);
+    EACH_CHILD (child, found.is_sure ? NULL : later) {
+        bool is_member = cJSON_IsObject(later);
+        Refusal inner =
+            refusal_by_schema(arena,
+                              is_member ? tree_member(tree_member(schema, "properties"), child->string)
+                                        : tree_member(schema, "items"),
+                              is_member                     ? tree_member(before, child->string)
+                              : is_same(old_element, child) ? child
+                                                            : NULL,
+                              child, is_member ? arena_format(arena, "%s.%s", path, child->string) : path);
+        found = inner.field && !found.is_sure ? inner : found;
+        old_element = old_element ? old_element->next : NULL;
+    }
+    return found;
+}
+
+static const cJSON *schema_of(const Cascade *cascade, const Object *wanted)
+{
+    const char *version = path_base(tree_text(wanted->tree, "apiVersion"));
+    const Object *definition = inventory_definition(cascade->arena, cascade->after, wanted);
+    EACH_CHILD (served, definition ? tree_at(definition->tree, "spec.versions") : NULL)
+        if (equal(tree_text(served, "name"), version))
+            return tree_at(served, "schema.openAPIV3Schema.properties.spec");
+    return NULL;
+}
+
+Refusal refusal_of(const Cascade *cascade, const Object *live, const Object *wanted)
+{
+    const cJSON *before = tree_member(live->tree, "spec"), *later = tree_member(wanted->tree, "spec");
+    if (!live->tree || !wanted->tree || is_same(before, later))
+        return (Refusal){0};
+    Refusal all[] = {refusal_by_table(cascade->arena, live, wanted), refusal_by_flux(wanted),
+                     refusal_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
+    Refusal found = {0};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        found = all[i].field && !found.is_sure ? all[i] : found;
+    return found;
+}

@@ -1,0 +1,149 @@
+/* What Helm deletes: in an uninstall, in an upgrade, and when a hook runs. */
+#include "cascade.h"
+
+static void add_hook_effects(Cascade *cascade, const Owner *release, HelmActions actions, LossKinds counted,
+                             Deletion step)
+{
+    step.cause = DELETED_AS_HOOK;
+    EACH (effect, release->hooks) {
+        step.object = effect->hook;
+        step.effect = effect;
+        if (effect->actions & actions && effect->kinds & counted)
+            cascade_add(cascade, step);
+    }
+}
+
+/* For a new targetNamespace, the uninstall looks there for each object that names no namespace. */
+static bool is_left_behind(const Deletion *release, const Object *object, Target changed)
+{
+    bool takes_data = object->holding.holds == HOLDS_VOLUME || object->marks & MARK_CLAIMS_GO_WITH_IT;
+    return release->cause == DELETED_FOR_NEW_TARGET && changed == TARGET_NAMESPACE &&
+           object->marks & MARK_NO_NAMESPACE && is_built_in_group(object->id.group) && takes_data;
+}
+
+void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions)
+{
+    const Owner *owner = release->object->as_owner;
+    actions &= ~owner->disabled_hooks;
+    /* Helm's Secret goes with the Namespace too, and without it nothing is uninstalled. */
+    Deletion step = {.because = release,
+                     .certainty = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : CERTAINLY};
+    /* Hooks come first, or a chart's many CRDs would crowd them out of a short list. */
+    add_hook_effects(cascade, owner, actions, LOSS_ANYTHING, step);
+    EACH (object, owner->objects) {
+        HelmActions at = (*object)->deleted_at & actions;
+        step.object = *object;
+        step.cause = (*object)->hook_event ? DELETED_AS_HOOK
+                     : at & AT_UNINSTALL   ? DELETED_WITH_OWNER
+                                           : DELETED_BY_UPGRADE;
+        step.keeps_dependents = owner->orphans && at == AT_UNINSTALL;
+        if (at && is_left_behind(release, *object, release->changed))
+            PUSH_IN(cascade->arena, release->left_behind, *object);
+        else if (at && (actions & AT_UNINSTALL || !(*object)->as_owner))
+            cascade_add(cascade, step);
+    }
+    EACH (gap, owner->gaps)
+        if (gap->actions & actions)
+            PUSH_IN(cascade->arena, release->gaps, *gap);
+}
+
+Deletions deletions_of_remedy(Arena *arena, const Inventory *inventory, const Owner *release,
+                              HelmActions actions)
+{
+    Cascade cascade = {.arena = arena, .before = inventory, .first_actions = actions};
+    cascade_add(&cascade, (Deletion){.object = release->self,
+                                     .cause = DELETED_AS_ASKED,
+                                     .certainty = CERTAINLY,
+                                     .is_release_back = actions & AT_INSTALL_HOOKS});
+    return cascade_finish(&cascade);
+}
+
+static Deletion uninstall_for(const Owner *release, Target changed, Certainty certainty)
+{
+    return (Deletion){.object = release->self,
+                      .cause = DELETED_FOR_NEW_TARGET,
+                      .certainty = certainty,
+                      .by = release,
+                      .changed = changed,
+                      .is_release_back = true};
+}
+
+Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, const Owner *release,
+                                  Target changed)
+{
+    Cascade cascade = {.arena = arena, .before = inventory};
+    cascade_add(&cascade, uninstall_for(release, changed, release->is_suspended ? ONCE_RESUMED : CERTAINLY));
+    return cascade_finish(&cascade);
+}
+
+static size_t count_of(const Owner *release, GapReason reason)
+{
+    size_t count = 0;
+    EACH (gap, release->gaps)
+        count += gap->reason == reason;
+    return count;
+}
+
+/* Returns false if the upgrade leaves it. Helm goes by its own manifests, whoever else applies the object. */
+static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *later, bool upgrades,
+                       Deletion *step)
+{
+    const Object *wanted = owner_find(later, live->key);
+    if (upgrades && wanted && wanted->hook_event &&
+        wanted->deleted_at & AT_UPGRADE_HOOKS & ~later->disabled_hooks) {
+        step->cause = DELETED_AS_HOOK;
+        return true;
+    }
+    bool stays = wanted && !wanted->hook_event;
+    bool is_conditional =
+        stays && (wanted->deleted_at & AT_FIRST_UPGRADE || wanted->marks & MARK_UNDER_LOOKUP);
+    if (!(live->deleted_at & AT_DROP) || (stays && !(is_conditional && upgrades)))
+        return false;
+    if (stays && (wanted->marks & MARK_UNDER_LOOKUP || live->deleted_at & AT_FIRST_UPGRADE))
+        step->certainty = LESSER(step->certainty, IF_STILL_RENDERED);
+    for (const Object *other = inventory_find(cascade->after, live->key); other && !stays;
+         other = other->same_id) {
+        if (other->owner == step->by->later)
+            continue;
+        step->cause = DELETED_IN_A_MOVE;
+        step->new_owner = other->owner;
+        /* Its new owner may put `keep` on it in time. */
+        if (!(other->deleted_at & AT_DROP))
+            step->certainty = LESSER(step->certainty, IN_A_RACE);
+    }
+    return true;
+}
+
+static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *later, Certainty certainty)
+{
+    bool upgrades = later->upgrade_digest != earlier->upgrade_digest;
+    if (!earlier->is_built || !later->is_built)
+        return;
+    if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
+        certainty = LESSER(certainty, UNLESS_VALUES);
+    if (later->is_chart_held)
+        certainty = LESSER(certainty, WITH_NEXT_VERSION);
+    Deletion first = {.cause = DELETED_BY_UPGRADE, .certainty = certainty, .by = earlier};
+    if (upgrades)
+        add_hook_effects(cascade, later, AT_UPGRADE_HOOKS & ~later->disabled_hooks,
+                         LOSS_VOLUMES | LOSS_NAMESPACES | LOSS_CRDS, first);
+    EACH (object, earlier->objects) {
+        Deletion step = first;
+        step.object = *object;
+        if (is_dropped(cascade, *object, later, upgrades, &step))
+            cascade_add(cascade, step);
+    }
+}
+
+void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier)
+{
+    const Owner *later = earlier->later;
+    Certainty certainty = later->is_suspended ? ONCE_RESUMED : certainty_of_applying(cascade, later->self);
+    if (later->changed_target) {
+        cascade_add(cascade, uninstall_for(earlier, later->changed_target,
+                                           later->is_target_in_doubt ? LESSER(certainty, UNLESS_SAME_TARGET)
+                                                                     : certainty));
+        return;
+    }
+    add_dropped(cascade, earlier, later, certainty);
+}

@@ -1,0 +1,234 @@
+/* What kustomize-controller deletes when it builds a new revision: by pruning, and by force. */
+#include "cascade.h"
+
+enum { DEEPEST_OWNER = 50 };
+
+static const Owner *owner_in(const Inventory *inventory, const char *key)
+{
+    const Object *object = inventory_find(inventory, key);
+    return object ? object->as_owner : NULL;
+}
+
+/* dependsOn compares revisions only where both have the same source. */
+static bool leads_to(const Cascade *cascade, const Owner *from, const char *key, Map *seen)
+{
+    EACH (name, from->depends_on) {
+        const Owner *other = owner_in(cascade->after, *name);
+        if (!other || !other->source || !equal(other->source, from->source) || map_get(seen, *name))
+            continue;
+        map_put(seen, *name, seen);
+        if (equal(*name, key) || leads_to(cascade, other, key, seen))
+            return true;
+    }
+    return false;
+}
+
+/* Whether it begins a revision only once the other has applied that, and pruned. */
+static bool waits_for(const Cascade *cascade, const Owner *spec, const Owner *other)
+{
+    Map seen = {0};
+    bool waits = spec && other && other->self && leads_to(cascade, spec, other->self->key, &seen);
+    map_free(&seen);
+    return waits;
+}
+
+static const Owner *earlier_of(const Cascade *cascade, const Owner *later)
+{
+    return later->self ? owner_in(cascade->before, later->self->key) : NULL;
+}
+
+Certainty certainty_of_applying(const Cascade *cascade, const Object *later)
+{
+    bool exists = inventory_find(cascade->before, later->key);
+    if (later->marks & MARK_NEVER_APPLIED || (exists && later->marks & MARK_APPLIED_ONCE))
+        return ONCE_APPLIED;
+    for (size_t depth = 0; depth < DEEPEST_OWNER && later->owner && later->owner->self; depth++) {
+        const Owner *owner = later->owner, *earlier = earlier_of(cascade, owner);
+        if (owner->is_suspended)
+            return earlier && !earlier->is_suspended ? UNDER_OLD_SPEC : ONCE_RESUMED;
+        if (earlier)
+            break;
+        later = owner->self;
+    }
+    return CERTAINLY;
+}
+
+/* The old owner spares only what the new one has already relabelled. Helm leaves those labels as they are. */
+static bool is_lost_in_move(const Cascade *cascade, const Owner *spec, const Object *taken, Deletion *step)
+{
+    const Owner *taker = taken->owner, *earlier = earlier_of(cascade, taker);
+    step->cause = DELETED_IN_A_MOVE;
+    step->new_owner = taker;
+    if (taker->kind != OWNER_KUSTOMIZATION || certainty_of_applying(cascade, taken) < UNDER_OLD_SPEC)
+        return true;
+    bool needs_new_spec = earlier && earlier->interim && !owner_find(earlier->interim, taken->key);
+    if (waits_for(cascade, spec, taker) && !needs_new_spec)
+        return false;
+    if (step->because || !waits_for(cascade, earlier && !needs_new_spec ? earlier : taker, spec))
+        step->certainty = LESSER(step->certainty, IN_A_RACE);
+    return true;
+}
+
+static bool is_same_owner(const Owner *a, const Owner *b)
+{
+    return a->self && b->self ? equal(a->self->key, b->self->key) : a->self == b->self;
+}
+
+bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, Deletion *step)
+{
+    if (live->marks & MARK_NOT_PRUNED && !(live->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE)))
+        return false;
+    if (live->marks & MARK_NOT_PRUNED)
+        step->certainty = LESSER(step->certainty, UNLESS_GUARD_ARRIVED);
+    if (cascade->elsewhere && map_get(cascade->elsewhere, live->key))
+        return false;
+    const Object *taken = cascade->after ? inventory_find(cascade->after, live->key) : NULL;
+    Deletion unmoved = *step;
+    for (; taken; taken = taken->same_id) {
+        if (taken->owner->kind == OWNER_FOLDER || is_same_owner(taken->owner, live->owner))
+            continue;
+        Deletion moved = unmoved;
+        if (!is_lost_in_move(cascade, spec, taken, &moved))
+            return false;
+        *step = moved.certainty <= step->certainty ? moved : *step;
+    }
+    return true;
+}
+
+/* One reconciliation: a spec, and what it builds from the later revision. */
+typedef struct {
+    const Owner *spec, *build;
+    Certainty at_most, of_pruning;
+} Pass;
+
+static bool is_forced(const Owner *spec, const Object *live, const Object *wanted)
+{
+    return spec->forces || (live->marks | wanted->marks) & MARK_FORCED;
+}
+
+static Refusal refusal_in(const Cascade *cascade, const Object *live, const Object *wanted)
+{
+    return wanted->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) ? (Refusal){0}
+                                                                    : refusal_of(cascade, live, wanted);
+}
+
+static bool has_new_remote_base(const Owner *earlier, const Owner *build)
+{
+    EACH (base, build->remote_bases)
+        if (!words_contain(&earlier->remote_bases, *base))
+            return true;
+    return false;
+}
+
+/* Nothing is pruned until all is applied. */
+static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *spec, const Owner *build,
+                    Certainty at_most)
+{
+    Pass pass = {spec, build, spec->is_suspended ? ONCE_RESUMED : at_most, CERTAINLY};
+    if (build->may_fail_to_build && !earlier->may_fail_to_build)
+        pass.at_most = LESSER(pass.at_most, IF_BUILT);
+    if (has_new_remote_base(earlier, build))
+        pass.of_pruning = UNLESS_REMOTE_BASE;
+    EACH (wanted, build->objects) {
+        const Object *live = inventory_find(cascade->before, (*wanted)->key);
+        /* It may be one of those that seem to be gone. */
+        if (!live && strstr((*wanted)->key, "${"))
+            pass.of_pruning = LESSER(pass.of_pruning, UNLESS_VALUES);
+        if (live && !is_forced(spec, live, *wanted) && refusal_in(cascade, live, *wanted).is_sure)
+            pass.of_pruning = ONCE_APPLIED;
+    }
+    return pass;
+}
+
+static bool is_made_anew(const Cascade *cascade, const Owner *spec, const Object *live, const Object *wanted,
+                         Deletion *step)
+{
+    Refusal refusal = is_forced(spec, live, wanted) ? refusal_in(cascade, live, wanted) : (Refusal){0};
+    step->cause = refusal.field ? DELETED_BY_FORCE : step->cause;
+    step->field = refusal.field;
+    step->certainty =
+        refusal.field && !refusal.is_sure ? LESSER(step->certainty, IF_REFUSED) : step->certainty;
+    return refusal.field;
+}
+
+static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object *live, Deletion *step)
+{
+    *step =
+        (Deletion){.object = live, .cause = DELETED_BY_PRUNE, .certainty = pass->at_most, .by = pass->spec};
+    if (!pass->build->is_built)
+        return false;
+    const Object *wanted = owner_find(pass->build, live->key),
+                 *taken = inventory_find(cascade->after, live->key);
+    if (wanted)
+        return is_made_anew(cascade, pass->spec, live, wanted, step);
+    if (taken && taken->owner->kind == OWNER_KUSTOMIZATION && !is_same_owner(taken->owner, live->owner) &&
+        is_made_anew(cascade, taken->owner, live, taken, step))
+        return true;
+    step->certainty = LESSER(step->certainty, pass->of_pruning);
+    return pass->spec->prunes && is_pruned(cascade, pass->spec, live, step);
+}
+
+/* What the first pass doesn't build has left the inventory, and what it applies has its new marks. */
+static bool is_deleted_in_both(const Cascade *cascade, const Pass *first, const Pass *second,
+                               const Object *live, Deletion *step)
+{
+    if (is_deleted_in(cascade, first, live, step))
+        return true;
+    const Object *applied = first->build->is_built ? owner_find(first->build, live->key) : live;
+    if (!applied || !second->build)
+        return false;
+    Object updated = *live;
+    updated.marks = applied->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) ? live->marks : applied->marks;
+    bool is_deleted = is_deleted_in(cascade, second, &updated, step);
+    step->object = live;
+    return is_deleted;
+}
+
+/* Who gives it its new spec. A folder does so only for the first time. */
+static const Owner *updater_of(const Cascade *cascade, const Owner *earlier)
+{
+    for (const Object *self = inventory_find(cascade->before, earlier->self->key); self; self = self->same_id)
+        if (self->owner->kind != OWNER_FOLDER)
+            return self->owner;
+    return NULL;
+}
+
+/* A Kustomization and its parent learn of a revision together, so it mostly builds that under its old spec.
+ */
+static void add_under_two_specs(Cascade *cascade, const Owner *earlier, Certainty at_most)
+{
+    const Owner *later = earlier->later, *updater = updater_of(cascade, earlier);
+    Certainty of_update = later ? certainty_of_applying(cascade, later->self) : ONCE_APPLIED;
+    Pass first = pass_of(cascade, earlier, earlier, earlier->interim, at_most);
+    Pass second = later ? pass_of(cascade, earlier, later, later, of_update) : (Pass){0};
+    bool is_always_first = updater == earlier || of_update < UNDER_OLD_SPEC;
+    bool may_be_first = is_always_first || (!earlier->is_suspended && !waits_for(cascade, earlier, updater));
+    EACH (object, earlier->objects) {
+        Deletion after_both, after_one;
+        bool by_both = may_be_first && is_deleted_in_both(cascade, &first, &second, *object, &after_both);
+        bool by_one = !is_always_first && is_deleted_in(cascade, &second, *object, &after_one);
+        if (by_both && !is_always_first && (!by_one || after_one.certainty < after_both.certainty))
+            after_both.certainty = LESSER(
+                after_both.certainty, by_one ? GREATER(after_one.certainty, UNDER_OLD_SPEC) : UNDER_OLD_SPEC);
+        if (by_one && may_be_first && !by_both)
+            after_one.certainty = LESSER(after_one.certainty, IN_A_RACE);
+        if (by_both || by_one)
+            cascade_add(cascade, by_both ? after_both : after_one);
+    }
+}
+
+void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Certainty at_most)
+{
+    if (earlier->interim) {
+        add_under_two_specs(cascade, earlier, at_most);
+        return;
+    }
+    if (!earlier->later)
+        return;
+    Pass pass = pass_of(cascade, earlier, earlier->later, earlier->later, at_most);
+    EACH (object, earlier->objects) {
+        Deletion step;
+        if (is_deleted_in(cascade, &pass, *object, &step))
+            cascade_add(cascade, step);
+    }
+}

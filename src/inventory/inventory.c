@@ -1,0 +1,142 @@
+#include "remguard/inventory/inventory.h"
+
+#include <inttypes.h>
+
+enum { MOST_REPLICAS = 1000 };
+
+Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self)
+{
+    Owner *owner = ARENA_NEW(arena, Owner, 1);
+    *owner = (Owner){.kind = kind, .self = self, .remote = self && self->remote ? self->remote : ""};
+    PUSH_IN(arena, inventory->owners, owner);
+    if (self)
+        self->as_owner = owner;
+    return owner;
+}
+
+static const char *namespace_key(Arena *arena, const Object *object, const char *namespace)
+{
+    return arena_format(arena, "%s %s", namespace, object->remote);
+}
+
+static const char *kind_key(Arena *arena, const Object *object, ObjectId id)
+{
+    return arena_format(arena, "%s/%s %s", id.group, id.kind, object->remote);
+}
+
+static void add_to_list(Arena *arena, Map *lists, const char *key, Object *object)
+{
+    Objects *list = map_get(lists, key);
+    if (!list)
+        map_put(lists, key, list = ARENA_NEW(arena, Objects, 1));
+    PUSH_IN(arena, *list, object);
+}
+
+static void index_object(Arena *arena, Inventory *inventory, Object *object)
+{
+    object->same_id = inventory_find(inventory, object->key);
+    map_put(&inventory->by_key, object->key, object);
+    add_to_list(arena, &inventory->by_namespace, namespace_key(arena, object, object->id.namespace), object);
+    if (!is_built_in_group(object->id.group))
+        add_to_list(arena, &inventory->by_kind, kind_key(arena, object, object->id), object);
+    if (object->holding.holds == HOLDS_DEFINITION)
+        map_put(&inventory->definitions, kind_key(arena, object, object->defines), object);
+    if (object->marks & MARK_DEFAULT_CLASS && !*object->remote)
+        inventory->default_class = object;
+}
+
+/* They are in no manifest. One that was scaled to nothing may still have its first. */
+static void add_claims(Arena *arena, Inventory *inventory, Object *set)
+{
+    set->claims = (Objects){0};
+    for (int64_t ordinal = 0; ordinal < LESSER(GREATER(set->replicas, 1), MOST_REPLICAS); ordinal++) {
+        EACH (template, set->claim_templates) {
+            Object *claim = ARENA_NEW(arena, Object, 1);
+            bool is_only = set->claim_templates.count == 1;
+            *claim =
+                (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace,
+                                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name, ordinal)},
+                         .remote = set->remote,
+                         .place = set->place,
+                         .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
+                         .marks = set->marks & MARK_OUT_OF_SCOPE,
+                         .size = is_only ? set->size : NULL,
+                         .storage_class = is_only ? set->storage_class : "",
+                         .owner = set->owner};
+            claim->key = object_key(arena, claim->remote, claim->id);
+            PUSH_IN(arena, set->claims, claim);
+            add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace),
+                        claim);
+        }
+    }
+}
+
+void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *object)
+{
+    object->owner = owner;
+    object->remote = owner->remote;
+    object->key = object_key(arena, object->remote, object->id);
+    PUSH_IN(arena, owner->objects, object);
+    map_put(&owner->by_key, object->key, object);
+    if (inventory) {
+        index_object(arena, inventory, object);
+        add_claims(arena, inventory, object);
+    }
+}
+
+Object *owner_find(const Owner *owner, const char *key)
+{
+    return map_get(&owner->by_key, key);
+}
+
+Object *inventory_find(const Inventory *inventory, const char *key)
+{
+    return map_get(&inventory->by_key, key);
+}
+
+Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container)
+{
+    const Objects *list = NULL;
+    if (container->holding.holds == HOLDS_NAMESPACE && *container->id.name)
+        list = map_get(&inventory->by_namespace, namespace_key(arena, container, container->id.name));
+    else if (container->holding.holds == HOLDS_DEFINITION)
+        list = map_get(&inventory->by_kind, kind_key(arena, container, container->defines));
+    return list ? *list : (Objects){0};
+}
+
+const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object)
+{
+    return map_get(&inventory->definitions, kind_key(arena, object, object->id));
+}
+
+bool inventory_retains(Arena *arena, const Inventory *inventory, const Object *object)
+{
+    bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
+    ObjectId id = {"storage.k8s.io", "StorageClass", "", object->storage_class};
+    if (object->volume)
+        id = (ObjectId){"", "PersistentVolume", "", object->volume};
+    else if (equal(object->id.kind, "VolumeSnapshot"))
+        id = (ObjectId){object->id.group, "VolumeSnapshotClass", "", object->storage_class};
+    const Object *backing = id.name ? inventory_find(inventory, object_key(arena, object->remote, id)) : NULL;
+    if (!id.name && (is_claim || object->holding.declares_storage) && !*object->remote)
+        backing = inventory->default_class;
+    return backing && backing->marks & MARK_RETAINS && !equal(object->id.kind, "PersistentVolume");
+}
+
+bool inventory_has_kustomization(const Inventory *inventory)
+{
+    EACH (owner, inventory->owners)
+        if ((*owner)->kind == OWNER_KUSTOMIZATION)
+            return true;
+    return false;
+}
+
+void inventory_free(Inventory *inventory)
+{
+    EACH (owner, inventory->owners)
+        map_free(&(*owner)->by_key);
+    map_free(&inventory->by_key);
+    map_free(&inventory->by_namespace);
+    map_free(&inventory->by_kind);
+    map_free(&inventory->definitions);
+}

@@ -1,0 +1,111 @@
+/* From a manifest to what matters of it when it is deleted. */
+#include <strings.h>
+
+#include "remguard/inventory/inventory.h"
+
+ObjectId manifest_id(Arena *arena, const cJSON *manifest)
+{
+    return (ObjectId){group_of_version(arena, tree_text(manifest, "apiVersion")),
+                      arena_text(arena, tree_text(manifest, "kind")),
+                      arena_text(arena, object_namespace(manifest)),
+                      arena_text(arena, object_name(manifest))};
+}
+
+const char *object_key(Arena *arena, const char *remote, ObjectId id)
+{
+    return arena_format(arena, "%s_%s_%s_%s %s", id.namespace, id.name, id.group, id.kind, remote);
+}
+
+const char *object_text(Arena *arena, ObjectId id)
+{
+    return arena_format(arena, "%s/%s", id.kind, reference_text(arena, id.namespace, id.name));
+}
+
+bool kind_may_matter(const char *group, const char *kind)
+{
+    return !is_built_in_group(group) || (kind_info(group, kind) && !equal(kind, "Secret"));
+}
+
+/* kustomize-controller reads a label or an annotation, and its value in any case. */
+static unsigned marks_for_flux(const cJSON *manifest)
+{
+    static const struct {
+        const char *key, *value;
+        unsigned mark;
+    } marks[] = {{KUSTOMIZE_GROUP "prune", "disabled", MARK_NOT_PRUNED},
+                 {KUSTOMIZE_GROUP "reconcile", "disabled", MARK_NEVER_APPLIED},
+                 {KUSTOMIZE_GROUP "ssa", "ignore", MARK_NEVER_APPLIED},
+                 {KUSTOMIZE_GROUP "ssa", "IfNotPresent", MARK_APPLIED_ONCE},
+                 {KUSTOMIZE_GROUP "force", "enabled", MARK_FORCED},
+                 {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
+    unsigned found = 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strcasecmp(object_label(manifest, marks[i].key), marks[i].value) == 0 ||
+            strcasecmp(object_annotation(manifest, marks[i].key), marks[i].value) == 0)
+            found |= marks[i].mark;
+    return found;
+}
+
+static const char *kept(Arena *arena, const char *text)
+{
+    return text ? arena_text(arena, text) : NULL;
+}
+
+static void read_stateful_set(Arena *arena, Object *object, const cJSON *spec)
+{
+    const cJSON *replicas = tree_member(spec, "replicas"),
+                *policy = tree_member(spec, "persistentVolumeClaimRetentionPolicy");
+    bool is_count =
+        cJSON_IsNumber(replicas) && replicas->valuedouble >= 0 && replicas->valuedouble < INT32_MAX;
+    object->replicas = is_count ? (int64_t)replicas->valuedouble : -1;
+    object->marks |= equal(tree_text(policy, "whenDeleted"), "Delete") ? MARK_CLAIMS_GO_WITH_IT : 0U;
+    object->marks |= equal(tree_text(policy, "whenScaled"), "Delete") ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
+    EACH_CHILD (template, tree_member(spec, "volumeClaimTemplates"))
+        PUSH_IN(arena, object->claim_templates, arena_text(arena, object_name(template)));
+}
+
+static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
+{
+    const cJSON *spec = tree_member(manifest, "spec");
+    const cJSON *claims =
+        object->holding.holds == HOLDS_CLAIMS ? tree_member(spec, "volumeClaimTemplates") : spec;
+    object->size = kept(arena, declared_size(claims));
+    object->storage_class = kept(arena, declared_storage_class(claims));
+    if (*tree_text(spec, "volumeSnapshotClassName"))
+        object->storage_class = arena_text(arena, tree_text(spec, "volumeSnapshotClassName"));
+    if (*tree_text(spec, "volumeName"))
+        object->volume = arena_text(arena, tree_text(spec, "volumeName"));
+}
+
+Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest)
+{
+    ArenaMark mark = arena_mark(arena);
+    ObjectId id = manifest_id(arena, manifest);
+    Holding holding = holding_of(added, id.group, id.kind, manifest);
+    bool is_class = is_one_of(id.kind, "StorageClass VolumeSnapshotClass") && holding.kind;
+    bool retains = is_class ? equal(tree_text(manifest, "reclaimPolicy"), "Retain") ||
+                                  equal(tree_text(manifest, "deletionPolicy"), "Retain")
+                            : equal(id.kind, "PersistentVolume") && !holding.holds;
+    /* One that a field makes safe is kept, as a later revision must be seen to have it still. */
+    if (holding.holds == HOLDS_SECRET || (!holding.holds && !holding.kind)) {
+        arena_rewind(arena, mark);
+        return NULL;
+    }
+    Object *object = ARENA_NEW(arena, Object, 1);
+    *object = (Object){
+        .id = id, .holding = holding, .marks = marks_for_flux(manifest) | (retains ? MARK_RETAINS : 0U)};
+    if (holding.kind && !*id.group)
+        object->id.group = holding.kind->group;
+    if (holding.kind && holding.kind->is_cluster_scoped)
+        object->id.namespace = "";
+    else if (!*id.namespace)
+        object->marks |= MARK_NO_NAMESPACE;
+    if (holding.holds == HOLDS_DEFINITION)
+        object->defines = (ObjectId){arena_text(arena, tree_text(manifest, "spec.group")),
+                                     arena_text(arena, tree_text(manifest, "spec.names.kind")), "", ""};
+    else if (holding.holds >= HOLDS_CLAIMS)
+        read_storage(arena, object, manifest);
+    if (holding.holds == HOLDS_CLAIMS)
+        read_stateful_set(arena, object, tree_member(manifest, "spec"));
+    return object;
+}

@@ -1,0 +1,129 @@
+/* The one table of kinds. A kind that is in no row and in no harmless group is not known. */
+#include "remguard/kinds/kinds.h"
+
+#define CROSSPLANE .product = "Crossplane", .unless = "spec.deletionPolicy=Orphan"
+#define ACK .product = "ACK", .unless = "@services.k8s.aws/deletion-policy=retain"
+#define CONFIG_CONNECTOR                                                                                     \
+    .product = "Config Connector", .unless = "@cnrm.cloud.google.com/deletion-policy=abandon"
+
+static const KindInfo rows[] = {
+    /* Kubernetes */
+    {"", "PersistentVolumeClaim", HOLDS_VOLUME, .names = "persistentvolumeclaims pvc",
+     .immutable = "spec.storageClassName spec.accessModes spec.volumeMode spec.volumeName spec.selector "
+                  "spec.dataSource spec.dataSourceRef",
+     .never_shrinks = "spec.resources.requests.storage"},
+    {"", "PersistentVolume", HOLDS_VOLUME, .only_if = "spec.persistentVolumeReclaimPolicy=Delete",
+     .names = "persistentvolumes pv",
+     .immutable = "spec.csi spec.nfs spec.hostPath spec.local spec.iscsi spec.volumeMode",
+     .is_cluster_scoped = true},
+    {"", "Namespace", HOLDS_NAMESPACE, .names = "namespaces ns", .is_cluster_scoped = true},
+    {"", "Secret", HOLDS_SECRET, .names = "secrets"},
+    {"apiextensions.k8s.io", "CustomResourceDefinition", HOLDS_DEFINITION,
+     .names = "customresourcedefinitions crd", .immutable = "spec.scope spec.names.kind",
+     .is_cluster_scoped = true},
+    {"apps", "StatefulSet", HOLDS_CLAIMS, .only_if = "spec.volumeClaimTemplates=*",
+     .immutable = "spec.selector spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy"},
+    {"storage.k8s.io", "StorageClass", HOLDS_NOTHING, .is_cluster_scoped = true},
+    /* Flux */
+    {"helm.toolkit.fluxcd.io", "HelmRelease", HOLDS_OBJECTS, .names = "helmreleases hr"},
+    {"kustomize.toolkit.fluxcd.io", "Kustomization", HOLDS_OBJECTS, .product = NULL},
+    {"fluxcd.controlplane.io", "ResourceSet", HOLDS_OBJECTS, .product = NULL},
+    {"fluxcd.controlplane.io", "FluxInstance ResourceSetInputProvider", HOLDS_NOTHING, .product = NULL},
+    /* Storage */
+    {"ceph.rook.io", "CephCluster CephBlockPool CephBlockPoolRadosNamespace CephFilesystemSubVolumeGroup",
+     HOLDS_OTHER_DATA, .product = "Rook"},
+    {"ceph.rook.io", "CephFilesystem", HOLDS_OTHER_DATA, "Rook",
+     .unless = "spec.preserveFilesystemOnDelete=true"},
+    {"ceph.rook.io", "CephObjectStore CephObjectZone", HOLDS_OTHER_DATA, "Rook",
+     .unless = "spec.preservePoolsOnDelete=true"},
+    {"longhorn.io", "Volume Backup Snapshot", HOLDS_OTHER_DATA, .product = "Longhorn"},
+    {"piraeus.io", "LinstorCluster", HOLDS_OTHER_DATA, "Piraeus", .is_cluster_scoped = true},
+    {"snapshot.storage.k8s.io", "VolumeSnapshot", HOLDS_OTHER_DATA, .immutable = "spec.source"},
+    {"snapshot.storage.k8s.io", "VolumeSnapshotContent", HOLDS_OTHER_DATA,
+     .unless = "spec.deletionPolicy=Retain", .is_cluster_scoped = true},
+    {"snapshot.storage.k8s.io", "VolumeSnapshotClass", HOLDS_NOTHING, .is_cluster_scoped = true},
+    {"cdi.kubevirt.io", "DataVolume", HOLDS_VOLUME, .product = "KubeVirt"},
+    {"kubevirt.io", "VirtualMachine", HOLDS_VOLUME, "KubeVirt", .only_if = "spec.dataVolumeTemplates=*"},
+    /* Databases */
+    {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, "CloudNativePG", .never_shrinks = "spec.storage.size"},
+    {"postgresql.cnpg.io", "Database", HOLDS_DATABASE, "CloudNativePG",
+     .only_if = "spec.databaseReclaimPolicy=delete"},
+    {"postgresql.cnpg.io", "Pooler", HOLDS_NOTHING, .product = "CloudNativePG"},
+    {"acid.zalan.do", "postgresql", HOLDS_DATABASE, .product = "Zalando"},
+    {"postgres-operator.crunchydata.com", "PostgresCluster", HOLDS_DATABASE, .product = "Crunchy"},
+    {"*.percona.com", "PerconaXtraDBCluster", HOLDS_DATABASE, "Percona",
+     .only_if = "metadata.finalizers=percona.com/delete-pxc-pvc|delete-pxc-pvc"},
+    {"*.percona.com", "PerconaServerMongoDB PerconaPGCluster PerconaServerMySQL", HOLDS_DATABASE,
+     .product = "Percona"},
+    {"k8s.mariadb.com", "MariaDB", HOLDS_DATABASE, "MariaDB",
+     .only_if = "spec.storage.pvcRetentionPolicy.whenDeleted=Delete"},
+    {"k8s.mariadb.com", "Database", HOLDS_DATABASE, "MariaDB", .unless = "spec.cleanupPolicy=Skip"},
+    {"mysql.oracle.com", "InnoDBCluster", HOLDS_DATABASE, .product = "MySQL"},
+    {"mongodbcommunity.mongodb.com", "MongoDBCommunity", HOLDS_DATABASE, .product = "MongoDB"},
+    {"clickhouse.altinity.com", "ClickHouseInstallation", HOLDS_DATABASE, .product = "ClickHouse"},
+    {"elasticsearch.k8s.elastic.co", "Elasticsearch", HOLDS_DATABASE, "ECK",
+     .unless = "spec.volumeClaimDeletePolicy=DeleteOnScaledownOnly"},
+    {"opensearch.*", "OpenSearchCluster", HOLDS_DATABASE, .product = "OpenSearch"},
+    {"cassandra.datastax.com", "CassandraDatacenter", HOLDS_DATABASE, .product = "Cassandra"},
+    /* Topics and queues */
+    {"kafka.strimzi.io", "Kafka KafkaNodePool", HOLDS_OTHER_DATA, "Strimzi",
+     .only_if = "**.deleteClaim=true"},
+    {"kafka.strimzi.io", "KafkaTopic", HOLDS_TOPIC, "Strimzi", .unless = "@strimzi.io/managed=false"},
+    {"rabbitmq.com", "RabbitmqCluster Queue Vhost", HOLDS_OTHER_DATA, .product = "RabbitMQ"},
+    {"jetstream.nats.io", "Stream KeyValue ObjectStore", HOLDS_OTHER_DATA, .product = "NATS"},
+    {"cluster.redpanda.com", "Redpanda Topic", HOLDS_OTHER_DATA, .product = "Redpanda"},
+    /* Buckets */
+    {"objectbucket.io", "ObjectBucketClaim", HOLDS_BUCKET, .product = NULL},
+    {"objectstorage.k8s.io", "Bucket BucketClaim", HOLDS_BUCKET, .product = NULL},
+    {"minio.min.io", "Tenant", HOLDS_OTHER_DATA, .product = "MinIO"},
+    /* Cloud resources */
+    {"*.services.k8s.aws", "Bucket", HOLDS_BUCKET, ACK},
+    {"*.services.k8s.aws", "DBInstance DBCluster Table", HOLDS_DATABASE, ACK},
+    {"*.services.k8s.aws", "FileSystem Queue Stream Key Repository", HOLDS_OTHER_DATA, ACK},
+    {"*.cnrm.cloud.google.com", "StorageBucket", HOLDS_BUCKET, CONFIG_CONNECTOR},
+    {"*.cnrm.cloud.google.com", "SQLInstance SQLDatabase SpannerInstance SpannerDatabase", HOLDS_DATABASE,
+     CONFIG_CONNECTOR},
+    {"*.cnrm.cloud.google.com", "ComputeDisk BigQueryDataset BigQueryTable PubSubTopic", HOLDS_OTHER_DATA,
+     CONFIG_CONNECTOR},
+    {"*.azure.com", "ResourceGroup StorageAccount FlexibleServer FlexibleServersDatabase DatabaseAccount",
+     HOLDS_OTHER_DATA, .product = "Azure"},
+    {"s3.aws.*", "Bucket", HOLDS_BUCKET, CROSSPLANE},
+    {"storage.gcp.*", "Bucket", HOLDS_BUCKET, CROSSPLANE},
+    {"rds.aws.*", "Instance Cluster", HOLDS_DATABASE, CROSSPLANE},
+    {"sql.gcp.*", "DatabaseInstance Database", HOLDS_DATABASE, CROSSPLANE},
+    {"infra.contrib.fluxcd.io", "Terraform", HOLDS_OTHER_DATA, "Terraform",
+     .only_if = "spec.destroyResourcesOnDeletion=true"},
+    {"cluster.x-k8s.io", "Cluster", HOLDS_OTHER_DATA, .product = "Cluster API"},
+};
+const KindTable known_kinds = {rows, COUNT_OF(rows)};
+
+/* Many add-ons have groups under k8s.io too. */
+static const char built_in_groups[] =
+    "core apps batch autoscaling policy extensions admissionregistration.k8s.io apiextensions.k8s.io "
+    "apiregistration.k8s.io authentication.k8s.io authorization.k8s.io certificates.k8s.io "
+    "coordination.k8s.io discovery.k8s.io events.k8s.io flowcontrol.apiserver.k8s.io metrics.k8s.io "
+    "networking.k8s.io node.k8s.io rbac.authorization.k8s.io resource.k8s.io scheduling.k8s.io "
+    "storage.k8s.io";
+
+static const char harmless_groups[] =
+    /* Monitors */
+    "monitoring.coreos.com operator.victoriametrics.com grafana.integreatly.org integreatly.org "
+    "monitoring.grafana.com monitoring.googleapis.com opentelemetry.io "
+    /* Routes and network policy */
+    "gateway.networking.k8s.io gateway.envoyproxy.io traefik.io traefik.containo.us networking.istio.io "
+    "security.istio.io route.openshift.io projectcontour.io configuration.konghq.com cilium.io "
+    "policy.linkerd.io externaldns.k8s.io metallb.io k8s.cni.cncf.io "
+    /* Certificates, copies of secrets, scaling and Flux's sources */
+    "cert-manager.io trust.cert-manager.io external-secrets.io autoscaling.k8s.io keda.sh "
+    "source.toolkit.fluxcd.io source.extensions.fluxcd.io notification.toolkit.fluxcd.io "
+    "image.toolkit.fluxcd.io";
+
+bool is_built_in_group(const char *group)
+{
+    return !*group || is_one_of(group, built_in_groups);
+}
+
+bool is_harmless_group(const char *group)
+{
+    return is_one_of(group, harmless_groups);
+}

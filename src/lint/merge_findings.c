@@ -1,0 +1,212 @@
+/* From all that a change deletes to a finding for each cause. */
+#include <fnmatch.h>
+
+#include "checks.h"
+
+typedef struct {
+    Arena *arena;
+    LintFindings *found;
+    const LintChoices *choices;
+    const char *cluster;
+} Merge;
+
+/* The later one, as that is where a finding can point. */
+static const LintRelease *release_of(const Owner *owner)
+{
+    return owner->release->counterpart ? owner->release->counterpart : owner->release;
+}
+
+static void mark_accepted(const Merge *merge, Deletion *step)
+{
+    const char *text = object_text(merge->arena, step->object->id);
+    EACH (pattern, merge->choices->accepted)
+        step->is_accepted |= fnmatch(*pattern, text, 0) == 0;
+    const Owner *release = is_uninstall(step) ? step->object->as_owner : step->by;
+    if (release && release->kind == OWNER_RELEASE)
+        step->is_accepted |=
+            is_ignored(merge->arena, release_of(release), rule_named("change-uninstalls"), merge->choices);
+    step->is_accepted |= step->because && step->because->is_accepted;
+    EACH (next, step->leads_to)
+        mark_accepted(merge, *next);
+}
+
+static bool is_asked_about(const Merge *merge, const Deletion *step)
+{
+    const Selection *selection = merge->choices->selection;
+    const Object *object = step->object;
+    const Owner *release = is_uninstall(step) ? object->as_owner : object->owner,
+                *by = first_step_of(step)->by;
+    bool is_in_scope =
+        !(object->marks & MARK_OUT_OF_SCOPE) ||
+        (by->self && by->later && !(by->later->self->marks & MARK_OUT_OF_SCOPE) && by->interim);
+    bool is_asked = release->kind == OWNER_RELEASE
+                        ? release->release->selected || release_of(release)->selected
+                        : is_in_scope && !selection->names.count &&
+                              selection_matches(selection, (Reference){object->id.namespace, object->id.name},
+                                                NULL, NULL);
+    EACH (next, step->leads_to)
+        is_asked = is_asked || is_asked_about(merge, *next);
+    return is_asked;
+}
+
+static void list_steps(const Merge *merge, const Deletion *step)
+{
+    if (!leads_to_what_matters(step, true))
+        return;
+    PUSH_IN(merge->arena, merge->found->deletions, (ClusterDeletion){merge->cluster, step});
+    EACH (next, step->leads_to)
+        list_steps(merge, *next);
+}
+
+static void add(const Merge *merge, Finding finding)
+{
+    bool mattered = false;
+    EACH (first, finding.deletions.firsts)
+        mattered |= (*first)->is_accepted || leads_to_what_matters(*first, true);
+    finding.cluster = merge->cluster;
+    finding.is_of_merge = finding.shows_gaps = true;
+    if ((mattered && finding.severity == SEVERITY_NOTE) ||
+        words_contain(&merge->choices->disabled, finding.rule->id))
+        merge->found->silenced++;
+    else
+        PUSH_IN(merge->arena, merge->found->findings, finding);
+}
+
+/* Those at or below a step, down to the first on each branch. */
+static void add_uninstalls(const Merge *merge, Deletion *step)
+{
+    if (!is_uninstall(step)) {
+        EACH (next, step->leads_to)
+            add_uninstalls(merge, *next);
+        return;
+    }
+    if (!is_asked_about(merge, step))
+        return;
+    const LintRelease *earlier = step->object->as_owner->release, *node = release_of(earlier->owner);
+    Steps firsts = {0};
+    PUSH_IN(merge->arena, firsts, step);
+    Finding finding = finding_about(rule_named("change-uninstalls"), node);
+    finding.deletions = deletions_from(merge->arena, &firsts);
+    TargetChange change = target_change(merge->arena, earlier, node);
+    describe_uninstall(merge->arena, &finding, &change);
+    add(merge, finding);
+}
+
+/* Whether all that matters below it is in releases, which then have a finding each. */
+static bool only_uninstalls(const Deletion *step)
+{
+    if (is_uninstall(step))
+        return true;
+    bool only = step->holds == HOLDS_OBJECTS && !step_matters(step);
+    EACH (next, step->leads_to)
+        only = only && (only_uninstalls(*next) || !leads_to_what_matters(*next, true));
+    return only;
+}
+
+static void add_group(const Merge *merge, const Steps *all)
+{
+    Arena *arena = merge->arena;
+    Steps firsts = {0};
+    EACH (step, *all)
+        if (leads_to_what_matters(*step, false))
+            PUSH_IN(arena, firsts, *step);
+    if (!firsts.count) {
+        merge->found->silenced++;
+        return;
+    }
+    const Deletion *first = firsts.items[0];
+    const Owner *by = first->by;
+    Finding finding = {.rule = rule_named("change-deletes-data"), .place = first->object->place};
+    if (by->kind == OWNER_RELEASE && first->cause != DELETED_BY_SCALING)
+        finding = finding_about(rule_named("change-uninstalls"), release_of(by));
+    finding.deletions = deletions_from(arena, &firsts);
+    if (finding.node) {
+        describe_upgrade(arena, &finding);
+    } else {
+        finding.subject = firsts.count > 1 && by->self ? by->self->id : first->object->id;
+        finding.key = object_text(arena, finding.subject);
+        finding.severity = severity_of_deletions(&finding.deletions);
+        finding.message =
+            arena_format(arena, "merging this deletes %s%s", counted_losses(arena, &finding.deletions),
+                         condition_text(deletions_certainty(&finding.deletions)));
+        PUSH_IN(arena, finding.details, cause_text(arena, &finding.deletions));
+    }
+    add(merge, finding);
+}
+
+/* Plain objects that one owner deletes for one reason are told together. */
+static const char *group_key(Arena *arena, const Deletion *step)
+{
+    return arena_format(arena, "%s\n%d %d %s\n%s\n%s", step->by->self ? step->by->self->key : "", step->cause,
+                        step->certainty, step->field ? step->field : "",
+                        step->new_owner && step->new_owner->self ? step->new_owner->self->key : "",
+                        step->object->as_owner ? step->object->key : "");
+}
+
+static void add_findings(const Merge *merge, const Steps *firsts)
+{
+    Arena *arena = merge->arena;
+    Map by_key = {0};
+    LIST_OF(Steps *) groups = {0};
+    EACH (entry, *firsts) {
+        Deletion *step = *entry;
+        if (!is_asked_about(merge, step))
+            continue;
+        mark_accepted(merge, step);
+        list_steps(merge, step);
+        if (only_uninstalls(step)) {
+            add_uninstalls(merge, step);
+        } else if (leads_to_what_matters(step, true)) {
+            const char *key = group_key(arena, step);
+            Steps *group = map_get(&by_key, key);
+            if (!group) {
+                map_put(&by_key, key, group = ARENA_NEW(arena, Steps, 1));
+                PUSH_IN(arena, groups, group);
+            }
+            PUSH_IN(arena, *group, step);
+        }
+    }
+    EACH (group, groups)
+        add_group(merge, *group);
+    map_free(&by_key);
+}
+
+void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *changes,
+                    const LintChoices *choices)
+{
+    EACH (change, *changes)
+        add_findings(&(Merge){arena, found, choices, change->cluster}, &change->firsts);
+}
+
+static bool loses_no_more(const Deletions *now, const Deletions *before)
+{
+    Map known = {0};
+    EACH (step, before->steps)
+        if (step_loses(*step))
+            map_put(&known, (*step)->object->key, *step);
+    bool no_more = !(deletions_lose(now) & ~deletions_lose(before));
+    EACH (step, now->steps)
+        no_more &= !step_loses(*step) || map_get(&known, (*step)->object->key);
+    map_free(&known);
+    return no_more;
+}
+
+static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
+{
+    LintRelease *node = finding->node->counterpart;
+    if (!node || node->release->unreadable)
+        return false;
+    Finding before = finding_about(finding->rule, node);
+    return finding->rule->check(earlier, node, &before) && before.severity >= finding->severity &&
+           (!finding->is_about_losses || loses_no_more(&finding->deletions, &before.deletions));
+}
+
+void lint_drop_known(LintFindings *found, ReleaseSet *earlier)
+{
+    size_t kept = 0;
+    EACH (finding, found->findings)
+        if (!was_there_before(finding, earlier))
+            found->findings.items[kept++] = *finding;
+    found->known = found->findings.count - kept;
+    found->findings.count = kept;
+}

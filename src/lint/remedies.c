@@ -1,0 +1,45 @@
+/* What a teardown, a retry and a rollback of one release delete. */
+#include "checks.h"
+
+Deletions deletions_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
+{
+    return deletions_of_remedy(&set->memory, &node->cluster->inventory, node->owner, actions);
+}
+
+const Deletions *teardown_of(ReleaseSet *set, LintRelease *node)
+{
+    if (!node->teardown) {
+        Deletions *teardown = ARENA_NEW(&set->memory, Deletions, 1);
+        *teardown = deletions_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
+        node->teardown = teardown;
+    }
+    return node->teardown;
+}
+
+Deletions retry_of(ReleaseSet *set, const LintRelease *node)
+{
+    return deletions_at(set, node,
+                        AT_UPGRADE_HOOKS | (node->spec.install.retry_on_failure ? AT_FIRST_UPGRADE : 0U));
+}
+
+bool uninstall_is_harmless(const Deletions *deletions)
+{
+    return !deletions_lose(deletions) && !deletions_may_hide_data(deletions) &&
+           !deletions_remove_cni(deletions);
+}
+
+static bool may_lose_data_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
+{
+    ArenaMark mark = arena_mark(&set->memory);
+    Deletions deletions = deletions_at(set, node, actions);
+    bool may_lose = deletions_lose(&deletions) || deletions_have_gap(&deletions);
+    arena_rewind(&set->memory, mark);
+    return may_lose;
+}
+
+Advice advice_for(ReleaseSet *set, const LintRelease *node)
+{
+    Hazards hazards = {may_lose_data_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
+                       may_lose_data_at(set, node, AT_ROLLBACK_HOOKS)};
+    return advise_against_remediation(&set->memory, &node->spec, hazards);
+}

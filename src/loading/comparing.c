@@ -1,0 +1,125 @@
+/* Tells each owner of an earlier revision what became of it, and asks what that deletes. */
+#include "remguard/loading/loading.h"
+
+/* Of two with one name, the one with the same path. */
+static const Owner *later_kustomization(const Inventory *after, const Owner *earlier)
+{
+    const Owner *found = NULL;
+    for (const Object *self = inventory_find(after, earlier->self->key); self; self = self->same_id)
+        if (self->as_owner && (!found || equal(tree_text(self->as_owner->manifest, "spec.path"),
+                                               tree_text(earlier->manifest, "spec.path"))))
+            found = self->as_owner;
+    return found;
+}
+
+static bool is_same(const cJSON *a, const cJSON *b)
+{
+    return a && b ? cJSON_Compare(a, b, true) : a == b;
+}
+
+static bool refers_to_the_same(Arena *arena, ClusterPair pair, const Owner *owner, const cJSON *reference,
+                               const char *field)
+{
+    SourceReference source = source_reference(reference, owner->self->id.namespace);
+    return is_same(tree_member(built_find(arena, pair.earlier, source.kind, source.object), field),
+                   tree_member(built_find(arena, pair.later, source.kind, source.object), field));
+}
+
+/* Whether it may build the later revision otherwise before the rest of the change has reached it. */
+static bool has_old_spec(Arena *arena, ClusterPair pair, const Owner *owner)
+{
+    const cJSON *spec = tree_member(owner->manifest, "spec");
+    bool is_as_before = owner->later && is_same(spec, tree_member(owner->later->manifest, "spec")) &&
+                        refers_to_the_same(arena, pair, owner, tree_member(spec, "sourceRef"), "spec");
+    EACH_CHILD (reference, tree_at(spec, "postBuild.substituteFrom"))
+        is_as_before = is_as_before && refers_to_the_same(arena, pair, owner, reference, "data");
+    return !is_as_before && owner->is_built;
+}
+
+static void pair_release(Arena *arena, Owner *owner)
+{
+    const LintRelease *later = owner->release->counterpart;
+    if (!later)
+        return;
+    TargetChange change = target_change(arena, owner->release, later);
+    owner->later = later->owner;
+    later->owner->changed_target = change.changed;
+    later->owner->is_target_in_doubt = change.has_variable || change.is_guess;
+}
+
+/* Nothing prunes what Flux was bootstrapped with, nor the roots of a cluster that is given up. */
+static const Owner *later_folder(Arena *arena, ClusterPair pair, bool others_remain)
+{
+    static const Owner emptied = {.kind = OWNER_FOLDER, .remote = "", .is_built = true, .prunes = true};
+    const BuiltCluster *earlier = pair.earlier;
+    if (earlier->is_bootstrapped)
+        return NULL;
+    if (pair.later)
+        return built_folder_owner(arena, pair.later);
+    return is_a_cluster(earlier) && others_remain && !path_is_directory(earlier->name) ? NULL : &emptied;
+}
+
+static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
+{
+    Arena *arena = later->options.runner.memory;
+    Owners old_specs = {0};
+    EACH (entry, pair.earlier->inventory.owners) {
+        Owner *owner = *entry;
+        if (owner->kind == OWNER_RELEASE)
+            pair_release(arena, owner);
+        if (pair.earlier->is_unreached)
+            continue;
+        if (owner->kind == OWNER_FOLDER)
+            owner->later = later_folder(arena, pair, others_remain);
+        if (owner->kind != OWNER_KUSTOMIZATION)
+            continue;
+        owner->later = pair.later ? later_kustomization(&pair.later->inventory, owner) : NULL;
+        if (has_old_spec(arena, pair, owner))
+            PUSH_IN(arena, old_specs, owner);
+    }
+    Checkout *checkout = pair.later ? pair.later->checkout : later->set.alone.checkout;
+    if (old_specs.count && checkout)
+        repositories_build_old_specs(&later->repositories, checkout, pair.earlier, &old_specs);
+}
+
+static void add_keys(Map *keys, const BuiltCluster *cluster)
+{
+    EACH (owner, cluster->inventory.owners)
+        EACH (object, (*owner)->objects)
+            map_put(keys, (*object)->key, *object);
+}
+
+/* A folder that is no cluster may have been renamed, or taken into one. Where its build is still there, a
+ * file that no build reaches is left out. */
+static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
+{
+    Map keys = {0};
+    bool has_build = pair.later && pair.later->name;
+    EACH (cluster, later->clusters)
+        if (*cluster != pair.later && !(has_build && (*cluster)->is_unreached))
+            add_keys(&keys, *cluster);
+    if (pair.later != &later->alone && !(has_build && later->alone.is_unreached))
+        add_keys(&keys, &later->alone);
+    return keys;
+}
+
+ClusterChanges compare_revisions(Loaded *earlier, Loaded *later)
+{
+    Arena *arena = later->options.runner.memory;
+    ClusterPairs pairs = pair_revisions(&earlier->set, &later->set);
+    ClusterChanges changes = {0};
+    bool others_remain = false;
+    EACH (pair, pairs)
+        others_remain |= pair->later && is_a_cluster(pair->later);
+    EACH (pair, pairs) {
+        pair_owners(later, *pair, others_remain);
+        Map elsewhere = is_a_cluster(pair->earlier) ? (Map){0} : keys_elsewhere(&later->set, *pair);
+        Deletions deletions =
+            deletions_of_change(arena, &pair->earlier->inventory,
+                                pair->later ? &pair->later->inventory : &(Inventory){0}, &elsewhere);
+        PUSH_IN(arena, changes,
+                (ClusterChange){(pair->later ? pair->later : pair->earlier)->name, deletions.firsts});
+        map_free(&elsewhere);
+    }
+    return changes;
+}

@@ -1,0 +1,129 @@
+/* --base: Flux may run something else than the two revisions show. A source stays at its tag, a chart is
+ * packaged only for a new version, and preserveValues keeps what was removed. Both are then loaded again, as
+ * Flux has them. */
+#include "remguard/loading/loading.h"
+
+bool merge_begin(MergeRequest *merge, LoadOptions *options, const char *base, Error *error)
+{
+    if (!revision_of_inputs(&merge->base, options, base, error))
+        return false;
+    merge->commits = commits_open(&options->runner, &merge->base);
+    options->commits = &merge->commits;
+    return true;
+}
+
+static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRelease *node)
+{
+    const char *key = holdover_key(&merge->commits, node);
+    Holdover *holdover = map_get(holdovers, key);
+    if (!holdover)
+        map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.runner->memory, Holdover, 1));
+    return holdover;
+}
+
+static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const LintRelease *later)
+{
+    const char *files[] = {path_join(arena, earlier->packaged_folder, "Chart.yaml"),
+                           path_join(arena, later->packaged_folder, "Chart.yaml")};
+    return !equal(tree_text(first_document(arena, files[0]), "version"),
+                  tree_text(first_document(arena, files[1]), "version")) ||
+           !cJSON_Compare(tree_member(earlier->release->whole_spec, "chart"),
+                          tree_member(later->release->whole_spec, "chart"), true);
+}
+
+/* Only a release that the change touches is worth the questions to git. */
+static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const LintRelease *later)
+{
+    Commits *commits = &merge->commits;
+    Arena *arena = commits->runner->memory;
+    const char *folder = earlier->packaged_folder, *tip = merge->base.commit;
+    bool is_held = later && later->packaged_folder && !is_packaged_again(arena, earlier, later);
+    bool is_edited = commits_differ(commits, folder, tip, NULL);
+    if (is_held && !is_edited && later->upgrade_digest == earlier->upgrade_digest)
+        return;
+    const char *file = earlier->release->place.file, *real = file ? path_real(arena, file) : NULL;
+    const char *commit = commit_of_package(
+        commits, folder, real || !file ? real : path_join(arena, path_real(arena, "."), file));
+    bool is_behind = commits_differ(commits, folder, commit, tip);
+    if (is_behind)
+        holdover_in(merge, &merge->earlier_holdovers, earlier)->chart_commit = commit;
+    if (is_held && (is_behind || is_edited)) {
+        holdover_in(merge, &merge->later_holdovers, later)->chart_commit = commit;
+        later->owner->is_chart_held = true;
+    }
+}
+
+static void find_holdovers(MergeRequest *merge)
+{
+    EACH (entry, merge->earlier.set.nodes) {
+        const LintRelease *earlier = *entry, *later = earlier->counterpart;
+        if (earlier->packaged_folder)
+            hold_chart(merge, earlier, later);
+        if (later && earlier->values && later->upgrade_digest != earlier->upgrade_digest &&
+            cJSON_IsTrue(tree_at(later->release->whole_spec, "upgrade.preserveValues")))
+            holdover_in(merge, &merge->later_holdovers, later)->kept_values = earlier->values;
+    }
+}
+
+static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Error *error)
+{
+    LoadOptions options = later->options;
+    options.wants_digest = false;
+    options.holdovers = &merge->earlier_holdovers;
+    if (!load_earlier(&merge->followed_earlier, &options, &merge->base, error))
+        return false;
+    options.holdovers = &merge->later_holdovers;
+    if (!load(&merge->followed_later, &options, error))
+        return false;
+    restore_names(&merge->followed_later);
+    EACH (failure, merge->followed_earlier.repositories.failures)
+        words_add_once(options.runner.memory, &merge->earlier.repositories.failures, *failure);
+    EACH (failure, merge->followed_later.repositories.failures)
+        words_add_once(options.runner.memory, &later->repositories.failures, *failure);
+    return true;
+}
+
+/* An edit that is held back today still ships with the next version. */
+static void add_what_waits(Arena *arena, ClusterChanges *changes, const ClusterChanges *as_written)
+{
+    for (size_t i = 0; i < as_written->count; i++) {
+        ClusterChange waiting = {as_written->items[i].cluster, {0}};
+        EACH (step, as_written->items[i].firsts) {
+            bool waits = (*step)->certainty == WITH_NEXT_VERSION;
+            EACH (change, *changes)
+                EACH (now, change->firsts)
+                    waits = waits && !equal((*now)->object->key, (*step)->object->key);
+            if (waits)
+                PUSH_IN(arena, waiting.firsts, *step);
+        }
+        PUSH_IN(arena, *changes, waiting);
+    }
+}
+
+bool merge_compare(MergeRequest *merge, Loaded *later, Error *error)
+{
+    if (!load_earlier(&merge->earlier, &later->options, &merge->base, error))
+        return false;
+    pair_revisions(&merge->earlier.set, &later->set);
+    find_holdovers(merge);
+    merge->changes = compare_revisions(&merge->earlier, later);
+    if (!merge->earlier_holdovers.count && !merge->later_holdovers.count &&
+        !merge->earlier.repositories.has_pinned_source && !later->repositories.has_pinned_source)
+        return true;
+    if (!load_as_flux_has_them(merge, later, error))
+        return false;
+    ClusterChanges as_written = merge->changes;
+    merge->changes = compare_revisions(&merge->followed_earlier, &merge->followed_later);
+    add_what_waits(later->options.runner.memory, &merge->changes, &as_written);
+    return true;
+}
+
+void merge_free(MergeRequest *merge)
+{
+    loaded_free(&merge->earlier);
+    loaded_free(&merge->followed_earlier);
+    loaded_free(&merge->followed_later);
+    map_free(&merge->earlier_holdovers);
+    map_free(&merge->later_holdovers);
+    commits_free(&merge->commits);
+}

@@ -1,0 +1,153 @@
+#include "remguard/repository/commits.h"
+
+#include "remguard/programs/git.h"
+
+static Git git_of(const Commits *commits)
+{
+    return (Git){.runner = commits->runner, .root = commits->base->checkout->git_root};
+}
+
+Commits commits_open(const JobRunner *runner, const Revision *base)
+{
+    Commits commits = {.runner = runner, .base = base};
+    Git git = git_of(&commits);
+    PUSH_IN(runner->memory, commits.copies, base);
+    const char *full =
+        git_run(&git, "rev-parse --verify --quiet --symbolic-full-name --end-of-options", base->name);
+    const char *remote = full ? after(full, "refs/remotes/") : NULL;
+    /* HEAD stands for a branch too, but that may be the change's own. */
+    if (full && !equal(base->name, "HEAD"))
+        commits.branch = remote && strchr(remote, '/') ? strchr(remote, '/') + 1 : after(full, "refs/heads/");
+    const char *current = commits.branch ? NULL : git_run(&git, "symbolic-ref --quiet --short HEAD", NULL);
+    if (current && is_one_of(current, "main master"))
+        commits.branch = current;
+    return commits;
+}
+
+void commits_free(Commits *commits)
+{
+    map_free(&commits->by_name);
+}
+
+const char *commit_named(Commits *commits, const char *name)
+{
+    Arena *arena = commits->runner->memory;
+    const char *commit = map_get(&commits->by_name, name);
+    if (!commit) {
+        Git git = git_of(commits);
+        commit = git_run(&git, "rev-parse --verify --quiet --end-of-options",
+                         arena_format(arena, "%s^{commit}", name));
+        commit = commit ? commit : "";
+        map_put(&commits->by_name, arena_text(arena, name), (void *)commit);
+    }
+    return *commit ? commit : NULL;
+}
+
+static const char *either_commit(Commits *commits, const char *first, const char *second, const char *name)
+{
+    Arena *arena = commits->runner->memory;
+    const char *commit = commit_named(commits, arena_format(arena, "%s%s", first, name));
+    return commit ? commit : commit_named(commits, arena_format(arena, "%s%s", second, name));
+}
+
+const char *commit_of_version(Commits *commits, const char *version)
+{
+    Words parts = words_split(commits->runner->memory, version, ".");
+    bool is_exact = parts.count == 3 && !strpbrk(version, "<>=~^*xX| ");
+    return is_exact ? either_commit(commits, "refs/tags/", "refs/tags/v", version) : NULL;
+}
+
+const char *commit_of_other_branch(Commits *commits, const char *branch)
+{
+    bool is_other = commits->branch && *branch && !equal(branch, commits->branch);
+    return is_other ? either_commit(commits, "refs/remotes/origin/", "refs/heads/", branch) : NULL;
+}
+
+static const char *path_in_repository(const Commits *commits, const char *real)
+{
+    EACH (copy, commits->copies)
+        if (path_below(real, (*copy)->folder))
+            return path_below(real, (*copy)->folder);
+    return path_below(real, commits->base->checkout->git_root);
+}
+
+const char *path_in_work_tree(const Commits *commits, const char *real)
+{
+    const char *rest = path_in_repository(commits, real);
+    return rest ? path_join(commits->runner->memory, commits->base->checkout->git_root, rest) : real;
+}
+
+const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout)
+{
+    Arena *arena = commits->runner->memory;
+    const Revision *found = NULL;
+    EACH (copy, commits->copies)
+        found = (*copy)->commit && equal((*copy)->commit, commit) ? *copy : found;
+    if (!found && (found = revision_of_commit(commits->runner, commits->base->checkout, commit)))
+        PUSH_IN(arena, commits->copies, found);
+    const char *rest = path_in_repository(commits, real);
+    if (!found || !rest)
+        return NULL;
+    words_add_once(arena, &checkout->readable, found->folder);
+    words_add_once(arena, &checkout->copies, found->folder);
+    return path_join(arena, found->folder, rest);
+}
+
+const char *work_tree_names_restored(const Commits *commits, const char *text)
+{
+    EACH (copy, commits->copies)
+        if (text && strstr(text, (*copy)->folder))
+            text = revision_names_restored(commits->runner->memory, *copy, text);
+    return text;
+}
+
+static const char *version_at(Git *git, const char *commit, const char *file)
+{
+    Arena *arena = git->runner->memory;
+    Manifests documents = {0};
+    Error ignored;
+    if (git_run(git, "cat-file blob", arena_format(arena, "%s:%s", commit, file)))
+        manifests_parse(arena, file, git->last.output, &documents, &ignored);
+    return documents.count ? tree_text(documents.items[0].object, "version") : "";
+}
+
+const char *commit_of_package(Commits *commits, const char *chart, const char *release_file)
+{
+    Arena *arena = commits->runner->memory;
+    Git git = git_of(commits);
+    const char *tip = commits->base->commit, *folder = path_in_repository(commits, chart);
+    const char *file = folder ? path_join(arena, *folder ? folder : ".", "Chart.yaml") : NULL;
+    if (!file ||
+        !git_run(&git, arena_format(arena, "log --first-parent -n 100 --format=%%H %s --", tip), file))
+        return tip;
+    Words changes = words_split(arena, git.last.output, "\n");
+    const char *version = version_at(&git, tip, file), *oldest = tip;
+    for (size_t i = 0; i < changes.count && equal(version_at(&git, changes.items[i], file), version); i++)
+        oldest = changes.items[i];
+    const char *manifest = release_file ? path_in_repository(commits, release_file) : NULL;
+    const char *added =
+        manifest
+            ? git_run(&git,
+                      arena_format(arena,
+                                   "log --first-parent --follow --diff-filter=A -n 1 --format=%%H %s..%s --",
+                                   oldest, tip),
+                      manifest)
+            : NULL;
+    return added && *added ? added : oldest;
+}
+
+bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)
+{
+    Arena *arena = commits->runner->memory;
+    Git git = git_of(commits);
+    const char *path = path_in_repository(commits, real);
+    path = path && *path ? path : ".";
+    const char *changed =
+        git_run(&git,
+                arena_format(arena, "--no-optional-locks diff --no-ext-diff --name-only %s %s --", commit,
+                             other ? other : ""),
+                path);
+    if (changed && !*changed && !other)
+        changed = git_run(&git, "ls-files --others --exclude-standard --", path);
+    return !changed || *changed;
+}

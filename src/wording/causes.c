@@ -1,0 +1,137 @@
+/* Why a change deletes something, and how to keep it. */
+#include "remguard/wording/wording.h"
+
+const char *cause_name(DeletionCause cause)
+{
+    static const char *const names[] = {
+        [DELETED_AS_ASKED] = "asked",           [DELETED_BY_PRUNE] = "pruned",
+        [DELETED_IN_A_MOVE] = "moved",          [DELETED_BY_FORCE] = "recreated",
+        [DELETED_FOR_NEW_TARGET] = "recreated", [DELETED_BY_UPGRADE] = "upgraded",
+        [DELETED_BY_SCALING] = "with-owner",    [DELETED_AS_HOOK] = "hook",
+        [DELETED_WITH_OWNER] = "with-owner",    [DELETED_WITH_NAMESPACE] = "with-namespace",
+        [DELETED_WITH_CRD] = "with-crd"};
+    return names[cause];
+}
+
+const char *condition_text(Certainty certainty)
+{
+    static const char *const conditions[CERTAINTY_COUNT] = {
+        [ONCE_RESUMED] = " once what is suspended is resumed",
+        [ONCE_APPLIED] = " once Flux can apply the rest of the change",
+        [WITH_NEXT_VERSION] = " when the chart gets its next version",
+        [UNLESS_REMOTE_BASE] = " unless a new remote base holds it, which --fetch would show",
+        [UNLESS_VALUES] = " unless values or variables that are not known bring it back",
+        [UNLESS_SAME_TARGET] = "",
+        [UNLESS_GUARD_ARRIVED] = " unless its guard reached the cluster before Flux stopped applying it",
+        [IF_BUILT] = " unless the build fails on a variable that is not set",
+        [IF_REFUSED] = " if the API server refuses the new value",
+        [IF_STILL_RENDERED] = " if the installed release still has it",
+        [IF_PRUNED] = " if its Kustomization prunes",
+        [UNDER_OLD_SPEC] = " if the commit is built under the old spec, as it usually is",
+        [IN_A_RACE] = " if it loses a race between two reconciliations",
+        [CERTAINLY] = ""};
+    return conditions[certainty];
+}
+
+static const char *name_of(Arena *arena, const Owner *owner)
+{
+    return owner->self ? reference_text(arena, owner->self->id.namespace, owner->self->id.name) : "";
+}
+
+static const char *owner_text(Arena *arena, const Owner *owner)
+{
+    if (!owner->self)
+        return "whatever applies its folder";
+    return arena_format(arena, "%s %s", owner->kind == OWNER_RELEASE ? "the chart of" : owner->self->id.kind,
+                        name_of(arena, owner));
+}
+
+static const char *move_text(Arena *arena, const Deletion *step)
+{
+    const Owner *from = step->object->owner, *to = step->new_owner;
+    const char *outcome =
+        from->kind == OWNER_RELEASE    ? "Helm deletes what a chart no longer renders, whoever has it now"
+        : to->kind == OWNER_RELEASE    ? "the first prunes it, as Helm leaves its labels"
+        : step->certainty == CERTAINLY ? "the first prunes it before the second takes it over"
+                                       : "the first may prune it before the second takes it over";
+    bool are_alike = from->kind == OWNER_KUSTOMIZATION && to->kind == OWNER_KUSTOMIZATION;
+    return arena_format(arena, "moves from %s to %s, and %s", owner_text(arena, from),
+                        are_alike ? name_of(arena, to) : owner_text(arena, to), outcome);
+}
+
+/* What follows the name of the object. */
+static const char *predicate_of(Arena *arena, const Deletion *step)
+{
+    const char *owner = owner_text(arena, step->object->owner);
+    if (step->cause == DELETED_IN_A_MOVE)
+        return move_text(arena, step);
+    if (step->cause == DELETED_BY_FORCE)
+        return arena_format(arena, "gets a %s that is refused, and under force Flux then deletes it",
+                            step->field);
+    if (step->cause == DELETED_BY_UPGRADE)
+        return arena_format(arena, "is no longer rendered by %s", owner);
+    if (step->cause == DELETED_AS_HOOK)
+        return arena_format(arena, "is a hook of %s, which the upgrade runs again", owner);
+    if (step->cause == DELETED_BY_SCALING)
+        return arena_format(arena, "goes when StatefulSet %s is scaled down (whenScaled: Delete)",
+                            step->field);
+    return step->object->owner->self ? arena_format(arena, "is removed or renamed, and %s prunes", owner)
+                                     : "is removed or renamed";
+}
+
+const char *cause_text(Arena *arena, const Deletions *deletions)
+{
+    const Deletion *first = deletions->firsts.items[0];
+    const char *subject = deletions->firsts.count > 1 ? "each of these" : described_object(arena, first);
+    return arena_format(arena, "%s %s%s", subject, predicate_of(arena, first),
+                        deletions->firsts.count == 1 && first->leads_to.count ? "; with it go:" : "");
+}
+
+const char *uninstall_cause_text(Arena *arena, const Deletion *release)
+{
+    static const char *const targets[] = {[TARGET_STORAGE_NAMESPACE] = "storageNamespace",
+                                          [TARGET_NAMESPACE] = "targetNamespace",
+                                          [TARGET_RELEASE_NAME] = "releaseName",
+                                          [TARGET_CHART_NAME] = "chart's name"};
+    const Deletion *first = first_step_of(release);
+    if (release->cause == DELETED_FOR_NEW_TARGET)
+        return arena_format(arena, "its %s changes", targets[release->changed]);
+    if (release->cause == DELETED_BY_UPGRADE)
+        return arena_format(arena, "the chart of its parent %s no longer renders it",
+                            name_of(arena, release->object->owner));
+    if (first == release)
+        return arena_format(arena, "%s %s", release->cause == DELETED_BY_PRUNE ? "its HelmRelease" : "it",
+                            predicate_of(arena, release));
+    const char *kustomization = name_of(arena, first->object->as_owner);
+    return first->cause == DELETED_BY_PRUNE
+               ? arena_format(arena, "its Kustomization %s is removed or renamed", kustomization)
+               : arena_format(arena, "Kustomization %s, which applies it, %s", kustomization,
+                              predicate_of(arena, first));
+}
+
+#define THEN_MERGE ", wait until Flux has applied that, and then merge this"
+
+const char *keeping_text(Arena *arena, const Deletions *deletions)
+{
+    const Deletion *first = first_step_of(deletions->firsts.items[0]);
+    const Object *object = first->object;
+    const char *name = deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
+    if (first->cause == DELETED_BY_FORCE)
+        return arena_format(arena, "leave %s as it was", first->field);
+    if (first->cause == DELETED_BY_SCALING)
+        return arena_format(arena, "first merge whenScaled: Retain on StatefulSet %s" THEN_MERGE " with it",
+                            first->field);
+    if (first->cause == DELETED_AS_HOOK)
+        return "set upgrade.disableHooks: true on the release, in this change";
+    if (first->cause == DELETED_FOR_NEW_TARGET)
+        return "leave that setting as it was";
+    if (object->owner->kind == OWNER_RELEASE)
+        return arena_format(
+            arena,
+            "first release the chart with the annotation helm.sh/resource-policy: keep on %s" THEN_MERGE,
+            name);
+    if (object->as_owner && object->as_owner->kind == OWNER_KUSTOMIZATION && first->cause == DELETED_BY_PRUNE)
+        return "first merge prune: false and deletionPolicy: Orphan on that Kustomization" THEN_MERGE;
+    return arena_format(
+        arena, "first merge the annotation " KUSTOMIZE_GROUP "prune: disabled on %s" THEN_MERGE, name);
+}

@@ -1,0 +1,114 @@
+/* The chain of steps as a tree. */
+#include "remguard/wording/wording.h"
+
+const char *counted_losses(Arena *arena, const Deletions *deletions)
+{
+    static const char *const names[DATA_CLASS_COUNT][2] = {
+        [HOLDS_VOLUME] = {"a volume", "volumes"},
+        [HOLDS_DATABASE] = {"a database", "databases"},
+        [HOLDS_BUCKET] = {"a bucket", "buckets"},
+        [HOLDS_TOPIC] = {"a topic", "topics"},
+        [HOLDS_OTHER_DATA] = {"a resource that holds data", "resources that hold data"},
+        [HOLDS_NAMESPACE] = {"a Namespace", "Namespaces"},
+        [HOLDS_DEFINITION] = {"a CRD", "CRDs"}};
+    size_t counts[DATA_CLASS_COUNT] = {0}, retained = 0;
+    LossKinds by_hooks = 0;
+    EACH (step, deletions->steps) {
+        by_hooks |= (*step)->effect ? (*step)->effect->kinds : 0;
+        retained += (*step)->is_retained;
+        counts[(*step)->holds] += !(*step)->is_retained;
+    }
+    Words parts = {0};
+    for (DataClass holds = HOLDS_VOLUME; holds < DATA_CLASS_COUNT; holds++)
+        if (counts[holds])
+            PUSH_IN(arena, parts,
+                    counts[holds] == 1 ? names[holds][0]
+                                       : arena_format(arena, "%zu %s", counts[holds], names[holds][1]));
+    if (retained)
+        PUSH_IN(arena, parts,
+                arena_format(arena, "%zu claim%s whose data survives", retained, plural((int64_t)retained)));
+    if (by_hooks)
+        PUSH_IN(arena, parts, arena_format(arena, "the %s that a hook deletes", loss_names(arena, by_hooks)));
+    if (deletions_remove_cni(deletions))
+        PUSH_IN(arena, parts, "the CNI");
+    return parts.count ? words_prose(arena, &parts, parts.count) : "what could not be checked";
+}
+
+static Words remarks_on(Arena *arena, const Deletion *step)
+{
+    const Object *object = step->object;
+    const KindInfo *kind = object->holding.kind;
+    Words remarks = {0};
+    if (kind && kind->product)
+        PUSH_IN(arena, remarks, kind->product);
+    if (object->size && step->holds != HOLDS_CLAIMS)
+        PUSH_IN(arena, remarks, object->size);
+    if (step->is_retained)
+        PUSH_IN(arena, remarks, "its volume is retained, so the data survives and the workload starts empty");
+    if (step->holds == HOLDS_UNKNOWN)
+        PUSH_IN(arena, remarks, "not checked: its kind is not known");
+    if (removes_cni(step))
+        PUSH_IN(arena, remarks, "the CNI");
+    EACH (gap, step->gaps)
+        if (gap->reason != GAP_RIGHTS && remarks.count < 2)
+            PUSH_IN(arena, remarks, arena_format(arena, "not checked: %s", gap->detail));
+    return remarks;
+}
+
+const char *described_object(Arena *arena, const Deletion *step)
+{
+    Words remarks = remarks_on(arena, step);
+    const char *name = object_text(arena, step->object->id);
+    return remarks.count ? arena_format(arena, "%s (%s)", name, words_join(arena, &remarks, ", ")) : name;
+}
+
+/* The sentence above the tree has the condition of its surest loss. */
+static const char *step_text(Arena *arena, const Deletion *step, Certainty surest)
+{
+    bool is_less_sure = step->certainty < LESSER(surest, step->because ? step->because->certainty : surest);
+    return arena_format(
+        arena, "%s%s%s", step->effect ? effect_text(arena, step->effect) : described_object(arena, step),
+        is_uninstall(step) ? " is uninstalled" : "", is_less_sure ? condition_text(step->certainty) : "");
+}
+
+typedef struct {
+    Certainty surest;
+    Arena *arena;
+    Words lines;
+    size_t most, left_out;
+} Drawing;
+
+static void draw(Drawing *drawing, const Steps *all, const char *indent)
+{
+    Arena *arena = drawing->arena;
+    Steps shown = {0};
+    /* What is known to be lost comes before what could not be checked. */
+    for (int is_known = 1; is_known >= 0; is_known--)
+        EACH (step, *all)
+            if (leads_to_what_matters(*step, false) &&
+                (step_loses(*step) || (*step)->leads_to.count) == is_known)
+                PUSH_IN(arena, shown, *step);
+    EACH (step, shown) {
+        bool is_last = step == shown.items + shown.count - 1;
+        if (drawing->lines.count < drawing->most)
+            PUSH_IN(arena, drawing->lines,
+                    arena_format(arena, "%s%s %s", indent, is_last ? "└─" : "├─",
+                                 step_text(arena, *step, drawing->surest)));
+        else
+            drawing->left_out++;
+        draw(drawing, &(*step)->leads_to, arena_format(arena, "%s%s", indent, is_last ? "   " : "│  "));
+    }
+}
+
+Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
+{
+    Drawing drawing = {.surest = deletions_certainty(deletions), .arena = arena, .most = most};
+    const Deletion *only = deletions->firsts.count == 1 ? deletions->firsts.items[0] : NULL;
+    draw(&drawing,
+         only && (is_uninstall(only) || only->by->kind != OWNER_RELEASE) ? &only->leads_to
+                                                                         : &deletions->firsts,
+         "");
+    if (drawing.left_out)
+        PUSH_IN(arena, drawing.lines, arena_format(arena, "and %zu more", drawing.left_out));
+    return drawing.lines;
+}

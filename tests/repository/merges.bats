@@ -1,0 +1,11 @@
+#!/usr/bin/env bats
+# Merges that real controllers have run: lint --base names what they lost, and nothing that stood.
+
+load ../support/helpers
+
+@test "every recorded merge is foretold" {
+    require kubectl helm yq git python3
+    local cases=("$ROOT"/tests/recordings/merges/*.yaml)
+    GIT_CONFIG_GLOBAL=/dev/null run -0 "$ROOT/tests/support/merges.py" "$REMGUARD" "${cases[@]}"
+    same "$output" "${#cases[@]} of ${#cases[@]} merges are right"
+}

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Replays merges whose outcome a real Flux has shown, and prints where `lint --base` disagrees."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+WITNESSED_KINDS = {"PersistentVolumeClaim", "Cluster", "Ledger"}
+CONTAINER_KINDS = {"Namespace", "CustomResourceDefinition"}
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+
+
+def output_of(argv: list[str], folder: Path) -> str:
+    return subprocess.run(argv, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def replay(commits: list[dict[str, str | None]], folder: Path) -> None:
+    output_of([*GIT, "init", "--initial-branch=main"], folder)
+    for number, files in enumerate(commits, start=1):
+        for name, text in files.items():
+            path = folder / name
+            if text is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text)
+        for step in (["add", "--all"], ["commit", "--allow-empty", "--message=change"], ["tag", f"v{number}"]):
+            output_of([*GIT, *step], folder)
+
+
+def disagreements(case: dict[str, Any], deletions: list[dict[str, Any]], status: int) -> list[str]:
+    lost, runs = case["truth"]["lost"], case["truth"]["runs"]
+    certainty = {
+        "{kind}/{namespace}/{name}".format(**deletion): deletion["certain"]
+        for deletion in deletions
+        if deletion["kind"] in WITNESSED_KINDS
+    }
+    found = [f"misses {name}" for name in lost if name not in certainty]
+    for name, is_certain in certainty.items():
+        if is_certain and lost.get(name, 0) < runs:
+            found.append(f"is falsely certain of {name}")
+        elif name not in lost and not case["race"]:
+            found.append(f"accuses {name}")
+    must_fail = lost or certainty or any(deletion["kind"] in CONTAINER_KINDS for deletion in deletions)
+    allowed = case.get("exit") or ([1] if must_fail else [0, 1] if case["race"] else [0])
+    return found if status in allowed else [*found, f"exits with {status}"]
+
+
+def judge(program: str, path: Path) -> list[str]:
+    case = json.loads(output_of(["yq", "--output-format=json", path.name], path.parent))
+    with tempfile.TemporaryDirectory() as folder:
+        replay(case["commits"], Path(folder))
+        argv = [program, "lint", "-f", ".", "--base", "HEAD^", "-o", "json"]
+        lint = subprocess.run(argv, cwd=folder, check=False, stdin=subprocess.DEVNULL, capture_output=True)
+    return disagreements(case, json.loads(lint.stdout or "{}").get("deletions", []), lint.returncode)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=os.path.abspath)
+    parser.add_argument("cases", nargs="+", type=Path)
+    options = parser.parse_args()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda path: judge(options.program, path), options.cases))
+    for path, found in zip(options.cases, results, strict=True):
+        if found:
+            print(f"{path.stem}: {'; '.join(found)}")
+    print(f"{results.count([])} of {len(results)} merges are right")
+    return int(any(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
