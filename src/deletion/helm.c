@@ -121,6 +121,8 @@ static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *lat
         return;
     if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
         certainty = LESSER(certainty, UNLESS_VALUES);
+    if (later->has_old_spec)
+        certainty = LESSER(certainty, UNDER_OLD_SPEC);
     if (later->is_chart_held)
         certainty = LESSER(certainty, WITH_NEXT_VERSION);
     Deletion first = {.cause = DELETED_BY_UPGRADE, .certainty = certainty, .by = earlier};
@@ -141,8 +143,7 @@ void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier)
     Certainty certainty = later->is_suspended ? ONCE_RESUMED : certainty_of_applying(cascade, later->self);
     if (later->changed_target) {
         cascade_add(cascade, uninstall_for(earlier, later->changed_target,
-                                           later->is_target_in_doubt ? LESSER(certainty, UNLESS_SAME_TARGET)
-                                                                     : certainty));
+                                           later->is_target_in_doubt ? UNLESS_SAME_TARGET : certainty));
         return;
     }
     add_dropped(cascade, earlier, later, certainty);

@@ -114,7 +114,7 @@ static const char harmless_groups[] =
     "security.istio.io route.openshift.io projectcontour.io configuration.konghq.com cilium.io "
     "policy.linkerd.io externaldns.k8s.io metallb.io k8s.cni.cncf.io "
     /* Certificates, copies of secrets, scaling and Flux's sources */
-    "cert-manager.io trust.cert-manager.io external-secrets.io autoscaling.k8s.io keda.sh "
+    "cert-manager.io trust.cert-manager.io external-secrets.io autoscaling.k8s.io keda.sh volsync.backube "
     "source.toolkit.fluxcd.io source.extensions.fluxcd.io notification.toolkit.fluxcd.io "
     "image.toolkit.fluxcd.io";
 

@@ -6,7 +6,9 @@ static Severity severity_of_step(const Deletion *step)
 {
     bool is_grave = (step_loses(step) & ~(LossKinds)LOSS_SECRETS && !step->is_retained) ||
                     removes_cni(step) || step->left_behind.count;
-    if (is_grave && step->certainty >= IF_PRUNED)
+    /* Whoever resumes a release doesn't expect an uninstall. */
+    bool only_waits = step->certainty == ONCE_RESUMED && first_step_of(step)->cause == DELETED_FOR_NEW_TARGET;
+    if (is_grave && (step->certainty >= IF_PRUNED || only_waits))
         return SEVERITY_ERROR;
     return step_matters(step) ? SEVERITY_WARNING : SEVERITY_NOTE;
 }

@@ -65,6 +65,7 @@ static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
     Owners old_specs = {0};
     EACH (entry, pair.earlier->inventory.owners) {
         Owner *owner = *entry;
+        owner->later = owner->interim = NULL;
         if (owner->kind == OWNER_RELEASE)
             pair_release(arena, owner);
         if (pair.earlier->is_unreached)

@@ -53,12 +53,28 @@ static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const Li
     }
 }
 
+/* source-controller mostly packages a new chart before the release's Kustomization has applied its new spec.
+ */
+static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, const LintRelease *later)
+{
+    const cJSON *charts[] = {tree_member(earlier->release->whole_spec, "chart"),
+                             tree_member(later->release->whole_spec, "chart")};
+    return earlier->chart_is_of_branch && later->chart_is_of_branch &&
+           cJSON_Compare(charts[0], charts[1], true) &&
+           (!earlier->packaged_folder || !later->packaged_folder ||
+            is_packaged_again(arena, earlier, later)) &&
+           (!cJSON_Compare(earlier->values, later->values, true) ||
+            earlier->owner->disabled_hooks != later->owner->disabled_hooks);
+}
+
 static void find_holdovers(MergeRequest *merge)
 {
     EACH (entry, merge->earlier.set.nodes) {
         const LintRelease *earlier = *entry, *later = earlier->counterpart;
         if (earlier->packaged_folder)
             hold_chart(merge, earlier, later);
+        if (later && gets_chart_before_spec(merge->commits.runner->memory, earlier, later))
+            holdover_in(merge, &merge->interim_holdovers, later)->old_values = earlier->values;
         if (later && earlier->values && later->upgrade_digest != earlier->upgrade_digest &&
             cJSON_IsTrue(tree_at(later->release->whole_spec, "upgrade.preserveValues")))
             holdover_in(merge, &merge->later_holdovers, later)->kept_values = earlier->values;
@@ -83,38 +99,67 @@ static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Error *err
     return true;
 }
 
-/* An edit that is held back today still ships with the next version. */
-static void add_what_waits(Arena *arena, ClusterChanges *changes, const ClusterChanges *as_written)
+/* Adds the upgrades' deletions of this certainty that the others have and `changes` lack. */
+static void add_others(Arena *arena, ClusterChanges *changes, const ClusterChanges *others,
+                       Certainty certainty)
 {
-    for (size_t i = 0; i < as_written->count; i++) {
-        ClusterChange waiting = {as_written->items[i].cluster, {0}};
-        EACH (step, as_written->items[i].firsts) {
-            bool waits = (*step)->certainty == WITH_NEXT_VERSION;
-            EACH (change, *changes)
-                EACH (now, change->firsts)
-                    waits = waits && !equal((*now)->object->key, (*step)->object->key);
-            if (waits)
-                PUSH_IN(arena, waiting.firsts, *step);
+    EACH (other, *others) {
+        ClusterChange added = {other->cluster, {0}};
+        EACH (step, other->firsts) {
+            bool is_new = (*step)->certainty == certainty && (*step)->by->kind == OWNER_RELEASE;
+            for (size_t i = 0; is_new && i < changes->count; i++)
+                EACH (known, changes->items[i].firsts)
+                    is_new &= !equal((*known)->object->key, (*step)->object->key) ||
+                              (other->cluster && changes->items[i].cluster &&
+                               !equal(other->cluster, changes->items[i].cluster));
+            if (is_new)
+                PUSH_IN(arena, added.firsts, *step);
         }
-        PUSH_IN(arena, *changes, waiting);
+        PUSH_IN(arena, *changes, added);
     }
+}
+
+static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, ClusterChanges *changes,
+                                     Error *error)
+{
+    LoadOptions options = later->options;
+    options.wants_digest = false;
+    options.holdovers = &merge->interim_holdovers;
+    if (!load(&merge->interim, &options, error))
+        return false;
+    restore_names(&merge->interim);
+    pair_revisions(&merge->earlier.set, &merge->interim.set);
+    EACH (node, merge->interim.set.nodes) {
+        Owner *owner = (*node)->owner;
+        owner->has_old_spec =
+            (*node)->counterpart && map_get(options.holdovers, holdover_key(&merge->commits, *node));
+        if (owner->has_old_spec)
+            owner->disabled_hooks = (*node)->counterpart->owner->disabled_hooks;
+    }
+    *changes = compare_revisions(&merge->earlier, &merge->interim);
+    return true;
 }
 
 bool merge_compare(MergeRequest *merge, Loaded *later, Error *error)
 {
+    Arena *arena = later->options.runner.memory;
     if (!load_earlier(&merge->earlier, &later->options, &merge->base, error))
         return false;
     pair_revisions(&merge->earlier.set, &later->set);
     find_holdovers(merge);
-    merge->changes = compare_revisions(&merge->earlier, later);
-    if (!merge->earlier_holdovers.count && !merge->later_holdovers.count &&
-        !merge->earlier.repositories.has_pinned_source && !later->repositories.has_pinned_source)
-        return true;
-    if (!load_as_flux_has_them(merge, later, error))
+    ClusterChanges under_old_values = {0};
+    if (merge->interim_holdovers.count && !compare_under_old_values(merge, later, &under_old_values, error))
         return false;
-    ClusterChanges as_written = merge->changes;
-    merge->changes = compare_revisions(&merge->followed_earlier, &merge->followed_later);
-    add_what_waits(later->options.runner.memory, &merge->changes, &as_written);
+    ClusterChanges as_written = merge->changes = compare_revisions(&merge->earlier, later);
+    if (merge->earlier_holdovers.count || merge->later_holdovers.count ||
+        merge->earlier.repositories.has_pinned_source || later->repositories.has_pinned_source) {
+        if (!load_as_flux_has_them(merge, later, error))
+            return false;
+        merge->changes = compare_revisions(&merge->followed_earlier, &merge->followed_later);
+        /* An edit that is held back today still ships with the next version. */
+        add_others(arena, &merge->changes, &as_written, WITH_NEXT_VERSION);
+    }
+    add_others(arena, &merge->changes, &under_old_values, UNDER_OLD_SPEC);
     return true;
 }
 
@@ -123,6 +168,8 @@ void merge_free(MergeRequest *merge)
     loaded_free(&merge->earlier);
     loaded_free(&merge->followed_earlier);
     loaded_free(&merge->followed_later);
+    loaded_free(&merge->interim);
+    map_free(&merge->interim_holdovers);
     map_free(&merge->earlier_holdovers);
     map_free(&merge->later_holdovers);
     commits_free(&merge->commits);

@@ -102,6 +102,10 @@ static void note_upgrade_inputs(Renderer *renderer, Render *render)
     LintRelease *node = render->node;
     const ChartLocation *location = &render->location;
     const cJSON *spec = node->release->whole_spec, *kept = holdover_of(renderer, node).kept_values;
+    const cJSON *old = holdover_of(renderer, node).old_values;
+    if (old)
+        render->values.values = tree_clone(tree_arena(), old);
+    node->chart_is_of_branch = location->is_of_branch;
     bool follows_revision = equal(tree_text(location->template, "reconcileStrategy"), "Revision");
     const char *parts[] = {printed(render->values.values), printed(tree_member(spec, "postRenderers")),
                            version_of_chart(arena, location->folder),

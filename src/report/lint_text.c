@@ -1,7 +1,14 @@
 /* The text of `lint`: the worst first, by rule and by place, and each fix once. */
 #include "remguard/report/lint_report.h"
 
-enum { MOST_NAMED = 3, MOST_DETAILS = 2, MOST_IN_A_TREE = 12, MOST_FIXES = 3, MOST_REASONS = 4 };
+enum {
+    MOST_NAMED = 3,
+    MOST_DETAILS = 2,
+    MOST_IN_A_TREE = 12,
+    MOST_TREES = 4,
+    MOST_FIXES = 3,
+    MOST_REASONS = 4
+};
 static const size_t most_lines[] = {[SEVERITY_NOTE] = 2, [SEVERITY_WARNING] = 4, [SEVERITY_ERROR] = 10};
 
 /* Findings that are told in one line, or things that share a reason. */
@@ -191,7 +198,7 @@ static void print_rule(Page *page, const Rule *rule, Severity severity, bool has
         }
     }
     SORT(groups.all, largest_first);
-    size_t shown = shown_of(page, groups.all.count, most_lines[severity]);
+    size_t shown = shown_of(page, groups.all.count, rule->check ? most_lines[severity] : MOST_TREES);
     Words rest = {0};
     for (size_t i = 0; i < groups.all.count; i++) {
         if (i < shown)

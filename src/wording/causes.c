@@ -119,10 +119,12 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
     if (first->cause == DELETED_BY_FORCE)
         return arena_format(arena, "leave %s as it was", first->field);
     if (first->cause == DELETED_BY_SCALING)
-        return arena_format(arena, "first merge whenScaled: Retain on StatefulSet %s" THEN_MERGE " with it",
+        return arena_format(arena, "first merge whenScaled: Retain on StatefulSet %s" THEN_MERGE,
                             first->field);
     if (first->cause == DELETED_AS_HOOK)
-        return "set upgrade.disableHooks: true on the release, in this change";
+        return "first merge only upgrade.disableHooks: true on the release" THEN_MERGE;
+    if (first->cause == DELETED_BY_UPGRADE && first->certainty == UNDER_OLD_SPEC)
+        return "first merge values that suit both the old chart and the new" THEN_MERGE;
     if (first->cause == DELETED_FOR_NEW_TARGET)
         return "leave that setting as it was";
     if (object->owner->kind == OWNER_RELEASE)

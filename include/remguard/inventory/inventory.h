@@ -82,6 +82,7 @@ struct Owner {
     uint64_t upgrade_digest; /* a change of it sets off an upgrade */
     Target changed_target;   /* since the earlier revision */
     bool is_target_in_doubt;
+    bool has_old_spec;  /* with a chart of the later revision, which mostly arrives first */
     bool is_chart_held; /* Flux takes an edit of it only with its next version */
     const char *cni;    /* why it is taken for a pod network, or NULL */
 

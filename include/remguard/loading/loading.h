@@ -68,8 +68,9 @@ typedef struct {
     Revision base;
     Commits commits;
     Loaded earlier;
-    Map earlier_holdovers, later_holdovers;
+    Map earlier_holdovers, later_holdovers, interim_holdovers;
     Loaded followed_earlier, followed_later;
+    Loaded interim; /* the later charts under the earlier values */
     ClusterChanges changes;
 } MergeRequest;
 /* Call it before the later revision is loaded with these options. */

@@ -40,6 +40,7 @@ struct LintRelease {
     const Release *as_rendered; /* by its parent's chart, or NULL */
     Owner *owner;               /* itself in its cluster's inventory */
     const Deletions *teardown;  /* once that was asked for */
+    bool chart_is_of_branch;    /* that is compared */
     uint64_t upgrade_digest;    /* of what it was rendered from */
     const char
         *packaged_folder; /* its chart, if Flux packages that from this repository only for a new version */

@@ -11,6 +11,7 @@ typedef struct Download Download;
 typedef struct {
     const char *chart_commit; /* or NULL */
     const cJSON *kept_values; /* below its own, or NULL */
+    const cJSON *old_values;  /* in place of its own, or NULL */
 } Holdover;
 
 /* The caller sets the first group. */
