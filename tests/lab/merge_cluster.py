@@ -1,0 +1,169 @@
+"""Flux's three controllers on a control plane, and a witness of what each commit deletes."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from api import CORE, HELM, LOOPBACK, SOURCE, ApiError
+from common import Json, LabError
+from controlplane import ControlPlane
+from git_server import serve_git
+from merge_model import KUSTOMIZE, URL, Repository, definition, manifest
+from processes import Server, free_ports, run
+
+QUIET_SECONDS = 8
+LONGEST_SECONDS = 180
+GIT = ["git", "-c", "user.name=lab", "-c", "user.email=lab@example.invalid"]
+CLAIMS = f"{CORE}/persistentvolumeclaims"
+OWNERS = [f"/apis/{KUSTOMIZE}/v1/kustomizations", f"{HELM}/helmreleases", f"{SOURCE}/helmcharts"]
+
+
+class MergeCluster:
+    def __init__(self, folder: Path, programs: Path) -> None:
+        self.plane = ControlPlane(folder / "plane")
+        self._programs = programs
+        self._repositories = folder / "git"
+        self._address = serve_git(self._repositories)
+        names = ("source-controller", "kustomize-controller", "helm-controller")
+        self._controllers = [Server(self.plane.directory, name) for name in names]
+
+    def start(self) -> None:
+        self.plane.start(with_controllers=True)
+        export = run(
+            ["flux", "install", "--export", "--components=kustomize-controller"], self.plane.environment
+        )
+        documents = [text for text in export.split("\n---\n") if "\nkind: CustomResourceDefinition" in text]
+        documents.append(json.dumps(definition("postgresql.cnpg.io", "Cluster")))
+        for name in ("block", "files"):
+            storage_class = manifest("storage.k8s.io/v1", "StorageClass", "", name)
+            documents.append(
+                json.dumps(storage_class | {"provisioner": "none.example/none", "allowVolumeExpansion": True})
+            )
+        self.plane.kubectl("apply", "--server-side", "-f", "-", stdin="\n---\n".join(["", *documents]))
+        self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        for controller in self._controllers:
+            health, storage = (f"{LOOPBACK}:{port}" for port in free_ports(2))
+            flags = [
+                "--metrics-addr=0",
+                f"--health-addr={health}",
+                "--concurrent=20",
+                "--requeue-dependency=2s",
+                "--max-retry-delay=3s",
+            ]
+            if controller.name == "source-controller":
+                (self.plane.directory / "artifacts").mkdir(exist_ok=True)
+                flags += [
+                    f"--storage-path={self.plane.directory}/artifacts",
+                    f"--storage-addr={storage}",
+                    f"--storage-adv-addr={storage}",
+                ]
+            controller.start([str(self._programs / controller.name), *flags], self.plane.environment)
+
+    def stop(self) -> None:
+        for controller in self._controllers:
+            controller.kill()
+        self.plane.stop()
+
+    def merge(self, repositories: list[Repository]) -> dict[str, str]:
+        """Commit each, let Flux finish, and return the uid of each object that holds data."""
+        commits = {each.namespace("flux"): self._commit(each) for each in repositories}
+        for repository in repositories:
+            self._announce(repository)
+        deadline, last, since = time.monotonic() + LONGEST_SECONDS, None, time.monotonic()
+        while time.monotonic() < since + QUIET_SECONDS:
+            if time.monotonic() > deadline:
+                raise LabError(f"Flux did not come to rest within {LONGEST_SECONDS} s")
+            time.sleep(1)
+            self._bind_claims()
+            state = (self._witness(repositories), self._progress())
+            if state != last or not self._has_fetched(commits):
+                last, since = state, time.monotonic()
+        return self._witness(repositories)
+
+    def _commit(self, repository: Repository) -> str:
+        folder = self._repositories / repository.prefix
+        git = [*GIT, "-C", str(folder)]
+        folder.mkdir(parents=True, exist_ok=True)
+        run([*git, "init", "--initial-branch=main"])
+        run([*git, "rm", "-r", "--ignore-unmatch", "."])
+        for name, text in repository.files().items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text.replace(URL, self._address))
+        run([*git, "add", "--all"])
+        run([*git, "commit", "--allow-empty", "--message=change"])
+        return run([*git, "rev-parse", "HEAD"]).strip()
+
+    def _announce(self, repository: Repository) -> None:
+        api, namespace = self.plane.api, repository.namespace("flux")
+        sources = f"{SOURCE}/namespaces/{namespace}/gitrepositories"
+        if api.find(f"{CORE}/namespaces/{namespace}"):
+            asked = {"reconcile.fluxcd.io/requestedAt": str(time.time())}
+            api.patch(f"{sources}/flux-system", {"metadata": {"annotations": asked}})
+            return
+        api.ensure_namespace(namespace)
+        source, root = json.loads(json.dumps(repository.bootstrap()).replace(URL, self._address))
+        api.create(sources, source)
+        api.create(f"/apis/{KUSTOMIZE}/v1/namespaces/{namespace}/kustomizations", root)
+
+    def _items(self, path: str) -> list[Json]:
+        items: list[Json] = (self.plane.api.find(path) or {}).get("items", [])
+        return items
+
+    def _has_fetched(self, commits: Mapping[str, str]) -> bool:
+        return all(
+            source.get("status", {})
+            .get("artifact", {})
+            .get("revision", "")
+            .endswith(commits[source["metadata"]["namespace"]])
+            for source in self._items(f"{SOURCE}/gitrepositories")
+            if source["metadata"]["namespace"] in commits
+        )
+
+    def _progress(self) -> list[object]:
+        fields = ("lastAppliedRevision", "lastAttemptedRevision", "observedGeneration", "history")
+        return [
+            (
+                owner["metadata"]["uid"],
+                [
+                    len(value) if isinstance(value, list) else value
+                    for value in map(owner.get("status", {}).get, fields)
+                ],
+            )
+            for path in OWNERS
+            for owner in self._items(path)
+        ]
+
+    def _bind_claims(self) -> None:
+        """The API server lets only a bound claim grow."""
+        for claim in self._items(CLAIMS):
+            if claim["status"]["phase"] != "Bound":
+                path = "{}/namespaces/{namespace}/persistentvolumeclaims/{name}/status".format(
+                    CORE, **claim["metadata"]
+                )
+                with suppress(ApiError):
+                    self.plane.api.patch(
+                        path,
+                        {"status": {"phase": "Bound", "capacity": claim["spec"]["resources"]["requests"]}},
+                    )
+
+    def _witness(self, repositories: list[Repository]) -> dict[str, str]:
+        lists = [("PersistentVolumeClaim", CLAIMS), ("Cluster", "/apis/postgresql.cnpg.io/v1/clusters")]
+        lists += [("Ledger", f"/apis/{each.prefix}.example/v1/ledgers") for each in repositories]
+        return {
+            "{}/{namespace}/{name}".format(kind, **each["metadata"]): each["metadata"]["uid"]
+            for kind, path in lists
+            for each in self._items(path)
+            if "deletionTimestamp" not in each["metadata"]
+        }
+
+    def unready(self) -> dict[str, str]:
+        """Why a Kustomization or a release is not ready, by its namespace."""
+        return {
+            owner["metadata"]["namespace"]: condition["message"]
+            for path in OWNERS
+            for owner in self._items(path)
+            for condition in owner.get("status", {}).get("conditions", [])
+            if condition["type"] == "Ready" and condition["status"] != "True"
+        }

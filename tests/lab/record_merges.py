@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Runs merges on real source-, kustomize- and helm-controllers, and saves what each lost for merges.py."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from common import LabError, exit_on_sigterm, natural_number
+from merge_changes import advised_merges, random_merge
+from merge_cluster import MergeCluster
+from merge_model import Repository
+
+AT_ONCE = 20
+
+
+def commits_of(states: list[Repository]) -> list[dict[str, str | None]]:
+    commits: list[dict[str, str | None]] = []
+    before: dict[str, str] = {}
+    for files in (state.files() for state in states):
+        commits.append(
+            {name: files.get(name) for name in before | files if files.get(name) != before.get(name)}
+        )
+        before = files
+    return commits
+
+
+def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], folder: Path) -> None:
+    """The last commits of all are merged together."""
+    later: dict[str, str] = {}
+    for step in range(-max(len(states) for _, states in merges), 0):
+        before, unready = later, cluster.unready()
+        later = cluster.merge([states[step] for _, states in merges if len(states) >= -step])
+    for about, states in merges:
+        prefix = states[0].prefix
+        if why_not := unready.get(states[0].namespace("flux")):
+            print(f"{prefix} is left out, as it was not ready before the merge: {why_not}")
+            continue
+        lost = {name: 1 for name, uid in before.items() if f"/{prefix}-" in name and later.get(name) != uid}
+        # One run can't show that there is no race.
+        case = {
+            "about": about,
+            "race": True,
+            "truth": {"runs": 1, "lost": lost},
+            "commits": commits_of(states),
+        }
+        (folder / f"{prefix}.json").write_text(json.dumps(case, indent=1) + "\n")
+        print(f"{prefix} ({about}) lost {len(lost)}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", type=Path, help="a folder with the three controllers")
+    parser.add_argument("cases", type=Path, help="the folder to write to")
+    parser.add_argument("--random", type=natural_number, default=0, help="how many random merges")
+    parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
+    parser.add_argument("--advice", action="store_true", help="each loss with and without lint's advice")
+    options = parser.parse_args()
+    merges = [random_merge(seed) for seed in range(options.seed, options.seed + options.random)]
+    merges += advised_merges().items() if options.advice else []
+    options.cases.mkdir(parents=True, exist_ok=True)
+    exit_on_sigterm()
+    for start in range(0, len(merges), AT_ONCE):
+        with tempfile.TemporaryDirectory() as folder:
+            cluster = MergeCluster(Path(folder), options.programs.resolve())
+            try:
+                cluster.start()
+                record(cluster, merges[start : start + AT_ONCE], options.cases)
+            finally:
+                cluster.stop()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except LabError as error:
+        sys.exit(f"record_merges.py: {error}")
