@@ -30,7 +30,11 @@ def replay(commits: list[dict[str, str | None]], folder: Path) -> None:
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text)
-        for step in (["add", "--all"], ["commit", "--allow-empty", "--message=change"], ["tag", f"v{number}"]):
+        for step in (
+            ["add", "--all"],
+            ["commit", "--allow-empty", "--message=change"],
+            ["tag", f"v{number}"],
+        ):
             output_of([*GIT, *step], folder)
 
 
