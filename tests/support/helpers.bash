@@ -72,9 +72,9 @@ refused() {
     guard 2 "${@:2}" && has "$stderr" "$1" && same "$output" ''
 }
 
-# field FILTER: of the JSON in $output.
+# field FILTER: of the JSON in $output. A failure is printed, so that it can't pass for an empty result.
 field() {
-    jq -r "$1" <<<"$output"
+    jq --null-input --raw-output "input | ($1)" <<<"$output" || echo 'JQ FAILED'
 }
 
 # A line for each release of the JSON report in $output.
