@@ -47,25 +47,26 @@ static bool may_fit(Arena *arena, const WrittenKustomization *sync, const cJSON 
     return equal(kind, "Kustomization") || equal(kind, sync->source_kind);
 }
 
-void applier_add_sync(Applier *applier, Entry *entry, const WrittenKustomization *sync)
+void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const WrittenKustomization *sync)
 {
-    Arena *arena = applier->memory;
-    Step *step = ARENA_NEW(arena, Step, 1);
+    Arena *arena = builder->memory;
+    KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
     cJSON *spec = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(spec, "patches");
-    *step = (Step){.entry = entry,
-                   .owner = built_folder_owner(arena, entry->cluster),
-                   .instance = sync->instance,
-                   .spec = spec,
-                   .folder = scratch_folder(arena, "sync"),
-                   .place = {sync->file->name, tree_line(tree_member(sync->instance, "sync")), false}};
+    *build = (KustomizationBuild){
+        .cluster_build = cluster_build,
+        .owner = built_folder_owner(arena, cluster_build->cluster),
+        .instance = sync->instance,
+        .spec = spec,
+        .folder = scratch_folder(arena, "sync"),
+        .place = {sync->file->name, tree_line(tree_member(sync->instance, "sync")), false}};
     EACH_CHILD (patch, tree_at(sync->instance, "kustomize.patches")) {
         if (!may_fit(arena, sync, patch))
             continue;
         cJSON_AddItemToArray(patches, tree_clone(tree_arena(), patch));
-        PUSH_IN(arena, step->patches, patch_in_field(tree_member(patch, "patch"), sync->file->name));
+        PUSH_IN(arena, build->patches, patch_in_field(tree_member(patch, "patch"), sync->file->name));
     }
-    scratch_write(path_join(arena, step->folder, "sync.yaml"), objects_of(arena, sync));
-    PUSH_IN(arena, applier->staging.checkout->readable, step->folder);
-    entry->cluster->is_bootstrapped = true;
-    PUSH_IN(arena, applier->steps, step);
+    scratch_write(path_join(arena, build->folder, "sync.yaml"), objects_of(arena, sync));
+    PUSH_IN(arena, builder->staging.checkout->readable, build->folder);
+    cluster_build->cluster->is_bootstrapped = true;
+    PUSH_IN(arena, builder->builds, build);
 }

@@ -1,5 +1,5 @@
-/* What becomes of each object that a step applies. */
-#include "applying.h"
+/* What becomes of each object that a build applies. */
+#include "builder.h"
 
 enum { DEEPEST_KUSTOMIZATION = 20, MOST_KUSTOMIZATIONS = 10000 };
 
@@ -15,12 +15,12 @@ bool is_flux_kustomization(const cJSON *object)
     return object_is(object, KUSTOMIZE_GROUP, "Kustomization");
 }
 
-static Patch locate_patch(Applier *applier, const Applied *applied, const char *built_text)
+static Patch locate_patch(Builder *builder, const Applied *applied, const char *built_text)
 {
-    Patches candidates = patches_by_markers(&applier->staging, applied->built);
-    EACH_CHILD (entry, tree_at(applied->written.object, "spec.patches"))
-        PUSH_IN(applier->memory, candidates,
-                patch_in_field(tree_member(entry, "patch"), applied->written.place.file));
+    Patches candidates = patches_by_markers(&builder->staging, applied->built);
+    EACH_CHILD (patch, tree_at(applied->written.object, "spec.patches"))
+        PUSH_IN(builder->memory, candidates,
+                patch_in_field(tree_member(patch, "patch"), applied->written.place.file));
     /* kustomize trims a patch, and with it the last patch inside. */
     EACH (candidate, candidates) {
         const char *rest = after(candidate->text, built_text);
@@ -30,40 +30,42 @@ static Patch locate_patch(Applier *applier, const Applied *applied, const char *
     return (Patch){.place = applied->written.place};
 }
 
-static void take_kustomization(Applier *applier, const Step *parent, const Applied *applied, Object *self)
+static void take_kustomization(Builder *builder, const KustomizationBuild *parent, const Applied *applied,
+                               Object *self)
 {
-    Arena *arena = applier->memory;
-    Entry *entry = parent->entry;
+    Arena *arena = builder->memory;
+    ClusterBuild *cluster_build = parent->cluster_build;
     /* Two of one name take turns in the cluster, or are for different clusters. Either may be applied. */
     const char *key = arena_format(arena, "%s/%s\n%s", object_namespace(applied->object),
                                    object_name(applied->object), tree_text(applied->object, "spec.path"));
-    const Step *known = map_get(&entry->kustomizations, key);
+    const KustomizationBuild *known = map_get(&cluster_build->kustomizations, key);
     if (known) {
         self->as_owner = known->owner;
         return;
     }
-    Step *step = ARENA_NEW(arena, Step, 1);
-    *step = (Step){.entry = entry,
-                   .kustomization = applied->object,
-                   .spec = tree_member(applied->object, "spec"),
-                   .place = applied->written.place,
-                   .is_in_scope = is_object_in_scope(applier, parent, applied->written.place, &(Origins){0}),
-                   .depth = parent->depth + 1};
-    map_put(&entry->kustomizations, key, step);
-    step->owner = inventory_add_owner(arena, &entry->cluster->inventory, OWNER_KUSTOMIZATION, self);
-    owner_read_kustomization(arena, step->owner, applied->object);
-    if (step->depth > DEEPEST_KUSTOMIZATION || entry->kustomizations.count > MOST_KUSTOMIZATIONS) {
-        fail_step(applier, step, "Kustomizations go past the limit of 20 levels, or of 10000 in a cluster");
+    KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
+    *build = (KustomizationBuild){
+        .cluster_build = cluster_build,
+        .kustomization = applied->object,
+        .spec = tree_member(applied->object, "spec"),
+        .place = applied->written.place,
+        .is_in_scope = is_object_in_scope(builder, parent, applied->written.place, &(Origins){0}),
+        .depth = parent->depth + 1};
+    map_put(&cluster_build->kustomizations, key, build);
+    build->owner = inventory_add_owner(arena, &cluster_build->cluster->inventory, OWNER_KUSTOMIZATION, self);
+    owner_read_kustomization(arena, build->owner, applied->object);
+    if (build->depth > DEEPEST_KUSTOMIZATION || cluster_build->kustomizations.count > MOST_KUSTOMIZATIONS) {
+        fail_build(builder, build, "Kustomizations go past the limit of 20 levels, or of 10000 in a cluster");
         return;
     }
     const cJSON *built = tree_first_child(tree_at(applied->built, "spec.patches"));
     EACH_CHILD (final, tree_at(applied->object, "spec.patches")) {
-        Patch patch = locate_patch(applier, applied, tree_text(built, "patch"));
+        Patch patch = locate_patch(builder, applied, tree_text(built, "patch"));
         patch.text = tree_text(final, "patch");
-        PUSH_IN(arena, step->patches, patch);
+        PUSH_IN(arena, build->patches, patch);
         built = built ? built->next : NULL;
     }
-    PUSH_IN(arena, applier->steps, step);
+    PUSH_IN(arena, builder->builds, build);
 }
 
 /* Why a release that can't be decoded may be fine in its cluster, or NULL. */
@@ -96,23 +98,24 @@ static void note_guessed_policy(Arena *arena, BuiltCluster *cluster, const cJSON
                       depends_on_variable(arena, "its policy", names.items[0]));
 }
 
-static void take_release(Applier *applier, const Step *step, const Applied *applied, Object *self)
+static void take_release(Builder *builder, const KustomizationBuild *build, const Applied *applied,
+                         Object *self)
 {
-    Arena *arena = applier->memory;
+    Arena *arena = builder->memory;
     Error error;
     Place place = applied->written.place;
     /* The lines of kustomize's output mean nothing to the user. */
     Release *release =
         release_decode(applied->object, &(Reading){.place = &(Place){place.file, 0, false}, .error = &error});
-    Origins patched = origins_by_markers(&applier->staging, applied->built);
-    bool is_in_scope = is_object_in_scope(applier, step, place, &patched);
+    Origins patched = origins_by_markers(&builder->staging, applied->built);
+    bool is_in_scope = is_object_in_scope(builder, build, place, &patched);
     if (!is_in_scope && (!release || release->unreadable)) {
         release_free(release);
     } else if (!release && why_unknown(arena, applied->object)) {
-        built_add_gap(arena, step->entry->cluster, GAP_VARIABLE, manifest_id(arena, applied->object),
+        built_add_gap(arena, build->cluster_build->cluster, GAP_VARIABLE, manifest_id(arena, applied->object),
                       why_unknown(arena, applied->object));
     } else if (!release || release->unreadable) {
-        words_add_once(arena, &step->entry->failures, arena_text(arena, error.text));
+        words_add_once(arena, &build->cluster_build->failures, arena_text(arena, error.text));
         release_free(release);
     } else {
         release->place = place;
@@ -121,26 +124,26 @@ static void take_release(Applier *applier, const Step *step, const Applied *appl
         if (without_guesses(applied->object) != applied->object)
             release->spec_without_guesses = tree_member(without_guesses(applied->object), "spec");
         if (is_in_scope)
-            note_guessed_policy(arena, step->entry->cluster, applied->object);
+            note_guessed_policy(arena, build->cluster_build->cluster, applied->object);
         release_locate_settings(release, applied->written.object, place.file);
         release->is_out_of_scope = !is_in_scope;
         PUSH_ALL_IN(&release->memory, release->origins, patched);
-        PUSH_IN(arena, step->entry->releases, release);
+        PUSH_IN(arena, build->cluster_build->releases, release);
     }
 }
 
-static Object *add_to_inventory(Applier *applier, const Step *step, const Applied *applied)
+static Object *add_to_inventory(Builder *builder, const KustomizationBuild *build, const Applied *applied)
 {
-    Arena *arena = applier->memory;
-    Inventory *inventory = applier->only_lists_objects ? NULL : &step->entry->cluster->inventory;
-    Object *object = object_decode(arena, applier->repositories->resources, applied->object);
+    Arena *arena = builder->memory;
+    Inventory *inventory = builder->only_lists_objects ? NULL : &build->cluster_build->cluster->inventory;
+    Object *object = object_decode(arena, builder->repositories->resources, applied->object);
     if (!object)
         return NULL;
     object->place = applied->written.place;
     object->tree = applied->object;
-    if (applier->repositories->commits && !is_object_in_scope(applier, step, object->place, &(Origins){0}))
+    if (builder->repositories->commits && !is_object_in_scope(builder, build, object->place, &(Origins){0}))
         object->marks |= MARK_OUT_OF_SCOPE;
-    inventory_add(arena, inventory, step->owner, object);
+    inventory_add(arena, inventory, build->owner, object);
     if (inventory && is_resource_set(applied->object)) {
         Owner *owner = inventory_add_owner(arena, inventory, OWNER_RESOURCE_SET, object);
         owner->deletes_with_itself = true;
@@ -149,19 +152,19 @@ static Object *add_to_inventory(Applier *applier, const Step *step, const Applie
     return object;
 }
 
-static void take(Applier *applier, const Step *step, const Applied *applied)
+static void take(Builder *builder, const KustomizationBuild *build, const Applied *applied)
 {
-    object_add_metadata(applied->object, tree_at(step->kustomization, "spec.commonMetadata"));
-    Object *object = add_to_inventory(applier, step, applied);
-    if (applier->only_lists_objects)
+    object_add_metadata(applied->object, tree_at(build->kustomization, "spec.commonMetadata"));
+    Object *object = add_to_inventory(builder, build, applied);
+    if (builder->only_lists_objects)
         return;
     if (is_release(applied->object))
-        take_release(applier, step, applied, object);
+        take_release(builder, build, applied, object);
     else if (object && is_flux_kustomization(applied->object))
-        take_kustomization(applier, step, applied, object);
+        take_kustomization(builder, build, applied, object);
     else if (!is_resource_set(applied->object) ||
-             is_object_in_scope(applier, step, applied->written.place, &(Origins){0}))
-        built_add(applier->memory, step->entry->cluster, applied->object, "");
+             is_object_in_scope(builder, build, applied->written.place, &(Origins){0}))
+        built_add(builder->memory, build->cluster_build->cluster, applied->object, "");
 }
 
 /* Gives the objects that were parsed from `likely` their twins, where those differ. */
@@ -178,10 +181,10 @@ static void add_twins(Arena *arena, const char *written, const char *likely, con
             keep_twin_without_guesses(objects[i].object, twins.items[i].object);
 }
 
-static bool read_document(Applier *applier, const Step *step, const char *document,
-                          const StepVariables *variables, Applied *applied)
+static bool read_document(Builder *builder, const KustomizationBuild *build, const char *document,
+                          const BuildVariables *variables, Applied *applied)
 {
-    Arena *arena = applier->memory;
+    Arena *arena = builder->memory;
     Manifests parsed = {0};
     Error error;
     const char *kind = document_kind(arena, document);
@@ -198,108 +201,110 @@ static bool read_document(Applier *applier, const Step *step, const char *docume
     bool is_owner =
         is_one_of(kind, "HelmRelease Kustomization") || after(document, "apiVersion: " HELM_GROUP);
     if (!ok && is_owner)
-        fail_step(applier, step, error.text);
+        fail_build(builder, build, error.text);
     /* Any other object must not seem to be gone because a variable's value is not known. */
     if (!ok && (is_owner || is_supporting_kind(kind) || !parsed.count))
         return false;
     *applied =
         (Applied){.built = parsed.items[0].object, .object = parsed.items[ok ? parsed.count - 1 : 0].object};
-    if (!step->instance && (is_owner || is_resource_set(applied->object) ||
-                            (applier->repositories->commits && !is_supporting_kind(kind))))
-        applied->written = written_manifest(&applier->staging, applied->built);
+    if (!build->instance && (is_owner || is_resource_set(applied->object) ||
+                             (builder->repositories->commits && !is_supporting_kind(kind))))
+        applied->written = written_manifest(&builder->staging, applied->built);
     if (!applied->written.place.file)
-        applied->written.place = step->place;
+        applied->written.place = build->place;
     return true;
 }
 
 /* Where a Kustomization's path leads, if its source is this repository. */
-static const char *folder_here(const Applier *applier, const cJSON *object)
+static const char *folder_here(const Builder *builder, const cJSON *object)
 {
-    const Checkout *checkout = applier->staging.checkout;
+    const Checkout *checkout = builder->staging.checkout;
     const char *root = checkout_root_of(checkout, tree_text(object, "spec.sourceRef.kind"),
                                         tree_text(object, "spec.sourceRef.name"));
     return is_flux_kustomization(object)
-               ? flux_path(applier->memory, checkout, root, tree_text(object, "spec.path"))
+               ? flux_path(builder->memory, checkout, root, tree_text(object, "spec.path"))
                : NULL;
 }
 
-static bool applies_its_own_folder(const Applier *applier, const Step *step, const cJSON *object)
+static bool applies_its_own_folder(const Builder *builder, const KustomizationBuild *build,
+                                   const cJSON *object)
 {
-    const char *folder = folder_here(applier, object);
-    return folder && equal(folder, step->folder);
+    const char *folder = folder_here(builder, object);
+    return folder && equal(folder, build->folder);
 }
 
 /* A root's source is this repository, if its path is here. */
-static void note_root(const Applier *applier, const Step *step, const cJSON *object)
+static void note_root(const Builder *builder, const KustomizationBuild *build, const cJSON *object)
 {
-    BuiltCluster *cluster = step->entry->cluster;
+    BuiltCluster *cluster = build->cluster_build->cluster;
     const cJSON *reference = tree_at(object, "spec.sourceRef");
-    const char *folder = folder_here(applier, object);
+    const char *folder = folder_here(builder, object);
     bool is_here = folder && (!equal(folder, cluster->checkout->root) || !cluster->own_sources.count);
     if (equal(tree_text(object, "kind"), "ArtifactGenerator") && !cluster->own_sources.count) {
         reference = tree_first_child(tree_at(object, "spec.sources"));
         is_here = true;
     }
     if (is_here && !equal(tree_text(reference, "kind"), "ExternalArtifact"))
-        PUSH_IN(applier->memory, cluster->own_sources, source_reference(reference, object_namespace(object)));
+        PUSH_IN(builder->memory, cluster->own_sources, source_reference(reference, object_namespace(object)));
 }
 
-void apply_documents(Applier *applier, const Step *step)
+void apply_documents(Builder *builder, const KustomizationBuild *build)
 {
-    StepVariables variables = step_variables(applier, step);
+    BuildVariables variables = build_variables(builder, build);
     bool has_bootstrap = false;
     if (variables.substitutes && !variables.certain.keeps_defaults)
-        note_unset_variables(applier, step, &variables.likely);
-    if (!applier->only_lists_objects)
-        built_add_apis(applier->memory, step->entry->cluster, &step->build->apis);
+        note_unset_variables(builder, build, &variables.likely);
+    if (!builder->only_lists_objects)
+        built_add_apis(builder->memory, build->cluster_build->cluster, &build->output->apis);
     LIST_OF(Applied) all = {0};
-    EACH (document, step->build->documents) {
+    EACH (document, build->output->documents) {
         Applied applied;
-        if (!read_document(applier, step, *document, &variables, &applied))
+        if (!read_document(builder, build, *document, &variables, &applied))
             continue;
-        PUSH_IN(applier->memory, all, applied);
-        has_bootstrap |= step->artifact && applies_its_own_folder(applier, step, applied.object);
+        PUSH_IN(builder->memory, all, applied);
+        has_bootstrap |= build->artifact && applies_its_own_folder(builder, build, applied.object);
     }
     /* The folder is then applied as that Kustomization says, with its patches and variables. */
     EACH (applied, all) {
-        if (has_bootstrap && !applies_its_own_folder(applier, step, applied->object) &&
+        if (has_bootstrap && !applies_its_own_folder(builder, build, applied->object) &&
             !after(tree_text(applied->object, "apiVersion"), "source.toolkit.fluxcd.io/"))
             continue;
-        if (!step->kustomization)
-            note_root(applier, step, applied->object);
-        take(applier, step, applied);
+        if (!build->kustomization)
+            note_root(builder, build, applied->object);
+        take(builder, build, applied);
     }
-    step_variables_free(&variables);
+    build_variables_free(&variables);
 }
 
-void applier_add_file(Applier *applier, Entry *entry, SourceFile *file)
+void builder_add_file(Builder *builder, ClusterBuild *cluster_build, SourceFile *file)
 {
-    const Manifests *written = source_file_manifests(&applier->staging, file);
-    Step step = {.entry = entry, .owner = built_folder_owner(applier->memory, entry->cluster)};
-    StepVariables variables = step_variables(applier, &step);
-    const char *text = substitute(applier->memory, file->text, &variables.likely);
+    const Manifests *written = source_file_manifests(&builder->staging, file);
+    KustomizationBuild build = {.cluster_build = cluster_build,
+                                .owner = built_folder_owner(builder->memory, cluster_build->cluster)};
+    BuildVariables variables = build_variables(builder, &build);
+    const char *text = substitute(builder->memory, file->text, &variables.likely);
     Manifests final = {0};
     Error ignored;
-    if (text && manifests_parse(applier->memory, file->name, text, &final, &ignored) &&
+    if (text && manifests_parse(builder->memory, file->name, text, &final, &ignored) &&
         final.count == written->count)
-        add_twins(applier->memory, file->text, text, &variables.certain, final.items, final.count);
+        add_twins(builder->memory, file->text, text, &variables.certain, final.items, final.count);
     else
         final = *written;
-    step_variables_free(&variables);
-    map_put(&entry->files, file->path, file);
+    build_variables_free(&variables);
+    map_put(&cluster_build->files, file->path, file);
     for (size_t i = 0; i < final.count; i++) {
         const cJSON *spec = tree_member(final.items[i].object, "spec");
         Words apis = {0};
-        apis_of_object(applier->memory, final.items[i].object, &apis);
-        built_add_apis(applier->memory, entry->cluster, &apis);
+        apis_of_object(builder->memory, final.items[i].object, &apis);
+        built_add_apis(builder->memory, cluster_build->cluster, &apis);
         bool is_fragment =
             is_release(final.items[i].object)
                 ? !tree_member(spec, "chart") && !tree_member(spec, "chartRef")
                 : is_flux_kustomization(final.items[i].object) && !tree_member(spec, "sourceRef");
-        if (is_fragment || (!entry->cluster->name && is_flux_kustomization(final.items[i].object)))
+        if (is_fragment || (!cluster_build->cluster->name && is_flux_kustomization(final.items[i].object)))
             continue;
-        if (entry->cluster->name)
-            note_root(applier, &step, final.items[i].object);
-        take(applier, &step, &(Applied){written->items[i], written->items[i].object, final.items[i].object});
+        if (cluster_build->cluster->name)
+            note_root(builder, &build, final.items[i].object);
+        take(builder, &build, &(Applied){written->items[i], written->items[i].object, final.items[i].object});
     }
 }

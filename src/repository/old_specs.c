@@ -1,22 +1,23 @@
 /* A Kustomization and its parent learn of a revision together, so it mostly builds that under its old spec.
  */
-#include "applying.h"
+#include "builder.h"
 
-static Step *step_under_old_spec(Applier *applier, Entry *entry, Owner *earlier)
+static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *cluster_build, Owner *earlier)
 {
-    Arena *arena = applier->memory;
-    Step *step = ARENA_NEW(arena, Step, 1);
-    *step = (Step){.entry = entry,
-                   .kustomization = earlier->manifest,
-                   .owner = inventory_add_owner(arena, &entry->cluster->inventory, OWNER_KUSTOMIZATION, NULL),
-                   .spec = tree_member(earlier->manifest, "spec"),
-                   .place = earlier->self->place,
-                   .is_in_scope = true};
-    step->owner->remote = earlier->remote;
-    earlier->interim = step->owner;
-    EACH_CHILD (patch, tree_member(step->spec, "patches"))
-        PUSH_IN(arena, step->patches, (Patch){tree_text(patch, "patch"), step->place, 0});
-    return step;
+    Arena *arena = builder->memory;
+    KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
+    *build = (KustomizationBuild){
+        .cluster_build = cluster_build,
+        .kustomization = earlier->manifest,
+        .owner = inventory_add_owner(arena, &cluster_build->cluster->inventory, OWNER_KUSTOMIZATION, NULL),
+        .spec = tree_member(earlier->manifest, "spec"),
+        .place = earlier->self->place,
+        .is_in_scope = true};
+    build->owner->remote = earlier->remote;
+    earlier->interim = build->owner;
+    EACH_CHILD (patch, tree_member(build->spec, "patches"))
+        PUSH_IN(arena, build->patches, (Patch){tree_text(patch, "patch"), build->place, 0});
+    return build;
 }
 
 void repositories_build_old_specs(Repositories *repositories, Checkout *checkout, const BuiltCluster *earlier,
@@ -29,15 +30,15 @@ void repositories_build_old_specs(Repositories *repositories, Checkout *checkout
                             .objects = earlier->objects,
                             .artifact_generators = earlier->artifact_generators,
                             .own_sources = earlier->own_sources};
-    Entry entry = {.cluster = &between};
-    Applier applier = applier_for(repositories, checkout);
-    applier.only_lists_objects = true;
-    applier.staging.digest = NULL;
+    ClusterBuild cluster_build = {.cluster = &between};
+    Builder builder = builder_for(repositories, checkout);
+    builder.only_lists_objects = true;
+    builder.staging.digest = NULL;
     EACH (owner, *owners)
-        PUSH_IN(applier.memory, applier.steps, step_under_old_spec(&applier, &entry, *owner));
-    applier_run(&applier);
+        PUSH_IN(builder.memory, builder.builds, build_under_old_spec(&builder, &cluster_build, *owner));
+    builder_run(&builder);
     mark_failing_builds(&between, &earlier->controller);
-    PUSH_ALL_IN(applier.memory, repositories->interims, between.inventory.owners);
-    map_free(&entry.files);
-    applier_free(&applier);
+    PUSH_ALL_IN(builder.memory, repositories->interims, between.inventory.owners);
+    map_free(&cluster_build.files);
+    builder_free(&builder);
 }

@@ -1,49 +1,49 @@
 /* Builds a repository in rounds. Each takes what the rounds before it left unreached: folders that Flux is
  * bootstrapped on, other Flux Kustomizations, kustomize's own folders, and last single files. */
-#include "entries.h"
+#include "cluster_search.h"
 
 /* Dumps of a cluster and broken files are left to the reader of single files, which has the words for them.
  */
-static void judge_alone(EntrySearch *search, Entry *alone, SourceFile *file)
+static void judge_alone(ClusterSearch *search, ClusterBuild *alone, SourceFile *file)
 {
-    bool is_manifest = source_file_manifests(&search->applier.staging, file)->count > 0;
+    bool is_manifest = source_file_manifests(&search->builder.staging, file)->count > 0;
     EACH (manifest, file->manifests)
         is_manifest &= !tree_at(manifest->object, "metadata.uid") && !tree_member(manifest->object, "items");
     if (is_manifest)
-        applier_add_file(&search->applier, alone, file);
+        builder_add_file(&search->builder, alone, file);
     else if (file->failure && strstr(file->text, KUSTOMIZE_GROUP) && !strstr(file->text, "{{"))
         PUSH_IN(search->memory, alone->failures, file->failure);
 }
 
-static void hand_over(EntrySearch *search, Entry *entry)
+static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
 {
-    Repositories *repositories = search->applier.repositories;
-    EACH (release, entry->releases) {
-        if (entry->is_dropped)
+    Repositories *repositories = search->builder.repositories;
+    EACH (release, cluster_build->releases) {
+        if (cluster_build->is_dropped)
             release_free(*release);
         else
-            PUSH_IN(search->memory, repositories->releases, (BuiltRelease){entry->cluster, *release});
+            PUSH_IN(search->memory, repositories->releases, (BuiltRelease){cluster_build->cluster, *release});
     }
-    EACH (failure, entry->failures)
-        if (!entry->is_dropped)
+    EACH (failure, cluster_build->failures)
+        if (!cluster_build->is_dropped)
             words_add_once(search->memory, &repositories->failures, *failure);
-    if (entry->is_dropped)
-        built_free(entry->cluster);
-    else if (entry->cluster->name)
-        PUSH_IN(search->memory, repositories->clusters, entry->cluster);
-    map_free(&entry->files);
-    map_free(&entry->kustomizations);
+    if (cluster_build->is_dropped)
+        built_free(cluster_build->cluster);
+    else if (cluster_build->cluster->name)
+        PUSH_IN(search->memory, repositories->clusters, cluster_build->cluster);
+    map_free(&cluster_build->files);
+    map_free(&cluster_build->kustomizations);
 }
 
-static void take_remaining_files(EntrySearch *search)
+static void take_remaining_files(ClusterSearch *search)
 {
-    Repositories *repositories = search->applier.repositories;
-    Entry alone = {.cluster = repositories->alone};
+    Repositories *repositories = search->builder.repositories;
+    ClusterBuild alone = {.cluster = repositories->alone};
     bool is_repository = search->survey.kustomizations.count || search->survey.kustomize_folders.count;
-    alone.cluster->is_unreached |= search->entries.count > 0;
+    alone.cluster->is_unreached |= search->cluster_builds.count > 0;
     EACH (file, search->survey.flux_files) {
-        bool is_done = is_reached(search, *file) || (*file)->is_patch || search->applier.lacks_program;
-        if (!is_done && lies_in_scope(&search->applier, (*file)->path) &&
+        bool is_done = is_reached(search, *file) || (*file)->is_patch || search->builder.lacks_program;
+        if (!is_done && lies_in_scope(&search->builder, (*file)->path) &&
             (is_repository || repositories->variables.count || strstr((*file)->text, KUSTOMIZE_GROUP)))
             judge_alone(search, &alone, *file);
         if (is_done || map_get(&alone.files, (*file)->path))
@@ -115,7 +115,7 @@ static void report_what_is_not_on_disk(Repositories *repositories, const Checkou
 }
 
 /* Folders of one repository share its builds. */
-static void take_scope(EntrySearch *search, const Checkout *const *others, size_t count, bool *is_taken)
+static void take_scope(ClusterSearch *search, const Checkout *const *others, size_t count, bool *is_taken)
 {
     const Checkout *first = search->checkout;
     for (size_t i = 0; i < count; i++) {
@@ -128,22 +128,22 @@ static void take_scope(EntrySearch *search, const Checkout *const *others, size_
         if (is_taken[i] || (!is_part && other != first))
             continue;
         is_taken[i] = true;
-        PUSH_IN(search->memory, search->applier.scope, other->folder);
+        PUSH_IN(search->memory, search->builder.scope, other->folder);
     }
 }
 
-static void build(Repositories *repositories, Checkout *checkout, bool *is_taken)
+static void output(Repositories *repositories, Checkout *checkout, bool *is_taken)
 {
     Arena *arena = repositories->runner.memory;
-    EntrySearch search = {.memory = arena, .checkout = checkout};
-    search.applier = applier_for(repositories, checkout);
-    search.survey = survey_repository(&search.applier.staging);
+    ClusterSearch search = {.memory = arena, .checkout = checkout};
+    search.builder = builder_for(repositories, checkout);
+    search.survey = survey_repository(&search.builder.staging);
     take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
     if (checkout->work_tree)
         report_what_is_not_on_disk(repositories, checkout);
     EACH (folder, search.survey.doubted_folders)
-        if (lies_in_scope(&search.applier, *folder))
+        if (lies_in_scope(&search.builder, *folder))
             add_gap_of_files(
                 repositories, "folder", checkout_name(arena, checkout, *folder),
                 "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f");
@@ -155,11 +155,11 @@ static void build(Repositories *repositories, Checkout *checkout, bool *is_taken
         continue;
     start_at_kustomize_folders(&search);
     take_remaining_files(&search);
-    EACH (entry, search.entries)
-        hand_over(&search, *entry);
+    EACH (cluster_build, search.cluster_builds)
+        hand_over(&search, *cluster_build);
     map_free(&search.reached);
     map_free(&search.inclusions);
-    applier_free(&search.applier);
+    builder_free(&search.builder);
 }
 
 void repositories_build(Repositories *repositories, const Words *folders)
@@ -172,7 +172,7 @@ void repositories_build(Repositories *repositories, const Words *folders)
         if (repositories->starts_no_program && checkout->work_tree)
             report_what_is_not_on_disk(repositories, checkout);
         else if (!repositories->starts_no_program && !is_taken[i])
-            build(repositories, checkout, is_taken);
+            output(repositories, checkout, is_taken);
     }
 }
 

@@ -1,8 +1,8 @@
 /* Builds that start at a Flux Kustomization which nothing applies, as where flux bootstrap was not used. */
-#include "entries.h"
+#include "cluster_search.h"
 
 /* Whether it lies in what another Kustomization applies, where it is either included or left out. */
-static bool is_below_another(const EntrySearch *search, const WrittenKustomization *written,
+static bool is_below_another(const ClusterSearch *search, const WrittenKustomization *written,
                              bool of_unreached)
 {
     EACH (other, search->survey.kustomizations)
@@ -14,7 +14,7 @@ static bool is_below_another(const EntrySearch *search, const WrittenKustomizati
 }
 
 /* clusters/NAME, by Flux's convention, for whatever lies below it. */
-static const char *cluster_folder(const EntrySearch *search, const char *folder)
+static const char *cluster_folder(const ClusterSearch *search, const char *folder)
 {
     for (const char *above = folder;
          path_below(above, search->checkout->root) && !equal(above, search->checkout->root);
@@ -25,31 +25,31 @@ static const char *cluster_folder(const EntrySearch *search, const char *folder)
 }
 
 /* With no kustomization file, a root comes with the files beside it and with flux bootstrap's own folder. */
-static void add_root_folder(EntrySearch *search, Entry *entry, const char *folder)
+static void add_root_folder(ClusterSearch *search, ClusterBuild *cluster_build, const char *folder)
 {
     Arena *arena = search->memory;
-    Staging *staging = &search->applier.staging;
+    Staging *staging = &search->builder.staging;
     Words names = folder_names(arena, folder);
     EACH (name, names) {
         Error ignored;
         const char *real =
             checkout_resolve(arena, search->checkout, path_join(arena, folder, *name), &ignored);
         if (real && equal(*name, "flux-system") && kustomization_file(arena, real))
-            applier_add_folder(&search->applier, entry, real, NULL);
+            builder_add_folder(&search->builder, cluster_build, real, NULL);
         if (!real || !path_is_file(real) || !path_has_extension(real, "yaml yml json") ||
             work_tree_leaves_out(search->checkout->work_tree, real))
             continue;
         SourceFile *file = source_file(staging, real);
         bool holds_releases_only =
             strstr(source_file_text(staging, file), "HelmRelease") && !strstr(file->text, KUSTOMIZE_GROUP);
-        if (!is_reached(search, file) && !file->is_patch && !map_get(&entry->files, real) &&
+        if (!is_reached(search, file) && !file->is_patch && !map_get(&cluster_build->files, real) &&
             source_file_manifests(staging, file)->count &&
             !(holds_releases_only && kustomization_file(arena, folder)))
-            applier_add_file(&search->applier, entry, file);
+            builder_add_file(&search->builder, cluster_build, file);
     }
 }
 
-static bool is_in_a_path(const EntrySearch *search, const char *real, const char *cluster)
+static bool is_in_a_path(const ClusterSearch *search, const char *real, const char *cluster)
 {
     EACH (written, search->survey.kustomizations)
         if (written->folder && path_below(real, written->folder) && !path_below(cluster, written->folder))
@@ -58,10 +58,10 @@ static bool is_in_a_path(const EntrySearch *search, const char *real, const char
 }
 
 /* The roots' variables may lie in any folder of their cluster. */
-static void add_config_maps(EntrySearch *search, Entry *entry, const char *cluster)
+static void add_config_maps(ClusterSearch *search, ClusterBuild *cluster_build, const char *cluster)
 {
     Arena *arena = search->memory;
-    Staging *staging = &search->applier.staging;
+    Staging *staging = &search->builder.staging;
     FolderEntries found = folder_entries(arena, cluster);
     EACH (each, found) {
         Error ignored;
@@ -72,37 +72,37 @@ static void add_config_maps(EntrySearch *search, Entry *entry, const char *clust
         if (!file->is_patch && strstr(source_file_text(staging, file), "ConfigMap"))
             EACH (manifest, *source_file_manifests(staging, file))
                 if (equal(tree_text(manifest->object, "kind"), "ConfigMap"))
-                    built_add(arena, entry->cluster, manifest->object, "");
+                    built_add(arena, cluster_build->cluster, manifest->object, "");
     }
 }
 
-static void start_at_root(EntrySearch *search, const Words *tops, const WrittenKustomization *written)
+static void start_at_root(ClusterSearch *search, const Words *tops, const WrittenKustomization *written)
 {
     bool is_left_out = is_below_another(search, written, false), is_included = false, is_new = false;
     EACH (top, *tops) {
         if (!folder_includes(search, *top, written->file))
             continue;
-        Entry *entry = entry_at(search, *top, is_left_out, &is_new);
+        ClusterBuild *cluster_build = cluster_build_at(search, *top, is_left_out, &is_new);
         if (is_new)
-            applier_add_folder(&search->applier, entry, *top, NULL);
-        PUSH_IN(search->memory, entry->roots, written->file);
+            builder_add_folder(&search->builder, cluster_build, *top, NULL);
+        PUSH_IN(search->memory, cluster_build->roots, written->file);
         is_included = true;
     }
     if (is_included)
         return;
     const char *folder = path_folder(search->memory, written->file->path);
     is_left_out |= kustomization_file(search->memory, folder) && search->settled;
-    Entry *entry =
-        entry_at(search, is_left_out ? folder : cluster_folder(search, folder), is_left_out, &is_new);
+    ClusterBuild *cluster_build =
+        cluster_build_at(search, is_left_out ? folder : cluster_folder(search, folder), is_left_out, &is_new);
     const char *cluster = cluster_folder(search, folder);
     if (is_new && !is_left_out && equal(path_base(path_folder(search->memory, cluster)), "clusters"))
-        add_config_maps(search, entry, cluster);
-    if (!map_get(&entry->files, written->file->path))
-        add_root_folder(search, entry, folder);
-    PUSH_IN(search->memory, entry->roots, written->file);
+        add_config_maps(search, cluster_build, cluster);
+    if (!map_get(&cluster_build->files, written->file->path))
+        add_root_folder(search, cluster_build, folder);
+    PUSH_IN(search->memory, cluster_build->roots, written->file);
 }
 
-static bool is_included_by_another(EntrySearch *search, const WrittenKustomization *written)
+static bool is_included_by_another(ClusterSearch *search, const WrittenKustomization *written)
 {
     EACH (other, search->survey.kustomizations)
         if (other->folder && other->has_source && other->file != written->file &&
@@ -111,13 +111,13 @@ static bool is_included_by_another(EntrySearch *search, const WrittenKustomizati
     return false;
 }
 
-static bool needs_a_start(const EntrySearch *search, const WrittenKustomization *written)
+static bool needs_a_start(const ClusterSearch *search, const WrittenKustomization *written)
 {
     return written->has_source && !written->instance && !written->file->is_patch &&
            !is_reached(search, written->file);
 }
 
-bool start_at_roots(EntrySearch *search)
+bool start_at_roots(ClusterSearch *search)
 {
     const WrittenKustomization *first = NULL;
     EACH (written, search->survey.kustomizations)
@@ -130,7 +130,7 @@ bool start_at_roots(EntrySearch *search)
             !is_included_by_another(search, written))
             start_at_root(search, &tops, written);
     /* Those that are left apply one another. */
-    if (search->entries.count == search->settled)
+    if (search->cluster_builds.count == search->settled)
         start_at_root(search, &tops, first);
     finish_round(search);
     return true;

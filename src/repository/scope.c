@@ -1,34 +1,34 @@
 /* A whole repository is built, and the report is on what the folders of -f have a part in. */
-#include "applying.h"
+#include "builder.h"
 
-bool lies_in_scope(const Applier *applier, const char *real)
+bool lies_in_scope(const Builder *builder, const char *real)
 {
     /* A pinned source is built from a copy of its own. */
-    const Commits *commits = applier->repositories->follows_pins ? applier->repositories->commits : NULL;
+    const Commits *commits = builder->repositories->follows_pins ? builder->repositories->commits : NULL;
     real = real && commits ? path_in_work_tree(commits, real) : real;
-    EACH (folder, applier->scope)
+    EACH (folder, builder->scope)
         if (real && path_below(real, commits ? path_in_work_tree(commits, *folder) : *folder))
             return true;
     return false;
 }
 
-static bool is_written_in_scope(const Applier *applier, Place place)
+static bool is_written_in_scope(const Builder *builder, Place place)
 {
-    return place.file && lies_in_scope(applier, path_real(applier->memory, place.file));
+    return place.file && lies_in_scope(builder, path_real(builder->memory, place.file));
 }
 
-bool is_step_in_scope(const Applier *applier, const Step *step)
+bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
 {
-    return step->is_in_scope || lies_in_scope(applier, step->folder);
+    return build->is_in_scope || lies_in_scope(builder, build->folder);
 }
 
 /* An overlay in scope has a part in all that it includes. */
-static bool is_included_from_scope(Applier *applier, const Step *step, const char *real)
+static bool is_included_from_scope(Builder *builder, const KustomizationBuild *build, const char *real)
 {
-    StagedFolders folders = staged_closure(&applier->staging, step->build->folder);
+    StagedFolders folders = staged_closure(&builder->staging, build->output->folder);
     EACH (overlay, folders) {
-        StagedFolders included = lies_in_scope(applier, (*overlay)->path)
-                                     ? staged_closure(&applier->staging, *overlay)
+        StagedFolders included = lies_in_scope(builder, (*overlay)->path)
+                                     ? staged_closure(&builder->staging, *overlay)
                                      : (StagedFolders){0};
         EACH (folder, included)
             EACH (file, (*folder)->files)
@@ -38,29 +38,30 @@ static bool is_included_from_scope(Applier *applier, const Step *step, const cha
     return false;
 }
 
-bool is_object_in_scope(Applier *applier, const Step *step, Place place, const Origins *patched)
+bool is_object_in_scope(Builder *builder, const KustomizationBuild *build, Place place,
+                        const Origins *patched)
 {
-    if (is_step_in_scope(applier, step) || (!step->instance && is_written_in_scope(applier, place)))
+    if (is_build_in_scope(builder, build) || (!build->instance && is_written_in_scope(builder, place)))
         return true;
     EACH (origin, *patched)
-        if (is_written_in_scope(applier, origin->place))
+        if (is_written_in_scope(builder, origin->place))
             return true;
-    const char *real = step->build && place.file ? path_real(applier->memory, place.file) : NULL;
-    return real && is_included_from_scope(applier, step, real);
+    const char *real = build->output && place.file ? path_real(builder->memory, place.file) : NULL;
+    return real && is_included_from_scope(builder, build, real);
 }
 
-bool may_reach_scope(Applier *applier, const Step *step)
+bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
 {
-    if (is_step_in_scope(applier, step))
+    if (is_build_in_scope(builder, build))
         return true;
-    if (!step->build)
-        return strstr(tree_text(step->spec, "path"), "${");
-    StagedFolders folders = staged_closure(&applier->staging, step->build->folder);
+    if (!build->output)
+        return strstr(tree_text(build->spec, "path"), "${");
+    StagedFolders folders = staged_closure(&builder->staging, build->output->folder);
     EACH (folder, folders)
         EACH (file, (*folder)->files)
-            if (lies_in_scope(applier, (*file)->path) ||
-                (!step->entry->cluster->is_unreached && !step->entry->is_beside_scope &&
-                 strstr(source_file_text(&applier->staging, *file), KUSTOMIZE_GROUP "v")))
+            if (lies_in_scope(builder, (*file)->path) ||
+                (!build->cluster_build->cluster->is_unreached && !build->cluster_build->is_beside_scope &&
+                 strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v")))
                 return true;
-    return step->instance != NULL;
+    return build->instance != NULL;
 }

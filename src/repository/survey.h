@@ -2,7 +2,7 @@
 #ifndef REMGUARD_SURVEY_H
 #define REMGUARD_SURVEY_H
 
-#include "applying.h"
+#include "builder.h"
 
 /* A Flux Kustomization as it is written, or the `sync` of a FluxInstance. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 Survey survey_repository(Staging *staging);
 
 /* flux_instance.c */
-void applier_add_sync(Applier *applier, Entry *entry, const WrittenKustomization *sync);
+void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const WrittenKustomization *sync);
 
 /* source_roots.c */
 /* Finds the folders of this repository that are pushed as OCI artifacts or into buckets. */

@@ -1,6 +1,6 @@
 /* From 1.9, kustomize-controller fails a build that has a variable with no value and no default. Its version
  * is known only once the whole cluster is built. */
-#include "applying.h"
+#include "builder.h"
 
 bool is_substituted(const cJSON *object)
 {
@@ -27,15 +27,15 @@ static const char *unset_variable_in(Arena *arena, const char *document, Variabl
                         kind, object_name(object));
 }
 
-void note_unset_variables(Applier *applier, const Step *step, const Variables *variables)
+void note_unset_variables(Builder *builder, const KustomizationBuild *build, const Variables *variables)
 {
-    Arena *arena = applier->memory;
+    Arena *arena = builder->memory;
     const char *what = NULL;
-    EACH (document, step->build->with_variables)
+    EACH (document, build->output->with_variables)
         what = what ? what : unset_variable_in(arena, *document, *variables);
-    if (what && may_reach_scope(applier, step))
-        PUSH_IN(arena, step->entry->cluster->unset_variables,
-                (UnsetVariable){step->kustomization, step->owner, step->place, what});
+    if (what && may_reach_scope(builder, build))
+        PUSH_IN(arena, build->cluster_build->cluster->unset_variables,
+                (UnsetVariable){build->kustomization, build->owner, build->place, what});
 }
 
 void mark_failing_builds(const BuiltCluster *cluster, const Controller *controller)

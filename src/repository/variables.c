@@ -1,11 +1,11 @@
 /* The variables of a Flux Kustomization. A Secret's are never read: they could end up in a name that is
  * printed. */
-#include "applying.h"
+#include "builder.h"
 
 /* A Kustomization may apply the very ConfigMap that it reads. */
-static const cJSON *in_own_build(Arena *arena, const Step *step, const char *name)
+static const cJSON *in_own_build(Arena *arena, const KustomizationBuild *build, const char *name)
 {
-    EACH (document, step->build->documents) {
+    EACH (document, build->output->documents) {
         Manifests parsed = {0};
         Error ignored;
         if (strstr(*document, name) && equal(document_kind(arena, *document), "ConfigMap") &&
@@ -16,34 +16,38 @@ static const cJSON *in_own_build(Arena *arena, const Step *step, const char *nam
     return NULL;
 }
 
-static const cJSON *config_map_of(const Applier *applier, const Step *step, const cJSON *reference)
+static const cJSON *config_map_of(const Builder *builder, const KustomizationBuild *build,
+                                  const cJSON *reference)
 {
-    SourceReference source = source_reference(reference, object_namespace(step->kustomization));
+    SourceReference source = source_reference(reference, object_namespace(build->kustomization));
     if (!equal(source.kind, "ConfigMap"))
         return NULL;
-    const cJSON *found = built_find(applier->memory, step->entry->cluster, source.kind, source.object);
-    return found ? found : in_own_build(applier->memory, step, source.object.name);
+    const cJSON *found =
+        built_find(builder->memory, build->cluster_build->cluster, source.kind, source.object);
+    return found ? found : in_own_build(builder->memory, build, source.object.name);
 }
 
-bool has_all_variables(const Applier *applier, const Step *step)
+bool has_all_variables(const Builder *builder, const KustomizationBuild *build)
 {
-    EACH_CHILD (reference, tree_at(step->kustomization, "spec.postBuild.substituteFrom"))
-        if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(applier, step, reference))
+    EACH_CHILD (reference, tree_at(build->kustomization, "spec.postBuild.substituteFrom"))
+        if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(builder, build, reference))
             return false;
     return true;
 }
 
-void mark_awaited_steps(const Applier *applier)
+void mark_awaited_builds(const Builder *builder)
 {
     Words lacking = {0};
-    EACH (step, applier->steps)
-        EACH_CHILD (reference,
-                    (*step)->build ? tree_at((*step)->kustomization, "spec.postBuild.substituteFrom") : NULL)
-            if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(applier, *step, reference))
-                words_add_once(applier->memory, &lacking, tree_text(reference, "name"));
-    EACH (step, applier->steps)
+    EACH (build, builder->builds)
+        EACH_CHILD (reference, (*build)->output
+                                   ? tree_at((*build)->kustomization, "spec.postBuild.substituteFrom")
+                                   : NULL)
+            if (equal(tree_text(reference, "kind"), "ConfigMap") &&
+                !config_map_of(builder, *build, reference))
+                words_add_once(builder->memory, &lacking, tree_text(reference, "name"));
+    EACH (build, builder->builds)
         EACH (name, lacking)
-            (*step)->is_awaited |= (*step)->build && in_own_build(applier->memory, *step, *name);
+            (*build)->is_awaited |= (*build)->output && in_own_build(builder->memory, *build, *name);
 }
 
 static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs)
@@ -65,15 +69,15 @@ static bool add_unknown_variables(Arena *arena, Variables *variables, const cJSO
     return tree_first_child(fields[0]) || tree_first_child(fields[1]);
 }
 
-static Variables variables_of(const Applier *applier, const Step *step, bool may_guess)
+static Variables variables_of(const Builder *builder, const KustomizationBuild *build, bool may_guess)
 {
-    Arena *arena = applier->memory;
-    const cJSON *kustomization = may_guess ? step->kustomization : without_guesses(step->kustomization);
+    Arena *arena = builder->memory;
+    const cJSON *kustomization = may_guess ? build->kustomization : without_guesses(build->kustomization);
     const cJSON *post_build = tree_at(kustomization, "spec.postBuild");
     Variables variables = {.is_complete = kustomization != NULL,
                            .keeps_defaults = !kustomization && !may_guess};
     EACH_CHILD (reference, tree_member(post_build, "substituteFrom")) {
-        const cJSON *config_map = config_map_of(applier, step, reference);
+        const cJSON *config_map = config_map_of(builder, build, reference);
         if (config_map && !is_encrypted(config_map)) {
             add_variables(arena, &variables,
                           tree_member(may_guess ? config_map : without_guesses(config_map), "data"));
@@ -81,7 +85,8 @@ static Variables variables_of(const Applier *applier, const Step *step, bool may
         }
         SourceReference source = source_reference(reference, object_namespace(kustomization));
         const cJSON *object =
-            config_map ? config_map : built_find(arena, step->entry->cluster, source.kind, source.object);
+            config_map ? config_map
+                       : built_find(arena, build->cluster_build->cluster, source.kind, source.object);
         variables.is_complete = false;
         if (!add_unknown_variables(arena, &variables, object) && !may_guess) {
             map_free(&variables.values);
@@ -91,25 +96,25 @@ static Variables variables_of(const Applier *applier, const Step *step, bool may
     return variables;
 }
 
-StepVariables step_variables(const Applier *applier, const Step *step)
+BuildVariables build_variables(const Builder *builder, const KustomizationBuild *build)
 {
-    const cJSON *post_build = tree_at(step->kustomization, "spec.postBuild");
-    StepVariables all = {.likely = variables_of(applier, step, true),
-                         .certain = variables_of(applier, step, false)};
+    const cJSON *post_build = tree_at(build->kustomization, "spec.postBuild");
+    BuildVariables all = {.likely = variables_of(builder, build, true),
+                          .certain = variables_of(builder, build, false)};
     all.substitutes = all.likely.values.count || !all.likely.is_complete ||
                       tree_first_child(tree_member(post_build, "substitute")) ||
                       equal(tree_text(post_build, "substituteStrategy"), "Always");
-    EACH (variable, applier->repositories->variables) {
+    EACH (variable, builder->repositories->variables) {
         map_put(&all.likely.values, variable->name, (void *)variable->value);
         map_put(&all.certain.values, variable->name, (void *)variable->value);
     }
-    add_variables(applier->memory, &all.likely, tree_member(post_build, "substitute"));
-    add_variables(applier->memory, &all.certain,
-                  tree_at(without_guesses(step->kustomization), "spec.postBuild.substitute"));
+    add_variables(builder->memory, &all.likely, tree_member(post_build, "substitute"));
+    add_variables(builder->memory, &all.certain,
+                  tree_at(without_guesses(build->kustomization), "spec.postBuild.substitute"));
     return all;
 }
 
-void step_variables_free(StepVariables *variables)
+void build_variables_free(BuildVariables *variables)
 {
     map_free(&variables->likely.values);
     map_free(&variables->certain.values);

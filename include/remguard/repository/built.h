@@ -20,9 +20,9 @@ typedef struct {
 } UnsetVariable;
 
 typedef struct {
-    const char *name;     /* the entry folder; NULL if nothing was built */
+    const char *name;     /* the folder where its builds start; NULL if nothing was built */
     bool is_unreached;    /* the repository has Flux Kustomizations, and none of them applies this */
-    bool is_bootstrapped; /* Flux applies its entry folder itself */
+    bool is_bootstrapped; /* Flux applies that folder itself */
     Checkout *checkout;   /* may be NULL */
     Controller controller;
     Map objects; /* that releases and builds refer to */

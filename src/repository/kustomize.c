@@ -1,4 +1,4 @@
-#include "builds.h"
+#include "kustomize.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ static const char wrapper[] = "resources: [../%1$s]\n"
                               "    - {op: replace, path: /apiVersion, value: a" SUFFIX_START "%2$zux/v1}\n";
 
 typedef struct {
-    Builds builds;
+    KustomizeOutputs outputs;
     Job *job;
 } Batch;
 typedef LIST_OF(Batch) Batches;
@@ -39,14 +39,14 @@ const char *document_kind(Arena *arena, const char *document)
     return document_field(arena, document, "\nkind: ");
 }
 
-static const char *shared_folder(Arena *arena, const Builds *builds)
+static const char *shared_folder(Arena *arena, const KustomizeOutputs *outputs)
 {
     Buffer text = {0};
     buffer_format(&text, "buildMetadata: [originAnnotations]\nsortOptions: {order: fifo}\nresources:\n");
-    for (size_t i = 0; i < builds->count; i++) {
+    for (size_t i = 0; i < outputs->count; i++) {
         const char *folder = scratch_folder(arena, "wrapper");
         scratch_write(path_join(arena, folder, "kustomization.yaml"),
-                      arena_format(arena, wrapper, path_base(builds->items[i]->folder->copy), i));
+                      arena_format(arena, wrapper, path_base(outputs->items[i]->folder->copy), i));
         buffer_format(&text, "- ../%s\n", path_base(folder));
     }
     const char *folder = scratch_folder(arena, "batch");
@@ -54,11 +54,11 @@ static const char *shared_folder(Arena *arena, const Builds *builds)
     return folder;
 }
 
-static void add_batches(const JobRunner *runner, Batches *batches, Builds builds, size_t parts)
+static void add_batches(const JobRunner *runner, Batches *batches, KustomizeOutputs outputs, size_t parts)
 {
-    for (size_t part = 0; builds.count && part < parts; part++) {
-        size_t from = builds.count * part / parts, to = builds.count * (part + 1) / parts;
-        Builds some = {builds.items + from, to - from, 0};
+    for (size_t part = 0; outputs.count && part < parts; part++) {
+        size_t from = outputs.count * part / parts, to = outputs.count * (part + 1) / parts;
+        KustomizeOutputs some = {outputs.items + from, to - from, 0};
         if (some.count)
             PUSH_IN(
                 runner->memory, *batches,
@@ -85,16 +85,16 @@ static const char *without_suffixes(Arena *arena, const char *document)
 }
 
 /* NULL if its name has no suffix. */
-static Build *owner_of(const Batch *batch, const char *document)
+static KustomizeOutput *owner_of(const Batch *batch, const char *document)
 {
-    if (batch->builds.count == 1)
-        return batch->builds.items[0];
+    if (batch->outputs.count == 1)
+        return batch->outputs.items[0];
     const char *metadata = strstr(document, "\nmetadata:\n");
     const char *name = metadata ? strstr(metadata, "\n  name: ") : NULL;
     name = after(document, "apiVersion: a" SUFFIX_START) ? document : name;
     const char *suffix = name ? strstr(name, SUFFIX_START) : NULL;
-    size_t index = suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->builds.count;
-    return index < batch->builds.count ? batch->builds.items[index] : NULL;
+    size_t index = suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->outputs.count;
+    return index < batch->outputs.count ? batch->outputs.items[index] : NULL;
 }
 
 static bool may_matter(const Staging *staging, const char *kind, const char *document)
@@ -124,22 +124,22 @@ static uint64_t digest_of(Arena *arena, const char *document)
     return digest;
 }
 
-static void take_document(const Staging *staging, Build *build, const char *document)
+static void take_document(const Staging *staging, KustomizeOutput *output, const char *document)
 {
     Arena *arena = staging->memory;
     const char *kind = document_kind(arena, document);
     if (may_matter(staging, kind, document))
-        PUSH_IN(arena, build->documents, document);
+        PUSH_IN(arena, output->documents, document);
     if (strstr(document, "${"))
-        PUSH_IN(arena, build->with_variables, document);
-    apis_add(arena, &build->apis, document_field(arena, document, "\napiVersion: "), kind);
+        PUSH_IN(arena, output->with_variables, document);
+    apis_add(arena, &output->apis, document_field(arena, document, "\napiVersion: "), kind);
     Arena parsed = {0};
     Manifests definitions = {0};
     Error ignored;
     if (equal(kind, "CustomResourceDefinition") &&
         manifests_parse(&parsed, "", document, &definitions, &ignored))
         EACH (definition, definitions)
-            apis_of_object(arena, definition->object, &build->apis);
+            apis_of_object(arena, definition->object, &output->apis);
     arena_free(&parsed);
 }
 
@@ -152,10 +152,10 @@ static bool share_out(Staging *staging, const Batch *batch)
         const char *document = end ? arena_slice(arena, next, (size_t)(end - next) + 1) : next;
         next = end ? end + strlen("\n---\n") : "";
         digest += staging->digest ? digest_of(arena, document) : 0;
-        Build *build = owner_of(batch, document);
-        if (!build)
+        KustomizeOutput *output = owner_of(batch, document);
+        if (!output)
             return false;
-        take_document(staging, build, without_suffixes(arena, document));
+        take_document(staging, output, without_suffixes(arena, document));
     }
     if (staging->digest)
         *staging->digest += digest;
@@ -165,16 +165,16 @@ static bool share_out(Staging *staging, const Batch *batch)
 /* kustomize stops at the first failure, and mostly names the folder. That one is then run alone. */
 static void split_failed(const JobRunner *runner, const Batch *batch, Batches *next)
 {
-    Builds rest = {0};
-    EACH (build, batch->builds) {
-        const char *name = arena_format(runner->memory, "/%s'", path_base((*build)->folder->copy));
-        (*build)->documents.count = (*build)->with_variables.count = 0;
+    KustomizeOutputs rest = {0};
+    EACH (output, batch->outputs) {
+        const char *name = arena_format(runner->memory, "/%s'", path_base((*output)->folder->copy));
+        (*output)->documents.count = (*output)->with_variables.count = 0;
         if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
-            add_batches(runner, next, (Builds){build, 1, 0}, 1);
+            add_batches(runner, next, (KustomizeOutputs){output, 1, 0}, 1);
         else
-            PUSH_IN(runner->memory, rest, *build);
+            PUSH_IN(runner->memory, rest, *output);
     }
-    add_batches(runner, next, rest, rest.count == batch->builds.count ? 2 : GREATER(processor_count(), 2));
+    add_batches(runner, next, rest, rest.count == batch->outputs.count ? 2 : GREATER(processor_count(), 2));
 }
 
 /* kustomize repeats its way down at each level, and ends with the cause. */
@@ -197,36 +197,36 @@ static void finish(Staging *staging, const JobRunner *runner, const Batch *batch
     const Job *job = batch->job;
     if (job->output && share_out(staging, batch))
         return;
-    if (batch->builds.count > 1 && !job->is_missing) {
+    if (batch->outputs.count > 1 && !job->is_missing) {
         split_failed(runner, batch, next);
         return;
     }
-    EACH (build, batch->builds) {
-        (*build)->lacks_program = job->is_missing;
-        (*build)->failure = cause_of(staging, job->failure);
+    EACH (output, batch->outputs) {
+        (*output)->lacks_program = job->is_missing;
+        (*output)->failure = cause_of(staging, job->failure);
     }
 }
 
-static bool prepare(Staging *staging, Build *build)
+static bool prepare(Staging *staging, KustomizeOutput *output)
 {
-    StagedFolders folders = staged_closure(staging, build->folder);
+    StagedFolders folders = staged_closure(staging, output->folder);
     EACH (folder, folders) {
         staged_write(staging, *folder);
-        build->failure = build->failure ? build->failure : (*folder)->failure;
+        output->failure = output->failure ? output->failure : (*folder)->failure;
         EACH (address, (*folder)->remote_bases)
-            words_add_once(staging->memory, &build->remote_bases, *address);
+            words_add_once(staging->memory, &output->remote_bases, *address);
     }
-    return !build->failure;
+    return !output->failure;
 }
 
-void builds_run(Staging *staging, const JobRunner *runner, const Builds *builds)
+void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs)
 {
     Arena *arena = staging->memory;
-    Builds sound = {0}, doubtful = {0};
+    KustomizeOutputs sound = {0}, doubtful = {0};
     /* A patch of a remote base that was left out fails, and would take a whole shared run with it. */
-    EACH (build, *builds)
-        if (prepare(staging, *build))
-            PUSH_IN(arena, *((*build)->remote_bases.count ? &doubtful : &sound), *build);
+    EACH (output, *outputs)
+        if (prepare(staging, *output))
+            PUSH_IN(arena, *((*output)->remote_bases.count ? &doubtful : &sound), *output);
     size_t processors = processor_count(), rounds = sound.count / (processors * MOST_IN_A_RUN) + 1;
     Batches batches = {0};
     add_batches(runner, &batches, sound, LESSER(processors * rounds, sound.count / WORTH_A_SECOND_RUN + 1));

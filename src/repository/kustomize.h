@@ -1,6 +1,6 @@
 /* Runs of kustomize. Starting it costs more than most builds do, so one run makes many. */
-#ifndef REMGUARD_BUILDS_H
-#define REMGUARD_BUILDS_H
+#ifndef REMGUARD_KUSTOMIZE_H
+#define REMGUARD_KUSTOMIZE_H
 
 #include "staging.h"
 
@@ -12,10 +12,10 @@ typedef struct {
     Words remote_bases;
     const char *failure;
     bool lacks_program;
-} Build;
-typedef LIST_OF(Build *) Builds;
+} KustomizeOutput;
+typedef LIST_OF(KustomizeOutput *) KustomizeOutputs;
 
-void builds_run(Staging *staging, const JobRunner *runner, const Builds *builds);
+void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs);
 /* The `kind` of one of those documents. */
 const char *document_kind(Arena *arena, const char *document);
 

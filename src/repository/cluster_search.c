@@ -1,70 +1,70 @@
 /* The folders at which builds start, and what each of them reaches. */
-#include "entries.h"
+#include "cluster_search.h"
 
-bool is_reached(const EntrySearch *search, const SourceFile *file)
+bool is_reached(const ClusterSearch *search, const SourceFile *file)
 {
     return map_get(&search->reached, file->path);
 }
 
-Entry *entry_at(EntrySearch *search, const char *folder, bool is_unreached, bool *is_new)
+ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_unreached, bool *is_new)
 {
     Arena *arena = search->memory;
     const char *name = checkout_name(arena, search->checkout, folder);
     *is_new = false;
-    for (size_t i = search->settled; i < search->entries.count; i++)
-        if (equal(search->entries.items[i]->cluster->name, name))
-            return search->entries.items[i];
-    Entry *entry = ARENA_NEW(arena, Entry, 1);
-    entry->cluster = ARENA_NEW(arena, BuiltCluster, 1);
+    for (size_t i = search->settled; i < search->cluster_builds.count; i++)
+        if (equal(search->cluster_builds.items[i]->cluster->name, name))
+            return search->cluster_builds.items[i];
+    ClusterBuild *cluster_build = ARENA_NEW(arena, ClusterBuild, 1);
+    cluster_build->cluster = ARENA_NEW(arena, BuiltCluster, 1);
     /* What is kept for tests may be broken on purpose. */
     const char *below = path_below(folder, search->checkout->folder);
     below = below ? below : path_below(folder, search->checkout->root);
     is_unreached |= below && path_matches("**/testdata/**", path_join(arena, below, "file"));
-    *entry->cluster =
+    *cluster_build->cluster =
         (BuiltCluster){.name = name, .is_unreached = is_unreached, .checkout = search->checkout};
-    PUSH_IN(arena, search->entries, entry);
+    PUSH_IN(arena, search->cluster_builds, cluster_build);
     *is_new = true;
-    return entry;
+    return cluster_build;
 }
 
-static bool applies_roots_of(const Entry *entry, const Entry *other)
+static bool applies_roots_of(const ClusterBuild *cluster_build, const ClusterBuild *other)
 {
     EACH (root, other->roots)
-        if (!map_get(&entry->files, (*root)->path))
+        if (!map_get(&cluster_build->files, (*root)->path))
             return false;
     return other->roots.count > 0;
 }
 
-/* Only a build shows where a path with variables leads, so some entries turn out to be applied by others. */
-void finish_round(EntrySearch *search)
+/* Only a build shows where a path with variables leads, so some clusters turn out to be applied by others. */
+void finish_round(ClusterSearch *search)
 {
-    applier_run(&search->applier);
-    Entries round = {.count = search->entries.count - search->settled};
+    builder_run(&search->builder);
+    ClusterBuilds round = {.count = search->cluster_builds.count - search->settled};
     if (round.count)
-        round.items = search->entries.items + search->settled;
+        round.items = search->cluster_builds.items + search->settled;
     for (size_t i = round.count; i-- > 0;)
         EACH (other, round)
             round.items[i]->is_dropped |=
                 *other != round.items[i] && !(*other)->is_dropped && applies_roots_of(*other, round.items[i]);
-    EACH (entry, round) {
-        EACH (root, (*entry)->roots)
+    EACH (cluster_build, round) {
+        EACH (root, (*cluster_build)->roots)
             map_put(&search->reached, (*root)->path, *root);
         EACH (file, search->survey.flux_files)
-            if (!(*entry)->is_dropped && map_get(&(*entry)->files, (*file)->path))
+            if (!(*cluster_build)->is_dropped && map_get(&(*cluster_build)->files, (*file)->path))
                 map_put(&search->reached, (*file)->path, *file);
-        EACH (file, (*entry)->unusual_files) {
-            if ((*entry)->is_dropped)
+        EACH (file, (*cluster_build)->unusual_files) {
+            if ((*cluster_build)->is_dropped)
                 break;
             map_put(&search->reached, (*file)->path, *file);
-            map_put(&search->applier.repositories->read_files, (*file)->path, *file);
+            map_put(&search->builder.repositories->read_files, (*file)->path, *file);
         }
     }
-    search->settled = search->entries.count;
+    search->settled = search->cluster_builds.count;
 }
 
-static StagedFolders closure_of(EntrySearch *search, const char *folder)
+static StagedFolders closure_of(ClusterSearch *search, const char *folder)
 {
-    Staging *staging = &search->applier.staging;
+    Staging *staging = &search->builder.staging;
     Checkout *checkout = search->checkout;
     if (kustomization_file(search->memory, folder))
         return staged_closure(staging, stage_folder(staging, NULL, folder, NULL));
@@ -76,7 +76,7 @@ static StagedFolders closure_of(EntrySearch *search, const char *folder)
     return staged_closure(staging, stage_folder(staging, artifact, folder, &(FluxEdits){0}));
 }
 
-bool folder_includes(EntrySearch *search, const char *folder, const SourceFile *file)
+bool folder_includes(ClusterSearch *search, const char *folder, const SourceFile *file)
 {
     Arena *arena = search->memory;
     if (!map_get(&search->inclusions, folder)) {
@@ -95,7 +95,7 @@ bool folder_includes(EntrySearch *search, const char *folder, const SourceFile *
 
 /* The path "./" leads somewhere in any repository, and that folder includes the Kustomization itself. Where
  * one for a lower folder applies it, it is an add-on with a source of its own, and no root. */
-void forget_tops_of_other_sources(EntrySearch *search)
+void forget_tops_of_other_sources(ClusterSearch *search)
 {
     const char *root = search->checkout->root;
     EACH (written, search->survey.kustomizations) {
@@ -111,7 +111,7 @@ void forget_tops_of_other_sources(EntrySearch *search)
 }
 
 /* flux bootstrap writes the source beside the Kustomization. */
-static const Artifact *artifact_beside(EntrySearch *search, const WrittenKustomization *written)
+static const Artifact *artifact_beside(ClusterSearch *search, const WrittenKustomization *written)
 {
     const cJSON *source = NULL;
     EACH (manifest, written->file->manifests)
@@ -124,49 +124,50 @@ static const Artifact *artifact_beside(EntrySearch *search, const WrittenKustomi
 }
 
 /* One who asks about a cluster's own folder doesn't ask about the other clusters. */
-static void mark_clusters_beside_scope(const EntrySearch *search)
+static void mark_clusters_beside_scope(const ClusterSearch *search)
 {
-    EACH (step, search->applier.steps) {
+    EACH (build, search->builder.builds) {
         size_t in_others = 0;
-        EACH (asked, search->applier.scope) {
+        EACH (asked, search->builder.scope) {
             bool is_in_other = false;
-            EACH (other, search->applier.steps)
-                is_in_other |= (*step)->folder && (*other)->folder && path_below(*asked, (*other)->folder) &&
-                               !path_below((*step)->folder, (*other)->folder) &&
-                               !path_below((*other)->folder, (*step)->folder);
+            EACH (other, search->builder.builds)
+                is_in_other |= (*build)->folder && (*other)->folder && path_below(*asked, (*other)->folder) &&
+                               !path_below((*build)->folder, (*other)->folder) &&
+                               !path_below((*other)->folder, (*build)->folder);
             in_others += is_in_other;
         }
-        (*step)->entry->is_beside_scope = in_others == search->applier.scope.count;
+        (*build)->cluster_build->is_beside_scope = in_others == search->builder.scope.count;
     }
 }
 
-void start_at_bootstraps(EntrySearch *search)
+void start_at_bootstraps(ClusterSearch *search)
 {
     bool is_new = false;
     EACH (written, search->survey.kustomizations) {
         if (written->instance || !written->folder || !folder_includes(search, written->folder, written->file))
             continue;
-        Entry *entry = entry_at(search, written->folder, false, &is_new);
+        ClusterBuild *cluster_build = cluster_build_at(search, written->folder, false, &is_new);
         if (is_new)
-            applier_add_folder(&search->applier, entry, written->folder, artifact_beside(search, written));
-        PUSH_IN(search->memory, entry->roots, written->file);
+            builder_add_folder(&search->builder, cluster_build, written->folder,
+                               artifact_beside(search, written));
+        PUSH_IN(search->memory, cluster_build->roots, written->file);
     }
     EACH (written, search->survey.kustomizations) {
         if (!written->instance || !written->folder)
             continue;
-        Entry *entry = entry_at(search, written->folder, false, &is_new);
+        ClusterBuild *cluster_build = cluster_build_at(search, written->folder, false, &is_new);
         if (is_new)
-            applier_add_sync(&search->applier, entry, written);
+            builder_add_sync(&search->builder, cluster_build, written);
         /* The FluxInstance itself may be applied by hand. */
-        controller_read_instance(&entry->cluster->controller, written->instance);
+        controller_read_instance(&cluster_build->cluster->controller, written->instance);
     }
     mark_clusters_beside_scope(search);
     finish_round(search);
 }
 
-Words top_kustomize_folders(EntrySearch *search)
+Words top_kustomize_folders(ClusterSearch *search)
 {
-    Staging *staging = &search->applier.staging;
+    Staging *staging = &search->builder.staging;
     Words tops = {0};
     EACH (folder, search->survey.kustomize_folders)
         stage_folder(staging, NULL, *folder, NULL);
@@ -178,9 +179,9 @@ Words top_kustomize_folders(EntrySearch *search)
     return tops;
 }
 
-static bool includes_unreached_release(EntrySearch *search, const char *folder)
+static bool includes_unreached_release(ClusterSearch *search, const char *folder)
 {
-    Staging *staging = &search->applier.staging;
+    Staging *staging = &search->builder.staging;
     StagedFolders folders = closure_of(search, folder);
     EACH (staged, folders) {
         if ((*staged)->failure && !search->settled)
@@ -193,13 +194,13 @@ static bool includes_unreached_release(EntrySearch *search, const char *folder)
     return false;
 }
 
-void start_at_kustomize_folders(EntrySearch *search)
+void start_at_kustomize_folders(ClusterSearch *search)
 {
     Words tops = top_kustomize_folders(search);
     bool is_new = false;
     EACH (top, tops)
         if (includes_unreached_release(search, *top))
-            applier_add_folder(&search->applier, entry_at(search, *top, search->settled > 0, &is_new), *top,
-                               NULL);
+            builder_add_folder(&search->builder, cluster_build_at(search, *top, search->settled > 0, &is_new),
+                               *top, NULL);
     finish_round(search);
 }

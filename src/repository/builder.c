@@ -1,0 +1,263 @@
+/* The order of the work. All builds that can be made at one time are made together, for all clusters. */
+#include "builder.h"
+
+const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path)
+{
+    Error ignored;
+    const char *real = checkout_resolve(arena, checkout, path_join(arena, root, path), &ignored);
+    return real && path_is_directory(real) ? real : NULL;
+}
+
+Builder builder_for(Repositories *repositories, Checkout *checkout)
+{
+    Arena *arena = repositories->runner.memory;
+    return (Builder){.memory = arena,
+                     .repositories = repositories,
+                     .staging = {.memory = arena,
+                                 .checkout = checkout,
+                                 .may_fetch = repositories->runner.may_fetch,
+                                 .is_copy_of_revision = repositories->is_copy_of_revision,
+                                 .is_compared = repositories->commits != NULL,
+                                 .digest = repositories->wants_digest ? &repositories->digest : NULL}};
+}
+
+void builder_free(Builder *builder)
+{
+    map_free(&builder->outputs);
+    staging_free(&builder->staging);
+}
+
+void builder_add_folder(Builder *builder, ClusterBuild *cluster_build, const char *folder,
+                        const Artifact *artifact)
+{
+    KustomizationBuild *build = ARENA_NEW(builder->memory, KustomizationBuild, 1);
+    const char *file = kustomization_file(builder->memory, folder);
+    *build =
+        (KustomizationBuild){.cluster_build = cluster_build,
+                             .owner = built_folder_owner(builder->memory, cluster_build->cluster),
+                             .folder = folder,
+                             .artifact = artifact,
+                             .place = {source_file(&builder->staging, file ? file : folder)->name, 1, false}};
+    cluster_build->cluster->is_bootstrapped |= artifact != NULL;
+    PUSH_IN(builder->memory, builder->builds, build);
+}
+
+static void add_gap(Builder *builder, const KustomizationBuild *build, GapReason reason, const char *detail)
+{
+    BuiltCluster *cluster = build->cluster_build->cluster;
+    ObjectId subject = build->kustomization ? manifest_id(builder->memory, build->kustomization)
+                                            : (ObjectId){"", "folder", "", cluster->name};
+    PUSH_IN(builder->memory, build->owner->gaps, (Gap){reason, detail, subject, .owner = build->owner});
+    if (may_reach_scope(builder, build))
+        built_add_gap(builder->memory, cluster, reason, subject, detail);
+}
+
+void fail_build(Builder *builder, const KustomizationBuild *build, const char *reason)
+{
+    Arena *arena = builder->memory;
+    const cJSON *object = build->kustomization;
+    const char *key = reference_text(arena, object_namespace(object), object_name(object));
+    build->owner->is_built = false;
+    if (!may_reach_scope(builder, build))
+        add_gap(builder, build, GAP_BUILD, arena_format(arena, "it can't be built: %s", reason));
+    else if (object && selection_ignores(builder->repositories->selection, key, object_name(object)))
+        add_gap(builder, build, GAP_BUILD,
+                arena_format(arena, "it is ignored, and can't be built: %s", reason));
+    else if (build->cluster_build->cluster->is_unreached)
+        add_gap(builder, build, GAP_BUILD,
+                arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
+    else if (object)
+        PUSH_IN(arena, build->cluster_build->failures,
+                arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s", build->place.file,
+                             build->place.line, key, reason));
+    else
+        PUSH_IN(arena, build->cluster_build->failures,
+                arena_format(arena, "cannot build %s: %s", build->cluster_build->cluster->name, reason));
+}
+
+static SourceFolder source_of(Builder *builder, const KustomizationBuild *build)
+{
+    const cJSON *object = build->kustomization;
+    if (!object)
+        return (SourceFolder){.path = builder->staging.checkout->root, .artifact = build->artifact};
+    return source_folder(builder->repositories, build->cluster_build->cluster,
+                         source_reference(tree_at(object, "spec.sourceRef"), object_namespace(object)));
+}
+
+const char *depends_on_variable(Arena *arena, const char *what, const char *name)
+{
+    return arena_format(arena, "%s depends on ${%s}; add --var %s=VALUE", what, name, name);
+}
+
+/* Returns false if the build ends here. */
+static bool prepare(Builder *builder, KustomizationBuild *build, SourceFolder source, KustomizeOutputs *fresh)
+{
+    Arena *arena = builder->memory;
+    const cJSON *spec = build->spec;
+    Words unknown = {0};
+    find_variables(arena, tree_member(spec, "path"), &unknown);
+    find_variables(arena, tree_member(spec, "components"), &unknown);
+    if (unknown.count) {
+        add_gap(builder, build, GAP_BUILD, depends_on_variable(arena, "its path", unknown.items[0]));
+        return false;
+    }
+    const cJSON *certain = tree_member(without_guesses(build->kustomization), "spec");
+    find_variables(arena, tree_member(certain, "path"), &unknown);
+    find_variables(arena, tree_member(certain, "components"), &unknown);
+    const char *what = unknown.count ? "its path" : "the target of its patch";
+    EACH_CHILD (patch, tree_member(certain, "patches"))
+        find_variables(arena, tree_member(patch, "target"), &unknown);
+    if (unknown.count)
+        add_gap(builder, build, GAP_VARIABLE, depends_on_variable(arena, what, unknown.items[0]));
+    if (!build->folder && !(build->folder = flux_path(arena, builder->staging.checkout, source.path,
+                                                      tree_text(spec, "path")))) {
+        fail_build(builder, build,
+                   arena_format(arena, "its path %s is no folder of its source", tree_text(spec, "path")));
+        return false;
+    }
+    const char *lack =
+        build->kustomization
+            ? artifact_lacks(source.artifact, path_join(arena, source.path, tree_text(spec, "path")))
+            : NULL;
+    if (!lack && build->kustomization && artifact_lacks_empty_folder(source.artifact, build->folder))
+        lack = "has no file, so git doesn't keep it";
+    if (lack) {
+        fail_build(builder, build, arena_format(arena, "its path %s %s", tree_text(spec, "path"), lack));
+        return false;
+    }
+    StagedFolder *folder =
+        stage_folder(&builder->staging, source.artifact, build->folder, &(FluxEdits){spec, build->patches});
+    if (!(build->output = map_get(&builder->outputs, folder->copy))) {
+        build->output = ARENA_NEW(arena, KustomizeOutput, 1);
+        build->output->folder = folder;
+        map_put(&builder->outputs, folder->copy, build->output);
+        PUSH_IN(arena, *fresh, build->output);
+    }
+    return true;
+}
+
+static bool run_builds(Builder *builder)
+{
+    KustomizeOutputs fresh = {0};
+    KustomizationBuilds left = {0};
+    bool any = false;
+    EACH (build, builder->builds) {
+        SourceFolder source = (*build)->output ? (SourceFolder){0} : source_of(builder, *build);
+        any |= source.path != NULL;
+        if (!source.path || prepare(builder, *build, source, &fresh))
+            PUSH_IN(builder->memory, left, *build);
+    }
+    builder->builds = left;
+    kustomize_run(&builder->staging, &builder->repositories->runner, &fresh);
+    return any;
+}
+
+static void note_file(Arena *arena, ClusterBuild *cluster_build, SourceFile *file)
+{
+    if (!map_get(&cluster_build->files, file->path) && !path_has_extension(file->path, "yaml yml json"))
+        PUSH_IN(arena, cluster_build->unusual_files, file);
+    map_put(&cluster_build->files, file->path, file);
+}
+
+static void apply(Builder *builder, const KustomizationBuild *build)
+{
+    Arena *arena = builder->memory;
+    const KustomizeOutput *output = build->output;
+    const char *left_out =
+        output->remote_bases.count
+            ? arena_format(arena, "its remote base %s needs --fetch", output->remote_bases.items[0])
+            : NULL;
+    /* Where nothing applies a build that fails, its releases are still judged alone. */
+    StagedFolders folders = staged_closure(&builder->staging, output->folder);
+    EACH (folder, folders)
+        EACH (file, (*folder)->files)
+            if (!output->failure || !build->cluster_build->cluster->is_unreached)
+                note_file(arena, build->cluster_build, *file);
+    if (output->lacks_program) {
+        builder->lacks_program = true;
+        words_add_once(arena, &builder->repositories->failures,
+                       arena_format(arena, "%s; install kubectl, or judge each file alone with --no-build",
+                                    output->failure));
+    } else if (output->failure) {
+        fail_build(builder, build,
+                   left_out ? arena_format(arena, "%s, and without it: %s", left_out, output->failure)
+                            : output->failure);
+    } else {
+        if (left_out && !build->artifact)
+            add_gap(builder, build, GAP_REMOTE_BASE, left_out);
+        build->owner->is_built |= build->kustomization != NULL;
+        PUSH_ALL_IN(arena, build->owner->remote_bases, output->remote_bases);
+        apply_documents(builder, build);
+    }
+}
+
+/* A build that may bring what others wait for. */
+static bool makes_more(const Builder *builder, const KustomizationBuild *build)
+{
+    EACH (document, build->output->documents)
+        if (is_one_of(document_kind(builder->memory, *document), "Kustomization ConfigMap"))
+            return true;
+    return false;
+}
+
+static bool is_awaited(const Builder *builder, const KustomizationBuild *build)
+{
+    (void)builder;
+    return build->is_awaited;
+}
+
+static bool is_any(const Builder *builder, const KustomizationBuild *build)
+{
+    (void)builder, (void)build;
+    return true;
+}
+
+static bool apply_builds(Builder *builder, bool (*is_due)(const Builder *, const KustomizationBuild *))
+{
+    KustomizationBuilds waiting = builder->builds;
+    builder->builds = (KustomizationBuilds){0};
+    bool any = false;
+    EACH (build, waiting) {
+        if ((*build)->output && is_due(builder, *build)) {
+            apply(builder, *build);
+            any = true;
+        } else {
+            PUSH_IN(builder->memory, builder->builds, *build);
+        }
+    }
+    return any;
+}
+
+/* A root whose path is nowhere is broken. Its source is foreign only beside a root that is here. */
+static void give_up(Builder *builder, const KustomizationBuild *build)
+{
+    const char *kind = tree_text(build->kustomization, "spec.sourceRef.kind");
+    const char *path = tree_text(build->kustomization, "spec.path");
+    if (build->depth == 1 && !build->cluster_build->cluster->own_sources.count &&
+        !equal(kind, "ExternalArtifact") && !strstr(path, "${"))
+        fail_build(builder, build,
+                   arena_format(
+                       builder->memory,
+                       "its path %s is not in this repository; if its source is another, add --source %s=DIR",
+                       path, tree_text(build->kustomization, "spec.sourceRef.name")));
+    else
+        add_gap(builder, build, GAP_BUILD, source_of(builder, build).why_not);
+}
+
+void builder_run(Builder *builder)
+{
+    /* A build waits for its ConfigMaps for as long as any other build could still bring them. */
+    for (bool goes_on = true; goes_on;) {
+        goes_on = run_builds(builder);
+        if (apply_builds(builder, has_all_variables) || goes_on) {
+            goes_on = true;
+            continue;
+        }
+        mark_awaited_builds(builder);
+        goes_on = apply_builds(builder, is_awaited) || apply_builds(builder, makes_more) ||
+                  apply_builds(builder, is_any);
+    }
+    EACH (build, builder->builds)
+        give_up(builder, *build);
+    builder->builds.count = 0;
+}
