@@ -56,7 +56,7 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
     ProbableLosses losses = {0};
     bool was_uninstalled = result->uninstalls.count || result_suspected_ancestor(result);
     if (result->release)
-        losses.advice = advise_against_remediation(run->memory, &result->release->spec, (Hazards){0});
+        losses.advice = advise_against_remediation(run->memory, &result->release->spec, (FixRisks){0});
     if (!result->release || !(was_uninstalled || result->failures))
         return losses;
     EACH (other, assessment->all)

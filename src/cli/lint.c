@@ -5,7 +5,7 @@
 
 static bool has_objects(const ReleaseSet *set)
 {
-    bool has_any = set->alone.inventory.by_key.count;
+    bool has_any = set->loose_manifests.inventory.by_key.count;
     EACH (cluster, set->clusters)
         has_any |= (*cluster)->inventory.by_key.count > 0;
     return has_any;
@@ -82,7 +82,7 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     }
     EACH (cluster, inputs->repositories.clusters)
         PUSH_ALL_IN(run->memory, found->gaps, (*cluster)->gaps);
-    PUSH_ALL_IN(run->memory, found->gaps, inputs->set.alone.gaps);
+    PUSH_ALL_IN(run->memory, found->gaps, inputs->set.loose_manifests.gaps);
     return true;
 }
 

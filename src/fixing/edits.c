@@ -70,7 +70,7 @@ bool make_edits(Fixing *fixing)
         const char *text = edited(arena, document->text, edit->placed);
         document->text = text ? text : document->text;
         if (!text) {
-            edit->plan->is_blamed = true;
+            edit->plan->is_rejected = true;
             edit->plan->why_not = arena_format(arena, "%s sets it in a way that can't be edited",
                                                edit->placed->site.file->name);
             ok = false;

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "marked.h"
 #include "remguard/base/path.h"
 #include "sites.h"
+#include "yaml_nodes.h"
 
 const char *bytes_of_file(Arena *arena, const char *path)
 {
@@ -28,7 +28,7 @@ static bool may_write(const Fixing *fixing, const char *real)
     return false;
 }
 
-static bool has_alias(const Marked *node)
+static bool has_alias(const YamlNode *node)
 {
     EACH (child, node->children)
         if (has_alias(*child))
@@ -36,17 +36,17 @@ static bool has_alias(const Marked *node)
     return node->anchored;
 }
 
-static size_t start_of_line(const MarkedText *marked, size_t line)
+static size_t start_of_line(const YamlText *yaml, size_t line)
 {
-    return line <= marked->line_starts.count ? marked->line_starts.items[line - 1] : strlen(marked->text);
+    return line <= yaml->line_starts.count ? yaml->line_starts.items[line - 1] : strlen(yaml->text);
 }
 
 /* Whether its lines are YAML by themselves, and no edit touches a line that it shares with anything else. */
-static bool has_lines_of_its_own(const MarkedText *marked, const Marked *item)
+static bool has_lines_of_its_own(const YamlText *yaml, const YamlNode *item)
 {
-    size_t first = start_of_line(marked, item->line), last = start_of_line(marked, item->last_line);
-    return item->kind == MARKED_MAPPING && first + strspn(marked->text + first, " -") == item->start &&
-           (!item->style || last + strspn(marked->text + last, " ") + 1 == item->end);
+    size_t first = start_of_line(yaml, item->line), last = start_of_line(yaml, item->last_line);
+    return item->kind == NODE_MAPPING && first + strspn(yaml->text + first, " -") == item->start &&
+           (!item->style || last + strspn(yaml->text + last, " ") + 1 == item->end);
 }
 
 static void add_part(Arena *arena, EditedFile *file, size_t from, size_t to, size_t line, bool is_encrypted)
@@ -56,22 +56,22 @@ static void add_part(Arena *arena, EditedFile *file, size_t from, size_t to, siz
 }
 
 /* The items of a List count as documents, and what lies between them is at no line. */
-static void add_document(Arena *arena, EditedFile *file, const MarkedText *marked,
-                         const MarkedDocument *document, size_t end)
+static void add_document(Arena *arena, EditedFile *file, const YamlText *yaml, const YamlDocument *document,
+                         size_t end)
 {
-    const Marked *items = marked_member(document->root, "items");
-    bool is_encrypted = marked_member(document->root, "sops"),
-         is_split = items && items->kind == MARKED_SEQUENCE &&
-                    ends_with(marked_text(document->root, "kind"), "List") && !has_alias(document->root);
+    const YamlNode *items = node_member(document->root, "items");
+    bool is_encrypted = node_member(document->root, "sops"),
+         is_split = items && items->kind == NODE_SEQUENCE &&
+                    ends_with(node_text(document->root, "kind"), "List") && !has_alias(document->root);
     for (size_t i = 0; is_split && i < items->children.count; i++)
-        is_split = has_lines_of_its_own(marked, items->children.items[i]);
+        is_split = has_lines_of_its_own(yaml, items->children.items[i]);
     size_t next = document->start;
     for (size_t i = 0; is_split && i < items->children.count; i++) {
-        const Marked *item = items->children.items[i];
-        size_t start = start_of_line(marked, item->line);
+        const YamlNode *item = items->children.items[i];
+        size_t start = start_of_line(yaml, item->line);
         add_part(arena, file, next, start, SIZE_MAX, is_encrypted);
-        next = item->style ? item->end : start_of_line(marked, item->last_line + 1);
-        add_part(arena, file, start, next, item->line, is_encrypted || marked_member(item, "sops"));
+        next = item->style ? item->end : start_of_line(yaml, item->last_line + 1);
+        add_part(arena, file, start, next, item->line, is_encrypted || node_member(item, "sops"));
     }
     add_part(arena, file, next, end, is_split ? SIZE_MAX : document->line, is_encrypted);
 }
@@ -83,12 +83,12 @@ static const char *read_documents(const Fixing *fixing, EditedFile *file)
         return "lies outside the given folder";
     if (!(file->text = file->original = bytes_of_file(arena, file->real)))
         return "is not saved as UTF-8";
-    MarkedText marked;
-    bool ok = marked_parse(&parsed, file->original, &marked);
-    for (size_t i = 0; ok && i < marked.documents.count; i++) {
-        const MarkedDocument *document = &marked.documents.items[i];
-        add_document(arena, file, &marked, document,
-                     i + 1 < marked.documents.count
+    YamlText yaml;
+    bool ok = yaml_text_parse(&parsed, file->original, &yaml);
+    for (size_t i = 0; ok && i < yaml.documents.count; i++) {
+        const YamlDocument *document = &yaml.documents.items[i];
+        add_document(arena, file, &yaml, document,
+                     i + 1 < yaml.documents.count
                          ? document[1].start
                          : document->start + strlen(file->original + document->start));
     }

@@ -18,7 +18,7 @@ bool is_same_site(Site a, Site b);
 /* NULL if it may be edited. */
 const char *why_not_editable(Arena *arena, Site site);
 /* Makes the edits of the plans that are tried, and has lint read those texts. A plan whose edit can't be
- * made is blamed, and then the result is false. */
+ * made is rejected, and then the result is false. */
 bool make_edits(Fixing *fixing);
 
 #endif

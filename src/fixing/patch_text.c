@@ -2,13 +2,13 @@
 #include "remguard/base/line_diff.h"
 #include "splice.h"
 
-static size_t line_end(const MarkedText *marked, size_t line)
+static size_t line_end(const YamlText *yaml, size_t line)
 {
-    return end_of_line(marked->text, marked->line_starts.items[LESSER(line, marked->line_starts.count) - 1]);
+    return end_of_line(yaml->text, yaml->line_starts.items[LESSER(line, yaml->line_starts.count) - 1]);
 }
 
 /* Only the lines that differ are written again. */
-static Splice splice_literal(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
+static Splice splice_literal(Arena *arena, const YamlText *yaml, const YamlNode *scalar, const char *text)
 {
     TextLines before = lines_of(arena, scalar->value), later = lines_of(arena, text);
     size_t same = 0, same_at_end = 0, first = 0;
@@ -21,17 +21,16 @@ static Splice splice_literal(Arena *arena, const MarkedText *marked, const Marke
         same_at_end++;
     while (*before.items[first].start == '\n')
         first++;
-    size_t indent = line_end(marked, scalar->line + first + 1) -
-                    marked->line_starts.items[scalar->line + first] -
+    size_t indent = line_end(yaml, scalar->line + first + 1) - yaml->line_starts.items[scalar->line + first] -
                     strcspn(before.items[first].start, "\n");
-    size_t start = line_end(marked, scalar->line + same);
+    size_t start = line_end(yaml, scalar->line + same);
     Buffer lines = {0};
     for (size_t i = same; i < later.count - same_at_end; i++) {
         int length = (int)strcspn(later.items[i].start, "\n");
-        buffer_format(&lines, "%s%*s%.*s", line_break_near(marked->text, start), length ? (int)indent : 0, "",
+        buffer_format(&lines, "%s%*s%.*s", line_break_near(yaml->text, start), length ? (int)indent : 0, "",
                       length, later.items[i].start);
     }
-    return (Splice){start, line_end(marked, scalar->line + before.count - same_at_end),
+    return (Splice){start, line_end(yaml, scalar->line + before.count - same_at_end),
                     buffer_finish(&lines, arena)};
 }
 
@@ -44,7 +43,7 @@ static size_t character_length(const char *text)
 }
 
 /* Where a byte of a quoted scalar's value is written. Each escape stands for one character. */
-static size_t written_offset(const char *text, const Marked *scalar, size_t in_value)
+static size_t written_offset(const char *text, const YamlNode *scalar, size_t in_value)
 {
     size_t offset = scalar->start + 1;
     for (size_t read = 0; read < in_value; read += character_length(scalar->value + read)) {
@@ -57,7 +56,7 @@ static size_t written_offset(const char *text, const Marked *scalar, size_t in_v
     return offset;
 }
 
-static Splice splice_quoted(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
+static Splice splice_quoted(Arena *arena, const YamlText *yaml, const YamlNode *scalar, const char *text)
 {
     size_t from = 0, old_end = strlen(scalar->value), new_end = strlen(text);
     while (from < LESSER(old_end, new_end) && scalar->value[from] == text[from])
@@ -74,16 +73,16 @@ static Splice splice_quoted(Arena *arena, const MarkedText *marked, const Marked
         else
             buffer_add(&quoted, c, 1);
     }
-    return (Splice){written_offset(marked->text, scalar, from), written_offset(marked->text, scalar, old_end),
+    return (Splice){written_offset(yaml->text, scalar, from), written_offset(yaml->text, scalar, old_end),
                     buffer_finish(&quoted, arena)};
 }
 
-Splice splice_patch_text(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text)
+Splice splice_patch_text(Arena *arena, const YamlText *yaml, const YamlNode *scalar, const char *text)
 {
     if (scalar->style == '|')
-        return splice_literal(arena, marked, scalar, text);
+        return splice_literal(arena, yaml, scalar, text);
     /* Any other that takes several lines is folded, and its bytes can't be found again. */
-    bool is_quoted = scalar->line == scalar->last_line && marked->text[scalar->start] == scalar->style &&
+    bool is_quoted = scalar->line == scalar->last_line && yaml->text[scalar->start] == scalar->style &&
                      (scalar->style == '"' || (scalar->style == '\'' && !strchr(text, '\n')));
-    return is_quoted ? splice_quoted(arena, marked, scalar, text) : (Splice){0};
+    return is_quoted ? splice_quoted(arena, yaml, scalar, text) : (Splice){0};
 }

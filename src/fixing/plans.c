@@ -9,7 +9,7 @@ static const Fix *chosen_fix(const Fixing *fixing, const Advice *advice)
 
 static void give_up(FixPlan *plan, const char *why)
 {
-    plan->placing = NOWHERE;
+    plan->edit_site = NOWHERE;
     plan->edits.count = 0;
     plan->why_not = why;
 }
@@ -30,9 +30,9 @@ static Place place_for(Arena *arena, const FixPlan *plan, const Edit *edit)
     const Release *release = plan->finding->node->release;
     if (release_locates(release, edit->setting))
         return release_origin(release, edit->setting);
-    if (plan->placing == AT_ITS_BLOCK)
+    if (plan->edit_site == AT_ITS_BLOCK)
         return release_origin(release, arena_slice(arena, edit->setting, strcspn(edit->setting, ".")));
-    return plan->placing == AT_ITS_MANIFEST ? release_origin(release, "") : plan->finding->place;
+    return plan->edit_site == AT_ITS_MANIFEST ? release_origin(release, "") : plan->finding->place;
 }
 
 /* Returns why its edits can't go there, or NULL. */
@@ -42,7 +42,7 @@ static const char *place_edits(Fixing *fixing, FixPlan *plan)
     plan->edits = (PlacedEdits){0};
     EACH (edit, plan->fix->edits) {
         bool is_extra = edit->value && ends_with(edit->setting, ".retryInterval");
-        if (edit->is_unchanged || (is_extra && plan->placing == AT_ITS_CAUSE_WITHOUT_EXTRAS))
+        if (edit->is_unchanged || (is_extra && plan->edit_site == AT_ITS_CAUSE_WITHOUT_EXTRAS))
             continue;
         Site site = site_at(fixing, place_for(arena, plan, edit));
         if (why_not_editable(arena, site))
@@ -65,7 +65,7 @@ static bool are_the_same(PlacedEdits a, PlacedEdits b)
 static void settle(Fixing *fixing, FixPlan *plan)
 {
     PlacedEdits failed = plan->edits;
-    for (; plan->placing < NOWHERE; plan->placing++) {
+    for (; plan->edit_site < NOWHERE; plan->edit_site++) {
         const char *why = place_edits(fixing, plan);
         if (!why && !are_the_same(failed, plan->edits))
             return;
@@ -124,17 +124,17 @@ const FixPlan *fixing_plan_for(const Fixing *fixing, const Finding *finding)
 static bool try_plans(Fixing *fixing, size_t end)
 {
     for (size_t i = 0; i < fixing->plans.count; i++)
-        fixing->plans.items[i].is_tried = i < end && fixing->plans.items[i].placing != NOWHERE;
+        fixing->plans.items[i].is_tried = i < end && fixing->plans.items[i].edit_site != NOWHERE;
     if (!make_edits(fixing))
         return false;
     return verify_edits(fixing, fixing_changes_anything(fixing) ? fixing->relint.run(fixing->relint.context)
                                                                 : fixing->before);
 }
 
-static bool any_is_blamed(const Fixing *fixing)
+static bool any_is_rejected(const Fixing *fixing)
 {
     EACH (plan, fixing->plans)
-        if (plan->is_blamed)
+        if (plan->is_rejected)
             return true;
     return false;
 }
@@ -149,22 +149,22 @@ static bool share_a_site(const FixPlan *a, const FixPlan *b)
 }
 
 /* A failed build doesn't say whose edit broke it, so the first such is found by halving. */
-static void blame_by_halving(Fixing *fixing)
+static void reject_by_halving(Fixing *fixing)
 {
     size_t sound = 0, broken = fixing->plans.count;
-    while (sound + 1 < broken && !any_is_blamed(fixing)) {
+    while (sound + 1 < broken && !any_is_rejected(fixing)) {
         size_t middle = sound + (broken - sound) / 2;
         *(try_plans(fixing, middle) ? &sound : &broken) = middle;
     }
-    if (any_is_blamed(fixing))
+    if (any_is_rejected(fixing))
         return;
     /* Some plan must give way each round, even if the builds are at odds with themselves. */
     FixPlan *first = &fixing->plans.items[broken - 1];
     EACH (plan, fixing->plans)
-        first = first->placing == NOWHERE ? plan : first;
+        first = first->edit_site == NOWHERE ? plan : first;
     EACH (plan, fixing->plans) {
-        plan->is_blamed = plan == first || share_a_site(plan, first);
-        if (plan->is_blamed)
+        plan->is_rejected = plan == first || share_a_site(plan, first);
+        if (plan->is_rejected)
             plan->why_not = "the edit would break a build, or change another object";
     }
 }
@@ -172,7 +172,7 @@ static void blame_by_halving(Fixing *fixing)
 static bool has_any_to_try(const Fixing *fixing)
 {
     EACH (plan, fixing->plans)
-        if (plan->placing != NOWHERE)
+        if (plan->edit_site != NOWHERE)
             return true;
     return false;
 }
@@ -184,14 +184,14 @@ void fixing_plan(Fixing *fixing)
         if (finding->advice.fix.edits.count && leading_finding(found, finding) == finding)
             add_plan(fixing, finding);
     while (!try_plans(fixing, fixing->plans.count) && has_any_to_try(fixing)) {
-        if (!any_is_blamed(fixing))
-            blame_by_halving(fixing);
+        if (!any_is_rejected(fixing))
+            reject_by_halving(fixing);
         EACH (plan, fixing->plans) {
-            if (plan->is_blamed && plan->placing != NOWHERE) {
-                plan->placing++;
+            if (plan->is_rejected && plan->edit_site != NOWHERE) {
+                plan->edit_site++;
                 settle(fixing, plan);
             }
-            plan->is_blamed = false;
+            plan->is_rejected = false;
         }
     }
 }

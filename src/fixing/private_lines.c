@@ -1,6 +1,6 @@
 #include "private_lines.h"
 
-#include "marked.h"
+#include "yaml_nodes.h"
 
 /* An annotation may hold the whole object as it was last applied. */
 #define PRIVATE_KEYS                                                                                         \
@@ -14,20 +14,20 @@ typedef struct {
     size_t depth;     /* of patches in patches */
 } Search;
 
-static bool *search_text(Arena *arena, const char *text, size_t depth, MarkedText *marked);
+static bool *search_text(Arena *arena, const char *text, size_t depth, YamlText *yaml);
 
 /* The line of a block scalar's sign holds none of its text. */
-static void hide(const Search *search, const Marked *node)
+static void hide(const Search *search, const YamlNode *node)
 {
     size_t first = node->line + (node->style == '|' || node->style == '>');
     for (size_t line = first; line <= node->last_line && (*node->value || node->children.count); line++)
         search->is_private[line] = true;
 }
 
-static void hide_anchors(const Search *search, const Marked *node)
+static void hide_anchors(const Search *search, const YamlNode *node)
 {
     if (node->anchored && !node->anchored->is_hidden) {
-        ((Marked *)node->anchored)->is_hidden = true;
+        ((YamlNode *)node->anchored)->is_hidden = true;
         hide(search, node->anchored);
         hide_anchors(search, node->anchored);
     }
@@ -35,9 +35,9 @@ static void hide_anchors(const Search *search, const Marked *node)
         hide_anchors(search, *child);
 }
 
-static void search_patch(const Search *search, const Marked *scalar)
+static void search_patch(const Search *search, const YamlNode *scalar)
 {
-    MarkedText inner;
+    YamlText inner;
     const bool *is_private = search_text(search->arena, scalar->value, search->depth + 1, &inner);
     for (size_t line = 1; line <= inner.line_starts.count; line++) {
         if (is_private[line] && scalar->style != '|')
@@ -48,9 +48,9 @@ static void search_patch(const Search *search, const Marked *scalar)
 }
 
 /* The `value` of a JSON patch is as private as the place where it goes. */
-static bool sets_something_private(Arena *arena, const Marked *operation)
+static bool sets_something_private(Arena *arena, const YamlNode *operation)
 {
-    Words keys = words_split(arena, marked_text(operation, "path"), "/");
+    Words keys = words_split(arena, node_text(operation, "path"), "/");
     EACH (key, keys)
         if (is_one_of(*key, PRIVATE_KEYS " template"))
             return true;
@@ -58,21 +58,21 @@ static bool sets_something_private(Arena *arena, const Marked *operation)
 }
 
 /* A patch with a target may be of any kind. */
-static bool is_unrelated_object(const Marked *mapping)
+static bool is_unrelated_object(const YamlNode *mapping)
 {
-    const Marked *spec = marked_member(mapping, "spec");
-    return spec && marked_member(mapping, "kind") &&
-           !is_one_of(marked_text(mapping, "kind"), "HelmRelease Kustomization FluxInstance") &&
-           !marked_member(spec, "install") && !marked_member(spec, "upgrade") &&
-           !marked_member(spec, "timeout") && !marked_member(spec, "patches");
+    const YamlNode *spec = node_member(mapping, "spec");
+    return spec && node_member(mapping, "kind") &&
+           !is_one_of(node_text(mapping, "kind"), "HelmRelease Kustomization FluxInstance") &&
+           !node_member(spec, "install") && !node_member(spec, "upgrade") && !node_member(spec, "timeout") &&
+           !node_member(spec, "patches");
 }
 
-static void search_node(const Search *search, const Marked *node)
+static void search_node(const Search *search, const YamlNode *node)
 {
-    bool is_mapping = node->kind == MARKED_MAPPING;
+    bool is_mapping = node->kind == NODE_MAPPING;
     for (size_t i = is_mapping; i < node->children.count; i += 1 + is_mapping) {
-        const Marked *child = node->children.items[i];
-        const char *key = is_mapping ? marked_resolved(node->children.items[i - 1])->value : "";
+        const YamlNode *child = node->children.items[i];
+        const char *key = is_mapping ? node_resolved(node->children.items[i - 1])->value : "";
         if (is_one_of(key, PRIVATE_KEYS) ||
             (equal(key, "value") && sets_something_private(search->arena, node)) ||
             (equal(key, "spec") && is_unrelated_object(node))) {
@@ -88,11 +88,11 @@ static void search_node(const Search *search, const Marked *node)
 }
 
 /* Values that are commented out stand below others, or below their own key. */
-static void hide_comments(Arena *arena, const MarkedText *marked, bool *is_private)
+static void hide_comments(Arena *arena, const YamlText *yaml, bool *is_private)
 {
     bool follows_private = false;
-    for (size_t line = 1; line <= marked->line_starts.count; line++) {
-        const char *start = marked->text + marked->line_starts.items[line - 1];
+    for (size_t line = 1; line <= yaml->line_starts.count; line++) {
+        const char *start = yaml->text + yaml->line_starts.items[line - 1];
         start += strspn(start, " \t");
         const char *word = start + strspn(start, "#- \t");
         bool is_private_key = is_one_of(arena_slice(arena, word, strcspn(word, ":\r\n")), PRIVATE_KEYS);
@@ -103,27 +103,27 @@ static void hide_comments(Arena *arena, const MarkedText *marked, bool *is_priva
     }
 }
 
-static bool *search_text(Arena *arena, const char *text, size_t depth, MarkedText *marked)
+static bool *search_text(Arena *arena, const char *text, size_t depth, YamlText *yaml)
 {
-    bool is_yaml = marked_parse(arena, text, marked) && depth < DEEPEST_PATCH;
-    size_t count = marked->line_starts.count + 2;
+    bool is_yaml = yaml_text_parse(arena, text, yaml) && depth < DEEPEST_PATCH;
+    size_t count = yaml->line_starts.count + 2;
     Search search = {arena, memset(arena_take(arena, count), !is_yaml, count), depth};
-    EACH (document, marked->documents)
+    EACH (document, yaml->documents)
         if (is_yaml)
             search_node(&search, document->root);
-    hide_comments(arena, marked, search.is_private);
+    hide_comments(arena, yaml, search.is_private);
     return search.is_private;
 }
 
 const bool *private_lines(Arena *arena, const char *text)
 {
     Arena parsed = {0};
-    MarkedText marked;
-    const bool *found = search_text(&parsed, text, 0, &marked);
-    bool *is_private = ARENA_NEW(arena, bool, marked.line_starts.count);
+    YamlText yaml;
+    const bool *found = search_text(&parsed, text, 0, &yaml);
+    bool *is_private = ARENA_NEW(arena, bool, yaml.line_starts.count);
     /* libyaml ends a line at more signs than git does. */
-    for (size_t i = 0, line = 0; i < marked.line_starts.count; i++) {
-        line += i && text[marked.line_starts.items[i] - 1] == '\n';
+    for (size_t i = 0, line = 0; i < yaml.line_starts.count; i++) {
+        line += i && text[yaml.line_starts.items[i] - 1] == '\n';
         is_private[line] |= found[i + 1];
     }
     arena_free(&parsed);

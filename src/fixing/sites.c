@@ -3,22 +3,22 @@
 #include "splice.h"
 
 typedef struct {
-    const Marked *node; /* a mapping, a JSON patch, or a scalar that holds a patch; NULL if there is none */
+    const YamlNode *node; /* a mapping, a JSON patch, or a scalar that holds a patch; NULL if there is none */
     size_t first_line;
 } Found;
 
-static Found find_below(const Marked *node, size_t line)
+static Found find_below(const YamlNode *node, size_t line)
 {
-    if (equal(marked_text(node, "kind"), "HelmRelease") && marked_member(node, "spec"))
+    if (equal(node_text(node, "kind"), "HelmRelease") && node_member(node, "spec"))
         return (Found){node, node->line};
-    bool is_mapping = node->kind == MARKED_MAPPING;
+    bool is_mapping = node->kind == NODE_MAPPING;
     for (size_t i = is_mapping; i < node->children.count; i += 1 + is_mapping) {
-        const Marked *child = node->children.items[i], *key = node->children.items[i - is_mapping];
+        const YamlNode *child = node->children.items[i], *key = node->children.items[i - is_mapping];
         if (line < key->line || line > child->last_line)
             continue;
         bool holds_patch = is_mapping ? equal(key->value, "patch") : strchr(child->value, '\n') != NULL;
         Found found =
-            child->kind == MARKED_SCALAR && holds_patch ? (Found){child, key->line} : find_below(child, line);
+            child->kind == NODE_SCALAR && holds_patch ? (Found){child, key->line} : find_below(child, line);
         if (found.node)
             return found;
     }
@@ -26,45 +26,45 @@ static Found find_below(const Marked *node, size_t line)
 }
 
 /* A patch with a target may be of any kind, or of none. */
-static bool is_a_patch(const Marked *root)
+static bool is_a_patch(const YamlNode *root)
 {
-    if (root->kind == MARKED_SEQUENCE)
-        return root->children.count && marked_member(root->children.items[0], "op");
-    return marked_member(root, "spec") && !equal(marked_text(root, "kind"), "Kustomization");
+    if (root->kind == NODE_SEQUENCE)
+        return root->children.count && node_member(root->children.items[0], "op");
+    return node_member(root, "spec") && !equal(node_text(root, "kind"), "Kustomization");
 }
 
-static Found find(Arena *arena, const char *text, size_t line, MarkedText *marked)
+static Found find(Arena *arena, const char *text, size_t line, YamlText *yaml)
 {
-    const Marked *root = NULL;
-    if (!marked_parse(arena, text, marked))
+    const YamlNode *root = NULL;
+    if (!yaml_text_parse(arena, text, yaml))
         return (Found){0};
-    EACH (document, marked->documents)
+    EACH (document, yaml->documents)
         root = !root || document->line <= line ? document->root : root;
     Found found = root ? find_below(root, GREATER(line, root->line)) : (Found){0};
     return !found.node && root && is_a_patch(root) ? (Found){root, root->line} : found;
 }
 
 /* Only the lines of a literal block are those of the file. */
-static size_t line_inside(const Marked *scalar, size_t line)
+static size_t line_inside(const YamlNode *scalar, size_t line)
 {
     return scalar->style == '|' && line > scalar->line ? line - scalar->line : 0;
 }
 
 size_t site_line(Arena *arena, const char *text, size_t line)
 {
-    MarkedText marked;
-    Found found = find(arena, text, line, &marked);
-    if (!found.node || found.node->kind != MARKED_SCALAR)
+    YamlText yaml;
+    Found found = find(arena, text, line, &yaml);
+    if (!found.node || found.node->kind != NODE_SCALAR)
         return found.first_line;
     size_t inner = site_line(arena, found.node->value, line_inside(found.node, line));
     return inner && found.node->style == '|' ? found.node->line + inner : inner ? found.first_line : 0;
 }
 
 /* How many of the keys its path names, or 0 if it sets something else. */
-static size_t keys_covered(Arena *arena, const Marked *operation, Words keys)
+static size_t keys_covered(Arena *arena, const YamlNode *operation, Words keys)
 {
-    Words path = words_split(arena, marked_text(operation, "path"), "/");
-    if (!is_one_of(marked_text(operation, "op"), "add replace") || path.count > keys.count)
+    Words path = words_split(arena, node_text(operation, "path"), "/");
+    if (!is_one_of(node_text(operation, "op"), "add replace") || path.count > keys.count)
         return 0;
     for (size_t i = 0; i < path.count; i++)
         if (!equal(path.items[i], keys.items[i]))
@@ -73,51 +73,51 @@ static size_t keys_covered(Arena *arena, const Marked *operation, Words keys)
 }
 
 /* In the value of the last operation that covers it. With no text if there is none. */
-static Splice set_in_operation(Arena *arena, const MarkedText *marked, const Marked *operations, Words keys,
+static Splice set_in_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, Words keys,
                                const char *value)
 {
     for (size_t i = operations->children.count; i-- > 0;) {
-        const Marked *operation = marked_resolved(operations->children.items[i]);
+        const YamlNode *operation = node_resolved(operations->children.items[i]);
         size_t covered = keys_covered(arena, operation, keys);
         if (!covered)
             continue;
         keys.items[covered - 1] = "value";
-        return splice_setting(arena, marked, operation,
+        return splice_setting(arena, yaml, operation,
                               (Words){keys.items + covered - 1, keys.count - covered + 1, 0}, value);
     }
     return (Splice){0};
 }
 
-static bool is_covered(Arena *arena, const Marked *operations, Words keys)
+static bool is_covered(Arena *arena, const YamlNode *operations, Words keys)
 {
     EACH (operation, operations->children)
-        if (keys_covered(arena, marked_resolved(*operation), keys))
+        if (keys_covered(arena, node_resolved(*operation), keys))
             return true;
     return false;
 }
 
 const char *site_edited(Arena *arena, const char *text, size_t line, const Edit *edit, size_t existing_keys)
 {
-    MarkedText marked;
-    const Marked *node = find(arena, text, line, &marked).node;
+    YamlText yaml;
+    const YamlNode *node = find(arena, text, line, &yaml).node;
     Words keys = words_split(arena, arena_format(arena, "spec.%s", edit->setting), ".");
     if (!node)
         return NULL;
-    if (node->kind == MARKED_MAPPING)
-        return spliced(arena, text, splice_setting(arena, &marked, node, keys, edit->value));
-    if (node->kind == MARKED_SCALAR) {
+    if (node->kind == NODE_MAPPING)
+        return spliced(arena, text, splice_setting(arena, &yaml, node, keys, edit->value));
+    if (node->kind == NODE_SCALAR) {
         const char *inner = site_edited(arena, node->value, line_inside(node, line), edit, existing_keys);
         if (!inner || equal(inner, node->value))
             return inner ? text : NULL;
-        return spliced(arena, text, splice_patch_text(arena, &marked, node, inner));
+        return spliced(arena, text, splice_patch_text(arena, &yaml, node, inner));
     }
     if (!is_covered(arena, node, keys) && edit->value) {
         /* `add` needs all but the last key of its path to be there. */
         Words path = {keys.items, LESSER(existing_keys + 2, keys.count), 0};
-        text = spliced(arena, text,
-                       splice_operation(arena, &marked, node,
-                                        arena_format(arena, "/%s", words_join(arena, &path, "/"))));
-        node = find(arena, text, line, &marked).node;
+        text = spliced(
+            arena, text,
+            splice_operation(arena, &yaml, node, arena_format(arena, "/%s", words_join(arena, &path, "/"))));
+        node = find(arena, text, line, &yaml).node;
     }
-    return node ? spliced(arena, text, set_in_operation(arena, &marked, node, keys, edit->value)) : NULL;
+    return node ? spliced(arena, text, set_in_operation(arena, &yaml, node, keys, edit->value)) : NULL;
 }

@@ -8,12 +8,11 @@ typedef struct {
     bool is_json, pads_brackets;
 } Style;
 
-static size_t indent_step(const Marked *node)
+static size_t indent_step(const YamlNode *node)
 {
     for (size_t i = 0; i < node->children.count; i++) {
-        const Marked *child = node->children.items[i];
-        bool is_nested =
-            node->kind == MARKED_MAPPING && i % 2 && child->kind == MARKED_MAPPING && !child->style;
+        const YamlNode *child = node->children.items[i];
+        bool is_nested = node->kind == NODE_MAPPING && i % 2 && child->kind == NODE_MAPPING && !child->style;
         size_t step = is_nested ? child->children.items[0]->column - node->children.items[i - 1]->column
                                 : indent_step(child);
         if (step)
@@ -22,11 +21,11 @@ static size_t indent_step(const Marked *node)
     return 0;
 }
 
-static void take_style_of(Style *style, const Marked *mapping)
+static void take_style_of(Style *style, const YamlNode *mapping)
 {
     if (!mapping->style || !mapping->children.count)
         return;
-    const Marked *first = mapping->children.items[0];
+    const YamlNode *first = mapping->children.items[0];
     style->is_json = first->style == '"';
     style->pads_brackets = first->line == mapping->line && style->text[first->start - 1] == ' ';
 }
@@ -85,11 +84,11 @@ static Splice insert_block(const Style *style, size_t at, size_t column, Words k
 }
 
 /* Behind the member or the element at `index`, on a line of its own if that one has its own. */
-static Splice insert_in_flow(const Style *style, const Marked *collection, size_t index, const char *added)
+static Splice insert_in_flow(const Style *style, const YamlNode *collection, size_t index, const char *added)
 {
     if (!collection->children.count)
         return (Splice){collection->end - 1, collection->end - 1, added};
-    const Marked *last = collection->children.items[index + (collection->kind == MARKED_MAPPING)];
+    const YamlNode *last = collection->children.items[index + (collection->kind == NODE_MAPPING)];
     size_t start = collection->children.items[index]->start, lead = start;
     while (lead && strchr(" \t", style->text[lead - 1]))
         lead--;
@@ -101,28 +100,28 @@ static Splice insert_in_flow(const Style *style, const Marked *collection, size_
 }
 
 /* A block of the spec goes beside its like, and not below a screenful of values. */
-static size_t neighbour_index(const Marked *mapping, const char *key)
+static size_t neighbour_index(const YamlNode *mapping, const char *key)
 {
     static const char *const neighbours[] = {"install", "timeout", "interval"};
     size_t count = mapping->children.count;
     for (size_t i = 0; i < COUNT_OF(neighbours) && is_one_of(key, "install upgrade"); i++)
-        if (marked_key_index(mapping, neighbours[i]) < count)
-            return marked_key_index(mapping, neighbours[i]);
+        if (node_key_index(mapping, neighbours[i]) < count)
+            return node_key_index(mapping, neighbours[i]);
     return count - 2;
 }
 
-static Splice add_member(const Style *style, const Marked *mapping, Words keys, const char *value)
+static Splice add_member(const Style *style, const YamlNode *mapping, Words keys, const char *value)
 {
     size_t index = neighbour_index(mapping, keys.items[0]);
     if (mapping->style)
         return insert_in_flow(style, mapping, index, flow_member(style, keys, value));
-    Marked *const *neighbour = mapping->children.items + index;
+    YamlNode *const *neighbour = mapping->children.items + index;
     size_t column = neighbour[0]->column;
     return insert_block(style, end_of_block(style->text, neighbour[1]->end, column), column, keys, value);
 }
 
 /* Its anchor, its tag and its quotes stay. */
-static Splice replace_scalar(const Style *style, const Marked *node, Words keys, const char *value)
+static Splice replace_scalar(const Style *style, const YamlNode *node, Words keys, const char *value)
 {
     const char *text = style->text, *written = flow_value(style, keys, value);
     size_t start = node->start;
@@ -137,9 +136,9 @@ static Splice replace_scalar(const Style *style, const Marked *node, Words keys,
     return (Splice){start, node->end, written};
 }
 
-static Splice remove_member(const Style *style, const Marked *mapping, size_t index)
+static Splice remove_member(const Style *style, const YamlNode *mapping, size_t index)
 {
-    Marked *const *children = mapping->children.items;
+    YamlNode *const *children = mapping->children.items;
     size_t start = children[index]->start, end = children[index + 1]->end;
     if (mapping->children.count == 2)
         return (Splice){0};
@@ -152,36 +151,36 @@ static Splice remove_member(const Style *style, const Marked *mapping, size_t in
 }
 
 /* The mapping that a merge key takes this key from, or NULL. */
-static const Marked *merged_owner(const Marked *mapping, const char *key, size_t depth)
+static const YamlNode *merged_owner(const YamlNode *mapping, const char *key, size_t depth)
 {
     enum { DEEPEST_MERGE = 8 };
-    if (marked_key_index(mapping, key) < mapping->children.count)
+    if (node_key_index(mapping, key) < mapping->children.count)
         return mapping;
-    const Marked *merged = depth < DEEPEST_MERGE ? marked_member(mapping, "<<") : NULL, *owner = NULL;
-    if (merged && merged->kind == MARKED_MAPPING)
+    const YamlNode *merged = depth < DEEPEST_MERGE ? node_member(mapping, "<<") : NULL, *owner = NULL;
+    if (merged && merged->kind == NODE_MAPPING)
         return merged_owner(merged, key, depth + 1);
     for (size_t i = 0; merged && !owner && i < merged->children.count; i++)
-        owner = merged_owner(marked_resolved(merged->children.items[i]), key, depth + 1);
+        owner = merged_owner(node_resolved(merged->children.items[i]), key, depth + 1);
     return owner;
 }
 
-static Splice set_in(Style style, const Marked *mapping, Words keys, const char *value)
+static Splice set_in(Style style, const YamlNode *mapping, Words keys, const char *value)
 {
     static const Splice unchanged = {0, 0, ""};
-    const Marked *owner = merged_owner(mapping, keys.items[0], 0);
-    if (owner && keys.count == 1 && value && equal(marked_text(owner, keys.items[0]), value))
+    const YamlNode *owner = merged_owner(mapping, keys.items[0], 0);
+    if (owner && keys.count == 1 && value && equal(node_text(owner, keys.items[0]), value))
         return unchanged;
     /* A key of its own would hide all else that a merged block holds. */
     if (owner && (keys.count > 1 || !value))
         mapping = owner;
     take_style_of(&style, mapping);
-    size_t index = marked_key_index(mapping, keys.items[0]);
+    size_t index = node_key_index(mapping, keys.items[0]);
     if (index == mapping->children.count)
         return value ? add_member(&style, mapping, keys, value) : unchanged;
-    const Marked *key = mapping->children.items[index], *node = mapping->children.items[index + 1];
+    const YamlNode *key = mapping->children.items[index], *node = mapping->children.items[index + 1];
     keys = later_keys(keys);
-    if (keys.count && marked_resolved(node)->kind == MARKED_MAPPING)
-        return set_in(style, marked_resolved(node), keys, value);
+    if (keys.count && node_resolved(node)->kind == NODE_MAPPING)
+        return set_in(style, node_resolved(node), keys, value);
     if (!value)
         return keys.count ? unchanged : remove_member(&style, mapping, index);
     if (node->children.count)
@@ -192,24 +191,24 @@ static Splice set_in(Style style, const Marked *mapping, Words keys, const char 
     return replace_scalar(&style, node, keys, value);
 }
 
-static Style style_of(Arena *arena, const MarkedText *marked)
+static Style style_of(Arena *arena, const YamlText *yaml)
 {
     size_t step = 0;
-    EACH (document, marked->documents)
+    EACH (document, yaml->documents)
         step = step ? step : indent_step(document->root);
-    return (Style){.arena = arena, .text = marked->text, .indent_step = step ? step : 2};
+    return (Style){.arena = arena, .text = yaml->text, .indent_step = step ? step : 2};
 }
 
-Splice splice_setting(Arena *arena, const MarkedText *marked, const Marked *mapping, Words keys,
+Splice splice_setting(Arena *arena, const YamlText *yaml, const YamlNode *mapping, Words keys,
                       const char *value)
 {
-    return set_in(style_of(arena, marked), mapping, keys, value);
+    return set_in(style_of(arena, yaml), mapping, keys, value);
 }
 
-Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *operations, const char *path)
+Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, const char *path)
 {
-    Style style = style_of(arena, marked);
-    const Marked *last = operations->children.items[operations->children.count - 1];
+    Style style = style_of(arena, yaml);
+    const YamlNode *last = operations->children.items[operations->children.count - 1];
     take_style_of(&style, last);
     const char *flow =
         arena_format(arena, "{%s: %s, %s: %s}", flow_word(&style, "op"), flow_word(&style, "add"),

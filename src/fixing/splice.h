@@ -2,7 +2,7 @@
 #ifndef REMGUARD_SPLICE_H
 #define REMGUARD_SPLICE_H
 
-#include "marked.h"
+#include "yaml_nodes.h"
 
 /* What a change puts in place of some bytes. With no text, it can't be made. */
 typedef struct {
@@ -12,12 +12,12 @@ typedef struct {
 
 /* Sets the value below these keys, making the mappings on the way, in the style of those around them. A NULL
  * value removes the last key. */
-Splice splice_setting(Arena *arena, const MarkedText *marked, const Marked *mapping, Words keys,
+Splice splice_setting(Arena *arena, const YamlText *yaml, const YamlNode *mapping, Words keys,
                       const char *value);
 /* Appends an `add` without its value to a JSON patch. */
-Splice splice_operation(Arena *arena, const MarkedText *marked, const Marked *operations, const char *path);
+Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, const char *path);
 /* Gives a scalar that holds a patch its new text. */
-Splice splice_patch_text(Arena *arena, const MarkedText *marked, const Marked *scalar, const char *text);
+Splice splice_patch_text(Arena *arena, const YamlText *yaml, const YamlNode *scalar, const char *text);
 /* NULL if it can't be made. */
 const char *spliced(Arena *arena, const char *text, Splice splice);
 

@@ -34,14 +34,14 @@ static bool differs(const cJSON *before, const cJSON *later, const char *path, c
     return false;
 }
 
-static void blame(FixPlan *plan, const char *why)
+static void reject(FixPlan *plan, const char *why)
 {
-    plan->is_blamed = true;
+    plan->is_rejected = true;
     plan->why_not = why;
 }
 
 /* Those that edit a place that this release is made from. */
-static void blame_for_change(Fixing *fixing, const LintRelease *node)
+static void reject_for_change(Fixing *fixing, const LintRelease *node)
 {
     Arena *arena = fixing->memory;
     const Release *release = node->release;
@@ -49,8 +49,8 @@ static void blame_for_change(Fixing *fixing, const LintRelease *node)
         Site site = site_at(fixing, i ? release->origins.items[i - 1].place : release->place);
         EACH (plan, fixing->plans)
             EACH (placed, plan->edits)
-                if (plan->is_tried && !plan->is_blamed && is_same_site(placed->site, site))
-                    blame(
+                if (plan->is_tried && !plan->is_rejected && is_same_site(placed->site, site))
+                    reject(
                         plan,
                         plan->finding->node == node
                             ? arena_format(
@@ -108,12 +108,12 @@ static bool verify_release(Fixing *fixing, const LintRelease *before, Findings h
         EACH (left, has)
             remains |= left->advice.fix.edits.count && !has_rule(had, left->rule);
         if (plan->is_tried && remains)
-            blame(plan, "a later patch would undo the edit");
+            reject(plan, "a later patch would undo the edit");
         ok &= !(plan->is_tried && remains);
     }
     if (!differs(before->release->whole_spec, later->release->whole_spec, "", &settings))
         return ok;
-    blame_for_change(fixing, before);
+    reject_for_change(fixing, before);
     return false;
 }
 
@@ -124,7 +124,7 @@ bool verify_edits(Fixing *fixing, Linted later)
         return false;
     Map had = index_findings(fixing->memory, before->found),
         has = index_findings(fixing->memory, later.found);
-    bool ok = later.others == before->others;
+    bool ok = later.other_objects_digest == before->other_objects_digest;
     for (size_t i = 0; i < later.set->nodes.count; i++) {
         const LintRelease *a = before->set->nodes.items[i], *b = later.set->nodes.items[i];
         ArenaMark mark = arena_mark(tree_arena());

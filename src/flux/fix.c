@@ -61,16 +61,16 @@ static void attempt_once(Arena *arena, Fix *fix, Action action, const Policy *po
                  (Edit){"remediation.remediateLastFailure", remediates ? "true" : "false", false});
 }
 
-static Fix fix_by_stalling(Arena *arena, const Spec *spec, Hazards hazards)
+static Fix fix_by_stalling(Arena *arena, const Spec *spec, FixRisks risks)
 {
     Fix fix = {.cost = "a failed install then stalls until it is forced"};
     const Policy *upgrade = &spec->upgrade;
-    bool rolls_back = policy_remedy(upgrade) != REMEDY_NONE && !hazards.rollback_loses_data;
+    bool rolls_back = policy_remedy(upgrade) != REMEDY_NONE && !risks.rollback_loses_data;
     /* An install that is retried runs as an upgrade, and is harmless only if that is retried too. */
-    if (!(spec->install.retry_on_failure && upgrade->retry_on_failure) || hazards.retry_loses_data)
+    if (!(spec->install.retry_on_failure && upgrade->retry_on_failure) || risks.retry_loses_data)
         attempt_once(arena, &fix, ACTION_INSTALL, &spec->install, false);
     size_t install_edits = fix.edits.count;
-    if (hazards.retry_loses_data || (hazards.rollback_loses_data && !upgrade->retry_on_failure))
+    if (risks.retry_loses_data || (risks.rollback_loses_data && !upgrade->retry_on_failure))
         attempt_once(arena, &fix, ACTION_UPGRADE, upgrade, rolls_back);
     if (fix.edits.count > install_edits)
         fix.cost = "a failed install or upgrade then stalls until it is forced";
@@ -83,14 +83,13 @@ static Fix fix_by_stalling(Arena *arena, const Spec *spec, Hazards hazards)
     return fix;
 }
 
-Advice advise_against_remediation(Arena *arena, const Spec *spec, Hazards hazards)
+Advice advise_against_remediation(Arena *arena, const Spec *spec, FixRisks risks)
 {
-    Fix stalling = fix_by_stalling(arena, spec, hazards);
-    if (!spec->can_retry || hazards.retry_loses_data)
+    Fix stalling = fix_by_stalling(arena, spec, risks);
+    if (!spec->can_retry || risks.retry_loses_data)
         return (Advice){.fix = stalling, .ends_remediation = true};
-    return (Advice){fix_by_retrying(arena, spec),
-                    hazards.rollback_loses_data ? (Fix){.cost = NULL} : stalling, .ends_remediation = true,
-                    .retries = true};
+    return (Advice){fix_by_retrying(arena, spec), risks.rollback_loses_data ? (Fix){.cost = NULL} : stalling,
+                    .ends_remediation = true, .retries = true};
 }
 
 static const char *value_text(const Edit *edit)

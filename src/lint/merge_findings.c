@@ -13,7 +13,7 @@ typedef struct {
 /* The later one, as that is where a finding can point. */
 static const LintRelease *release_of(const Owner *owner)
 {
-    return owner->release->counterpart ? owner->release->counterpart : owner->release;
+    return owner->release->in_other_revision ? owner->release->in_other_revision : owner->release;
 }
 
 static void mark_accepted(const Merge *merge, Deletion *step)
@@ -193,7 +193,7 @@ static bool loses_no_more(const Deletions *now, const Deletions *before)
 
 static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
 {
-    LintRelease *node = finding->node->counterpart;
+    LintRelease *node = finding->node->in_other_revision;
     if (!node || node->release->unreadable)
         return false;
     Finding before = finding_about(finding->rule, node);

@@ -39,7 +39,7 @@ static bool may_lose_data_at(ReleaseSet *set, const LintRelease *node, HelmActio
 
 Advice advice_for(ReleaseSet *set, const LintRelease *node)
 {
-    Hazards hazards = {may_lose_data_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
-                       may_lose_data_at(set, node, AT_ROLLBACK_HOOKS)};
-    return advise_against_remediation(&set->memory, &node->spec, hazards);
+    FixRisks risks = {may_lose_data_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
+                      may_lose_data_at(set, node, AT_ROLLBACK_HOOKS)};
+    return advise_against_remediation(&set->memory, &node->spec, risks);
 }

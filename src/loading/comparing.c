@@ -38,7 +38,7 @@ static bool has_old_spec(Arena *arena, ClusterPair pair, const Owner *owner)
 
 static void pair_release(Arena *arena, Owner *owner)
 {
-    const LintRelease *later = owner->release->counterpart;
+    const LintRelease *later = owner->release->in_other_revision;
     if (!later)
         return;
     TargetChange change = target_change(arena, owner->release, later);
@@ -68,7 +68,7 @@ static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
         owner->later = owner->interim = NULL;
         if (owner->kind == OWNER_RELEASE)
             pair_release(arena, owner);
-        if (pair.earlier->is_unreached)
+        if (pair.earlier->is_not_applied)
             continue;
         if (owner->kind == OWNER_FOLDER)
             owner->later = later_folder(arena, pair, others_remain);
@@ -78,7 +78,7 @@ static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
         if (has_old_spec(arena, pair, owner))
             PUSH_IN(arena, old_specs, owner);
     }
-    Checkout *checkout = pair.later ? pair.later->checkout : later->set.alone.checkout;
+    Checkout *checkout = pair.later ? pair.later->checkout : later->set.loose_manifests.checkout;
     if (old_specs.count && checkout)
         repositories_build_old_specs(&later->repositories, checkout, pair.earlier, &old_specs);
 }
@@ -97,10 +97,10 @@ static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
     Map keys = {0};
     bool has_build = pair.later && pair.later->name;
     EACH (cluster, later->clusters)
-        if (*cluster != pair.later && !(has_build && (*cluster)->is_unreached))
+        if (*cluster != pair.later && !(has_build && (*cluster)->is_not_applied))
             add_keys(&keys, *cluster);
-    if (pair.later != &later->alone && !(has_build && later->alone.is_unreached))
-        add_keys(&keys, &later->alone);
+    if (pair.later != &later->loose_manifests && !(has_build && later->loose_manifests.is_not_applied))
+        add_keys(&keys, &later->loose_manifests);
     return keys;
 }
 

@@ -16,7 +16,7 @@ static Controller common_controller(const Repositories *repositories)
     bool is_first = true;
     EACH (cluster, repositories->clusters) {
         const Controller *own = &(*cluster)->controller;
-        if ((*cluster)->is_unreached)
+        if ((*cluster)->is_not_applied)
             continue;
         common.version = is_first || common.version == own->version ? own->version : 0;
         common.default_to_retry = is_first || common.default_to_retry == own->default_to_retry
@@ -43,11 +43,11 @@ void settle_controllers(Loaded *loaded)
     }
     Controller common = common_controller(&loaded->repositories);
     /* A FluxInstance that is applied by hand lies outside all builds. */
-    Controller by_hand = loaded->set.alone.controller;
+    Controller by_hand = loaded->set.loose_manifests.controller;
     EACH (cluster, loaded->repositories.clusters)
         settle_controller(&loaded->options, &(*cluster)->controller,
-                          (*cluster)->is_unreached                   ? &common
+                          (*cluster)->is_not_applied                 ? &common
                           : loaded->repositories.clusters.count == 1 ? &by_hand
                                                                      : &(Controller){0});
-    settle_controller(&loaded->options, &loaded->set.alone.controller, &common);
+    settle_controller(&loaded->options, &loaded->set.loose_manifests.controller, &common);
 }

@@ -51,7 +51,7 @@ void restore_names(Loaded *loaded)
         restore(commits, &(*cluster)->name);
         restore_in_inventory(commits, &(*cluster)->inventory);
     }
-    restore_in_inventory(commits, &loaded->set.alone.inventory);
+    restore_in_inventory(commits, &loaded->set.loose_manifests.inventory);
     EACH (node, loaded->set.nodes) {
         Release *release = (*node)->owned;
         for (size_t i = 0; release && i <= release->origins.count; i++)

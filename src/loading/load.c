@@ -6,21 +6,21 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
     Loaded *loaded = context;
     ReleaseSet *set = &loaded->set;
     /* A folder of plain manifests is compared as if one Kustomization applied it. */
-    Object *loose = loaded->options.commits && !set->alone.is_unreached
+    Object *loose = loaded->options.commits && !set->loose_manifests.is_not_applied
                         ? object_decode(&set->memory, &set->resources, object)
                         : NULL;
     if (loose) {
         loose->place = *place;
-        inventory_add(&set->memory, &set->alone.inventory, built_folder_owner(&set->memory, &set->alone),
-                      loose);
+        inventory_add(&set->memory, &set->loose_manifests.inventory,
+                      built_folder_owner(&set->memory, &set->loose_manifests), loose);
     }
     Words apis = {0};
     apis_of_object(&set->memory, object, &apis);
-    built_add_apis(&set->memory, &set->alone, &apis);
+    built_add_apis(&set->memory, &set->loose_manifests, &apis);
     if (equal(tree_text(object, "kind"), "Deployment"))
-        controller_read_object(&set->alone.controller, object);
+        controller_read_object(&set->loose_manifests.controller, object);
     else if (is_supporting_kind(tree_text(object, "kind")))
-        built_add(&set->memory, &set->alone, tree_clone(&set->memory, object), "");
+        built_add(&set->memory, &set->loose_manifests, tree_clone(&set->memory, object), "");
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool read_paths(Loaded *loaded, Error *error)
 {
     Arena *arena = loaded->options.runner.memory;
     Repositories *repositories = &loaded->repositories;
-    BuiltCluster *alone = &loaded->set.alone;
+    BuiltCluster *loose = &loaded->set.loose_manifests;
     Words paths = {0}, charts = {0}, folders = {0};
     bool builds = !repositories->starts_no_program;
     EACH (path, loaded->options.files) {
@@ -82,15 +82,15 @@ static bool read_paths(Loaded *loaded, Error *error)
         if (path_is_directory(*path))
             PUSH_IN(arena, folders, *path);
     repositories_build(repositories, &folders);
-    if (builds && !alone->checkout && paths.count && path_is_file(paths.items[0])) {
-        alone->checkout = checkout_open(arena, path_folder(arena, paths.items[0]));
-        PUSH_IN(arena, repositories->checkouts, alone->checkout);
+    if (builds && !loose->checkout && paths.count && path_is_file(paths.items[0])) {
+        loose->checkout = checkout_open(arena, path_folder(arena, paths.items[0]));
+        PUSH_IN(arena, repositories->checkouts, loose->checkout);
     }
     EACH (built, repositories->releases)
-        if (built->cluster != alone)
+        if (built->cluster != loose)
             release_set_add_built(&loaded->set, built->cluster, built->release);
     EACH (built, repositories->releases)
-        if (built->cluster == alone)
+        if (built->cluster == loose)
             release_set_add_built(&loaded->set, built->cluster, built->release);
     loaded->reader.already_read = (FileFilter){was_built, repositories};
     return read_chart_folders(loaded, &charts, error) && reader_read_paths(&loaded->reader, &paths, error);
@@ -110,7 +110,7 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                        .sources = options->sources,
                        .variables = options->variables,
                        .selection = &loaded->selection,
-                       .alone = &set->alone,
+                       .loose_manifests = &set->loose_manifests,
                        .resources = &set->resources,
                        .commits = options->commits,
                        .follows_pins = options->holdovers != NULL,

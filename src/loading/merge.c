@@ -70,7 +70,7 @@ static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, con
 static void find_holdovers(MergeRequest *merge)
 {
     EACH (entry, merge->earlier.set.nodes) {
-        const LintRelease *earlier = *entry, *later = earlier->counterpart;
+        const LintRelease *earlier = *entry, *later = earlier->in_other_revision;
         if (earlier->packaged_folder)
             hold_chart(merge, earlier, later);
         if (later && gets_chart_before_spec(merge->commits.runner->memory, earlier, later))
@@ -132,9 +132,9 @@ static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, C
     EACH (node, merge->interim.set.nodes) {
         Owner *owner = (*node)->owner;
         owner->has_old_spec =
-            (*node)->counterpart && map_get(options.holdovers, holdover_key(&merge->commits, *node));
+            (*node)->in_other_revision && map_get(options.holdovers, holdover_key(&merge->commits, *node));
         if (owner->has_old_spec)
-            owner->disabled_hooks = (*node)->counterpart->owner->disabled_hooks;
+            owner->disabled_hooks = (*node)->in_other_revision->owner->disabled_hooks;
     }
     *changes = compare_revisions(&merge->earlier, &merge->interim);
     return true;

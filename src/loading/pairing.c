@@ -8,7 +8,7 @@ static Clusters clusters_of(Arena *arena, ReleaseSet *set)
 {
     Clusters clusters = {0};
     PUSH_ALL_IN(arena, clusters, set->clusters);
-    PUSH_IN(arena, clusters, &set->alone);
+    PUSH_IN(arena, clusters, &set->loose_manifests);
     return clusters;
 }
 
@@ -53,7 +53,7 @@ static ClusterPairs pair_clusters(ReleaseSet *earlier, ReleaseSet *later)
         ClusterPair pair = {*cluster, NULL};
         EACH (candidate, after_it)
             if (are_named_alike((*cluster)->name, (*candidate)->name) &&
-                (*cluster)->is_unreached == (*candidate)->is_unreached)
+                (*cluster)->is_not_applied == (*candidate)->is_not_applied)
                 pair.later = *candidate;
         PUSH_IN(arena, pairs, pair);
     }
@@ -77,10 +77,10 @@ static bool is_alike(const LintRelease *earlier, const LintRelease *later, const
                      Likeness likeness)
 {
     /* Its build is still there, and only its file is left. */
-    bool is_left_out = paired && paired->name && !paired->is_unreached && later->cluster->is_unreached;
+    bool is_left_out = paired && paired->name && !paired->is_not_applied && later->cluster->is_not_applied;
     if (likeness == IN_NO_CLUSTER)
         return !is_a_cluster(earlier->cluster) && !is_left_out &&
-               (!is_a_cluster(later->cluster) || !earlier->cluster->is_unreached);
+               (!is_a_cluster(later->cluster) || !earlier->cluster->is_not_applied);
     return later->cluster == paired &&
            (likeness == SAME_CLUSTER ||
             are_named_alike(earlier->release->place.file, later->release->place.file));
@@ -90,26 +90,27 @@ ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later)
 {
     Map by_key = {0};
     EACH (node, later->nodes) {
-        LintReleases *namesakes = map_get(&by_key, (*node)->key);
-        if (!namesakes)
-            map_put(&by_key, (*node)->key, namesakes = ARENA_NEW(&later->memory, LintReleases, 1));
-        PUSH_IN(&later->memory, *namesakes, *node);
+        LintReleases *with_same_name = map_get(&by_key, (*node)->key);
+        if (!with_same_name)
+            map_put(&by_key, (*node)->key, with_same_name = ARENA_NEW(&later->memory, LintReleases, 1));
+        PUSH_IN(&later->memory, *with_same_name, *node);
     }
     ClusterPairs pairs = pair_clusters(earlier, later);
     EACH (node, later->nodes)
-        (*node)->counterpart = NULL;
+        (*node)->in_other_revision = NULL;
     EACH (node, earlier->nodes)
-        (*node)->counterpart = NULL;
+        (*node)->in_other_revision = NULL;
     for (Likeness likeness = SAME_FILE; likeness <= IN_NO_CLUSTER; likeness++) {
         EACH (node, earlier->nodes) {
-            const LintReleases *namesakes = map_get(&by_key, (*node)->key);
+            const LintReleases *with_same_name = map_get(&by_key, (*node)->key);
             const BuiltCluster *paired = later_cluster(&pairs, (*node)->cluster);
-            for (size_t i = 0; namesakes && i < namesakes->count && !(*node)->counterpart; i++) {
-                LintRelease *candidate = namesakes->items[i];
-                if (candidate->counterpart || !is_alike(*node, candidate, paired, likeness))
+            for (size_t i = 0; with_same_name && i < with_same_name->count && !(*node)->in_other_revision;
+                 i++) {
+                LintRelease *candidate = with_same_name->items[i];
+                if (candidate->in_other_revision || !is_alike(*node, candidate, paired, likeness))
                     continue;
-                (*node)->counterpart = candidate;
-                candidate->counterpart = *node;
+                (*node)->in_other_revision = candidate;
+                candidate->in_other_revision = *node;
             }
         }
     }

@@ -13,7 +13,7 @@ static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, con
 static void index_node(ReleaseSet *set, LintRelease *node)
 {
     const char *key = cluster_key(set, node->cluster, node->namespace, node->release->name);
-    node->namesake = map_get(&set->by_key, key);
+    node->same_name = map_get(&set->by_key, key);
     map_put(&set->by_key, key, node);
 }
 
@@ -32,7 +32,7 @@ static LintRelease *add_node(ReleaseSet *set, BuiltCluster *cluster, const Relea
 
 LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release)
 {
-    return add_node(set, &set->alone, release, release->namespace);
+    return add_node(set, &set->loose_manifests, release, release->namespace);
 }
 
 LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release)
@@ -60,7 +60,7 @@ static void take_release(void *context, Release *release, Arrival arrival, cJSON
                                    : arena_format(arena, "%s:%zu", release->place.file, release->place.line));
     LintRelease *node = map_get(&set->by_identity, identity);
     if (!node) {
-        node = add_node(set, &set->alone, release, arena_text(arena, release->namespace));
+        node = add_node(set, &set->loose_manifests, release, arena_text(arena, release->namespace));
         map_put(&set->by_identity, identity, node);
     }
     node->deleted |= arrival.deleted;
@@ -93,7 +93,7 @@ static LintRelease *nearest(LintRelease *candidates, const LintRelease *to)
     enum { MOST_COMPARED = 200 };
     const char *file = to->release->place.file;
     LintRelease *best = candidates;
-    for (size_t i = 0; candidates && i < MOST_COMPARED; i++, candidates = candidates->namesake)
+    for (size_t i = 0; candidates && i < MOST_COMPARED; i++, candidates = candidates->same_name)
         if (shared_start(candidates->release->place.file, file) >
             shared_start(best->release->place.file, file))
             best = candidates;
@@ -212,7 +212,7 @@ void release_set_free(ReleaseSet *set)
         chart_free(*chart);
     map_free(&set->by_key);
     map_free(&set->by_identity);
-    built_free(&set->alone);
+    built_free(&set->loose_manifests);
     map_free(&set->stored_charts);
     arena_free(&set->memory);
 }

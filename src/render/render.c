@@ -376,7 +376,7 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
     release_set_keep_chart(renderer->set, chart);
     PUSH_IN(arena, renderer->rendered_folders, render.location.folder);
     locate_children(arena, &render, chart, (Place){path_join(arena, folder, "Chart.yaml"), 1, false});
-    offer_to_children(arena, &renderer->set->alone, &render.objects, release.namespace);
+    offer_to_children(arena, &renderer->set->loose_manifests, &render.objects, release.namespace);
     EACH (child, chart->children) {
         if (!*(*child)->namespace)
             (*child)->namespace = release.namespace;

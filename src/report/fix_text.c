@@ -10,7 +10,7 @@ static void print_mended(const Screen *screen, const Fixing *fixing, bool is_wri
     size_t releases = 0;
     const LintRelease *last = NULL;
     EACH (plan, fixing->plans) {
-        if (plan->placing == NOWHERE)
+        if (plan->edit_site == NOWHERE)
             continue;
         releases += plan->finding->node != last;
         last = plan->finding->node;
@@ -53,7 +53,7 @@ static Words patch_on_parent(Arena *arena, const LintRelease *child, const Words
 static bool is_told_with(Arena *arena, const FixPlan *plan, const FixPlan *first)
 {
     const Place *a = &plan->finding->place, *b = &first->finding->place;
-    if (plan->placing != NOWHERE || plan->finding->node->last_parent || first->finding->node->last_parent ||
+    if (plan->edit_site != NOWHERE || plan->finding->node->last_parent || first->finding->node->last_parent ||
         a->line != b->line || !equal(a->file, b->file))
         return false;
     Words own = fix_settings(arena, plan->fix), others = fix_settings(arena, first->fix);
@@ -87,7 +87,7 @@ void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written
     size_t shown = 0;
     for (size_t i = 0; i < fixing->plans.count; i++) {
         const FixPlan *plan = &fixing->plans.items[i];
-        if (plan->placing != NOWHERE || told[i])
+        if (plan->edit_site != NOWHERE || told[i])
             continue;
         if (!verbose && shown++ >= MOST_SHOWN) {
             words_add_once(arena, &rest, plan->finding->node->key);

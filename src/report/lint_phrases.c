@@ -80,7 +80,7 @@ const char *unknown_values_text(Arena *arena, const LintRelease *node)
 
 bool is_judged_alone(const LintRelease *node)
 {
-    return node->cluster->is_unreached && !node->depth;
+    return node->cluster->is_not_applied && !node->depth;
 }
 
 const char *path_from_top(Arena *arena, const LintReport *report, const char *file)
@@ -104,7 +104,7 @@ const char *lint_summary(const LintReport *report)
         counts[finding->severity]++;
     Words clusters = {0};
     EACH (node, found->releases)
-        if ((*node)->cluster->name && !(*node)->cluster->is_unreached)
+        if ((*node)->cluster->name && !(*node)->cluster->is_not_applied)
             words_add_once(report->memory, &clusters, (*node)->cluster->name);
     Buffer text = {0};
     buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),

@@ -134,7 +134,7 @@ static void print_details(Page *page, const Finding *finding)
 {
     /* Why a chart was not checked is said once, at the end. A release that is gone is not among those. */
     bool is_said = finding->node && finding->node->why_unchecked &&
-                   (!finding->is_of_merge || finding->node->counterpart);
+                   (!finding->is_of_merge || finding->node->in_other_revision);
     Words lines = finding_details(page->memory, finding, page->report->verbose || !is_said);
     for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
         say_line(page->screen, PLAIN, "  %s", lines.items[i]);
@@ -298,9 +298,9 @@ static bool has_several_clusters(const LintFindings *found)
     }
     const BuiltCluster *first = NULL;
     EACH (node, found->releases) {
-        if (first && first != (*node)->cluster && !(*node)->cluster->is_unreached)
+        if (first && first != (*node)->cluster && !(*node)->cluster->is_not_applied)
             return true;
-        first = (*node)->cluster->is_unreached ? first : (*node)->cluster;
+        first = (*node)->cluster->is_not_applied ? first : (*node)->cluster;
     }
     return false;
 }

@@ -63,7 +63,7 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
     else if (object && selection_ignores(builder->repositories->selection, key, object_name(object)))
         add_gap(builder, build, GAP_BUILD,
                 arena_format(arena, "it is ignored, and can't be built: %s", reason));
-    else if (build->cluster_build->cluster->is_unreached)
+    else if (build->cluster_build->cluster->is_not_applied)
         add_gap(builder, build, GAP_BUILD,
                 arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
     else if (object)
@@ -171,7 +171,7 @@ static void apply(Builder *builder, const KustomizationBuild *build)
     StagedFolders folders = staged_closure(&builder->staging, output->folder);
     EACH (folder, folders)
         EACH (file, (*folder)->files)
-            if (!output->failure || !build->cluster_build->cluster->is_unreached)
+            if (!output->failure || !build->cluster_build->cluster->is_not_applied)
                 note_file(arena, build->cluster_build, *file);
     if (output->lacks_program) {
         builder->lacks_program = true;

@@ -96,7 +96,7 @@ Owner *built_folder_owner(Arena *arena, BuiltCluster *cluster)
 bool is_a_cluster(const BuiltCluster *cluster)
 {
     return (inventory_has_kustomization(&cluster->inventory) || cluster->is_bootstrapped) &&
-           !cluster->is_unreached;
+           !cluster->is_not_applied;
 }
 
 SourceReference source_reference(const cJSON *reference, const char *namespace)

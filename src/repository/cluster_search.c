@@ -6,7 +6,7 @@ bool is_reached(const ClusterSearch *search, const SourceFile *file)
     return map_get(&search->reached, file->path);
 }
 
-ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_unreached, bool *is_new)
+ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_not_applied, bool *is_new)
 {
     Arena *arena = search->memory;
     const char *name = checkout_name(arena, search->checkout, folder);
@@ -19,9 +19,9 @@ ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool i
     /* What is kept for tests may be broken on purpose. */
     const char *below = path_below(folder, search->checkout->folder);
     below = below ? below : path_below(folder, search->checkout->root);
-    is_unreached |= below && path_matches("**/testdata/**", path_join(arena, below, "file"));
+    is_not_applied |= below && path_matches("**/testdata/**", path_join(arena, below, "file"));
     *cluster_build->cluster =
-        (BuiltCluster){.name = name, .is_unreached = is_unreached, .checkout = search->checkout};
+        (BuiltCluster){.name = name, .is_not_applied = is_not_applied, .checkout = search->checkout};
     PUSH_IN(arena, search->cluster_builds, cluster_build);
     *is_new = true;
     return cluster_build;

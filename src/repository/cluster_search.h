@@ -23,7 +23,7 @@ bool start_at_roots(ClusterSearch *search);
 void start_at_kustomize_folders(ClusterSearch *search);
 
 /* This round's cluster for the folder, which is made if there is none. */
-ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_unreached, bool *is_new);
+ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_not_applied, bool *is_new);
 /* Builds this round's clusters, and notes the files that they reach. */
 void finish_round(ClusterSearch *search);
 bool is_reached(const ClusterSearch *search, const SourceFile *file);

@@ -25,7 +25,7 @@ void repositories_build_old_specs(Repositories *repositories, Checkout *checkout
 {
     /* Its sources and its variables are still the earlier ones. A build that fails deletes nothing. */
     BuiltCluster between = {.name = earlier->name,
-                            .is_unreached = true,
+                            .is_not_applied = true,
                             .checkout = checkout,
                             .objects = earlier->objects,
                             .artifact_generators = earlier->artifact_generators,

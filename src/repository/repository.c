@@ -4,15 +4,15 @@
 
 /* Dumps of a cluster and broken files are left to the reader of single files, which has the words for them.
  */
-static void judge_alone(ClusterSearch *search, ClusterBuild *alone, SourceFile *file)
+static void add_loose_file(ClusterSearch *search, ClusterBuild *loose, SourceFile *file)
 {
     bool is_manifest = source_file_manifests(&search->builder.staging, file)->count > 0;
     EACH (manifest, file->manifests)
         is_manifest &= !tree_at(manifest->object, "metadata.uid") && !tree_member(manifest->object, "items");
     if (is_manifest)
-        builder_add_file(&search->builder, alone, file);
+        builder_add_file(&search->builder, loose, file);
     else if (file->failure && strstr(file->text, KUSTOMIZE_GROUP) && !strstr(file->text, "{{"))
-        PUSH_IN(search->memory, alone->failures, file->failure);
+        PUSH_IN(search->memory, loose->failures, file->failure);
 }
 
 static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
@@ -38,18 +38,18 @@ static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
 static void take_remaining_files(ClusterSearch *search)
 {
     Repositories *repositories = search->builder.repositories;
-    ClusterBuild alone = {.cluster = repositories->alone};
+    ClusterBuild loose = {.cluster = repositories->loose_manifests};
     bool is_repository = search->survey.kustomizations.count || search->survey.kustomize_folders.count;
-    alone.cluster->is_unreached |= search->cluster_builds.count > 0;
+    loose.cluster->is_not_applied |= search->cluster_builds.count > 0;
     EACH (file, search->survey.flux_files) {
         bool is_done = is_reached(search, *file) || (*file)->is_patch || search->builder.lacks_program;
         if (!is_done && lies_in_scope(&search->builder, (*file)->path) &&
             (is_repository || repositories->variables.count || strstr((*file)->text, KUSTOMIZE_GROUP)))
-            judge_alone(search, &alone, *file);
-        if (is_done || map_get(&alone.files, (*file)->path))
+            add_loose_file(search, &loose, *file);
+        if (is_done || map_get(&loose.files, (*file)->path))
             map_put(&repositories->read_files, (*file)->path, *file);
     }
-    hand_over(search, &alone);
+    hand_over(search, &loose);
 }
 
 /* git is not asked about a folder that it ignores, such as one of generated manifests. */
@@ -90,8 +90,8 @@ static Checkout *open_checkout(Repositories *repositories, const char *folder)
 static void add_gap_of_files(Repositories *repositories, const char *kind, const char *name,
                              const char *detail)
 {
-    built_add_gap(repositories->runner.memory, repositories->alone, GAP_FILES, (ObjectId){"", kind, "", name},
-                  detail);
+    built_add_gap(repositories->runner.memory, repositories->loose_manifests, GAP_FILES,
+                  (ObjectId){"", kind, "", name}, detail);
 }
 
 static void report_what_is_not_on_disk(Repositories *repositories, const Checkout *checkout)
@@ -147,8 +147,8 @@ static void output(Repositories *repositories, Checkout *checkout, bool *is_take
             add_gap_of_files(
                 repositories, "folder", checkout_name(arena, checkout, *folder),
                 "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f");
-    if (!repositories->alone->checkout)
-        repositories->alone->checkout = checkout;
+    if (!repositories->loose_manifests->checkout)
+        repositories->loose_manifests->checkout = checkout;
     forget_tops_of_other_sources(&search);
     start_at_bootstraps(&search);
     while (start_at_roots(&search))

@@ -60,7 +60,7 @@ bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
     EACH (folder, folders)
         EACH (file, (*folder)->files)
             if (lies_in_scope(builder, (*file)->path) ||
-                (!build->cluster_build->cluster->is_unreached && !build->cluster_build->is_beside_scope &&
+                (!build->cluster_build->cluster->is_not_applied && !build->cluster_build->is_beside_scope &&
                  strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v")))
                 return true;
     return build->instance != NULL;

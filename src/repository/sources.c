@@ -36,11 +36,11 @@ static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, Source
 static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)
 {
     Arena *arena = repositories->runner.memory;
-    EACH (gap, repositories->alone->gaps)
+    EACH (gap, repositories->loose_manifests->gaps)
         if (equal(gap->subject.kind, source.kind) && equal(gap->subject.name, source.object.name))
             return;
     built_add_gap(
-        arena, repositories->alone, GAP_FILES,
+        arena, repositories->loose_manifests, GAP_FILES,
         (ObjectId){"", source.kind, source.object.namespace, source.object.name},
         arena_format(
             arena,

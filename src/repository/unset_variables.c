@@ -60,7 +60,7 @@ void repositories_judge_unset_variables(Repositories *repositories)
                 arena,
                 "%s, which fails the build from kustomize-controller 1.9 on; set it, or write $${ for ${",
                 unset->what);
-            if (fails == GATE_ON && !(*cluster)->is_unreached &&
+            if (fails == GATE_ON && !(*cluster)->is_not_applied &&
                 !selection_ignores(repositories->selection, key, object_name(object)))
                 words_add_once(arena, &repositories->failures,
                                arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s",

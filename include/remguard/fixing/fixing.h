@@ -44,17 +44,17 @@ typedef LIST_OF(PlacedEdit) PlacedEdits;
 typedef struct {
     const Finding *finding; /* the first of those that it mends */
     const Fix *fix;
-    enum { AT_ITS_CAUSE, AT_ITS_CAUSE_WITHOUT_EXTRAS, AT_ITS_BLOCK, AT_ITS_MANIFEST, NOWHERE } placing;
+    enum { AT_ITS_CAUSE, AT_ITS_CAUSE_WITHOUT_EXTRAS, AT_ITS_BLOCK, AT_ITS_MANIFEST, NOWHERE } edit_site;
     PlacedEdits edits;
     const char *why_not; /* for NOWHERE */
-    bool is_tried, is_blamed;
+    bool is_tried, is_rejected;
 } FixPlan;
 
 /* What lint makes of the files, with the edits in place of what is on disk. NULL if a build fails. */
 typedef struct {
     const ReleaseSet *set;
     const LintFindings *found;
-    uint64_t others; /* a digest of all that is applied besides releases and Kustomizations */
+    uint64_t other_objects_digest; /* of all that is applied besides releases and Kustomizations */
 } Linted;
 
 /* The caller sets the first five. */

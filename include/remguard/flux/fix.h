@@ -27,12 +27,12 @@ typedef struct {
 /* What the chart would make of a fix. */
 typedef struct {
     bool retry_loses_data, rollback_loses_data;
-} Hazards;
+} FixRisks;
 
 void fix_add(Arena *arena, Fix *fix, const char *setting, const char *value);
 /* How a failure comes to remove nothing: by retrying in place where that can be done, and else by stalling.
  */
-Advice advise_against_remediation(Arena *arena, const Spec *spec, Hazards hazards);
+Advice advise_against_remediation(Arena *arena, const Spec *spec, FixRisks risks);
 /* "install.remediation.retries: 0", for each edit that changes something. */
 Words fix_settings(Arena *arena, const Fix *fix);
 /* Lines of YAML, from "spec:" on. */

@@ -81,7 +81,7 @@ typedef struct {
 } LintChoices;
 
 LintFindings lint_find(ReleaseSet *set, const LintChoices *choices);
-/* Leaves out the findings that the releases' counterparts have too. */
+/* Leaves out the findings that the same releases have in the earlier revision. */
 void lint_drop_known(LintFindings *found, ReleaseSet *earlier);
 void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *changes,
                     const LintChoices *choices);

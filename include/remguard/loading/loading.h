@@ -53,7 +53,7 @@ bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *r
 /* With the work tree's names in place of those of the copies. */
 void restore_names(Loaded *loaded);
 
-/* pairing.c: sets the `counterpart` of the releases of both. */
+/* pairing.c: sets the `in_other_revision` of the releases of both. */
 typedef struct {
     BuiltCluster *earlier, *later; /* `later` is NULL if it is gone */
 } ClusterPair;

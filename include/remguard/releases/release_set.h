@@ -24,9 +24,9 @@ struct LintRelease {
     Release *owned;
     const char *namespace, *key;
     BuiltCluster *cluster;
-    LintRelease *namesake; /* an earlier manifest of this name in the same cluster */
-    size_t depth;          /* how many charts it was found through */
-    Spec spec;             /* as its controller reads it */
+    LintRelease *same_name; /* an earlier manifest of this name in the same cluster */
+    size_t depth;           /* how many charts it was found through */
+    Spec spec;              /* as its controller reads it */
     const Rendering *rendering;
     const Chart *chart;
     const char *why_unchecked; /* if there is no chart, or it is of another version */
@@ -45,10 +45,10 @@ struct LintRelease {
     const char
         *packaged_folder; /* its chart, if Flux packages that from this repository only for a new version */
     const cJSON *values;  /* only where two revisions are compared */
-    LintRelease *counterpart; /* the same release in the other revision, under --base */
-    LintReleases needs;       /* siblings in its dependsOn */
-    Duration chain;           /* the time allowed to it and to the longest line of those */
-    const LintRelease *next;  /* in that line */
+    LintRelease *in_other_revision; /* under --base */
+    LintReleases needs;             /* siblings in its dependsOn */
+    Duration chain;                 /* the time allowed to it and to the longest line of those */
+    const LintRelease *next;        /* in that line */
     unsigned visit;
 };
 
@@ -62,7 +62,7 @@ typedef struct {
     Arena memory;
     LintReleases nodes;
     LIST_OF(BuiltCluster *) clusters;
-    BuiltCluster alone; /* of the releases that were not built */
+    BuiltCluster loose_manifests; /* of the releases that were not built */
     Map by_key, by_identity, stored_charts;
     LIST_OF(Chart *) charts;
     LIST_OF(Rendering) renderings;

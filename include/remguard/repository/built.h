@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const char *name;     /* the folder where its builds start; NULL if nothing was built */
-    bool is_unreached;    /* the repository has Flux Kustomizations, and none of them applies this */
+    bool is_not_applied;  /* the repository has Flux Kustomizations, and none of them applies this */
     bool is_bootstrapped; /* Flux applies that folder itself */
     Checkout *checkout;   /* may be NULL */
     Controller controller;

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     JobRunner runner;
     Assignments sources, variables;
-    const Selection *selection; /* a Kustomization that it ignores may fail to build */
-    BuiltCluster *alone;        /* for manifests that no build reaches */
+    const Selection *selection;    /* a Kustomization that it ignores may fail to build */
+    BuiltCluster *loose_manifests; /* for manifests that no build reaches */
     const ResourceTable *resources;
     Commits *commits;  /* NULL unless two revisions are compared */
     bool follows_pins; /* a source is built at its tag, its commit or its other branch */

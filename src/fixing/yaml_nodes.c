@@ -1,4 +1,4 @@
-#include "marked.h"
+#include "yaml_nodes.h"
 
 #include <yaml.h>
 
@@ -7,7 +7,7 @@
 
 typedef struct {
     Arena *arena;
-    MarkedText *marked;
+    YamlText *yaml;
     yaml_parser_t parser;
     yaml_event_t event;
     Map anchors;
@@ -27,14 +27,14 @@ static size_t break_length(const char *text)
 /* A mark's column counts characters. */
 static size_t offset_of(MarkReader *reader, yaml_mark_t mark)
 {
-    const MarkedText *marked = reader->marked;
+    const YamlText *yaml = reader->yaml;
     yaml_mark_t *last = &reader->last_mark;
-    if (mark.line >= marked->line_starts.count)
-        return strlen(marked->text);
+    if (mark.line >= yaml->line_starts.count)
+        return strlen(yaml->text);
     if (last->line != mark.line || last->column > mark.column || !last->column)
-        *last = (yaml_mark_t){marked->line_starts.items[mark.line], mark.line, 0};
-    for (; last->column < mark.column && marked->text[last->index]; last->column++)
-        while ((marked->text[++last->index] & 0xc0) == 0x80)
+        *last = (yaml_mark_t){yaml->line_starts.items[mark.line], mark.line, 0};
+    for (; last->column < mark.column && yaml->text[last->index]; last->column++)
+        while ((yaml->text[++last->index] & 0xc0) == 0x80)
             continue;
     return last->index;
 }
@@ -45,27 +45,27 @@ static bool advance(MarkReader *reader)
     return yaml_parser_parse(&reader->parser, &reader->event);
 }
 
-static void read_scalar(MarkReader *reader, Marked *node)
+static void read_scalar(MarkReader *reader, YamlNode *node)
 {
     static const char styles[] = {[YAML_SINGLE_QUOTED_SCALAR_STYLE] = '\'',
                                   [YAML_DOUBLE_QUOTED_SCALAR_STYLE] = '"',
                                   [YAML_LITERAL_SCALAR_STYLE] = '|',
                                   [YAML_FOLDED_SCALAR_STYLE] = '>'};
-    const char *text = reader->marked->text;
+    const char *text = reader->yaml->text;
     node->style = styles[reader->event.data.scalar.style];
     node->value = arena_text(reader->arena, (const char *)reader->event.data.scalar.value);
     /* A block scalar's mark lies behind the blank lines that follow it. */
     while (node->end > node->start && strchr(" \r\n", text[node->end - 1]))
         node->end--;
     while (node->last_line > node->line &&
-           (node->last_line > reader->marked->line_starts.count ||
-            reader->marked->line_starts.items[node->last_line - 1] >= node->end))
+           (node->last_line > reader->yaml->line_starts.count ||
+            reader->yaml->line_starts.items[node->last_line - 1] >= node->end))
         node->last_line--;
 }
 
-static Marked *read_node(MarkReader *reader, size_t depth);
+static YamlNode *read_node(MarkReader *reader, size_t depth);
 
-static bool read_children(MarkReader *reader, Marked *node, size_t depth)
+static bool read_children(MarkReader *reader, YamlNode *node, size_t depth)
 {
     while (advance(reader)) {
         if (reader->event.type == YAML_MAPPING_END_EVENT || reader->event.type == YAML_SEQUENCE_END_EVENT) {
@@ -75,7 +75,7 @@ static bool read_children(MarkReader *reader, Marked *node, size_t depth)
             }
             return true;
         }
-        Marked *child = read_node(reader, depth + 1);
+        YamlNode *child = read_node(reader, depth + 1);
         if (!child)
             break;
         PUSH_IN(reader->arena, node->children, child);
@@ -85,33 +85,33 @@ static bool read_children(MarkReader *reader, Marked *node, size_t depth)
     return false;
 }
 
-static Marked *read_node(MarkReader *reader, size_t depth)
+static YamlNode *read_node(MarkReader *reader, size_t depth)
 {
     const yaml_event_t *event = &reader->event;
-    Marked *node = ARENA_NEW(reader->arena, Marked, 1);
-    *node = (Marked){.start = offset_of(reader, event->start_mark),
-                     .line = event->start_mark.line + 1,
-                     .last_line = event->end_mark.line + 1,
-                     .column = event->start_mark.column,
-                     .value = ""};
+    YamlNode *node = ARENA_NEW(reader->arena, YamlNode, 1);
+    *node = (YamlNode){.start = offset_of(reader, event->start_mark),
+                       .line = event->start_mark.line + 1,
+                       .last_line = event->end_mark.line + 1,
+                       .column = event->start_mark.column,
+                       .value = ""};
     node->end = offset_of(reader, event->end_mark);
     if (event->type == YAML_ALIAS_EVENT) {
-        node->kind = MARKED_ALIAS;
+        node->kind = NODE_ALIAS;
         node->anchored = map_get(&reader->anchors, (const char *)event->data.alias.anchor);
         return node->anchored ? node : NULL;
     }
     const yaml_char_t *anchor = event->data.scalar.anchor;
     if (event->type == YAML_MAPPING_START_EVENT) {
-        node->kind = MARKED_MAPPING;
+        node->kind = NODE_MAPPING;
         node->style = event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE ? '{' : 0;
         anchor = event->data.mapping_start.anchor;
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
-        node->kind = MARKED_SEQUENCE;
+        node->kind = NODE_SEQUENCE;
         node->style = event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE ? '[' : 0;
         anchor = event->data.sequence_start.anchor;
     }
     const char *name = anchor ? arena_text(reader->arena, (const char *)anchor) : NULL;
-    if (node->kind == MARKED_SCALAR)
+    if (node->kind == NODE_SCALAR)
         read_scalar(reader, node);
     else if (depth > YAML_DEPTH_LIMIT || !read_children(reader, node, depth))
         return NULL;
@@ -120,28 +120,28 @@ static Marked *read_node(MarkReader *reader, size_t depth)
     return node;
 }
 
-bool marked_parse(Arena *arena, const char *text, MarkedText *marked)
+bool yaml_text_parse(Arena *arena, const char *text, YamlText *yaml)
 {
-    *marked = (MarkedText){.text = text};
+    *yaml = (YamlText){.text = text};
     const char *first = after(text, "\xef\xbb\xbf");
-    PUSH_IN(arena, marked->line_starts, first ? (size_t)(first - text) : 0);
+    PUSH_IN(arena, yaml->line_starts, first ? (size_t)(first - text) : 0);
     size_t length = 0;
     while (text[length]) {
         size_t line_break = break_length(text + length);
         length += line_break ? line_break : 1;
         if (line_break)
-            PUSH_IN(arena, marked->line_starts, length);
+            PUSH_IN(arena, yaml->line_starts, length);
     }
-    MarkReader reader = {.arena = arena, .marked = marked};
+    MarkReader reader = {.arena = arena, .yaml = yaml};
     if (!yaml_parser_initialize(&reader.parser))
         die("out of memory");
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
     bool ok = advance(&reader);
     while (ok && (ok = advance(&reader)) && reader.event.type == YAML_DOCUMENT_START_EVENT) {
-        size_t line = marked->documents.count ? reader.event.start_mark.line : 0;
-        MarkedDocument document = {line ? marked->line_starts.items[line] : 0, line + 1, NULL};
+        size_t line = yaml->documents.count ? reader.event.start_mark.line : 0;
+        YamlDocument document = {line ? yaml->line_starts.items[line] : 0, line + 1, NULL};
         ok = advance(&reader) && (document.root = read_node(&reader, 0)) && advance(&reader);
-        PUSH_IN(arena, marked->documents, document);
+        PUSH_IN(arena, yaml->documents, document);
     }
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
@@ -149,28 +149,28 @@ bool marked_parse(Arena *arena, const char *text, MarkedText *marked)
     return ok;
 }
 
-const Marked *marked_resolved(const Marked *node)
+const YamlNode *node_resolved(const YamlNode *node)
 {
     return node && node->anchored ? node->anchored : node;
 }
 
-size_t marked_key_index(const Marked *mapping, const char *key)
+size_t node_key_index(const YamlNode *mapping, const char *key)
 {
-    size_t i = mapping->kind == MARKED_MAPPING ? 0 : mapping->children.count;
+    size_t i = mapping->kind == NODE_MAPPING ? 0 : mapping->children.count;
     while (i < mapping->children.count && !equal(mapping->children.items[i]->value, key))
         i += 2;
     return i;
 }
 
-const Marked *marked_member(const Marked *mapping, const char *key)
+const YamlNode *node_member(const YamlNode *mapping, const char *key)
 {
-    size_t i = marked_key_index(mapping, key);
-    return i < mapping->children.count ? marked_resolved(mapping->children.items[i + 1]) : NULL;
+    size_t i = node_key_index(mapping, key);
+    return i < mapping->children.count ? node_resolved(mapping->children.items[i + 1]) : NULL;
 }
 
-const char *marked_text(const Marked *mapping, const char *key)
+const char *node_text(const YamlNode *mapping, const char *key)
 {
-    const Marked *value = marked_member(mapping, key);
+    const YamlNode *value = node_member(mapping, key);
     return value ? value->value : "";
 }
 
