@@ -6,7 +6,7 @@
 void chart_add_gap(Chart *chart, GapReason reason, HelmActions actions, const char *detail)
 {
     if (actions)
-        PUSH_IN(&chart->memory, chart->gaps, (Gap){.reason = reason, .detail = detail, .actions = actions});
+        PUSH_IN(&chart->arena, chart->gaps, (Gap){.reason = reason, .detail = detail, .actions = actions});
 }
 
 static bool mounts_cni_folders(const cJSON *daemon_set)
@@ -34,7 +34,7 @@ static HelmActions deleted_at(const cJSON *object, const cJSON *document)
 
 static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON *document, HookEvents events)
 {
-    Arena *arena = &reader->chart->memory;
+    Arena *arena = &reader->chart->arena;
     HelmActions actions =
         events.is_hook ? hook_replaced_at(document, events) : deleted_at(manifest, document);
     Object *object = actions ? object_decode(arena, reader->resources, manifest) : NULL;
@@ -54,8 +54,8 @@ static bool take_child(Chart *chart, const cJSON *object, const Place *place, Er
     if (!child)
         return false;
     release_locate_settings(child, object, place->file);
-    child->whole_spec = tree_clone(&child->memory, tree_member(object, "spec"));
-    PUSH_IN(&chart->memory, chart->children, child);
+    child->whole_spec = tree_clone(&child->arena, tree_member(object, "spec"));
+    PUSH_IN(&chart->arena, chart->children, child);
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
     note_object(reader, object, document, events);
     if (!events.is_hook && !has_resource_policy(document) && equal(kind, "DaemonSet") &&
         mounts_cni_folders(object))
-        chart->cni_daemon_set = arena_text(&chart->memory, label);
+        chart->cni_daemon_set = arena_text(&chart->arena, label);
     return true;
 }
 
@@ -118,7 +118,7 @@ Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *obj
     ChartReader reader = {.chart = xcalloc(1, sizeof(Chart)), .resources = added};
     const char *template = objects->count ? objects->items[0].template : "";
     reader.chart->name =
-        arena_slice(&reader.chart->memory, template, strchr(template, '/') ? strcspn(template, "/") : 0);
+        arena_slice(&reader.chart->arena, template, strchr(template, '/') ? strcspn(template, "/") : 0);
     ArenaMark mark = arena_mark(tree_arena());
     bool ok = true;
     EACH (rendered, *objects) {
@@ -139,6 +139,6 @@ void chart_free(Chart *chart)
         return;
     EACH (child, chart->children)
         release_free(*child);
-    arena_free(&chart->memory);
+    arena_free(&chart->arena);
     free(chart);
 }

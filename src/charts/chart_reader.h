@@ -37,7 +37,7 @@ bool chart_read_manifests(ChartReader *reader, const char *name, const char *tex
                           Error *error);
 /* Judges the hooks, now that their roles are known, and frees all but the chart. */
 void chart_finish(ChartReader *reader);
-/* `detail` must be in the chart's memory. */
+/* `detail` must be in the chart's arena. */
 void chart_add_gap(Chart *chart, GapReason reason, HelmActions actions, const char *detail);
 
 typedef struct {

@@ -67,7 +67,7 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     const cJSON *release = cJSON_ParseWithLength(json->data, json->length + 1);
     if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
         return "is not a Helm release";
-    chart->name = arena_text(&chart->memory, tree_text(release, "chart.metadata.name"));
+    chart->name = arena_text(&chart->arena, tree_text(release, "chart.metadata.name"));
     ChartReader reader = {.chart = chart, .resources = added, .is_stored = true, .is_past_hooks = true};
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
@@ -77,7 +77,7 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     chart_finish(&reader);
     if (!after(tree_text(release, "info.description"), "Upgrade"))
         doubt_upgrade(added, chart, release);
-    return ok ? NULL : arena_format(&chart->memory, "has a manifest that can't be read: %s", error.text);
+    return ok ? NULL : arena_format(&chart->arena, "has a manifest that can't be read: %s", error.text);
 }
 
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place)
@@ -85,7 +85,7 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
     Chart *chart = xcalloc(1, sizeof *chart);
     chart->name = "";
     const char *name =
-        arena_format(&chart->memory, "Secret %s/%s", object_namespace(secret), object_name(secret));
+        arena_format(&chart->arena, "Secret %s/%s", object_namespace(secret), object_name(secret));
     Buffer stored = {0}, packed = {0}, json = {0};
     ArenaMark mark = arena_mark(tree_arena());
     const char *fault = "is not base64";
@@ -96,7 +96,7 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
     if (fault) {
         Error error;
         error_set(&error, place, "%s: data.release %s", name, fault);
-        chart->unreadable = arena_text(&chart->memory, error.text);
+        chart->unreadable = arena_text(&chart->arena, error.text);
     }
     /* A line in a Secret is in no file that could be edited. */
     EACH (child, chart->children)

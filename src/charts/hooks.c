@@ -73,8 +73,8 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
         return;
     const char *account =
         tree_text(pod, tree_member(pod, "serviceAccountName") ? "serviceAccountName" : "serviceAccount");
-    Object *self = ARENA_NEW(&reader->chart->memory, Object, 1);
-    *self = (Object){.id = manifest_id(&reader->chart->memory, object), .hook_event = events.event};
+    Object *self = ARENA_NEW(&reader->chart->arena, Object, 1);
+    *self = (Object){.id = manifest_id(&reader->chart->arena, object), .hook_event = events.event};
     Hook hook = {.object = self,
                  .label = arena_format(arena, "%s hook %s", events.event, label),
                  .actions = events.actions,
@@ -135,7 +135,7 @@ static bool binds(const Binding *binding, const Hook *hook)
 static void add_effect(Chart *chart, HookEffect effect)
 {
     if (effect.kinds && effect.actions)
-        PUSH_IN(&chart->memory, chart->effects, effect);
+        PUSH_IN(&chart->arena, chart->effects, effect);
 }
 
 /* Install and upgrade hooks have broad rights to set things up, so theirs are no ground. */
@@ -150,7 +150,7 @@ static HelmActions judged_by_role(const Hook *hook)
 static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
 {
     Chart *chart = reader->chart;
-    Arena *arena = &chart->memory;
+    Arena *arena = &chart->arena;
     bool bound = false, all_known = true;
     EACH (binding, reader->bindings) {
         if (!binds(binding, hook))
@@ -175,7 +175,7 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
 /* Says what keeps a hook from being called harmless. */
 static void add_doubt(Chart *chart, const Hook *hook, HelmActions actions, const char *doubt)
 {
-    chart_add_gap(chart, GAP_HOOK, actions, arena_format(&chart->memory, "%s %s", hook->label, doubt));
+    chart_add_gap(chart, GAP_HOOK, actions, arena_format(&chart->arena, "%s %s", hook->label, doubt));
 }
 
 /* Broad rights accuse no upgrade hook, but narrow ones clear it. */

@@ -27,7 +27,7 @@ static const char shells[] = "sh bash ash dash ksh zsh";
 static const char leading_words[] = "if then elif else while until do ! { exec time timeout xargs";
 
 typedef struct {
-    Arena memory;
+    Arena arena;
     const ResourceTable *resources;
     Map variables;      /* name to value; a loop's values are joined by commas */
     const char *listed; /* the kinds of the latest `kubectl get` */
@@ -47,7 +47,7 @@ static const char *just_listed(const Scan *scan)
 
 static void set_variable(Scan *scan, const char *name, const char *value)
 {
-    map_put(&scan->variables, name, arena_slice(&scan->memory, value, strnlen(value, LONGEST_VARIABLE)));
+    map_put(&scan->variables, name, arena_slice(&scan->arena, value, strnlen(value, LONGEST_VARIABLE)));
 }
 
 /* A word that is one known variable becomes its value. */
@@ -59,7 +59,7 @@ static const char *expanded(Scan *scan, const char *word)
         return just_listed(scan);
     const char *name = word + 1 + (word[1] == '{');
     size_t length = strcspn(name, "}:/");
-    const char *value = map_get(&scan->variables, arena_slice(&scan->memory, name, length));
+    const char *value = map_get(&scan->variables, arena_slice(&scan->arena, name, length));
     return value && *value && *value != '$' ? value : word;
 }
 
@@ -80,7 +80,7 @@ static Words positional_arguments(Scan *scan, const Words *words, size_t first, 
         if (*word == '-' || (*word == '$' && !positional.count))
             i += is_one_of(word, flags_with_values);
         else
-            PUSH_IN(&scan->memory, positional, word);
+            PUSH_IN(&scan->arena, positional, word);
     }
     return positional;
 }
@@ -90,10 +90,9 @@ static LossKinds named_kinds(Scan *scan, const Words *positional)
 {
     LossKinds kinds = positional->count > 1 ? 0 : LOSS_UNCLEAR;
     for (size_t i = 1; i < positional->count && (i == 1 || strchr(positional->items[i], '/')); i++) {
-        Words types = words_split(&scan->memory, positional->items[i], ", ");
+        Words types = words_split(&scan->arena, positional->items[i], ", ");
         EACH (type, types)
-            kinds |=
-                loss_of_resource(scan->resources, arena_slice(&scan->memory, *type, strcspn(*type, "/")));
+            kinds |= loss_of_resource(scan->resources, arena_slice(&scan->arena, *type, strcspn(*type, "/")));
     }
     return kinds;
 }
@@ -101,7 +100,7 @@ static LossKinds named_kinds(Scan *scan, const Words *positional)
 static LossKinds kinds_in_manifest(Scan *scan, const char *manifest)
 {
     LossKinds kinds = 0;
-    Words words = words_split(&scan->memory, manifest, " \t\r\n");
+    Words words = words_split(&scan->arena, manifest, " \t\r\n");
     for (size_t i = 1; i < words.count; i++)
         if (equal(words.items[i - 1], "kind:"))
             kinds |= loss_of_resource(scan->resources, words.items[i]);
@@ -131,7 +130,7 @@ static void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
         return;
     /* As behind xargs, with or without its {}. */
     if (positional.count == 1 && !takes_a_file(&command->words))
-        PUSH_IN(&scan->memory, positional, just_listed(scan));
+        PUSH_IN(&scan->arena, positional, just_listed(scan));
     else if (positional.count > 1 && equal(positional.items[1], "{}"))
         positional.items[1] = just_listed(scan);
     LossKinds kinds =
@@ -178,7 +177,7 @@ static bool scan_assignment(Scan *scan, const char *word)
     while (isalnum((unsigned char)word[length]) || word[length] == '_')
         length++;
     if (length && word[length] == '=')
-        set_variable(scan, arena_slice(&scan->memory, word, length), expanded(scan, word + length + 1));
+        set_variable(scan, arena_slice(&scan->arena, word, length), expanded(scan, word + length + 1));
     return length && word[length] == '=';
 }
 
@@ -196,7 +195,7 @@ static void scan_loop(Scan *scan, const Words *words, size_t name)
 static const char *program_of(Scan *scan, const char *word)
 {
     const char *wrapped = map_get(&scan->wrappers, word), *value = expanded(scan, word);
-    const char *program = path_base(arena_slice(&scan->memory, value, strcspn(value, " ")));
+    const char *program = path_base(arena_slice(&scan->arena, value, strcspn(value, " ")));
     if (wrapped)
         return wrapped;
     if (is_one_of(program, "kubectl oc k flux") && (*word == '$' || !strchr(word, ' ')))
@@ -209,10 +208,10 @@ static const char *program_of(Scan *scan, const char *word)
 /* A variable may hold kubectl with some of its arguments. */
 static ShellCommand arguments_of(Scan *scan, const ShellCommand *command, size_t program)
 {
-    ShellCommand whole = {words_split(&scan->memory, expanded(scan, command->words.items[program]), " "),
+    ShellCommand whole = {words_split(&scan->arena, expanded(scan, command->words.items[program]), " "),
                           command->document};
     for (size_t i = program + 1; i < command->words.count; i++)
-        PUSH_IN(&scan->memory, whole.words, command->words.items[i]);
+        PUSH_IN(&scan->arena, whole.words, command->words.items[i]);
     return whole;
 }
 
@@ -276,7 +275,7 @@ static void scan_command(Scan *scan, const ShellCommand *command, int depth)
 static void scan_script(Scan *scan, const char *script, int depth)
 {
     ShellCommands commands =
-        depth < SCRIPT_DEPTH_LIMIT ? shell_commands(&scan->memory, script) : (ShellCommands){0};
+        depth < SCRIPT_DEPTH_LIMIT ? shell_commands(&scan->arena, script) : (ShellCommands){0};
     if (depth >= SCRIPT_DEPTH_LIMIT)
         scan->deleted |= LOSS_UNREAD;
     EACH (command, commands) {
@@ -293,7 +292,7 @@ static LossKinds finish(Scan *scan)
 {
     map_free(&scan->variables);
     map_free(&scan->wrappers);
-    arena_free(&scan->memory);
+    arena_free(&scan->arena);
     return scan->deleted;
 }
 
@@ -311,10 +310,10 @@ LossKinds container_deletes(const ResourceTable *added, const cJSON *container)
     EACH_CHILD (variable, tree_member(container, "env"))
         set_variable(&scan, tree_text(variable, "name"), tree_text(variable, "value"));
     EACH_CHILD (word, tree_member(container, "command"))
-        PUSH_IN(&scan.memory, command.words, tree_text(word, ""));
+        PUSH_IN(&scan.arena, command.words, tree_text(word, ""));
     bool runs_entry_point = command.words.count == 0;
     EACH_CHILD (word, tree_member(container, "args"))
-        PUSH_IN(&scan.memory, command.words, tree_text(word, ""));
+        PUSH_IN(&scan.arena, command.words, tree_text(word, ""));
     scan_command(&scan, &command, 0);
     if (!runs_entry_point)
         return finish(&scan);

@@ -17,7 +17,7 @@ typedef struct {
 } BlockOutput;
 
 typedef struct {
-    Arena memory;
+    Arena arena;
     Chart *chart;
     const Unknowns *unknowns;
     const Templates *templates;
@@ -81,7 +81,7 @@ static bool is_known_api(Search *search, const char *api)
     const char *slash = strchr(api, '/');
     return map_get(search->unknowns->known_apis, api) || equal(api, "v1") ||
            (slash && slash == strrchr(api, '/') && !strpbrk(slash, "ab") &&
-            is_built_in_group(path_folder(&search->memory, api)));
+            is_built_in_group(path_folder(&search->arena, api)));
 }
 
 /* `next` is the word after it, or "". */
@@ -99,13 +99,13 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
     if (strstr(word, ".APIVersions") && *next != '"')
         return "the cluster's APIs";
     if (strstr(word, ".APIVersions") && !is_known_api(search, next + 1))
-        return arena_format(&search->memory, "whether the cluster has the API %s", next + 1);
+        return arena_format(&search->arena, "whether the cluster has the API %s", next + 1);
     EACH (path, unknowns->value_paths) {
-        ArenaMark mark = arena_mark(&search->memory);
-        bool reads = reads_value(&search->memory, word, *path);
-        arena_rewind(&search->memory, mark);
+        ArenaMark mark = arena_mark(&search->arena);
+        bool reads = reads_value(&search->arena, word, *path);
+        arena_rewind(&search->arena, mark);
         if (reads)
-            return arena_format(&search->memory, "the unknown value of %s", *path);
+            return arena_format(&search->arena, "the unknown value of %s", *path);
     }
     const char *key = strrchr(word, '.'), *changed = key ? map_get(&search->changed_keys, key + 1) : NULL;
     return changed ? changed : unknowns->is_any_value_unknown && strstr(word, ".Values") ? any_value : NULL;
@@ -144,10 +144,10 @@ static void doubt(Search *search, const char *file, HelmActions actions, const c
         chart->gaps.items[*index].actions |= actions;
         return;
     }
-    map_put(&search->doubted_files, file, index = ARENA_NEW(&search->memory, size_t, 1));
+    map_put(&search->doubted_files, file, index = ARENA_NEW(&search->arena, size_t, 1));
     *index = chart->gaps.count;
     chart_add_gap(chart, GAP_TEMPLATE, actions,
-                  arena_format(&chart->memory, "what %s renders, which depends on %s", file, unknown));
+                  arena_format(&chart->arena, "what %s renders, which depends on %s", file, unknown));
 }
 
 /* `text` stands under a condition with lookup. A name in it that is no action tells which object is meant. */
@@ -178,7 +178,7 @@ static void assign(Walk *walk, const Words *words, const char *unknown)
 {
     bool is_assigned = words_contain(words, "=");
     for (size_t i = 0; unknown && i < words->count; i++) {
-        const char *variable = variable_of(&walk->search->memory, words->items[i]);
+        const char *variable = variable_of(&walk->search->arena, words->items[i]);
         is_assigned &= !equal(words->items[i], "=");
         bool is_changed = i && is_one_of(words->items[i - 1], "set merge mergeOverwrite");
         if ((is_assigned || is_changed) && *variable && !is_one_of(variable, "$ $_"))
@@ -201,11 +201,11 @@ static BlockOutput output_by_name(Search *search, const char *name)
 {
     const TemplateBlock *block = map_get(&search->blocks, name);
     BlockOutput output = block ? output_of(search, block) : (BlockOutput){0};
-    Words pieces = strchr(name, '%') ? words_split(&search->memory, name, "%") : (Words){0};
+    Words pieces = strchr(name, '%') ? words_split(&search->arena, name, "%") : (Words){0};
     const char *glob = "";
     EACH (piece, pieces)
         glob =
-            after(name, *piece) && !*glob ? *piece : arena_format(&search->memory, "%s*%s", glob, *piece + 1);
+            after(name, *piece) && !*glob ? *piece : arena_format(&search->arena, "%s*%s", glob, *piece + 1);
     EACH (other, search->templates->blocks)
         if (*glob && (*other)->name != (*other)->file && fnmatch(glob, (*other)->name, 0) == 0)
             output = both_outputs(output, output_of(search, *other));
@@ -216,14 +216,14 @@ static BlockOutput output_by_name(Search *search, const char *name)
 static const char *take_action(Walk *walk, const TemplatePart *part, const char *of_conditions)
 {
     Search *search = walk->search;
-    Words words = words_of(&search->memory, part->action);
+    Words words = words_of(&search->arena, part->action);
     const char *own = search->unknowns->known_apis && asks_for_recent_kubernetes(part->action)
                           ? "the version of Kubernetes"
                           : NULL;
     BlockOutput included = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
-        own = first_of(own, first_of(map_get(&walk->variables, variable_of(&search->memory, word)),
+        own = first_of(own, first_of(map_get(&walk->variables, variable_of(&search->arena, word)),
                                      unknown_in_word(search, word, next)));
         const char *name = equal(next, "printf") && i + 2 < words.count ? words.items[i + 2] : next;
         if (*name == '"' && is_one_of(word, "include template"))
@@ -251,7 +251,7 @@ static void take_part(Walk *walk, const TemplatePart *part)
     }
     const char *unknown = first_of(take_action(walk, part, around), around);
     if (part->type == PART_CONDITION)
-        PUSH_IN(&walk->search->memory, *conditions, unknown);
+        PUSH_IN(&walk->search->arena, *conditions, unknown);
     else if (part->type == PART_ELSE && conditions->count)
         conditions->items[conditions->count - 1] = unknown;
     else if (part->type == PART_END && conditions->count)
@@ -264,7 +264,7 @@ static BlockOutput output_of(Search *search, const TemplateBlock *block)
     BlockOutput *output = map_get(&search->outputs, block->name);
     if (output || search->depth > DEEPEST_INCLUDE)
         return output ? *output : (BlockOutput){0};
-    Walk walk = {search, block, ARENA_NEW(&search->memory, BlockOutput, 1), {0}, {0}};
+    Walk walk = {search, block, ARENA_NEW(&search->arena, BlockOutput, 1), {0}, {0}};
     map_put(&search->outputs, block->name, walk.output);
     search->depth++;
     EACH (part, block->parts)
@@ -292,10 +292,10 @@ void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *
     EACH (path, unknowns->value_paths)
         if (copies_data || words_contain(&templates->subchart_conditions, *path) || after(*path, "tags.") ||
             ends_with(*path, "whenDeleted") || ends_with(*path, "resource-policy"))
-            doubt(&search, "the chart", all, arena_format(&search.memory, "the unknown value of %s", *path));
+            doubt(&search, "the chart", all, arena_format(&search.arena, "the unknown value of %s", *path));
     map_free(&search.blocks);
     map_free(&search.outputs);
     map_free(&search.doubted_files);
     map_free(&search.changed_keys);
-    arena_free(&search.memory);
+    arena_free(&search.arena);
 }

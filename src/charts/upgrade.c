@@ -38,7 +38,7 @@ static void move_new_children(Chart *chart, Chart *as_upgrade)
         if (has_child(chart, *child))
             as_upgrade->children.items[left++] = *child;
         else
-            PUSH_IN(&chart->memory, chart->children, *child);
+            PUSH_IN(&chart->arena, chart->children, *child);
     }
     as_upgrade->children.count = left;
 }
@@ -56,7 +56,7 @@ static void add_objects(Chart *chart, const Chart *as_upgrade)
         if (known)
             known->deleted_at |= (*object)->deleted_at;
         else
-            PUSH_IN(&chart->memory, chart->objects, *object);
+            PUSH_IN(&chart->arena, chart->objects, *object);
     }
 }
 
@@ -70,7 +70,7 @@ static void add_hooks(Chart *chart, const Chart *as_upgrade)
         if (known)
             known->actions |= effect->actions;
         else
-            PUSH_IN(&chart->memory, chart->effects, *effect);
+            PUSH_IN(&chart->arena, chart->effects, *effect);
     }
     EACH (gap, chart->gaps)
         gap->actions &= ~(HelmActions)AT_UPGRADE_HOOKS;

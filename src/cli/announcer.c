@@ -17,8 +17,8 @@ static Announced *announced_of(Announcer *announcer, const char *key)
 {
     Announced *announced = map_get(&announcer->by_instance, key);
     if (!announced) {
-        announced = ARENA_NEW(&announcer->memory, Announced, VERDICT_COUNT);
-        map_put(&announcer->by_instance, arena_text(&announcer->memory, key), announced);
+        announced = ARENA_NEW(&announcer->arena, Announced, VERDICT_COUNT);
+        map_put(&announcer->by_instance, arena_text(&announcer->arena, key), announced);
     }
     return announced;
 }
@@ -56,7 +56,7 @@ static void announce_verdict(Announcer *announcer, Arena *scratch, const Release
 
 static void announce_uninstalls(Announcer *announcer, Assessment *assessment, const ReleaseResult *result)
 {
-    Arena *scratch = &assessment->memory;
+    Arena *scratch = &assessment->arena;
     const Uninstall *latest = NULL;
     int64_t count = 0;
     EACH (uninstall, result->uninstalls) {
@@ -84,7 +84,7 @@ void announce(Announcer *announcer, Assessment *assessment, bool last)
     announcer->is_last = last;
     EACH (result, assessment->selected) {
         for (Verdict verdict = mildest; verdict < VERDICT_COUNT; verdict++)
-            announce_verdict(announcer, &assessment->memory, *result, verdict);
+            announce_verdict(announcer, &assessment->arena, *result, verdict);
         announce_uninstalls(announcer, assessment, *result);
     }
     announcer->has_begun = true;
@@ -93,5 +93,5 @@ void announce(Announcer *announcer, Assessment *assessment, bool last)
 void announcer_free(Announcer *announcer)
 {
     map_free(&announcer->by_instance);
-    arena_free(&announcer->memory);
+    arena_free(&announcer->arena);
 }

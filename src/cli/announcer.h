@@ -6,7 +6,7 @@
 
 /* A zeroed Announcer is ready. */
 typedef struct {
-    Arena memory;
+    Arena arena;
     Map by_instance;
     bool has_begun, is_last;
     bool holds_back; /* something that has only just begun, so it must be called again soon */

@@ -31,7 +31,7 @@ static bool are_choices(Arena *arena, const char *value, const char *choices)
 static void store(Parser *parser, const Option *option, const char *value)
 {
     Arguments *arguments = parser->arguments;
-    Arena *arena = arguments->memory;
+    Arena *arena = arguments->arena;
     const char *choices = option->value ? option->value : "true|false";
     if (parser->command && !(option->commands & parser->command->bit))
         COMPLAIN(parser, "%s has no flag --%s", parser->command->name, option->name);
@@ -55,7 +55,7 @@ static void take_option(Parser *parser, const Option *option, const char *attach
         store(parser, option, attached ? attached : "true");
     } else if (option->kind == VALUE_OPTIONAL_CHOICE) {
         store(parser, option,
-              arena_slice(parser->arguments->memory, option->value, strcspn(option->value, "|")));
+              arena_slice(parser->arguments->arena, option->value, strcspn(option->value, "|")));
     } else if (parser->next < parser->words->count) {
         store(parser, option, parser->words->items[parser->next++]);
     } else {
@@ -93,20 +93,20 @@ static void take_operand(Parser *parser, const char *word)
 {
     Arguments *arguments = parser->arguments;
     if (arguments->command)
-        PUSH_IN(arguments->memory, arguments->operands, word);
+        PUSH_IN(arguments->arena, arguments->operands, word);
     else if (!(arguments->command = command_named(word)))
         COMPLAIN(parser, "unknown command \"%s\"", word);
 }
 
-static bool parse(Arguments *arguments, Arena *memory, const Words *words, const Command *command,
+static bool parse(Arguments *arguments, Arena *arena, const Words *words, const Command *command,
                   Error *error)
 {
-    *arguments = (Arguments){.memory = memory};
+    *arguments = (Arguments){.arena = arena};
     Parser parser = {arguments, command, words, 0, error, true};
     while (parser.next < words->count) {
         const char *word = words->items[parser.next++];
         if (arguments->has_dashes && command && command->bit == WATCH)
-            PUSH_IN(memory, arguments->after_dashes, word);
+            PUSH_IN(arena, arguments->after_dashes, word);
         else if (arguments->has_dashes || word[0] != '-' || !word[1])
             take_operand(&parser, word);
         else if (equal(word, "--"))
@@ -121,10 +121,10 @@ static bool parse(Arguments *arguments, Arena *memory, const Words *words, const
     return parser.ok;
 }
 
-bool arguments_parse(Arguments *arguments, Arena *memory, const Words *words, Error *error)
+bool arguments_parse(Arguments *arguments, Arena *arena, const Words *words, Error *error)
 {
-    parse(arguments, memory, words, NULL, error);
-    return parse(arguments, memory, words, arguments->command, error);
+    parse(arguments, arena, words, NULL, error);
+    return parse(arguments, arena, words, arguments->command, error);
 }
 
 bool arguments_add(Arguments *arguments, const Option *option, const char *value, Error *error)

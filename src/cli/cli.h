@@ -132,7 +132,7 @@ extern const Commands commands;
 extern const Formats formats;
 
 struct Arguments {
-    Arena *memory;
+    Arena *arena;
     const Command *command; /* NULL if none was named */
     Words operands;
     Words after_dashes; /* for watch */
@@ -143,7 +143,7 @@ struct Arguments {
 };
 
 /* Goes on past an error, so that completion can use what was understood. */
-bool arguments_parse(Arguments *arguments, Arena *memory, const Words *words, Error *error);
+bool arguments_parse(Arguments *arguments, Arena *arena, const Words *words, Error *error);
 /* Checks a value and adds it, as if the flag had been given. */
 bool arguments_add(Arguments *arguments, const Option *option, const char *value, Error *error);
 /* The last value given, or NULL. */
@@ -175,6 +175,6 @@ ExitStatus version_main(const Arguments *arguments);
 ExitStatus help_main(const Arguments *arguments);
 ExitStatus manual_main(const Arguments *arguments);
 /* kubectl's completion protocol. The words are not parsed beforehand, as the last may be half of one. */
-ExitStatus complete_words(Arena *memory, const Words *words);
+ExitStatus complete_words(Arena *arena, const Words *words);
 
 #endif

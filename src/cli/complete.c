@@ -28,7 +28,7 @@ static void offer(const Completion *completion, const char *candidate, const cha
 
 static void offer_all(const Completion *completion, const char *text, const char *separators)
 {
-    Words candidates = words_split(completion->arguments->memory, text, separators);
+    Words candidates = words_split(completion->arguments->arena, text, separators);
     EACH (candidate, candidates)
         offer(completion, *candidate, NULL);
 }
@@ -44,7 +44,7 @@ static void offer_from_kubectl(const Completion *completion, const char *request
 {
     const Arguments *arguments = completion->arguments;
     Kubectl kubectl = silent_kubectl(arguments);
-    Words words = words_split(arguments->memory, request, " ");
+    Words words = words_split(arguments->arena, request, " ");
     Subprocess run;
     Error ignored;
     if (kubectl_run(&run, &kubectl, &words, &ignored) && run.status == 0)
@@ -71,7 +71,7 @@ static void offer_releases(Completion *completion, bool with_namespaces)
     const char *slash = strchr(completion->typed, '/');
     completion->with_namespaces = with_namespaces || slash || has_switch(arguments, OPTION_ALL_NAMESPACES);
     const char *namespace =
-        slash ? arena_slice(arguments->memory, completion->typed, (size_t)(slash - completion->typed))
+        slash ? arena_slice(arguments->arena, completion->typed, (size_t)(slash - completion->typed))
         : completion->with_namespaces ? ""
                                       : argument(arguments, OPTION_NAMESPACE);
     Cluster cluster = {.given_flags = arguments->values[OPTION_CONNECTION],
@@ -90,7 +90,7 @@ static void offer_releases(Completion *completion, bool with_namespaces)
 
 static int offer_values(Completion *completion, const Option *option)
 {
-    Arena *arena = completion->arguments->memory;
+    Arena *arena = completion->arguments->arena;
     const Command *command = completion->arguments->command;
     Words format_list = command ? format_names(arena, command) : (Words){0};
     switch (option->kind) {
@@ -142,9 +142,9 @@ static int offer_flags(Completion *completion)
     EACH (option, options) {
         if (!(option->commands & (arguments->command ? arguments->command->bit : OTHER)))
             continue;
-        offer(completion, arena_format(arguments->memory, "--%s", option->name), option->help);
+        offer(completion, arena_format(arguments->arena, "--%s", option->name), option->help);
         if (option->letter)
-            offer(completion, arena_format(arguments->memory, "-%c", option->letter), option->help);
+            offer(completion, arena_format(arguments->arena, "-%c", option->letter), option->help);
     }
     return NO_FILES;
 }
@@ -173,12 +173,12 @@ static int offer_candidates(Completion *completion)
     return NO_FILES;
 }
 
-ExitStatus complete_words(Arena *memory, const Words *words)
+ExitStatus complete_words(Arena *arena, const Words *words)
 {
     Arguments arguments;
     Error ignored;
     size_t whole = words->count ? words->count - 1 : 0;
-    arguments_parse(&arguments, memory, &(Words){words->items, whole, 0}, &ignored);
+    arguments_parse(&arguments, arena, &(Words){words->items, whole, 0}, &ignored);
     Completion completion = {&arguments, words->count ? words->items[whole] : "", "", false};
     printf(":%d\n", offer_candidates(&completion));
     return EXIT_NOTHING_FOUND;

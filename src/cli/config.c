@@ -16,7 +16,7 @@ typedef struct {
 
 static bool add_value(const Config *config, const Option *option, const char *name, const cJSON *node)
 {
-    Arena *arena = config->arguments->memory;
+    Arena *arena = config->arguments->arena;
     Place place = {config->file, tree_line(node), false};
     if (!node->valuestring)
         return FAIL_AT(config->error, &place, "%s takes %s", option->name,
@@ -82,7 +82,7 @@ static Words find_config(Arena *arena, const Checkout *checkout)
 
 bool config_apply(Arguments *arguments, cJSON *values, Error *error)
 {
-    Arena *arena = arguments->memory;
+    Arena *arena = arguments->arena;
     Checkout *checkout = NULL;
     EACH (path, arguments->values[OPTION_FILE])
         if (!checkout && path_is_directory(*path))
@@ -95,7 +95,7 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
                                     words_prose(arena, &arguments->settings_files, files.count));
     const char *folder = path_folder(arena, files.items[0]);
     PUSH_IN(arena, checkout->readable, folder);
-    Arguments from_file = {.memory = arena, .command = arguments->command};
+    Arguments from_file = {.arena = arena, .command = arguments->command};
     Config config = {&from_file, checkout, arguments->settings_files.items[0], folder, values, error};
     if (!checkout_resolve(arena, checkout, config.file, error))
         return FAIL(error, "%s %s", config.file, error->text);

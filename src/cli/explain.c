@@ -10,11 +10,11 @@ static bool find_subject(Run *run, const Assessment *assessment, const ReleaseRe
         if (!result_matches(*result, &run->criteria.selection, &matched))
             continue;
         if (!*subject || (*subject)->history != (*result)->history)
-            PUSH_IN(run->memory, keys, (*result)->history->key);
+            PUSH_IN(run->arena, keys, (*result)->history->key);
         *subject = *result;
     }
     return (*subject && keys.count == 1) || FAIL(&run->error, "that name fits %s; give one as NAMESPACE/NAME",
-                                                 words_prose(run->memory, &keys, MOST_NAMED));
+                                                 words_prose(run->arena, &keys, MOST_NAMED));
 }
 
 static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease *node,
@@ -56,7 +56,7 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
     ProbableLosses losses = {0};
     bool was_uninstalled = result->uninstalls.count || result_suspected_ancestor(result);
     if (result->release)
-        losses.advice = advise_against_remediation(run->memory, &result->release->spec, (FixRisks){0});
+        losses.advice = advise_against_remediation(run->arena, &result->release->spec, (FixRisks){0});
     if (!result->release || !(was_uninstalled || result->failures))
         return losses;
     EACH (other, assessment->all)
@@ -67,12 +67,12 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
          attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&
                     renderings_are_used(set, &run->error);
     if (was_uninstalled && !attached)
-        PUSH_IN(run->memory, losses.in_uninstall,
-                arena_format(run->memory, "not checked: %s", run->error.text));
+        PUSH_IN(run->arena, losses.in_uninstall,
+                arena_format(run->arena, "not checked: %s", run->error.text));
     else if (was_uninstalled)
-        losses.in_uninstall = lines_of_uninstalls(run->memory, set, node, result);
+        losses.in_uninstall = lines_of_uninstalls(run->arena, set, node, result);
     if (attached)
-        add_losses_in_place(run->memory, set, node, result, &losses);
+        add_losses_in_place(run->arena, set, node, result, &losses);
     return losses;
 }
 

@@ -39,8 +39,8 @@ const char *run_origin(const Run *run)
 {
     Words names = {0};
     EACH (path, run->files)
-        PUSH_IN(run->memory, names, equal(*path, ".") ? "this folder" : path_name(*path));
-    return names.count ? words_prose(run->memory, &names, MOST_FILES_NAMED) : run->cluster.label;
+        PUSH_IN(run->arena, names, equal(*path, ".") ? "this folder" : path_name(*path));
+    return names.count ? words_prose(run->arena, &names, MOST_FILES_NAMED) : run->cluster.label;
 }
 
 static bool choose_files(Run *run)
@@ -79,7 +79,7 @@ bool inputs_choose(Run *run)
         input_is_a_pipe(true)) {
         if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, SILENCE_BEFORE_HINT_MS) == 0)
             diagnose("waiting for standard input; to read a cluster, give a name, -n or -A");
-        PUSH_IN(run->memory, run->files, "-");
+        PUSH_IN(run->arena, run->files, "-");
         run->takes_standard_input = true;
     }
     return run->files.count ? choose_files(run) : choose_cluster(run);
@@ -105,18 +105,18 @@ const char *inputs_as_flags(const Run *run)
     const Words *values = run->arguments->values;
     Buffer flags = {0};
     if (values[OPTION_RECORD].count) {
-        add_flags(&flags, run->memory, "-f", &values[OPTION_RECORD]);
-        return buffer_finish(&flags, run->memory);
+        add_flags(&flags, run->arena, "-f", &values[OPTION_RECORD]);
+        return buffer_finish(&flags, run->arena);
     }
-    add_flags(&flags, run->memory, "-f", &run->files);
-    add_flags(&flags, run->memory, "--logs", &values[OPTION_LOGS]);
-    add_flags(&flags, run->memory, "--monitor-namespace", &values[OPTION_MONITOR_NAMESPACE]);
+    add_flags(&flags, run->arena, "-f", &run->files);
+    add_flags(&flags, run->arena, "--logs", &values[OPTION_LOGS]);
+    add_flags(&flags, run->arena, "--monitor-namespace", &values[OPTION_MONITOR_NAMESPACE]);
     if (has_switch(run->arguments, OPTION_CONTROLLER_LOGS))
         buffer_format(&flags, " --controller-logs");
     for (size_t i = 0; i < COUNT_OF(harmless); i++) {
         const char *value = cluster_flag(&run->cluster, harmless[i]);
         if (value)
-            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->memory, value));
+            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->arena, value));
     }
-    return buffer_finish(&flags, run->memory);
+    return buffer_finish(&flags, run->arena);
 }

@@ -30,19 +30,19 @@ static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs
         (lint->options.allows_empty || has_compared_anything(lint, inputs)) && !selection->names.count;
     Error error;
     if (failures->count > 1)
-        return arena_format(run->memory, "%s; and %zu more build%s failed", failures->items[0],
+        return arena_format(run->arena, "%s; and %zu more build%s failed", failures->items[0],
                             failures->count - 1, plural((int64_t)failures->count - 1));
     if (failures->count || reader_problem(reader))
         return failures->count ? failures->items[0] : reader_problem(reader);
     if (lint->merge.earlier.repositories.failures.count)
-        return arena_format(run->memory, "what the change deletes is not known, since at %s: %s",
+        return arena_format(run->arena, "what the change deletes is not known, since at %s: %s",
                             argument(run->arguments, OPTION_BASE),
                             lint->merge.earlier.repositories.failures.items[0]);
     if (!selection_is_met(selection, inputs->matched, found->releases.count + may_be_empty, run_origin(run),
                           &error))
-        return arena_text(run->memory, error.text);
+        return arena_text(run->arena, error.text);
     if (found->unreadable.count)
-        return words_prose(run->memory, &found->unreadable, MOST_NAMED);
+        return words_prose(run->arena, &found->unreadable, MOST_NAMED);
     return reader->record_cut ? "the record is cut short" : NULL;
 }
 
@@ -78,11 +78,11 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     if (base) {
         pair_revisions(&merge->earlier.set, &inputs->set);
         lint_drop_known(found, &merge->earlier.set);
-        lint_add_merge(run->memory, found, &merge->changes, &lint->choices);
+        lint_add_merge(run->arena, found, &merge->changes, &lint->choices);
     }
     EACH (cluster, inputs->repositories.clusters)
-        PUSH_ALL_IN(run->memory, found->gaps, (*cluster)->gaps);
-    PUSH_ALL_IN(run->memory, found->gaps, inputs->set.loose_manifests.gaps);
+        PUSH_ALL_IN(run->arena, found->gaps, (*cluster)->gaps);
+    PUSH_ALL_IN(run->arena, found->gaps, inputs->set.loose_manifests.gaps);
     return true;
 }
 
@@ -102,7 +102,7 @@ static bool wants_edits(const Run *run)
 /* git apply runs where the user is, so that repository comes before a submodule or a work tree in it. */
 static Words tops_of(const Run *run)
 {
-    Arena *arena = run->memory;
+    Arena *arena = run->arena;
     Words folders = {0}, tops = {0}, without_git = {0};
     PUSH_IN(arena, folders, ".");
     EACH (path, run->files)
@@ -121,7 +121,7 @@ static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, co
     const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY),
                *problem = find_problem(run, lint, inputs, found);
     return (LintReport){.found = found,
-                        .memory = run->memory,
+                        .arena = run->arena,
                         .origin = run_origin(run),
                         .tops = tops_of(run),
                         .problem = problem,
@@ -195,7 +195,7 @@ static bool check_chart_flags(Run *run, const Arguments *given)
 {
     bool has_values = given->values[OPTION_VALUES].count;
     EACH (path, run->files)
-        if (is_chart_folder(run->memory, *path))
+        if (is_chart_folder(run->arena, *path))
             return true;
     return (!has_values && !given->values[OPTION_RELEASE_NAME].count) ||
            FAIL(&run->error, "--%s is for a chart's folder, and -f names none",

@@ -18,7 +18,7 @@ static Linted lint_again(void *context)
     if (lint->edited)
         loaded_free(lint->edited);
     else
-        lint->edited = ARENA_NEW(relint->run->memory, Loaded, 1);
+        lint->edited = ARENA_NEW(relint->run->arena, Loaded, 1);
     *lint->edited = (Loaded){0};
     bool ok = lint_read_and_find(relint->run, lint, lint->edited, &lint->left) &&
               !lint->edited->repositories.failures.count;
@@ -27,10 +27,10 @@ static Linted lint_again(void *context)
 
 void lint_plan_fixes(Run *run, Lint *lint)
 {
-    Arena *arena = run->memory;
+    Arena *arena = run->arena;
     const char *mode = argument(run->arguments, OPTION_FIX);
     Relint relint = {run, lint};
-    lint->fixing = (Fixing){.memory = arena,
+    lint->fixing = (Fixing){.arena = arena,
                             .keeps_rollbacks = mode && equal(mode, "keep-rollback"),
                             .before = linted(&lint->inputs, &lint->found),
                             .relint = {lint_again, &relint}};

@@ -5,7 +5,7 @@
 
 static Words comma_separated(const Run *run, OptionId id)
 {
-    return words_split(run->memory, words_join(run->memory, &run->arguments->values[id], ","), ",");
+    return words_split(run->arena, words_join(run->arena, &run->arguments->values[id], ","), ",");
 }
 
 static bool read_disabled(Run *run, Words *disabled)
@@ -41,8 +41,8 @@ bool assignments_option(Run *run, const char *flag, Assignments *assignments)
         size_t length = strcspn(*text, "=");
         if (!length || !(*text)[length] || (option->id == OPTION_RENDERED && !(*text)[length + 1]))
             return FAIL(&run->error, "--%s takes %s", flag, option->value);
-        PUSH_IN(run->memory, *assignments,
-                (Assignment){arena_slice(run->memory, *text, length), *text + length + 1});
+        PUSH_IN(run->arena, *assignments,
+                (Assignment){arena_slice(run->arena, *text, length), *text + length + 1});
     }
     return true;
 }
@@ -52,10 +52,10 @@ static bool check_folders(Run *run, LoadOptions *loading)
     EACH (source, loading->sources) {
         if (!path_is_directory(source->value))
             return FAIL(&run->error, "--source %s: %s is no folder", source->name, source->value);
-        source->value = path_real(run->memory, source->value);
+        source->value = path_real(run->arena, source->value);
     }
     EACH (chart, loading->charts)
-        if (!is_chart_folder(run->memory, chart->value) && !path_is_file(chart->value))
+        if (!is_chart_folder(run->arena, chart->value) && !path_is_file(chart->value))
             return FAIL(&run->error, "--chart %s: %s is neither a folder with a Chart.yaml nor an archive",
                         chart->name, chart->value);
     EACH (root, loading->chart_roots)
@@ -67,7 +67,7 @@ static bool check_folders(Run *run, LoadOptions *loading)
 bool lint_settings_read(Run *run, LoadOptions *loading, LintChoices *choices)
 {
     const Arguments *arguments = run->arguments;
-    *loading = (LoadOptions){.runner = {run->memory, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)},
+    *loading = (LoadOptions){.runner = {run->arena, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)},
                              .files = run->files,
                              .cluster = &run->cluster,
                              .selection = run->criteria.selection,

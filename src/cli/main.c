@@ -18,13 +18,13 @@ ExitStatus exit_status_for(Conclusion conclusion, const char *problem)
     return conclusion == CONCLUSION_UNDECIDED || problem ? EXIT_CANNOT_JUDGE : EXIT_NOTHING_FOUND;
 }
 
-static ExitStatus dispatch(Arena *memory, const Words *words)
+static ExitStatus dispatch(Arena *arena, const Words *words)
 {
     if (words->count && equal(words->items[0], "__complete"))
-        return complete_words(memory, &(Words){words->items + 1, words->count - 1, 0});
+        return complete_words(arena, &(Words){words->items + 1, words->count - 1, 0});
     Arguments arguments;
     Error error;
-    bool understood = arguments_parse(&arguments, memory, words, &error);
+    bool understood = arguments_parse(&arguments, arena, words, &error);
     const Command *command = arguments.command;
     if (understood && command && !*command->operands && arguments.operands.count)
         understood = FAIL(&error, "%s takes no arguments", command->name);
@@ -59,9 +59,9 @@ int main(int argc, char **argv)
     /* Whole lines, since a watched command writes there too. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     tree_setup();
-    Arena memory = {0};
-    ExitStatus status = dispatch(&memory, &(Words){(const char **)argv + 1, (size_t)argc - 1, 0});
-    arena_free(&memory);
+    Arena arena = {0};
+    ExitStatus status = dispatch(&arena, &(Words){(const char **)argv + 1, (size_t)argc - 1, 0});
+    arena_free(&arena);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         diagnose("cannot write to standard output: %s", strerror(errno));
         return EXIT_CANNOT_JUDGE;

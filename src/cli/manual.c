@@ -41,7 +41,7 @@ static void print_command(Arena *arena, const Command *command)
 
 ExitStatus manual_main(const Arguments *arguments)
 {
-    Arena *arena = arguments->memory;
+    Arena *arena = arguments->arena;
     printf(".TH KUBECTL-REMGUARD 1 \"\" \"kubectl-remguard %s\" \"User Commands\"\n", embedded_version);
     puts(".SH NAME\nkubectl-remguard \\- tell a Flux HelmRelease's teardown from a retry\n"
          ".SH SYNOPSIS\n.B kubectl remguard\nCOMMAND [FLAGS]");

@@ -182,7 +182,7 @@ static bool follow(Monitor *monitor)
 ExitStatus monitor_main(const Arguments *arguments)
 {
     Arguments everywhere = *arguments;
-    PUSH_IN(arguments->memory, everywhere.values[OPTION_ALL_NAMESPACES], "true");
+    PUSH_IN(arguments->arena, everywhere.values[OPTION_ALL_NAMESPACES], "true");
     Monitor monitor = {0};
     bool ok = run_begin(&monitor.run, &everywhere) && begin(&monitor) && follow(&monitor);
     if (monitor.endpoints)

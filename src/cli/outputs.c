@@ -9,13 +9,13 @@ static bool add_output(Run *run, const char *name, const char *path)
     const Command *command = run->arguments->command;
     EACH (format, formats) {
         if (format->commands & command->bit && (!name || equal(name, format->name))) {
-            PUSH_IN(run->memory, run->outputs, (Output){format, path, {path ? NULL : stdout, false}, NULL});
+            PUSH_IN(run->arena, run->outputs, (Output){format, path, {path ? NULL : stdout, false}, NULL});
             return true;
         }
     }
-    Words names = format_names(run->memory, command);
+    Words names = format_names(run->arena, command);
     return FAIL(&run->error, "%s has no format \"%s\"; it has %s", command->name, name,
-                words_prose(run->memory, &names, names.count));
+                words_prose(run->arena, &names, names.count));
 }
 
 bool outputs_choose(Run *run)
@@ -30,7 +30,7 @@ bool outputs_choose(Run *run)
         const char *equals = strchr(*report, '=');
         if (!equals || !equals[1])
             return FAIL(&run->error, "--report takes FORMAT=FILE, not \"%s\"", *report);
-        if (!add_output(run, arena_slice(run->memory, *report, (size_t)(equals - *report)), equals + 1))
+        if (!add_output(run, arena_slice(run->arena, *report, (size_t)(equals - *report)), equals + 1))
             return false;
     }
     return run->may_write_outputs = outputs_overwrite_nothing(run);
@@ -76,9 +76,9 @@ bool outputs_write(Run *run, const Report *report, const LintReport *found)
 /* A CI job that shows a report must not show an empty or an old one for a run that could not look. */
 void outputs_write_failure(Run *run)
 {
-    RowReport table = {.title = arena_format(run->memory, "remguard %s", run->arguments->command->name),
+    RowReport table = {.title = arena_format(run->arena, "remguard %s", run->arguments->command->name),
                        .summary = "Could not look."};
-    rows_add_problem(run->memory, &table, run->error.text);
+    rows_add_problem(run->arena, &table, run->error.text);
     EACH (output, run->outputs) {
         if (!run->may_write_outputs || !output->path || output->was_read ||
             (!output->screen.file && !(output->screen.file = fopen(output->path, "we"))))

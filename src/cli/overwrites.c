@@ -52,7 +52,7 @@ static void add_paths(Arena *arena, UsedFiles *used, const Words *paths, const c
 
 static UsedFiles files_in_use(const Run *run)
 {
-    Arena *arena = run->memory;
+    Arena *arena = run->arena;
     const Words *values = run->arguments->values;
     UsedFiles used = {0};
     add_descriptor(arena, &used, STDIN_FILENO, "standard input");
@@ -82,9 +82,9 @@ static bool is_input_in_a_folder(const Run *run, OptionId option, const char *pa
         return false;
     EACH (folder, run->arguments->values[option]) {
         FolderEntries entries =
-            path_is_directory(*folder) ? folder_entries(run->memory, *folder) : (FolderEntries){0};
+            path_is_directory(*folder) ? folder_entries(run->arena, *folder) : (FolderEntries){0};
         EACH (entry, entries) {
-            const char *other = path_identity(run->memory, entry->path);
+            const char *other = path_identity(run->arena, entry->path);
             if (other && equal(other, identity))
                 return file_holds_input(path);
         }
@@ -94,7 +94,7 @@ static bool is_input_in_a_folder(const Run *run, OptionId option, const char *pa
 
 static bool claim(Run *run, UsedFiles *used, const char *path, const char *role)
 {
-    const char *identity = path_identity(run->memory, path);
+    const char *identity = path_identity(run->arena, path);
     if (!identity)
         return true;
     EACH (file, *used)
@@ -103,7 +103,7 @@ static bool claim(Run *run, UsedFiles *used, const char *path, const char *role)
     if (is_input_in_a_folder(run, OPTION_FILE, path, identity) ||
         is_input_in_a_folder(run, OPTION_LOGS, path, identity))
         return FAIL(&run->error, "%s would overwrite %s, which is an input in a folder", role, path);
-    PUSH_IN(run->memory, *used, (UsedFile){identity, arena_format(run->memory, "the file of %s", role)});
+    PUSH_IN(run->arena, *used, (UsedFile){identity, arena_format(run->arena, "the file of %s", role)});
     return true;
 }
 
@@ -127,9 +127,8 @@ static bool is_a_report(Arena *arena, const char *path)
 bool outputs_were_not_read(Run *run)
 {
     EACH (output, run->outputs)
-        if (output->was_read &&
-            (*output->was_read || strstr(path_real(run->memory, output->path), "/.git/") ||
-             is_one_of(path_base(output->path), ".gitignore .gitattributes")))
+        if (output->was_read && (*output->was_read || strstr(path_real(run->arena, output->path), "/.git/") ||
+                                 is_one_of(path_base(output->path), ".gitignore .gitattributes")))
             return FAIL(&run->error, "--report %s would overwrite %s, which this run reads",
                         output->format->name, output->path);
     return true;
@@ -143,11 +142,11 @@ bool outputs_overwrite_nothing(Run *run)
         return false;
     EACH (output, run->outputs)
         if (output->path &&
-            !claim(run, &used, output->path, arena_format(run->memory, "--report %s", output->format->name)))
+            !claim(run, &used, output->path, arena_format(run->arena, "--report %s", output->format->name)))
             return false;
     EACH (output, run->outputs)
         if (output->path && run->arguments->command->bit == LINT && path_is_file(output->path) &&
-            !is_a_report(run->memory, output->path))
+            !is_a_report(run->arena, output->path))
             output->was_read = file_guard(output->path);
     return true;
 }

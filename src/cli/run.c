@@ -3,10 +3,10 @@
 
 bool run_begin(Run *run, const Arguments *arguments)
 {
-    *run = (Run){.arguments = arguments, .memory = arguments->memory};
+    *run = (Run){.arguments = arguments, .arena = arguments->arena};
     run->feeds.cluster = &run->cluster;
     run->assessment.criteria = &run->criteria;
-    collector_begin(&run->collector, run->memory, clock_now());
+    collector_begin(&run->collector, run->arena, clock_now());
     const char *monitor_namespace = argument(arguments, OPTION_MONITOR_NAMESPACE);
     run->collector.monitor_namespace = monitor_namespace ? monitor_namespace : "remguard";
     return outputs_choose(run) && settings_read(run) && inputs_choose(run);
@@ -73,7 +73,7 @@ bool run_gather_logs(Run *run)
 
 static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
 {
-    bool *matched = ARENA_NEW(run->memory, bool, run->criteria.selection.names.count);
+    bool *matched = ARENA_NEW(run->arena, bool, run->criteria.selection.names.count);
     EACH (result, assessment->all)
         if ((*result)->gone && !(*result)->selected &&
             result_matches(*result, &run->criteria.selection, matched))
@@ -86,7 +86,7 @@ Report run_report(Run *run)
     Assessment *assessment = &run->assessment;
     assessment_complete(assessment, &run->collector.store);
     Report report = {.assessment = assessment,
-                     .memory = run->memory,
+                     .arena = run->arena,
                      .origin = run_origin(run),
                      .input_flags = inputs_as_flags(run),
                      .problem = reader_problem(&run->collector.reader),
@@ -96,7 +96,7 @@ Report run_report(Run *run)
     Error error;
     if (!report.problem && !selection_is_met(&run->criteria.selection, assessment->names_matched,
                                              assessment->selected.count, run_origin(run), &error))
-        report.problem = arena_format(run->memory, "%s%s", error.text,
+        report.problem = arena_format(run->arena, "%s%s", error.text,
                                       !assessment->selected.count && has_deleted_namesake(run, assessment)
                                           ? "; --deleted shows those that no longer exist"
                                           : "");
@@ -126,7 +126,7 @@ ExitStatus run_conclude(Run *run, const char *trouble)
         recorder_note_parent_teardowns(run->collector.recorder, assessment);
     }
     if (!close_record(run, true, &run->error))
-        report.problem = arena_format(run->memory, "%s%s%s", report.problem ? report.problem : "",
+        report.problem = arena_format(run->arena, "%s%s%s", report.problem ? report.problem : "",
                                       report.problem ? "; " : "", run->error.text);
     ExitStatus status = exit_status_for(
         run->arguments->command->bit == LIST ? CONCLUSION_PASSED : assessment_conclusion(assessment),

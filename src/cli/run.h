@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Arguments *arguments;
-    Arena *memory;
+    Arena *arena;
     Criteria criteria;
     Words files; /* none for a live run */
     Cluster cluster;

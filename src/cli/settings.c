@@ -15,7 +15,7 @@ bool duration_option(Run *run, OptionId id, const char *name, Duration *duration
     /* Go's syntax has no days, but a retention is told in them. */
     size_t digits = text ? strspn(text, "0123456789") : 0;
     if (digits && digits < 6 && equal(text + digits, "d"))
-        text = arena_format(run->memory, "%ldh", strtol(text, NULL, 10) * (long)(DAY / HOUR));
+        text = arena_format(run->arena, "%ldh", strtol(text, NULL, 10) * (long)(DAY / HOUR));
     return !text || duration_parse(text, duration) ||
            FAIL(&run->error, "--%s takes a duration such as 90s or 1h30m, not \"%s\"", name, text);
 }
@@ -48,10 +48,10 @@ static bool read_selection(Run *run)
         .deleted = has_switch(arguments, OPTION_DELETED),
     };
     EACH (name, arguments->operands)
-        if (!selection_add_name(run->memory, selection, *name, &run->error))
+        if (!selection_add_name(run->arena, selection, *name, &run->error))
             return false;
     const char *selector = argument(arguments, OPTION_SELECTOR);
-    return !selector || selection_add_labels(run->memory, selection, selector, &run->error);
+    return !selector || selection_add_labels(run->arena, selection, selector, &run->error);
 }
 
 static void cluster_configure(Cluster *cluster, const Arguments *arguments)
@@ -65,7 +65,7 @@ static void cluster_configure(Cluster *cluster, const Arguments *arguments)
     const char *timeout = cluster_flag(cluster, "request-timeout");
     Duration limit = 0;
     if (timeout && (duration_parse(timeout, &limit) ||
-                    duration_parse(arena_format(arguments->memory, "%ss", timeout), &limit)))
+                    duration_parse(arena_format(arguments->arena, "%ss", timeout), &limit)))
         cluster->kubectl.options.silence_limit = limit ? limit + TIMEOUT_GRACE : 0;
 }
 
@@ -85,7 +85,7 @@ bool settings_read(Run *run)
     *criteria = (Criteria){
         .event_ttl = HOUR, .fail_on = VERDICT_ROLLBACK, .strict = has_switch(run->arguments, OPTION_STRICT)};
     const char *fail_on = argument(run->arguments, OPTION_FAIL_ON);
-    Words thresholds = words_split(run->memory, fail_on ? fail_on : "", ",");
+    Words thresholds = words_split(run->arena, fail_on ? fail_on : "", ",");
     for (Verdict verdict = VERDICT_TEARDOWN; verdict >= VERDICT_RETRY; verdict--)
         if (words_contain(&thresholds, verdict_name(verdict)))
             criteria->fail_on = verdict;

@@ -108,7 +108,7 @@ static bool catch_up(Watch *watch)
 
 static bool follow_command(Watch *watch)
 {
-    child_start(&watch->child, watch->run.memory, &watch->run.arguments->after_dashes);
+    child_start(&watch->child, watch->run.arena, &watch->run.arguments->after_dashes);
     while (watch->child.pid && !is_cut_off(watch))
         take_a_step(watch);
     bool cut_off = watch->child.pid != 0;
@@ -184,14 +184,14 @@ ExitStatus watch_main(const Arguments *arguments)
     Run *run = &watch.run;
     if (!run_begin(run, arguments) || !begin_watch(&watch))
         return run_end(run, false, EXIT_CANNOT_JUDGE);
-    const char *trouble = follow(&watch) ? NULL : arena_text(run->memory, run->error.text);
+    const char *trouble = follow(&watch) ? NULL : arena_text(run->arena, run->error.text);
     progress_clear();
     announce(&watch.announcer, &run->assessment, true);
     announcer_free(&watch.announcer);
     feeds_free(&run->feeds);
     /* Logs come last, so that the command may still write them. */
     if (!run_gather_logs(run) && !trouble)
-        trouble = arena_text(run->memory, run->error.text);
+        trouble = arena_text(run->arena, run->error.text);
     ExitStatus status = run_conclude(run, trouble);
     return run_end(run, true, watch.child.status ? (ExitStatus)watch.child.status : status);
 }

@@ -82,7 +82,7 @@ void feed_back_off(Feeds *feeds, Feed *feed)
 {
     if (!feeds->watching) {
         feed->state = feed->is_optional ? FEED_UNAVAILABLE : FEED_FAILED;
-        feed->refusal = arena_text(&feeds->cluster->memory, feeds->trouble.text);
+        feed->refusal = arena_text(&feeds->cluster->arena, feeds->trouble.text);
         return;
     }
     if (strstr(buffer_text(&feed->run.errors), "You must be logged in"))

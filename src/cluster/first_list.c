@@ -34,7 +34,7 @@ static bool take_api_group(void *context, const cJSON *group, const Place *place
 {
     (void)place, (void)error;
     Cluster *cluster = context;
-    cluster->version = arena_text(&cluster->memory, tree_text(group, "preferredVersion.version"));
+    cluster->version = arena_text(&cluster->arena, tree_text(group, "preferredVersion.version"));
     return true;
 }
 
@@ -42,7 +42,7 @@ static bool take_api_group(void *context, const cJSON *group, const Place *place
 static bool discover_version(Cluster *cluster, Error *error)
 {
     const char *tried = cluster->version;
-    Words request = cluster_request(&cluster->memory, cluster, "get", "/apis/" HELM_GROUP);
+    Words request = cluster_request(&cluster->arena, cluster, "get", "/apis/" HELM_GROUP);
     Subprocess run;
     if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;

@@ -68,8 +68,8 @@ static bool ask_kubectl(Cluster *cluster, const char *request, const char *doing
         .options = {.silence_limit = cluster->kubectl.options.silence_limit, .background = true}};
     EACH (flag, cluster->given_flags)
         if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
-            PUSH_IN(&cluster->memory, kubectl.flags, *flag);
-    Words arguments = words_split(&cluster->memory, request, " ");
+            PUSH_IN(&cluster->arena, kubectl.flags, *flag);
+    Words arguments = words_split(&cluster->arena, request, " ");
     Subprocess run;
     bool ok = kubectl_run(&run, &kubectl, &arguments, error) &&
               (run.status == 0 || kubectl_failure(&run, doing, error)) && kubectl_read(&run, handler, error);
@@ -81,7 +81,7 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
 {
     (void)place;
     Cluster *cluster = context;
-    Arena *arena = &cluster->memory;
+    Arena *arena = &cluster->arena;
     const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
     const cJSON *chosen = named(config, "contexts", name);
     const cJSON *server =
@@ -113,7 +113,7 @@ void cluster_close(Cluster *cluster)
 {
     if (cluster->login_config)
         unlink(cluster->login_config);
-    arena_free(&cluster->memory);
+    arena_free(&cluster->arena);
 }
 
 /* In a pod there is no context, and only a request shows which namespace kubectl takes. */
@@ -123,12 +123,12 @@ const char *cluster_default_namespace(Cluster *cluster, Error *error)
         return cluster->namespace;
     Subprocess run;
     Words request =
-        words_split(&cluster->memory,
+        words_split(&cluster->arena,
                     "get helmreleases." HELM_GROUP " --output=jsonpath={.items[*].metadata.namespace}", " ");
     if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return NULL;
     if (run.status == 0 || kubectl_failure(&run, "list HelmReleases", error)) {
-        Words namespaces = words_split(&cluster->memory, buffer_text(&run.output), " \n");
+        Words namespaces = words_split(&cluster->arena, buffer_text(&run.output), " \n");
         if (namespaces.count)
             cluster->namespace = namespaces.items[0];
         else

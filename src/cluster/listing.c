@@ -39,7 +39,7 @@ static bool take_from_page(void *context, const cJSON *object, const Place *plac
         const ObjectHandler *handler = &page->feeds->objects;
         page->feeds->objects_listed++;
         if (page->feeds->watching && feed->resource == RESOURCE_RELEASES)
-            map_put(&feed->listed_uids, arena_text(&feed->uid_memory, tree_text(object, "metadata.uid")),
+            map_put(&feed->listed_uids, arena_text(&feed->uid_arena, tree_text(object, "metadata.uid")),
                     feed);
         return refuse_api_error(object, place, error) &&
                handler->take(handler->context, object, place, error);
@@ -59,7 +59,7 @@ void listing_forget_pages(Feed *feed)
     free(feed->next_page);
     feed->next_page = NULL;
     map_free(&feed->listed_uids);
-    arena_free(&feed->uid_memory);
+    arena_free(&feed->uid_arena);
 }
 
 static bool read_page(Feeds *feeds, Feed *feed)
@@ -85,7 +85,7 @@ static void fail_listing(Feeds *feeds, Feed *feed)
     bool is_first_page = !feeds->watching && !feed->next_page;
     if (is_first_page && kubectl_was_refused(&feed->run, "Forbidden")) {
         feed->state = FEED_FORBIDDEN;
-        feed->refusal = arena_text(&feeds->cluster->memory, feeds->trouble.text);
+        feed->refusal = arena_text(&feeds->cluster->arena, feeds->trouble.text);
     } else if (is_first_page && feed->resource == RESOURCE_RELEASES &&
                kubectl_was_refused(&feed->run, "NotFound")) {
         feed->state = FEED_NOT_SERVED;

@@ -50,7 +50,7 @@ static cJSON *wrapped_config(const cJSON *user)
 static bool write_config(Cluster *cluster, const cJSON *user)
 {
     char *path =
-        arena_format(&cluster->memory, "%s/kubectl-remguard-XXXXXX", environment_or("TMPDIR", "/tmp"));
+        arena_format(&cluster->arena, "%s/kubectl-remguard-XXXXXX", environment_or("TMPDIR", "/tmp"));
     int file = mkstemp(path);
     if (file < 0)
         return false;
@@ -61,7 +61,7 @@ static bool write_config(Cluster *cluster, const cJSON *user)
 
 static Kubectl wrapped_kubectl(Cluster *cluster)
 {
-    Arena *arena = &cluster->memory;
+    Arena *arena = &cluster->arena;
     Words configs = kubeconfig_files(arena, &cluster->given_flags);
     PUSH_IN(arena, configs, cluster->login_config);
     Kubectl kubectl = {.options = cluster->kubectl.options};
@@ -77,7 +77,7 @@ static Kubectl wrapped_kubectl(Cluster *cluster)
 /* A person may take any time to answer. */
 static bool request_once(Cluster *cluster, Kubectl kubectl, Subprocess *run, Error *error)
 {
-    Words request = cluster_request(&cluster->memory, cluster, "get", "/version");
+    Words request = cluster_request(&cluster->arena, cluster, "get", "/version");
     if (isatty(STDIN_FILENO))
         kubectl.options.silence_limit = 0;
     return kubectl_run(run, &kubectl, &request, error);
@@ -91,7 +91,7 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     reporting.options.pipe = ends;
     reporting.options.environment.capacity = 0;
-    PUSH_IN(&cluster->memory, reporting.options.environment, "REMGUARD_LOGIN=1");
+    PUSH_IN(&cluster->arena, reporting.options.environment, "REMGUARD_LOGIN=1");
     bool ok = request_once(cluster, reporting, run, error);
     char credential[LONGEST_CREDENTIAL];
     ssize_t length = read(ends[0], credential, sizeof credential);
@@ -99,8 +99,8 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
     close(ends[1]);
     if (length <= 0)
         return ok;
-    PUSH_IN(&cluster->memory, wrapped.options.environment,
-            arena_format(&cluster->memory, CREDENTIAL "=%.*s", (int)length, credential));
+    PUSH_IN(&cluster->arena, wrapped.options.environment,
+            arena_format(&cluster->arena, CREDENTIAL "=%.*s", (int)length, credential));
     cluster->kubectl = wrapped;
     return ok;
 }
@@ -121,7 +121,7 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
     }
     ok = ok && (run.status == 0 || kubectl_was_refused(&run, "Forbidden") ||
                 kubectl_was_refused(&run, "NotFound") ||
-                kubectl_failure(&run, arena_format(&cluster->memory, "log in to %s", cluster->label), error));
+                kubectl_failure(&run, arena_format(&cluster->arena, "log in to %s", cluster->label), error));
     subprocess_free(&run);
     return ok;
 }

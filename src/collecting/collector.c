@@ -84,11 +84,11 @@ static void take_note(void *collector, Note note)
     collector_note(collector, note);
 }
 
-void collector_begin(Collector *collector, Arena *memory, Time now)
+void collector_begin(Collector *collector, Arena *arena, Time now)
 {
     *collector = (Collector){
         .store.coverage.read_at = now,
-        .reader = {.memory = memory,
+        .reader = {.arena = arena,
                    .receiver = {collector, take_release, take_observation, take_note},
                    .other_objects = {.take = collector_take_memory, .context = collector}},
     };

@@ -11,7 +11,7 @@ typedef struct {
 } Log;
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Words namespaces;
     LIST_OF(Log) logs;
 } Search;
@@ -20,7 +20,7 @@ static bool take_namespace(void *context, const cJSON *pod, const Place *place, 
 {
     (void)place, (void)error;
     Search *search = context;
-    words_add_once(search->memory, &search->namespaces, arena_text(search->memory, object_namespace(pod)));
+    words_add_once(search->arena, &search->namespaces, arena_text(search->arena, object_namespace(pod)));
     return true;
 }
 
@@ -29,7 +29,7 @@ static bool take_pod(void *context, const cJSON *pod, const Place *place, Error 
 {
     (void)place, (void)error;
     Search *search = context;
-    Arena *arena = search->memory;
+    Arena *arena = search->arena;
     EACH_CHILD (status, tree_at(pod, "status.containerStatuses")) {
         const char *name = tree_text(status, "name");
         if (!strstr(tree_text(status, "image"), CONTROLLER) &&
@@ -56,7 +56,7 @@ static bool find_logs(Search *search, Cluster *cluster, Error *error)
     feeds_free(&labelled);
     /* Any tenant can give a pod that label. */
     if (!search->namespaces.count || words_contain(&search->namespaces, "flux-system"))
-        search->namespaces = words_split(search->memory, "flux-system", " ");
+        search->namespaces = words_split(search->arena, "flux-system", " ");
     Feeds all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
     EACH (namespace, search->namespaces)
         feeds_add(&all, RESOURCE_PODS, *namespace);
@@ -72,7 +72,7 @@ static bool find_logs(Search *search, Cluster *cluster, Error *error)
 
 static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Error *error)
 {
-    Arena *arena = collector->reader.memory;
+    Arena *arena = collector->reader.arena;
     const char *name = arena_format(arena, "the %slog of Pod %s/%s", log->is_previous ? "previous " : "",
                                     log->namespace, log->pod);
     const char *path =
@@ -96,7 +96,7 @@ static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Err
 
 bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error)
 {
-    Search search = {.memory = collector->reader.memory};
+    Search search = {.arena = collector->reader.arena};
     if (!find_logs(&search, cluster, error))
         return false;
     EACH (log, search.logs)

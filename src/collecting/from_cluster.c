@@ -49,7 +49,7 @@ bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *
                             Error *error)
 {
     Reader *reader = &collector->reader;
-    Words namespaces = selection_namespaces(reader->memory, &criteria->selection);
+    Words namespaces = selection_namespaces(reader->arena, &criteria->selection);
     bool children = !criteria->selection.no_children;
     reader->from_server = true;
     reader->arrival.watched = to_watch;

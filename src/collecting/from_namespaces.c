@@ -10,7 +10,7 @@
 enum { MOST_NAMESPACES = 6 };
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Words namespaces; /* those that have been read come first */
     size_t read;
     Map parents; /* the selected releases and all below them, by NAMESPACE/NAME */
@@ -24,7 +24,7 @@ static void need_namespace(Family *family, const char *key)
 {
     size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789-");
     if (length && length == strcspn(key, "/") && family->namespaces.count <= MOST_NAMESPACES)
-        words_add_once(family->memory, &family->namespaces, arena_slice(family->memory, key, length));
+        words_add_once(family->arena, &family->namespaces, arena_slice(family->arena, key, length));
 }
 
 /* Without the object, as where only Events or the monitor tell of a name, its latest write is not known. */
@@ -47,19 +47,19 @@ static void add_parent(Family *family, const ReleaseResult *result)
     map_put(&family->parents, history->key, family);
     family->has_grown = true;
     need_namespace(family, history->key);
-    PUSH_IN(family->memory, family->parent_names, history->name);
+    PUSH_IN(family->arena, family->parent_names, history->name);
     if (family->parent_namespaces.count <= MOST_NAMESPACES)
-        words_add_once(family->memory, &family->parent_namespaces, history->namespace);
+        words_add_once(family->arena, &family->parent_namespaces, history->namespace);
 }
 
 static void add_relatives(Family *family, const Assessment *assessment)
 {
-    bool *is_below = ARENA_NEW(family->memory, bool, assessment->all.count),
-         *is_above = ARENA_NEW(family->memory, bool, assessment->all.count);
+    bool *is_below = ARENA_NEW(family->arena, bool, assessment->all.count),
+         *is_above = ARENA_NEW(family->arena, bool, assessment->all.count);
     ReleaseResults below = {0};
     EACH (result, assessment->selected) {
         is_below[(*result)->index] = true;
-        PUSH_IN(family->memory, below, *result);
+        PUSH_IN(family->arena, below, *result);
     }
     /* A deleted release is not selected, but its children may be. */
     for (size_t i = 0; i < below.count; i++) {
@@ -68,7 +68,7 @@ static void add_relatives(Family *family, const Assessment *assessment)
         EACH (child, result->children)
             if (!is_below[(*child)->index]) {
                 is_below[(*child)->index] = true;
-                PUSH_IN(family->memory, below, *child);
+                PUSH_IN(family->arena, below, *child);
             }
         for (const ReleaseResult *at = result; at && at->parent_key && !is_above[at->index];
              at = at->parent) {
@@ -96,7 +96,7 @@ static bool take_child(void *context, const cJSON *child, const Place *place, Er
  * release at rest has all of them, while one that is in the middle of an action may have newer ones. */
 static FeedState search_for_children(Family *family, Cluster *cluster)
 {
-    Arena *arena = family->memory;
+    Arena *arena = family->arena;
     Feeds feeds = {.cluster = cluster, .objects = {.take = take_child, .context = family}};
     Feed *feed = feeds_add(&feeds, RESOURCE_RELEASES, "");
     feed->is_optional = true;
@@ -145,10 +145,9 @@ static FamilyReading read_family(Collector *collector, Feeds *feeds, Family *fam
 FamilyReading read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria,
                                         Error *error)
 {
-    Arena *arena = collector->reader.memory;
-    Family family = {.memory = arena,
-                     .namespaces = selection_namespaces(arena, &criteria->selection),
-                     .all_at_rest = true};
+    Arena *arena = collector->reader.arena;
+    Family family = {
+        .arena = arena, .namespaces = selection_namespaces(arena, &criteria->selection), .all_at_rest = true};
     if (!family.namespaces.count)
         return FAMILY_NEEDS_ALL_NAMESPACES;
     Assessment assessment = {.criteria = criteria};

@@ -75,17 +75,17 @@ const char *reader_problem(const Reader *reader)
     enum { MOST_NAMED = 3 };
     if (!reader->unreadable.count)
         return NULL;
-    return arena_format(reader->memory, "cannot read %s",
-                        words_prose(reader->memory, &reader->unreadable, MOST_NAMED));
+    return arena_format(reader->arena, "cannot read %s",
+                        words_prose(reader->arena, &reader->unreadable, MOST_NAMED));
 }
 
 bool file_holds_input(const char *path)
 {
-    Arena memory = {0};
-    Reader reader = {.memory = &memory};
+    Arena arena = {0};
+    Reader reader = {.arena = &arena};
     ObjectHandler handler = reader_handler(&reader);
     Error ignored;
     input_read_file(path, &handler, input_read_objects_or_log, &ignored);
-    arena_free(&memory);
+    arena_free(&arena);
     return reader.objects + reader.evidence > 0;
 }

@@ -152,7 +152,7 @@ static bool is_an_unread_log(const char *path)
 
 bool read_folder(Reader *reader, const char *folder, Error *error)
 {
-    Arena *arena = reader->memory;
+    Arena *arena = reader->arena;
     Words templates = {0}, others = {0};
     FolderEntries entries = folder_entries_but(arena, folder, reader->already_read, false);
     EACH (entry, entries) {

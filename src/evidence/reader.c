@@ -34,7 +34,7 @@ static bool take_release(Reader *reader, const cJSON *object, Arrival arrival, c
     if (reader->wants_lines)
         release_locate_settings(release, object, place->file);
     if (reader->wants_whole_specs)
-        release->whole_spec = tree_clone(&release->memory, tree_member(object, "spec"));
+        release->whole_spec = tree_clone(&release->arena, tree_member(object, "spec"));
     reader->evidence++;
     reader->read_outside_record |= !reader->in_record;
     if (reader->receiver.take_release)
@@ -103,8 +103,8 @@ static bool take_note(Reader *reader, const cJSON *object, const Place *place, E
 static void note_page(Reader *reader, const cJSON *list, const char *kind)
 {
     Words *lists = *tree_text(list, "metadata.continue") ? &reader->paged_lists : &reader->ended_lists;
-    PUSH_IN(reader->memory, *lists,
-            arena_format(reader->memory, "%s of resourceVersion \"%s\"", kind,
+    PUSH_IN(reader->arena, *lists,
+            arena_format(reader->arena, "%s of resourceVersion \"%s\"", kind,
                          tree_text(list, "metadata.resourceVersion")));
 }
 

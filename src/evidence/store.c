@@ -5,9 +5,9 @@
 static ReleaseHistory *changed_history(EvidenceStore *store, const char *namespace, const char *name)
 {
     namespace = namespace_or_default(namespace);
-    ArenaMark mark = arena_mark(&store->memory);
-    ReleaseHistory *history = map_get(&store->by_key, reference_text(&store->memory, namespace, name));
-    arena_rewind(&store->memory, mark);
+    ArenaMark mark = arena_mark(&store->arena);
+    ReleaseHistory *history = map_get(&store->by_key, reference_text(&store->arena, namespace, name));
+    arena_rewind(&store->arena, mark);
     if (!history) {
         history = history_new(namespace, name);
         map_put(&store->by_key, history->key, history);
@@ -41,15 +41,15 @@ const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, 
     ReleaseInstance *instance = changed_instance(history, release->uid, arrival);
     store->releases_read++;
 
-    ArenaMark mark = arena_mark(&store->memory);
-    Observations observations = status_observations(&store->memory, release);
+    ArenaMark mark = arena_mark(&store->arena);
+    Observations observations = status_observations(&store->arena, release);
     /* A watch sees a remediation for what it is, so an uninstall that has passed was a person's. */
     const Observation stray = stray_uninstall(release);
     if (!arrival.watched && stray.message.topic == ABOUT_STRAY_UNINSTALL)
         add_observation(instance, stray, arrival);
     EACH (observation, observations)
         add_observation(instance, *observation, arrival);
-    arena_rewind(&store->memory, mark);
+    arena_rewind(&store->arena, mark);
 
     instance->creation_watched |= arrival.watched && !arrival.deleted && !release_has_status_report(release);
     instance->deletion_watched |= arrival.deleted;
@@ -151,7 +151,7 @@ void store_note_events_listed(EvidenceStore *store, const char *namespace)
     if (!*namespace)
         store->coverage.all_events_listed = true;
     else if (!map_get(&store->coverage.event_namespaces, namespace) && !store->coverage.all_events_listed)
-        map_put(&store->coverage.event_namespaces, arena_text(&store->memory, namespace), store);
+        map_put(&store->coverage.event_namespaces, arena_text(&store->arena, namespace), store);
 }
 
 static void note_log_line(EvidenceStore *store, ReleaseHistory *history, Time time)
@@ -232,5 +232,5 @@ void store_free(EvidenceStore *store)
     free(store->coverage.monitored.items);
     map_free(&store->coverage.event_namespaces);
     map_free(&store->by_key);
-    arena_free(&store->memory);
+    arena_free(&store->arena);
 }

@@ -55,7 +55,7 @@ static void join_documents(Arena *arena, EditedFile *file)
 
 bool make_edits(Fixing *fixing)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     EACH (file, fixing->files)
         EACH (document, (*file)->documents)
             document->text = document->original;

@@ -78,7 +78,7 @@ static void add_document(Arena *arena, EditedFile *file, const YamlText *yaml, c
 
 static const char *read_documents(const Fixing *fixing, EditedFile *file)
 {
-    Arena *arena = fixing->memory, parsed = {0};
+    Arena *arena = fixing->arena, parsed = {0};
     if (!may_write(fixing, file->real))
         return "lies outside the given folder";
     if (!(file->text = file->original = bytes_of_file(arena, file->real)))
@@ -98,14 +98,14 @@ static const char *read_documents(const Fixing *fixing, EditedFile *file)
 
 static EditedFile *edited_file(Fixing *fixing, const char *name)
 {
-    const char *real = path_real(fixing->memory, name);
+    const char *real = path_real(fixing->arena, name);
     EditedFile *file = map_get(&fixing->by_name, real ? real : name);
     if (!file) {
-        file = ARENA_NEW(fixing->memory, EditedFile, 1);
+        file = ARENA_NEW(fixing->arena, EditedFile, 1);
         *file = (EditedFile){.name = name, .real = real};
         file->why_not = read_documents(fixing, file);
         map_put(&fixing->by_name, real ? real : name, file);
-        PUSH_IN(fixing->memory, fixing->files, file);
+        PUSH_IN(fixing->arena, fixing->files, file);
     }
     return file;
 }

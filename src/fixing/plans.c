@@ -38,7 +38,7 @@ static Place place_for(Arena *arena, const FixPlan *plan, const Edit *edit)
 /* Returns why its edits can't go there, or NULL. */
 static const char *place_edits(Fixing *fixing, FixPlan *plan)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     plan->edits = (PlacedEdits){0};
     EACH (edit, plan->fix->edits) {
         bool is_extra = edit->value && ends_with(edit->setting, ".retryInterval");
@@ -83,7 +83,7 @@ static void add_plan(Fixing *fixing, const Finding *finding)
         give_up(&plan, "its chart loses data in a rollback");
     else
         settle(fixing, &plan);
-    PUSH_IN(fixing->memory, fixing->plans, plan);
+    PUSH_IN(fixing->arena, fixing->plans, plan);
 }
 
 static bool raises_timeouts(const Finding *finding)

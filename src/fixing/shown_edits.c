@@ -58,7 +58,7 @@ static bool withhold_other_halves(const Fixing *fixing)
 
 void fixing_make_patches(Fixing *fixing)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     EACH (file, fixing->files) {
         if ((*file)->text == (*file)->original)
             continue;

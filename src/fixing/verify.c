@@ -43,7 +43,7 @@ static void reject(FixPlan *plan, const char *why)
 /* Those that edit a place that this release is made from. */
 static void reject_for_change(Fixing *fixing, const LintRelease *node)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     const Release *release = node->release;
     for (size_t i = 0; i <= release->origins.count && node->owned; i++) {
         Site site = site_at(fixing, i ? release->origins.items[i - 1].place : release->place);
@@ -122,8 +122,7 @@ bool verify_edits(Fixing *fixing, Linted later)
     const Linted *before = &fixing->before;
     if (!later.set || later.set->nodes.count != before->set->nodes.count)
         return false;
-    Map had = index_findings(fixing->memory, before->found),
-        has = index_findings(fixing->memory, later.found);
+    Map had = index_findings(fixing->arena, before->found), has = index_findings(fixing->arena, later.found);
     bool ok = later.other_objects_digest == before->other_objects_digest;
     for (size_t i = 0; i < later.set->nodes.count; i++) {
         const LintRelease *a = before->set->nodes.items[i], *b = later.set->nodes.items[i];

@@ -64,7 +64,7 @@ static bool replace_all(Arena *arena, const Replacements *all, Error *error)
 
 bool fixing_write(const Fixing *fixing, Error *error)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     Replacements all = {0};
     EACH (file, fixing->files)
         if ((*file)->text != (*file)->original)

@@ -7,7 +7,7 @@
 
 static inline const char *keep(Release *release, const char *text)
 {
-    return *text ? arena_text(&release->memory, text) : "";
+    return *text ? arena_text(&release->arena, text) : "";
 }
 
 void decode_spec(Release *release, const Field *root);

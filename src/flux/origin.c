@@ -39,7 +39,7 @@ void release_locate_settings(Release *release, const cJSON *manifest, const char
         if (node && strstr(*setting, ".remediation."))
             node = tree_at(spec, after(*setting, "install") ? "install.remediation" : "upgrade.remediation");
         if (tree_line(node))
-            PUSH_IN(&release->memory, release->origins, (Origin){*setting, {file, tree_line(node), false}});
+            PUSH_IN(&release->arena, release->origins, (Origin){*setting, {file, tree_line(node), false}});
     }
 }
 

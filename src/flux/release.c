@@ -34,7 +34,7 @@ static void decode_labels(Release *release, const Field *metadata)
     Field labels = field_object(metadata, "labels");
     EACH_CHILD (member, labels.node) {
         Field label = field_child(&labels, member);
-        PUSH_IN(&release->memory, release->labels,
+        PUSH_IN(&release->arena, release->labels,
                 (Label){keep(release, label.key), keep(release, tree_text(label.node, ""))});
     }
     release->parent.name = keep(release, field_text(&labels, HELM_GROUP "/name"));
@@ -96,7 +96,7 @@ Release *release_decode(const cJSON *object, Reading *reading)
 void release_free(Release *release)
 {
     if (release)
-        arena_free(&release->memory);
+        arena_free(&release->arena);
     free(release);
 }
 

@@ -87,7 +87,7 @@ void decode_spec(Release *release, const Field *root)
     EACH_CHILD (element, depends_on.node) {
         Field dependency = field_element(&depends_on, element);
         const char *namespace = field_text(&dependency, "namespace");
-        PUSH_IN(&release->memory, release->spec.depends_on,
+        PUSH_IN(&release->arena, release->spec.depends_on,
                 (Reference){*namespace ? keep(release, namespace) : release->namespace,
                             keep(release, field_text(&dependency, "name"))});
     }

@@ -9,8 +9,8 @@ static void decode_conditions(Release *release, const Field *status)
         const char *value = field_choice(&condition, "status", "True False Unknown");
         const char *type = keep(release, field_required(&condition, "type"));
         const char *reason = keep(release, field_text(&condition, "reason"));
-        const char *text = field_message(&condition, "message", &release->memory);
-        PUSH_IN(&release->memory, release->status.conditions,
+        const char *text = field_message(&condition, "message", &release->arena);
+        PUSH_IN(&release->arena, release->status.conditions,
                 (Condition){
                     .type = type,
                     .reason = reason,
@@ -64,7 +64,7 @@ static void decode_history(Release *release, const Field *status)
             installed->chart = keep(release, field_text(&entry, "chartName"));
         }
         numbered &= snapshot.version > 0;
-        PUSH_IN(&release->memory, release->status.history, snapshot);
+        PUSH_IN(&release->arena, release->status.history, snapshot);
     }
     if (numbered)
         SORT(release->status.history, newest_first);
@@ -85,12 +85,12 @@ static void decode_inventory(Release *release, const Field *status)
         const char *id = field_text(&entry, "id");
         if (!ends_with(id, suffix))
             continue;
-        char *namespace = arena_slice(&release->memory, id, strlen(id) - strlen(suffix));
+        char *namespace = arena_slice(&release->arena, id, strlen(id) - strlen(suffix));
         char *gap = strchr(namespace, '_');
         if (!gap)
             continue;
         *gap = '\0';
-        PUSH_IN(&release->memory, release->status.children,
+        PUSH_IN(&release->arena, release->status.children,
                 (Reference){*namespace ? namespace : release->namespace, gap + 1});
     }
 }

@@ -27,7 +27,7 @@ static void add_new_histories(Assessment *assessment, const EvidenceStore *store
 
 void assessment_update(Assessment *assessment, const EvidenceStore *store)
 {
-    Arena *arena = &assessment->memory;
+    Arena *arena = &assessment->arena;
     arena_rewind(arena, (ArenaMark){0});
     assessment->all = assessment->selected = (ReleaseResults){0};
     assessment->names_matched = ARENA_NEW(arena, bool, assessment->criteria->selection.names.count);
@@ -68,7 +68,7 @@ void assessment_free(Assessment *assessment)
         history_results_free(*results);
     free(assessment->histories.items);
     map_free(&assessment->by_key);
-    arena_free(&assessment->memory);
+    arena_free(&assessment->arena);
 }
 
 const ReleaseResult *assessment_find(const Assessment *assessment, const char *key)

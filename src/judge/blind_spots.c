@@ -112,7 +112,7 @@ static Span time_unmonitored(const Assessment *assessment, const ReleaseResult *
 
 static void check_past(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
-    Arena *arena = &assessment->memory;
+    Arena *arena = &assessment->arena;
     const Criteria *criteria = assessment->criteria;
     if (result->instance->creation_watched && result->instance->latest_watched)
         return;
@@ -179,7 +179,7 @@ static void check_gaps(Arena *arena, ReleaseResult *result, const Coverage *cove
 
 void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)
 {
-    Arena *arena = &assessment->memory;
+    Arena *arena = &assessment->arena;
     const Criteria *criteria = assessment->criteria;
     if (result->verdict == VERDICT_ROLLBACK && result->doubt.id)
         PUSH_IN(arena, result->blind_spots, result->doubt);

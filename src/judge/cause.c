@@ -64,7 +64,7 @@ static Time first_remediation(const ReleaseResult *result, Time since)
 
 void find_causes(ReleaseResult *result, Scope scope)
 {
-    Arena *arena = &result->memory;
+    Arena *arena = &result->arena;
     /* A condition may be dated a moment after the log line that follows from it. */
     const Duration slack = SECOND;
     const Observation *first = NULL, *trigger = NULL;

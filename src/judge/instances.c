@@ -184,7 +184,7 @@ static void result_free(ReleaseResult *result)
     if (!result)
         return;
     free(result->observations.items);
-    arena_free(&result->memory);
+    arena_free(&result->arena);
     free(result);
 }
 

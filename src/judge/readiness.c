@@ -25,7 +25,7 @@ static const ReleaseResult *awaited_by(Assessment *assessment, const ReleaseResu
                                        const bool *walked)
 {
     EACH (dependency, result->release->spec.depends_on) {
-        const char *key = reference_text(&assessment->memory, dependency->namespace, dependency->name);
+        const char *key = reference_text(&assessment->arena, dependency->namespace, dependency->name);
         const ReleaseResult *other = assessment_find(assessment, key);
         if (is_blocking(other, walked))
             return other;
@@ -49,7 +49,7 @@ static const ReleaseResult *root_blocker(Assessment *assessment, const ReleaseRe
 static bool has_all_names(Assessment *assessment, const char *origin, Error *error)
 {
     const Selection *selection = &assessment->criteria->selection;
-    bool *matched = ARENA_NEW(&assessment->memory, bool, selection->names.count);
+    bool *matched = ARENA_NEW(&assessment->arena, bool, selection->names.count);
     size_t existing = 0;
     EACH (result, assessment->selected)
         if (!(*result)->gone)
@@ -68,7 +68,7 @@ Wait assessment_wait(Assessment *assessment, const char *origin)
 {
     Wait wait = {0};
     wait.state = has_all_names(assessment, origin, &wait.reason) ? WAIT_OVER : WAIT_GOES_ON;
-    bool *walked = ARENA_NEW(&assessment->memory, bool, assessment->all.count);
+    bool *walked = ARENA_NEW(&assessment->arena, bool, assessment->all.count);
     const ReleaseResult *blocker = NULL;
     EACH (entry, assessment->selected) {
         const ReleaseResult *result = *entry;

@@ -200,7 +200,7 @@ void relate_uninstalls(Assessment *assessment)
     }
     trace_ancestries(&assessment->all);
     EACH (results, assessment->histories)
-        relate_one_name(&assessment->memory, &(*results)->by_age);
+        relate_one_name(&assessment->arena, &(*results)->by_age);
 }
 
 /* A source that shows the teardown would show the deletion too, if it covers this release at all. */

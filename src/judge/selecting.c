@@ -9,7 +9,7 @@ static void adopt(Assessment *assessment, ReleaseResult *parent, ReleaseResult *
     /* A deleted child belongs to the parent of its own time. */
     ReleaseResult *then = child->gone ? result_at(parent->namesakes, child->created) : parent;
     child->parent = then ? then : parent->namesakes->by_age.items[0];
-    PUSH_IN(&assessment->memory, child->parent->children, child);
+    PUSH_IN(&assessment->arena, child->parent->children, child);
 }
 
 void link_results(Assessment *assessment)
@@ -22,7 +22,7 @@ void link_results(Assessment *assessment)
             .key = result->history->key, .release = release_for_metadata(result), .exists = !result->gone};
         memset(&result->children, 0, sizeof result->children);
     }
-    family_link(&assessment->memory, &members);
+    family_link(&assessment->arena, &members);
     for (size_t i = 0; i < all->count; i++) {
         const FamilyMember *member = &members.items[i];
         ReleaseResult *result = all->items[i];
@@ -86,6 +86,6 @@ void select_results(Assessment *assessment, const Coverage *coverage)
         result->stays_selected = result->selected && result->release;
         result->namesakes->any_selected |= result->selected;
         if (result->selected)
-            PUSH_IN(&assessment->memory, assessment->selected, result);
+            PUSH_IN(&assessment->arena, assessment->selected, result);
     }
 }

@@ -98,7 +98,7 @@ static size_t add_uninstalls(ReleaseResult *result, UninstallReason reason, int6
     for (size_t i = 0; i < listed; i++) {
         Time time = listed - i <= dated ? times.items[times.count - (listed - i)] : 0;
         Time guess = dated ? times.items[times.count - dated] : result->created;
-        PUSH_IN(&result->memory, result->own_uninstalls,
+        PUSH_IN(&result->arena, result->own_uninstalls,
                 (Uninstall){.of = result,
                             .reason = reason,
                             .outcome = OUTCOME_SUCCEEDED,
@@ -181,8 +181,8 @@ static ReleaseTarget next_target(ReleaseResult *result, Time time)
 {
     const Observation *install = first_from(result, is_named_install, next_second(time)).observation;
     if (install)
-        return message_target(&result->memory, &install->message);
-    return result->release ? release_target(&result->memory, result->release, result->history->namespace)
+        return message_target(&result->arena, &install->message);
+    return result->release ? release_target(&result->arena, result->release, result->history->namespace)
                            : (ReleaseTarget){"", "", "", ""};
 }
 
@@ -191,7 +191,7 @@ static Target compare_with_next_install(ReleaseResult *result, Time time)
     const Observation *uninstall = last_until(result, is_named_uninstall, time + CLOCK_SLACK).observation;
     if (!uninstall || uninstall->count > 2)
         return TARGET_UNTOLD;
-    ReleaseTarget before = message_target(&result->memory, &uninstall->message),
+    ReleaseTarget before = message_target(&result->arena, &uninstall->message),
                   later = next_target(result, time);
     Target target = target_difference(&before, &later);
     /* If nothing else differs, it may also have been changed back before anything was installed. */

@@ -143,15 +143,14 @@ static void keep_for_reports(Observations *observations, Scope scope)
 
 void judge_result(ReleaseResult *result, Scope scope)
 {
-    arena_rewind(&result->memory, (ArenaMark){0});
+    arena_rewind(&result->arena, (ArenaMark){0});
     observations_prepare(&result->observations, result->release);
     result->teardowns = count_observed(result, COUNT_TEARDOWNS, scope, NULL);
     result->rollbacks = count_observed(result, COUNT_ROLLBACKS, scope, NULL);
     int64_t failures = count_observed(result, COUNT_FAILURES, scope, NULL);
     /* Each remediation answers a failure of its own. */
     result->failures = GREATER(failures, result->teardowns + result->rollbacks);
-    result->to_remember =
-        scope.remembers_at ? ARENA_NEW(&result->memory, RememberedCount, COUNT_KINDS) : NULL;
+    result->to_remember = scope.remembers_at ? ARENA_NEW(&result->arena, RememberedCount, COUNT_KINDS) : NULL;
     find_missing_events(result);
     find_uninstalls(result, scope);
     for (CountKind kind = 0; result->to_remember && kind < COUNT_KINDS; kind++)

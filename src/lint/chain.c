@@ -19,11 +19,11 @@ static void link_siblings(ReleaseSet *set, const LintRelease *parent)
         EACH (dependency, child->release->spec.depends_on) {
             const char *namespace = *dependency->namespace ? dependency->namespace : child->namespace;
             LintRelease *sibling =
-                map_get(&siblings, reference_text(&set->memory, namespace, dependency->name));
+                map_get(&siblings, reference_text(&set->arena, namespace, dependency->name));
             /* A manifest may leave its namespace to be filled in. */
             sibling = sibling ? sibling : map_get(&siblings, dependency->name);
             if (sibling && sibling != child)
-                PUSH_IN(&set->memory, child->needs, sibling);
+                PUSH_IN(&set->arena, child->needs, sibling);
         }
     }
     map_free(&siblings);
@@ -59,7 +59,7 @@ Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
     }
     if (!longest)
         return (Chain){0};
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     Words names = {0};
     for (const LintRelease *link = longest; link; link = link->next)
         PUSH_IN(arena, names, link->release->name);

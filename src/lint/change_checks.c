@@ -98,12 +98,12 @@ void describe_upgrade(Arena *arena, Finding *finding)
 
 bool check_change_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    TargetChange change = waiting_target_change(&set->memory, node);
+    TargetChange change = waiting_target_change(&set->arena, node);
     if (!change.changed)
         return false;
     finding->deletions =
-        deletions_of_new_target(&set->memory, &node->cluster->inventory, node->owner, change.changed);
+        deletions_of_new_target(&set->arena, &node->cluster->inventory, node->owner, change.changed);
     finding->shows_gaps = true;
-    describe_uninstall(&set->memory, finding, &change);
+    describe_uninstall(&set->arena, finding, &change);
     return true;
 }

@@ -60,19 +60,19 @@ Finding finding_about(const Rule *rule, const LintRelease *node)
 static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const LintChoices *choices)
 {
     if (node->release->unreadable) {
-        PUSH_IN(&set->memory, found->unreadable, node->release->unreadable);
+        PUSH_IN(&set->arena, found->unreadable, node->release->unreadable);
         return;
     }
-    ignored_rules(&set->memory, &found->complaints, node);
+    ignored_rules(&set->arena, &found->complaints, node);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
         Finding finding = finding_about(rule, node);
         if (!rule->check || !rule->check(set, node, &finding))
             continue;
-        if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->memory, node, rule, choices))
+        if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->arena, node, rule, choices))
             found->silenced++;
         else
-            PUSH_IN(&set->memory, found->findings, finding);
+            PUSH_IN(&set->arena, found->findings, finding);
     }
     if (found->findings.count > first)
         list_sort(found->findings.items + first, found->findings.count - first, sizeof(Finding), worst_first);
@@ -83,7 +83,7 @@ LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
     LintFindings found = {0};
     EACH (node, set->nodes)
         if ((*node)->selected)
-            PUSH_IN(&set->memory, found.releases, *node);
+            PUSH_IN(&set->arena, found.releases, *node);
     SORT(found.releases, by_place);
     EACH (node, found.releases)
         check_release(set, &found, *node, choices);

@@ -13,10 +13,10 @@ bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     if (!can_be_torn_down(&node->spec) || !deletions_remove_cni(teardown_of(set, node)))
         return false;
-    add_cni_lines(&set->memory, &finding->details, teardown_of(set, node), "");
+    add_cni_lines(&set->arena, &finding->details, teardown_of(set, node), "");
     return advise(
-        set, finding, teardown_origin(&set->memory, node),
-        arena_format(&set->memory,
+        set, finding, teardown_origin(&set->arena, node),
+        arena_format(&set->arena,
                      "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
                      trigger(&node->spec)));
 }
@@ -24,7 +24,7 @@ bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
 static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *deletions, Place place,
                           const char *cause)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     LossKinds kinds = deletions_lose(deletions);
     finding->deletions = *deletions;
     finding->is_about_losses = true;
@@ -43,7 +43,7 @@ static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *de
 bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
     return can_be_torn_down(&node->spec) &&
-           report_losses(set, finding, teardown_of(set, node), teardown_origin(&set->memory, node),
+           report_losses(set, finding, teardown_of(set, node), teardown_origin(&set->arena, node),
                          trigger(&node->spec));
 }
 
@@ -58,7 +58,7 @@ static void make_note(Finding *finding, Place place, const char *message, const 
 /* A hook that could not be judged is a note, or a detail of a worse finding. */
 static void note_doubts(ReleaseSet *set, Finding *finding, Place place, const char *cause)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     finding->shows_gaps = true;
     if (!finding->message && deletions_may_hide_data(&finding->deletions))
         make_note(finding, place, arena_format(arena, "%s runs hooks that may destroy data", cause),
@@ -70,7 +70,7 @@ static void note_doubts(ReleaseSet *set, Finding *finding, Place place, const ch
 static void note_additions(ReleaseSet *set, LintRelease *node, Finding *finding, HelmActions actions,
                            Place place, const char *cause)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     Deletions added = deletions_at(set, node, actions);
     if (!deletions_lose(&added) || (can_be_torn_down(&node->spec) && deletions_lose(teardown_of(set, node))))
         return;
@@ -103,7 +103,7 @@ bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *f
     if (policy_remedy(&node->spec.upgrade) != REMEDY_ROLLBACK)
         return false;
     Deletions losses = deletions_at(set, node, AT_ROLLBACK_HOOKS);
-    Place place = remediation_origin(&set->memory, node, ACTION_UPGRADE);
+    Place place = remediation_origin(&set->arena, node, ACTION_UPGRADE);
     report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
     note_doubts(set, finding, place, "a rollback");
     /* cleanupOnFail has taken the additions by then. */

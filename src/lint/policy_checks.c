@@ -43,7 +43,7 @@ static const char *endless_rollback_clause(const Spec *spec)
 
 static bool check_uninstall(ReleaseSet *set, LintRelease *node, Finding *finding, Action action)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     const Policy *policy = policy_for(&node->spec, action);
     if (!policy_uninstalls(policy))
         return false;
@@ -85,7 +85,7 @@ bool check_upgrade_uninstalls(ReleaseSet *set, LintRelease *node, Finding *findi
 
 bool check_attempt_keeps_old_spec(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     RunningAttempt attempt = running_attempt(node->release);
     /* If the edit did not end remediation, the rules about the policy speak of this attempt too. */
     if (!attempt.has_earlier_spec || !attempt.action ||
@@ -125,9 +125,8 @@ bool check_retry_install_only(ReleaseSet *set, LintRelease *node, Finding *findi
     const Spec *spec = &node->spec;
     if (!retries_install_only(spec))
         return false;
-    return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
-                  arena_format(&set->memory,
-                               "a failed install is retried as an upgrade, whose failure %s%s%s",
+    return advise(set, finding, remediation_origin(&set->arena, node, ACTION_UPGRADE),
+                  arena_format(&set->arena, "a failed install is retried as an upgrade, whose failure %s%s%s",
                                endings[policy_remedy(&spec->upgrade)], endless_rollback_clause(spec),
                                stall_only_clause(set, node)));
 }
@@ -139,13 +138,13 @@ bool check_endless_remediation(ReleaseSet *set, LintRelease *node, Finding *find
         return false;
     if (uninstall_is_harmless(teardown_of(set, node)))
         finding->severity = SEVERITY_NOTE;
-    return advise(set, finding, remediation_origin(&set->memory, node, ACTION_UPGRADE),
+    return advise(set, finding, remediation_origin(&set->arena, node, ACTION_UPGRADE),
                   "an upgrade that keeps failing is rolled back and tried again without end");
 }
 
 bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     bool remediates = false;
     for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
         const Policy *policy = policy_for(&node->spec, action);
@@ -177,7 +176,7 @@ bool check_child_outlasts_parent(ReleaseSet *set, LintRelease *node, Finding *fi
 
 bool check_never_reinstalled(ReleaseSet *set, LintRelease *node, Finding *finding)
 {
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     const Spec *spec = &node->spec;
     const Policy *install = &spec->install;
     bool name_in_use = can_be_torn_down(spec) && spec->keep_history && !spec->replace;

@@ -3,13 +3,13 @@
 
 Deletions deletions_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
 {
-    return deletions_of_remedy(&set->memory, &node->cluster->inventory, node->owner, actions);
+    return deletions_of_remedy(&set->arena, &node->cluster->inventory, node->owner, actions);
 }
 
 const Deletions *teardown_of(ReleaseSet *set, LintRelease *node)
 {
     if (!node->teardown) {
-        Deletions *teardown = ARENA_NEW(&set->memory, Deletions, 1);
+        Deletions *teardown = ARENA_NEW(&set->arena, Deletions, 1);
         *teardown = deletions_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
         node->teardown = teardown;
     }
@@ -30,10 +30,10 @@ bool uninstall_is_harmless(const Deletions *deletions)
 
 static bool may_lose_data_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
 {
-    ArenaMark mark = arena_mark(&set->memory);
+    ArenaMark mark = arena_mark(&set->arena);
     Deletions deletions = deletions_at(set, node, actions);
     bool may_lose = deletions_lose(&deletions) || deletions_have_gap(&deletions);
-    arena_rewind(&set->memory, mark);
+    arena_rewind(&set->arena, mark);
     return may_lose;
 }
 
@@ -41,5 +41,5 @@ Advice advice_for(ReleaseSet *set, const LintRelease *node)
 {
     FixRisks risks = {may_lose_data_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
                       may_lose_data_at(set, node, AT_ROLLBACK_HOOKS)};
-    return advise_against_remediation(&set->memory, &node->spec, risks);
+    return advise_against_remediation(&set->arena, &node->spec, risks);
 }

@@ -6,12 +6,12 @@ enum { FEW_NAMESPACES = 8 };
 
 static bool read_rendered(ReleaseSet *set, Reference release, const char *path, Error *error)
 {
-    const char *name = path_name(path), *text = text_of_file(&set->memory, path, error);
+    const char *name = path_name(path), *text = text_of_file(&set->arena, path, error);
     if (text && !*text)
         return FAIL(error, "%s is empty; did helm template fail?", name);
     Chart *chart = text ? chart_from_rendered(&set->resources, name, text, error) : NULL;
     if (chart)
-        PUSH_IN(&set->memory, set->renderings,
+        PUSH_IN(&set->arena, set->renderings,
                 (Rendering){release, name, text, release_set_keep_chart(set, chart), false});
     return chart != NULL;
 }
@@ -20,7 +20,7 @@ bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *erro
 {
     EACH (rendering, *renderings) {
         Selection named = {0};
-        if (!selection_add_name(&set->memory, &named, rendering->name, error))
+        if (!selection_add_name(&set->arena, &named, rendering->name, error))
             return FAIL(error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s=%s\"", rendering->name,
                         rendering->value);
         Reference release = named.names.items[0];
@@ -39,7 +39,7 @@ bool renderings_are_used(ReleaseSet *set, Error *error)
     EACH (rendering, set->renderings)
         if (!rendering->used)
             return FAIL(error, "--rendered %s: there is no HelmRelease of that name",
-                        reference_text(&set->memory, rendering->release.namespace, rendering->release.name));
+                        reference_text(&set->arena, rendering->release.namespace, rendering->release.name));
     return true;
 }
 
@@ -61,18 +61,18 @@ static bool fetch_secrets(ReleaseSet *set, Cluster *cluster, const Selection *se
     size_t most = FEW_NAMESPACES + selection->names.count;
     Words namespaces = {0};
     for (size_t i = 0; i < releases.count && namespaces.count <= most; i++)
-        words_add_once(&set->memory, &namespaces, releases.items[i].namespace);
+        words_add_once(&set->arena, &namespaces, releases.items[i].namespace);
     Feeds feeds = {.cluster = cluster, .objects = release_set_secret_handler(set)};
     bool few = namespaces.count <= most;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        add_secrets(&set->memory, &feeds, &releases, few ? namespaces.items[i] : "");
+        add_secrets(&set->arena, &feeds, &releases, few ? namespaces.items[i] : "");
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
-    Words fallback = selection_namespaces(&set->memory, selection);
+    Words fallback = selection_namespaces(&set->arena, selection);
     bool ok = feeds_list(&feeds, &fallback, error);
     EACH (feed, feeds.all)
         if ((*feed)->state == FEED_CURRENT)
-            PUSH_IN(&set->memory, set->listed_namespaces, (*feed)->namespace);
+            PUSH_IN(&set->arena, set->listed_namespaces, (*feed)->namespace);
     feeds_free(&feeds);
     return ok;
 }

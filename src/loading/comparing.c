@@ -61,7 +61,7 @@ static const Owner *later_folder(Arena *arena, ClusterPair pair, bool others_rem
 
 static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
 {
-    Arena *arena = later->options.runner.memory;
+    Arena *arena = later->options.runner.arena;
     Owners old_specs = {0};
     EACH (entry, pair.earlier->inventory.owners) {
         Owner *owner = *entry;
@@ -106,7 +106,7 @@ static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
 
 ClusterChanges compare_revisions(Loaded *earlier, Loaded *later)
 {
-    Arena *arena = later->options.runner.memory;
+    Arena *arena = later->options.runner.arena;
     ClusterPairs pairs = pair_revisions(&earlier->set, &later->set);
     ClusterChanges changes = {0};
     bool others_remain = false;

@@ -38,8 +38,7 @@ void settle_controllers(Loaded *loaded)
             (strstr(release->spec.chart, "flux") || strstr(release->name, "flux")))
             controller_read_values(
                 &node->cluster->controller,
-                release_values(loaded->options.runner.memory, node->cluster, release, node->namespace)
-                    .values);
+                release_values(loaded->options.runner.arena, node->cluster, release, node->namespace).values);
     }
     Controller common = common_controller(&loaded->repositories);
     /* A FluxInstance that is applied by hand lies outside all builds. */

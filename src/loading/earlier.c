@@ -69,7 +69,7 @@ void restore_names(Loaded *loaded)
 
 bool revision_of_inputs(Revision *revision, const LoadOptions *options, const char *name, Error *error)
 {
-    Arena *arena = options->runner.memory;
+    Arena *arena = options->runner.arena;
     const Checkout *first = NULL;
     const char *stranger = input_read_once(options);
     EACH (path, options->files) {
@@ -86,7 +86,7 @@ bool revision_of_inputs(Revision *revision, const LoadOptions *options, const ch
 
 bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *revision, Error *error)
 {
-    Arena *arena = options->runner.memory;
+    Arena *arena = options->runner.arena;
     LoadOptions then = *options;
     then.revision = revision;
     then.wants_digest = false;

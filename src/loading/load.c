@@ -7,20 +7,20 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
     ReleaseSet *set = &loaded->set;
     /* A folder of plain manifests is compared as if one Kustomization applied it. */
     Object *loose = loaded->options.commits && !set->loose_manifests.is_not_applied
-                        ? object_decode(&set->memory, &set->resources, object)
+                        ? object_decode(&set->arena, &set->resources, object)
                         : NULL;
     if (loose) {
         loose->place = *place;
-        inventory_add(&set->memory, &set->loose_manifests.inventory,
-                      built_folder_owner(&set->memory, &set->loose_manifests), loose);
+        inventory_add(&set->arena, &set->loose_manifests.inventory,
+                      built_folder_owner(&set->arena, &set->loose_manifests), loose);
     }
     Words apis = {0};
-    apis_of_object(&set->memory, object, &apis);
-    built_add_apis(&set->memory, &set->loose_manifests, &apis);
+    apis_of_object(&set->arena, object, &apis);
+    built_add_apis(&set->arena, &set->loose_manifests, &apis);
     if (equal(tree_text(object, "kind"), "Deployment"))
         controller_read_object(&set->loose_manifests.controller, object);
     else if (is_supporting_kind(tree_text(object, "kind")))
-        built_add(&set->memory, &set->loose_manifests, tree_clone(&set->memory, object), "");
+        built_add(&set->arena, &set->loose_manifests, tree_clone(&set->arena, object), "");
     return true;
 }
 
@@ -31,7 +31,7 @@ static bool was_built(const void *repositories, const char *path)
 
 static bool read_cluster(Loaded *loaded, Error *error)
 {
-    Words namespaces = selection_namespaces(loaded->options.runner.memory, &loaded->selection);
+    Words namespaces = selection_namespaces(loaded->options.runner.arena, &loaded->selection);
     /* Even under --no-children, what the children lose counts for their parent. */
     Feeds feeds = {.cluster = loaded->options.cluster, .objects = reader_handler(&loaded->reader)};
     feeds_add(&feeds, RESOURCE_RELEASES, "");
@@ -54,7 +54,7 @@ static bool read_chart_folders(Loaded *loaded, const Words *folders, Error *erro
     cJSON *values = tree_clone(tree_arena(), options->values);
     EACH (path, options->values_files) {
         Manifests documents = {0};
-        if (!manifests_read(options->runner.memory, *path, &documents, error))
+        if (!manifests_read(options->runner.arena, *path, &documents, error))
             return false;
         EACH (document, documents)
             values_merge(values, document->object);
@@ -69,7 +69,7 @@ static bool read_chart_folders(Loaded *loaded, const Words *folders, Error *erro
 
 static bool read_paths(Loaded *loaded, Error *error)
 {
-    Arena *arena = loaded->options.runner.memory;
+    Arena *arena = loaded->options.runner.arena;
     Repositories *repositories = &loaded->repositories;
     BuiltCluster *loose = &loaded->set.loose_manifests;
     Words paths = {0}, charts = {0}, folders = {0};
@@ -98,7 +98,7 @@ static bool read_paths(Loaded *loaded, Error *error)
 
 static void prepare(Loaded *loaded, const LoadOptions *options)
 {
-    Arena *arena = options->runner.memory;
+    Arena *arena = options->runner.arena;
     ReleaseSet *set = &loaded->set;
     loaded->options = *options;
     loaded->selection = options->selection;
@@ -123,7 +123,7 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                                   .charts = options->charts,
                                   .chart_roots = options->chart_roots,
                                   .holdovers = options->holdovers};
-    loaded->reader = (Reader){.memory = arena,
+    loaded->reader = (Reader){.arena = arena,
                               .receiver = release_set_receiver(set),
                               .helm_secrets = release_set_secret_handler(set),
                               .other_objects = {.take = take_other_object, .context = loaded},
@@ -145,7 +145,7 @@ bool load(Loaded *loaded, const LoadOptions *options, Error *error)
     set->supplier = renderer_begin(&loaded->renderer);
     if (!(set->live ? read_cluster(loaded, error) : read_paths(loaded, error)))
         return false;
-    PUSH_ALL_IN(&set->memory, set->clusters, loaded->repositories.clusters);
+    PUSH_ALL_IN(&set->arena, set->clusters, loaded->repositories.clusters);
     settle_controllers(loaded);
     repositories_judge_unset_variables(&loaded->repositories);
     return renderings_read(set, &options->renderings, error) &&
@@ -162,7 +162,7 @@ void loaded_free(Loaded *loaded)
 
 Words skipped_templates(const Loaded *loaded)
 {
-    Arena *arena = loaded->options.runner.memory;
+    Arena *arena = loaded->options.runner.arena;
     Words skipped = {0};
     EACH (path, loaded->reader.templates) {
         Error ignored;

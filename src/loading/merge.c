@@ -17,7 +17,7 @@ static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRele
     const char *key = holdover_key(&merge->commits, node);
     Holdover *holdover = map_get(holdovers, key);
     if (!holdover)
-        map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.runner->memory, Holdover, 1));
+        map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.runner->arena, Holdover, 1));
     return holdover;
 }
 
@@ -35,7 +35,7 @@ static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const Li
 static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const LintRelease *later)
 {
     Commits *commits = &merge->commits;
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     const char *folder = earlier->packaged_folder, *tip = merge->base.commit;
     bool is_held = later && later->packaged_folder && !is_packaged_again(arena, earlier, later);
     bool is_edited = commits_differ(commits, folder, tip, NULL);
@@ -73,7 +73,7 @@ static void find_holdovers(MergeRequest *merge)
         const LintRelease *earlier = *entry, *later = earlier->in_other_revision;
         if (earlier->packaged_folder)
             hold_chart(merge, earlier, later);
-        if (later && gets_chart_before_spec(merge->commits.runner->memory, earlier, later))
+        if (later && gets_chart_before_spec(merge->commits.runner->arena, earlier, later))
             holdover_in(merge, &merge->interim_holdovers, later)->old_values = earlier->values;
         if (later && earlier->values && later->upgrade_digest != earlier->upgrade_digest &&
             cJSON_IsTrue(tree_at(later->release->whole_spec, "upgrade.preserveValues")))
@@ -93,9 +93,9 @@ static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Error *err
         return false;
     restore_names(&merge->followed_later);
     EACH (failure, merge->followed_earlier.repositories.failures)
-        words_add_once(options.runner.memory, &merge->earlier.repositories.failures, *failure);
+        words_add_once(options.runner.arena, &merge->earlier.repositories.failures, *failure);
     EACH (failure, merge->followed_later.repositories.failures)
-        words_add_once(options.runner.memory, &later->repositories.failures, *failure);
+        words_add_once(options.runner.arena, &later->repositories.failures, *failure);
     return true;
 }
 
@@ -142,7 +142,7 @@ static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, C
 
 bool merge_compare(MergeRequest *merge, Loaded *later, Error *error)
 {
-    Arena *arena = later->options.runner.memory;
+    Arena *arena = later->options.runner.arena;
     if (!load_earlier(&merge->earlier, &later->options, &merge->base, error))
         return false;
     pair_revisions(&merge->earlier.set, &later->set);

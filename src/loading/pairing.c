@@ -46,7 +46,7 @@ static BuiltCluster *renamed_cluster(const BuiltCluster *cluster, const Clusters
 
 static ClusterPairs pair_clusters(ReleaseSet *earlier, ReleaseSet *later)
 {
-    Arena *arena = &later->memory;
+    Arena *arena = &later->arena;
     Clusters before = clusters_of(arena, earlier), after_it = clusters_of(arena, later);
     ClusterPairs pairs = {0};
     EACH (cluster, before) {
@@ -92,8 +92,8 @@ ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later)
     EACH (node, later->nodes) {
         LintReleases *with_same_name = map_get(&by_key, (*node)->key);
         if (!with_same_name)
-            map_put(&by_key, (*node)->key, with_same_name = ARENA_NEW(&later->memory, LintReleases, 1));
-        PUSH_IN(&later->memory, *with_same_name, *node);
+            map_put(&by_key, (*node)->key, with_same_name = ARENA_NEW(&later->arena, LintReleases, 1));
+        PUSH_IN(&later->arena, *with_same_name, *node);
     }
     ClusterPairs pairs = pair_clusters(earlier, later);
     EACH (node, later->nodes)

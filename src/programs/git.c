@@ -2,7 +2,7 @@
 
 const char *git_run(Git *git, const char *words, const char *operand)
 {
-    Arena *arena = git->runner->memory;
+    Arena *arena = git->runner->arena;
     Job *job = &git->last;
     *job = (Job){
         .argv = words_split(
@@ -30,5 +30,5 @@ const char *git_run(Git *git, const char *words, const char *operand)
 
 Words git_lines(Git *git, const char *words)
 {
-    return words_split(git->runner->memory, git_run(git, words, NULL) ? git->last.output : "", "\n");
+    return words_split(git->runner->arena, git_run(git, words, NULL) ? git->last.output : "", "\n");
 }

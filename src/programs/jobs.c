@@ -33,7 +33,7 @@ static Job *new_job(Arena *arena, const char *program, const char *environment)
 
 Job *kustomize_job(const JobRunner *runner, const char *folder)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Job *job = new_job(arena, environment_or("KUBECTL_PATH", "kubectl"), "KUBERC=off GIT_TERMINAL_PROMPT=0");
     PUSH_IN(arena, job->environment,
             runner->may_fetch ? "GIT_ALLOW_PROTOCOL=https:http:ssh" : "GIT_ALLOW_PROTOCOL=none");
@@ -47,7 +47,7 @@ Job *kustomize_job(const JobRunner *runner, const char *folder)
 
 Job *helm_job(const JobRunner *runner, const Words *arguments)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Job *job = new_job(arena, "helm", "HELM_DEBUG=false");
     /* A plugin can take over a download. */
     PUSH_IN(arena, job->environment, arena_format(arena, "HELM_PLUGINS=%s/no-plugins", scratch_root()));
@@ -62,7 +62,7 @@ static bool start(const JobRunner *runner, Job *job, Subprocess *run)
                          &(SubprocessOptions){.environment = job->environment, .background = true}))
         return true;
     job->is_missing = true;
-    job->failure = arena_format(runner->memory, "cannot run %s: %s", job->argv.items[0], strerror(errno));
+    job->failure = arena_format(runner->arena, "cannot run %s: %s", job->argv.items[0], strerror(errno));
     return false;
 }
 
@@ -100,7 +100,7 @@ static const char *complaint_of(Arena *arena, const Job *job, const Subprocess *
 
 static bool has_ended(const JobRunner *runner, Job *job, const Subprocess *run)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     const char *program = job->argv.items[0];
     job->timed_out = run->pid && clock_elapsed() - run->started > runner->time_limit;
     if (job->timed_out)

@@ -14,7 +14,7 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
         return true;
     int64_t version = strtoll(suffix + strlen(".v"), NULL, 10);
     const char *namespace = object_namespace(secret);
-    const char *key = reference_text(&set->memory, namespace_or_default(namespace),
+    const char *key = reference_text(&set->arena, namespace_or_default(namespace),
                                      arena_slice(tree_arena(), name, (size_t)(suffix - name)));
     const Chart *known = map_get(&set->stored_charts, key);
     if (known && known->version >= version)
@@ -44,14 +44,13 @@ static const char *storage_namespace(const LintRelease *node)
 static Reference stored_release(ReleaseSet *set, const LintRelease *node)
 {
     const char *name = node->release->status.installed.name;
-    return (Reference){storage_namespace(node),
-                       *name ? name : helm_release_name(&set->memory, node->release)};
+    return (Reference){storage_namespace(node), *name ? name : helm_release_name(&set->arena, node->release)};
 }
 
 static const Chart *stored_chart(ReleaseSet *set, const LintRelease *node)
 {
     Reference stored = stored_release(set, node);
-    return map_get(&set->stored_charts, reference_text(&set->memory, stored.namespace, stored.name));
+    return map_get(&set->stored_charts, reference_text(&set->arena, stored.namespace, stored.name));
 }
 
 References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes)
@@ -59,7 +58,7 @@ References release_set_stored_releases(ReleaseSet *set, const LintReleases *node
     References stored = {0};
     EACH (node, *nodes)
         if (!(*node)->release->spec.remote && !stored_chart(set, *node))
-            PUSH_IN(&set->memory, stored, stored_release(set, *node));
+            PUSH_IN(&set->arena, stored, stored_release(set, *node));
     return stored;
 }
 
@@ -94,7 +93,7 @@ LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)
     LintReleases nodes = {0};
     EACH (node, set->nodes)
         if (!(*node)->is_attached && ((*node)->reached || !reached_only))
-            PUSH_IN(&set->memory, nodes, *node);
+            PUSH_IN(&set->arena, nodes, *node);
     return nodes;
 }
 
@@ -111,7 +110,7 @@ void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool 
             node->chart = stored_chart(set, node);
         if (!node->chart && release->whole_spec &&
             (node->reached || (!reached_only && !release->is_out_of_scope)))
-            PUSH_IN(&set->memory, wanted, node);
+            PUSH_IN(&set->arena, wanted, node);
     }
     if (set->supplier.supply)
         set->supplier.supply(set->supplier.context, &wanted);

@@ -121,9 +121,9 @@ bool release_set_fill_inventories(ReleaseSet *set, Error *error)
     EACH (node, order) {
         if ((*node)->reached && (*node)->chart && (*node)->chart->unreadable)
             return FAIL(error, "%s", (*node)->chart->unreadable);
-        add_owner(&set->memory, *node);
+        add_owner(&set->arena, *node);
     }
     for (size_t i = order.count; i-- > 0;)
-        fill_owner(&set->memory, order.items[i]);
+        fill_owner(&set->arena, order.items[i]);
     return true;
 }

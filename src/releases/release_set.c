@@ -7,7 +7,7 @@
 static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, const char *namespace,
                                const char *name)
 {
-    return arena_format(&set->memory, "%p %s/%s", (const void *)cluster, namespace, name);
+    return arena_format(&set->arena, "%p %s/%s", (const void *)cluster, namespace, name);
 }
 
 static void index_node(ReleaseSet *set, LintRelease *node)
@@ -20,13 +20,13 @@ static void index_node(ReleaseSet *set, LintRelease *node)
 static LintRelease *add_node(ReleaseSet *set, BuiltCluster *cluster, const Release *release,
                              const char *namespace)
 {
-    LintRelease *node = ARENA_NEW(&set->memory, LintRelease, 1);
+    LintRelease *node = ARENA_NEW(&set->arena, LintRelease, 1);
     *node = (LintRelease){.release = release,
                           .namespace = namespace,
-                          .key = reference_text(&set->memory, namespace, release->name),
+                          .key = reference_text(&set->arena, namespace, release->name),
                           .cluster = cluster};
     index_node(set, node);
-    PUSH_IN(&set->memory, set->nodes, node);
+    PUSH_IN(&set->arena, set->nodes, node);
     return node;
 }
 
@@ -44,7 +44,7 @@ LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Relea
 
 const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart)
 {
-    PUSH_IN(&set->memory, set->charts, chart);
+    PUSH_IN(&set->arena, set->charts, chart);
     return chart;
 }
 
@@ -53,7 +53,7 @@ static void take_release(void *context, Release *release, Arrival arrival, cJSON
 {
     (void)copy;
     ReleaseSet *set = context;
-    Arena *arena = &set->memory;
+    Arena *arena = &set->arena;
     const char *identity =
         arena_format(arena, "%s/%s %s", release->namespace, release->name,
                      *release->uid ? release->uid
@@ -111,7 +111,7 @@ static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
     if (!parent || !child || parent == child || child->last_parent == parent)
         return;
     child->last_parent = parent;
-    PUSH_IN(&set->memory, parent->children, child);
+    PUSH_IN(&set->arena, parent->children, child);
 }
 
 static void drop_deleted(ReleaseSet *set)
@@ -134,10 +134,10 @@ static void link_cluster(ReleaseSet *set, LintRelease *const *nodes, size_t coun
     FamilyMembers members = {0};
     for (size_t i = 0; i < count; i++)
         PUSH(members,
-             (FamilyMember){.key = family_key(&set->memory, nodes[i]->namespace, nodes[i]->release->name),
+             (FamilyMember){.key = family_key(&set->arena, nodes[i]->namespace, nodes[i]->release->name),
                             .release = nodes[i]->release,
                             .exists = true});
-    family_link(&set->memory, &members);
+    family_link(&set->arena, &members);
     EACH (member, members) {
         LintRelease *child = nodes[member - members.items];
         if (member->parent)
@@ -172,7 +172,7 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
                             !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
                             selection_matches(selection, subject, (*node)->release, matched);
         if ((*node)->selected)
-            PUSH_IN(&set->memory, asked, *node);
+            PUSH_IN(&set->arena, asked, *node);
     }
     LintReleases reached = releases_in_post_order(set, &asked, children_of);
     EACH (node, reached) {
@@ -214,7 +214,7 @@ void release_set_free(ReleaseSet *set)
     map_free(&set->by_identity);
     built_free(&set->loose_manifests);
     map_free(&set->stored_charts);
-    arena_free(&set->memory);
+    arena_free(&set->arena);
 }
 
 LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
@@ -233,7 +233,7 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
         Step *step = &path.items[path.count - 1];
         if (step->next == step->edges->count) {
             if (step->node)
-                PUSH_IN(&set->memory, order, step->node);
+                PUSH_IN(&set->arena, order, step->node);
             path.count--;
             continue;
         }

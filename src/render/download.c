@@ -68,7 +68,7 @@ static const char *why_not_fetched(const Renderer *renderer, const Download *dow
 ChartLocation downloaded_chart(Renderer *renderer, const char *address, const char *chart,
                                const char *version, bool is_insecure)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     if (ends_with(address, "/"))
         address = arena_slice(arena, address, strlen(address) - 1);
     const char *key = sha256_hex(arena, arena_format(arena, "%s\n%s\n%s", address, chart, version));
@@ -98,7 +98,7 @@ static Job *run_helm(const JobRunner *runner, const Words *arguments)
 static Assignments named_repositories(const Renderer *renderer)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Words listing = words_split(arena, "repo list --output=json", " "),
           update = words_split(arena, "repo update --", " ");
     const char *list = run_helm(runner, &listing)->output;
@@ -120,7 +120,7 @@ static Assignments named_repositories(const Renderer *renderer)
 
 static Job *pull_job(const JobRunner *runner, const Download *download, const Assignments *named)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Words arguments = words_split(arena, "pull --untar", " ");
     const char *prefix = after(download->address, "oci://") ? download->address : NULL;
     EACH (repository, *named)
@@ -154,7 +154,7 @@ static void finish_download(Arena *arena, Download *download)
 bool downloads_run(Renderer *renderer)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     if (!renderer->due_downloads.count)
         return false;
     Assignments named = named_repositories(renderer);

@@ -18,7 +18,7 @@ static bool is_subchart(const char *folder, const Words *charts)
 
 void find_charts(Renderer *renderer, const char *root)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     FolderEntries entries = folder_entries(arena, root);
     Words charts = {0};
     EACH (entry, entries)
@@ -59,14 +59,13 @@ static ChartLocation given_chart(const Renderer *renderer, const LintRelease *no
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t n = renderer->charts.count; n-- > 0;)
             if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
-                return chart_for(renderer->repositories->runner.memory, node,
-                                 renderer->charts.items[n].value);
+                return chart_for(renderer->repositories->runner.arena, node, renderer->charts.items[n].value);
     return (ChartLocation){0};
 }
 
 static Words charts_named(const Renderer *renderer, const char *name)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     Words folders = {0};
     EACH (chart, renderer->found_charts)
         if (equal(chart->name, name))
@@ -83,7 +82,7 @@ static Words charts_named(const Renderer *renderer, const char *name)
 static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, const char *name,
                                  const char *version, bool may_have_prefix)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     Words folders = charts_named(renderer, name);
     for (const char *dash = name; may_have_prefix && !folders.count && (dash = strchr(dash, '-'));)
         folders = charts_named(renderer, ++dash);
@@ -109,7 +108,7 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, co
 
 const char *holdover_key(const Commits *commits, const LintRelease *node)
 {
-    return arena_format(commits->runner->memory, "%s %s", node->key,
+    return arena_format(commits->runner->arena, "%s %s", node->key,
                         node->cluster->name ? work_tree_names_restored(commits, node->cluster->name) : "");
 }
 
@@ -125,7 +124,7 @@ Holdover holdover_of(const Renderer *renderer, const LintRelease *node)
 static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
                                      const char *path)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const BuiltCluster *cluster = node->cluster;
     SourceFolder files = source_folder(renderer->repositories, cluster, source);
     const char *root = files.path;
@@ -160,7 +159,7 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
 
 ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const cJSON *spec = node->release->whole_spec, *template = tree_at(spec, "chart.spec");
     SourceReference source = source_reference(tree_member(spec, "chartRef"), node->namespace);
     if (equal(source.kind, "HelmChart"))

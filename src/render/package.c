@@ -9,7 +9,7 @@ enum { DEEPEST_DEPENDENCY = 5, MOST_DEPENDENCIES = 1000 };
 static bool check_links(Renderer *renderer, const Checkout *checkout, const char *path, bool is_top,
                         Error *error)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const char *real = path_real(arena, path);
     if (!real || map_get(&renderer->checked_folders, real))
         return true;
@@ -61,7 +61,7 @@ static void link_what_flux_has(Arena *arena, const Artifact *artifact, const cha
 /* The chart's files as Flux gets them, or NULL. */
 static const char *files_of(Renderer *renderer, const ChartLocation *location, Error *error)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const Checkout *checkout = location->checkout;
     const char *folder = location->folder;
     const char *missing = checkout ? work_tree_missing_below(checkout->work_tree, folder, NULL) : NULL;
@@ -121,7 +121,7 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
 static const char *dependency_of(Renderer *renderer, const ChartLocation *parent, const cJSON *dependency,
                                  int depth, Error *error)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const char *address = tree_text(dependency, "repository"), *name = tree_text(dependency, "name");
     if (++renderer->dependencies_packaged > MOST_DEPENDENCIES)
         return error_set(error, NULL, "its chart has over the limit of %d dependencies", MOST_DEPENDENCIES),
@@ -187,7 +187,7 @@ static bool merge_values_files(Arena *arena, const ChartLocation *location, cons
 
 static const char *package(Renderer *renderer, const ChartLocation *location, int depth, Error *error)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const char *chart = files_of(renderer, location, error);
     if (!chart)
         return NULL;

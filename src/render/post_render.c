@@ -87,7 +87,7 @@ static const char *renderer_folder(Arena *arena, const LintRelease *node, const 
 
 Job *post_render_job(const JobRunner *runner, const LintRelease *node, const RenderedObjects *objects)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     const cJSON *renderers = tree_member(node->release->whole_spec, "postRenderers");
     if (!tree_first_child(renderers))
         return NULL;

@@ -21,7 +21,7 @@ typedef struct Render {
     Values values;
     struct Render *as_upgrade; /* a second one, where the templates could make that differ */
     Job *helm, *kustomize;
-    Arena memory; /* for the objects */
+    Arena arena; /* for the objects */
     RenderedObjects objects;
     Chart *chart;
     const char *failure;
@@ -48,7 +48,7 @@ static const char *job_failure(Arena *arena, const Job *job, const cJSON *values
  */
 static Job *template_job(const JobRunner *runner, const HelmRequest *request)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     const char *file = scratch_path(arena, "values");
     scratch_write(file, request->values);
     Words arguments =
@@ -78,7 +78,7 @@ static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
 /* Several clusters often render the very same. */
 static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map *planned, Jobs *jobs)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     const char *key = arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", request->chart,
                                    request->release.namespace, request->release.name, request->is_upgrade,
                                    words_join(arena, &request->apis, ","), request->values);
@@ -98,7 +98,7 @@ static const char *printed(const cJSON *tree)
 /* What tells whether the same release is upgraded between two revisions, and to what. */
 static void note_upgrade_inputs(Renderer *renderer, Render *render)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     LintRelease *node = render->node;
     const ChartLocation *location = &render->location;
     const cJSON *spec = node->release->whole_spec, *kept = holdover_of(renderer, node).kept_values;
@@ -124,7 +124,7 @@ static void note_upgrade_inputs(Renderer *renderer, Render *render)
 static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jobs)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     LintRelease *node = render->node;
     render->location = locate_chart(renderer, node);
     Error error;
@@ -192,21 +192,21 @@ static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
     Error error;
     if (render->helm && !text) {
         render->failure =
-            job_failure(runner->memory, render->helm, render->values.values, "its chart fails to render");
+            job_failure(runner->arena, render->helm, render->values.values, "its chart fails to render");
         return false;
     }
-    if (!rendered_parse(&render->memory, node->rendering ? node->rendering->file : "helm's output", text,
+    if (!rendered_parse(&render->arena, node->rendering ? node->rendering->file : "helm's output", text,
                         &render->objects, &error)) {
-        render->failure = arena_text(runner->memory, error.text);
+        render->failure = arena_text(runner->arena, error.text);
         return false;
     }
-    post_render_unpack_lists(&render->memory, node, &render->objects);
+    post_render_unpack_lists(&render->arena, node, &render->objects);
     if (renderer->repositories->starts_no_program &&
         tree_first_child(tree_member(node->release->whole_spec, "postRenderers"))) {
-        PUSH_IN(runner->memory, node->unknown_values, "postRenderers (under --no-build)");
+        PUSH_IN(runner->arena, node->unknown_values, "postRenderers (under --no-build)");
         node->unknown_post_rendering = "what its postRenderers change, as --no-build doesn't run them";
     } else if ((render->kustomize = post_render_job(runner, node, &render->objects))) {
-        PUSH_IN(runner->memory, *jobs, render->kustomize);
+        PUSH_IN(runner->arena, *jobs, render->kustomize);
     }
     return true;
 }
@@ -241,7 +241,7 @@ static void locate_children(Arena *arena, const Render *render, const Chart *cha
 
 static void finish(Renderer *renderer, Render *render)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     LintRelease *node = render->node;
     if (render->kustomize && render->kustomize->failure) {
         render->failure =
@@ -249,7 +249,7 @@ static void finish(Renderer *renderer, Render *render)
         return;
     }
     Error error;
-    Chart *chart = post_render_finish(&render->memory, node, render->kustomize, &render->objects, &error)
+    Chart *chart = post_render_finish(&render->arena, node, render->kustomize, &render->objects, &error)
                        ? chart_from_objects(&renderer->set->resources, &render->objects, &error)
                        : NULL;
     if (!chart) {
@@ -270,13 +270,13 @@ static void read_charts(Renderer *renderer, const Renders *renders)
         if (read_output(renderer, *render, &jobs) && !(*render)->kustomize)
             finish(renderer, *render);
         if (!(*render)->kustomize)
-            arena_free(&(*render)->memory);
+            arena_free(&(*render)->arena);
     }
     jobs_run(&renderer->repositories->runner, &jobs, processor_count(), "running post-renderers");
     EACH (render, *renders) {
         if ((*render)->kustomize)
             finish(renderer, *render);
-        arena_free(&(*render)->memory);
+        arena_free(&(*render)->arena);
     }
 }
 
@@ -317,13 +317,13 @@ static void supply(void *context, const LintReleases *nodes)
             ((*node)->depth && !(*node)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
             (*node)->why_unchecked = "children go past the limit of 20 levels, or of 2000 in all";
         else
-            PUSH_IN(runner->memory, renders, new_render(runner->memory, *node));
+            PUSH_IN(runner->arena, renders, new_render(runner->arena, *node));
     }
     if (!renderer->repositories->starts_no_program)
         run_helm(renderer, &renders);
     EACH (render, renders)
         if ((*render)->as_upgrade)
-            PUSH_IN(runner->memory, upgrades, (*render)->as_upgrade);
+            PUSH_IN(runner->arena, upgrades, (*render)->as_upgrade);
     /* Those of the install come last, so that children get their values from them. */
     read_charts(renderer, &upgrades);
     read_charts(renderer, &renders);
@@ -351,7 +351,7 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
                    Error *error)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Render render = {.location = local_chart(arena, folder)};
     do {
         ask_for_downloads(renderer, render.location);

@@ -79,7 +79,7 @@ static void take_archive(const Collection *collection, const char *path, int dep
 
 const Templates *templates_of(Renderer *renderer, const char *chart)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     Templates *templates = map_get(&renderer->templates, chart);
     if (templates)
         return templates;

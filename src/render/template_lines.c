@@ -75,6 +75,6 @@ void locate_in_template(Arena *arena, const ChartLocation *location, const char 
     for (const char *const *setting = located_settings; *setting; setting++) {
         size_t index = find_keys(arena, &lines, start, arena_format(arena, "spec.%s", *setting));
         if (index)
-            PUSH_IN(&release->memory, release->origins, (Origin){*setting, {file, index + 1, false}});
+            PUSH_IN(&release->arena, release->origins, (Origin){*setting, {file, index + 1, false}});
     }
 }

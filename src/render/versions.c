@@ -30,7 +30,7 @@ const char *wanted_version(const cJSON *source, const cJSON *template)
 
 static bool helm_finds_it_fitting(const JobRunner *runner, const char *version, const char *range)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     const char *chart = scratch_folder(arena, "range"), *templates = path_join(arena, chart, "templates");
     cJSON *values = cJSON_CreateObject();
     tree_add_text(values, "version", version);
@@ -50,10 +50,10 @@ bool version_fits(Renderer *renderer, const char *version, const char *range)
     const JobRunner *runner = &renderer->repositories->runner;
     if (!*range || equal(range, "*") || equal(range, version))
         return true;
-    const char *key = arena_format(runner->memory, "%s\n%s", version, range);
+    const char *key = arena_format(runner->arena, "%s\n%s", version, range);
     bool *fits = map_get(&renderer->fitting_versions, key);
     if (!fits) {
-        map_put(&renderer->fitting_versions, key, fits = ARENA_NEW(runner->memory, bool, 1));
+        map_put(&renderer->fitting_versions, key, fits = ARENA_NEW(runner->arena, bool, 1));
         *fits = helm_finds_it_fitting(runner, version, range);
     }
     return *fits;
@@ -88,7 +88,7 @@ static bool passes_filter(Arena *arena, const regex_t *filter, const char *versi
 static ChartLocation filtered_chart(Renderer *renderer, const char *url, const cJSON *reference,
                                     bool is_insecure)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     regex_t filter;
     if (!compile_filter(arena, tree_text(reference, "semverFilter"), &filter))
         return (ChartLocation){.why_not = "its semverFilter can't be read here; add --chart NAME=DIR"};
@@ -113,7 +113,7 @@ static ChartLocation filtered_chart(Renderer *renderer, const char *url, const c
 
 ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template)
 {
-    Arena *arena = renderer->repositories->runner.memory;
+    Arena *arena = renderer->repositories->runner.arena;
     const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
     bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
     const char *url = tree_text(spec, "url"), *version = written_version(reference, template),

@@ -20,7 +20,7 @@ static void add_uninstalls(const Report *report, const ReleaseResult *result, Ro
     if (!text)
         return;
     if (result_reaches_threshold(result, criteria) || (!failing && result->verdict != VERDICT_CLEAN)) {
-        PUSH_IN(report->memory, row->details, text);
+        PUSH_IN(report->arena, row->details, text);
         return;
     }
     row->message = text;
@@ -31,7 +31,7 @@ static void add_uninstalls(const Report *report, const ReleaseResult *result, Ro
 
 static Row row_of(const Report *report, const ReleaseResult *result, const char *name)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     Conclusion conclusion = result_conclusion(result, report->assessment->criteria);
     Row row = {
         .group = result->history->namespace,
@@ -84,15 +84,15 @@ RowReport rows_of_report(const Report *report)
         bool is_first =
             result == report->assessment->selected.items || result[-1]->history != (*result)->history;
         namesakes = is_first ? 0 : namesakes + 1;
-        PUSH_IN(report->memory, table.rows,
-                row_of(report, *result, row_name(report->memory, *result, namesakes)));
+        PUSH_IN(report->arena, table.rows,
+                row_of(report, *result, row_name(report->arena, *result, namesakes)));
         blind += (*result)->blind_spots.count > 0;
     }
     if (blind)
         table.caveat =
-            arena_format(report->memory, "%zu release%s a blind spot; kubectl remguard list names them.",
+            arena_format(report->arena, "%zu release%s a blind spot; kubectl remguard list names them.",
                          blind, blind == 1 ? " has" : "s have");
     if (report->problem)
-        rows_add_problem(report->memory, &table, report->problem);
+        rows_add_problem(report->arena, &table, report->problem);
     return table;
 }

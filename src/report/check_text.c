@@ -11,7 +11,7 @@ typedef struct {
 
 static void print_finding(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     say(screen, result->ignored ? DIM : BOLD, "%s%s:", result->ignored ? "ignored: " : "",
         phrase_title(arena, result));
     say_line(screen, result->ignored ? DIM : verdict_colour(result->verdict), " %s",
@@ -35,7 +35,7 @@ static void print_uninstalls(const Screen *screen, const Report *report, bool fi
         if (!text || ++count > MOST_LINES_OF_A_KIND)
             continue;
         say(screen, result->ignored ? DIM : BOLD, "%s%s:", result->ignored ? "ignored: " : "",
-            phrase_title(report->memory, result));
+            phrase_title(report->arena, result));
         say_line(screen, findings ? RED : PLAIN, " %s", text);
     }
     if (count > MOST_LINES_OF_A_KIND)
@@ -46,7 +46,7 @@ static void print_uninstalls(const Screen *screen, const Report *report, bool fi
 /* A fleet has the same blind spot thousands of times. */
 static void print_blind_spots(const Screen *screen, const Report *report)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     const Assessment *assessment = report->assessment;
     LIST_OF(SharedSpot *) spots = {0};
     Map by_text = {0};

@@ -12,19 +12,19 @@ static void print_uninstalls(const Screen *screen, const Report *report, const R
     LIST_OF(const Uninstall *) others = {0};
     EACH (uninstall, result->uninstalls)
         if (uninstall->of != result || uninstall->reason != UNINSTALL_REMEDIATION)
-            PUSH_IN(report->memory, others, uninstall);
+            PUSH_IN(report->arena, others, uninstall);
     others.count = others.count == 1 && phrase_headline(report, result) ? 0 : others.count;
     for (size_t i = 0; i < others.count; i++)
         if (!is_elided(screen, i, others.count))
             say_line(screen, others.items[i]->ancestor ? RED : YELLOW, "  %s%s",
-                     phrase_uninstall(report->memory, others.items[i], report->now),
+                     phrase_uninstall(report->arena, others.items[i], report->now),
                      phrase_reinstall(result, others.items[i]));
     const ReleaseResult *ancestor = result_suspected_ancestor(result);
     if (ancestor)
         say_line(screen, RED, "  probably deleted by the teardown of %s, and then made anew",
                  phrase_relative(result, ancestor->history->key));
     if (result->deleted_descendants.count)
-        say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(report->memory, result));
+        say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(report->arena, result));
 }
 
 static RunningAttempt attempt_of(const ReleaseResult *result)
@@ -40,14 +40,14 @@ static void print_restart(const Screen *screen, Arena *arena, const char *lead, 
 
 static void print_conclusion(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
-    say(screen, BOLD, "%s:", phrase_title(report->memory, result));
+    say(screen, BOLD, "%s:", phrase_title(report->arena, result));
     const char *headline = phrase_headline(report, result);
     say_line(screen, headline ? RED : verdict_colour(result->verdict), " %s",
-             headline ? headline : phrase_outcome(report->memory, result, report->now));
+             headline ? headline : phrase_outcome(report->arena, result, report->now));
     RunningAttempt attempt = attempt_of(result);
     if (attempt.has_earlier_spec) {
-        say_line(screen, RED, "  %s", earlier_spec_text(report->memory, attempt));
-        print_restart(screen, report->memory, "for the edit to count,", attempt);
+        say_line(screen, RED, "  %s", earlier_spec_text(report->arena, attempt));
+        print_restart(screen, report->arena, "for the edit to count,", attempt);
     }
     say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(result->verdict),
              result->confirmed ? "confirmed" : "inferred", report->origin);
@@ -145,13 +145,13 @@ static void print_descendants(const Screen *screen, const Report *report, const 
     enum { DEEPEST_INDENT = 16 };
     if (!result->children.count)
         return;
-    FamilyTree tree = family_tree(report->memory, report->assessment), below = {0};
+    FamilyTree tree = family_tree(report->arena, report->assessment), below = {0};
     const TreeEntry *top = NULL;
     EACH (entry, tree) {
         if (top && entry->depth <= top->depth)
             break;
         if (top && entry->result->stands_for_name)
-            PUSH_IN(report->memory, below, (TreeEntry){entry->result, entry->depth - top->depth, false});
+            PUSH_IN(report->arena, below, (TreeEntry){entry->result, entry->depth - top->depth, false});
         top = entry->result == result ? entry : top;
     }
     if (below.count)
@@ -165,7 +165,7 @@ static void print_descendants(const Screen *screen, const Report *report, const 
             entry->result->history->key);
         const char *headline = phrase_headline(report, entry->result);
         say_line(screen, headline ? RED : verdict_colour(entry->result->verdict), " %s",
-                 headline ? headline : phrase_outcome(report->memory, entry->result, report->now));
+                 headline ? headline : phrase_outcome(report->arena, entry->result, report->now));
     }
     if (below.count > 2 * (size_t)LINES_AT_EACH_END)
         say_line(screen, DIM, "  ... %zu in all; list --tree shows the clean ones too", below.count);
@@ -227,7 +227,7 @@ void report_explanation(const Screen *screen, const Report *report)
     if (result->release)
         print_policy(screen, result);
     heading(screen, "Is Flux still trying?");
-    say_line(screen, PLAIN, "  %s", outlook(report->memory, result));
+    say_line(screen, PLAIN, "  %s", outlook(report->arena, result));
     heading(screen, "What can no longer be known");
     EACH (spot, result->blind_spots)
         say_line(screen, YELLOW, "  %s", spot->text);
@@ -242,5 +242,5 @@ void report_explanation(const Screen *screen, const Report *report)
                  report->assessment->criteria->since > result->created ? "the time since --since"
                                                                        : "its whole life");
     if (result->release)
-        print_prevention(screen, report->memory, result, losses);
+        print_prevention(screen, report->arena, result, losses);
 }

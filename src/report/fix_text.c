@@ -5,7 +5,7 @@ enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
 
 static void print_mended(const Screen *screen, const Fixing *fixing, bool is_written)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     Words files = {0}, withheld = {0}, costs = {0};
     size_t releases = 0;
     const LintRelease *last = NULL;
@@ -80,7 +80,7 @@ static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *pla
 
 void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose)
 {
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     print_mended(screen, fixing, is_written);
     bool *told = ARENA_NEW(arena, bool, fixing->plans.count);
     Words rest = {0};

@@ -184,7 +184,7 @@ static void print_evidence(FILE *out, Arena *arena, const ReleaseResult *result)
 static void print_details(const Page *page, size_t index)
 {
     FILE *out = page->out;
-    Arena *arena = page->report->memory;
+    Arena *arena = page->report->arena;
     const ReleaseResult *result = page->tree.items[index].result;
     fprintf(out, "<h3 id=\"r%zu\" class=\"%s\">", index, tone_of(page, result));
     element(out, "", phrase_title(arena, result), result->ignored ? " (ignored): " : ": ");
@@ -219,10 +219,10 @@ static int rank_of(const Page *page, const ReleaseResult *result)
 void report_html(const Screen *screen, const Report *report)
 {
     FILE *out = screen->file;
-    Page page = {.out = out, .report = report, .tree = family_tree(report->memory, report->assessment)};
-    page.timelines = ARENA_NEW(report->memory, Timeline, page.tree.count);
+    Page page = {.out = out, .report = report, .tree = family_tree(report->arena, report->assessment)};
+    page.timelines = ARENA_NEW(report->arena, Timeline, page.tree.count);
     for (size_t i = 0; i < page.tree.count; i++)
-        page.timelines[i] = lane_timeline(report->memory, page.tree.items[i].result);
+        page.timelines[i] = lane_timeline(report->arena, page.tree.items[i].result);
     page.axis = find_axis(&page);
 
     fprintf(

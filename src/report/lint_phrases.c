@@ -105,7 +105,7 @@ const char *lint_summary(const LintReport *report)
     Words clusters = {0};
     EACH (node, found->releases)
         if ((*node)->cluster->name && !(*node)->cluster->is_not_applied)
-            words_add_once(report->memory, &clusters, (*node)->cluster->name);
+            words_add_once(report->arena, &clusters, (*node)->cluster->name);
     Buffer text = {0};
     buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
                   report->origin);
@@ -126,5 +126,5 @@ const char *lint_summary(const LintReport *report)
         buffer_format(&text, unchecked ? " and %zu other object%s" : "; %zu object%s", found->gaps.count,
                       plural((int64_t)found->gaps.count));
     buffer_format(&text, unchecked || found->gaps.count ? " not checked." : ".");
-    return buffer_finish(&text, report->memory);
+    return buffer_finish(&text, report->arena);
 }

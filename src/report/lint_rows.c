@@ -20,16 +20,16 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     static const Level levels[] = {
         [SEVERITY_NOTE] = LEVEL_NOTE, [SEVERITY_WARNING] = LEVEL_WARNING, [SEVERITY_ERROR] = LEVEL_ERROR};
     Place place = finding->place;
-    place.file = path_from_top(report->memory, report, place.file);
+    place.file = path_from_top(report->arena, report, place.file);
     return (Row){
-        .group = finding->node ? group_of(report->memory, finding->node)
-                               : in_cluster(report->memory, finding->key, finding->cluster),
+        .group = finding->node ? group_of(report->arena, finding->node)
+                               : in_cluster(report->arena, finding->key, finding->cluster),
         .name = finding->rule->id,
         .subject = finding->key,
-        .label = arena_format(report->memory, "%s %s", severity_name(finding->severity), finding->rule->id),
+        .label = arena_format(report->arena, "%s %s", severity_name(finding->severity), finding->rule->id),
         .message = finding->message,
-        .details = finding_lines(report->memory, finding),
-        .fix = finding_fix(report->memory, finding),
+        .details = finding_lines(report->arena, finding),
+        .fix = finding_fix(report->arena, finding),
         .place = place,
         .level = levels[finding->severity],
         .conclusion = finding->severity >= report->fail_on ? CONCLUSION_FOUND : CONCLUSION_PASSED,
@@ -38,7 +38,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
 
 static Row unchecked_row(const LintReport *report, Row row, const char *reason)
 {
-    row.message = arena_format(report->memory, "not checked: %s", reason);
+    row.message = arena_format(report->arena, "not checked: %s", reason);
     row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
     row.conclusion = report->strict ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
     return row;
@@ -46,7 +46,7 @@ static Row unchecked_row(const LintReport *report, Row row, const char *reason)
 
 static Row row_of_chart(const LintReport *report, const LintRelease *node)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     Row row = {.group = group_of(arena, node),
                .name = "chart",
                .subject = node->key,
@@ -62,8 +62,8 @@ static Row row_of_chart(const LintReport *report, const LintRelease *node)
 
 static Row row_of_gap(const LintReport *report, const Gap *gap)
 {
-    const char *subject = gap_subject(report->memory, gap);
-    const char *group = in_cluster(report->memory, subject, gap->cluster);
+    const char *subject = gap_subject(report->arena, gap);
+    const char *group = in_cluster(report->arena, subject, gap->cluster);
     return unchecked_row(report, (Row){.group = group, .name = "build", .subject = subject, .label = "build"},
                          gap->detail);
 }
@@ -72,12 +72,12 @@ RowReport rows_of_lint(const LintReport *report)
 {
     RowReport table = {.title = "remguard lint", .summary = lint_summary(report)};
     EACH (finding, report->found->findings)
-        PUSH_IN(report->memory, table.rows, row_of_finding(report, finding));
+        PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));
     EACH (node, report->found->releases)
-        PUSH_IN(report->memory, table.rows, row_of_chart(report, *node));
+        PUSH_IN(report->arena, table.rows, row_of_chart(report, *node));
     EACH (gap, report->found->gaps)
-        PUSH_IN(report->memory, table.rows, row_of_gap(report, gap));
+        PUSH_IN(report->arena, table.rows, row_of_gap(report, gap));
     if (report->problem)
-        rows_add_problem(report->memory, &table, report->problem);
+        rows_add_problem(report->arena, &table, report->problem);
     return table;
 }

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const Screen *screen;
     const LintReport *report;
-    Arena *memory;
+    Arena *arena;
     Groups fixes;
     Words said_keepings;
     size_t tree_lines; /* so far */
@@ -78,12 +78,12 @@ static size_t shown_of(Page *page, size_t count, size_t most)
 
 static const char *names_text(Page *page, const Words *names)
 {
-    return words_prose(page->memory, names, shown_of(page, names->count, MOST_NAMED));
+    return words_prose(page->arena, names, shown_of(page, names->count, MOST_NAMED));
 }
 
 static void join_findings(Page *page, Groups *groups, const Finding *finding)
 {
-    Arena *arena = page->memory;
+    Arena *arena = page->arena;
     const LintRelease *node = finding->node;
     /* What an error destroys is its own. A cluster's releases have no place, and are told together. */
     bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR || !node;
@@ -117,16 +117,16 @@ static void print_tree(Page *page, const Finding *finding)
     size_t most = page->tree_lines < MOST_IN_A_TREE ? MOST_IN_A_TREE : LATER_TREE;
     bool shows_all = page->report->verbose;
     Words tree = shows_all && finding->is_about_losses && finding->deletions.steps.count > MOST_LISTED
-                     ? deletion_tree(page->memory, &finding->deletions, SIZE_MAX)
-                     : finding_tree(page->memory, finding, shows_all ? SIZE_MAX : most);
+                     ? deletion_tree(page->arena, &finding->deletions, SIZE_MAX)
+                     : finding_tree(page->arena, finding, shows_all ? SIZE_MAX : most);
     EACH (line, tree)
         say_line(page->screen, PLAIN, "  %s", *line);
     page->left_some_out |= !shows_all && tree.count > most;
     page->tree_lines += tree.count;
-    const char *keeping = finding_keeping(page->memory, finding);
+    const char *keeping = finding_keeping(page->arena, finding);
     if (keeping && (shows_all || !words_contain(&page->said_keepings, keeping))) {
         say_line(page->screen, PLAIN, "  To keep the data, %s.", keeping);
-        PUSH_IN(page->memory, page->said_keepings, keeping);
+        PUSH_IN(page->arena, page->said_keepings, keeping);
     }
 }
 
@@ -135,7 +135,7 @@ static void print_details(Page *page, const Finding *finding)
     /* Why a chart was not checked is said once, at the end. A release that is gone is not among those. */
     bool is_said = finding->node && finding->node->why_unchecked &&
                    (!finding->is_of_merge || finding->node->in_other_revision);
-    Words lines = finding_details(page->memory, finding, page->report->verbose || !is_said);
+    Words lines = finding_details(page->arena, finding, page->report->verbose || !is_said);
     for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
         say_line(page->screen, PLAIN, "  %s", lines.items[i]);
     print_tree(page, finding);
@@ -147,10 +147,9 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
     const Finding *finding = group->first;
     const char *where = "";
     if (has_clusters && group->clusters.count)
-        where =
-            group->clusters.count > 1 && !page->report->verbose
-                ? arena_format(page->memory, " (in %zu clusters)", group->clusters.count)
-                : arena_format(page->memory, " (in %s)", words_join(page->memory, &group->clusters, ", "));
+        where = group->clusters.count > 1 && !page->report->verbose
+                    ? arena_format(page->arena, " (in %zu clusters)", group->clusters.count)
+                    : arena_format(page->arena, " (in %s)", words_join(page->arena, &group->clusters, ", "));
     if (finding->place.file)
         say(screen, BOLD, "%s:%zu: ", finding->place.file, finding->place.line);
     say(screen, severity_colour(finding->severity), "%s", severity_name(finding->severity));
@@ -171,20 +170,19 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
 
 static void note_fix(Page *page, const Finding *finding)
 {
-    Words yaml = fix_yaml(page->memory, &finding->advice.fix, false);
-    Words other = fix_settings(page->memory, &finding->advice.keeping_rollbacks);
+    Words yaml = fix_yaml(page->arena, &finding->advice.fix, false);
+    Words other = fix_settings(page->arena, &finding->advice.keeping_rollbacks);
     if (!yaml.count)
         return;
-    Group *group =
-        join_group(page->memory, &page->fixes, words_join(page->memory, &yaml, "\n"), finding->key);
+    Group *group = join_group(page->arena, &page->fixes, words_join(page->arena, &yaml, "\n"), finding->key);
     group->first = group->first ? group->first : finding;
     const Place *here = &finding->place, *first = &group->first->place;
     group->is_scattered |=
         !here->file || !first->file || here->line != first->line || !equal(here->file, first->file);
     page->any_is_editable |= finding->node->owned != NULL;
-    words_add_once(page->memory, &group->rules, finding->rule->id);
+    words_add_once(page->arena, &group->rules, finding->rule->id);
     EACH (setting, other)
-        words_add_once(page->memory, &group->other_settings, *setting);
+        words_add_once(page->arena, &group->other_settings, *setting);
     group->other_cost = group->other_cost ? group->other_cost : finding->advice.keeping_rollbacks.cost;
 }
 
@@ -204,7 +202,7 @@ static void print_rule(Page *page, const Rule *rule, Severity severity, bool has
         if (i < shown)
             print_group(page, groups.all.items[i], has_clusters);
         else
-            PUSH_ALL_IN(page->memory, rest, groups.all.items[i]->names);
+            PUSH_ALL_IN(page->arena, rest, groups.all.items[i]->names);
     }
     if (rest.count) {
         say(page->screen, severity_colour(severity), "%s", severity_name(severity));
@@ -217,7 +215,7 @@ static void print_rule(Page *page, const Rule *rule, Severity severity, bool has
 
 static void print_fixes(Page *page)
 {
-    Arena *arena = page->memory;
+    Arena *arena = page->arena;
     for (size_t i = 0; i < shown_of(page, page->fixes.all.count, MOST_FIXES); i++) {
         const Group *group = page->fixes.all.items[i];
         const char *whose = group->names.count > 1 ? arena_format(arena, "%zu releases", group->names.count)
@@ -256,7 +254,7 @@ static void print_reasons(Page *page, Groups *groups, const char *label)
     for (size_t i = 0; i < groups->all.count; i++) {
         const Group *group = groups->all.items[i];
         if (i >= shown)
-            PUSH_ALL_IN(page->memory, rest, group->names);
+            PUSH_ALL_IN(page->arena, rest, group->names);
         if (i >= shown && i + 1 < groups->all.count)
             continue;
         say(page->screen, YELLOW, "%s", label);
@@ -268,7 +266,7 @@ static void print_reasons(Page *page, Groups *groups, const char *label)
 
 static void print_gaps(Page *page)
 {
-    Arena *arena = page->memory;
+    Arena *arena = page->arena;
     const LintFindings *found = page->report->found;
     Groups omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
     EACH (gap, found->gaps)
@@ -307,7 +305,7 @@ static bool has_several_clusters(const LintFindings *found)
 
 void lint_report_text(const Screen *screen, const LintReport *report)
 {
-    Page page = {.screen = screen, .report = report, .memory = report->memory};
+    Page page = {.screen = screen, .report = report, .arena = report->arena};
     bool has_clusters = has_several_clusters(report->found);
     for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
         EACH (rule, lint_rules)

@@ -45,7 +45,7 @@ void lint_report_patch(const Screen *screen, const LintReport *report)
 {
     FILE *out = screen->file;
     const Fixing *fixing = report->fixing;
-    Arena *arena = fixing->memory;
+    Arena *arena = fixing->arena;
     EACH (patch, fixing->patches) {
         if (patch->file->is_withheld)
             continue;

@@ -135,9 +135,9 @@ const char *phrase_summary(const Report *report)
     add_count(&text, ignored, "ignored");
     if (worst)
         buffer_format(&text, " More: kubectl remguard explain %s%s%s",
-                      quote_for_shell(report->memory, worst->history->key), worst->gone ? " --deleted" : "",
+                      quote_for_shell(report->arena, worst->history->key), worst->gone ? " --deleted" : "",
                       report->input_flags);
-    return buffer_finish(&text, report->memory);
+    return buffer_finish(&text, report->arena);
 }
 
 const char *phrase_source(const Observation *observation)

@@ -104,10 +104,10 @@ void print_story(const Screen *screen, const Report *report, const ReleaseResult
     Timeline story = {0};
     ReleaseResults namesakes = result_namesakes(result);
     EACH (instance, namesakes) {
-        add_instance(report->memory, &story, *instance);
+        add_instance(report->arena, &story, *instance);
         if (*instance == result)
             break;
     }
-    print_timeline(screen, report->memory, &story);
-    print_undated(screen, report->memory, result, &story);
+    print_timeline(screen, report->arena, &story);
+    print_undated(screen, report->arena, result, &story);
 }

@@ -68,12 +68,12 @@ static const char *uninstall_reasons(const Report *report, const ReleaseResult *
         if (counts[reason] > 1)
             buffer_format(&text, "(%zu)", counts[reason]);
     }
-    return buffer_finish(&text, report->memory);
+    return buffer_finish(&text, report->arena);
 }
 
 static Line line_for(const Report *report, const ReleaseResult *result, const char *name)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     Buffer spots = {0};
     EACH (spot, result->blind_spots)
         buffer_format(&spots, "%s%s", spots.length ? "," : "", spot->id);
@@ -114,12 +114,12 @@ static Columns choose_columns(const Report *report)
     Columns columns = {0};
     for (Column column = needs_namespaces(report->assessment) ? NAMESPACE : NAME;
          column <= (report->wide ? CAUSE : AGE); column++)
-        PUSH_IN(report->memory, columns, column);
+        PUSH_IN(report->arena, columns, column);
     bool any_uninstalls = false;
     EACH (result, report->assessment->selected)
         any_uninstalls |= *uninstall_reasons(report, *result) != '\0';
     if (any_uninstalls)
-        PUSH_IN(report->memory, columns, UNINSTALLS);
+        PUSH_IN(report->arena, columns, UNINSTALLS);
     return columns;
 }
 
@@ -145,7 +145,7 @@ static void print_lines(const Screen *screen, const Lines *lines, Columns column
 
 void report_table(const Screen *screen, const Report *report)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     Lines lines = {0};
     if (!report->no_headers)
         PUSH_IN(arena, lines, header);

@@ -74,7 +74,7 @@ bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria)
 /* Without this, the reason of the last would pass for that of all. */
 static const char *earlier_reasons(const Report *report, const ReleaseResult *result, const Uninstall *last)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     Words reasons = {0};
     bool is_told[UNINSTALL_REASON_COUNT] = {false};
     is_told[last->reason] = true;
@@ -93,7 +93,7 @@ static const char *earlier_reasons(const Report *report, const ReleaseResult *re
 
 const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
 {
-    Arena *arena = report->memory;
+    Arena *arena = report->arena;
     const Criteria *criteria = report->assessment->criteria;
     const Uninstall *failing = result_failing_uninstall(result, criteria), *last = NULL;
     bool by_ancestor = failing && failing->ancestor;

@@ -105,7 +105,7 @@ static SourceFolder aliased_source(Repositories *repositories, const BuiltCluste
 static SourceFolder generate(Repositories *repositories, const BuiltCluster *cluster, const cJSON *generator,
                              const cJSON *artifact)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     const char *folder = scratch_folder(arena, "artifact");
     PUSH_IN(arena, cluster->checkout->readable, folder);
     EACH_CHILD (operation, tree_member(artifact, "copy")) {
@@ -136,7 +136,7 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
 static SourceFolder generate_once(Repositories *repositories, const BuiltCluster *cluster,
                                   const cJSON *generator, const cJSON *artifact)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     const char *key = arena_format(arena, "%p", (const void *)artifact);
     SourceFolder *known = map_get(&repositories->artifacts, key);
     if (known)

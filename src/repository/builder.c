@@ -10,10 +10,10 @@ const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, 
 
 Builder builder_for(Repositories *repositories, Checkout *checkout)
 {
-    Arena *arena = repositories->runner.memory;
-    return (Builder){.memory = arena,
+    Arena *arena = repositories->runner.arena;
+    return (Builder){.arena = arena,
                      .repositories = repositories,
-                     .staging = {.memory = arena,
+                     .staging = {.arena = arena,
                                  .checkout = checkout,
                                  .may_fetch = repositories->runner.may_fetch,
                                  .is_copy_of_revision = repositories->is_copy_of_revision,
@@ -30,31 +30,31 @@ void builder_free(Builder *builder)
 void builder_add_folder(Builder *builder, ClusterBuild *cluster_build, const char *folder,
                         const Artifact *artifact)
 {
-    KustomizationBuild *build = ARENA_NEW(builder->memory, KustomizationBuild, 1);
-    const char *file = kustomization_file(builder->memory, folder);
+    KustomizationBuild *build = ARENA_NEW(builder->arena, KustomizationBuild, 1);
+    const char *file = kustomization_file(builder->arena, folder);
     *build =
         (KustomizationBuild){.cluster_build = cluster_build,
-                             .owner = built_folder_owner(builder->memory, cluster_build->cluster),
+                             .owner = built_folder_owner(builder->arena, cluster_build->cluster),
                              .folder = folder,
                              .artifact = artifact,
                              .place = {source_file(&builder->staging, file ? file : folder)->name, 1, false}};
     cluster_build->cluster->is_bootstrapped |= artifact != NULL;
-    PUSH_IN(builder->memory, builder->builds, build);
+    PUSH_IN(builder->arena, builder->builds, build);
 }
 
 static void add_gap(Builder *builder, const KustomizationBuild *build, GapReason reason, const char *detail)
 {
     BuiltCluster *cluster = build->cluster_build->cluster;
-    ObjectId subject = build->kustomization ? manifest_id(builder->memory, build->kustomization)
+    ObjectId subject = build->kustomization ? manifest_id(builder->arena, build->kustomization)
                                             : (ObjectId){"", "folder", "", cluster->name};
-    PUSH_IN(builder->memory, build->owner->gaps, (Gap){reason, detail, subject, .owner = build->owner});
+    PUSH_IN(builder->arena, build->owner->gaps, (Gap){reason, detail, subject, .owner = build->owner});
     if (may_reach_scope(builder, build))
-        built_add_gap(builder->memory, cluster, reason, subject, detail);
+        built_add_gap(builder->arena, cluster, reason, subject, detail);
 }
 
 void fail_build(Builder *builder, const KustomizationBuild *build, const char *reason)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     const cJSON *object = build->kustomization;
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
     build->owner->is_built = false;
@@ -92,7 +92,7 @@ const char *depends_on_variable(Arena *arena, const char *what, const char *name
 /* Returns false if the build ends here. */
 static bool prepare(Builder *builder, KustomizationBuild *build, SourceFolder source, KustomizeOutputs *fresh)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     const cJSON *spec = build->spec;
     Words unknown = {0};
     find_variables(arena, tree_member(spec, "path"), &unknown);
@@ -145,7 +145,7 @@ static bool run_builds(Builder *builder)
         SourceFolder source = (*build)->output ? (SourceFolder){0} : source_of(builder, *build);
         any |= source.path != NULL;
         if (!source.path || prepare(builder, *build, source, &fresh))
-            PUSH_IN(builder->memory, left, *build);
+            PUSH_IN(builder->arena, left, *build);
     }
     builder->builds = left;
     kustomize_run(&builder->staging, &builder->repositories->runner, &fresh);
@@ -161,7 +161,7 @@ static void note_file(Arena *arena, ClusterBuild *cluster_build, SourceFile *fil
 
 static void apply(Builder *builder, const KustomizationBuild *build)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     const KustomizeOutput *output = build->output;
     const char *left_out =
         output->remote_bases.count
@@ -195,7 +195,7 @@ static void apply(Builder *builder, const KustomizationBuild *build)
 static bool makes_more(const Builder *builder, const KustomizationBuild *build)
 {
     EACH (document, build->output->documents)
-        if (is_one_of(document_kind(builder->memory, *document), "Kustomization ConfigMap"))
+        if (is_one_of(document_kind(builder->arena, *document), "Kustomization ConfigMap"))
             return true;
     return false;
 }
@@ -222,7 +222,7 @@ static bool apply_builds(Builder *builder, bool (*is_due)(const Builder *, const
             apply(builder, *build);
             any = true;
         } else {
-            PUSH_IN(builder->memory, builder->builds, *build);
+            PUSH_IN(builder->arena, builder->builds, *build);
         }
     }
     return any;
@@ -237,7 +237,7 @@ static void give_up(Builder *builder, const KustomizationBuild *build)
         !equal(kind, "ExternalArtifact") && !strstr(path, "${"))
         fail_build(builder, build,
                    arena_format(
-                       builder->memory,
+                       builder->arena,
                        "its path %s is not in this repository; if its source is another, add --source %s=DIR",
                        path, tree_text(build->kustomization, "spec.sourceRef.name")));
     else

@@ -38,7 +38,7 @@ typedef struct {
 typedef LIST_OF(KustomizationBuild *) KustomizationBuilds;
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Repositories *repositories;
     Staging staging;
     Words scope;                /* the real folders of -f */

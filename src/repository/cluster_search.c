@@ -8,7 +8,7 @@ bool is_reached(const ClusterSearch *search, const SourceFile *file)
 
 ClusterBuild *cluster_build_at(ClusterSearch *search, const char *folder, bool is_not_applied, bool *is_new)
 {
-    Arena *arena = search->memory;
+    Arena *arena = search->arena;
     const char *name = checkout_name(arena, search->checkout, folder);
     *is_new = false;
     for (size_t i = search->settled; i < search->cluster_builds.count; i++)
@@ -66,19 +66,19 @@ static StagedFolders closure_of(ClusterSearch *search, const char *folder)
 {
     Staging *staging = &search->builder.staging;
     Checkout *checkout = search->checkout;
-    if (kustomization_file(search->memory, folder))
+    if (kustomization_file(search->arena, folder))
         return staged_closure(staging, stage_folder(staging, NULL, folder, NULL));
-    const Artifact *artifact = artifact_open(search->memory, checkout, checkout->root, "GitRepository", NULL);
+    const Artifact *artifact = artifact_open(search->arena, checkout, checkout->root, "GitRepository", NULL);
     /* A source that starts lower down doesn't mind the patterns above it. */
     EACH (source, checkout->source_folders)
         if (path_below(folder, source->value))
-            artifact = artifact_open(search->memory, checkout, source->value, "OCIRepository", NULL);
+            artifact = artifact_open(search->arena, checkout, source->value, "OCIRepository", NULL);
     return staged_closure(staging, stage_folder(staging, artifact, folder, &(FluxEdits){0}));
 }
 
 bool folder_includes(ClusterSearch *search, const char *folder, const SourceFile *file)
 {
-    Arena *arena = search->memory;
+    Arena *arena = search->arena;
     if (!map_get(&search->inclusions, folder)) {
         map_put(&search->inclusions, folder, search);
         StagedFolders folders = closure_of(search, folder);
@@ -118,7 +118,7 @@ static const Artifact *artifact_beside(ClusterSearch *search, const WrittenKusto
         if (object_is(manifest->object, "", written->source_kind) &&
             equal(object_name(manifest->object), written->source_name))
             source = manifest->object;
-    return artifact_open(search->memory, search->checkout,
+    return artifact_open(search->arena, search->checkout,
                          checkout_root_of(search->checkout, written->source_kind, written->source_name),
                          written->source_kind, source);
 }
@@ -150,7 +150,7 @@ void start_at_bootstraps(ClusterSearch *search)
         if (is_new)
             builder_add_folder(&search->builder, cluster_build, written->folder,
                                artifact_beside(search, written));
-        PUSH_IN(search->memory, cluster_build->roots, written->file);
+        PUSH_IN(search->arena, cluster_build->roots, written->file);
     }
     EACH (written, search->survey.kustomizations) {
         if (!written->instance || !written->folder)
@@ -174,7 +174,7 @@ Words top_kustomize_folders(ClusterSearch *search)
     EACH (folder, search->survey.kustomize_folders) {
         if (!source_file(staging, *folder)->is_included &&
             !stage_folder(staging, NULL, *folder, NULL)->is_component)
-            PUSH_IN(search->memory, tops, *folder);
+            PUSH_IN(search->arena, tops, *folder);
     }
     return tops;
 }

@@ -5,7 +5,7 @@
 #include "survey.h"
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Checkout *checkout;
     Builder builder;
     Survey survey;

@@ -11,7 +11,7 @@ Commits commits_open(const JobRunner *runner, const Revision *base)
 {
     Commits commits = {.runner = runner, .base = base};
     Git git = git_of(&commits);
-    PUSH_IN(runner->memory, commits.copies, base);
+    PUSH_IN(runner->arena, commits.copies, base);
     const char *full =
         git_run(&git, "rev-parse --verify --quiet --symbolic-full-name --end-of-options", base->name);
     const char *remote = full ? after(full, "refs/remotes/") : NULL;
@@ -31,7 +31,7 @@ void commits_free(Commits *commits)
 
 const char *commit_named(Commits *commits, const char *name)
 {
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     const char *commit = map_get(&commits->by_name, name);
     if (!commit) {
         Git git = git_of(commits);
@@ -45,14 +45,14 @@ const char *commit_named(Commits *commits, const char *name)
 
 static const char *either_commit(Commits *commits, const char *first, const char *second, const char *name)
 {
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     const char *commit = commit_named(commits, arena_format(arena, "%s%s", first, name));
     return commit ? commit : commit_named(commits, arena_format(arena, "%s%s", second, name));
 }
 
 const char *commit_of_version(Commits *commits, const char *version)
 {
-    Words parts = words_split(commits->runner->memory, version, ".");
+    Words parts = words_split(commits->runner->arena, version, ".");
     bool is_exact = parts.count == 3 && !strpbrk(version, "<>=~^*xX| ");
     return is_exact ? either_commit(commits, "refs/tags/", "refs/tags/v", version) : NULL;
 }
@@ -74,12 +74,12 @@ static const char *path_in_repository(const Commits *commits, const char *real)
 const char *path_in_work_tree(const Commits *commits, const char *real)
 {
     const char *rest = path_in_repository(commits, real);
-    return rest ? path_join(commits->runner->memory, commits->base->checkout->git_root, rest) : real;
+    return rest ? path_join(commits->runner->arena, commits->base->checkout->git_root, rest) : real;
 }
 
 const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout)
 {
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     const Revision *found = NULL;
     EACH (copy, commits->copies)
         found = (*copy)->commit && equal((*copy)->commit, commit) ? *copy : found;
@@ -97,13 +97,13 @@ const char *work_tree_names_restored(const Commits *commits, const char *text)
 {
     EACH (copy, commits->copies)
         if (text && strstr(text, (*copy)->folder))
-            text = revision_names_restored(commits->runner->memory, *copy, text);
+            text = revision_names_restored(commits->runner->arena, *copy, text);
     return text;
 }
 
 static const char *version_at(Git *git, const char *commit, const char *file)
 {
-    Arena *arena = git->runner->memory;
+    Arena *arena = git->runner->arena;
     Manifests documents = {0};
     Error ignored;
     if (git_run(git, "cat-file blob", arena_format(arena, "%s:%s", commit, file)))
@@ -113,7 +113,7 @@ static const char *version_at(Git *git, const char *commit, const char *file)
 
 const char *commit_of_package(Commits *commits, const char *chart, const char *release_file)
 {
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     Git git = git_of(commits);
     const char *tip = commits->base->commit, *folder = path_in_repository(commits, chart);
     const char *file = folder ? path_join(arena, *folder ? folder : ".", "Chart.yaml") : NULL;
@@ -138,7 +138,7 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
 
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)
 {
-    Arena *arena = commits->runner->memory;
+    Arena *arena = commits->runner->arena;
     Git git = git_of(commits);
     const char *path = path_in_repository(commits, real);
     path = path && *path ? path : ".";

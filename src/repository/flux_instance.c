@@ -49,7 +49,7 @@ static bool may_fit(Arena *arena, const WrittenKustomization *sync, const cJSON 
 
 void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const WrittenKustomization *sync)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
     cJSON *spec = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(spec, "patches");
     *build = (KustomizationBuild){

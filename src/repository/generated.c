@@ -10,7 +10,7 @@ static void refuse_settings(const Rewrite *rewrite, const char *path)
     if (!source_file_manifests(staging, file)->count || rewrite->folder->failure)
         return;
     rewrite->folder->failure = arena_format(
-        staging->memory,
+        staging->arena,
         "Flux takes %s for a manifest, and fails on it; rename it to " SETTINGS_FILE
         ", which Flux never reads, or add the line %s to .sourceignore%s",
         file->name, path_base(path),
@@ -21,7 +21,7 @@ static void refuse_settings(const Rewrite *rewrite, const char *path)
 
 static void scan_folder(const Rewrite *rewrite, const char *folder, cJSON *resources)
 {
-    Arena *arena = rewrite->staging->memory;
+    Arena *arena = rewrite->staging->arena;
     Words names = artifact_names(arena, rewrite->artifact, folder);
     EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
@@ -49,6 +49,6 @@ cJSON *generated_resources(const Rewrite *rewrite)
     const char *missing =
         work_tree_missing_below(staging->checkout->work_tree, rewrite->folder->path, "yaml yml");
     if (missing)
-        rewrite->folder->failure = checkout_sparse_text(staging->memory, staging->checkout, missing);
+        rewrite->folder->failure = checkout_sparse_text(staging->arena, staging->checkout, missing);
     return resources;
 }

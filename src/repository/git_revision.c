@@ -14,7 +14,7 @@ static bool fail_as_git_did(const Git *git, const char *name, Error *error)
 
 static const char *shared_commit(Git *git, const char *name, Error *error)
 {
-    Arena *arena = git->runner->memory;
+    Arena *arena = git->runner->arena;
     const char *shallow = git_run(git, "rev-parse --is-shallow-repository", NULL);
     if (!shallow)
         return fail_as_git_did(git, name, error), NULL;
@@ -47,7 +47,7 @@ static bool stays_inside(Arena *arena, const char *path, const char *folder)
 
 static bool copy_commit(Git *git, const char *commit, const char *folder)
 {
-    Arena *arena = git->runner->memory;
+    Arena *arena = git->runner->arena;
     /* Unlike git archive, this minds no export-ignore. */
     if (!git_run(git, "read-tree", commit) ||
         !git_run(git, "checkout-index --all", arena_format(arena, "--prefix=%s/", folder)))
@@ -83,7 +83,7 @@ static const char *first_absent(Arena *arena, const char *path)
 /* No change brought what git ignores, such as a chart's dependencies, so both revisions have it. */
 static void copy_ignored_files(const JobRunner *runner, Revision *revision)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Git git = {.runner = runner, .root = revision->checkout->git_root};
     Words names = git_lines(
         &git,
@@ -106,7 +106,7 @@ static void copy_ignored_files(const JobRunner *runner, Revision *revision)
 bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *checkout, const char *name,
                    Error *error)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     if (!checkout->git_root)
         return FAIL(error, "--base needs a git repository, and %s is in none", checkout->given);
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
@@ -126,7 +126,7 @@ bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *
 
 Revision *revision_of_commit(const JobRunner *runner, const Checkout *checkout, const char *commit)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
     Revision *revision = ARENA_NEW(arena, Revision, 1);
     *revision = (Revision){checkout, commit, commit, scratch_folder(arena, "revision"), {0}};

@@ -61,9 +61,9 @@ static void add_batches(const JobRunner *runner, Batches *batches, KustomizeOutp
         KustomizeOutputs some = {outputs.items + from, to - from, 0};
         if (some.count)
             PUSH_IN(
-                runner->memory, *batches,
+                runner->arena, *batches,
                 (Batch){some, kustomize_job(runner, some.count == 1 ? some.items[0]->folder->copy
-                                                                    : shared_folder(runner->memory, &some))});
+                                                                    : shared_folder(runner->arena, &some))});
     }
 }
 
@@ -104,8 +104,8 @@ static bool may_matter(const Staging *staging, const char *kind, const char *doc
     /* They are large, and only a change can delete one that is in no chart. */
     if (equal(kind, "CustomResourceDefinition"))
         return staging->is_compared;
-    const char *version = document_field(staging->memory, document, "\napiVersion: ");
-    return is_supporting_kind(kind) || kind_may_matter(group_of_version(staging->memory, version), kind) ||
+    const char *version = document_field(staging->arena, document, "\napiVersion: ");
+    return is_supporting_kind(kind) || kind_may_matter(group_of_version(staging->arena, version), kind) ||
            after(document, "apiVersion: " HELM_GROUP);
 }
 
@@ -126,7 +126,7 @@ static uint64_t digest_of(Arena *arena, const char *document)
 
 static void take_document(const Staging *staging, KustomizeOutput *output, const char *document)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     const char *kind = document_kind(arena, document);
     if (may_matter(staging, kind, document))
         PUSH_IN(arena, output->documents, document);
@@ -145,7 +145,7 @@ static void take_document(const Staging *staging, KustomizeOutput *output, const
 
 static bool share_out(Staging *staging, const Batch *batch)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     uint64_t digest = 0;
     for (const char *next = batch->job->output; *next;) {
         const char *end = strstr(next, "\n---\n");
@@ -167,12 +167,12 @@ static void split_failed(const JobRunner *runner, const Batch *batch, Batches *n
 {
     KustomizeOutputs rest = {0};
     EACH (output, batch->outputs) {
-        const char *name = arena_format(runner->memory, "/%s'", path_base((*output)->folder->copy));
+        const char *name = arena_format(runner->arena, "/%s'", path_base((*output)->folder->copy));
         (*output)->documents.count = (*output)->with_variables.count = 0;
         if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
             add_batches(runner, next, (KustomizeOutputs){output, 1, 0}, 1);
         else
-            PUSH_IN(runner->memory, rest, *output);
+            PUSH_IN(runner->arena, rest, *output);
     }
     add_batches(runner, next, rest, rest.count == batch->outputs.count ? 2 : GREATER(processor_count(), 2));
 }
@@ -186,10 +186,10 @@ static const char *cause_of(Staging *staging, const char *failure)
     /* Of a generator, kustomize prints the literals and the lines, which may be a Secret's. */
     const char *pairs = strstr(cause, "loading KV pairs: ");
     if (pairs)
-        cause = arena_format(staging->memory, "%.*sa generator has %s", (int)(pairs - cause), cause,
+        cause = arena_format(staging->arena, "%.*sa generator has %s", (int)(pairs - cause), cause,
                              strstr(pairs, ": literal sources") ? "a literal that is not KEY=VALUE"
                                                                 : "a file that kustomize can't read");
-    return failure_masked(staging->memory, staged_names_restored(staging, cause));
+    return failure_masked(staging->arena, staged_names_restored(staging, cause));
 }
 
 static void finish(Staging *staging, const JobRunner *runner, const Batch *batch, Batches *next)
@@ -214,14 +214,14 @@ static bool prepare(Staging *staging, KustomizeOutput *output)
         staged_write(staging, *folder);
         output->failure = output->failure ? output->failure : (*folder)->failure;
         EACH (address, (*folder)->remote_bases)
-            words_add_once(staging->memory, &output->remote_bases, *address);
+            words_add_once(staging->arena, &output->remote_bases, *address);
     }
     return !output->failure;
 }
 
 void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     KustomizeOutputs sound = {0}, doubtful = {0};
     /* A patch of a remote base that was left out fails, and would take a whole shared run with it. */
     EACH (output, *outputs)

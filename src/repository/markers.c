@@ -45,7 +45,7 @@ static void find_nested(Arena *arena, const Patch *outer, const cJSON *node, Pat
 
 static void add_marker(Staging *staging, cJSON *fields, const char *name, Marker marker)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     tree_put(fields, arena_format(arena, MARKER_PREFIX "%s", name),
              cJSON_CreateNumber((double)staging->markers.count));
     PUSH_IN(arena, staging->markers, marker);
@@ -53,7 +53,7 @@ static void add_marker(Staging *staging, cJSON *fields, const char *name, Marker
 
 static cJSON *marker_fields(Staging *staging, const Patch *patch, const cJSON *document)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     cJSON *fields = cJSON_CreateObject();
     for (const char *const *setting = located_settings; *setting; setting++) {
         const cJSON *value = patched_value(arena, document, *setting);
@@ -92,7 +92,7 @@ static const char *merge_patch(cJSON *fields, const cJSON *document)
 
 const Words *markers_for(Staging *staging, const Patch *patch, bool has_target)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     const char *key =
         arena_format(arena, "%d %s:%zu %s", has_target, patch->place.file, patch->place.line, patch->text);
     Words *texts = map_get(&staging->markers_of_patches, key);
@@ -129,7 +129,7 @@ Origins origins_by_markers(Staging *staging, const cJSON *object)
     EACH_CHILD (field, object) {
         const Marker *marker = marker_in(staging, field);
         if (marker && marker->origin.setting && tree_at(tree_member(object, "spec"), marker->origin.setting))
-            PUSH_IN(staging->memory, origins, marker->origin);
+            PUSH_IN(staging->arena, origins, marker->origin);
     }
     return origins;
 }
@@ -139,7 +139,7 @@ Patches patches_by_markers(Staging *staging, const cJSON *object)
     Patches patches = {0};
     EACH_CHILD (field, object)
         if (marker_in(staging, field))
-            PUSH_ALL_IN(staging->memory, patches, marker_in(staging, field)->nested);
+            PUSH_ALL_IN(staging->arena, patches, marker_in(staging, field)->nested);
     return patches;
 }
 
@@ -156,7 +156,7 @@ Manifest written_manifest(Staging *staging, const cJSON *object)
 {
     const char *origin = path_base(object_annotation(object, "config.kubernetes.io/origin"));
     SourceFile *file =
-        map_get(&staging->by_staged_name, arena_slice(staging->memory, origin, strcspn(origin, "\n")));
+        map_get(&staging->by_staged_name, arena_slice(staging->arena, origin, strcspn(origin, "\n")));
     if (!file)
         return (Manifest){0};
     Manifest best = {NULL, {file->name, 1, false}};

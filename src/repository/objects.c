@@ -19,7 +19,7 @@ static Patch locate_patch(Builder *builder, const Applied *applied, const char *
 {
     Patches candidates = patches_by_markers(&builder->staging, applied->built);
     EACH_CHILD (patch, tree_at(applied->written.object, "spec.patches"))
-        PUSH_IN(builder->memory, candidates,
+        PUSH_IN(builder->arena, candidates,
                 patch_in_field(tree_member(patch, "patch"), applied->written.place.file));
     /* kustomize trims a patch, and with it the last patch inside. */
     EACH (candidate, candidates) {
@@ -33,7 +33,7 @@ static Patch locate_patch(Builder *builder, const Applied *applied, const char *
 static void take_kustomization(Builder *builder, const KustomizationBuild *parent, const Applied *applied,
                                Object *self)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     ClusterBuild *cluster_build = parent->cluster_build;
     /* Two of one name take turns in the cluster, or are for different clusters. Either may be applied. */
     const char *key = arena_format(arena, "%s/%s\n%s", object_namespace(applied->object),
@@ -101,7 +101,7 @@ static void note_guessed_policy(Arena *arena, BuiltCluster *cluster, const cJSON
 static void take_release(Builder *builder, const KustomizationBuild *build, const Applied *applied,
                          Object *self)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     Error error;
     Place place = applied->written.place;
     /* The lines of kustomize's output mean nothing to the user. */
@@ -127,14 +127,14 @@ static void take_release(Builder *builder, const KustomizationBuild *build, cons
             note_guessed_policy(arena, build->cluster_build->cluster, applied->object);
         release_locate_settings(release, applied->written.object, place.file);
         release->is_out_of_scope = !is_in_scope;
-        PUSH_ALL_IN(&release->memory, release->origins, patched);
+        PUSH_ALL_IN(&release->arena, release->origins, patched);
         PUSH_IN(arena, build->cluster_build->releases, release);
     }
 }
 
 static Object *add_to_inventory(Builder *builder, const KustomizationBuild *build, const Applied *applied)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     Inventory *inventory = builder->only_lists_objects ? NULL : &build->cluster_build->cluster->inventory;
     Object *object = object_decode(arena, builder->repositories->resources, applied->object);
     if (!object)
@@ -164,7 +164,7 @@ static void take(Builder *builder, const KustomizationBuild *build, const Applie
         take_kustomization(builder, build, applied, object);
     else if (!is_resource_set(applied->object) ||
              is_object_in_scope(builder, build, applied->written.place, &(Origins){0}))
-        built_add(builder->memory, build->cluster_build->cluster, applied->object, "");
+        built_add(builder->arena, build->cluster_build->cluster, applied->object, "");
 }
 
 /* Gives the objects that were parsed from `likely` their twins, where those differ. */
@@ -184,7 +184,7 @@ static void add_twins(Arena *arena, const char *written, const char *likely, con
 static bool read_document(Builder *builder, const KustomizationBuild *build, const char *document,
                           const BuildVariables *variables, Applied *applied)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     Manifests parsed = {0};
     Error error;
     const char *kind = document_kind(arena, document);
@@ -222,7 +222,7 @@ static const char *folder_here(const Builder *builder, const cJSON *object)
     const char *root = checkout_root_of(checkout, tree_text(object, "spec.sourceRef.kind"),
                                         tree_text(object, "spec.sourceRef.name"));
     return is_flux_kustomization(object)
-               ? flux_path(builder->memory, checkout, root, tree_text(object, "spec.path"))
+               ? flux_path(builder->arena, checkout, root, tree_text(object, "spec.path"))
                : NULL;
 }
 
@@ -245,7 +245,7 @@ static void note_root(const Builder *builder, const KustomizationBuild *build, c
         is_here = true;
     }
     if (is_here && !equal(tree_text(reference, "kind"), "ExternalArtifact"))
-        PUSH_IN(builder->memory, cluster->own_sources, source_reference(reference, object_namespace(object)));
+        PUSH_IN(builder->arena, cluster->own_sources, source_reference(reference, object_namespace(object)));
 }
 
 void apply_documents(Builder *builder, const KustomizationBuild *build)
@@ -255,13 +255,13 @@ void apply_documents(Builder *builder, const KustomizationBuild *build)
     if (variables.substitutes && !variables.certain.keeps_defaults)
         note_unset_variables(builder, build, &variables.likely);
     if (!builder->only_lists_objects)
-        built_add_apis(builder->memory, build->cluster_build->cluster, &build->output->apis);
+        built_add_apis(builder->arena, build->cluster_build->cluster, &build->output->apis);
     LIST_OF(Applied) all = {0};
     EACH (document, build->output->documents) {
         Applied applied;
         if (!read_document(builder, build, *document, &variables, &applied))
             continue;
-        PUSH_IN(builder->memory, all, applied);
+        PUSH_IN(builder->arena, all, applied);
         has_bootstrap |= build->artifact && applies_its_own_folder(builder, build, applied.object);
     }
     /* The folder is then applied as that Kustomization says, with its patches and variables. */
@@ -280,14 +280,14 @@ void builder_add_file(Builder *builder, ClusterBuild *cluster_build, SourceFile 
 {
     const Manifests *written = source_file_manifests(&builder->staging, file);
     KustomizationBuild build = {.cluster_build = cluster_build,
-                                .owner = built_folder_owner(builder->memory, cluster_build->cluster)};
+                                .owner = built_folder_owner(builder->arena, cluster_build->cluster)};
     BuildVariables variables = build_variables(builder, &build);
-    const char *text = substitute(builder->memory, file->text, &variables.likely);
+    const char *text = substitute(builder->arena, file->text, &variables.likely);
     Manifests final = {0};
     Error ignored;
-    if (text && manifests_parse(builder->memory, file->name, text, &final, &ignored) &&
+    if (text && manifests_parse(builder->arena, file->name, text, &final, &ignored) &&
         final.count == written->count)
-        add_twins(builder->memory, file->text, text, &variables.certain, final.items, final.count);
+        add_twins(builder->arena, file->text, text, &variables.certain, final.items, final.count);
     else
         final = *written;
     build_variables_free(&variables);
@@ -295,8 +295,8 @@ void builder_add_file(Builder *builder, ClusterBuild *cluster_build, SourceFile 
     for (size_t i = 0; i < final.count; i++) {
         const cJSON *spec = tree_member(final.items[i].object, "spec");
         Words apis = {0};
-        apis_of_object(builder->memory, final.items[i].object, &apis);
-        built_add_apis(builder->memory, cluster_build->cluster, &apis);
+        apis_of_object(builder->arena, final.items[i].object, &apis);
+        built_add_apis(builder->arena, cluster_build->cluster, &apis);
         bool is_fragment =
             is_release(final.items[i].object)
                 ? !tree_member(spec, "chart") && !tree_member(spec, "chartRef")

@@ -4,7 +4,7 @@
 
 static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *cluster_build, Owner *earlier)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
     *build = (KustomizationBuild){
         .cluster_build = cluster_build,
@@ -35,10 +35,10 @@ void repositories_build_old_specs(Repositories *repositories, Checkout *checkout
     builder.only_lists_objects = true;
     builder.staging.digest = NULL;
     EACH (owner, *owners)
-        PUSH_IN(builder.memory, builder.builds, build_under_old_spec(&builder, &cluster_build, *owner));
+        PUSH_IN(builder.arena, builder.builds, build_under_old_spec(&builder, &cluster_build, *owner));
     builder_run(&builder);
     mark_failing_builds(&between, &earlier->controller);
-    PUSH_ALL_IN(builder.memory, repositories->interims, between.inventory.owners);
+    PUSH_ALL_IN(builder.arena, repositories->interims, between.inventory.owners);
     map_free(&cluster_build.files);
     builder_free(&builder);
 }

@@ -12,7 +12,7 @@ static void add_loose_file(ClusterSearch *search, ClusterBuild *loose, SourceFil
     if (is_manifest)
         builder_add_file(&search->builder, loose, file);
     else if (file->failure && strstr(file->text, KUSTOMIZE_GROUP) && !strstr(file->text, "{{"))
-        PUSH_IN(search->memory, loose->failures, file->failure);
+        PUSH_IN(search->arena, loose->failures, file->failure);
 }
 
 static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
@@ -22,15 +22,15 @@ static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
         if (cluster_build->is_dropped)
             release_free(*release);
         else
-            PUSH_IN(search->memory, repositories->releases, (BuiltRelease){cluster_build->cluster, *release});
+            PUSH_IN(search->arena, repositories->releases, (BuiltRelease){cluster_build->cluster, *release});
     }
     EACH (failure, cluster_build->failures)
         if (!cluster_build->is_dropped)
-            words_add_once(search->memory, &repositories->failures, *failure);
+            words_add_once(search->arena, &repositories->failures, *failure);
     if (cluster_build->is_dropped)
         built_free(cluster_build->cluster);
     else if (cluster_build->cluster->name)
-        PUSH_IN(search->memory, repositories->clusters, cluster_build->cluster);
+        PUSH_IN(search->arena, repositories->clusters, cluster_build->cluster);
     map_free(&cluster_build->files);
     map_free(&cluster_build->kustomizations);
 }
@@ -55,7 +55,7 @@ static void take_remaining_files(ClusterSearch *search)
 /* git is not asked about a folder that it ignores, such as one of generated manifests. */
 static void open_work_tree(Repositories *repositories, Checkout *checkout)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     WorkTree *tree = work_tree_open(arena, checkout->git_root);
     EACH (path, repositories->uncommitted)
         map_put(&tree->ignored, *path, tree);
@@ -74,7 +74,7 @@ static void open_work_tree(Repositories *repositories, Checkout *checkout)
 
 static Checkout *open_checkout(Repositories *repositories, const char *folder)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     Checkout *checkout = checkout_open(arena, folder);
     PUSH_IN(arena, repositories->checkouts, checkout);
     EACH (source, repositories->sources) {
@@ -90,13 +90,13 @@ static Checkout *open_checkout(Repositories *repositories, const char *folder)
 static void add_gap_of_files(Repositories *repositories, const char *kind, const char *name,
                              const char *detail)
 {
-    built_add_gap(repositories->runner.memory, repositories->loose_manifests, GAP_FILES,
+    built_add_gap(repositories->runner.arena, repositories->loose_manifests, GAP_FILES,
                   (ObjectId){"", kind, "", name}, detail);
 }
 
 static void report_what_is_not_on_disk(Repositories *repositories, const Checkout *checkout)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     const WorkTree *tree = checkout->work_tree;
     if (tree->failure)
         add_gap_of_files(
@@ -123,19 +123,19 @@ static void take_scope(ClusterSearch *search, const Checkout *const *others, siz
         bool is_part =
             first->work_tree
                 ? other->work_tree && equal(other->git_root, first->git_root) &&
-                      equal(root_for(search->memory, &search->survey, first, other->folder), first->root)
+                      equal(root_for(search->arena, &search->survey, first, other->folder), first->root)
                 : !other->work_tree && path_below(other->folder, search->survey.top);
         if (is_taken[i] || (!is_part && other != first))
             continue;
         is_taken[i] = true;
-        PUSH_IN(search->memory, search->builder.scope, other->folder);
+        PUSH_IN(search->arena, search->builder.scope, other->folder);
     }
 }
 
 static void output(Repositories *repositories, Checkout *checkout, bool *is_taken)
 {
-    Arena *arena = repositories->runner.memory;
-    ClusterSearch search = {.memory = arena, .checkout = checkout};
+    Arena *arena = repositories->runner.arena;
+    ClusterSearch search = {.arena = arena, .checkout = checkout};
     search.builder = builder_for(repositories, checkout);
     search.survey = survey_repository(&search.builder.staging);
     take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
@@ -164,7 +164,7 @@ static void output(Repositories *repositories, Checkout *checkout, bool *is_take
 
 void repositories_build(Repositories *repositories, const Words *folders)
 {
-    bool *is_taken = ARENA_NEW(repositories->runner.memory, bool, folders->count);
+    bool *is_taken = ARENA_NEW(repositories->runner.arena, bool, folders->count);
     EACH (folder, *folders)
         open_checkout(repositories, *folder);
     for (size_t i = 0; i < folders->count; i++) {
@@ -178,7 +178,7 @@ void repositories_build(Repositories *repositories, const Words *folders)
 
 bool repositories_have_read(const Repositories *repositories, const char *path)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     EACH (checkout, repositories->checkouts) {
         const char *rest = path_below(path, (*checkout)->given);
         if (rest && work_tree_leaves_out((*checkout)->work_tree, path_join(arena, (*checkout)->folder, rest)))

@@ -17,7 +17,7 @@ static bool PRINTF_LIKE(3) refuse_entry(const Rewrite *rewrite, const cJSON *nod
     Error error;
     error_set(&error, &(Place){rewrite->file, tree_line(node), false}, "%s", reason);
     if (!rewrite->folder->failure)
-        rewrite->folder->failure = arena_text(rewrite->staging->memory, error.text);
+        rewrite->folder->failure = arena_text(rewrite->staging->arena, error.text);
     return false;
 }
 
@@ -28,7 +28,7 @@ static bool is_remote(const char *path)
 
 const char *resolve_entry(const Rewrite *rewrite, const cJSON *node, const char *path)
 {
-    Arena *arena = rewrite->staging->memory;
+    Arena *arena = rewrite->staging->arena;
     Error error;
     const char *whole = *path == '/' ? path : path_join(arena, rewrite->folder->path, path);
     const char *real = checkout_resolve(arena, rewrite->staging->checkout, whole, &error);
@@ -46,11 +46,11 @@ static SourceFile *use_file(const Rewrite *rewrite, const char *real)
     Staging *staging = rewrite->staging;
     SourceFile *file = source_file(staging, real);
     if (!file->link) {
-        const char *link = scratch_path(staging->memory, "file");
-        file->link = path_join(staging->memory, "..", path_base(link));
+        const char *link = scratch_path(staging->arena, "file");
+        file->link = path_join(staging->arena, "..", path_base(link));
         map_put(&staging->by_staged_name, path_base(link), file);
     }
-    PUSH_IN(staging->memory, rewrite->folder->files, file);
+    PUSH_IN(staging->arena, rewrite->folder->files, file);
     return file;
 }
 
@@ -81,7 +81,7 @@ static bool rewrite_file(const Rewrite *rewrite, cJSON *list, cJSON *node)
 static bool rewrite_keyed_file(const Rewrite *rewrite, cJSON *list, cJSON *node)
 {
     (void)list;
-    Arena *arena = rewrite->staging->memory;
+    Arena *arena = rewrite->staging->arena;
     const char *text = tree_text(node, ""), *equals = strchr(text, '=');
     rewrite_to_file(rewrite, node, equals ? equals + 1 : text);
     node->valuestring = arena_format(
@@ -98,7 +98,7 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     if (may_fetch(rewrite, path))
         return true;
     if (is_remote(path))
-        PUSH_IN(staging->memory, rewrite->folder->remote_bases, failure_masked(staging->memory, path));
+        PUSH_IN(staging->arena, rewrite->folder->remote_bases, failure_masked(staging->arena, path));
     const char *real = !*path || is_remote(path) ? NULL : resolve_entry(rewrite, node, path);
     if (!real)
         return false;
@@ -106,7 +106,7 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
         node->valuestring = (char *)use_file(rewrite, real)->link;
         return true;
     }
-    if (!kustomization_file_in(staging->memory, rewrite->artifact, real))
+    if (!kustomization_file_in(staging->arena, rewrite->artifact, real))
         return refuse_entry(rewrite, node, "the folder %s has no kustomization file", path);
     StagedFolder *included = stage_folder(staging, rewrite->artifact, real, NULL);
     if (included->is_being_staged || staging->depth > DEEPEST_INCLUSION)
@@ -114,8 +114,8 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
                             included->is_being_staged ? "includes this folder in turn"
                                                       : "is included too deeply");
     source_file(staging, real)->is_included = true;
-    PUSH_IN(staging->memory, rewrite->folder->folders, included);
-    node->valuestring = (char *)path_join(staging->memory, "..", path_base(included->copy));
+    PUSH_IN(staging->arena, rewrite->folder->folders, included);
+    node->valuestring = (char *)path_join(staging->arena, "..", path_base(included->copy));
     return true;
 }
 
@@ -133,9 +133,9 @@ static void insert_before(cJSON *list, cJSON *node, cJSON *added)
 
 static char *file_holding(Staging *staging, const char *text)
 {
-    const char *path = scratch_path(staging->memory, "inline");
+    const char *path = scratch_path(staging->arena, "inline");
     scratch_write(path, text);
-    return (char *)path_join(staging->memory, "..", path_base(path));
+    return (char *)path_join(staging->arena, "..", path_base(path));
 }
 
 static bool is_inline(const char *text)
@@ -190,9 +190,9 @@ static void add_configurations(const Rewrite *rewrite, const cJSON *node, const 
     const char *entry = tree_text(node, "");
     SourceFile written = {.name = rewrite->file, .text = entry}, *file = &written;
     if (!is_inline(entry)) {
-        const char *real = resolve_entry(
-            rewrite, node, is_remote(entry) ? entry : path_join(staging->memory, folder, entry));
-        const char *listing = real ? kustomization_file(staging->memory, real) : NULL;
+        const char *real =
+            resolve_entry(rewrite, node, is_remote(entry) ? entry : path_join(staging->arena, folder, entry));
+        const char *listing = real ? kustomization_file(staging->arena, real) : NULL;
         real = listing ? resolve_entry(rewrite, node, listing) : real;
         if (!real)
             return;
@@ -200,7 +200,7 @@ static void add_configurations(const Rewrite *rewrite, const cJSON *node, const 
         if (listing && equal(folder, ".")) {
             EACH (manifest, *source_file_manifests(staging, file))
                 EACH_CHILD (resource, tree_member(manifest->object, "resources"))
-                    add_configurations(rewrite, resource, path_folder(staging->memory, real), text);
+                    add_configurations(rewrite, resource, path_folder(staging->arena, real), text);
             return;
         }
     }
@@ -222,7 +222,7 @@ static bool rewrite_plugins(const Rewrite *rewrite, cJSON *list, cJSON *node)
     (void)list;
     Buffer text = {0};
     add_configurations(rewrite, node, ".", &text);
-    node->valuestring = file_holding(rewrite->staging, buffer_finish(&text, rewrite->staging->memory));
+    node->valuestring = file_holding(rewrite->staging, buffer_finish(&text, rewrite->staging->arena));
     return true;
 }
 
@@ -280,7 +280,7 @@ void rewrite_fields(const Rewrite *rewrite, cJSON *object, bool is_plugin)
         {"helmCharts helmChartInflationGenerator", "chartName repo", refuse_charts},
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        Words paths = words_split(rewrite->staging->memory,
+        Words paths = words_split(rewrite->staging->arena,
                                   is_plugin ? fields[i].in_plugin : fields[i].in_kustomization, " ");
         EACH (path, paths)
             rewrite_at(rewrite, NULL, object, *path, fields[i].rewriter);

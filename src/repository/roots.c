@@ -18,8 +18,8 @@ static const char *cluster_folder(const ClusterSearch *search, const char *folde
 {
     for (const char *above = folder;
          path_below(above, search->checkout->root) && !equal(above, search->checkout->root);
-         above = path_folder(search->memory, above))
-        if (equal(path_base(path_folder(search->memory, above)), "clusters"))
+         above = path_folder(search->arena, above))
+        if (equal(path_base(path_folder(search->arena, above)), "clusters"))
             return above;
     return folder;
 }
@@ -27,7 +27,7 @@ static const char *cluster_folder(const ClusterSearch *search, const char *folde
 /* With no kustomization file, a root comes with the files beside it and with flux bootstrap's own folder. */
 static void add_root_folder(ClusterSearch *search, ClusterBuild *cluster_build, const char *folder)
 {
-    Arena *arena = search->memory;
+    Arena *arena = search->arena;
     Staging *staging = &search->builder.staging;
     Words names = folder_names(arena, folder);
     EACH (name, names) {
@@ -60,7 +60,7 @@ static bool is_in_a_path(const ClusterSearch *search, const char *real, const ch
 /* The roots' variables may lie in any folder of their cluster. */
 static void add_config_maps(ClusterSearch *search, ClusterBuild *cluster_build, const char *cluster)
 {
-    Arena *arena = search->memory;
+    Arena *arena = search->arena;
     Staging *staging = &search->builder.staging;
     FolderEntries found = folder_entries(arena, cluster);
     EACH (each, found) {
@@ -85,21 +85,21 @@ static void start_at_root(ClusterSearch *search, const Words *tops, const Writte
         ClusterBuild *cluster_build = cluster_build_at(search, *top, is_left_out, &is_new);
         if (is_new)
             builder_add_folder(&search->builder, cluster_build, *top, NULL);
-        PUSH_IN(search->memory, cluster_build->roots, written->file);
+        PUSH_IN(search->arena, cluster_build->roots, written->file);
         is_included = true;
     }
     if (is_included)
         return;
-    const char *folder = path_folder(search->memory, written->file->path);
-    is_left_out |= kustomization_file(search->memory, folder) && search->settled;
+    const char *folder = path_folder(search->arena, written->file->path);
+    is_left_out |= kustomization_file(search->arena, folder) && search->settled;
     ClusterBuild *cluster_build =
         cluster_build_at(search, is_left_out ? folder : cluster_folder(search, folder), is_left_out, &is_new);
     const char *cluster = cluster_folder(search, folder);
-    if (is_new && !is_left_out && equal(path_base(path_folder(search->memory, cluster)), "clusters"))
+    if (is_new && !is_left_out && equal(path_base(path_folder(search->arena, cluster)), "clusters"))
         add_config_maps(search, cluster_build, cluster);
     if (!map_get(&cluster_build->files, written->file->path))
         add_root_folder(search, cluster_build, folder);
-    PUSH_IN(search->memory, cluster_build->roots, written->file);
+    PUSH_IN(search->arena, cluster_build->roots, written->file);
 }
 
 static bool is_included_by_another(ClusterSearch *search, const WrittenKustomization *written)

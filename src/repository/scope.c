@@ -14,7 +14,7 @@ bool lies_in_scope(const Builder *builder, const char *real)
 
 static bool is_written_in_scope(const Builder *builder, Place place)
 {
-    return place.file && lies_in_scope(builder, path_real(builder->memory, place.file));
+    return place.file && lies_in_scope(builder, path_real(builder->arena, place.file));
 }
 
 bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
@@ -46,7 +46,7 @@ bool is_object_in_scope(Builder *builder, const KustomizationBuild *build, Place
     EACH (origin, *patched)
         if (is_written_in_scope(builder, origin->place))
             return true;
-    const char *real = build->output && place.file ? path_real(builder->memory, place.file) : NULL;
+    const char *real = build->output && place.file ? path_real(builder->arena, place.file) : NULL;
     return real && is_included_from_scope(builder, build, real);
 }
 

@@ -5,8 +5,8 @@ SourceFile *source_file(Staging *staging, const char *real)
 {
     SourceFile *file = map_get(&staging->files, real);
     if (!file) {
-        file = ARENA_NEW(staging->memory, SourceFile, 1);
-        *file = (SourceFile){.path = real, .name = checkout_name(staging->memory, staging->checkout, real)};
+        file = ARENA_NEW(staging->arena, SourceFile, 1);
+        *file = (SourceFile){.path = real, .name = checkout_name(staging->arena, staging->checkout, real)};
         map_put(&staging->files, real, file);
     }
     return file;
@@ -15,8 +15,8 @@ SourceFile *source_file(Staging *staging, const char *real)
 const char *source_file_text(Staging *staging, SourceFile *file)
 {
     Error error;
-    if (!file->text && !(file->text = text_of_file(staging->memory, file->path, &error))) {
-        file->failure = arena_text(staging->memory, error.text);
+    if (!file->text && !(file->text = text_of_file(staging->arena, file->path, &error))) {
+        file->failure = arena_text(staging->arena, error.text);
         file->text = "";
     }
     return file->text;
@@ -25,9 +25,9 @@ const char *source_file_text(Staging *staging, SourceFile *file)
 const Manifests *source_file_manifests(Staging *staging, SourceFile *file)
 {
     Error error;
-    if (!file->is_parsed && !manifests_parse(staging->memory, file->name, source_file_text(staging, file),
+    if (!file->is_parsed && !manifests_parse(staging->arena, file->name, source_file_text(staging, file),
                                              &file->manifests, &error)) {
-        file->failure = arena_text(staging->memory, error.text);
+        file->failure = arena_text(staging->arena, error.text);
         file->manifests.count = 0;
     }
     file->is_parsed = true;

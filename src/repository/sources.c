@@ -35,7 +35,7 @@ static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, Source
 
 static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     EACH (gap, repositories->loose_manifests->gaps)
         if (equal(gap->subject.kind, source.kind) && equal(gap->subject.name, source.object.name))
             return;
@@ -60,7 +60,7 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
     if (!*pin && !*name && *tree_text(reference, "semver"))
         return commit_of_version(commits, tree_text(reference, "semver"));
     if (!*pin && !*name && *tree_text(reference, "tag"))
-        pin = arena_format(repositories->runner.memory, "refs/tags/%s", tree_text(reference, "tag"));
+        pin = arena_format(repositories->runner.arena, "refs/tags/%s", tree_text(reference, "tag"));
     const char *commit = *pin ? commit_named(commits, pin) : commit_of_other_branch(commits, branch);
     if (*pin && !commit)
         note_missing_pin(repositories, source, pin);
@@ -82,7 +82,7 @@ static SourceFolder in_this_repository(Repositories *repositories, Checkout *che
 
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     const cJSON *object = built_find(arena, cluster, source.kind, source.object);
     const char *text = source_text(arena, source);
     SourceFolder folder = {.path = assigned_folder(&repositories->sources, source.kind, source.object.name)};

@@ -31,7 +31,7 @@ static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const F
 {
     static const char *const names[][2] = {
         {"targetNamespace", "namespace"}, {"namePrefix", "namePrefix"}, {"nameSuffix", "nameSuffix"}};
-    Arena *arena = rewrite->staging->memory;
+    Arena *arena = rewrite->staging->arena;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (*tree_text(edits->spec, names[i][0]))
             tree_put(kustomization, names[i][1], cJSON_CreateString(tree_text(edits->spec, names[i][0])));
@@ -52,7 +52,7 @@ static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const F
 static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
 {
     Staging *staging = rewrite->staging;
-    const char *path = kustomization_file_in(staging->memory, rewrite->artifact, rewrite->folder->path);
+    const char *path = kustomization_file_in(staging->arena, rewrite->artifact, rewrite->folder->path);
     const char *real = path ? resolve_entry(rewrite, NULL, path) : NULL;
     cJSON *kustomization = cJSON_CreateObject();
     if (!path && edits)
@@ -61,7 +61,7 @@ static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
         return kustomization;
     SourceFile *file = source_file(staging, real);
     const Manifests *documents = source_file_manifests(staging, file);
-    PUSH_IN(staging->memory, rewrite->folder->files, file);
+    PUSH_IN(staging->arena, rewrite->folder->files, file);
     rewrite->file = file->name;
     rewrite->folder->failure = file->failure;
     return documents->count ? tree_clone(tree_arena(), documents->items[0].object) : kustomization;
@@ -87,7 +87,7 @@ static const char *folder_key(Arena *arena, const Artifact *artifact, const char
 StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,
                            const FluxEdits *edits)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     const char *key = folder_key(arena, artifact, real, edits);
     StagedFolder *folder = map_get(&staging->folders, key);
     if (folder)
@@ -112,7 +112,7 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
 
 void staged_write(Staging *staging, StagedFolder *folder)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     if (!folder->text)
         return;
     make_folders(arena, folder->copy);
@@ -130,11 +130,11 @@ StagedFolders staged_closure(Staging *staging, StagedFolder *folder)
 {
     StagedFolders all = {0};
     unsigned visit = folder->visit = ++staging->visits;
-    PUSH_IN(staging->memory, all, folder);
+    PUSH_IN(staging->arena, all, folder);
     for (size_t i = 0; i < all.count; i++) {
         EACH (included, all.items[i]->folders) {
             if ((*included)->visit != visit)
-                PUSH_IN(staging->memory, all, *included);
+                PUSH_IN(staging->arena, all, *included);
             (*included)->visit = visit;
         }
     }
@@ -148,11 +148,11 @@ const char *staged_names_restored(Staging *staging, const char *message)
         const char *name = after(next, "../") ? after(next, "../") : path_below(next, scratch_root());
         size_t length = name ? strspn(name, "abcdefghijklmnopqrstuvwxyz-0123456789") : 0;
         const SourceFile *file =
-            length ? map_get(&staging->by_staged_name, arena_slice(staging->memory, name, length)) : NULL;
+            length ? map_get(&staging->by_staged_name, arena_slice(staging->arena, name, length)) : NULL;
         buffer_add(&text, file ? file->name : next, file ? strlen(file->name) : 1);
         next = file ? name + length : next + 1;
     }
-    return buffer_finish(&text, staging->memory);
+    return buffer_finish(&text, staging->arena);
 }
 
 void staging_free(Staging *staging)

@@ -44,7 +44,7 @@ typedef struct StagedFolder {
 typedef LIST_OF(StagedFolder *) StagedFolders;
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Checkout *checkout;
     bool may_fetch, is_copy_of_revision, is_compared;
     uint64_t *digest; /* optional: see Repositories */

@@ -33,13 +33,13 @@ static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *fil
         if (tree_at(object, "metadata.uid"))
             continue;
         if (instance)
-            PUSH_IN(staging->memory, survey->kustomizations,
+            PUSH_IN(staging->arena, survey->kustomizations,
                     (WrittenKustomization){file, tree_text(instance, "sync.path"),
                                            text_or(instance, "sync.kind", "GitRepository"),
                                            text_or(instance, "sync.name", "flux-system"), NULL, instance,
                                            true});
         else if (is_flux_kustomization(object) && (source || *tree_text(object, "spec.path")))
-            PUSH_IN(staging->memory, survey->kustomizations,
+            PUSH_IN(staging->arena, survey->kustomizations,
                     (WrittenKustomization){file, tree_text(object, "spec.path"), tree_text(source, "kind"),
                                            tree_text(source, "name"), NULL, NULL, source != NULL});
     }
@@ -47,7 +47,7 @@ static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *fil
 
 static void look_at(Staging *staging, Survey *survey, const char *path)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     Error ignored;
     const char *real = checkout_resolve(arena, staging->checkout, path, &ignored);
     if (!real || is_in_a_chart(arena, path, survey->top))
@@ -72,7 +72,7 @@ static bool is_not_committed(const void *work_tree, const char *path)
 
 static Survey look_below(Staging *staging, const char *top)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     Survey survey = {.top = top};
     Map folders = {0};
     FolderEntries entries =
@@ -156,7 +156,7 @@ static Survey without_what_is_not_flux(Arena *arena, const Survey *all, const Ch
 
 Survey survey_repository(Staging *staging)
 {
-    Arena *arena = staging->memory;
+    Arena *arena = staging->arena;
     Checkout *checkout = staging->checkout;
     Survey survey = look_below(staging, checkout->work_tree ? checkout->git_root : checkout->folder);
     find_source_folders(arena, &survey, checkout);

@@ -29,7 +29,7 @@ static const char *unset_variable_in(Arena *arena, const char *document, Variabl
 
 void note_unset_variables(Builder *builder, const KustomizationBuild *build, const Variables *variables)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     const char *what = NULL;
     EACH (document, build->output->with_variables)
         what = what ? what : unset_variable_in(arena, *document, *variables);
@@ -49,7 +49,7 @@ void mark_failing_builds(const BuiltCluster *cluster, const Controller *controll
 
 void repositories_judge_unset_variables(Repositories *repositories)
 {
-    Arena *arena = repositories->runner.memory;
+    Arena *arena = repositories->runner.arena;
     EACH (cluster, repositories->clusters) {
         Gate fails = controller_fails_on_unset_variables(&(*cluster)->controller);
         mark_failing_builds(*cluster, &(*cluster)->controller);

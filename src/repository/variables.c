@@ -23,8 +23,8 @@ static const cJSON *config_map_of(const Builder *builder, const KustomizationBui
     if (!equal(source.kind, "ConfigMap"))
         return NULL;
     const cJSON *found =
-        built_find(builder->memory, build->cluster_build->cluster, source.kind, source.object);
-    return found ? found : in_own_build(builder->memory, build, source.object.name);
+        built_find(builder->arena, build->cluster_build->cluster, source.kind, source.object);
+    return found ? found : in_own_build(builder->arena, build, source.object.name);
 }
 
 bool has_all_variables(const Builder *builder, const KustomizationBuild *build)
@@ -44,10 +44,10 @@ void mark_awaited_builds(const Builder *builder)
                                    : NULL)
             if (equal(tree_text(reference, "kind"), "ConfigMap") &&
                 !config_map_of(builder, *build, reference))
-                words_add_once(builder->memory, &lacking, tree_text(reference, "name"));
+                words_add_once(builder->arena, &lacking, tree_text(reference, "name"));
     EACH (build, builder->builds)
         EACH (name, lacking)
-            (*build)->is_awaited |= (*build)->output && in_own_build(builder->memory, *build, *name);
+            (*build)->is_awaited |= (*build)->output && in_own_build(builder->arena, *build, *name);
 }
 
 static void add_variables(Arena *arena, Variables *variables, const cJSON *pairs)
@@ -71,7 +71,7 @@ static bool add_unknown_variables(Arena *arena, Variables *variables, const cJSO
 
 static Variables variables_of(const Builder *builder, const KustomizationBuild *build, bool may_guess)
 {
-    Arena *arena = builder->memory;
+    Arena *arena = builder->arena;
     const cJSON *kustomization = may_guess ? build->kustomization : without_guesses(build->kustomization);
     const cJSON *post_build = tree_at(kustomization, "spec.postBuild");
     Variables variables = {.is_complete = kustomization != NULL,
@@ -108,8 +108,8 @@ BuildVariables build_variables(const Builder *builder, const KustomizationBuild 
         map_put(&all.likely.values, variable->name, (void *)variable->value);
         map_put(&all.certain.values, variable->name, (void *)variable->value);
     }
-    add_variables(builder->memory, &all.likely, tree_member(post_build, "substitute"));
-    add_variables(builder->memory, &all.certain,
+    add_variables(builder->arena, &all.likely, tree_member(post_build, "substitute"));
+    add_variables(builder->arena, &all.certain,
                   tree_at(without_guesses(build->kustomization), "spec.postBuild.substitute"));
     return all;
 }

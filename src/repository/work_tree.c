@@ -40,7 +40,7 @@ WorkTree *work_tree_open(Arena *arena, const char *top)
 /* git has their text, unless the clone is partial. What it can't read may hold anything. */
 static void find_missing_manifests(Git *git, WorkTree *tree)
 {
-    Arena *arena = git->runner->memory;
+    Arena *arena = git->runner->arena;
     Words lines =
         git_lines(git, "grep --cached --files-without-match -e fluxcd -e HelmRelease -- *.yaml *.yml");
     Map unrelated = {0};
@@ -55,7 +55,7 @@ static void find_missing_manifests(Git *git, WorkTree *tree)
 
 void work_tree_ask_git(WorkTree *tree, const JobRunner *runner)
 {
-    Arena *arena = runner->memory;
+    Arena *arena = runner->arena;
     JobRunner offline = {arena, runner->time_limit, false};
     Git git = {.runner = &offline, .root = tree->top};
     Words lines = git_lines(&git, "ls-files -t");

@@ -38,7 +38,7 @@ static inline void report_and_free_store(EvidenceStore *store)
     assessment_complete(&assessment, store);
     assessment_wait(&assessment, "");
     Report report = {.assessment = &assessment,
-                     .memory = &assessment.memory,
+                     .arena = &assessment.arena,
                      .origin = "",
                      .input_flags = "",
                      .now = SOME_DAY,
@@ -66,7 +66,7 @@ static inline void lint_and_free_set(ReleaseSet *set)
     release_set_select(set, &(Selection){0}, NULL);
     if (release_set_fill_inventories(set, &error)) {
         LintFindings found = lint_find(set, &(LintChoices){.selection = &(Selection){0}});
-        LintReport report = {.found = &found, .memory = &set->memory, .origin = ""};
+        LintReport report = {.found = &found, .arena = &set->arena, .origin = ""};
         lint_report_text(nowhere(), &report);
         lint_report_json(nowhere(), &report);
         lint_report_sarif(nowhere(), &report);
@@ -77,7 +77,7 @@ static inline void lint_and_free_set(ReleaseSet *set)
 
 static inline void read_into_set(ReleaseSet *set, const char *text, size_t length)
 {
-    Reader reader = {.memory = &set->memory,
+    Reader reader = {.arena = &set->arena,
                      .receiver = release_set_receiver(set),
                      .helm_secrets = release_set_secret_handler(set),
                      .wants_lines = true,
@@ -91,9 +91,9 @@ static inline void read_into_set(ReleaseSet *set, const char *text, size_t lengt
 static inline void check_input(const uint8_t *data, size_t size,
                                bool (*read)(Stream *, const ObjectHandler *, Error *))
 {
-    Arena memory = {0};
+    Arena arena = {0};
     Collector collector;
-    collector_begin(&collector, &memory, SOME_DAY);
+    collector_begin(&collector, &arena, SOME_DAY);
     collector.reader.wants_copies = true;
     ObjectHandler handler = reader_handler(&collector.reader);
     handler.drops_deep_values = collector.reader.from_server = size % 2;
@@ -102,7 +102,7 @@ static inline void check_input(const uint8_t *data, size_t size,
     read(&stream, &handler, &error);
     reader_end_log(&collector.reader);
     report_and_free_store(&collector.store);
-    arena_free(&memory);
+    arena_free(&arena);
 }
 
 /* Lints a release that can be torn down and has this chart. */
@@ -112,7 +112,7 @@ static inline void lint_chart(Chart *chart)
         "{kind: HelmRelease, metadata: {name: a}, spec: {install: {remediation: {retries: 1}}}}";
     ReleaseSet set = {0};
     read_into_set(&set, release, strlen(release));
-    PUSH_IN(&set.memory, set.renderings,
+    PUSH_IN(&set.arena, set.renderings,
             (Rendering){{"", "a"}, "rendered", "", release_set_keep_chart(&set, chart), false});
     lint_and_free_set(&set);
 }

@@ -6,7 +6,7 @@
 
 /* Several releases may share one, so its objects have no owner, and only the namespace that they name. */
 typedef struct {
-    Arena memory;
+    Arena arena;
     const char *name;       /* "" if it is not known */
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;

@@ -5,7 +5,7 @@
 #include "remguard/cluster/kubectl.h"
 
 typedef struct {
-    Arena memory;
+    Arena arena;
     Words given_flags; /* the user's connection flags */
     Kubectl kubectl;
     int64_t page_size;

@@ -53,7 +53,7 @@ typedef struct {
     char *next_page;
     bool must_list_again;
     char resource_version[64];
-    Arena uid_memory;
+    Arena uid_arena;
     Map listed_uids; /* while it lists again */
 
     Time whole_until;    /* by our clock: up to when it is known to have missed nothing */

@@ -26,7 +26,7 @@ typedef struct {
 } Collector;
 
 /* It must not move afterwards. */
-void collector_begin(Collector *collector, Arena *memory, Time now);
+void collector_begin(Collector *collector, Arena *arena, Time now);
 bool collector_record(Collector *collector, const char *path, Error *error);
 void collector_note(Collector *collector, Note note);
 void collector_record_line(const Collector *collector, const ReleaseHistory *about, const cJSON *line);

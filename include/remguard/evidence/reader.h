@@ -17,7 +17,7 @@ typedef struct {
 } Receiver;
 
 typedef struct {
-    Arena *memory; /* for the names of files, which releases point to */
+    Arena *arena; /* for the names of files, which releases point to */
     Receiver receiver;
     ObjectHandler helm_secrets;  /* optional */
     ObjectHandler other_objects; /* optional */

@@ -70,7 +70,7 @@ typedef struct {
 } Coverage;
 
 typedef struct {
-    Arena memory;
+    Arena arena;
     Map by_key;
     LIST_OF(ReleaseHistory *) histories;
     LIST_OF(ReleaseHistory *) in_open_log;

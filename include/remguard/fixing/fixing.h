@@ -59,7 +59,7 @@ typedef struct {
 
 /* The caller sets the first five. */
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Words trees; /* real paths of the folders in which files may be written */
     bool keeps_rollbacks;
     Linted before;

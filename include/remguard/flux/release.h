@@ -78,7 +78,7 @@ typedef LIST_OF(Origin) Origins;
 
 /* Absent text is "", never NULL. */
 typedef struct {
-    Arena memory;
+    Arena arena;
     Place place;
     const char *namespace, *name, *uid;
     Reference parent;

@@ -61,7 +61,7 @@ typedef struct HistoryResults HistoryResults;
 
 /* One instance of a release, judged. Counts are lower bounds. */
 typedef struct ReleaseResult {
-    Arena memory;
+    Arena arena;
     const ReleaseHistory *history;
     const ReleaseInstance *instance;
     HistoryResults *namesakes;
@@ -114,7 +114,7 @@ typedef struct {
 /* It points into the store, and must be updated after that has changed. Start with only `criteria` set. */
 typedef struct {
     const Criteria *criteria;
-    Arena memory;            /* until the next update */
+    Arena arena;             /* until the next update */
     ReleaseResults all;      /* by namespace, name and age */
     ReleaseResults selected; /* in the same order */
     bool *names_matched;

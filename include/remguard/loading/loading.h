@@ -8,7 +8,7 @@
 #include "remguard/repository/revision.h"
 
 typedef struct {
-    JobRunner runner; /* its memory must outlive what is loaded */
+    JobRunner runner; /* its arena must outlive what is loaded */
     Words files;      /* none for a cluster */
     Cluster *cluster;
     Selection selection;

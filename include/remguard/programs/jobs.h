@@ -14,7 +14,7 @@ typedef struct {
 typedef LIST_OF(Job *) Jobs;
 
 typedef struct {
-    Arena *memory;
+    Arena *arena;
     Duration time_limit;
     bool may_fetch;
 } JobRunner;

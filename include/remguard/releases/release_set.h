@@ -59,7 +59,7 @@ typedef struct {
 } ChartSupplier;
 
 typedef struct {
-    Arena memory;
+    Arena arena;
     LintReleases nodes;
     LIST_OF(BuiltCluster *) clusters;
     BuiltCluster loose_manifests; /* of the releases that were not built */

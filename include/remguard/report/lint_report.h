@@ -7,7 +7,7 @@
 
 typedef struct {
     const LintFindings *found;
-    Arena *memory;
+    Arena *arena;
     const char *origin;
     Words tops; /* real folders at which paths for git and for CI start; the first that fits counts */
     const char *problem;  /* why the report is incomplete, or NULL */

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Assessment *assessment;
-    Arena *memory;
+    Arena *arena;
     const char *origin;      /* "context e2e", or the files */
     const char *input_flags; /* that make `explain` read the same, each after a space */
     const char *problem;     /* why the report is incomplete, or NULL */
