@@ -17,35 +17,37 @@ static bool find_subject(Run *run, const Assessment *assessment, const ReleaseRe
                                                  words_prose(run->arena, &keys, MOST_NAMED));
 }
 
-static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease *node,
+static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease *release,
                                 const ReleaseResult *result, ProbableLosses *losses)
 {
-    const Spec *spec = &node->spec;
-    Deletions by_rollback = result->rollbacks ? deletions_at(set, node, AT_ROLLBACK_HOOKS) : (Deletions){0};
+    const Spec *spec = &release->spec;
+    Deletions by_rollback =
+        result->rollbacks ? deletions_at(set, release, AT_ROLLBACK_HOOKS) : (Deletions){0};
     bool upgrade_ran_again = result->rollbacks
                                  ? spec->upgrade.retries != 0
                                  : result->failures > result->teardowns &&
                                        (spec->install.retry_on_failure || spec->upgrade.retry_on_failure);
-    Deletions by_retry = upgrade_ran_again ? retry_of(set, node) : (Deletions){0};
+    Deletions by_retry = upgrade_ran_again ? retry_of(set, release) : (Deletions){0};
     Deletions by_cleanup = upgrade_ran_again && spec->cleans_up_on_failure
-                               ? deletions_at(set, node, AT_CLEANUP)
+                               ? deletions_at(set, release, AT_CLEANUP)
                                : (Deletions){0};
     losses->in_rollback = deleted_lines(arena, &by_rollback);
     losses->in_retry = deleted_lines(arena, &by_retry);
     if (deletions_lose(&by_cleanup))
         losses->cleanup = deleted_objects(arena, &by_cleanup);
-    losses->advice = advice_for(set, node);
+    losses->advice = advice_for(set, release);
 }
 
-static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *node,
+static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *release,
                                  const ReleaseResult *result)
 {
     bool only_changed_namespace = !result_suspected_ancestor(result);
     EACH (uninstall, result->uninstalls)
         only_changed_namespace &= uninstall->changed == TARGET_NAMESPACE;
-    Deletions deletions = only_changed_namespace ? deletions_of_new_target(arena, &node->cluster->inventory,
-                                                                           node->owner, TARGET_NAMESPACE)
-                                                 : *teardown_of(set, node);
+    Deletions deletions =
+        only_changed_namespace
+            ? deletions_of_new_target(arena, &release->cluster->inventory, release->owner, TARGET_NAMESPACE)
+            : *teardown_of(set, release);
     return uninstall_lines(arena, &deletions);
 }
 
@@ -62,7 +64,7 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
     EACH (other, assessment->all)
         if (!(*other)->gone && (*other)->history != result->history)
             release_set_add_borrowed(set, (*other)->release);
-    LintRelease *node = release_set_add_borrowed(set, result->release);
+    LintRelease *release = release_set_add_borrowed(set, result->release);
     bool matched = false,
          attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&
                     renderings_are_used(set, &run->error);
@@ -70,9 +72,9 @@ static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessmen
         PUSH_IN(run->arena, losses.in_uninstall,
                 arena_format(run->arena, "not checked: %s", run->error.text));
     else if (was_uninstalled)
-        losses.in_uninstall = lines_of_uninstalls(run->arena, set, node, result);
+        losses.in_uninstall = lines_of_uninstalls(run->arena, set, release, result);
     if (attached)
-        add_losses_in_place(run->arena, set, node, result, &losses);
+        add_losses_in_place(run->arena, set, release, result, &losses);
     return losses;
 }
 

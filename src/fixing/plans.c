@@ -14,11 +14,11 @@ static void give_up(FixPlan *plan, const char *why)
     plan->why_not = why;
 }
 
-static size_t existing_keys(Arena *arena, const LintRelease *node, const char *setting)
+static size_t existing_keys(Arena *arena, const LintRelease *release, const char *setting)
 {
     Words keys = words_split(arena, setting, ".");
     size_t count = 0;
-    for (const cJSON *level = node->release->whole_spec;
+    for (const cJSON *level = release->decoded->whole_spec;
          count < keys.count && cJSON_IsObject(level = tree_member(level, keys.items[count]));)
         count++;
     return count;
@@ -27,12 +27,12 @@ static size_t existing_keys(Arena *arena, const LintRelease *node, const char *s
 /* A setting that is written somewhere can only be changed there. */
 static Place place_for(Arena *arena, const FixPlan *plan, const Edit *edit)
 {
-    const Release *release = plan->finding->node->release;
-    if (release_locates(release, edit->setting))
-        return release_origin(release, edit->setting);
+    const Release *decoded = plan->finding->release->decoded;
+    if (release_locates(decoded, edit->setting))
+        return release_origin(decoded, edit->setting);
     if (plan->edit_site == AT_ITS_BLOCK)
-        return release_origin(release, arena_slice(arena, edit->setting, strcspn(edit->setting, ".")));
-    return plan->edit_site == AT_ITS_MANIFEST ? release_origin(release, "") : plan->finding->place;
+        return release_origin(decoded, arena_slice(arena, edit->setting, strcspn(edit->setting, ".")));
+    return plan->edit_site == AT_ITS_MANIFEST ? release_origin(decoded, "") : plan->finding->place;
 }
 
 /* Returns why its edits can't go there, or NULL. */
@@ -48,7 +48,7 @@ static const char *place_edits(Fixing *fixing, FixPlan *plan)
         if (why_not_editable(arena, site))
             return why_not_editable(arena, site);
         PUSH_IN(arena, plan->edits,
-                (PlacedEdit){site, *edit, existing_keys(arena, plan->finding->node, edit->setting)});
+                (PlacedEdit){site, *edit, existing_keys(arena, plan->finding->release, edit->setting)});
     }
     return NULL;
 }
@@ -77,7 +77,7 @@ static void settle(Fixing *fixing, FixPlan *plan)
 static void add_plan(Fixing *fixing, const Finding *finding)
 {
     FixPlan plan = {.finding = finding, .fix = chosen_fix(fixing, &finding->advice)};
-    if (!finding->node->owned)
+    if (!finding->release->owned)
         give_up(&plan, "it comes from a chart's template");
     else if (fixing->keeps_rollbacks && finding->advice.retries && plan.fix == &finding->advice.fix)
         give_up(&plan, "its chart loses data in a rollback");
@@ -95,9 +95,9 @@ static bool raises_timeouts(const Finding *finding)
 static const Finding *leading_finding(const LintFindings *found, const Finding *finding)
 {
     const Finding *first = finding, *end = found->findings.items + found->findings.count;
-    while (first > found->findings.items && first[-1].node == finding->node)
+    while (first > found->findings.items && first[-1].release == finding->release)
         first--;
-    for (; !raises_timeouts(finding) && first < end && first->node == finding->node; first++)
+    for (; !raises_timeouts(finding) && first < end && first->release == finding->release; first++)
         if (first->advice.ends_remediation && first->advice.fix.edits.count)
             return first;
     return finding;

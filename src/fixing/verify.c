@@ -1,8 +1,8 @@
 #include "verify.h"
 
-static const char *text_of(const cJSON *node)
+static const char *text_of(const cJSON *tree)
 {
-    return node ? cJSON_PrintUnformatted(node) : "null";
+    return tree ? cJSON_PrintUnformatted(tree) : "null";
 }
 
 static bool differs(const cJSON *before, const cJSON *later, const char *path, const Words *settings);
@@ -41,25 +41,25 @@ static void reject(FixPlan *plan, const char *why)
 }
 
 /* Those that edit a place that this release is made from. */
-static void reject_for_change(Fixing *fixing, const LintRelease *node)
+static void reject_for_change(Fixing *fixing, const LintRelease *release)
 {
     Arena *arena = fixing->arena;
-    const Release *release = node->release;
-    for (size_t i = 0; i <= release->origins.count && node->owned; i++) {
-        Site site = site_at(fixing, i ? release->origins.items[i - 1].place : release->place);
+    const Release *decoded = release->decoded;
+    for (size_t i = 0; i <= decoded->origins.count && release->owned; i++) {
+        Site site = site_at(fixing, i ? decoded->origins.items[i - 1].place : decoded->place);
         EACH (plan, fixing->plans)
             EACH (placed, plan->edits)
                 if (plan->is_tried && !plan->is_rejected && is_same_site(placed->site, site))
                     reject(
                         plan,
-                        plan->finding->node == node
+                        plan->finding->release == release
                             ? arena_format(
                                   arena,
                                   "an edit of %s would change more of it than the fix, as through an anchor",
                                   site.file->name)
                             : arena_format(arena, "an edit of %s would also change %s%s%s", site.file->name,
-                                           node->key, node->cluster->name ? " in " : "",
-                                           node->cluster->name ? node->cluster->name : ""));
+                                           release->key, release->cluster->name ? " in " : "",
+                                           release->cluster->name ? release->cluster->name : ""));
     }
 }
 
@@ -68,18 +68,18 @@ static Map index_findings(Arena *arena, const LintFindings *found)
 {
     Map first = {0};
     EACH (finding, found->findings)
-        if (finding == found->findings.items || finding[-1].node != finding->node)
-            map_put(&first, arena_format(arena, "%p", (const void *)finding->node), finding);
+        if (finding == found->findings.items || finding[-1].release != finding->release)
+            map_put(&first, arena_format(arena, "%p", (const void *)finding->release), finding);
     return first;
 }
 
 typedef LIST_OF(const Finding) Findings;
 
-static Findings findings_of(const Map *index, const LintFindings *found, const LintRelease *node)
+static Findings findings_of(const Map *index, const LintFindings *found, const LintRelease *release)
 {
-    Findings own = {map_get(index, arena_format(tree_arena(), "%p", (const void *)node)), 0, 0};
+    Findings own = {map_get(index, arena_format(tree_arena(), "%p", (const void *)release)), 0, 0};
     while (own.items && own.items + own.count < found->findings.items + found->findings.count &&
-           own.items[own.count].node == node)
+           own.items[own.count].release == release)
         own.count++;
     return own;
 }
@@ -92,7 +92,7 @@ static bool has_rule(Findings findings, const Rule *rule)
     return false;
 }
 
-static bool verify_release(Fixing *fixing, const LintRelease *before, Findings had, const LintRelease *later,
+static bool verify_decoded(Fixing *fixing, const LintRelease *before, Findings had, const LintRelease *later,
                            Findings has)
 {
     Words settings = {0};
@@ -111,7 +111,7 @@ static bool verify_release(Fixing *fixing, const LintRelease *before, Findings h
             reject(plan, "a later patch would undo the edit");
         ok &= !(plan->is_tried && remains);
     }
-    if (!differs(before->release->whole_spec, later->release->whole_spec, "", &settings))
+    if (!differs(before->decoded->whole_spec, later->decoded->whole_spec, "", &settings))
         return ok;
     reject_for_change(fixing, before);
     return false;
@@ -120,14 +120,14 @@ static bool verify_release(Fixing *fixing, const LintRelease *before, Findings h
 bool verify_edits(Fixing *fixing, Linted later)
 {
     const Linted *before = &fixing->before;
-    if (!later.set || later.set->nodes.count != before->set->nodes.count)
+    if (!later.set || later.set->releases.count != before->set->releases.count)
         return false;
     Map had = index_findings(fixing->arena, before->found), has = index_findings(fixing->arena, later.found);
     bool ok = later.other_objects_digest == before->other_objects_digest;
-    for (size_t i = 0; i < later.set->nodes.count; i++) {
-        const LintRelease *a = before->set->nodes.items[i], *b = later.set->nodes.items[i];
+    for (size_t i = 0; i < later.set->releases.count; i++) {
+        const LintRelease *a = before->set->releases.items[i], *b = later.set->releases.items[i];
         ArenaMark mark = arena_mark(tree_arena());
-        ok &= equal(a->key, b->key) && verify_release(fixing, a, findings_of(&had, before->found, a), b,
+        ok &= equal(a->key, b->key) && verify_decoded(fixing, a, findings_of(&had, before->found, a), b,
                                                       findings_of(&has, later.found, b));
         arena_rewind(tree_arena(), mark);
     }

@@ -1,9 +1,9 @@
 /* How long a parent's children may take, one after another. */
 #include "remguard/lint/lint.h"
 
-static const LintReleases *needs_of(const LintRelease *node)
+static const LintReleases *needs_of(const LintRelease *release)
 {
-    return &node->needs;
+    return &release->needs;
 }
 
 static void link_siblings(ReleaseSet *set, const LintRelease *parent)
@@ -16,7 +16,7 @@ static void link_siblings(ReleaseSet *set, const LintRelease *parent)
         child->needs = (LintReleases){0};
         child->chain = 0;
         child->next = NULL;
-        EACH (dependency, child->release->spec.depends_on) {
+        EACH (dependency, child->decoded->spec.depends_on) {
             const char *namespace = *dependency->namespace ? dependency->namespace : child->namespace;
             LintRelease *sibling =
                 map_get(&siblings, reference_text(&set->arena, namespace, dependency->name));
@@ -62,7 +62,7 @@ Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
     Arena *arena = &set->arena;
     Words names = {0};
     for (const LintRelease *link = longest; link; link = link->next)
-        PUSH_IN(arena, names, link->release->name);
+        PUSH_IN(arena, names, link->decoded->name);
     const char *text =
         arena_format(arena, names.count > 1 ? "the dependsOn chain of its children %s" : "its child %s",
                      words_prose(arena, &names, MOST_NAMED));

@@ -40,7 +40,7 @@ static void describe_target(Arena *arena, Finding *finding, const TargetChange *
                                            [TARGET_NAMESPACE] = "targetNamespace",
                                            [TARGET_RELEASE_NAME] = "releaseName",
                                            [TARGET_CHART_NAME] = "chart.spec.chart chartRef"};
-    finding->place = release_origin(finding->node->release, settings[change->changed]);
+    finding->place = release_origin(finding->release->decoded, settings[change->changed]);
     if (change->changed == TARGET_NAMESPACE)
         PUSH_IN(
             arena, finding->details,
@@ -62,19 +62,19 @@ static void describe_target(Arena *arena, Finding *finding, const TargetChange *
 void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *change)
 {
     const Deletions *deletions = &finding->deletions;
-    const Deletion *release = deletions->firsts.items[0];
+    const Deletion *uninstall = deletions->firsts.items[0];
     finding->severity = severity_of_deletions(deletions);
-    finding->place = release_origin(finding->node->release, "");
-    bool waits_for_itself = release->certainty == ONCE_RESUMED && finding->node->spec.suspended;
+    finding->place = release_origin(finding->release->decoded, "");
+    bool waits_for_itself = uninstall->certainty == ONCE_RESUMED && finding->release->spec.suspended;
     /* The cause of a move already says that it is a race. */
-    bool is_said = first_step_of(release)->cause == DELETED_IN_A_MOVE && release->certainty == IN_A_RACE;
+    bool is_said = first_step_of(uninstall)->cause == DELETED_IN_A_MOVE && uninstall->certainty == IN_A_RACE;
     const char *condition = is_said            ? ""
                             : waits_for_itself ? " once it is resumed"
-                                               : condition_text(release->certainty);
+                                               : condition_text(uninstall->certainty);
     finding->message =
-        arena_format(arena, "%s, so it is uninstalled%s; %s", uninstall_cause_text(arena, release), condition,
-                     outcome_of(arena, deletions));
-    if (release->cause == DELETED_FOR_NEW_TARGET)
+        arena_format(arena, "%s, so it is uninstalled%s; %s", uninstall_cause_text(arena, uninstall),
+                     condition, outcome_of(arena, deletions));
+    if (uninstall->cause == DELETED_FOR_NEW_TARGET)
         describe_target(arena, finding, change);
 }
 
@@ -86,7 +86,7 @@ void describe_upgrade(Arena *arena, Finding *finding)
         deletions_lose(deletions) ? deleted_objects(arena, deletions) : "an object whose kind is not known";
     const char *condition = condition_text(first->certainty);
     finding->severity = severity_of_deletions(deletions);
-    finding->place = release_origin(finding->node->release, "chart.spec.chart chartRef");
+    finding->place = release_origin(finding->release->decoded, "chart.spec.chart chartRef");
     finding->message =
         first->cause == DELETED_AS_HOOK
             ? arena_format(arena, "the upgrade runs its hooks again, which deletes %s%s", objects, condition)
@@ -96,13 +96,13 @@ void describe_upgrade(Arena *arena, Finding *finding)
         PUSH_IN(arena, finding->details, cause_text(arena, deletions));
 }
 
-bool check_change_uninstalls(ReleaseSet *set, LintRelease *node, Finding *finding)
+bool check_change_uninstalls(ReleaseSet *set, LintRelease *release, Finding *finding)
 {
-    TargetChange change = waiting_target_change(&set->arena, node);
+    TargetChange change = waiting_target_change(&set->arena, release);
     if (!change.changed)
         return false;
     finding->deletions =
-        deletions_of_new_target(&set->arena, &node->cluster->inventory, node->owner, change.changed);
+        deletions_of_new_target(&set->arena, &release->cluster->inventory, release->owner, change.changed);
     finding->shows_gaps = true;
     describe_uninstall(&set->arena, finding, &change);
     return true;

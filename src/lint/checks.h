@@ -4,7 +4,7 @@
 
 #include "remguard/lint/lint.h"
 
-typedef bool Check(ReleaseSet *set, LintRelease *node, Finding *finding);
+typedef bool Check(ReleaseSet *set, LintRelease *release, Finding *finding);
 
 /* policy_checks.c */
 Check check_install_uninstalls, check_upgrade_uninstalls, check_retry_install_only, check_endless_remediation,
@@ -20,14 +20,14 @@ void describe_upgrade(Arena *arena, Finding *finding);
 Severity severity_of_deletions(const Deletions *deletions);
 
 /* findings.c */
-Finding finding_about(const Rule *rule, const LintRelease *node);
+Finding finding_about(const Rule *rule, const LintRelease *release);
 /* By --ignore, or by the release's own annotation. */
-bool is_ignored(Arena *arena, const LintRelease *node, const Rule *rule, const LintChoices *choices);
+bool is_ignored(Arena *arena, const LintRelease *release, const Rule *rule, const LintChoices *choices);
 
 bool uninstall_is_harmless(const Deletions *deletions);
 /* The setting that makes an action remediate, or else its block. */
-Place remediation_origin(Arena *arena, const LintRelease *node, Action action);
-Place teardown_origin(Arena *arena, const LintRelease *node);
+Place remediation_origin(Arena *arena, const LintRelease *release, Action action);
+Place teardown_origin(Arena *arena, const LintRelease *release);
 /* Completes a finding with the advice against remediation, and returns true. */
 bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message);
 

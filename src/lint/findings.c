@@ -4,7 +4,7 @@
 static int by_place(const void *first, const void *second)
 {
     const LintRelease *a = *(LintRelease *const *)first, *b = *(LintRelease *const *)second;
-    const Place *here = &a->release->place, *there = &b->release->place;
+    const Place *here = &a->decoded->place, *there = &b->decoded->place;
     int order = strcmp(here->file ? here->file : "", there->file ? there->file : "");
     order = order || !here->file ? order : ORDER(here->line, there->line);
     order = order ? order : strcmp(a->key, b->key);
@@ -13,16 +13,16 @@ static int by_place(const void *first, const void *second)
 }
 
 /* "RULE[,RULE]: reason" */
-static Words ignored_rules(Arena *arena, Words *complaints, const LintRelease *node)
+static Words ignored_rules(Arena *arena, Words *complaints, const LintRelease *release)
 {
-    const char *annotation = node->release->ignored_rules, *colon = strchr(annotation, ':');
+    const char *annotation = release->decoded->ignored_rules, *colon = strchr(annotation, ':');
     if (!*annotation)
         return (Words){0};
     if (!colon || !colon[1 + strspn(colon + 1, " \t\n")]) {
         PUSH_IN(arena, *complaints,
                 arena_format(arena,
                              "%s: remguard/ignore silences nothing without a reason: \"RULE[,RULE]: reason\"",
-                             node->key));
+                             release->key));
         return (Words){0};
     }
     Words ids = words_split(arena, arena_slice(arena, annotation, (size_t)(colon - annotation)), ", ");
@@ -30,7 +30,7 @@ static Words ignored_rules(Arena *arena, Words *complaints, const LintRelease *n
         if (!rule_named(*id))
             PUSH_IN(
                 arena, *complaints,
-                arena_format(arena, "%s: remguard/ignore names \"%s\", which is no rule", node->key, *id));
+                arena_format(arena, "%s: remguard/ignore names \"%s\", which is no rule", release->key, *id));
     return ids;
 }
 
@@ -40,36 +40,37 @@ static int worst_first(const void *first, const void *second)
     return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
 }
 
-bool is_ignored(Arena *arena, const LintRelease *node, const Rule *rule, const LintChoices *choices)
+bool is_ignored(Arena *arena, const LintRelease *release, const Rule *rule, const LintChoices *choices)
 {
-    Words ignored = ignored_rules(arena, &(Words){0}, node);
-    return selection_ignores(choices->selection, node->key, node->release->name) ||
+    Words ignored = ignored_rules(arena, &(Words){0}, release);
+    return selection_ignores(choices->selection, release->key, release->decoded->name) ||
            words_contain(&ignored, rule->id);
 }
 
-Finding finding_about(const Rule *rule, const LintRelease *node)
+Finding finding_about(const Rule *rule, const LintRelease *release)
 {
     return (Finding){.rule = rule,
-                     .subject = {HELM_GROUP, "HelmRelease", node->namespace, node->release->name},
-                     .key = node->key,
-                     .cluster = node->cluster->name,
-                     .node = node,
+                     .subject = {HELM_GROUP, "HelmRelease", release->namespace, release->decoded->name},
+                     .key = release->key,
+                     .cluster = release->cluster->name,
+                     .release = release,
                      .severity = rule->severity};
 }
 
-static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *node, const LintChoices *choices)
+static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *release,
+                          const LintChoices *choices)
 {
-    if (node->release->unreadable) {
-        PUSH_IN(&set->arena, found->unreadable, node->release->unreadable);
+    if (release->decoded->unreadable) {
+        PUSH_IN(&set->arena, found->unreadable, release->decoded->unreadable);
         return;
     }
-    ignored_rules(&set->arena, &found->complaints, node);
+    ignored_rules(&set->arena, &found->complaints, release);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
-        Finding finding = finding_about(rule, node);
-        if (!rule->check || !rule->check(set, node, &finding))
+        Finding finding = finding_about(rule, release);
+        if (!rule->check || !rule->check(set, release, &finding))
             continue;
-        if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->arena, node, rule, choices))
+        if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->arena, release, rule, choices))
             found->silenced++;
         else
             PUSH_IN(&set->arena, found->findings, finding);
@@ -81,20 +82,20 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *nod
 LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
 {
     LintFindings found = {0};
-    EACH (node, set->nodes)
-        if ((*node)->selected)
-            PUSH_IN(&set->arena, found.releases, *node);
+    EACH (release, set->releases)
+        if ((*release)->selected)
+            PUSH_IN(&set->arena, found.releases, *release);
     SORT(found.releases, by_place);
-    EACH (node, found.releases)
-        check_release(set, &found, *node, choices);
+    EACH (release, found.releases)
+        check_release(set, &found, *release, choices);
     return found;
 }
 
 size_t lint_unchecked_charts(const LintFindings *found)
 {
     size_t count = 0;
-    EACH (node, found->releases)
-        count += (*node)->why_unchecked != NULL;
+    EACH (release, found->releases)
+        count += (*release)->why_unchecked != NULL;
     return count;
 }
 

@@ -9,16 +9,16 @@ static const char *trigger(const Spec *spec)
                                              : "a failed or slow install";
 }
 
-bool check_removes_cni(ReleaseSet *set, LintRelease *node, Finding *finding)
+bool check_removes_cni(ReleaseSet *set, LintRelease *release, Finding *finding)
 {
-    if (!can_be_torn_down(&node->spec) || !deletions_remove_cni(teardown_of(set, node)))
+    if (!can_be_torn_down(&release->spec) || !deletions_remove_cni(teardown_of(set, release)))
         return false;
-    add_cni_lines(&set->arena, &finding->details, teardown_of(set, node), "");
+    add_cni_lines(&set->arena, &finding->details, teardown_of(set, release), "");
     return advise(
-        set, finding, teardown_origin(&set->arena, node),
+        set, finding, teardown_origin(&set->arena, release),
         arena_format(&set->arena,
                      "%s removes the CNI, and with it the pods' network, even if it only waited for a node",
-                     trigger(&node->spec)));
+                     trigger(&release->spec)));
 }
 
 static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *deletions, Place place,
@@ -40,11 +40,11 @@ static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *de
                   arena_format(arena, "%s destroys %s: %s", cause, loss_names(arena, kinds), lines.items[0]));
 }
 
-bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+bool check_teardown_destroys_data(ReleaseSet *set, LintRelease *release, Finding *finding)
 {
-    return can_be_torn_down(&node->spec) &&
-           report_losses(set, finding, teardown_of(set, node), teardown_origin(&set->arena, node),
-                         trigger(&node->spec));
+    return can_be_torn_down(&release->spec) &&
+           report_losses(set, finding, teardown_of(set, release), teardown_origin(&set->arena, release),
+                         trigger(&release->spec));
 }
 
 static void make_note(Finding *finding, Place place, const char *message, const char *of_many)
@@ -67,12 +67,13 @@ static void note_doubts(ReleaseSet *set, Finding *finding, Place place, const ch
 
 /* What a failed upgrade had just added is at most a note: beside a worse loss it is a detail, and beside a
  * teardown, which names the same objects, it is left out. */
-static void note_additions(ReleaseSet *set, LintRelease *node, Finding *finding, HelmActions actions,
+static void note_additions(ReleaseSet *set, LintRelease *release, Finding *finding, HelmActions actions,
                            Place place, const char *cause)
 {
     Arena *arena = &set->arena;
-    Deletions added = deletions_at(set, node, actions);
-    if (!deletions_lose(&added) || (can_be_torn_down(&node->spec) && deletions_lose(teardown_of(set, node))))
+    Deletions added = deletions_at(set, release, actions);
+    if (!deletions_lose(&added) ||
+        (can_be_torn_down(&release->spec) && deletions_lose(teardown_of(set, release))))
         return;
     const char *text = arena_format(arena, "%s deletes what a failed upgrade had added, which could be %s",
                                     cause, deleted_objects(arena, &added));
@@ -83,31 +84,31 @@ static void note_additions(ReleaseSet *set, LintRelease *node, Finding *finding,
                   arena_format(arena, "lose what a failed upgrade had added, by %s", cause));
 }
 
-bool check_retry_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+bool check_retry_destroys_data(ReleaseSet *set, LintRelease *release, Finding *finding)
 {
-    const Spec *spec = &node->spec;
+    const Spec *spec = &release->spec;
     bool in_place = spec->install.retry_on_failure || spec->upgrade.retry_on_failure;
-    Deletions losses = in_place || spec->upgrade.retries ? retry_of(set, node) : (Deletions){0};
-    Place place = release_origin(node->release, in_place ? "upgrade.strategy install.strategy"
-                                                         : "upgrade.remediation.retries");
+    Deletions losses = in_place || spec->upgrade.retries ? retry_of(set, release) : (Deletions){0};
+    Place place = release_origin(release->decoded, in_place ? "upgrade.strategy install.strategy"
+                                                            : "upgrade.remediation.retries");
     report_losses(set, finding, &losses, place, "each retry");
     note_doubts(set, finding, place, "each retry");
     if (spec->cleans_up_on_failure)
-        note_additions(set, node, finding, AT_CLEANUP, release_origin(node->release, "upgrade.cleanupOnFail"),
-                       "cleanupOnFail");
+        note_additions(set, release, finding, AT_CLEANUP,
+                       release_origin(release->decoded, "upgrade.cleanupOnFail"), "cleanupOnFail");
     return finding->message != NULL;
 }
 
-bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *node, Finding *finding)
+bool check_rollback_destroys_data(ReleaseSet *set, LintRelease *release, Finding *finding)
 {
-    if (policy_remedy(&node->spec.upgrade) != REMEDY_ROLLBACK)
+    if (policy_remedy(&release->spec.upgrade) != REMEDY_ROLLBACK)
         return false;
-    Deletions losses = deletions_at(set, node, AT_ROLLBACK_HOOKS);
-    Place place = remediation_origin(&set->arena, node, ACTION_UPGRADE);
+    Deletions losses = deletions_at(set, release, AT_ROLLBACK_HOOKS);
+    Place place = remediation_origin(&set->arena, release, ACTION_UPGRADE);
     report_losses(set, finding, &losses, place, "the rollback of a failed or slow upgrade");
     note_doubts(set, finding, place, "a rollback");
     /* cleanupOnFail has taken the additions by then. */
-    if (!node->spec.cleans_up_on_failure)
-        note_additions(set, node, finding, AT_DROP, place, "a rollback");
+    if (!release->spec.cleans_up_on_failure)
+        note_additions(set, release, finding, AT_DROP, place, "a rollback");
     return finding->message != NULL;
 }

@@ -21,10 +21,10 @@ static void mark_accepted(const Merge *merge, Deletion *step)
     const char *text = object_text(merge->arena, step->object->id);
     EACH (pattern, merge->choices->accepted)
         step->is_accepted |= fnmatch(*pattern, text, 0) == 0;
-    const Owner *release = is_uninstall(step) ? step->object->as_owner : step->by;
-    if (release && release->kind == OWNER_RELEASE)
+    const Owner *owner = is_uninstall(step) ? step->object->as_owner : step->by;
+    if (owner && owner->kind == OWNER_RELEASE)
         step->is_accepted |=
-            is_ignored(merge->arena, release_of(release), rule_named("change-uninstalls"), merge->choices);
+            is_ignored(merge->arena, release_of(owner), rule_named("change-uninstalls"), merge->choices);
     step->is_accepted |= step->because && step->because->is_accepted;
     EACH (next, step->leads_to)
         mark_accepted(merge, *next);
@@ -34,13 +34,12 @@ static bool is_asked_about(const Merge *merge, const Deletion *step)
 {
     const Selection *selection = merge->choices->selection;
     const Object *object = step->object;
-    const Owner *release = is_uninstall(step) ? object->as_owner : object->owner,
-                *by = first_step_of(step)->by;
+    const Owner *owner = is_uninstall(step) ? object->as_owner : object->owner, *by = first_step_of(step)->by;
     bool is_in_scope =
         !(object->marks & MARK_OUT_OF_SCOPE) ||
         (by->self && by->later && !(by->later->self->marks & MARK_OUT_OF_SCOPE) && by->interim);
-    bool is_asked = release->kind == OWNER_RELEASE
-                        ? release->release->selected || release_of(release)->selected
+    bool is_asked = owner->kind == OWNER_RELEASE
+                        ? owner->release->selected || release_of(owner)->selected
                         : is_in_scope && !selection->names.count &&
                               selection_matches(selection, (Reference){object->id.namespace, object->id.name},
                                                 NULL, NULL);
@@ -82,12 +81,12 @@ static void add_uninstalls(const Merge *merge, Deletion *step)
     }
     if (!is_asked_about(merge, step))
         return;
-    const LintRelease *earlier = step->object->as_owner->release, *node = release_of(earlier->owner);
+    const LintRelease *earlier = step->object->as_owner->release, *release = release_of(earlier->owner);
     Steps firsts = {0};
     PUSH_IN(merge->arena, firsts, step);
-    Finding finding = finding_about(rule_named("change-uninstalls"), node);
+    Finding finding = finding_about(rule_named("change-uninstalls"), release);
     finding.deletions = deletions_from(merge->arena, &firsts);
-    TargetChange change = target_change(merge->arena, earlier, node);
+    TargetChange change = target_change(merge->arena, earlier, release);
     describe_uninstall(merge->arena, &finding, &change);
     add(merge, finding);
 }
@@ -120,7 +119,7 @@ static void add_group(const Merge *merge, const Steps *all)
     if (by->kind == OWNER_RELEASE && first->cause != DELETED_BY_SCALING)
         finding = finding_about(rule_named("change-uninstalls"), release_of(by));
     finding.deletions = deletions_from(arena, &firsts);
-    if (finding.node) {
+    if (finding.release) {
         describe_upgrade(arena, &finding);
     } else {
         finding.subject = firsts.count > 1 && by->self ? by->self->id : first->object->id;
@@ -193,11 +192,11 @@ static bool loses_no_more(const Deletions *now, const Deletions *before)
 
 static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
 {
-    LintRelease *node = finding->node->in_other_revision;
-    if (!node || node->release->unreadable)
+    LintRelease *release = finding->release->in_other_revision;
+    if (!release || release->decoded->unreadable)
         return false;
-    Finding before = finding_about(finding->rule, node);
-    return finding->rule->check(earlier, node, &before) && before.severity >= finding->severity &&
+    Finding before = finding_about(finding->rule, release);
+    return finding->rule->check(earlier, release, &before) && before.severity >= finding->severity &&
            (!finding->is_about_losses || loses_no_more(&finding->deletions, &before.deletions));
 }
 

@@ -1,25 +1,25 @@
 /* What a teardown, a retry and a rollback of one release delete. */
 #include "checks.h"
 
-Deletions deletions_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
+Deletions deletions_at(ReleaseSet *set, const LintRelease *release, HelmActions actions)
 {
-    return deletions_of_remedy(&set->arena, &node->cluster->inventory, node->owner, actions);
+    return deletions_of_remedy(&set->arena, &release->cluster->inventory, release->owner, actions);
 }
 
-const Deletions *teardown_of(ReleaseSet *set, LintRelease *node)
+const Deletions *teardown_of(ReleaseSet *set, LintRelease *release)
 {
-    if (!node->teardown) {
+    if (!release->teardown) {
         Deletions *teardown = ARENA_NEW(&set->arena, Deletions, 1);
-        *teardown = deletions_at(set, node, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
-        node->teardown = teardown;
+        *teardown = deletions_at(set, release, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
+        release->teardown = teardown;
     }
-    return node->teardown;
+    return release->teardown;
 }
 
-Deletions retry_of(ReleaseSet *set, const LintRelease *node)
+Deletions retry_of(ReleaseSet *set, const LintRelease *release)
 {
-    return deletions_at(set, node,
-                        AT_UPGRADE_HOOKS | (node->spec.install.retry_on_failure ? AT_FIRST_UPGRADE : 0U));
+    return deletions_at(set, release,
+                        AT_UPGRADE_HOOKS | (release->spec.install.retry_on_failure ? AT_FIRST_UPGRADE : 0U));
 }
 
 bool uninstall_is_harmless(const Deletions *deletions)
@@ -28,18 +28,18 @@ bool uninstall_is_harmless(const Deletions *deletions)
            !deletions_remove_cni(deletions);
 }
 
-static bool may_lose_data_at(ReleaseSet *set, const LintRelease *node, HelmActions actions)
+static bool may_lose_data_at(ReleaseSet *set, const LintRelease *release, HelmActions actions)
 {
     ArenaMark mark = arena_mark(&set->arena);
-    Deletions deletions = deletions_at(set, node, actions);
+    Deletions deletions = deletions_at(set, release, actions);
     bool may_lose = deletions_lose(&deletions) || deletions_have_gap(&deletions);
     arena_rewind(&set->arena, mark);
     return may_lose;
 }
 
-Advice advice_for(ReleaseSet *set, const LintRelease *node)
+Advice advice_for(ReleaseSet *set, const LintRelease *release)
 {
-    FixRisks risks = {may_lose_data_at(set, node, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
-                      may_lose_data_at(set, node, AT_ROLLBACK_HOOKS)};
-    return advise_against_remediation(&set->arena, &node->spec, risks);
+    FixRisks risks = {may_lose_data_at(set, release, AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE),
+                      may_lose_data_at(set, release, AT_ROLLBACK_HOOKS)};
+    return advise_against_remediation(&set->arena, &release->spec, risks);
 }

@@ -23,12 +23,11 @@ bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *erro
         if (!selection_add_name(&set->arena, &named, rendering->name, error))
             return FAIL(error, "--rendered takes [NAMESPACE/]NAME=FILE, not \"%s=%s\"", rendering->name,
                         rendering->value);
-        Reference release = named.names.items[0];
+        Reference name = named.names.items[0];
         EACH (known, set->renderings)
-            if (equal(known->release.name, release.name) &&
-                equal(known->release.namespace, release.namespace))
-                return FAIL(error, "--rendered is given twice for %s", release.name);
-        if (!read_rendered(set, release, rendering->value, error))
+            if (equal(known->release.name, name.name) && equal(known->release.namespace, name.namespace))
+                return FAIL(error, "--rendered is given twice for %s", name.name);
+        if (!read_rendered(set, name, rendering->value, error))
             return false;
     }
     return true;
@@ -44,28 +43,28 @@ bool renderings_are_used(ReleaseSet *set, Error *error)
 }
 
 /* `namespace` is "" for all. */
-static void add_secrets(Arena *arena, Feeds *feeds, const References *releases, const char *namespace)
+static void add_secrets(Arena *arena, Feeds *feeds, const References *stored, const char *namespace)
 {
     Words names = {0};
-    EACH (release, *releases)
-        if (!*namespace || equal(release->namespace, namespace))
-            PUSH_IN(arena, names, release->name);
+    EACH (name, *stored)
+        if (!*namespace || equal(name->namespace, namespace))
+            PUSH_IN(arena, names, name->name);
     feeds_add(feeds, RESOURCE_HELM_SECRETS, namespace)->selectors.labels =
         selector_for_any_of(arena, "name", &names);
 }
 
 static bool fetch_secrets(ReleaseSet *set, Cluster *cluster, const Selection *selection,
-                          const LintReleases *nodes, Error *error)
+                          const LintReleases *releases, Error *error)
 {
-    References releases = release_set_stored_releases(set, nodes);
+    References stored = release_set_stored_releases(set, releases);
     size_t most = FEW_NAMESPACES + selection->names.count;
     Words namespaces = {0};
-    for (size_t i = 0; i < releases.count && namespaces.count <= most; i++)
-        words_add_once(&set->arena, &namespaces, releases.items[i].namespace);
+    for (size_t i = 0; i < stored.count && namespaces.count <= most; i++)
+        words_add_once(&set->arena, &namespaces, stored.items[i].namespace);
     Feeds feeds = {.cluster = cluster, .objects = release_set_secret_handler(set)};
     bool few = namespaces.count <= most;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        add_secrets(&set->arena, &feeds, &releases, few ? namespaces.items[i] : "");
+        add_secrets(&set->arena, &feeds, &stored, few ? namespaces.items[i] : "");
     /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
      * out. */
     Words fallback = selection_namespaces(&set->arena, selection);
@@ -82,19 +81,19 @@ bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection
     release_set_link(set);
     release_set_select(set, selection, matched);
     /* Each Secret may tell of more children, whose Secrets are then needed too. */
-    LintReleases nodes;
-    while (set->live && (nodes = release_set_unattached(set, true)).count) {
-        if (!fetch_secrets(set, cluster, selection, &nodes, error))
+    LintReleases releases;
+    while (set->live && (releases = release_set_unattached(set, true)).count) {
+        if (!fetch_secrets(set, cluster, selection, &releases, error))
             return false;
-        release_set_attach_charts(set, &nodes, true);
+        release_set_attach_charts(set, &releases, true);
         release_set_select(set, selection, matched);
     }
     /* A chart may tell of more children, and one of those may be what was asked for. */
     bool all_found = selection->names.count > 0;
     for (size_t i = 0; i < selection->names.count; i++)
         all_found &= matched[i];
-    while ((nodes = release_set_unattached(set, false)).count)
-        release_set_attach_charts(set, &nodes, all_found);
+    while ((releases = release_set_unattached(set, false)).count)
+        release_set_attach_charts(set, &releases, all_found);
     release_set_select(set, selection, matched);
     return release_set_fill_inventories(set, error);
 }

@@ -31,14 +31,15 @@ static Controller common_controller(const Repositories *repositories)
 
 void settle_controllers(Loaded *loaded)
 {
-    EACH (entry, loaded->set.nodes) {
-        const LintRelease *node = *entry;
-        const Release *release = node->release;
-        if (!node->deleted && release->whole_spec && !release->spec.remote &&
-            (strstr(release->spec.chart, "flux") || strstr(release->name, "flux")))
+    EACH (entry, loaded->set.releases) {
+        const LintRelease *release = *entry;
+        const Release *decoded = release->decoded;
+        if (!release->deleted && decoded->whole_spec && !decoded->spec.remote &&
+            (strstr(decoded->spec.chart, "flux") || strstr(decoded->name, "flux")))
             controller_read_values(
-                &node->cluster->controller,
-                release_values(loaded->options.runner.arena, node->cluster, release, node->namespace).values);
+                &release->cluster->controller,
+                release_values(loaded->options.runner.arena, release->cluster, decoded, release->namespace)
+                    .values);
     }
     Controller common = common_controller(&loaded->repositories);
     /* A FluxInstance that is applied by hand lies outside all builds. */

@@ -52,10 +52,10 @@ void restore_names(Loaded *loaded)
         restore_in_inventory(commits, &(*cluster)->inventory);
     }
     restore_in_inventory(commits, &loaded->set.loose_manifests.inventory);
-    EACH (node, loaded->set.nodes) {
-        Release *release = (*node)->owned;
-        for (size_t i = 0; release && i <= release->origins.count; i++)
-            restore(commits, i ? &release->origins.items[i - 1].place.file : &release->place.file);
+    EACH (release, loaded->set.releases) {
+        Release *decoded = (*release)->owned;
+        for (size_t i = 0; decoded && i <= decoded->origins.count; i++)
+            restore(commits, i ? &decoded->origins.items[i - 1].place.file : &decoded->place.file);
     }
     EACH (chart, loaded->set.charts)
         EACH (child, (*chart)->children) {

@@ -12,9 +12,9 @@ bool merge_begin(MergeRequest *merge, LoadOptions *options, const char *base, Er
     return true;
 }
 
-static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRelease *node)
+static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRelease *release)
 {
-    const char *key = holdover_key(&merge->commits, node);
+    const char *key = holdover_key(&merge->commits, release);
     Holdover *holdover = map_get(holdovers, key);
     if (!holdover)
         map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.runner->arena, Holdover, 1));
@@ -27,8 +27,8 @@ static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const Li
                            path_join(arena, later->packaged_folder, "Chart.yaml")};
     return !equal(tree_text(first_document(arena, files[0]), "version"),
                   tree_text(first_document(arena, files[1]), "version")) ||
-           !cJSON_Compare(tree_member(earlier->release->whole_spec, "chart"),
-                          tree_member(later->release->whole_spec, "chart"), true);
+           !cJSON_Compare(tree_member(earlier->decoded->whole_spec, "chart"),
+                          tree_member(later->decoded->whole_spec, "chart"), true);
 }
 
 /* Only a release that the change touches is worth the questions to git. */
@@ -41,7 +41,7 @@ static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const Li
     bool is_edited = commits_differ(commits, folder, tip, NULL);
     if (is_held && !is_edited && later->upgrade_digest == earlier->upgrade_digest)
         return;
-    const char *file = earlier->release->place.file, *real = file ? path_real(arena, file) : NULL;
+    const char *file = earlier->decoded->place.file, *real = file ? path_real(arena, file) : NULL;
     const char *commit = commit_of_package(
         commits, folder, real || !file ? real : path_join(arena, path_real(arena, "."), file));
     bool is_behind = commits_differ(commits, folder, commit, tip);
@@ -57,8 +57,8 @@ static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const Li
  */
 static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, const LintRelease *later)
 {
-    const cJSON *charts[] = {tree_member(earlier->release->whole_spec, "chart"),
-                             tree_member(later->release->whole_spec, "chart")};
+    const cJSON *charts[] = {tree_member(earlier->decoded->whole_spec, "chart"),
+                             tree_member(later->decoded->whole_spec, "chart")};
     return earlier->chart_is_of_branch && later->chart_is_of_branch &&
            cJSON_Compare(charts[0], charts[1], true) &&
            (!earlier->packaged_folder || !later->packaged_folder ||
@@ -69,14 +69,14 @@ static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, con
 
 static void find_holdovers(MergeRequest *merge)
 {
-    EACH (entry, merge->earlier.set.nodes) {
+    EACH (entry, merge->earlier.set.releases) {
         const LintRelease *earlier = *entry, *later = earlier->in_other_revision;
         if (earlier->packaged_folder)
             hold_chart(merge, earlier, later);
         if (later && gets_chart_before_spec(merge->commits.runner->arena, earlier, later))
             holdover_in(merge, &merge->interim_holdovers, later)->old_values = earlier->values;
         if (later && earlier->values && later->upgrade_digest != earlier->upgrade_digest &&
-            cJSON_IsTrue(tree_at(later->release->whole_spec, "upgrade.preserveValues")))
+            cJSON_IsTrue(tree_at(later->decoded->whole_spec, "upgrade.preserveValues")))
             holdover_in(merge, &merge->later_holdovers, later)->kept_values = earlier->values;
     }
 }
@@ -129,12 +129,12 @@ static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, C
         return false;
     restore_names(&merge->interim);
     pair_revisions(&merge->earlier.set, &merge->interim.set);
-    EACH (node, merge->interim.set.nodes) {
-        Owner *owner = (*node)->owner;
-        owner->has_old_spec =
-            (*node)->in_other_revision && map_get(options.holdovers, holdover_key(&merge->commits, *node));
+    EACH (release, merge->interim.set.releases) {
+        Owner *owner = (*release)->owner;
+        owner->has_old_spec = (*release)->in_other_revision &&
+                              map_get(options.holdovers, holdover_key(&merge->commits, *release));
         if (owner->has_old_spec)
-            owner->disabled_hooks = (*node)->in_other_revision->owner->disabled_hooks;
+            owner->disabled_hooks = (*release)->in_other_revision->owner->disabled_hooks;
     }
     *changes = compare_revisions(&merge->earlier, &merge->interim);
     return true;

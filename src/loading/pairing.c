@@ -83,34 +83,34 @@ static bool is_alike(const LintRelease *earlier, const LintRelease *later, const
                (!is_a_cluster(later->cluster) || !earlier->cluster->is_not_applied);
     return later->cluster == paired &&
            (likeness == SAME_CLUSTER ||
-            are_named_alike(earlier->release->place.file, later->release->place.file));
+            are_named_alike(earlier->decoded->place.file, later->decoded->place.file));
 }
 
 ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later)
 {
     Map by_key = {0};
-    EACH (node, later->nodes) {
-        LintReleases *with_same_name = map_get(&by_key, (*node)->key);
+    EACH (release, later->releases) {
+        LintReleases *with_same_name = map_get(&by_key, (*release)->key);
         if (!with_same_name)
-            map_put(&by_key, (*node)->key, with_same_name = ARENA_NEW(&later->arena, LintReleases, 1));
-        PUSH_IN(&later->arena, *with_same_name, *node);
+            map_put(&by_key, (*release)->key, with_same_name = ARENA_NEW(&later->arena, LintReleases, 1));
+        PUSH_IN(&later->arena, *with_same_name, *release);
     }
     ClusterPairs pairs = pair_clusters(earlier, later);
-    EACH (node, later->nodes)
-        (*node)->in_other_revision = NULL;
-    EACH (node, earlier->nodes)
-        (*node)->in_other_revision = NULL;
+    EACH (release, later->releases)
+        (*release)->in_other_revision = NULL;
+    EACH (release, earlier->releases)
+        (*release)->in_other_revision = NULL;
     for (Likeness likeness = SAME_FILE; likeness <= IN_NO_CLUSTER; likeness++) {
-        EACH (node, earlier->nodes) {
-            const LintReleases *with_same_name = map_get(&by_key, (*node)->key);
-            const BuiltCluster *paired = later_cluster(&pairs, (*node)->cluster);
-            for (size_t i = 0; with_same_name && i < with_same_name->count && !(*node)->in_other_revision;
+        EACH (release, earlier->releases) {
+            const LintReleases *with_same_name = map_get(&by_key, (*release)->key);
+            const BuiltCluster *paired = later_cluster(&pairs, (*release)->cluster);
+            for (size_t i = 0; with_same_name && i < with_same_name->count && !(*release)->in_other_revision;
                  i++) {
                 LintRelease *candidate = with_same_name->items[i];
-                if (candidate->in_other_revision || !is_alike(*node, candidate, paired, likeness))
+                if (candidate->in_other_revision || !is_alike(*release, candidate, paired, likeness))
                     continue;
-                (*node)->in_other_revision = candidate;
-                candidate->in_other_revision = *node;
+                (*release)->in_other_revision = candidate;
+                candidate->in_other_revision = *release;
             }
         }
     }

@@ -32,43 +32,45 @@ ObjectHandler release_set_secret_handler(ReleaseSet *set)
 }
 
 /* Where its Secret is now, which a change that is still waiting doesn't alter. */
-static const char *storage_namespace(const LintRelease *node)
+static const char *storage_namespace(const LintRelease *release)
 {
-    const char *stored = node->release->status.installed.storage_namespace,
-               *wanted = node->release->spec.storage_namespace;
+    const char *stored = release->decoded->status.installed.storage_namespace,
+               *wanted = release->decoded->spec.storage_namespace;
     if (*stored)
         return stored;
-    return *wanted ? wanted : namespace_or_default(node->namespace);
+    return *wanted ? wanted : namespace_or_default(release->namespace);
 }
 
-static Reference stored_release(ReleaseSet *set, const LintRelease *node)
+static Reference stored_decoded(ReleaseSet *set, const LintRelease *release)
 {
-    const char *name = node->release->status.installed.name;
-    return (Reference){storage_namespace(node), *name ? name : helm_release_name(&set->arena, node->release)};
+    const char *name = release->decoded->status.installed.name;
+    return (Reference){storage_namespace(release),
+                       *name ? name : helm_release_name(&set->arena, release->decoded)};
 }
 
-static const Chart *stored_chart(ReleaseSet *set, const LintRelease *node)
+static const Chart *stored_chart(ReleaseSet *set, const LintRelease *release)
 {
-    Reference stored = stored_release(set, node);
+    Reference stored = stored_decoded(set, release);
     return map_get(&set->stored_charts, reference_text(&set->arena, stored.namespace, stored.name));
 }
 
-References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes)
+References release_set_stored_releases(ReleaseSet *set, const LintReleases *releases)
 {
     References stored = {0};
-    EACH (node, *nodes)
-        if (!(*node)->release->spec.remote && !stored_chart(set, *node))
-            PUSH_IN(&set->arena, stored, stored_release(set, *node));
+    EACH (release, *releases)
+        if (!(*release)->decoded->spec.remote && !stored_chart(set, *release))
+            PUSH_IN(&set->arena, stored, stored_decoded(set, *release));
     return stored;
 }
 
-static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *node)
+static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *release)
 {
     Rendering *best = NULL;
     EACH (rendering, set->renderings) {
         const Reference *wanted = &rendering->release;
-        bool exact = equal(wanted->namespace, node->namespace);
-        if (!equal(wanted->name, node->release->name) || !(exact || !*wanted->namespace || !*node->namespace))
+        bool exact = equal(wanted->namespace, release->namespace);
+        if (!equal(wanted->name, release->decoded->name) ||
+            !(exact || !*wanted->namespace || !*release->namespace))
             continue;
         rendering->used = true;
         best = exact || !best ? rendering : best;
@@ -76,51 +78,51 @@ static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *
     return best;
 }
 
-static const char *why_unchecked(const ReleaseSet *set, const LintRelease *node)
+static const char *why_unchecked(const ReleaseSet *set, const LintRelease *release)
 {
     if (!set->live)
         return "its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f";
-    if (node->release->spec.remote)
+    if (release->decoded->spec.remote)
         return "its chart is stored in the remote cluster of its kubeConfig";
     if (!words_contain(&set->listed_namespaces, "") &&
-        !words_contain(&set->listed_namespaces, storage_namespace(node)))
+        !words_contain(&set->listed_namespaces, storage_namespace(release)))
         return "its chart is in Helm's Secrets, and listing those is forbidden";
     return "Helm has stored no release for it, so its chart is not known";
 }
 
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)
 {
-    LintReleases nodes = {0};
-    EACH (node, set->nodes)
-        if (!(*node)->is_attached && ((*node)->reached || !reached_only))
-            PUSH_IN(&set->arena, nodes, *node);
-    return nodes;
+    LintReleases releases = {0};
+    EACH (release, set->releases)
+        if (!(*release)->is_attached && ((*release)->reached || !reached_only))
+            PUSH_IN(&set->arena, releases, *release);
+    return releases;
 }
 
-void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only)
+void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only)
 {
     LintReleases wanted = {0};
-    EACH (entry, *nodes) {
-        LintRelease *node = *entry;
-        const Release *release = node->release;
-        node->is_attached = true;
-        node->spec = controller_spec(&node->cluster->controller, &release->spec);
-        node->rendering = rendering_for(set, node);
-        if (!node->rendering && !(set->live && release->spec.remote))
-            node->chart = stored_chart(set, node);
-        if (!node->chart && release->whole_spec &&
-            (node->reached || (!reached_only && !release->is_out_of_scope)))
-            PUSH_IN(&set->arena, wanted, node);
+    EACH (entry, *releases) {
+        LintRelease *release = *entry;
+        const Release *decoded = release->decoded;
+        release->is_attached = true;
+        release->spec = controller_spec(&release->cluster->controller, &decoded->spec);
+        release->rendering = rendering_for(set, release);
+        if (!release->rendering && !(set->live && decoded->spec.remote))
+            release->chart = stored_chart(set, release);
+        if (!release->chart && decoded->whole_spec &&
+            (release->reached || (!reached_only && !decoded->is_out_of_scope)))
+            PUSH_IN(&set->arena, wanted, release);
     }
     if (set->supplier.supply)
         set->supplier.supply(set->supplier.context, &wanted);
-    EACH (entry, *nodes) {
-        LintRelease *node = *entry;
-        if (!node->chart && !node->why_unchecked && node->rendering)
-            node->chart = node->rendering->chart;
-        if (node->chart)
-            release_set_add_children(set, node);
-        else if (!node->why_unchecked)
-            node->why_unchecked = why_unchecked(set, node);
+    EACH (entry, *releases) {
+        LintRelease *release = *entry;
+        if (!release->chart && !release->why_unchecked && release->rendering)
+            release->chart = release->rendering->chart;
+        if (release->chart)
+            release_set_add_children(set, release);
+        else if (!release->why_unchecked)
+            release->why_unchecked = why_unchecked(set, release);
     }
 }

@@ -21,12 +21,12 @@ static bool names_a_cni(Arena *arena, const char *name)
     return false;
 }
 
-const char *cni_evidence(Arena *arena, const LintRelease *node)
+const char *cni_evidence(Arena *arena, const LintRelease *release)
 {
-    if (node->chart && node->chart->cni_daemon_set)
-        return arena_format(arena, "%s mounts the CNI folders", node->chart->cni_daemon_set);
-    const char *names[] = {node->spec.chart, node->chart ? node->chart->name : "", node->spec.release_name,
-                           node->release->name};
+    if (release->chart && release->chart->cni_daemon_set)
+        return arena_format(arena, "%s mounts the CNI folders", release->chart->cni_daemon_set);
+    const char *names[] = {release->spec.chart, release->chart ? release->chart->name : "",
+                           release->spec.release_name, release->decoded->name};
     ArenaMark mark = arena_mark(arena);
     size_t i = 0;
     while (i < COUNT_OF(names) && !names_a_cni(arena, names[i]))

@@ -10,36 +10,36 @@ static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, con
     return arena_format(&set->arena, "%p %s/%s", (const void *)cluster, namespace, name);
 }
 
-static void index_node(ReleaseSet *set, LintRelease *node)
+static void index_node(ReleaseSet *set, LintRelease *release)
 {
-    const char *key = cluster_key(set, node->cluster, node->namespace, node->release->name);
-    node->same_name = map_get(&set->by_key, key);
-    map_put(&set->by_key, key, node);
+    const char *key = cluster_key(set, release->cluster, release->namespace, release->decoded->name);
+    release->same_name = map_get(&set->by_key, key);
+    map_put(&set->by_key, key, release);
 }
 
-static LintRelease *add_node(ReleaseSet *set, BuiltCluster *cluster, const Release *release,
-                             const char *namespace)
+static LintRelease *add_release(ReleaseSet *set, BuiltCluster *cluster, const Release *decoded,
+                                const char *namespace)
 {
-    LintRelease *node = ARENA_NEW(&set->arena, LintRelease, 1);
-    *node = (LintRelease){.release = release,
-                          .namespace = namespace,
-                          .key = reference_text(&set->arena, namespace, release->name),
-                          .cluster = cluster};
-    index_node(set, node);
-    PUSH_IN(&set->arena, set->nodes, node);
-    return node;
+    LintRelease *release = ARENA_NEW(&set->arena, LintRelease, 1);
+    *release = (LintRelease){.decoded = decoded,
+                             .namespace = namespace,
+                             .key = reference_text(&set->arena, namespace, decoded->name),
+                             .cluster = cluster};
+    index_node(set, release);
+    PUSH_IN(&set->arena, set->releases, release);
+    return release;
 }
 
-LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release)
+LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *decoded)
 {
-    return add_node(set, &set->loose_manifests, release, release->namespace);
+    return add_release(set, &set->loose_manifests, decoded, decoded->namespace);
 }
 
-LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release)
+LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *decoded)
 {
-    LintRelease *node = add_node(set, cluster, release, release->namespace);
-    node->owned = release;
-    return node;
+    LintRelease *release = add_release(set, cluster, decoded, decoded->namespace);
+    release->owned = decoded;
+    return release;
 }
 
 const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart)
@@ -49,29 +49,29 @@ const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart)
 }
 
 /* Versions of one object are one; manifests of one name, as in two overlays, are not. */
-static void take_release(void *context, Release *release, Arrival arrival, cJSON *copy)
+static void take_release(void *context, Release *decoded, Arrival arrival, cJSON *copy)
 {
     (void)copy;
     ReleaseSet *set = context;
     Arena *arena = &set->arena;
     const char *identity =
-        arena_format(arena, "%s/%s %s", release->namespace, release->name,
-                     *release->uid ? release->uid
-                                   : arena_format(arena, "%s:%zu", release->place.file, release->place.line));
-    LintRelease *node = map_get(&set->by_identity, identity);
-    if (!node) {
-        node = add_node(set, &set->loose_manifests, release, arena_text(arena, release->namespace));
-        map_put(&set->by_identity, identity, node);
+        arena_format(arena, "%s/%s %s", decoded->namespace, decoded->name,
+                     *decoded->uid ? decoded->uid
+                                   : arena_format(arena, "%s:%zu", decoded->place.file, decoded->place.line));
+    LintRelease *release = map_get(&set->by_identity, identity);
+    if (!release) {
+        release = add_release(set, &set->loose_manifests, decoded, arena_text(arena, decoded->namespace));
+        map_put(&set->by_identity, identity, release);
     }
-    node->deleted |= arrival.deleted;
-    if (node->owned && release_order(release, node->release) < 0) {
-        release_free(release);
+    release->deleted |= arrival.deleted;
+    if (release->owned && release_order(decoded, release->decoded) < 0) {
+        release_free(decoded);
         return;
     }
     if (set->live)
-        release->place = (Place){0};
-    release_free(node->owned);
-    node->release = node->owned = release;
+        decoded->place = (Place){0};
+    release_free(release->owned);
+    release->decoded = release->owned = decoded;
 }
 
 Receiver release_set_receiver(ReleaseSet *set)
@@ -91,19 +91,19 @@ static size_t shared_start(const char *a, const char *b)
 static LintRelease *nearest(LintRelease *candidates, const LintRelease *to)
 {
     enum { MOST_COMPARED = 200 };
-    const char *file = to->release->place.file;
+    const char *file = to->decoded->place.file;
     LintRelease *best = candidates;
     for (size_t i = 0; candidates && i < MOST_COMPARED; i++, candidates = candidates->same_name)
-        if (shared_start(candidates->release->place.file, file) >
-            shared_start(best->release->place.file, file))
+        if (shared_start(candidates->decoded->place.file, file) >
+            shared_start(best->decoded->place.file, file))
             best = candidates;
     return best;
 }
 
-static LintRelease *find_near(ReleaseSet *set, const LintRelease *node, const char *namespace,
+static LintRelease *find_near(ReleaseSet *set, const LintRelease *release, const char *namespace,
                               const char *name)
 {
-    return nearest(map_get(&set->by_key, cluster_key(set, node->cluster, namespace, name)), node);
+    return nearest(map_get(&set->by_key, cluster_key(set, release->cluster, namespace, name)), release);
 }
 
 static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
@@ -118,30 +118,30 @@ static void drop_deleted(ReleaseSet *set)
 {
     size_t kept = 0;
     map_free(&set->by_key);
-    EACH (node, set->nodes) {
-        if ((*node)->deleted) {
-            release_free((*node)->owned);
+    EACH (release, set->releases) {
+        if ((*release)->deleted) {
+            release_free((*release)->owned);
             continue;
         }
-        index_node(set, *node);
-        set->nodes.items[kept++] = *node;
+        index_node(set, *release);
+        set->releases.items[kept++] = *release;
     }
-    set->nodes.count = kept;
+    set->releases.count = kept;
 }
 
-static void link_cluster(ReleaseSet *set, LintRelease *const *nodes, size_t count)
+static void link_cluster(ReleaseSet *set, LintRelease *const *releases, size_t count)
 {
     FamilyMembers members = {0};
     for (size_t i = 0; i < count; i++)
-        PUSH(members,
-             (FamilyMember){.key = family_key(&set->arena, nodes[i]->namespace, nodes[i]->release->name),
-                            .release = nodes[i]->release,
-                            .exists = true});
+        PUSH(members, (FamilyMember){
+                          .key = family_key(&set->arena, releases[i]->namespace, releases[i]->decoded->name),
+                          .release = releases[i]->decoded,
+                          .exists = true});
     family_link(&set->arena, &members);
     EACH (member, members) {
-        LintRelease *child = nodes[member - members.items];
+        LintRelease *child = releases[member - members.items];
         if (member->parent)
-            adopt(set, nearest(nodes[member->parent - members.items], child), child);
+            adopt(set, nearest(releases[member->parent - members.items], child), child);
     }
     free(members.items);
 }
@@ -150,64 +150,65 @@ void release_set_link(ReleaseSet *set)
 {
     drop_deleted(set);
     /* The releases of a cluster were added together. */
-    for (size_t start = 0, end = 0; start < set->nodes.count; start = end) {
-        while (end < set->nodes.count && set->nodes.items[end]->cluster == set->nodes.items[start]->cluster)
+    for (size_t start = 0, end = 0; start < set->releases.count; start = end) {
+        while (end < set->releases.count &&
+               set->releases.items[end]->cluster == set->releases.items[start]->cluster)
             end++;
-        link_cluster(set, set->nodes.items + start, end - start);
+        link_cluster(set, set->releases.items + start, end - start);
     }
 }
 
-const LintReleases *children_of(const LintRelease *node)
+const LintReleases *children_of(const LintRelease *release)
 {
-    return &node->children;
+    return &release->children;
 }
 
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched)
 {
     LintReleases asked = {0};
-    EACH (node, set->nodes) {
-        Reference subject = {(*node)->namespace, (*node)->release->name};
-        bool is_child_in_a_chart = !(*node)->owned && (*node)->last_parent;
-        (*node)->selected = !(*node)->release->is_out_of_scope &&
-                            !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
-                            selection_matches(selection, subject, (*node)->release, matched);
-        if ((*node)->selected)
-            PUSH_IN(&set->arena, asked, *node);
+    EACH (release, set->releases) {
+        Reference subject = {(*release)->namespace, (*release)->decoded->name};
+        bool is_child_in_a_chart = !(*release)->owned && (*release)->last_parent;
+        (*release)->selected = !(*release)->decoded->is_out_of_scope &&
+                               !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
+                               selection_matches(selection, subject, (*release)->decoded, matched);
+        if ((*release)->selected)
+            PUSH_IN(&set->arena, asked, *release);
     }
     LintReleases reached = releases_in_post_order(set, &asked, children_of);
-    EACH (node, reached) {
-        (*node)->reached = true;
-        (*node)->selected |= !selection->no_children;
+    EACH (release, reached) {
+        (*release)->reached = true;
+        (*release)->selected |= !selection->no_children;
     }
 }
 
-const char *target_namespace_of(const LintRelease *node)
+const char *target_namespace_of(const LintRelease *release)
 {
-    return *node->spec.target_namespace ? node->spec.target_namespace : node->namespace;
+    return *release->spec.target_namespace ? release->spec.target_namespace : release->namespace;
 }
 
-void release_set_add_children(ReleaseSet *set, LintRelease *node)
+void release_set_add_children(ReleaseSet *set, LintRelease *release)
 {
-    EACH (entry, node->chart->children) {
+    EACH (entry, release->chart->children) {
         const Release *child = *entry;
-        const char *namespace = *child->namespace ? child->namespace : target_namespace_of(node);
-        LintRelease *known = find_near(set, node, namespace, child->name);
+        const char *namespace = *child->namespace ? child->namespace : target_namespace_of(release);
+        LintRelease *known = find_near(set, release, namespace, child->name);
         if (!known && !*child->namespace)
-            known = find_near(set, node, "", child->name);
+            known = find_near(set, release, "", child->name);
         if (!known) {
-            known = add_node(set, node->cluster, child, namespace);
-            known->depth = node->depth + 1;
+            known = add_release(set, release->cluster, child, namespace);
+            known->depth = release->depth + 1;
         }
-        known->reached |= node->reached;
-        adopt(set, node, known);
+        known->reached |= release->reached;
+        adopt(set, release, known);
         known->as_rendered = child;
     }
 }
 
 void release_set_free(ReleaseSet *set)
 {
-    EACH (node, set->nodes)
-        release_free((*node)->owned);
+    EACH (release, set->releases)
+        release_free((*release)->owned);
     EACH (chart, set->charts)
         chart_free(*chart);
     map_free(&set->by_key);
@@ -221,7 +222,7 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *))
 {
     typedef struct {
-        LintRelease *node;
+        LintRelease *release;
         const LintReleases *edges;
         size_t next;
     } Step;
@@ -232,15 +233,15 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
     while (path.count) {
         Step *step = &path.items[path.count - 1];
         if (step->next == step->edges->count) {
-            if (step->node)
-                PUSH_IN(&set->arena, order, step->node);
+            if (step->release)
+                PUSH_IN(&set->arena, order, step->release);
             path.count--;
             continue;
         }
-        LintRelease *node = step->edges->items[step->next++];
-        if (node->visit != visit)
-            PUSH(path, (Step){node, edges(node), 0});
-        node->visit = visit;
+        LintRelease *release = step->edges->items[step->next++];
+        if (release->visit != visit)
+            PUSH(path, (Step){release, edges(release), 0});
+        release->visit = visit;
     }
     free(path.items);
     return order;

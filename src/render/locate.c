@@ -43,23 +43,25 @@ ChartLocation local_chart(Arena *arena, const char *path)
 
 /* A chart of the release's own repository reads no more than that may, even if the file of settings names it.
  */
-static ChartLocation chart_for(Arena *arena, const LintRelease *node, const char *path)
+static ChartLocation chart_for(Arena *arena, const LintRelease *release, const char *path)
 {
     ChartLocation location = local_chart(arena, path);
-    const Checkout *own = node->cluster->checkout;
+    const Checkout *own = release->cluster->checkout;
     Error ignored;
     if (!location.checkout->git_root && own && checkout_resolve(arena, own, path, &ignored))
         location.checkout = own;
     return location;
 }
 
-static ChartLocation given_chart(const Renderer *renderer, const LintRelease *node)
+static ChartLocation given_chart(const Renderer *renderer, const LintRelease *release)
 {
-    const char *names[] = {node->key, node->release->name, node->spec.chart, path_base(node->spec.chart)};
+    const char *names[] = {release->key, release->decoded->name, release->spec.chart,
+                           path_base(release->spec.chart)};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t n = renderer->charts.count; n-- > 0;)
             if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
-                return chart_for(renderer->repositories->runner.arena, node, renderer->charts.items[n].value);
+                return chart_for(renderer->repositories->runner.arena, release,
+                                 renderer->charts.items[n].value);
     return (ChartLocation){0};
 }
 
@@ -79,7 +81,7 @@ static Words charts_named(const Renderer *renderer, const char *name)
 }
 
 /* The name of an ExternalArtifact is often its chart's after a prefix. `version` is as of wanted_version. */
-static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, const char *name,
+static ChartLocation found_chart(Renderer *renderer, const LintRelease *release, const char *name,
                                  const char *version, bool may_have_prefix)
 {
     Arena *arena = renderer->repositories->runner.arena;
@@ -94,8 +96,8 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, co
     if (folders.count > 1)
         return (ChartLocation){.why_not =
                                    arena_format(arena, "its chart may be %s; choose with --chart %s=DIR",
-                                                words_join(arena, &folders, " or "), node->release->name)};
-    ChartLocation location = folders.count ? chart_for(arena, node, folders.items[0]) : (ChartLocation){0};
+                                                words_join(arena, &folders, " or "), release->decoded->name)};
+    ChartLocation location = folders.count ? chart_for(arena, release, folders.items[0]) : (ChartLocation){0};
     if (folders.count && !fitting.count)
         location.why_not =
             arena_format(arena,
@@ -106,26 +108,27 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *node, co
     return location;
 }
 
-const char *holdover_key(const Commits *commits, const LintRelease *node)
+const char *holdover_key(const Commits *commits, const LintRelease *release)
 {
-    return arena_format(commits->runner->arena, "%s %s", node->key,
-                        node->cluster->name ? work_tree_names_restored(commits, node->cluster->name) : "");
+    return arena_format(commits->runner->arena, "%s %s", release->key,
+                        release->cluster->name ? work_tree_names_restored(commits, release->cluster->name)
+                                               : "");
 }
 
-Holdover holdover_of(const Renderer *renderer, const LintRelease *node)
+Holdover holdover_of(const Renderer *renderer, const LintRelease *release)
 {
     const Holdover *holdover =
         renderer->holdovers
-            ? map_get(renderer->holdovers, holdover_key(renderer->repositories->commits, node))
+            ? map_get(renderer->holdovers, holdover_key(renderer->repositories->commits, release))
             : NULL;
     return holdover ? *holdover : (Holdover){0};
 }
 
-static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node, SourceReference source,
+static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *release, SourceReference source,
                                      const char *path)
 {
     Arena *arena = renderer->repositories->runner.arena;
-    const BuiltCluster *cluster = node->cluster;
+    const BuiltCluster *cluster = release->cluster;
     SourceFolder files = source_folder(renderer->repositories, cluster, source);
     const char *root = files.path;
     /* With no Flux Kustomization to tell which source is this repository, the path decides. */
@@ -133,7 +136,7 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
         equal(source.kind, "GitRepository")) {
         root = cluster->checkout->root;
     }
-    const char *commit = holdover_of(renderer, node).chart_commit;
+    const char *commit = holdover_of(renderer, release).chart_commit;
     if (root && commit && cluster->checkout)
         root = path_at_commit(renderer->repositories->commits, commit, root, cluster->checkout);
     if (root && root != files.path && cluster->checkout)
@@ -157,24 +160,24 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *node
                         !assigned_folder(&renderer->repositories->sources, source.kind, source.object.name)};
 }
 
-ChartLocation locate_chart(Renderer *renderer, const LintRelease *node)
+ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
 {
     Arena *arena = renderer->repositories->runner.arena;
-    const cJSON *spec = node->release->whole_spec, *template = tree_at(spec, "chart.spec");
-    SourceReference source = source_reference(tree_member(spec, "chartRef"), node->namespace);
+    const cJSON *spec = release->decoded->whole_spec, *template = tree_at(spec, "chart.spec");
+    SourceReference source = source_reference(tree_member(spec, "chartRef"), release->namespace);
     if (equal(source.kind, "HelmChart"))
-        template = tree_member(built_find(arena, node->cluster, source.kind, source.object), "spec");
+        template = tree_member(built_find(arena, release->cluster, source.kind, source.object), "spec");
     if (template)
         source = source_reference(tree_member(template, "sourceRef"), source.object.namespace);
-    const cJSON *object = built_find(arena, node->cluster, source.kind, source.object);
+    const cJSON *object = built_find(arena, release->cluster, source.kind, source.object);
     bool is_remote = equal(source.kind, template ? "HelmRepository" : "OCIRepository");
     const char *name = template ? tree_text(template, "chart") : source.object.name;
-    ChartLocation location = given_chart(renderer, node);
+    ChartLocation location = given_chart(renderer, release);
     if (!location.folder && !is_remote)
-        location = chart_in_source(renderer, node, source, template ? name : "");
+        location = chart_in_source(renderer, release, source, template ? name : "");
     if (!location.folder && !location.why_not)
         location = found_chart(
-            renderer, node,
+            renderer, release,
             path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
             is_remote ? wanted_version(object, template) : "", equal(source.kind, "ExternalArtifact"));
     if ((!location.folder || location.why_not) && is_remote && object) {

@@ -15,7 +15,7 @@ typedef struct {
 } ChartLocation;
 
 /* These three may ask for downloads. Their answer is final once those have been run. */
-ChartLocation locate_chart(Renderer *renderer, const LintRelease *node);
+ChartLocation locate_chart(Renderer *renderer, const LintRelease *release);
 ChartLocation downloaded_chart(Renderer *renderer, const char *address, const char *chart,
                                const char *version, bool is_insecure);
 /* The chart of a HelmRepository, with its `template`, or of an OCIRepository. */
@@ -33,7 +33,7 @@ const Templates *templates_of(Renderer *renderer, const char *chart);
 /* False if none was due. */
 bool downloads_run(Renderer *renderer);
 
-Holdover holdover_of(const Renderer *renderer, const LintRelease *node);
+Holdover holdover_of(const Renderer *renderer, const LintRelease *release);
 ChartLocation local_chart(Arena *arena, const char *path);
 void find_charts(Renderer *renderer, const char *root);
 

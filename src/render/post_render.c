@@ -5,54 +5,54 @@
 #define INDEX_FIELD "remguard-document"
 
 /* The API server drops a field that the manifest's version or the controller's doesn't have. */
-static const cJSON *field_since(const LintRelease *node, const char *name, long version)
+static const cJSON *field_since(const LintRelease *release, const char *name, long version)
 {
-    bool exists = !node->spec.is_beta && !controller_is_before(&node->cluster->controller, version);
-    return exists ? tree_member(node->release->whole_spec, name) : NULL;
+    bool exists = !release->spec.is_beta && !controller_is_before(&release->cluster->controller, version);
+    return exists ? tree_member(release->decoded->whole_spec, name) : NULL;
 }
 
-static const char *post_render_strategy(const LintRelease *node)
+static const char *post_render_strategy(const LintRelease *release)
 {
-    return tree_text(field_since(node, "postRenderStrategy", CONTROLLER_VERSION(1, 6, 0)), "");
+    return tree_text(field_since(release, "postRenderStrategy", CONTROLLER_VERSION(1, 6, 0)), "");
 }
 
 /* Helm 4 began to post-render hooks in 1.5.0. That was undone in 1.5.4, and became a choice in 1.6. */
-static bool post_renders_hooks(const LintRelease *node)
+static bool post_renders_hooks(const LintRelease *release)
 {
-    const Controller *controller = &node->cluster->controller;
-    if (*post_render_strategy(node))
-        return !equal(post_render_strategy(node), "nohooks");
+    const Controller *controller = &release->cluster->controller;
+    if (*post_render_strategy(release))
+        return !equal(post_render_strategy(release), "nohooks");
     if (controller_is_before(controller, CONTROLLER_VERSION(1, 5, 4)))
         return !controller_is_before(controller, CONTROLLER_VERSION(1, 5, 0));
-    return !node->spec.is_beta && !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0)) &&
+    return !release->spec.is_beta && !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0)) &&
            controller->helm3_defaults != GATE_ON;
 }
 
-static bool is_post_rendered(const LintRelease *node, const cJSON *object)
+static bool is_post_rendered(const LintRelease *release, const cJSON *object)
 {
-    return *tree_text(object, "kind") && (!is_hook(object) || post_renders_hooks(node));
+    return *tree_text(object, "kind") && (!is_hook(object) || post_renders_hooks(release));
 }
 
-static void unpack(Arena *arena, const LintRelease *node, RenderedObject rendered, RenderedObjects *result)
+static void unpack(Arena *arena, const LintRelease *release, RenderedObject rendered, RenderedObjects *result)
 {
-    if (!is_list(rendered.object) || !is_post_rendered(node, rendered.object)) {
+    if (!is_list(rendered.object) || !is_post_rendered(release, rendered.object)) {
         PUSH_IN(arena, *result, rendered);
         return;
     }
     /* Helm 3 has picked its hooks by now. It creates such an item, and its uninstall passes over it. */
-    bool spares_hooks = controller_is_before(&node->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
+    bool spares_hooks = controller_is_before(&release->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
     for (cJSON *item = tree_member(rendered.object, "items")->child; item; item = item->next) {
         Place place = {rendered.place.file, GREATER(tree_line(item), rendered.place.line), false};
         if (!spares_hooks || !is_hook(item))
-            unpack(arena, node, (RenderedObject){item, place, rendered.template}, result);
+            unpack(arena, release, (RenderedObject){item, place, rendered.template}, result);
     }
 }
 
-void post_render_unpack_lists(Arena *arena, const LintRelease *node, RenderedObjects *objects)
+void post_render_unpack_lists(Arena *arena, const LintRelease *release, RenderedObjects *objects)
 {
     RenderedObjects result = {0};
     EACH (rendered, *objects)
-        unpack(arena, node, *rendered, &result);
+        unpack(arena, release, *rendered, &result);
     *objects = result;
 }
 
@@ -62,7 +62,7 @@ static void add_patch(cJSON *patches, const char *text, const cJSON *target)
 }
 
 /* Only the fields of Flux's API are copied, so that none can name a file or a program. */
-static const char *renderer_folder(Arena *arena, const LintRelease *node, const cJSON *kustomize,
+static const char *renderer_folder(Arena *arena, const LintRelease *release, const cJSON *kustomize,
                                    const char *input)
 {
     cJSON *kustomization = cJSON_CreateObject(), *patches = cJSON_AddArrayToObject(kustomization, "patches");
@@ -71,9 +71,10 @@ static const char *renderer_folder(Arena *arena, const LintRelease *node, const 
     EACH_CHILD (patch, tree_member(kustomize, "patches"))
         add_patch(patches, tree_text(patch, "patch"), tree_member(patch, "target"));
     /* helm-controller 1.0 dropped these two. */
-    const cJSON *beta = node->spec.is_beta && node->cluster->controller.version < CONTROLLER_VERSION(1, 0, 0)
-                            ? kustomize
-                            : NULL;
+    const cJSON *beta =
+        release->spec.is_beta && release->cluster->controller.version < CONTROLLER_VERSION(1, 0, 0)
+            ? kustomize
+            : NULL;
     EACH_CHILD (patch, tree_member(beta, "patchesStrategicMerge"))
         add_patch(patches, cJSON_PrintUnformatted(patch), NULL);
     EACH_CHILD (patch, tree_member(beta, "patchesJson6902"))
@@ -85,16 +86,16 @@ static const char *renderer_folder(Arena *arena, const LintRelease *node, const 
     return folder;
 }
 
-Job *post_render_job(const JobRunner *runner, const LintRelease *node, const RenderedObjects *objects)
+Job *post_render_job(const JobRunner *runner, const LintRelease *release, const RenderedObjects *objects)
 {
     Arena *arena = runner->arena;
-    const cJSON *renderers = tree_member(node->release->whole_spec, "postRenderers");
+    const cJSON *renderers = tree_member(release->decoded->whole_spec, "postRenderers");
     if (!tree_first_child(renderers))
         return NULL;
     ArenaMark mark = arena_mark(tree_arena());
     Buffer text = {0};
     EACH (rendered, *objects) {
-        if (!is_post_rendered(node, rendered->object))
+        if (!is_post_rendered(release, rendered->object))
             continue;
         cJSON *numbered = tree_clone(tree_arena(), rendered->object);
         cJSON_AddNumberToObject(numbered, INDEX_FIELD, (double)(rendered - objects->items));
@@ -104,17 +105,17 @@ Job *post_render_job(const JobRunner *runner, const LintRelease *node, const Ren
     if (input)
         scratch_write(input, buffer_text(&text));
     EACH_CHILD (renderer, input ? renderers : NULL)
-        input = renderer_folder(arena, node, tree_member(renderer, "kustomize"), input);
+        input = renderer_folder(arena, release, tree_member(renderer, "kustomize"), input);
     buffer_free(&text);
     arena_rewind(tree_arena(), mark);
     return input ? kustomize_job(runner, input) : NULL;
 }
 
 /* The lines of kustomize's output are those of no file. */
-static void forget_lines(cJSON *node)
+static void forget_lines(cJSON *tree)
 {
-    tree_set_line(node, 0);
-    for (cJSON *child = node->child; child; child = child->next)
+    tree_set_line(tree, 0);
+    for (cJSON *child = tree->child; child; child = child->next)
         forget_lines(child);
 }
 
@@ -147,15 +148,15 @@ static bool changed_a_hook(const RenderedObjects *input, const Manifests *output
     return unchanged < hooks;
 }
 
-bool post_render_finish(Arena *arena, LintRelease *node, const Job *job, RenderedObjects *objects,
+bool post_render_finish(Arena *arena, LintRelease *release, const Job *job, RenderedObjects *objects,
                         Error *error)
 {
     Manifests output = {0};
     if (job && !manifests_parse(arena, "kustomize's output", job->output, &output, error))
         return false;
-    if (job && !node->cluster->controller.version && !*post_render_strategy(node) &&
-        post_renders_hooks(node) && changed_a_hook(objects, &output))
-        node->unknown_post_rendering =
+    if (job && !release->cluster->controller.version && !*post_render_strategy(release) &&
+        post_renders_hooks(release) && changed_a_hook(objects, &output))
+        release->unknown_post_rendering =
             "its hooks without its postRenderers, as most controllers before 1.6 run them";
     RenderedObjects result = {0};
     EACH (manifest, output) {
@@ -164,11 +165,11 @@ bool post_render_finish(Arena *arena, LintRelease *node, const Job *job, Rendere
         PUSH_IN(arena, result, rendered);
     }
     EACH (rendered, *objects)
-        if (!job || !is_post_rendered(node, rendered->object))
+        if (!job || !is_post_rendered(release, rendered->object))
             PUSH_IN(arena, result, *rendered);
-    const cJSON *common_metadata = field_since(node, "commonMetadata", CONTROLLER_VERSION(1, 4, 0));
+    const cJSON *common_metadata = field_since(release, "commonMetadata", CONTROLLER_VERSION(1, 4, 0));
     EACH (rendered, result)
-        if (is_post_rendered(node, rendered->object))
+        if (is_post_rendered(release, rendered->object))
             object_add_metadata(rendered->object, common_metadata);
     *objects = result;
     return true;

@@ -15,7 +15,7 @@ enum { DEEPEST_CHILD = 20, MOST_CHILDREN = 2000 };
 
 /* One run of a release's chart through helm and the post-renderers. */
 typedef struct Render {
-    LintRelease *node;
+    LintRelease *release;
     ChartLocation location;
     const Templates *templates; /* NULL for what --rendered gives */
     Values values;
@@ -30,7 +30,7 @@ typedef LIST_OF(Render *) Renders;
 
 typedef struct {
     const char *chart;
-    Reference release;
+    Reference name;
     const char *values;
     Words apis;
     bool is_upgrade;
@@ -60,18 +60,18 @@ static Job *template_job(const JobRunner *runner, const HelmRequest *request)
     PUSH_IN(arena, arguments, arena_format(arena, "--values=%s", file));
     PUSH_IN(arena, arguments,
             arena_format(arena, "--namespace=%s",
-                         without_variables(arena, namespace_or_default(request->release.namespace))));
+                         without_variables(arena, namespace_or_default(request->name.namespace))));
     PUSH_IN(arena, arguments, "--");
-    PUSH_IN(arena, arguments, request->release.name);
+    PUSH_IN(arena, arguments, request->name.name);
     PUSH_IN(arena, arguments, request->chart);
     return helm_job(runner, &arguments);
 }
 
-static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
+static const char *release_name_for_helm(Arena *arena, const LintRelease *release)
 {
-    Release named = {.name = without_variables(arena, node->release->name),
-                     .spec = {.release_name = without_variables(arena, node->spec.release_name),
-                              .target_namespace = without_variables(arena, node->spec.target_namespace)}};
+    Release named = {.name = without_variables(arena, release->decoded->name),
+                     .spec = {.release_name = without_variables(arena, release->spec.release_name),
+                              .target_namespace = without_variables(arena, release->spec.target_namespace)}};
     return helm_release_name(arena, &named);
 }
 
@@ -79,8 +79,8 @@ static const char *release_name_for_helm(Arena *arena, const LintRelease *node)
 static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map *planned, Jobs *jobs)
 {
     Arena *arena = runner->arena;
-    const char *key = arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", request->chart,
-                                   request->release.namespace, request->release.name, request->is_upgrade,
+    const char *key = arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", request->chart, request->name.namespace,
+                                   request->name.name, request->is_upgrade,
                                    words_join(arena, &request->apis, ","), request->values);
     Job *job = map_get(planned, key);
     if (!job) {
@@ -99,25 +99,25 @@ static const char *printed(const cJSON *tree)
 static void note_upgrade_inputs(Renderer *renderer, Render *render)
 {
     Arena *arena = renderer->repositories->runner.arena;
-    LintRelease *node = render->node;
+    LintRelease *release = render->release;
     const ChartLocation *location = &render->location;
-    const cJSON *spec = node->release->whole_spec, *kept = holdover_of(renderer, node).kept_values;
-    const cJSON *old = holdover_of(renderer, node).old_values;
+    const cJSON *spec = release->decoded->whole_spec, *kept = holdover_of(renderer, release).kept_values;
+    const cJSON *old = holdover_of(renderer, release).old_values;
     if (old)
         render->values.values = tree_clone(tree_arena(), old);
-    node->chart_is_of_branch = location->is_of_branch;
+    release->chart_is_of_branch = location->is_of_branch;
     bool follows_revision = equal(tree_text(location->template, "reconcileStrategy"), "Revision");
     const char *parts[] = {printed(render->values.values), printed(tree_member(spec, "postRenderers")),
                            version_of_chart(arena, location->folder),
                            follows_revision && location->is_of_branch ? location->source_root : ""};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        node->upgrade_digest = hash_text(node->upgrade_digest, parts[i]);
+        release->upgrade_digest = hash_text(release->upgrade_digest, parts[i]);
     if (location->is_of_branch && !follows_revision && path_is_directory(location->folder))
-        node->packaged_folder = location->folder;
-    node->values = tree_clone(arena, render->values.values);
+        release->packaged_folder = location->folder;
+    release->values = tree_clone(arena, render->values.values);
     if (kept) {
         render->values.values = tree_clone(tree_arena(), kept);
-        values_merge(render->values.values, node->values);
+        values_merge(render->values.values, release->values);
     }
 }
 
@@ -125,26 +125,27 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
 {
     const JobRunner *runner = &renderer->repositories->runner;
     Arena *arena = runner->arena;
-    LintRelease *node = render->node;
-    render->location = locate_chart(renderer, node);
+    LintRelease *release = render->release;
+    render->location = locate_chart(renderer, release);
     Error error;
     const char *chart = render->location.folder ? packaged_chart(renderer, &render->location, &error) : NULL;
     if (!chart) {
-        node->why_unchecked =
+        release->why_unchecked =
             render->location.folder ? arena_text(arena, error.text) : render->location.why_not;
         return;
     }
-    node->why_unchecked = render->location.why_not;
+    release->why_unchecked = render->location.why_not;
     render->templates = templates_of(renderer, chart);
-    render->values = release_values(arena, node->cluster, node->release, node->namespace);
-    node->unknown_sources = render->values.unknown_sources;
-    node->unknown_values = render->values.unknown_values;
+    render->values = release_values(arena, release->cluster, release->decoded, release->namespace);
+    release->unknown_sources = render->values.unknown_sources;
+    release->unknown_values = render->values.unknown_values;
     if (renderer->repositories->commits)
         note_upgrade_inputs(renderer, render);
     HelmRequest request = {.chart = chart,
-                           .release = {target_namespace_of(node), release_name_for_helm(arena, node)},
+                           .name = {target_namespace_of(release), release_name_for_helm(arena, release)},
                            .values = cJSON_PrintUnformatted(render->values.values),
-                           .apis = render->templates->asks_for_apis ? node->cluster->api_list : (Words){0}};
+                           .apis =
+                               render->templates->asks_for_apis ? release->cluster->api_list : (Words){0}};
     render->helm = shared_job(runner, &request, planned, jobs);
     request.is_upgrade = render->templates->asks_for_action || text_asks_for_action(request.values);
     if (request.is_upgrade) {
@@ -169,13 +170,13 @@ static void run_helm(Renderer *renderer, const Renders *renders)
     const JobRunner *runner = &renderer->repositories->runner;
     do {
         EACH (render, *renders)
-            if (runner->may_fetch && !(*render)->node->rendering)
-                ask_for_downloads(renderer, locate_chart(renderer, (*render)->node));
+            if (runner->may_fetch && !(*render)->release->rendering)
+                ask_for_downloads(renderer, locate_chart(renderer, (*render)->release));
     } while (downloads_run(renderer));
     Map planned = {0};
     Jobs jobs = {0};
     EACH (render, *renders)
-        if (!(*render)->node->rendering)
+        if (!(*render)->release->rendering)
             plan_helm(renderer, *render, &planned, &jobs);
     jobs_run(runner, &jobs, processor_count(), "rendering charts");
     map_free(&planned);
@@ -185,27 +186,27 @@ static void run_helm(Renderer *renderer, const Renders *renders)
 static bool read_output(Renderer *renderer, Render *render, Jobs *jobs)
 {
     const JobRunner *runner = &renderer->repositories->runner;
-    LintRelease *node = render->node;
-    if (!node->rendering && !render->helm)
+    LintRelease *release = render->release;
+    if (!release->rendering && !render->helm)
         return false;
-    const char *text = node->rendering ? node->rendering->text : render->helm->output;
+    const char *text = release->rendering ? release->rendering->text : render->helm->output;
     Error error;
     if (render->helm && !text) {
         render->failure =
             job_failure(runner->arena, render->helm, render->values.values, "its chart fails to render");
         return false;
     }
-    if (!rendered_parse(&render->arena, node->rendering ? node->rendering->file : "helm's output", text,
+    if (!rendered_parse(&render->arena, release->rendering ? release->rendering->file : "helm's output", text,
                         &render->objects, &error)) {
         render->failure = arena_text(runner->arena, error.text);
         return false;
     }
-    post_render_unpack_lists(&render->arena, node, &render->objects);
+    post_render_unpack_lists(&render->arena, release, &render->objects);
     if (renderer->repositories->starts_no_program &&
-        tree_first_child(tree_member(node->release->whole_spec, "postRenderers"))) {
-        PUSH_IN(runner->arena, node->unknown_values, "postRenderers (under --no-build)");
-        node->unknown_post_rendering = "what its postRenderers change, as --no-build doesn't run them";
-    } else if ((render->kustomize = post_render_job(runner, node, &render->objects))) {
+        tree_first_child(tree_member(release->decoded->whole_spec, "postRenderers"))) {
+        PUSH_IN(runner->arena, release->unknown_values, "postRenderers (under --no-build)");
+        release->unknown_post_rendering = "what its postRenderers change, as --no-build doesn't run them";
+    } else if ((render->kustomize = post_render_job(runner, release, &render->objects))) {
         PUSH_IN(runner->arena, *jobs, render->kustomize);
     }
     return true;
@@ -242,14 +243,14 @@ static void locate_children(Arena *arena, const Render *render, const Chart *cha
 static void finish(Renderer *renderer, Render *render)
 {
     Arena *arena = renderer->repositories->runner.arena;
-    LintRelease *node = render->node;
+    LintRelease *release = render->release;
     if (render->kustomize && render->kustomize->failure) {
         render->failure =
             job_failure(arena, render->kustomize, render->values.values, "its postRenderers fail");
         return;
     }
     Error error;
-    Chart *chart = post_render_finish(&render->arena, node, render->kustomize, &render->objects, &error)
+    Chart *chart = post_render_finish(&render->arena, release, render->kustomize, &render->objects, &error)
                        ? chart_from_objects(&renderer->set->resources, &render->objects, &error)
                        : NULL;
     if (!chart) {
@@ -258,9 +259,9 @@ static void finish(Renderer *renderer, Render *render)
     }
     release_set_keep_chart(renderer->set, render->chart = chart);
     if (render->helm)
-        locate_children(arena, render, chart, node->release->place);
+        locate_children(arena, render, chart, release->decoded->place);
     if (chart->children.count)
-        offer_to_children(arena, node->cluster, &render->objects, target_namespace_of(node));
+        offer_to_children(arena, release->cluster, &render->objects, target_namespace_of(release));
 }
 
 static void read_charts(Renderer *renderer, const Renders *renders)
@@ -284,40 +285,40 @@ static void read_charts(Renderer *renderer, const Renders *renders)
  */
 static void attach(const Render *render)
 {
-    LintRelease *node = render->node;
+    LintRelease *release = render->release;
     const Render *upgrade = render->as_upgrade;
-    node->chart = render->chart;
-    node->why_unchecked = render->failure ? render->failure : node->why_unchecked;
+    release->chart = render->chart;
+    release->why_unchecked = render->failure ? render->failure : release->why_unchecked;
     if (!render->chart || !render->templates)
         return;
     if (upgrade && upgrade->chart)
         chart_add_upgrade(render->chart, upgrade->chart);
     chart_add_doubts(render->chart, render->templates,
-                     &(Unknowns){&node->cluster->apis, render->values.unknown_paths,
-                                 upgrade && !upgrade->chart, node->unknown_sources.count > 0,
+                     &(Unknowns){&release->cluster->apis, render->values.unknown_paths,
+                                 upgrade && !upgrade->chart, release->unknown_sources.count > 0,
                                  values_hold_data(render->values.values)});
 }
 
-static Render *new_render(Arena *arena, LintRelease *node)
+static Render *new_render(Arena *arena, LintRelease *release)
 {
     Render *render = ARENA_NEW(arena, Render, 1);
-    render->node = node;
+    render->release = release;
     return render;
 }
 
-static void supply(void *context, const LintReleases *nodes)
+static void supply(void *context, const LintReleases *releases)
 {
     Renderer *renderer = context;
     const JobRunner *runner = &renderer->repositories->runner;
     Renders renders = {0}, upgrades = {0};
-    EACH (node, *nodes) {
-        if (!(*node)->rendering && renderer->repositories->starts_no_program)
+    EACH (release, *releases) {
+        if (!(*release)->rendering && renderer->repositories->starts_no_program)
             continue;
-        if ((*node)->depth > DEEPEST_CHILD ||
-            ((*node)->depth && !(*node)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
-            (*node)->why_unchecked = "children go past the limit of 20 levels, or of 2000 in all";
+        if ((*release)->depth > DEEPEST_CHILD ||
+            ((*release)->depth && !(*release)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
+            (*release)->why_unchecked = "children go past the limit of 20 levels, or of 2000 in all";
         else
-            PUSH_IN(runner->arena, renders, new_render(runner->arena, *node));
+            PUSH_IN(runner->arena, renders, new_render(runner->arena, *release));
     }
     if (!renderer->repositories->starts_no_program)
         run_helm(renderer, &renders);
@@ -347,8 +348,7 @@ void renderer_free(Renderer *renderer)
     map_free(&renderer->fitting_versions);
 }
 
-bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,
-                   Error *error)
+bool render_folder(Renderer *renderer, const char *folder, Reference name, const cJSON *values, Error *error)
 {
     const JobRunner *runner = &renderer->repositories->runner;
     Arena *arena = runner->arena;
@@ -359,11 +359,10 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
     const char *packaged = packaged_chart(renderer, &render.location, error);
     if (!packaged)
         return FAIL(error, "cannot render %s: %s", folder, error->text);
-    if (!release.name)
-        release.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
+    if (!name.name)
+        name.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
     Job *job = template_job(
-        runner,
-        &(HelmRequest){.chart = packaged, .release = release, .values = cJSON_PrintUnformatted(values)});
+        runner, &(HelmRequest){.chart = packaged, .name = name, .values = cJSON_PrintUnformatted(values)});
     job_run(runner, job, "rendering charts");
     if (job->failure)
         return FAIL(error, "cannot render %s: %s", folder,
@@ -376,10 +375,10 @@ bool render_folder(Renderer *renderer, const char *folder, Reference release, co
     release_set_keep_chart(renderer->set, chart);
     PUSH_IN(arena, renderer->rendered_folders, render.location.folder);
     locate_children(arena, &render, chart, (Place){path_join(arena, folder, "Chart.yaml"), 1, false});
-    offer_to_children(arena, &renderer->set->loose_manifests, &render.objects, release.namespace);
+    offer_to_children(arena, &renderer->set->loose_manifests, &render.objects, name.namespace);
     EACH (child, chart->children) {
         if (!*(*child)->namespace)
-            (*child)->namespace = release.namespace;
+            (*child)->namespace = name.namespace;
         release_set_add_borrowed(renderer->set, *child);
     }
     return true;

@@ -12,8 +12,8 @@ static void print_mended(const Screen *screen, const Fixing *fixing, bool is_wri
     EACH (plan, fixing->plans) {
         if (plan->edit_site == NOWHERE)
             continue;
-        releases += plan->finding->node != last;
-        last = plan->finding->node;
+        releases += plan->finding->release != last;
+        last = plan->finding->release;
         words_add_once(arena, &costs, plan->fix->cost);
     }
     EACH (file, fixing->files)
@@ -46,15 +46,15 @@ static Words patch_on_parent(Arena *arena, const LintRelease *child, const Words
                      "          - target: {kind: HelmRelease, name: \"%s\"}\n            patch: |\n"
                      "              apiVersion: " HELM_GROUP "/v2\n              kind: HelmRelease\n"
                      "              metadata: {name: any}\n              %s",
-                     child->release->name, words_join(arena, yaml, "\n              "));
+                     child->decoded->name, words_join(arena, yaml, "\n              "));
     return words_split(arena, text, "\n");
 }
 
 static bool is_told_with(Arena *arena, const FixPlan *plan, const FixPlan *first)
 {
     const Place *a = &plan->finding->place, *b = &first->finding->place;
-    if (plan->edit_site != NOWHERE || plan->finding->node->last_parent || first->finding->node->last_parent ||
-        a->line != b->line || !equal(a->file, b->file))
+    if (plan->edit_site != NOWHERE || plan->finding->release->last_parent ||
+        first->finding->release->last_parent || a->line != b->line || !equal(a->file, b->file))
         return false;
     Words own = fix_settings(arena, plan->fix), others = fix_settings(arena, first->fix);
     return equal(words_join(arena, &own, "\n"), words_join(arena, &others, "\n"));
@@ -62,15 +62,16 @@ static bool is_told_with(Arena *arena, const FixPlan *plan, const FixPlan *first
 
 static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *plan, const Words *names)
 {
-    const LintRelease *node = plan->finding->node, *parent = node->owned ? NULL : node->last_parent;
-    Place place = plan->finding->place, of_parent = parent ? parent->release->place : (Place){0};
+    const LintRelease *release = plan->finding->release,
+                      *parent = release->owned ? NULL : release->last_parent;
+    Place place = plan->finding->place, of_parent = parent ? parent->decoded->place : (Place){0};
     Words yaml = fix_yaml(arena, plan->fix, false);
     say(screen, YELLOW, "not mended");
     say_line(screen, PLAIN, " (%s): %s", words_prose(arena, names, MOST_NAMED), plan->why_not);
     if (parent) {
         say_line(screen, PLAIN, "  Change the chart, or add this to its parent %s at %s:%zu:", parent->key,
                  of_parent.file, of_parent.line);
-        yaml = patch_on_parent(arena, node, &yaml);
+        yaml = patch_on_parent(arena, release, &yaml);
     } else {
         say_line(screen, PLAIN, "  Add this by hand at %s:%zu:", place.file, place.line);
     }
@@ -90,13 +91,13 @@ void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written
         if (plan->edit_site != NOWHERE || told[i])
             continue;
         if (!verbose && shown++ >= MOST_SHOWN) {
-            words_add_once(arena, &rest, plan->finding->node->key);
+            words_add_once(arena, &rest, plan->finding->release->key);
             continue;
         }
         Words names = {0};
         for (size_t n = i; n < fixing->plans.count; n++)
             if (n == i || (!told[n] && (told[n] = is_told_with(arena, &fixing->plans.items[n], plan))))
-                words_add_once(arena, &names, fixing->plans.items[n].finding->node->key);
+                words_add_once(arena, &names, fixing->plans.items[n].finding->release->key);
         print_by_hand(screen, arena, plan, &names);
     }
     if (rest.count) {

@@ -94,17 +94,17 @@ static cJSON *policy_of(const Policy *policy)
     return object;
 }
 
-static cJSON *release_of(const LintRelease *node)
+static cJSON *release_of(const LintRelease *release)
 {
     cJSON *object = cJSON_CreateObject();
-    tree_add_text(object, "namespace", node->namespace);
-    tree_add_text(object, "name", node->release->name);
-    tree_add_text(object, "cluster", node->cluster->name);
-    tree_add_text(object, "parent", node->last_parent ? node->last_parent->key : NULL);
-    cJSON_AddBoolToObject(object, "judgedAlone", is_judged_alone(node));
-    tree_add_text(object, "unknownValues", unknown_values_text(tree_arena(), node));
-    cJSON_AddItemToObject(object, "install", policy_of(&node->spec.install));
-    cJSON_AddItemToObject(object, "upgrade", policy_of(&node->spec.upgrade));
+    tree_add_text(object, "namespace", release->namespace);
+    tree_add_text(object, "name", release->decoded->name);
+    tree_add_text(object, "cluster", release->cluster->name);
+    tree_add_text(object, "parent", release->last_parent ? release->last_parent->key : NULL);
+    cJSON_AddBoolToObject(object, "judgedAlone", is_judged_alone(release));
+    tree_add_text(object, "unknownValues", unknown_values_text(tree_arena(), release));
+    cJSON_AddItemToObject(object, "install", policy_of(&release->spec.install));
+    cJSON_AddItemToObject(object, "upgrade", policy_of(&release->spec.upgrade));
     return object;
 }
 
@@ -118,15 +118,15 @@ void lint_report_json(const Screen *screen, const LintReport *report)
     EACH (deletion, report->found->deletions)
         json_list_add(&deletions, deletion_of(deletion));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
-    EACH (node, report->found->releases)
-        if ((*node)->why_unchecked)
-            json_list_add(&unchecked,
-                          unchecked_of(&(Gap){GAP_CHART, (*node)->why_unchecked, (*node)->owner->self->id,
-                                              .cluster = (*node)->cluster->name}));
+    EACH (release, report->found->releases)
+        if ((*release)->why_unchecked)
+            json_list_add(&unchecked, unchecked_of(&(Gap){GAP_CHART, (*release)->why_unchecked,
+                                                          (*release)->owner->self->id,
+                                                          .cluster = (*release)->cluster->name}));
     EACH (gap, report->found->gaps)
         json_list_add(&unchecked, unchecked_of(gap));
     JsonList releases = json_list_open(screen->file, "\n ],\n \"judged\":");
-    EACH (node, report->found->releases)
-        json_list_add(&releases, release_of(*node));
+    EACH (release, report->found->releases)
+        json_list_add(&releases, release_of(*release));
     fputs("\n ]}\n", screen->file);
 }

@@ -25,8 +25,10 @@ Words finding_fix(Arena *arena, const Finding *finding)
 Words finding_details(Arena *arena, const Finding *finding, bool with_missing_charts)
 {
     Words lines = {0};
-    const LintRelease *node = finding->node;
-    const char *parent = !node ? "" : node->last_parent ? node->last_parent->key : node->release->parent.name;
+    const LintRelease *release = finding->release;
+    const char *parent = !release               ? ""
+                         : release->last_parent ? release->last_parent->key
+                                                : release->decoded->parent.name;
     if (*parent && finding->advice.fix.edits.count)
         PUSH_IN(arena, lines,
                 arena_format(
@@ -35,7 +37,7 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
                     parent));
     PUSH_ALL_IN(arena, lines, finding->details);
     /* The tree of any other subject has them. */
-    if (finding->shows_gaps && node)
+    if (finding->shows_gaps && release)
         add_unchecked_lines(arena, &lines, &finding->deletions, with_missing_charts);
     return lines;
 }
@@ -49,7 +51,7 @@ const char *finding_keeping(Arena *arena, const Finding *finding)
 
 Words finding_tree(Arena *arena, const Finding *finding, size_t most)
 {
-    bool has_tree = finding->is_of_merge && (!finding->node || deletions_lose(&finding->deletions));
+    bool has_tree = finding->is_of_merge && (!finding->release || deletions_lose(&finding->deletions));
     return has_tree ? deletion_tree(arena, &finding->deletions, most) : (Words){0};
 }
 
@@ -70,17 +72,17 @@ const char *gap_subject(Arena *arena, const Gap *gap)
                         reference_text(arena, gap->subject.namespace, gap->subject.name));
 }
 
-const char *unknown_values_text(Arena *arena, const LintRelease *node)
+const char *unknown_values_text(Arena *arena, const LintRelease *release)
 {
     Words all = {0};
-    PUSH_ALL_IN(arena, all, node->unknown_sources);
-    PUSH_ALL_IN(arena, all, node->unknown_values);
-    return node->chart && all.count ? words_prose(arena, &all, MOST_LISTED) : NULL;
+    PUSH_ALL_IN(arena, all, release->unknown_sources);
+    PUSH_ALL_IN(arena, all, release->unknown_values);
+    return release->chart && all.count ? words_prose(arena, &all, MOST_LISTED) : NULL;
 }
 
-bool is_judged_alone(const LintRelease *node)
+bool is_judged_alone(const LintRelease *release)
 {
-    return node->cluster->is_not_applied && !node->depth;
+    return release->cluster->is_not_applied && !release->depth;
 }
 
 const char *path_from_top(Arena *arena, const LintReport *report, const char *file)
@@ -103,9 +105,9 @@ const char *lint_summary(const LintReport *report)
     EACH (finding, found->findings)
         counts[finding->severity]++;
     Words clusters = {0};
-    EACH (node, found->releases)
-        if ((*node)->cluster->name && !(*node)->cluster->is_not_applied)
-            words_add_once(report->arena, &clusters, (*node)->cluster->name);
+    EACH (release, found->releases)
+        if ((*release)->cluster->name && !(*release)->cluster->is_not_applied)
+            words_add_once(report->arena, &clusters, (*release)->cluster->name);
     Buffer text = {0};
     buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
                   report->origin);

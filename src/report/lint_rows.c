@@ -2,12 +2,13 @@
 #include "remguard/report/lint_report.h"
 
 /* Two overlays may hold releases of one name, and JUnit readers drop repeated names. */
-static const char *group_of(Arena *arena, const LintRelease *node)
+static const char *group_of(Arena *arena, const LintRelease *release)
 {
-    const Place *place = &node->release->place;
-    if (node->cluster->name)
-        return arena_format(arena, "%s (%s in %s)", node->key, place->file, node->cluster->name);
-    return place->file ? arena_format(arena, "%s (%s:%zu)", node->key, place->file, place->line) : node->key;
+    const Place *place = &release->decoded->place;
+    if (release->cluster->name)
+        return arena_format(arena, "%s (%s in %s)", release->key, place->file, release->cluster->name);
+    return place->file ? arena_format(arena, "%s (%s:%zu)", release->key, place->file, place->line)
+                       : release->key;
 }
 
 static const char *in_cluster(Arena *arena, const char *subject, const char *cluster)
@@ -22,8 +23,8 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     Place place = finding->place;
     place.file = path_from_top(report->arena, report, place.file);
     return (Row){
-        .group = finding->node ? group_of(report->arena, finding->node)
-                               : in_cluster(report->arena, finding->key, finding->cluster),
+        .group = finding->release ? group_of(report->arena, finding->release)
+                                  : in_cluster(report->arena, finding->key, finding->cluster),
         .name = finding->rule->id,
         .subject = finding->key,
         .label = arena_format(report->arena, "%s %s", severity_name(finding->severity), finding->rule->id),
@@ -44,20 +45,21 @@ static Row unchecked_row(const LintReport *report, Row row, const char *reason)
     return row;
 }
 
-static Row row_of_chart(const LintReport *report, const LintRelease *node)
+static Row row_of_chart(const LintReport *report, const LintRelease *release)
 {
     Arena *arena = report->arena;
-    Row row = {.group = group_of(arena, node),
+    Row row = {.group = group_of(arena, release),
                .name = "chart",
-               .subject = node->key,
+               .subject = release->key,
                .label = "chart",
                .message = "checked"};
-    if (unknown_values_text(arena, node))
-        PUSH_IN(arena, row.details,
-                arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, node)));
-    if (is_judged_alone(node))
+    if (unknown_values_text(arena, release))
+        PUSH_IN(
+            arena, row.details,
+            arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, release)));
+    if (is_judged_alone(release))
         PUSH_IN(arena, row.details, "judged alone, as no cluster's build reaches it");
-    return !node->why_unchecked ? row : unchecked_row(report, row, node->why_unchecked);
+    return !release->why_unchecked ? row : unchecked_row(report, row, release->why_unchecked);
 }
 
 static Row row_of_gap(const LintReport *report, const Gap *gap)
@@ -73,8 +75,8 @@ RowReport rows_of_lint(const LintReport *report)
     RowReport table = {.title = "remguard lint", .summary = lint_summary(report)};
     EACH (finding, report->found->findings)
         PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));
-    EACH (node, report->found->releases)
-        PUSH_IN(report->arena, table.rows, row_of_chart(report, *node));
+    EACH (release, report->found->releases)
+        PUSH_IN(report->arena, table.rows, row_of_chart(report, *release));
     EACH (gap, report->found->gaps)
         PUSH_IN(report->arena, table.rows, row_of_gap(report, gap));
     if (report->problem)

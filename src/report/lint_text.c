@@ -84,9 +84,9 @@ static const char *names_text(Page *page, const Words *names)
 static void join_findings(Page *page, Groups *groups, const Finding *finding)
 {
     Arena *arena = page->arena;
-    const LintRelease *node = finding->node;
+    const LintRelease *release = finding->release;
     /* What an error destroys is its own. A cluster's releases have no place, and are told together. */
-    bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR || !node;
+    bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR || !release;
     const char *key =
         arena_format(arena, "%s:%zu %s %s", finding->place.file ? finding->place.file : "",
                      finding->place.file ? finding->place.line : 0, stands_alone ? finding->key : "",
@@ -98,7 +98,7 @@ static void join_findings(Page *page, Groups *groups, const Finding *finding)
     } else if (group->of_many && finding->of_many && !equal(group->of_many, finding->of_many)) {
         group->of_many = finding->rule->of_many;
     }
-    group->has_other_than_children |= !node || (!node->last_parent && !*node->release->parent.name);
+    group->has_other_than_children |= !release || (!release->last_parent && !*release->decoded->parent.name);
     if (finding->cluster)
         words_add_once(arena, &group->clusters, finding->cluster);
 }
@@ -133,8 +133,8 @@ static void print_tree(Page *page, const Finding *finding)
 static void print_details(Page *page, const Finding *finding)
 {
     /* Why a chart was not checked is said once, at the end. A release that is gone is not among those. */
-    bool is_said = finding->node && finding->node->why_unchecked &&
-                   (!finding->is_of_merge || finding->node->in_other_revision);
+    bool is_said = finding->release && finding->release->why_unchecked &&
+                   (!finding->is_of_merge || finding->release->in_other_revision);
     Words lines = finding_details(page->arena, finding, page->report->verbose || !is_said);
     for (size_t i = 0; i < shown_of(page, lines.count, MOST_DETAILS); i++)
         say_line(page->screen, PLAIN, "  %s", lines.items[i]);
@@ -162,8 +162,8 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
             say_line(screen, PLAIN,
                      "  the fix belongs in their parents' charts, as a change in the cluster won't last");
     } else {
-        say_line(screen, PLAIN, "%s%s%s: %s [%s]", finding->node ? ": " : "",
-                 finding->node ? finding->key : "", where, finding->message, finding->rule->id);
+        say_line(screen, PLAIN, "%s%s%s: %s [%s]", finding->release ? ": " : "",
+                 finding->release ? finding->key : "", where, finding->message, finding->rule->id);
         print_details(page, finding);
     }
 }
@@ -179,7 +179,7 @@ static void note_fix(Page *page, const Finding *finding)
     const Place *here = &finding->place, *first = &group->first->place;
     group->is_scattered |=
         !here->file || !first->file || here->line != first->line || !equal(here->file, first->file);
-    page->any_is_editable |= finding->node->owned != NULL;
+    page->any_is_editable |= finding->release->owned != NULL;
     words_add_once(page->arena, &group->rules, finding->rule->id);
     EACH (setting, other)
         words_add_once(page->arena, &group->other_settings, *setting);
@@ -271,14 +271,14 @@ static void print_gaps(Page *page)
     Groups omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
     EACH (gap, found->gaps)
         join_group(arena, &omitted, gap->detail, gap_subject(arena, gap));
-    EACH (node, found->releases) {
-        if ((*node)->why_unchecked)
-            join_group(arena, &unchecked, (*node)->why_unchecked, (*node)->key);
-        if (unknown_values_text(arena, *node))
-            join_group(arena, &lacking, unknown_values_text(arena, *node), (*node)->key);
-        if (is_judged_alone(*node))
+    EACH (release, found->releases) {
+        if ((*release)->why_unchecked)
+            join_group(arena, &unchecked, (*release)->why_unchecked, (*release)->key);
+        if (unknown_values_text(arena, *release))
+            join_group(arena, &lacking, unknown_values_text(arena, *release), (*release)->key);
+        if (is_judged_alone(*release))
             join_group(arena, &alone, "no cluster's build reaches it, so no cluster's patches count",
-                       (*node)->key);
+                       (*release)->key);
     }
     print_reasons(page, &omitted, "not checked");
     print_reasons(page, &unchecked, "not checked");
@@ -295,10 +295,10 @@ static bool has_several_clusters(const LintFindings *found)
         cluster = deletion->cluster;
     }
     const BuiltCluster *first = NULL;
-    EACH (node, found->releases) {
-        if (first && first != (*node)->cluster && !(*node)->cluster->is_not_applied)
+    EACH (release, found->releases) {
+        if (first && first != (*release)->cluster && !(*release)->cluster->is_not_applied)
             return true;
-        first = (*node)->cluster->is_not_applied ? first : (*node)->cluster;
+        first = (*release)->cluster->is_not_applied ? first : (*release)->cluster;
     }
     return false;
 }

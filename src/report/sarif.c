@@ -145,10 +145,11 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
     list = json_list_open(out, "\"toolExecutionNotifications\":");
     if (report->problem)
         json_list_add(&list, notification_of("error", report->problem));
-    EACH (node, report->found->releases)
-        if ((*node)->why_unchecked)
-            json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
-                                                                      (*node)->key, (*node)->why_unchecked)));
+    EACH (release, report->found->releases)
+        if ((*release)->why_unchecked)
+            json_list_add(&list,
+                          notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
+                                                               (*release)->key, (*release)->why_unchecked)));
     EACH (gap, report->found->gaps)
         json_list_add(&list,
                       notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",

@@ -61,8 +61,8 @@ static inline void lint_and_free_set(ReleaseSet *set)
 {
     Error error;
     release_set_link(set);
-    for (LintReleases nodes; (nodes = release_set_unattached(set, false)).count;)
-        release_set_attach_charts(set, &nodes, false);
+    for (LintReleases releases; (releases = release_set_unattached(set, false)).count;)
+        release_set_attach_charts(set, &releases, false);
     release_set_select(set, &(Selection){0}, NULL);
     if (release_set_fill_inventories(set, &error)) {
         LintFindings found = lint_find(set, &(LintChoices){.selection = &(Selection){0}});

@@ -7,12 +7,12 @@
 #include "remguard/wording/wording.h"
 
 /* What its own chart deletes then, as far as its spec lets those hooks run. */
-Deletions deletions_at(ReleaseSet *set, const LintRelease *node, HelmActions actions);
+Deletions deletions_at(ReleaseSet *set, const LintRelease *release, HelmActions actions);
 /* An uninstall and a new install, with all that the release installed. */
-const Deletions *teardown_of(ReleaseSet *set, LintRelease *node);
+const Deletions *teardown_of(ReleaseSet *set, LintRelease *release);
 /* What a failure makes it lose by running the upgrade again. */
-Deletions retry_of(ReleaseSet *set, const LintRelease *node);
-Advice advice_for(ReleaseSet *set, const LintRelease *node);
+Deletions retry_of(ReleaseSet *set, const LintRelease *release);
+Advice advice_for(ReleaseSet *set, const LintRelease *release);
 
 typedef struct {
     Duration time;
@@ -28,7 +28,7 @@ typedef struct {
     ObjectId subject;
     const char *key; /* NAMESPACE/NAME of a release, and KIND/NAMESPACE/NAME of anything else */
     const char *cluster;
-    const LintRelease *node; /* NULL unless the subject is a release */
+    const LintRelease *release; /* NULL unless the subject is a release */
     Severity severity;
     Place place;         /* where the setting comes from; `file` is NULL for a release from a cluster */
     const char *message; /* the consequence, in one sentence */
@@ -46,7 +46,7 @@ struct Rule {
     Severity severity; /* the usual one */
     const char *summary, *description, *help;
     const char *of_many; /* what follows "74 releases" */
-    bool (*check)(ReleaseSet *set, LintRelease *node,
+    bool (*check)(ReleaseSet *set, LintRelease *release,
                   Finding *finding); /* NULL for one that only a merge has */
 };
 typedef struct {

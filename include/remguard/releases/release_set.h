@@ -20,7 +20,7 @@ typedef struct {
 } Rendering;
 
 struct LintRelease {
-    const Release *release;
+    const Release *decoded;
     Release *owned;
     const char *namespace, *key;
     BuiltCluster *cluster;
@@ -54,13 +54,13 @@ struct LintRelease {
 
 /* Gives each release a chart, or a reason why it has none. It may leave both unset. */
 typedef struct {
-    void (*supply)(void *context, const LintReleases *nodes);
+    void (*supply)(void *context, const LintReleases *releases);
     void *context;
 } ChartSupplier;
 
 typedef struct {
     Arena arena;
-    LintReleases nodes;
+    LintReleases releases;
     LIST_OF(BuiltCluster *) clusters;
     BuiltCluster loose_manifests; /* of the releases that were not built */
     Map by_key, by_identity, stored_charts;
@@ -83,25 +83,25 @@ const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
 /* Finds children by their labels and their parents' inventories. */
 void release_set_link(ReleaseSet *set);
 /* Links those that its chart renders, and adds the ones that are new. */
-void release_set_add_children(ReleaseSet *set, LintRelease *node);
+void release_set_add_children(ReleaseSet *set, LintRelease *release);
 /* Marks what is selected, and what those releases installed as reached. */
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
 /* Those that have not been given their charts yet. */
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
 /* Helm's names for these releases, each with the namespace of its Secret, unless that has been read. */
-References release_set_stored_releases(ReleaseSet *set, const LintReleases *nodes);
+References release_set_stored_releases(ReleaseSet *set, const LintReleases *releases);
 /* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
  * is not asked for the others. */
-void release_set_attach_charts(ReleaseSet *set, const LintReleases *nodes, bool reached_only);
+void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only);
 /* Adds the releases and their charts' objects to the inventories. Fails if a reached release's Secret is
  * broken. */
 bool release_set_fill_inventories(ReleaseSet *set, Error *error);
 void release_set_free(ReleaseSet *set);
 
-const LintReleases *children_of(const LintRelease *node);
+const LintReleases *children_of(const LintRelease *release);
 /* Where its chart's objects go if they name no namespace. */
-const char *target_namespace_of(const LintRelease *node);
-/* The nodes that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
+const char *target_namespace_of(const LintRelease *release);
+/* The releases that `edges` leads to from `starts`, each after all that it leads to. A cycle is cut. */
 LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
                                     const LintReleases *(*edges)(const LintRelease *));
 
@@ -113,10 +113,10 @@ typedef struct {
     bool is_guess;     /* the charts' names are taken from where they are */
 } TargetChange;
 /* From what is installed to what the spec asks for. */
-TargetChange waiting_target_change(Arena *arena, const LintRelease *node);
+TargetChange waiting_target_change(Arena *arena, const LintRelease *release);
 TargetChange target_change(Arena *arena, const LintRelease *earlier, const LintRelease *later);
 
 /* Why the release is taken for a CNI, or NULL. */
-const char *cni_evidence(Arena *arena, const LintRelease *node);
+const char *cni_evidence(Arena *arena, const LintRelease *release);
 
 #endif

@@ -34,7 +34,7 @@ ChartSupplier renderer_begin(Renderer *renderer);
 void renderer_free(Renderer *renderer);
 
 /* The same in every load of one revision. */
-const char *holdover_key(const Commits *commits, const LintRelease *node);
+const char *holdover_key(const Commits *commits, const LintRelease *release);
 
 bool is_chart_folder(Arena *arena, const char *path);
 /* Adds the HelmReleases that a chart's folder renders to the set. */

@@ -44,8 +44,8 @@ Words finding_lines(Arena *arena, const Finding *finding);
 /* "Kustomization flux-system/apps" */
 const char *gap_subject(Arena *arena, const Gap *gap);
 /* "Secret/a and ${B}", or NULL if the chart was rendered with all its values. */
-const char *unknown_values_text(Arena *arena, const LintRelease *node);
+const char *unknown_values_text(Arena *arena, const LintRelease *release);
 /* Whether it lies in a repository whose Flux Kustomizations don't apply it. */
-bool is_judged_alone(const LintRelease *node);
+bool is_judged_alone(const LintRelease *release);
 
 #endif
