@@ -100,10 +100,8 @@ static bool catch_up(Watch *watch)
     feeds_end_catch_up(feeds);
     if (ok || !is_first)
         review(watch);
-    return ok ||
-           FAIL(&watch->run.error, "%s%s",
-                is_first && after(feeds->trouble.text, "cannot ") ? "" : "cannot catch up with the server: ",
-                feeds->trouble.text);
+    return ok || FAIL(&watch->run.error, "%s%s",
+                      is_first ? "" : "cannot catch up with the server: ", feeds->trouble.text);
 }
 
 static bool follow_command(Watch *watch)

@@ -56,11 +56,26 @@ bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *er
                             error);
 }
 
-bool kubectl_was_refused(const Subprocess *run, const char *reason)
+Refusal kubectl_refusal(const Subprocess *run)
 {
-    char words[64];
-    snprintf(words, sizeof words, "Error from server (%s)", reason);
-    return run->status != 0 && strstr(buffer_text(&run->errors), words);
+    static const struct {
+        const char *words;
+        Refusal refusal;
+    } known[] = {
+        {"Error from server (Forbidden)", REFUSAL_FORBIDDEN},
+        {"Error from server (NotFound)", REFUSAL_NOT_FOUND},
+        {"Error from server (Conflict)", REFUSAL_CONFLICT},
+        {"Error from server (AlreadyExists)", REFUSAL_CONFLICT},
+        {"Error from server (Expired)", REFUSAL_VERSION_GONE},
+        {"Error from server (Gone)", REFUSAL_VERSION_GONE},
+        {"Too large resource version", REFUSAL_VERSION_GONE},
+        {"You must be logged in", REFUSAL_NOT_LOGGED_IN},
+        {"credential plugin allowlist", REFUSAL_PLUGIN_NOT_ALLOWED},
+    };
+    for (size_t i = 0; run->status != 0 && i < COUNT_OF(known); i++)
+        if (strstr(buffer_text(&run->errors), known[i].words))
+            return known[i].refusal;
+    return REFUSAL_NONE;
 }
 
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error)

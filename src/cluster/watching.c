@@ -67,12 +67,6 @@ void watching_read(Feeds *feeds, Feed *feed)
     buffer_drop_front(output, length);
 }
 
-static bool version_is_gone(const Subprocess *run)
-{
-    return kubectl_was_refused(run, "Expired") || kubectl_was_refused(run, "Gone") ||
-           strstr(buffer_text(&run->errors), "Too large resource version");
-}
-
 static void list_again(Feeds *feeds, Feed *feed)
 {
     /* Events have no bookmarks, so the version of a quiet feed expires by itself. Nothing was missed then,
@@ -88,10 +82,10 @@ static void end_in_failure(Feeds *feeds, Feed *feed)
 {
     feed_set_trouble(feeds, feed, "watch", NULL);
     bool is_first = !feeds->has_caught_up;
-    if (version_is_gone(&feed->run)) {
+    if (kubectl_refusal(&feed->run) == REFUSAL_VERSION_GONE) {
         list_again(feeds, feed);
     } else if (is_first && feed->resource == RESOURCE_EVENTS &&
-               kubectl_was_refused(&feed->run, "Forbidden")) {
+               kubectl_refusal(&feed->run) == REFUSAL_FORBIDDEN) {
         feed->list_only = true;
         feed->state = FEED_CURRENT;
     } else if (is_first) {
@@ -165,7 +159,8 @@ void feeds_begin_catch_up(Feeds *feeds)
     cluster->kubectl.options.background = feeds->watching = feeds->catching_up = true;
     feeds->last_heard = clock_elapsed();
     if (!is_failing(feeds))
-        error_set(&feeds->trouble, NULL, "it is silent, or sends changes faster than they can be read");
+        error_set(&feeds->trouble, NULL,
+                  "the server is silent, or sends changes faster than they can be read");
     EACH (entry, feeds->all) {
         Feed *feed = *entry;
         feed->not_before = 0;

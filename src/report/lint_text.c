@@ -226,7 +226,7 @@ static void print_fixes(Page *page)
         end_line(page->screen);
         say_line(page->screen, PLAIN, "Add this to %s, for %s:", whose,
                  words_prose(arena, &group->rules, group->rules.count));
-        Words lines = words_split(arena, group->key, "\n");
+        Words lines = fix_yaml(arena, &group->first->advice.fix, false);
         say_line(page->screen, DIM, "  # cost: %s", group->first->advice.fix.cost);
         EACH (line, lines)
             say_line(page->screen, GREEN, "  %s", *line);

@@ -18,8 +18,18 @@ bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments
 void kubectl_show_prompt(const Subprocess *run, size_t *shown);
 /* The objects in its output. */
 bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error);
-/* Whether it failed with this reason from the API server, such as "Forbidden". */
-bool kubectl_was_refused(const Subprocess *run, const char *reason);
+
+typedef enum {
+    REFUSAL_NONE, /* it succeeded, or failed in another way */
+    REFUSAL_FORBIDDEN,
+    REFUSAL_NOT_FOUND,
+    REFUSAL_CONFLICT, /* with a newer version of the object, or with one that exists */
+    REFUSAL_VERSION_GONE,
+    REFUSAL_NOT_LOGGED_IN,
+    REFUSAL_PLUGIN_NOT_ALLOWED,
+} Refusal;
+
+Refusal kubectl_refusal(const Subprocess *run);
 /* Always false: `doing`, and then kubectl's own words. */
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error);
 
