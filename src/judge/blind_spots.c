@@ -5,7 +5,27 @@ enum { MOST_CHILDREN_NAMED = 3 };
 
 #define CLEARED_COUNTERS "a remediation before the latest change of spec, chart or values would not show"
 
-static void add(Arena *arena, ReleaseResult *result, const char *id, const char *text)
+const char *blind_spot_name(BlindSpotId id)
+{
+    static const char *const names[SPOT_COUNT] = {
+        [SPOT_NO_EVENTS] = "no-events",
+        [SPOT_EVENTS_FORBIDDEN] = "events-forbidden",
+        [SPOT_EVENTS_EXPIRED] = "events-expired",
+        [SPOT_EVENTS_THROTTLED] = "events-throttled",
+        [SPOT_MONITOR_GAP] = "monitor-gap",
+        [SPOT_WATCH_GAP] = "watch-gap",
+        [SPOT_RECORD_CUT] = "record-cut",
+        [SPOT_ANCESTOR_TEARDOWN] = "ancestor-teardown",
+        [SPOT_ANCESTOR_MISSING] = "ancestor-missing",
+        [SPOT_NAMESPACES_FORBIDDEN] = "namespaces-forbidden",
+        [SPOT_CHILDREN_MISSING] = "children-missing",
+        [SPOT_UNREADABLE] = "unreadable",
+        [SPOT_STRAY_UNINSTALL] = "stray-uninstall",
+    };
+    return names[id];
+}
+
+static void add(Arena *arena, ReleaseResult *result, BlindSpotId id, const char *text)
 {
     PUSH_IN(arena, result->blind_spots, (BlindSpot){id, text});
 }
@@ -49,26 +69,26 @@ static bool may_have_expired(const Assessment *assessment, Time start, const Cov
 
 #define REMEDY "read the controller's log with --controller-logs or --logs, or run kubectl remguard monitor"
 
-/* Why Events may not tell all from `start` on, or NULLs. A missing one matters if its action is `since`. */
+/* Why Events may not tell all from `start` on, or nothing. A missing one matters if its action is `since`. */
 static BlindSpot why_events_miss(const Assessment *assessment, const ReleaseResult *result,
                                  const Coverage *coverage, Time start, Time since)
 {
     bool listed = events_were_listed(result, coverage);
     if (!listed && coverage->events_forbidden)
-        return (BlindSpot){"events-forbidden",
+        return (BlindSpot){SPOT_EVENTS_FORBIDDEN,
                            "Events may not be listed, so " CLEARED_COUNTERS "; grant list on events"};
     if (!listed)
-        return (BlindSpot){"no-events", "no Events were given, so " CLEARED_COUNTERS
-                                        "; add those of kubectl get events -o json"};
+        return (BlindSpot){SPOT_NO_EVENTS, "no Events were given, so " CLEARED_COUNTERS
+                                           "; add those of kubectl get events -o json"};
     if (may_have_expired(assessment, start, coverage))
-        return (BlindSpot){"events-expired",
+        return (BlindSpot){SPOT_EVENTS_EXPIRED,
                            "early Events may have expired, so " CLEARED_COUNTERS "; " REMEDY};
     if (lacks_an_event(result, coverage) && result->action_without_event.from >= since)
-        return (BlindSpot){"events-expired",
+        return (BlindSpot){SPOT_EVENTS_EXPIRED,
                            "its status tells of an action whose Event is gone, so " CLEARED_COUNTERS
                            "; " REMEDY};
     if (result->events_sent >= EVENT_BURST)
-        return (BlindSpot){"events-throttled",
+        return (BlindSpot){SPOT_EVENTS_THROTTLED,
                            "the controller drops a release's Events after a burst of 25; " REMEDY};
     return (BlindSpot){0};
 }
@@ -126,7 +146,7 @@ static void check_past(Assessment *assessment, ReleaseResult *result, const Cove
         what = arena_format(arena, "missed the time from %s to %s", time_text(missed.from).text,
                             time_text(missed.to).text);
     if (missed.from)
-        add(arena, result, "monitor-gap",
+        add(arena, result, SPOT_MONITOR_GAP,
             arena_format(
                 arena,
                 "the monitor %s, and Events don't cover it; read the controller's log with --controller-logs",
@@ -145,7 +165,8 @@ Duration result_late_deployment(const ReleaseResult *result)
     const Release *release = result->release;
     bool events_are_gone = false;
     EACH (spot, result->blind_spots)
-        events_are_gone |= is_one_of(spot->id, "events-expired no-events events-forbidden monitor-gap");
+        events_are_gone |= spot->id == SPOT_EVENTS_EXPIRED || spot->id == SPOT_NO_EVENTS ||
+                           spot->id == SPOT_EVENTS_FORBIDDEN || spot->id == SPOT_MONITOR_GAP;
     if (!release || !events_are_gone || !result->created || result->uninstalls.count ||
         !release->status.history.count)
         return 0;
@@ -170,7 +191,7 @@ static void check_gaps(Arena *arena, ReleaseResult *result, const Coverage *cove
                                ? arena_format(arena, "between %s and %s", time_text(gap->span.from).text,
                                               time_text(gap->span.to).text)
                                : "after an error";
-        add(arena, result, "watch-gap",
+        add(arena, result, SPOT_WATCH_GAP,
             arena_format(arena, "the watch has a gap %s%s; add the controller's log with --logs",
                          gap->of_events ? "in its Events " : "", when));
         break;
@@ -188,20 +209,20 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
         check_gaps(arena, result, coverage, criteria);
     }
     if (coverage->record_cut)
-        add(arena, result, "record-cut",
+        add(arena, result, SPOT_RECORD_CUT,
             "the record is cut short, so what happened after its last line is missing");
     /* A selected ancestor's teardown is a finding already. */
     const ReleaseResult *ancestor =
         result->parent && !result->parent->selected ? result_suspected_ancestor(result) : NULL;
     if (ancestor)
-        add(arena, result, "ancestor-teardown",
+        add(arena, result, SPOT_ANCESTOR_TEARDOWN,
             arena_format(arena,
                          "%s was torn down, which probably deleted an earlier release of this name; add "
                          "the controller's log with --logs",
                          ancestor->history->key));
     const char *unread = result_unread_ancestor(result);
     if (unread)
-        add(arena, result, "ancestor-missing",
+        add(arena, result, SPOT_ANCESTOR_MISSING,
             arena_format(arena,
                          "%s could not be seen, so its teardown may be what deleted this release; "
                          "include its namespace",
@@ -209,10 +230,10 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
     if (criteria->selection.no_children)
         return;
     if (coverage->namespaces_forbidden)
-        add(arena, result, "namespaces-forbidden",
+        add(arena, result, SPOT_NAMESPACES_FORBIDDEN,
             "children in other namespaces may not be listed; grant list on helmreleases in all namespaces");
     if (result->unseen_children.count)
-        add(arena, result, "children-missing",
+        add(arena, result, SPOT_CHILDREN_MISSING,
             arena_format(arena, "it installed %s, which could not be seen; %s",
                          words_prose(arena, &result->unseen_children, MOST_CHILDREN_NAMED),
                          result->release->spec.remote

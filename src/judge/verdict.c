@@ -76,18 +76,18 @@ static BlindSpot find_doubt(const ReleaseResult *result)
 {
     const Release *release = result->release;
     if (release && release->unreadable)
-        return (BlindSpot){"unreadable", release->unreadable};
+        return (BlindSpot){SPOT_UNREADABLE, release->unreadable};
     EACH (observation, result->observations) {
         if (observation->message.topic == ABOUT_UNREADABLE)
-            return (BlindSpot){"unreadable", observation->message.text};
+            return (BlindSpot){SPOT_UNREADABLE, observation->message.text};
         if (observation->message.topic == ABOUT_STRAY_UNINSTALL)
-            return (BlindSpot){"stray-uninstall", observation->message.text};
+            return (BlindSpot){SPOT_STRAY_UNINSTALL, observation->message.text};
     }
     if (result->gone || !release)
         return (BlindSpot){0};
     Observation stray = stray_uninstall(release);
     if (stray.message.topic == ABOUT_STRAY_UNINSTALL)
-        return (BlindSpot){"stray-uninstall", stray.message.text};
+        return (BlindSpot){SPOT_STRAY_UNINSTALL, stray.message.text};
     return (BlindSpot){.text = result->failures ? NULL : why_incomplete(result)};
 }
 

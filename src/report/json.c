@@ -67,7 +67,7 @@ static cJSON *release_of(const ReleaseResult *result)
     cJSON *spots = cJSON_AddArrayToObject(release, "blindSpots");
     EACH (spot, result->blind_spots) {
         cJSON *entry = tree_append_object(spots);
-        tree_add_text(entry, "id", spot->id);
+        tree_add_text(entry, "id", blind_spot_name(spot->id));
         tree_add_text(entry, "text", spot->text);
     }
     return release;

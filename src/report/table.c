@@ -76,7 +76,7 @@ static Line line_for(const Report *report, const ReleaseResult *result, const ch
     Arena *arena = report->arena;
     Buffer spots = {0};
     EACH (spot, result->blind_spots)
-        buffer_format(&spots, "%s%s", spots.length ? "," : "", spot->id);
+        buffer_format(&spots, "%s%s", spots.length ? "," : "", blind_spot_name(spot->id));
     return (Line){
         {
             [NAMESPACE] = result->history->namespace,

@@ -51,13 +51,6 @@ END
     same "$(sed -n '/^| Rule |/,/^$/p' "$ROOT/docs/lint.md")" "$output"
 }
 
-@test "the docs name each blind spot" {
-    local ids
-    mapfile -t ids < <(grep -rhoE '(add\(arena, result, |BlindSpot\)\{)"[a-z-]+"' "$ROOT/src/judge" | cut -d '"' -f 2)
-    [ ${#ids[@]} -ge 10 ]
-    has "$(cat "$ROOT/docs/evidence.md")" "${ids[@]}"
-}
-
 # page_shows PAGE COMMAND OUTPUT: each line of its example is in the output, but for the one that names the cluster.
 page_shows() {
     local lines

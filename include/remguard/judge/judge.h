@@ -25,9 +25,30 @@ typedef enum {
     STATE_DELETED,
 } State;
 
+typedef enum {
+    SPOT_NONE,
+    SPOT_NO_EVENTS,
+    SPOT_EVENTS_FORBIDDEN,
+    SPOT_EVENTS_EXPIRED,
+    SPOT_EVENTS_THROTTLED,
+    SPOT_MONITOR_GAP,
+    SPOT_WATCH_GAP,
+    SPOT_RECORD_CUT,
+    SPOT_ANCESTOR_TEARDOWN,
+    SPOT_ANCESTOR_MISSING,
+    SPOT_NAMESPACES_FORBIDDEN,
+    SPOT_CHILDREN_MISSING,
+    SPOT_UNREADABLE,
+    SPOT_STRAY_UNINSTALL,
+    SPOT_COUNT
+} BlindSpotId;
+
 typedef struct {
-    const char *id, *text;
+    BlindSpotId id;
+    const char *text;
 } BlindSpot;
+
+const char *blind_spot_name(BlindSpotId id);
 
 /* How the latest teardown, or the latest rollback, went. With neither, it is over and nothing says that it
  * failed. */
@@ -80,7 +101,7 @@ typedef struct ReleaseResult {
     const char *cause;       /* the failure that set off what the verdict names, or NULL */
     const char *first_cause; /* the first failure of all, or NULL */
     bool timed_out;          /* that is what `cause` tells of */
-    BlindSpot doubt;         /* why the verdict is `unknown`, or would be but for a rollback; or NULLs */
+    BlindSpot doubt;         /* why the verdict is `unknown`, or would be but for a rollback; or zeros */
     int64_t events_sent;
     Span action_without_event; /* the latest that the status tells of and no Event does */
     Uninstalls own_uninstalls; /* by time; of very many with one reason, the latest */
