@@ -1,6 +1,6 @@
 /* Chooses the reader for what comes next. */
 #include "document.h"
-#include "remguard/flux/message.h"
+#include "remguard/masking/mask.h"
 
 enum { PREVIEW_SIZE = 4096 };
 

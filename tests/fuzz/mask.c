@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "remguard/base/text.h"
-#include "remguard/flux/mask.h"
+#include "remguard/masking/mask.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

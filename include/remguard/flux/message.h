@@ -58,9 +58,6 @@ typedef struct {
     Target changed; /* only the log tells */
 } Message;
 
-/* One masked line of bounded length, without the Helm debug log that the controller appends. */
-const char *message_clean(Arena *arena, const char *text);
-
 /* These take cleaned text, and keep the pointer. */
 Message message_of_event(const char *reason, const char *text);
 /* `uninstall_remediates` tells that the controller reports no other uninstall, as v2beta1 does. */

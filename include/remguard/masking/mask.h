@@ -7,5 +7,7 @@
 /* The message with *** for each value: `message` itself if it holds none, or else a text in the arena.
  * The message may have had its white space collapsed, or have been cut short with "...". */
 const char *mask_values(Arena *arena, const char *message);
+/* One masked line of bounded length, without the Helm debug log that the controller appends. */
+const char *message_clean(Arena *arena, const char *text);
 
 #endif
