@@ -50,6 +50,7 @@ lint-warnings:
 	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
 
 lint-scripts:
+	scripts/check-includes
 	shellcheck --external-sources $(SHELL_FILES)
 	ruff check
 	mypy
