@@ -12,9 +12,10 @@ setup() {
 # loses EXPECTED CHART: the kinds that the chart loses.
 loses() {
     echo "$2" >chart
-    run kubectl-remguard lint -f app.json --rendered app=chart -o json </dev/null
+    run --separate-stderr "$REMGUARD" lint -f app.json --rendered app=chart -o json </dev/null
+    same "$status" "$(field 'if any(.findings[]; .severity != "note") then 1 else 0 end')"
     has "$output" install-uninstalls
-    same "$2: $(field '.findings[].message | capture("destroys (?<kinds>[^:]*)").kinds')" "$2: $1"
+    same "$2: $(field '[.findings[] | select(.rule == "teardown-destroys-data").loses[]] | join(", ") | sub(", (?<last>[^,]*)$"; " and \(.last)")')" "$2: $1"
 }
 
 # hook CONTAINER [EVENTS]

@@ -48,6 +48,8 @@ END
     edit events.json '.items |= map(select(.involvedObject.name == "parent"))'
     guard 0 explain child -f helmreleases.json -f events.json
     lacks "$output" 'deleted by'
+    guard 0 explain child -f helmreleases.json -f events.json -o json
+    same "$(field '.releases[] | select(.name == "child") | [.verdict, .uninstalls, [.blindSpots[].id | select(startswith("ancestor"))]] | tojson')" '["clean",[],[]]'
 }
 
 @test "a parent lists its children's verdicts" {
@@ -70,6 +72,8 @@ END
     guard 0 explain app -f .
     has "$output" 'is retried in place'
     lacks "$output" 'To prevent'
+    guard 0 explain app -f "$RECORDINGS/v1.6.3/teardown-once"
+    has "$output" 'To prevent'
 }
 
 @test "it takes one name that fits one release" {
@@ -97,6 +101,8 @@ END
 
 @test "the feature gate is not mentioned for an API that has no strategies" {
     use_recording teardown-once
+    guard 0 explain app -f helmreleases.json
+    has "$output" RetryOnFailure
     edit helmreleases.json '.items[].apiVersion = "helm.toolkit.fluxcd.io/v2beta2"'
     guard 0 explain app -f helmreleases.json
     lacks "$output" RetryOnFailure

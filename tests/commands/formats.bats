@@ -12,6 +12,11 @@ xpath() {
     xmllint "${@:2}" --xpath "$1" - <<<"$output"
 }
 
+# status_of COMMAND_LINE: its exit status where there is a finding.
+status_of() {
+    [[ $1 == check* || $1 == lint* ]] && echo 1 || echo 0
+}
+
 @test "junit has a case for each release" {
     guard 1 check -f . -o junit --ignore cluster-other
     same "$(xpath 'concat(//testsuite/@tests, " ", //testsuite/@failures, " ", //testsuite/@skipped, " ", count(//testcase))')" '7 2 1 7'
@@ -91,7 +96,7 @@ make_hostile() {
     for command in check 'check -o json' 'check -o junit' 'check -o github' 'check -o markdown' 'check -o html' \
         'list -o wide' 'explain cluster-cni'; do
         # shellcheck disable=SC2086
-        run kubectl-remguard $command -f helmreleases.json -f events.json
+        run "-$(status_of "$command")" kubectl-remguard $command -f helmreleases.json -f events.json
         has "$output" 'alert(1)'
         lacks "$output" $'\e' $'\a' $'\xc2\x9b' $'\xe2\x80\xae' $'\n::error::x'
         iconv -f UTF-8 -t UTF-8 <<<"$output" >/dev/null
@@ -128,7 +133,7 @@ make_hostile() {
     data=$(jq -r '.items[0].data.release[:40]' storage.json)
     for command in 'check -o json' 'check -o html' 'explain cluster-cni' 'explain cluster-cni -o html' lint 'lint -o sarif'; do
         # shellcheck disable=SC2086
-        run kubectl-remguard $command -f helmreleases.json -f storage.json
+        run "-$(status_of "$command")" kubectl-remguard $command -f helmreleases.json -f storage.json
         has "$output" cluster-cni
         lacks "$output" hunter2 "$data"
     done
@@ -209,7 +214,7 @@ END
     for command in check 'check -o json' 'check -o junit' 'check -o github' 'check -o markdown' 'check -o html' \
         'list -o wide' 'explain cluster-cni' 'explain app'; do
         # shellcheck disable=SC2086
-        run kubectl-remguard $command -f helmreleases.json -f events.json -f failed.log -f record.jsonl
+        run "-$(status_of "$command")" kubectl-remguard $command -f helmreleases.json -f events.json -f failed.log -f record.jsonl
         has "$output" 'with kind Secret' 'Invalid value'
         lacks "$output" Q0F CANARY 771
     done

@@ -114,7 +114,7 @@ END
 @test "in every recording, the uninstalls are the teardowns and those that the scenario set off" {
     local folder others
     for folder in "$RECORDINGS"/v*/*; do
-        run --separate-stderr "$REMGUARD" list -f "$folder" -o json
+        guard 0 list -f "$folder" -o json
         same "$(field 'all(.releases[]; .uid as $uid
             | .teardowns == ([.uninstalls[] | select(.reason == "remediation" and .uid == $uid)] | length))')" true
         others=$(field '[.releases[].uninstalls[].reason] - ["remediation"] | unique | join(" ")')

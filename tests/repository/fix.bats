@@ -21,8 +21,8 @@ changed_lines() {
 # fixes STATUS [FLAG...]: the patch of --diff is what --fix writes, and a second run changes nothing.
 fixes() {
     commit
-    run --separate-stderr "$REMGUARD" lint -f . "${@:2}" --diff
-    same "$status $(changed_files)" '1 '
+    run -1 --separate-stderr "$REMGUARD" lint -f . "${@:2}" --diff
+    same "$(changed_files)" ''
     local patch=$output fixed
     guard "$1" lint -f . --fix "${@:2}"
     local report=$output
