@@ -14,7 +14,7 @@ const char piping_help[] =
     "With no name, -n, -A, -l or connection flag, a pipe or a file on standard input is read as -f -.";
 
 #define NO_FINDING "It looked, and found nothing at or above --fail-on."
-#define NO_ANSWER "It could not judge: misuse, bad input, a cluster error or no such release."
+#define NO_ANSWER "It could not check: misuse, bad input, a cluster error or no such release."
 #define FINDING "It found a remediation, or another uninstall that --fail-on includes."
 #define NO_VERDICT NO_ANSWER " Also the verdict unknown, and a blind spot under --strict."
 #define REPORT_STATUSES                                                                                      \

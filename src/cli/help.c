@@ -95,7 +95,7 @@ void print_help(const Screen *screen, const Command *command)
         if (row->summary)
             fprintf(screen->file, "  %-12s%s\n", row->name, row->summary);
     print_statuses(screen, (const char *[]){"It looked, and found nothing.", "It found something.",
-                                            "It could not judge."});
+                                            "It could not check."});
     fputs("\nkubectl remguard COMMAND --help shows a command's flags and examples.\n", screen->file);
 }
 

@@ -142,7 +142,7 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
                     "--fix and --diff read their input again, so they need files or folders, and not %s",
                     input_read_once(&lint->options));
     if (report->problem)
-        return FAIL(&run->error, "%s; nothing is mended, as it can't be told what else that would change",
+        return FAIL(&run->error, "%s; nothing is fixed, as it can't be told what else that would change",
                     report->problem);
     lint_plan_fixes(run, lint);
     if (!writes)

@@ -91,7 +91,7 @@ static bool raises_timeouts(const Finding *finding)
     return ends_with(finding->advice.fix.edits.items[0].setting, "timeout");
 }
 
-/* One fix of the policy mends all findings about it, and that against remediation is the one to take. */
+/* One fix of the policy fixes all findings about it, and that against remediation is the one to take. */
 static const Finding *leading_finding(const LintFindings *found, const Finding *finding)
 {
     const Finding *first = finding, *end = found->findings.items + found->findings.count;

@@ -55,7 +55,7 @@ static void make_note(Finding *finding, Place place, const char *message, const 
     finding->of_many = of_many;
 }
 
-/* A hook that could not be judged is a note, or a detail of a worse finding. */
+/* A hook that could not be checked is a note, or a detail of a worse finding. */
 static void note_doubts(ReleaseSet *set, Finding *finding, Place place, const char *cause)
 {
     Arena *arena = &set->arena;

@@ -44,12 +44,12 @@ static const Rule rules[] = {
      RETRY_HELP, "lose data in a teardown", check_teardown_destroys_data},
     {"retry-destroys-data", SEVERITY_ERROR, "Each retry would delete something that doesn't come back",
      "A retry runs the upgrade hooks again, and one of them holds data or deletes some. It is only a note if "
-     "cleanupOnFail deletes no more than a failed upgrade had added, or if a hook could not be judged.",
+     "cleanupOnFail deletes no more than a failed upgrade had added, or if a hook could not be checked.",
      "Make the object an ordinary part of the chart, or attempt each action once.", "lose data at each retry",
      check_retry_destroys_data},
     {"rollback-destroys-data", SEVERITY_ERROR, "A rollback would delete something that doesn't come back",
      "A failed upgrade is rolled back, and a rollback hook holds data or deletes some. It is only a note if "
-     "no more is deleted than the failed upgrade had added, or if a hook could not be judged.",
+     "no more is deleted than the failed upgrade had added, or if a hook could not be checked.",
      RETRY_HELP, "lose data in a rollback", check_rollback_destroys_data},
     {"attempt-keeps-old-spec", SEVERITY_WARNING, "A running attempt may be remediated in spite of an edit",
      "The controller reads the spec before an attempt, so RetryOnFailure, retries: 0 and suspend don't reach "

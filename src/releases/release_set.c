@@ -10,7 +10,7 @@ static const char *cluster_key(ReleaseSet *set, const BuiltCluster *cluster, con
     return arena_format(&set->arena, "%p %s/%s", (const void *)cluster, namespace, name);
 }
 
-static void index_node(ReleaseSet *set, LintRelease *release)
+static void index_release(ReleaseSet *set, LintRelease *release)
 {
     const char *key = cluster_key(set, release->cluster, release->namespace, release->decoded->name);
     release->same_name = map_get(&set->by_key, key);
@@ -25,7 +25,7 @@ static LintRelease *add_release(ReleaseSet *set, BuiltCluster *cluster, const Re
                              .namespace = namespace,
                              .key = reference_text(&set->arena, namespace, decoded->name),
                              .cluster = cluster};
-    index_node(set, release);
+    index_release(set, release);
     PUSH_IN(&set->arena, set->releases, release);
     return release;
 }
@@ -123,7 +123,7 @@ static void drop_deleted(ReleaseSet *set)
             release_free((*release)->owned);
             continue;
         }
-        index_node(set, *release);
+        index_release(set, *release);
         set->releases.items[kept++] = *release;
     }
     set->releases.count = kept;

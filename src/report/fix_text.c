@@ -1,9 +1,9 @@
-/* What --fix mended and at what cost, and how to mend the rest by hand. */
+/* What --fix fixed and at what cost, and how to fix the rest by hand. */
 #include "remguard/report/lint_report.h"
 
 enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
 
-static void print_mended(const Screen *screen, const Fixing *fixing, bool is_written)
+static void print_fixed(const Screen *screen, const Fixing *fixing, bool is_written)
 {
     Arena *arena = fixing->arena;
     Words files = {0}, withheld = {0}, costs = {0};
@@ -23,7 +23,7 @@ static void print_mended(const Screen *screen, const Fixing *fixing, bool is_wri
         say_line(screen, BOLD, "Nothing to change%s.", fixing->plans.count ? " that can be edited here" : "");
         return;
     }
-    say_line(screen, BOLD, "%s %zu release%s by changing %s.", is_written ? "Mended" : "This mends", releases,
+    say_line(screen, BOLD, "%s %zu release%s by changing %s.", is_written ? "Fixed" : "This fixes", releases,
              plural((int64_t)releases), words_prose(arena, &files, MOST_NAMED));
     EACH (cost, costs)
         say_line(screen, PLAIN, "  cost: %s", *cost);
@@ -66,7 +66,7 @@ static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *pla
                       *parent = release->owned ? NULL : release->last_parent;
     Place place = plan->finding->place, of_parent = parent ? parent->decoded->place : (Place){0};
     Words yaml = fix_yaml(arena, plan->fix, false);
-    say(screen, YELLOW, "not mended");
+    say(screen, YELLOW, "not fixed");
     say_line(screen, PLAIN, " (%s): %s", words_prose(arena, names, MOST_NAMED), plan->why_not);
     if (parent) {
         say_line(screen, PLAIN, "  Change the chart, or add this to its parent %s at %s:%zu:", parent->key,
@@ -82,7 +82,7 @@ static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *pla
 void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose)
 {
     Arena *arena = fixing->arena;
-    print_mended(screen, fixing, is_written);
+    print_fixed(screen, fixing, is_written);
     bool *told = ARENA_NEW(arena, bool, fixing->plans.count);
     Words rest = {0};
     size_t shown = 0;
@@ -101,7 +101,7 @@ void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written
         print_by_hand(screen, arena, plan, &names);
     }
     if (rest.count) {
-        say(screen, YELLOW, "not mended");
+        say(screen, YELLOW, "not fixed");
         say_line(screen, PLAIN, " (%s): --verbose says why, and what to add",
                  words_prose(arena, &rest, MOST_NAMED));
     }

@@ -58,7 +58,7 @@ static Row row_of_chart(const LintReport *report, const LintRelease *release)
             arena, row.details,
             arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, release)));
     if (is_judged_alone(release))
-        PUSH_IN(arena, row.details, "judged alone, as no cluster's build reaches it");
+        PUSH_IN(arena, row.details, "it is in no cluster, as no Kustomization applies it");
     return !release->why_unchecked ? row : unchecked_row(report, row, release->why_unchecked);
 }
 

@@ -238,7 +238,7 @@ static void print_fixes(Page *page)
     if (page->report->can_fix && page->any_is_editable && only && !only->is_scattered &&
         only->names.count > 1)
         say_line(page->screen, PLAIN,
-                 "One change mends %zu releases: see it with --diff, make it with --fix.", only->names.count);
+                 "One change fixes %zu releases: see it with --diff, make it with --fix.", only->names.count);
     else if (page->report->can_fix && page->any_is_editable)
         say_line(page->screen, PLAIN, "See the change with --diff, and make it with --fix.");
     if (page->fixes.all.count)
@@ -277,13 +277,12 @@ static void print_gaps(Page *page)
         if (unknown_values_text(arena, *release))
             join_group(arena, &lacking, unknown_values_text(arena, *release), (*release)->key);
         if (is_judged_alone(*release))
-            join_group(arena, &alone, "no cluster's build reaches it, so no cluster's patches count",
-                       (*release)->key);
+            join_group(arena, &alone, "no Kustomization applies it, so no patches count", (*release)->key);
     }
     print_reasons(page, &omitted, "not checked");
     print_reasons(page, &unchecked, "not checked");
     print_reasons(page, &lacking, "rendered without unknown values");
-    print_reasons(page, &alone, "judged alone");
+    print_reasons(page, &alone, "in no cluster");
 }
 
 static bool has_several_clusters(const LintFindings *found)

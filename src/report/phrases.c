@@ -51,7 +51,7 @@ static const char *phrase_unfinished(Arena *arena, const ReleaseResult *result, 
 
 const char *phrase_verdict(Arena *arena, const ReleaseResult *result, Verdict verdict, Time now)
 {
-    static const char *const texts[VERDICT_COUNT] = {[VERDICT_UNKNOWN] = "cannot be judged",
+    static const char *const texts[VERDICT_COUNT] = {[VERDICT_UNKNOWN] = "cannot be checked",
                                                      [VERDICT_CLEAN] = "no sign of a failure",
                                                      [VERDICT_RETRY] = "failed",
                                                      [VERDICT_ROLLBACK] = "rolled back",
@@ -131,7 +131,7 @@ const char *phrase_summary(const Report *report)
     add_count(&text, by_ancestor, "deleted by an ancestor's teardown");
     add_count(&text, otherwise, "uninstalled for another reason");
     add_count(&text, verdicts[VERDICT_RETRY], "only failed an attempt");
-    add_count(&text, verdicts[VERDICT_UNKNOWN], "could not be judged");
+    add_count(&text, verdicts[VERDICT_UNKNOWN], "could not be checked");
     add_count(&text, ignored, "ignored");
     if (worst)
         buffer_format(&text, " More: kubectl remguard explain %s%s%s",

@@ -170,7 +170,7 @@ END
     has "$output" 'not checked: ClusterRole/elsewhere of post-delete hook Job/hook'
 }
 
-@test "a role may be bound by user or by group, and an aggregated one is not judged" {
+@test "a role may be bound by user or by group, and an aggregated one is not checked" {
     local subject binding='{kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: edit}, subjects: [{SUBJECT}]}'
     for subject in 'kind: User, name: "system:serviceaccount:apps:hook"' 'kind: Group, name: "system:serviceaccounts"'; do
         loses 'volumes and Secrets' "$(hook '{}')"$'\n---\n'"${binding/SUBJECT/$subject}"

@@ -23,7 +23,7 @@ status_of() {
     has "$(xpath 'string(//testcase[@name="cluster-cni"]/failure)')" 'torn down once' 'cause: install timed out'
 }
 
-@test "junit shows what could not be judged as an error" {
+@test "junit shows what could not be checked as an error" {
     guard 2 check -f helmreleases.json cluster-dns typo --strict -o junit
     same "$(xpath 'count(//error)')" 2
     refused 'cannot read missing' check -f missing --report junit=report.xml

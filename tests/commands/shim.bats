@@ -81,7 +81,7 @@ failed"
 }
 
 @test "when it can't look it says yes, and why" {
-    in_each_shell 'ask helmrelease_has_teardown apps/app' yes 'was refused' 'could not judge (exit status 2)'
+    in_each_shell 'ask helmrelease_has_teardown apps/app' yes 'was refused' 'could not check (exit status 2)'
     in_each_shell 'ask helmrelease_has_teardown "{\"kind\": "' yes 'cut short'
     in_each_shell 'PATH=/nowhere; ask helmrelease_has_teardown apps/app' yes 'kubectl-remguard is not on PATH'
 }

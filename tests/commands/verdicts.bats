@@ -69,13 +69,13 @@ END
     same "$(verdicts)" 'app clean progressing 0 0'
 }
 
-@test "what can't be judged is unknown, and exit 2" {
+@test "what can't be checked is unknown, and exit 2" {
     use_recording clean-install
     jq 'del(.items[0].status.history)' helmreleases.json >no-history.json
     jq 'del(.items[0].status)' helmreleases.json >manifest.json
     jq '.items[0].status.history[0] |= (.status = "uninstalling" | del(.action))' helmreleases.json >stray.json
     guard 2 check -f no-history.json
-    has "$output" 'cannot be judged' 'has no status.history'
+    has "$output" 'cannot be checked' 'has no status.history'
     guard 2 check -f manifest.json
     has "$output" 'no controller has seen it'
     guard 2 check -f stray.json

@@ -72,9 +72,9 @@ END
     require flux
     root_patch
     guard 1 lint -f .
-    has "$output" 'One change mends 2 releases: see it with --diff, make it with --fix.'
+    has "$output" 'One change fixes 2 releases: see it with --diff, make it with --fix.'
     fixes 0
-    has "$output" 'Mended 2 releases by changing clusters/prod/root.yaml.' 'cost: a failed upgrade is then no longer rolled back'
+    has "$output" 'Fixed 2 releases by changing clusters/prod/root.yaml.' 'cost: a failed upgrade is then no longer rolled back'
     same "$(changed_lines)" <<'END'
 +                    strategy:
 +                      name: RetryOnFailure
@@ -97,7 +97,7 @@ END
     git checkout --quiet .
     guard 1 lint -f . --fix=keep-rollback --ignore apps/b
     same "$(changed_files)" ''
-    has "$output" 'not mended (apps/a): an edit of clusters/prod/root.yaml would also change apps/b in clusters/prod' \
+    has "$output" 'not fixed (apps/a): an edit of clusters/prod/root.yaml would also change apps/b in clusters/prod' \
         "Add this by hand at $(line_of clusters/prod/root.yaml retries):" 'retries: 0'
 }
 
@@ -155,7 +155,7 @@ END
     same "$(changed_lines | tail -n 1)" '+  install: &policy {remediation: {retries: 3}, strategy: {name: RetryOnFailure, retryInterval: 1m}}'
     git checkout --quiet .
     guard 1 lint -f . --fix=keep-rollback
-    has "$output" 'not mended (apps/a): an edit of ./a.yaml would change more of it than the fix'
+    has "$output" 'not fixed (apps/a): an edit of ./a.yaml would change more of it than the fix'
     echo '  values: {copy: *policy}' >>a.yaml
     fixes 1
     same "$(changed_files)" ''
@@ -171,10 +171,10 @@ END
 patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {remediation: {retries: 3}}}"}]'
     fixes 1
     same "$(changed_files)" 'apps/a.yaml apps/c.yaml'
-    has "$output" 'not mended (apps/b): the edit would break a build'
+    has "$output" 'not fixed (apps/b): the edit would break a build'
 }
 
-@test "time-outs and never-reinstalled are mended, and a child is left with a patch for its parent" {
+@test "time-outs and never-reinstalled are fixed, and a child is left with a patch for its parent" {
     one_cluster
     helm_release apps/child "timeout: 20m, $RETRIES" | chart charts/parent
     helm_release apps/parent "$(chart_at charts/parent), upgrade: {remediation: {retries: 1}}" | put apps/parent.yaml
@@ -183,7 +183,7 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     same "$(yq '.spec.install.replace' apps/kept.yaml) $(yq '.spec.install.timeout + " " + .spec.upgrade.timeout' apps/parent.yaml)" 'true 1h29m 23m'
     guard 1 lint -f . --fix
     same "$(changed_files)" 'apps/kept.yaml apps/parent.yaml'
-    has "$output" "not mended (apps/child): it comes from a chart's template" 'add this to its parent apps/parent at apps/parent.yaml:2:'
+    has "$output" "not fixed (apps/child): it comes from a chart's template" 'add this to its parent apps/parent at apps/parent.yaml:2:'
     sed -n '/add this to its parent/,/^[^ ]/s/^  \(spec:\|  .*\)/\1/p' <<<"$output" >../by-hand.yaml
     yq -i '. * load("../by-hand.yaml")' apps/parent.yaml
     guard 0 lint -f .
@@ -250,18 +250,18 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     same "$(jq .schemaVersion unrelated)" 1
 }
 
-@test "nothing is mended from a pipe, or while a build fails" {
+@test "nothing is fixed from a pipe, or while a build fails" {
     helm_release apps/a "$RETRIES" | put apps/a.yaml
     INPUT=apps/a.yaml refused 'need files or folders, and not standard input' lint --fix
     refused '--fix takes retry|keep-rollback' lint -f . --fix=all
     one_cluster && flux_kustomization other ./other | put clusters/prod/other.yaml
     put other/kustomization.yaml 'resources: [missing.yaml]'
     commit
-    refused 'nothing is mended' lint -f . --fix
+    refused 'nothing is fixed' lint -f . --fix
     same "$(changed_files)" ''
 }
 
-@test "a List of 2000 releases is mended as fast as so many documents" {
+@test "a List of 2000 releases is fixed as fast as so many documents" {
     helm_release apps/a "$RETRIES" | yq -o json |
         jq '{apiVersion: "v1", items: [.metadata.name = "a\(range(2000))"], kind: "List"}' >list.json
     yq -P -o yaml list.json >list.yaml
@@ -272,7 +272,7 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
     done
 }
 
-@test "2000 releases that can't be mended are all told, in little memory" {
+@test "2000 releases that can't be fixed are all told, in little memory" {
     helm_release apps/a "$RETRIES" | yq -o json | jq -r '.sops = {} | .metadata.name = "a\(range(2000))" | "---", tojson' >all.yaml
     [ -n "${SANITIZED-}" ] || ulimit -v 500000
     run -1 "$REMGUARD" lint --no-build -f all.yaml --diff --verbose

@@ -174,7 +174,7 @@ web warning:upgrade-uninstalls $(line_of slow/kustomization.yaml 'value:')"
     object helm.toolkit.fluxcd.io/v2 HelmRelease apps/db "spec: {$RETRIES}" | put attic/patch.yaml
     put README.md words
     guard 1 lint -f .
-    has "$output" 'judged alone (apps/retired)' '2 releases in this folder'
+    has "$output" 'in no cluster (apps/retired)' '2 releases in this folder'
     same "$stderr" ''
 }
 

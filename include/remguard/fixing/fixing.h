@@ -42,7 +42,7 @@ typedef LIST_OF(PlacedEdit) PlacedEdits;
 
 /* One fix of one release. Where a place turns out wrong, the next one is tried. */
 typedef struct {
-    const Finding *finding; /* the first of those that it mends */
+    const Finding *finding; /* the first of those that it fixes */
     const Fix *fix;
     enum { AT_ITS_CAUSE, AT_ITS_CAUSE_WITHOUT_EXTRAS, AT_ITS_BLOCK, AT_ITS_MANIFEST, NOWHERE } edit_site;
     PlacedEdits edits;
@@ -85,7 +85,7 @@ bool adds_private_lines(Arena *arena, const LineDiff *diff);
 bool fixing_write(const Fixing *fixing, Error *error);
 void fixing_free(Fixing *fixing);
 
-/* The plan that mends this finding, or NULL. */
+/* The plan that fixes this finding, or NULL. */
 const FixPlan *fixing_plan_for(const Fixing *fixing, const Finding *finding);
 
 typedef struct {

@@ -68,7 +68,7 @@ typedef struct {
     LIST_OF(Finding) findings;          /* by file, line and name */
     LintReleases releases;
     Words complaints; /* about remguard/ignore annotations */
-    Words unreadable; /* what is wrong with each release that could not be judged */
+    Words unreadable; /* what is wrong with each release that could not be checked */
     Gaps gaps;
     size_t silenced;
     size_t known; /* left out, as --base has them too */
