@@ -174,6 +174,7 @@ ExitStatus completion_main(const Arguments *arguments);
 ExitStatus version_main(const Arguments *arguments);
 ExitStatus help_main(const Arguments *arguments);
 ExitStatus manual_main(const Arguments *arguments);
+ExitStatus kinds_page_main(const Arguments *arguments);
 /* kubectl's completion protocol. The words are not parsed beforehand, as the last may be half of one. */
 ExitStatus complete_words(Arena *arena, const Words *words);
 

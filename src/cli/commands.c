@@ -136,6 +136,7 @@ static const Command command_rows[] = {
      "",
      {0}},
     {"__manual", OTHER, manual_main, "", NULL, "", "", "", {0}},
+    {"__kinds", OTHER, kinds_page_main, "", NULL, "", "", "", {0}},
 };
 const Commands commands = {command_rows, COUNT_OF(command_rows)};
 

@@ -46,9 +46,28 @@ END
     has "$page" 'teardown-destroys-data (error)'
 }
 
-@test "the docs have the program's table of rules" {
+@test "the docs have a section for each rule, whose example has that finding" {
+    require yq
+    cd "$BATS_TEST_TMPDIR"
+    local rule examples=0
     guard 0 lint --rules -o markdown
-    same "$(sed -n '/^| Rule |/,/^$/p' "$ROOT/docs/lint.md")" "$output"
+    same "$(sed -n 's/^## //p' "$ROOT/docs/rules.md" | sort)" "$(grep -oP '^\| \W\K[a-z-]+' <<<"$output" | sort)"
+    while read -r rule; do
+        sed -n "/^## $rule\$/,/^## /p" "$ROOT/docs/rules.md" | sed -n '/^...yaml$/,/^```$/p' | sed '1d; $d' >example
+        [ -s example ] || continue
+        sed '/^---$/,$d' example | yq '{"kind": "HelmRelease", "metadata": {"name": "app", "namespace": "apps"}, "spec": .}' >app.yaml
+        sed -n '/^---$/,$p' example >chart
+        [ -s chart ] || echo '{apiVersion: a.example.com/v1, kind: Unknown}' >chart
+        guard 1 lint -f app.yaml --rendered app=chart -o json
+        has "$(field '.findings[].rule')" "$rule"
+        examples=$((examples + 1))
+    done < <(sed -n 's/^## //p' "$ROOT/docs/rules.md")
+    same "$examples" 10
+}
+
+@test "the docs have the program's table of kinds" {
+    guard 0 __kinds
+    same "$(sed -n '/^| Kinds |/,$p' "$ROOT/docs/deletion.md")" "$output"
 }
 
 # page_shows PAGE COMMAND OUTPUT: each line of its example is in the output, but for the one that names the cluster.

@@ -341,7 +341,7 @@ END
     cd ../runner
     database 'releaseName: other'
     commit
-    sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/docs/fixing.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
+    sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
     GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=../summary.md run -1 sh ../step
     has "$output" '::error file=apps/postgres.yaml,line=' 'its releaseName changes'
     has "$(cat ../summary.md)" 'error change-uninstalls'
