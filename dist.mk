@@ -5,6 +5,7 @@ DOWNLOAD_URL ?= https://downloads.invalid/v$(VERSION)
 DIST ?= dist
 
 # Debian source packages. The versions are exact so that a commit keeps giving the same bytes.
+# This zlib lacks the fixes for CVE-2026-27171 and CVE-2026-85091, in crc32_combine and gzwrite, which are not called.
 DIST_LIBRARIES ?= libyaml=0.2.5-1 cjson=1.7.15-1+deb12u4 zlib=1:1.2.13.dfsg-1 libmd=1.0.4-2 civetweb=1.15+dfsg-4
 
 .PHONY: dist dist-tools
