@@ -11,12 +11,25 @@ static bool has_objects(const ReleaseSet *set)
     return has_any;
 }
 
-static bool has_compared_anything(const Lint *lint, const Loaded *inputs)
+/* Whether a Kustomization applies something of the folders that were given. */
+static bool has_applied_objects(const ReleaseSet *set)
+{
+    EACH (cluster, set->clusters)
+        EACH (owner, (*cluster)->inventory.owners)
+            EACH (object, (*owner)->objects)
+                if ((*owner)->kind == OWNER_KUSTOMIZATION && !((*object)->marks & MARK_OUT_OF_SCOPE))
+                    return true;
+    return false;
+}
+
+/* Otherwise an input with no release may be a wrong path, or have its releases where they can't be seen. */
+static bool needs_no_release(const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     const Selection *selection = &inputs->selection;
     bool is_narrowed = selection->namespace || selection->requirements.count;
-    return lint->options.commits &&
-           (has_objects(&lint->merge.earlier.set) || (has_objects(&inputs->set) && !is_narrowed));
+    if (!lint->options.commits)
+        return !is_narrowed && !found->gaps.count && has_applied_objects(&inputs->set);
+    return has_objects(&lint->merge.earlier.set) || (has_objects(&inputs->set) && !is_narrowed);
 }
 
 /* Why the findings may not be all, or NULL. */
@@ -27,7 +40,7 @@ static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs
     const Selection *selection = &inputs->selection;
     const Words *failures = &inputs->repositories.failures;
     bool may_be_empty =
-        (lint->options.allows_empty || has_compared_anything(lint, inputs)) && !selection->names.count;
+        (lint->options.allows_empty || needs_no_release(lint, inputs, found)) && !selection->names.count;
     Error error;
     if (failures->count > 1)
         return arena_format(run->arena, "%s; and %zu more build%s failed", failures->items[0],

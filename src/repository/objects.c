@@ -141,7 +141,7 @@ static Object *add_to_inventory(Builder *builder, const KustomizationBuild *buil
         return NULL;
     object->place = applied->written.place;
     object->tree = applied->object;
-    if (builder->repositories->commits && !is_object_in_scope(builder, build, object->place, &(Origins){0}))
+    if (!is_object_in_scope(builder, build, object->place, &(Origins){0}))
         object->marks |= MARK_OUT_OF_SCOPE;
     inventory_add(arena, inventory, build->owner, object);
     if (inventory && is_resource_set(applied->object)) {

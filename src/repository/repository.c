@@ -132,7 +132,7 @@ static void take_scope(ClusterSearch *search, const Checkout *const *others, siz
     }
 }
 
-static void output(Repositories *repositories, Checkout *checkout, bool *is_taken)
+static void build_checkout(Repositories *repositories, Checkout *checkout, bool *is_taken)
 {
     Arena *arena = repositories->runner.arena;
     ClusterSearch search = {.arena = arena, .checkout = checkout};
@@ -172,7 +172,7 @@ void repositories_build(Repositories *repositories, const Words *folders)
         if (repositories->starts_no_program && checkout->work_tree)
             report_what_is_not_on_disk(repositories, checkout);
         else if (!repositories->starts_no_program && !is_taken[i])
-            output(repositories, checkout, is_taken);
+            build_checkout(repositories, checkout, is_taken);
     }
 }
 

@@ -58,6 +58,9 @@ deleted() {
 
 @test "a repository with no HelmRelease is fine, and so are a moved file, a ConfigMap and a guarded claim" {
     merging 0
+    guard 0 lint -f .
+    echo hello | put notes/README
+    refused 'no HelmRelease' lint -f notes
     volume guarded | yq '.metadata.labels."kustomize.toolkit.fluxcd.io/prune" = "Disabled"' | put apps/guarded.yaml
     commit
     rm apps/settings.yaml apps/guarded.yaml
