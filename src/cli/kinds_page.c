@@ -24,9 +24,11 @@ ExitStatus kinds_page_main(const Arguments *arguments)
         if (row->holds < HOLDS_VOLUME)
             continue;
         Words kinds = words_split(arena, row->kinds, " ");
-        const char *safe = row->only_if  ? condition_words(arena, row->only_if, false)
-                           : row->unless ? condition_words(arena, row->unless, true)
-                                         : "";
+        const char *written = row->only_if ? row->only_if : row->unless;
+        Words conditions = words_split(arena, written ? written : "", " ");
+        EACH (condition, conditions)
+            *condition = condition_words(arena, *condition, !row->only_if);
+        const char *safe = words_join(arena, &conditions, row->only_if ? " and " : " or ");
         printf("| %s | `%s` | %s |\n", words_join(arena, &kinds, ", "), *row->group ? row->group : "core",
                safe);
     }

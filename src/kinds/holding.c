@@ -47,15 +47,16 @@ static bool has_value_anywhere(const cJSON *node, const char *key, const char *c
     return has_value(tree_member(node, key), choices);
 }
 
-static bool meets(const cJSON *object, const char *condition)
+static bool meets(const cJSON *object, const char *conditions)
 {
-    char path[128];
-    snprintf(path, sizeof path, "%.*s", (int)strcspn(condition, "="), condition);
-    const char *choices = strchr(condition, '=') + 1;
-    if (*path == '@')
-        return is_among(object_annotation(object, path + 1), choices);
-    return after(path, "**.") ? has_value_anywhere(object, after(path, "**."), choices)
-                              : has_value(tree_at(object, path), choices);
+    char path[128], choices[128];
+    int length = 0;
+    if (sscanf(conditions, " %127[^=]=%127s%n", path, choices, &length) != 2)
+        return false;
+    bool is_met = *path == '@'         ? is_among(object_annotation(object, path + 1), choices)
+                  : after(path, "**.") ? has_value_anywhere(object, after(path, "**."), choices)
+                                       : has_value(tree_at(object, path), choices);
+    return is_met || meets(object, conditions + length);
 }
 
 /* Crossplane's managementPolicies overrule its deletionPolicy, unless they are the default. */

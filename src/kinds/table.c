@@ -44,6 +44,10 @@ static const KindInfo rows[] = {
     {"snapshot.storage.k8s.io", "VolumeSnapshotClass", HOLDS_NOTHING, .is_cluster_scoped = true},
     {"cdi.kubevirt.io", "DataVolume", HOLDS_VOLUME, .product = "KubeVirt"},
     {"kubevirt.io", "VirtualMachine", HOLDS_VOLUME, "KubeVirt", .only_if = "spec.dataVolumeTemplates=*"},
+    /* Their volumes are caches and restored copies, unless they receive a replica. */
+    {"volsync.backube", "ReplicationSource", HOLDS_NOTHING, .product = "VolSync"},
+    {"volsync.backube", "ReplicationDestination", HOLDS_VOLUME, "VolSync",
+     .only_if = "spec.rsync=* spec.rsyncTLS=*"},
     /* Databases */
     {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, "CloudNativePG", .never_shrinks = "spec.storage.size"},
     {"postgresql.cnpg.io", "Database", HOLDS_DATABASE, "CloudNativePG",

@@ -35,6 +35,9 @@ TEST(a_field_makes_a_kind_safe)
         {"s3.aws.upbound.io", "Bucket", "spec: {deletionPolicy: Orphan, managementPolicies: [Delete]}",
          HOLDS_BUCKET},
         {"s3.aws.upbound.io", "Bucket", "spec: {managementPolicies: [Observe]}", HOLDS_NOTHING},
+        {"volsync.backube", "ReplicationSource", "spec: {restic: {storageClassName: a}}", HOLDS_NOTHING},
+        {"volsync.backube", "ReplicationDestination", "spec: {restic: {capacity: 1Gi}}", HOLDS_NOTHING},
+        {"volsync.backube", "ReplicationDestination", "spec: {rsyncTLS: {capacity: 1Gi}}", HOLDS_VOLUME},
         {"a.example", "Thing", "spec: {}", HOLDS_UNKNOWN},
         {"a.example", "Thing", "spec: {storage: {size: 1Gi}}", HOLDS_VOLUME},
     };

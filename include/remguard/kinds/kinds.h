@@ -40,7 +40,7 @@ enum {
 typedef unsigned LossKinds;
 
 /* A condition is PATH=VALUE|VALUE, where * is any value. A path may be @ANNOTATION, or **.KEY at any depth.
- */
+ * Of several, any one will do. */
 typedef struct {
     const char *group; /* a glob */
     const char *kinds;
