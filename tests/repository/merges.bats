@@ -5,7 +5,7 @@ load ../support/helpers
 
 @test "every recorded merge is foretold" {
     require kubectl helm yq git python3
-    local cases=("$ROOT"/tests/recordings/merges/*.yaml)
+    local cases=("$ROOT"/tests/recordings/merges/*.{yaml,json})
     GIT_CONFIG_GLOBAL=/dev/null run -0 "$ROOT/tests/support/merges.py" "$REMGUARD" "${cases[@]}"
     same "$output" "${#cases[@]} of ${#cases[@]} merges are right"
 }
