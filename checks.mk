@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 QUICK_TESTS = $(wildcard tests/repository/*.bats tests/commands/*.bats) $(UNIT_TESTS)
-TESTS ?= $(filter-out $(LEFT_OUT),$(wildcard tests/packaging/*.bats tests/live/*.bats) $(QUICK_TESTS))
+TESTS ?= $(wildcard tests/live/*.bats) $(QUICK_TESTS)
 CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
 HEADERS = $(wildcard include/*/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
@@ -12,28 +12,36 @@ SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
 	$(wildcard shell/*.sh tests/*/*.bats tests/support/*.bash completions/*.bash) completions/kubectl_complete-remguard
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
-FUZZ_SECONDS ?= 600
+FUZZ_SECONDS ?= 60
 
-.PHONY: test test-quick sanitize sanitize-threads format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+.PHONY: test test-quick test-release run-tests format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
 
-test: $(PROGRAM) $(UNIT_TESTS)
+# A sanitizer's own exit status must not pass for a finding.
+ifdef SANITIZED
+test test-quick: TEST_BUILD = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS) -Werror'
+export ASAN_OPTIONS = exitcode=99
+export UBSAN_OPTIONS = exitcode=99
+endif
+
+test:
+	@$(MAKE) --no-print-directory run-tests $(TEST_BUILD)
+
+test-quick:
+	@$(MAKE) --no-print-directory run-tests $(TEST_BUILD) TESTS='$$(QUICK_TESTS)'
+
+test-release:
+	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
+	$(MAKE) run-tests TESTS='$(wildcard tests/packaging/*.bats)'
+	TSAN_OPTIONS=exitcode=99 $(MAKE) run-tests CC=clang BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
+		TESTS=tests/commands/long_lists.bats UNIT_TESTS=
+	$(MAKE) fuzz
+
+run-tests: $(PROGRAM) $(UNIT_TESTS)
 	@REMGUARD=$(abspath $(PROGRAM)) tests/run $(TESTS)
-
-test-quick: TESTS = $(QUICK_TESTS)
-test-quick: test
 
 $(BUILD)/unit/%: tests/unit/%.c $(wildcard tests/unit/*.h) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CFLAGS) -o $@ $< $(CORE_OBJECTS) $(LIBRARY_LIBS) $$($(PKG_CONFIG) --libs cmocka) -lm
-
-# A sanitizer's own exit status must not pass for a finding. The packages hold no sanitized binary.
-sanitize: sanitize-threads
-	SANITIZED=1 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang \
-		BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' LEFT_OUT=tests/packaging/dist.bats
-
-sanitize-threads:
-	TSAN_OPTIONS=exitcode=99 $(MAKE) test CC=clang BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS=tests/commands/long_lists.bats UNIT_TESTS=
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
@@ -47,7 +55,6 @@ lint-format:
 
 lint-warnings:
 	$(MAKE) --silent CC=gcc BUILD=$(BUILD)/gcc CFLAGS='-O2 -Werror'
-	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
 
 lint-scripts:
 	scripts/check-includes

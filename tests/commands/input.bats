@@ -258,9 +258,8 @@ repeated() {
     head -c "$2" /dev/zero | tr '\0' "$1"
 }
 
-# A sanitizer reserves far more address space than the cap allows.
 refused_under_a_cap() {
-    [ -n "${SANITIZED-}" ] || ulimit -v 1000000
+    cap_memory 1000
     refused "$1" check -f "$2"
 }
 

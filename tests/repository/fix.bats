@@ -274,7 +274,7 @@ patches: [{target: {name: b}, patch: "- {op: test, path: /spec/install, value: {
 
 @test "2000 releases that can't be fixed are all told, in little memory" {
     helm_release apps/a "$RETRIES" | yq -o json | jq -r '.sops = {} | .metadata.name = "a\(range(2000))" | "---", tojson' >all.yaml
-    [ -n "${SANITIZED-}" ] || ulimit -v 500000
+    cap_memory 500
     run -1 "$REMGUARD" lint --no-build -f all.yaml --diff --verbose
     same "$(grep -c 'is encrypted with SOPS' <<<"$output")" 2000
 }

@@ -98,6 +98,15 @@ edit() {
     jq "${@:3}" "$2" "$1" >"$1.new" && mv "$1.new" "$1"
 }
 
+# cap_memory MEGABYTES: for the rest of the test. A sanitizer reserves far more address space, and has its own cap.
+cap_memory() {
+    if [ -n "${SANITIZED-}" ]; then
+        export ASAN_OPTIONS=exitcode=99:quarantine_size_mb=1:hard_rss_limit_mb=$1
+    else
+        ulimit -v "${1}000"
+    fi
+}
+
 # eventually COMMAND...: waits up to a minute for it to succeed.
 eventually() {
     local end=$((SECONDS + 60))
