@@ -13,7 +13,7 @@ from pathlib import Path
 from clusters import live
 from long_runs import monitor, watch
 from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
-from repository import make_repository
+from repository import make_repository, rename_a_claim
 
 
 def files(bench: Bench) -> None:
@@ -31,8 +31,18 @@ def repository(bench: Bench) -> None:
     flags += ["--recursive", f"--local-sources=GitRepository/flux-system/flux-system={root}"]
     peer = Job(["flux", "build", "kustomization", "apps", *flags])
     print_header("Work", "Peer", "`make`", "Static archive")
-    work = "`lint -f`, a repository of 80 releases, without charts"
+    work = "`lint -f`, a repository of 80 apps, without charts"
     bench.against(work, bench.check("-f", root, verb="lint"), {"`flux build --recursive`": peer}, 9)
+    rename_a_claim(root)
+    change = bench.check("-f", root, "--base=HEAD", verb="lint")
+    bench.against("`lint --base`, one line changed there", change, {"`flux build --recursive`": peer}, 9)
+    large = bench.folder / "large-repository"
+    make_repository(large, 800)
+    rename_a_claim(large)
+    print_header("Work", "Small", "Ten times that", "Time grew", "Memory grew")
+    for work, flags in (("`lint -f`", []), ("`lint --base`", ["--base=HEAD"])):
+        jobs = [bench.check("-f", each, *flags, verb="lint") for each in (root, large)]
+        print_growth(f"{work}, 80 apps", *compare(jobs, 3))
 
 
 def print_growth(work: str, small: Cost, large: Cost) -> None:

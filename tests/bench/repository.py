@@ -1,6 +1,7 @@
 """A Flux repository in the common layout: a Kustomization for each application, and one root patch."""
 
 import json
+import subprocess
 from pathlib import Path
 
 
@@ -21,6 +22,11 @@ def release(name: str, **spec: object) -> dict[str, object]:
         "metadata": {"name": name},
         "spec": spec,
     }
+
+
+def claim(name: str) -> dict[str, object]:
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    return {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec}
 
 
 def patches(kind: str, patch: object) -> list[object]:
@@ -44,5 +50,14 @@ def make_repository(root: Path, releases: int) -> Path:
         chart = {"kind": "OCIRepository", "name": name}
         write(root / f"apps/{name}.yaml", kustomization(name, f"./releases/{name}", targetNamespace=name))
         write(root / f"releases/{name}/release.yaml", release(name, chartRef=chart, values=values))
-        write(root / f"releases/{name}/kustomization.yaml", {"resources": ["release.yaml"]})
+        write(root / f"releases/{name}/claim.yaml", claim(name))
+        write(root / f"releases/{name}/kustomization.yaml", {"resources": ["release.yaml", "claim.yaml"]})
     return root / "cluster/apps.yaml"
+
+
+def rename_a_claim(root: Path) -> None:
+    """Commit all, and then change one line."""
+    git = ["git", "-C", str(root), "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+    for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=all"]):
+        subprocess.run([*git, *step], check=True)
+    write(root / "releases/app0/claim.yaml", claim("renamed"))
