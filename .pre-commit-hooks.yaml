@@ -7,7 +7,7 @@
   types_or: [yaml, json]
 - id: remguard-changes
   name: remguard lint of this commit
-  description: Fails if this commit adds a finding, or makes Flux uninstall a release.
+  description: Fails if this commit adds a finding, or makes Flux delete data.
   entry: kubectl remguard lint -f . --base HEAD
   language: system
   pass_filenames: false

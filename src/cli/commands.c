@@ -1,9 +1,11 @@
 #include "cli.h"
 
 const char overview[] =
-    "When a Flux HelmRelease fails or is too slow, helm-controller may remediate. It rolls the release back, "
+    "kubectl remguard tells what Flux will delete, and what it has. lint --base names the data that a merge "
+    "destroys. When a Flux HelmRelease fails or is too slow, helm-controller may remediate. It rolls the "
+    "release back, "
     "or tears it down: it uninstalls it, which runs its delete hooks, and installs it again. Afterwards it "
-    "is Ready as if nothing had happened. kubectl remguard tells a teardown from a rollback from a harmless "
+    "is Ready as if nothing had happened. check tells a teardown from a rollback from a harmless "
     "retry, for a release and all that it installs. What its evidence can't show, it states as a blind spot.";
 
 const char selection_help[] =
@@ -73,13 +75,13 @@ static const Command command_rows[] = {
      LINT,
      lint_main,
      "[NAME...]",
-     "Warn of a teardown before it happens, and say what it would destroy",
+     "Say what a merge or a teardown would delete, before it happens",
      "Builds a repository as Flux does, renders its charts, and points at the line that sets each policy. In "
      "a cluster the charts come from Helm's release Secrets. A file .remguardrc may hold flags by their "
      "long names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"
-     "# Fix it, and then check only what a branch adds\n"
+     "# Fix it, and then check what a branch adds and deletes\n"
      "kubectl remguard lint -f . --fix\n"
      "kubectl remguard lint -f . --base origin/main\n"
      "# In a chart's CI\n"
