@@ -75,7 +75,7 @@ _remguard_ask() {
     _remguard_exit=0
     kubectl-remguard "$@" >&2 || _remguard_exit=$?
     if [ "$_remguard_exit" -gt 1 ]; then
-        echo "remguard: $_remguard_function could not judge (exit status $_remguard_exit), so it answers yes" >&2
+        echo "remguard: $_remguard_function could not check (exit status $_remguard_exit), so it answers yes" >&2
     fi
     [ "$_remguard_exit" -ne 0 ]
 }

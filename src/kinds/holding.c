@@ -21,11 +21,9 @@ const KindInfo *kind_info(const char *group, const char *kind)
 
 static bool is_among(const char *value, const char *choices)
 {
-    size_t length = strlen(value);
-    for (const char *choice = choices; choice; choice = strchr(choice, '|'), choice += choice != NULL)
-        if (strcspn(choice, "|") == length && after(choice, value))
-            return true;
-    return false;
+    size_t length = strcspn(choices, "|");
+    return (length == strlen(value) && after(choices, value)) ||
+           (choices[length] && is_among(value, choices + length + 1));
 }
 
 static bool has_value(const cJSON *node, const char *choices)

@@ -65,14 +65,14 @@ static bool is_harmless_resource(const ResourceTable *added, const char *group, 
     return any_names(&added->harmless, group, resource, false) || is_harmless_group(group);
 }
 
-/* `names` are singular or short. */
-static bool is_resource_among(const char *names, const char *resource)
+/* The choices are singular or short. */
+static bool is_resource_among(const char *choices, const char *word)
 {
     Arena arena = {0};
-    Words words = words_split(&arena, names ? names : "", " ");
+    Words words = words_split(&arena, choices ? choices : "", " ");
     bool is_among = false;
     EACH (name, words)
-        is_among = is_among || is_resource_of(*name, resource);
+        is_among = is_among || is_resource_of(*name, word);
     arena_free(&arena);
     return is_among;
 }

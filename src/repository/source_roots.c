@@ -69,16 +69,18 @@ static const char *only_fit(Arena *arena, const Survey *survey, const WrittenKus
 {
     size_t paths = 0;
     Fits fits = fits_of(arena, survey, first, &paths);
-    const Fit *best = NULL;
+    if (!fits.count)
+        return NULL;
+    const Fit *best = fits.items[0];
     EACH (fit, fits)
-        best = !best || (*fit)->paths > best->paths ? *fit : best;
+        best = (*fit)->paths > best->paths ? *fit : best;
     EACH (fit, fits)
         if (*fit != best && ((*fit)->paths == best->paths ||
                              ((*fit)->holds_its_own && !path_below((*fit)->folder, best->folder) &&
                               !path_below(best->folder, (*fit)->folder))))
             return NULL;
     bool is_ours = is_flux_system(first) || !any_leads_from(arena, survey->top, survey);
-    return best && (is_ours || (best->paths > 1 && best->paths == paths)) ? best->folder : NULL;
+    return is_ours || (best->paths > 1 && best->paths == paths) ? best->folder : NULL;
 }
 
 void find_source_folders(Arena *arena, const Survey *survey, Checkout *checkout)

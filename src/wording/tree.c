@@ -81,13 +81,18 @@ typedef struct {
 static void draw(Drawing *drawing, const Steps *all, const char *indent)
 {
     Arena *arena = drawing->arena;
-    Steps shown = {0};
+    Steps shown = {0}, unchecked = {0};
     /* What is known to be lost comes before what could not be checked. */
-    for (int is_known = 1; is_known >= 0; is_known--)
-        EACH (step, *all)
-            if (leads_to_what_matters(*step, false) &&
-                (step_loses(*step) || (*step)->leads_to.count) == is_known)
-                PUSH_IN(arena, shown, *step);
+    EACH (step, *all) {
+        if (!leads_to_what_matters(*step, false))
+            continue;
+        if (step_loses(*step) || (*step)->leads_to.count)
+            PUSH_IN(arena, shown, *step);
+        else
+            PUSH_IN(arena, unchecked, *step);
+    }
+    EACH (step, unchecked)
+        PUSH_IN(arena, shown, *step);
     EACH (step, shown) {
         bool is_last = step == shown.items + shown.count - 1;
         if (drawing->lines.count < drawing->most)

@@ -76,9 +76,9 @@ typedef struct {
 Receiver release_set_receiver(ReleaseSet *set);
 ObjectHandler release_set_secret_handler(ReleaseSet *set);
 /* The release stays the caller's. */
-LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *release);
+LintRelease *release_set_add_borrowed(ReleaseSet *set, const Release *decoded);
 /* These two take ownership. */
-LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *release);
+LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Release *decoded);
 const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
 /* Finds children by their labels and their parents' inventories. */
 void release_set_link(ReleaseSet *set);
