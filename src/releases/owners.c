@@ -1,4 +1,5 @@
 /* Each release as an owner in its cluster's inventory. */
+#include "remguard/input/hidden_values.h"
 #include "remguard/releases/release_set.h"
 
 static Object *object_of_release(Arena *arena, const LintRelease *release)
@@ -73,14 +74,30 @@ static Object *installed(Arena *arena, const LintRelease *release, const Object 
     return object;
 }
 
+/* Its key, which is never printed, keeps the real name. A Namespace is looked up by its name. */
+static void hide_secret_values(Arena *arena, const LintRelease *release, Object *object)
+{
+    if (release->secret_values && object->holding.holds != HOLDS_NAMESPACE)
+        object->id.name = without_values(arena, object->id.name, release->secret_values);
+}
+
 static void add_chart(Arena *arena, const LintRelease *release)
 {
     Owner *owner = release->owner;
-    EACH (object, release->chart->objects)
-        inventory_add(arena, &release->cluster->inventory, owner, installed(arena, release, *object));
+    EACH (entry, release->chart->objects) {
+        Object *object = installed(arena, release, *entry);
+        inventory_add(arena, &release->cluster->inventory, owner, object);
+        hide_secret_values(arena, release, object);
+        EACH (claim, object->claims)
+            hide_secret_values(arena, release, *claim);
+        if (object->holding.holds == HOLDS_OBJECTS && !object->hook_event && release->selected)
+            built_add_gap(arena, release->cluster, GAP_BUILD, object->id,
+                          "a chart renders it, and what it applies is not built");
+    }
     EACH (effect, release->chart->effects) {
         Object *hook = installed(arena, release, effect->hook);
         hook->key = object_key(arena, hook->remote = owner->remote, hook->id);
+        hide_secret_values(arena, release, hook);
         PUSH_IN(arena, owner->hooks, (HookEffect){hook, effect->kinds, effect->actions, effect->role});
     }
 }

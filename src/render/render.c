@@ -1,6 +1,6 @@
-#include "hidden_values.h"
 #include "post_render.h"
 #include "remguard/flux/substitute.h"
+#include "remguard/input/hidden_values.h"
 #include "remguard/programs/scratch.h"
 #include "template_lines.h"
 
@@ -139,6 +139,7 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     render->values = release_values(arena, release->cluster, release->decoded, release->namespace);
     release->unknown_sources = render->values.unknown_sources;
     release->unknown_values = render->values.unknown_values;
+    release->secret_values = render->values.of_secrets ? tree_clone(arena, render->values.of_secrets) : NULL;
     if (renderer->repositories->commits)
         note_upgrade_inputs(renderer, render);
     HelmRequest request = {.chart = chart,

@@ -77,9 +77,20 @@ static cJSON *with_value(Arena *arena, cJSON *node, const char *path, cJSON *val
 typedef struct {
     Arena *arena;
     const BuiltCluster *cluster;
-    const char *namespace;
+    const char *namespace, *name;
     bool may_guess;
 } Lookup;
+
+/* A user's name, for one, is often that of the release, and no secret. */
+static void add_secret(const Lookup *lookup, const cJSON *value, Values *result)
+{
+    EACH_CHILD (child, value)
+        add_secret(lookup, child, result);
+    if (!cJSON_IsString(value) || strstr(lookup->name, value->valuestring))
+        return;
+    result->of_secrets = result->of_secrets ? result->of_secrets : cJSON_CreateArray();
+    cJSON_AddItemToArray(result->of_secrets, cJSON_CreateString(value->valuestring));
+}
 
 static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSON *reference, Values *result)
 {
@@ -98,6 +109,7 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
         values_merge(result->values, inline_values);
         bool is_literal = !text || cJSON_IsTrue(tree_member(reference, "literal"));
         cJSON *value = is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text);
+        add_secret(lookup, text && equal(source.kind, "Secret") ? value : NULL, result);
         /* The controller shares its maps with the inline values, so only at the top do those win. */
         if (strpbrk(target, ".["))
             with_value(arena, inline_values, target, tree_clone(tree_arena(), value));
@@ -111,6 +123,8 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
         words_add_once(arena, &result->unknown_sources, source_text(arena, source));
     else if (documents.count)
         values_merge(result->values, documents.items[0].object);
+    add_secret(lookup, documents.count && equal(source.kind, "Secret") ? documents.items[0].object : NULL,
+               result);
 }
 
 static void find_unknown_values(Arena *arena, const cJSON *node, const char *path, Values *result)
@@ -149,7 +163,7 @@ Values release_values(Arena *arena, const BuiltCluster *cluster, const Release *
                       const char *namespace)
 {
     const cJSON *spec = release->spec_without_guesses ? release->spec_without_guesses : release->whole_spec;
-    Values result = merged_values(&(Lookup){arena, cluster, namespace, false}, spec);
+    Values result = merged_values(&(Lookup){arena, cluster, namespace, release->name, false}, spec);
     find_unknown_values(arena, result.values, "", &result);
     /* These may choose another chart, or other values altogether. */
     Words variables = {0};
@@ -158,6 +172,7 @@ Values release_values(Arena *arena, const BuiltCluster *cluster, const Release *
             find_variables(arena, field, &variables);
     EACH (name, variables)
         words_add_once(arena, &result.unknown_sources, arena_format(arena, "${%s}", *name));
-    result.values = merged_values(&(Lookup){arena, cluster, namespace, true}, release->whole_spec).values;
+    result.values =
+        merged_values(&(Lookup){arena, cluster, namespace, release->name, true}, release->whole_spec).values;
     return result;
 }

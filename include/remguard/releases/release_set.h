@@ -32,6 +32,7 @@ struct LintRelease {
     const char *why_unchecked; /* if there is no chart, or it is of another version */
     Words unknown_sources;     /* of values, which the chart was rendered without */
     Words unknown_values;
+    const cJSON *secret_values;         /* those of its values that come from a Secret, or NULL */
     const char *unknown_post_rendering; /* what its post-renderers may change unseen, or NULL */
     LintReleases children;
     LintRelease *last_parent;

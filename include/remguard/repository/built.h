@@ -23,6 +23,7 @@ typedef struct {
     const char *name;     /* the folder where its builds start; NULL if nothing was built */
     bool is_not_applied;  /* the repository has Flux Kustomizations, and none of them applies this */
     bool is_bootstrapped; /* Flux applies that folder itself */
+    Words instance_files; /* of the FluxInstances that make it so */
     Checkout *checkout;   /* may be NULL */
     Controller controller;
     Map objects; /* that releases and builds refer to */
@@ -68,6 +69,7 @@ const char *source_text(Arena *arena, SourceReference source);
 
 typedef struct {
     cJSON *values;
+    cJSON *of_secrets;     /* a list of those that a Secret gave, or NULL */
     Words unknown_sources; /* "Secret/NAME", which may set anything */
     Words unknown_values;  /* single ones, by their source or their variable */
     Words unknown_paths;   /* where those stand, as in "persistence.enabled" */

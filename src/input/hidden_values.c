@@ -1,5 +1,5 @@
 /* All values are found before any is replaced, as one may be part of another. */
-#include "hidden_values.h"
+#include "remguard/input/hidden_values.h"
 
 #include <float.h>
 #include <stdlib.h>
