@@ -18,8 +18,8 @@ void cascade_add(Cascade *cascade, Deletion step)
         step.holds = HOLDS_UNKNOWN;
     if (!step.holds && !step.effect)
         return;
-    step.is_retained =
-        step.holds >= HOLDS_VOLUME && inventory_retains(cascade->arena, cascade->before, step.object);
+    step.is_retained = step.holds >= HOLDS_VOLUME &&
+                       inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);
     Deletion *kept = ARENA_NEW(cascade->arena, Deletion, 1);
     *kept = step;
     PUSH_IN(cascade->arena, cascade->due[step.certainty], kept);

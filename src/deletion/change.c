@@ -4,15 +4,20 @@
 static void add_claims_scaled_away(Cascade *cascade, const Object *live)
 {
     const Object *wanted = live->claims.count ? inventory_find(cascade->after, live->key) : NULL;
-    if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || wanted->replicas < 0 ||
-        wanted->replicas >= live->replicas)
+    if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || wanted->replicas < 0 || !live->replicas)
         return;
-    for (size_t i = (size_t)wanted->replicas * live->claim_templates.count; i < live->claims.count; i++)
-        cascade_add(cascade, (Deletion){.object = live->claims.items[i],
-                                        .cause = DELETED_BY_SCALING,
-                                        .certainty = certainty_of_applying(cascade, wanted),
-                                        .by = live->owner,
-                                        .field = live->id.name});
+    Certainty certainty = certainty_of_applying(cascade, wanted);
+    if ((live->marks | wanted->marks) & MARK_NO_REPLICAS)
+        certainty = LESSER(certainty, UNLESS_SCALED);
+    for (size_t i = 0; i < live->claims.count; i++) {
+        int64_t ordinal = live->first_ordinal + (int64_t)(i / live->claim_templates.count);
+        if (ordinal < wanted->first_ordinal || ordinal >= wanted->first_ordinal + wanted->replicas)
+            cascade_add(cascade, (Deletion){.object = live->claims.items[i],
+                                            .cause = DELETED_BY_SCALING,
+                                            .certainty = certainty,
+                                            .by = live->owner,
+                                            .field = live->id.name});
+    }
 }
 
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,

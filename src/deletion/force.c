@@ -71,6 +71,19 @@ static Refusal refusal_by_flux(const Object *wanted)
     return (Refusal){0};
 }
 
+/* Objects are still stored in the version that was the stored one. */
+static Refusal refusal_of_definition(const Object *live, const Object *wanted)
+{
+    EACH_CHILD (old, live->holding.holds == HOLDS_DEFINITION ? tree_at(live->tree, "spec.versions") : NULL) {
+        bool is_dropped = cJSON_IsTrue(tree_member(old, "storage"));
+        EACH_CHILD (version, tree_at(wanted->tree, "spec.versions"))
+            is_dropped &= !equal(tree_text(version, "name"), tree_text(old, "name"));
+        if (is_dropped)
+            return (Refusal){"spec.versions", true};
+    }
+    return (Refusal){0};
+}
+
 /* Go's syntax has more than POSIX's, and such a pattern is passed over. */
 static bool misses_pattern(const char *pattern, const char *text)
 {
@@ -83,6 +96,16 @@ static bool misses_pattern(const char *pattern, const char *text)
     bool misses = regexec(&compiled, text, 0, NULL, 0) != 0;
     regfree(&compiled);
     return misses;
+}
+
+static Refusal refusal_of_labels(const Object *live, const Object *wanted)
+{
+    const cJSON *labels = tree_at(wanted->tree, "metadata.labels");
+    EACH_CHILD (label, is_same(labels, tree_at(live->tree, "metadata.labels")) ? NULL : labels)
+        if (!has_variable(label) &&
+            misses_pattern("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$", tree_text(label, "")))
+            return (Refusal){"metadata.labels", true};
+    return (Refusal){0};
 }
 
 static bool is_outside(const cJSON *schema, const char *least, const char *most, double number)
@@ -173,9 +196,12 @@ static const cJSON *schema_of(const Cascade *cascade, const Object *wanted)
 Refusal refusal_of(const Cascade *cascade, const Object *live, const Object *wanted)
 {
     const cJSON *before = tree_member(live->tree, "spec"), *later = tree_member(wanted->tree, "spec");
-    if (!live->tree || !wanted->tree || is_same(before, later))
+    if (!live->tree || !wanted->tree)
         return (Refusal){0};
+    if (is_same(before, later))
+        return refusal_of_labels(live, wanted);
     Refusal all[] = {refusal_by_table(cascade->arena, live, wanted), refusal_by_flux(wanted),
+                     refusal_of_definition(live, wanted), refusal_of_labels(live, wanted),
                      refusal_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
     Refusal found = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

@@ -124,7 +124,11 @@ static bool has_new_remote_base(const Owner *earlier, const Owner *build)
 static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *spec, const Owner *build,
                     Certainty at_most)
 {
-    Pass pass = {spec, build, spec->is_suspended ? ONCE_RESUMED : at_most, CERTAINLY};
+    bool waits = spec->is_suspended || (earlier->source_is_suspended && spec->source_is_suspended);
+    Pass pass = {spec, build, waits ? ONCE_RESUMED : at_most, CERTAINLY};
+    EACH (name, spec->depends_on)
+        if (!owner_in(cascade->before, *name) && !owner_in(cascade->after, *name))
+            pass.at_most = LESSER(pass.at_most, IF_READY);
     if (build->may_fail_to_build && !earlier->may_fail_to_build)
         pass.at_most = LESSER(pass.at_most, IF_BUILT);
     if (has_new_remote_base(earlier, build))

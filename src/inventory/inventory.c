@@ -55,7 +55,8 @@ static void add_claims(Arena *arena, Inventory *inventory, Object *set)
             bool is_only = set->claim_templates.count == 1;
             *claim =
                 (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace,
-                                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name, ordinal)},
+                                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name,
+                                             set->first_ordinal + ordinal)},
                          .remote = set->remote,
                          .place = set->place,
                          .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
@@ -109,7 +110,7 @@ const Object *inventory_definition(Arena *arena, const Inventory *inventory, con
     return map_get(&inventory->definitions, kind_key(arena, object, object->id));
 }
 
-bool inventory_retains(Arena *arena, const Inventory *inventory, const Object *object)
+bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later, const Object *object)
 {
     bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
     ObjectId id = {"storage.k8s.io", "StorageClass", "", object->storage_class};
@@ -120,6 +121,10 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Object *o
     const Object *backing = id.name ? inventory_find(inventory, object_key(arena, object->remote, id)) : NULL;
     if (!id.name && (is_claim || object->holding.declares_storage) && !*object->remote)
         backing = inventory->default_class;
+    /* A volume is updated before its claim is pruned. A class matters only when a volume is made. */
+    const Object *updated = backing && later && object->volume ? inventory_find(later, backing->key) : NULL;
+    if (updated && !(updated->marks & MARK_RETAINS))
+        return false;
     return backing && backing->marks & MARK_RETAINS && !equal(object->id.kind, "PersistentVolume");
 }
 

@@ -51,13 +51,19 @@ static const char *kept(Arena *arena, const char *text)
     return text ? arena_text(arena, text) : NULL;
 }
 
+static int64_t count_or(const cJSON *node, int64_t otherwise)
+{
+    bool is_count = cJSON_IsNumber(node) && node->valuedouble >= 0 && node->valuedouble < INT32_MAX;
+    return is_count ? (int64_t)node->valuedouble : otherwise;
+}
+
 static void read_stateful_set(Arena *arena, Object *object, const cJSON *spec)
 {
     const cJSON *replicas = tree_member(spec, "replicas"),
                 *policy = tree_member(spec, "persistentVolumeClaimRetentionPolicy");
-    bool is_count =
-        cJSON_IsNumber(replicas) && replicas->valuedouble >= 0 && replicas->valuedouble < INT32_MAX;
-    object->replicas = is_count ? (int64_t)replicas->valuedouble : -1;
+    object->marks |= !replicas || cJSON_IsNull(replicas) ? MARK_NO_REPLICAS : 0U;
+    object->replicas = count_or(replicas, object->marks & MARK_NO_REPLICAS ? 1 : -1);
+    object->first_ordinal = count_or(tree_at(spec, "ordinals.start"), 0);
     object->marks |= equal(tree_text(policy, "whenDeleted"), "Delete") ? MARK_CLAIMS_GO_WITH_IT : 0U;
     object->marks |= equal(tree_text(policy, "whenScaled"), "Delete") ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
     EACH_CHILD (template, tree_member(spec, "volumeClaimTemplates"))

@@ -91,6 +91,10 @@ static const KindInfo rows[] = {
      CONFIG_CONNECTOR},
     {"*.azure.com", "ResourceGroup StorageAccount FlexibleServer FlexibleServersDatabase DatabaseAccount",
      HOLDS_OTHER_DATA, .product = "Azure"},
+    /* Crossplane's namespaced kinds have no deletionPolicy. */
+    {"*.m.upbound.io", "Bucket", HOLDS_BUCKET, .product = "Crossplane"},
+    {"rds.aws.m.*", "Instance Cluster", HOLDS_DATABASE, .product = "Crossplane"},
+    {"sql.gcp.m.*", "DatabaseInstance Database", HOLDS_DATABASE, .product = "Crossplane"},
     {"s3.aws.*", "Bucket", HOLDS_BUCKET, CROSSPLANE},
     {"storage.gcp.*", "Bucket", HOLDS_BUCKET, CROSSPLANE},
     {"rds.aws.*", "Instance Cluster", HOLDS_DATABASE, CROSSPLANE},

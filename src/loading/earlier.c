@@ -49,6 +49,8 @@ void restore_names(Loaded *loaded)
     const Commits *commits = loaded->options.commits;
     EACH (cluster, loaded->set.clusters) {
         restore(commits, &(*cluster)->name);
+        EACH (file, (*cluster)->instance_files)
+            restore(commits, file);
         restore_in_inventory(commits, &(*cluster)->inventory);
     }
     restore_in_inventory(commits, &loaded->set.loose_manifests.inventory);

@@ -17,6 +17,19 @@ static bool are_named_alike(const char *a, const char *b)
     return a && b ? equal(a, b) : a == b;
 }
 
+/* The cluster that its FluxInstance now syncs, if that is another folder. */
+static BuiltCluster *synced_in_its_place(const BuiltCluster *earlier, const Clusters *candidates)
+{
+    BuiltCluster *found = NULL;
+    EACH (candidate, *candidates) {
+        if ((*candidate)->is_bootstrapped && are_named_alike(earlier->name, (*candidate)->name))
+            return NULL;
+        EACH (file, earlier->instance_files)
+            found = words_contain(&(*candidate)->instance_files, *file) ? *candidate : found;
+    }
+    return found;
+}
+
 static bool is_paired(const ClusterPairs *pairs, const BuiltCluster *later)
 {
     EACH (pair, *pairs)
@@ -50,9 +63,10 @@ static ClusterPairs pair_clusters(ReleaseSet *earlier, ReleaseSet *later)
     Clusters before = clusters_of(arena, earlier), after_it = clusters_of(arena, later);
     ClusterPairs pairs = {0};
     EACH (cluster, before) {
-        ClusterPair pair = {*cluster, NULL};
+        BuiltCluster *synced = synced_in_its_place(*cluster, &after_it);
+        ClusterPair pair = {*cluster, synced};
         EACH (candidate, after_it)
-            if (are_named_alike((*cluster)->name, (*candidate)->name) &&
+            if (!synced && are_named_alike((*cluster)->name, (*candidate)->name) &&
                 (*cluster)->is_not_applied == (*candidate)->is_not_applied)
                 pair.later = *candidate;
         PUSH_IN(arena, pairs, pair);

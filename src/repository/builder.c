@@ -94,6 +94,7 @@ static bool prepare(Builder *builder, KustomizationBuild *build, SourceFolder so
 {
     Arena *arena = builder->arena;
     const cJSON *spec = build->spec;
+    build->owner->source_is_suspended = source.is_suspended;
     Words unknown = {0};
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);

@@ -158,6 +158,7 @@ void start_at_bootstraps(ClusterSearch *search)
         ClusterBuild *cluster_build = cluster_build_at(search, written->folder, false, &is_new);
         if (is_new)
             builder_add_sync(&search->builder, cluster_build, written);
+        PUSH_IN(search->arena, cluster_build->cluster->instance_files, written->file->name);
         /* The FluxInstance itself may be applied by hand. */
         controller_read_instance(&cluster_build->cluster->controller, written->instance);
     }

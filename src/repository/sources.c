@@ -94,6 +94,7 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
              (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||
               is_this_repository(arena, cluster, source, object)))
         folder = in_this_repository(repositories, checkout, source, object);
+    folder.is_suspended = cJSON_IsTrue(tree_at(object, "spec.suspend"));
     if (folder.path && checkout && !is_generated)
         folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);
     if (!folder.path && !folder.why_not)

@@ -27,6 +27,8 @@ const char *condition_text(Certainty certainty)
         [IF_REFUSED] = " if the API server refuses the new value",
         [IF_STILL_RENDERED] = " if the installed release still has it",
         [IF_PRUNED] = " if its Kustomization prunes",
+        [IF_READY] = " if what its Kustomization depends on is in the cluster",
+        [UNLESS_SCALED] = " unless something else has set the number of replicas",
         [UNDER_OLD_SPEC] = " if the commit is built under the old spec, as it usually is",
         [IN_A_RACE] = " if it loses a race between two reconciliations",
         [CERTAINLY] = ""};
@@ -75,8 +77,9 @@ static const char *predicate_of(Arena *arena, const Deletion *step)
     if (step->cause == DELETED_BY_SCALING)
         return arena_format(arena, "goes when StatefulSet %s is scaled down (whenScaled: Delete)",
                             step->field);
-    return step->object->owner->self ? arena_format(arena, "is removed or renamed, and %s prunes", owner)
-                                     : "is removed or renamed";
+    return step->object->owner->self
+               ? arena_format(arena, "is removed, renamed or left out, and %s prunes", owner)
+               : "is removed, renamed or left out";
 }
 
 const char *cause_text(Arena *arena, const Deletions *deletions)
@@ -132,6 +135,12 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
             arena,
             "first release the chart with the annotation helm.sh/resource-policy: keep on %s" THEN_MERGE,
             name);
+    if (object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE))
+        return arena_format(arena,
+                            "first merge the annotation " KUSTOMIZE_GROUP
+                            "prune: disabled on %s, in place of "
+                            "the one that keeps Flux from updating it" THEN_MERGE,
+                            name);
     if (object->as_owner && object->as_owner->kind == OWNER_KUSTOMIZATION && first->cause == DELETED_BY_PRUNE)
         return "first merge prune: false and deletionPolicy: Orphan on that Kustomization" THEN_MERGE;
     return arena_format(

@@ -108,11 +108,10 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
 {
     Drawing drawing = {.surest = deletions_certainty(deletions), .arena = arena, .most = most};
-    const Deletion *only = deletions->firsts.count == 1 ? deletions->firsts.items[0] : NULL;
-    draw(&drawing,
-         only && (is_uninstall(only) || only->by->kind != OWNER_RELEASE) ? &only->leads_to
-                                                                         : &deletions->firsts,
-         "");
+    const Deletion *first = deletions->firsts.items[0];
+    bool is_named_above =
+        deletions->firsts.count == 1 && (is_uninstall(first) || first->by->kind != OWNER_RELEASE);
+    draw(&drawing, is_named_above ? &first->leads_to : &deletions->firsts, "");
     if (drawing.left_out)
         PUSH_IN(arena, drawing.lines, arena_format(arena, "and %zu more", drawing.left_out));
     return drawing.lines;

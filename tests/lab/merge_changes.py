@@ -176,6 +176,7 @@ def advice_and_changes() -> dict[str, tuple[Step, Step]]:
     guards_claim, keeps_claim = edit(0, annotations=NOT_PRUNED), edit(1, annotations=KEPT)
     return {
         "pruned": (guards_claim, lambda repository: repository.data.pop(0)),
+        "applied-once": (guards_claim, lambda repository: repository.data.pop(0)),
         "into-chart": (guards_claim, edit(0, home="charts/store")),
         "kustomization": (red(prune=False, deletionPolicy="Orphan"), remove_red),
         "release": (store(annotations=NOT_PRUNED), lambda repository: repository.releases.clear()),
@@ -201,6 +202,8 @@ def advised_merges() -> dict[str, list[Repository]]:
     for name, (advice, change) in advice_and_changes().items():
         for title, steps in ((f"unadvised-{name}", [change]), (f"advised-{name}", [advice, change])):
             states = [advice_repository(title, has_hook=name == "hook")]
+            if name == "applied-once":
+                states[0].data[0].annotations = {f"{KUSTOMIZE}/ssa": "IfNotPresent"}
             if name == "values":
                 states[0].releases["charts/store"].spec = {"values": {"old": True}}
                 states[0].other_files = conditional_claim(states[0], "old")

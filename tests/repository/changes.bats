@@ -109,7 +109,7 @@ other error:change-uninstalls apps/other.yaml:2
 postgres note:change-uninstalls apps/postgres.yaml:2
 web warning:change-uninstalls other/web.yaml:2
 END
-    has "$(changes)" 'its HelmRelease is removed or renamed, and Kustomization flux-system/apps prunes, so it is uninstalled'
+    has "$(changes)" 'its HelmRelease is removed, renamed or left out, and Kustomization flux-system/apps prunes, so it is uninstalled'
     lacks "$output" kubectl-remguard-
     guard 0 lint -f . --base HEAD --ignore db/other --ignore other/web
 }

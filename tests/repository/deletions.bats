@@ -185,3 +185,52 @@ deleted() {
     merging 1
     same "$(deleted)" 'PersistentVolumeClaim/shop/data pruned?'
 }
+
+@test "a volume that the same change stops retaining is lost" {
+    object v1 PersistentVolume disk 'spec: {persistentVolumeReclaimPolicy: Retain}' | put apps/disk.yaml
+    volume data 'volumeName: disk' | put apps/data.yaml
+    commit
+    rm apps/data.yaml
+    merging 0 --fail-on error
+    sed -i s/Retain/Delete/ apps/disk.yaml
+    merging 1 --fail-on error
+}
+
+@test "a prune is not certain under a suspended source, or behind a dependency that the repository lacks" {
+    one_cluster 'dependsOn: [{name: gone}]'
+    commit
+    rm apps/data.yaml
+    merging 1 --fail-on error
+    same "$(deleted)" 'PersistentVolumeClaim/shop/data pruned?'
+    git checkout --quiet . && one_cluster && bootstrap clusters/prod 'suspend: true' && commit
+    rm apps/data.yaml
+    merging 0 --fail-on error
+    has "$(field '.findings[].message')" 'once what is suspended is resumed'
+}
+
+@test "a FluxInstance that syncs another folder prunes what the old one had" {
+    object fluxcd.controlplane.io/v1 FluxInstance flux-system/flux 'spec: {sync: {kind: GitRepository, path: clusters/prod}}' |
+        put clusters/prod/flux-system/gotk-sync.yaml
+    commit
+    sed -i 's|clusters/prod|&/flux-system|' clusters/prod/flux-system/gotk-sync.yaml
+    merging 1
+    has "$(deleted)" PersistentVolumeClaim/shop/data
+}
+
+@test "a Kustomization that a chart renders is not checked" {
+    flux_kustomization inner ./inner | chart charts/store
+    store
+    guard 2 lint -f . --strict -o json
+    has "$(unchecked)" 'Kustomization/inner: not checked: a chart renders it'
+}
+
+@test "a Secret's value in the name of a chart's claim is not printed" {
+    claim 'files-{{ .Values.token }}' | chart charts/store
+    object v1 Secret shop/values 'stringData: {values.yaml: "token: hunter2"}' | put apps/secret.yaml
+    store 'valuesFrom: [{kind: Secret, name: values}]'
+    commit
+    sed -i s/hunter2/hunter3/ apps/secret.yaml
+    merging 1
+    same "$(deleted)" 'PersistentVolumeClaim/shop/files-*** upgraded'
+    lacks "$output" hunter
+}

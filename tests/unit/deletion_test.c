@@ -38,6 +38,7 @@ TEST(a_field_makes_a_kind_safe)
         {"volsync.backube", "ReplicationSource", "spec: {restic: {storageClassName: a}}", HOLDS_NOTHING},
         {"volsync.backube", "ReplicationDestination", "spec: {restic: {capacity: 1Gi}}", HOLDS_NOTHING},
         {"volsync.backube", "ReplicationDestination", "spec: {rsyncTLS: {capacity: 1Gi}}", HOLDS_VOLUME},
+        {"s3.aws.m.upbound.io", "Bucket", "spec: {deletionPolicy: Orphan}", HOLDS_BUCKET},
         {"a.example", "Thing", "spec: {}", HOLDS_UNKNOWN},
         {"a.example", "Thing", "spec: {storage: {size: 1Gi}}", HOLDS_VOLUME},
     };

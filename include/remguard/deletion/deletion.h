@@ -32,6 +32,8 @@ typedef enum {
     IF_REFUSED,        /* by a rule that can't be read here */
     IF_STILL_RENDERED, /* it depends on lookup, or an earlier upgrade may have dropped it */
     IF_PRUNED,         /* by whatever applies its folder */
+    IF_READY,          /* its Kustomization depends on one that the repository lacks */
+    UNLESS_SCALED,     /* by something else, which then owns the number of replicas */
     UNDER_OLD_SPEC,    /* if its owner builds the revision before it is updated, as it mostly does */
     IN_A_RACE,
     CERTAINLY,

@@ -23,6 +23,7 @@ enum {
     MARK_CLAIMS_GO_WITH_IT = 1 << 8,
     MARK_CLAIMS_GO_WHEN_SCALED = 1 << 9,
     MARK_OUT_OF_SCOPE = 1 << 10, /* the folders of -f have no part in it */
+    MARK_NO_REPLICAS = 1 << 11,  /* a StatefulSet that leaves their number to the default or to a scaler */
 };
 
 struct Object {
@@ -36,7 +37,7 @@ struct Object {
     const cJSON *tree;                         /* only where two revisions are compared; never of a Secret */
     ObjectId defines;                          /* a CRD's group and kind */
     Words claim_templates;                     /* a StatefulSet's */
-    int64_t replicas;                          /* the same; -1 if something else scales it */
+    int64_t replicas, first_ordinal;           /* the same; the first is -1 if it is not known */
     Objects claims;                            /* the same, by ordinal and then by template */
     HelmActions deleted_at;                    /* in a chart */
     const char *hook_event, *template;         /* the same; the first is NULL unless it is a hook */
@@ -72,7 +73,8 @@ struct Owner {
     Words depends_on; /* by their keys */
     Words remote_bases;
     bool may_fail_to_build; /* on an unset variable, as newer controllers do */
-    const Owner *interim;   /* what this spec builds from the later revision, unless that is `later` */
+    bool source_is_suspended;
+    const Owner *interim; /* what this spec builds from the later revision, unless that is `later` */
 
     /* A release's */
     struct LintRelease *release;
@@ -116,8 +118,10 @@ Object *inventory_find(const Inventory *inventory, const char *key);
 Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container);
 /* The CRD of a custom resource, or NULL. */
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
-/* Whether its volume or its class says that the data outlives it. */
-bool inventory_retains(Arena *arena, const Inventory *inventory, const Object *object);
+/* Whether its volume or its class says that the data outlives it. `later` is NULL unless there is a change.
+ */
+bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later,
+                       const Object *object);
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
 

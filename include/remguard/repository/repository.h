@@ -52,7 +52,7 @@ typedef struct {
     const char *path;         /* real; NULL if it is not at hand */
     const Artifact *artifact; /* NULL if all that is there counts */
     const char *why_not;
-    bool is_pinned;
+    bool is_pinned, is_suspended;
 } SourceFolder;
 /* Where the files of a GitRepository, OCIRepository, Bucket or ExternalArtifact are. */
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);
