@@ -11,14 +11,15 @@ HEADERS = $(wildcard include/*/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scr
 SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
 	$(wildcard shell/*.sh tests/*/*.bats tests/support/*.bash completions/*.bash) completions/kubectl_complete-remguard
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED_BUILD = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS) -Werror'
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
 
-.PHONY: test test-quick test-release run-tests format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+.PHONY: replay test test-quick test-release run-tests format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
 
 # A sanitizer's own exit status must not pass for a finding.
 ifdef SANITIZED
-test test-quick: TEST_BUILD = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS) -Werror'
+test test-quick: TEST_BUILD = $(SANITIZED_BUILD)
 export ASAN_OPTIONS = exitcode=99
 export UBSAN_OPTIONS = exitcode=99
 endif
@@ -66,6 +67,11 @@ tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_CFLAGS) -fno-caret-diagnostics
 
 fuzz: $(FUZZERS:%=fuzz/%)
+
+# The fuzzers' seeds and saved inputs, once each.
+replay:
+	$(MAKE) --silent $(SANITIZED_BUILD) $(FUZZERS:%=$(BUILD)/sanitized/fuzz-%)
+	for fuzzer in $(FUZZERS); do scripts/fuzz $(BUILD)/sanitized $$fuzzer 0 || exit 1; done
 
 fuzzers:
 	$(MAKE) --silent CC=clang BUILD=$(BUILD)/fuzz CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
