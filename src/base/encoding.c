@@ -27,13 +27,11 @@ bool base64_decode(const char *text, Buffer *bytes)
 
 const char *sha256_hex(Arena *arena, const char *text)
 {
-    SHA2_CTX hash;
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    SHA256Init(&hash);
-    SHA256Update(&hash, (const uint8_t *)text, strlen(text));
-    SHA256Final(digest, &hash);
-    Buffer hex = {0};
-    for (size_t i = 0; i < sizeof digest; i++)
-        buffer_format(&hex, "%02x", digest[i]);
-    return buffer_finish(&hex, arena);
+    return SHA256Data((const uint8_t *)text, strlen(text), arena_take(arena, SHA256_DIGEST_STRING_LENGTH));
+}
+
+const char *sha256_of_file(Arena *arena, const char *path)
+{
+    const char *digest = SHA256File(path, arena_take(arena, SHA256_DIGEST_STRING_LENGTH));
+    return digest ? digest : "";
 }

@@ -17,7 +17,7 @@ Builder builder_for(Repositories *repositories, Checkout *checkout)
                                  .checkout = checkout,
                                  .may_fetch = repositories->runner.may_fetch,
                                  .is_copy_of_revision = repositories->is_copy_of_revision,
-                                 .is_compared = repositories->commits != NULL,
+                                 .commits = repositories->commits,
                                  .digest = repositories->wants_digest ? &repositories->digest : NULL}};
 }
 
@@ -164,10 +164,10 @@ static void apply(Builder *builder, const KustomizationBuild *build)
 {
     Arena *arena = builder->arena;
     const KustomizeOutput *output = build->output;
-    const char *left_out =
-        output->remote_bases.count
-            ? arena_format(arena, "its remote base %s needs --fetch", output->remote_bases.items[0])
-            : NULL;
+    const char *left_out = output->remote_bases.count
+                               ? arena_format(arena, "its remote base %s needs --fetch",
+                                              failure_masked(arena, output->remote_bases.items[0]))
+                               : NULL;
     /* Where nothing applies a build that fails, its releases are still judged alone. */
     StagedFolders folders = staged_closure(&builder->staging, output->folder);
     EACH (folder, folders)

@@ -27,6 +27,7 @@ Commits commits_open(const JobRunner *runner, const Revision *base)
 void commits_free(Commits *commits)
 {
     map_free(&commits->by_name);
+    map_free(&commits->builds);
 }
 
 const char *commit_named(Commits *commits, const char *name)

@@ -103,7 +103,7 @@ static bool may_matter(const Staging *staging, const char *kind, const char *doc
         return strstr(document, "helm-controller") || strstr(document, "kustomize-controller");
     /* They are large, and only a change can delete one that is in no chart. */
     if (equal(kind, "CustomResourceDefinition"))
-        return staging->is_compared;
+        return staging->commits != NULL;
     const char *version = document_field(staging->arena, document, "\napiVersion: ");
     return is_supporting_kind(kind) || kind_may_matter(group_of_version(staging->arena, version), kind) ||
            after(document, "apiVersion: " HELM_GROUP);
@@ -203,20 +203,42 @@ static void finish(Staging *staging, const JobRunner *runner, const Batch *batch
     }
     EACH (output, batch->outputs) {
         (*output)->lacks_program = job->is_missing;
+        (*output)->complaint = job->failure;
         (*output)->failure = cause_of(staging, job->failure);
     }
 }
 
+/* A digest counts each document as it is made. */
+static Map *shared_builds(const Staging *staging)
+{
+    return staging->commits && !staging->digest ? &staging->commits->builds : NULL;
+}
+
+/* Returns false if it needs no run. */
 static bool prepare(Staging *staging, KustomizeOutput *output)
 {
     StagedFolders folders = staged_closure(staging, output->folder);
     EACH (folder, folders) {
-        staged_write(staging, *folder);
         output->failure = output->failure ? output->failure : (*folder)->failure;
         EACH (address, (*folder)->remote_bases)
             words_add_once(staging->arena, &output->remote_bases, *address);
     }
-    return !output->failure;
+    if (output->failure)
+        return false;
+    const KustomizeOutput *known =
+        shared_builds(staging) ? map_get(shared_builds(staging), output->folder->copy) : NULL;
+    if (known) {
+        StagedFolder *folder = output->folder;
+        *output = *known;
+        output->folder = folder;
+        output->failure = known->complaint ? cause_of(staging, known->complaint) : NULL;
+        return false;
+    }
+    EACH (folder, folders)
+        staged_write(staging, *folder);
+    if (shared_builds(staging))
+        map_put(shared_builds(staging), output->folder->copy, output);
+    return true;
 }
 
 void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs)

@@ -10,7 +10,7 @@ typedef struct {
     Words with_variables; /* that of all objects which have any */
     Words apis;
     Words remote_bases;
-    const char *failure;
+    const char *failure, *complaint; /* the second in kustomize's own words, if it ran */
     bool lacks_program;
 } KustomizeOutput;
 typedef LIST_OF(KustomizeOutput *) KustomizeOutputs;

@@ -1,5 +1,5 @@
 /* Which patch set a setting. A marker is a patch with the same target, which adds a top-level field that
- * holds a number. kustomize thus does the matching, and the last patch wins as it does for the setting
+ * holds its name. kustomize thus does the matching, and the last patch wins as it does for the setting
  * itself. */
 #include <stdlib.h>
 
@@ -43,29 +43,37 @@ static void find_nested(Arena *arena, const Patch *outer, const cJSON *node, Pat
         find_nested(arena, outer, child, nested);
 }
 
-static void add_marker(Staging *staging, cJSON *fields, const char *name, Marker marker)
+/* An object keeps the last marker of each setting, and all those of patches inside a patch. */
+static void add_marker(Staging *staging, cJSON *fields, const Patch *patch, size_t index, Marker marker)
 {
     Arena *arena = staging->arena;
-    tree_put(fields, arena_format(arena, MARKER_PREFIX "%s", name),
-             cJSON_CreateNumber((double)staging->markers.count));
-    PUSH_IN(arena, staging->markers, marker);
+    const char *setting = marker.origin.setting, *file = patch->place.file ? patch->place.file : "";
+    const char *name =
+        staged_name(staging, "marker", "",
+                    arena_format(arena, "%s:%zu %zu %s\n%s",
+                                 staging->commits ? work_tree_names_restored(staging->commits, file) : file,
+                                 patch->place.line, index, setting ? setting : "", patch->text));
+    Marker *kept = ARENA_NEW(arena, Marker, 1);
+    *kept = marker;
+    map_put(&staging->markers, name, kept);
+    tree_put(fields, arena_format(arena, MARKER_PREFIX "%s", setting ? setting : name),
+             cJSON_CreateString(name));
 }
 
-static cJSON *marker_fields(Staging *staging, const Patch *patch, const cJSON *document)
+static cJSON *marker_fields(Staging *staging, const Patch *patch, const cJSON *document, size_t index)
 {
     Arena *arena = staging->arena;
     cJSON *fields = cJSON_CreateObject();
     for (const char *const *setting = located_settings; *setting; setting++) {
         const cJSON *value = patched_value(arena, document, *setting);
         if (value)
-            add_marker(staging, fields, *setting,
+            add_marker(staging, fields, patch, index,
                        (Marker){.origin = {*setting, place_in_patch(patch, tree_line(value))}});
     }
     Patches nested = {0};
     find_nested(arena, patch, document, &nested);
     if (nested.count)
-        add_marker(staging, fields, arena_format(arena, "%zu", staging->markers.count),
-                   (Marker){.nested = nested});
+        add_marker(staging, fields, patch, index, (Marker){.nested = nested});
     return fields;
 }
 
@@ -75,7 +83,7 @@ static void add_operations(cJSON *operations, const cJSON *fields)
         cJSON *operation = tree_append_object(operations);
         tree_add_text(operation, "op", "add");
         tree_add_text(operation, "path", arena_format(tree_arena(), "/%s", field->string));
-        cJSON_AddNumberToObject(operation, "value", field->valuedouble);
+        tree_add_text(operation, "value", field->valuestring);
     }
 }
 
@@ -105,7 +113,7 @@ const Words *markers_for(Staging *staging, const Patch *patch, bool has_target)
     manifests_parse(arena, "", patch->text, &documents, &left_to_kustomize);
     cJSON *operations = cJSON_CreateArray();
     EACH (document, documents) {
-        cJSON *fields = marker_fields(staging, patch, document->object);
+        cJSON *fields = marker_fields(staging, patch, document->object, (size_t)(document - documents.items));
         if (has_target)
             add_operations(operations, fields);
         else if (fields->child && *object_name(document->object))
@@ -118,9 +126,7 @@ const Words *markers_for(Staging *staging, const Patch *patch, bool has_target)
 
 static const Marker *marker_in(const Staging *staging, const cJSON *field)
 {
-    bool is_marker = after(field->string, MARKER_PREFIX) && field->valuedouble >= 0 &&
-                     field->valuedouble < (double)staging->markers.count;
-    return is_marker ? &staging->markers.items[(size_t)field->valuedouble] : NULL;
+    return after(field->string, MARKER_PREFIX) ? map_get(&staging->markers, tree_text(field, "")) : NULL;
 }
 
 Origins origins_by_markers(Staging *staging, const cJSON *object)

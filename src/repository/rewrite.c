@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 
+#include "remguard/base/encoding.h"
 #include "remguard/programs/scratch.h"
 
 /* Changes a path, or a patch, in place. Returns false to have it dropped from its list. */
@@ -46,9 +47,10 @@ static SourceFile *use_file(const Rewrite *rewrite, const char *real)
     Staging *staging = rewrite->staging;
     SourceFile *file = source_file(staging, real);
     if (!file->link) {
-        const char *link = scratch_path(staging->arena, "file");
-        file->link = path_join(staging->arena, "..", path_base(link));
-        map_put(&staging->by_staged_name, path_base(link), file);
+        file->link =
+            path_join(staging->arena, "..",
+                      staged_name(staging, "file", real, sha256_of_file(staging->arena, file_to_read(real))));
+        map_put(&staging->by_staged_name, path_base(file->link), file);
     }
     PUSH_IN(staging->arena, rewrite->folder->files, file);
     return file;
@@ -98,7 +100,7 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     if (may_fetch(rewrite, path))
         return true;
     if (is_remote(path))
-        PUSH_IN(staging->arena, rewrite->folder->remote_bases, failure_masked(staging->arena, path));
+        PUSH_IN(staging->arena, rewrite->folder->remote_bases, path);
     const char *real = !*path || is_remote(path) ? NULL : resolve_entry(rewrite, node, path);
     if (!real)
         return false;
@@ -109,10 +111,9 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     if (!kustomization_file_in(staging->arena, rewrite->artifact, real))
         return refuse_entry(rewrite, node, "the folder %s has no kustomization file", path);
     StagedFolder *included = stage_folder(staging, rewrite->artifact, real, NULL);
-    if (included->is_being_staged || staging->depth > DEEPEST_INCLUSION)
+    if (!included->copy || staging->depth > DEEPEST_INCLUSION)
         return refuse_entry(rewrite, node, "%s %s", path,
-                            included->is_being_staged ? "includes this folder in turn"
-                                                      : "is included too deeply");
+                            !included->copy ? "includes this folder in turn" : "is included too deeply");
     source_file(staging, real)->is_included = true;
     PUSH_IN(staging->arena, rewrite->folder->folders, included);
     node->valuestring = (char *)path_join(staging->arena, "..", path_base(included->copy));
@@ -133,9 +134,9 @@ static void insert_before(cJSON *list, cJSON *node, cJSON *added)
 
 static char *file_holding(Staging *staging, const char *text)
 {
-    const char *path = scratch_path(staging->arena, "inline");
-    scratch_write(path, text);
-    return (char *)path_join(staging->arena, "..", path_base(path));
+    const char *name = staged_name(staging, "inline", "", text);
+    scratch_write(path_join(staging->arena, scratch_root(), name), text);
+    return (char *)path_join(staging->arena, "..", name);
 }
 
 static bool is_inline(const char *text)

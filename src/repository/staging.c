@@ -1,5 +1,17 @@
+#include "remguard/base/encoding.h"
 #include "remguard/programs/scratch.h"
 #include "rewrite.h"
+
+const char *staged_name(const Staging *staging, const char *prefix, const char *place, const char *text)
+{
+    Arena *arena = staging->arena;
+    if (staging->commits && *place == '/')
+        place = path_in_work_tree(staging->commits, place);
+    /* What was generated has no place of its own. */
+    place = path_below(place, scratch_root()) ? path_base(place) : place;
+    return arena_format(arena, "%s-%.24s", prefix,
+                        sha256_hex(arena, arena_format(arena, "%s\n%s", place, sha256_hex(arena, text))));
+}
 
 static void append(cJSON *kustomization, const char *key, cJSON *element)
 {
@@ -93,9 +105,10 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     if (folder)
         return folder;
     folder = ARENA_NEW(arena, StagedFolder, 1);
-    *folder = (StagedFolder){.path = real, .copy = scratch_path(arena, "folder"), .is_being_staged = true};
+    *folder = (StagedFolder){
+        .path = real,
+    };
     map_put(&staging->folders, key, folder);
-    map_put(&staging->by_staged_name, path_base(folder->copy), source_file(staging, real));
     Rewrite rewrite = {staging, artifact, folder, source_file(staging, real)->name};
     cJSON *kustomization = read_kustomization(&rewrite, edits);
     folder->is_component = equal(tree_text(kustomization, "kind"), "Component");
@@ -106,18 +119,26 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     staging->depth--;
     append(kustomization, "buildMetadata", cJSON_CreateString("originAnnotations"));
     folder->text = cJSON_PrintUnformatted(kustomization);
-    folder->is_being_staged = false;
+    EACH_CHILD (field, kustomization)
+        folder->renames |=
+            field->string && is_one_of(field->string, "namePrefix nameSuffix replacements transformers vars");
+    /* What was refused or left out is not in its text. */
+    const char *written = folder->failure && folder->files.count ? folder->files.items[0]->text : NULL;
+    const char *all = arena_format(arena, "%s\n%d%s\n%s", folder->text, folder->failure != NULL,
+                                   written ? written : "", words_join(arena, &folder->remote_bases, "\n"));
+    folder->copy = path_join(arena, scratch_root(), staged_name(staging, "folder", real, all));
+    map_put(&staging->by_staged_name, path_base(folder->copy), source_file(staging, real));
     return folder;
 }
 
 void staged_write(Staging *staging, StagedFolder *folder)
 {
     Arena *arena = staging->arena;
-    if (!folder->text)
+    if (folder->is_written)
         return;
     make_folders(arena, folder->copy);
     scratch_write(path_join(arena, folder->copy, "kustomization.yaml"), folder->text);
-    folder->text = NULL;
+    folder->is_written = true;
     EACH (file, folder->files) {
         if ((*file)->link && !(*file)->is_linked)
             scratch_link(arena, path_join(arena, scratch_root(), path_base((*file)->link)),
@@ -159,6 +180,7 @@ void staging_free(Staging *staging)
 {
     map_free(&staging->files);
     map_free(&staging->folders);
+    map_free(&staging->markers);
     map_free(&staging->markers_of_patches);
     map_free(&staging->by_staged_name);
 }

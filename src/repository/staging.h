@@ -1,6 +1,7 @@
 /* kustomize never reads a repository's own kustomization files. It reads copies in a temporary folder, in
  * which each path has been checked and each patch has a marker before it. So nothing is written into the
- * repository, nothing is read outside it, and the output tells which patch set what. */
+ * repository, nothing is read outside it, and the output tells which patch set what. Each copy is named for
+ * its place and all that it includes, so two revisions have the same name for the same build. */
 #ifndef REMGUARD_STAGING_H
 #define REMGUARD_STAGING_H
 
@@ -32,13 +33,14 @@ typedef struct {
 typedef LIST_OF(SourceFile *) SourceFiles;
 
 typedef struct StagedFolder {
-    const char *path, *copy;
-    const char *text; /* of the copy's kustomization file; NULL once it is written */
+    const char *path, *copy; /* the second is NULL while it is being staged */
+    const char *text;        /* of the copy's kustomization file */
     SourceFiles files;
     LIST_OF(struct StagedFolder *) folders;
     Words remote_bases; /* that were left out */
     const char *failure;
-    bool is_being_staged, is_component;
+    bool is_component, is_written;
+    bool renames; /* its objects, by a rule that needn't spell the new names out */
     unsigned visit;
 } StagedFolder;
 typedef LIST_OF(StagedFolder *) StagedFolders;
@@ -46,11 +48,11 @@ typedef LIST_OF(StagedFolder *) StagedFolders;
 typedef struct {
     Arena *arena;
     Checkout *checkout;
-    bool may_fetch, is_copy_of_revision, is_compared;
+    bool may_fetch, is_copy_of_revision;
+    Commits *commits; /* NULL unless two revisions are compared */
     uint64_t *digest; /* optional: see Repositories */
-    Map files, folders, markers_of_patches;
-    Map by_staged_name; /* "file-12" and "folder-7" to the SourceFile that they stand for */
-    LIST_OF(Marker) markers;
+    Map files, folders, markers, markers_of_patches;
+    Map by_staged_name; /* the name of a copy, to the SourceFile that it stands for */
     size_t depth;
     unsigned visits;
 } Staging;
@@ -61,6 +63,8 @@ typedef struct {
     Patches patches; /* one for each of spec.patches */
 } FluxEdits;
 
+/* "PREFIX-DIGEST". `place` is a real path or the name of a file, or "". */
+const char *staged_name(const Staging *staging, const char *prefix, const char *place, const char *text);
 /* Never NULL. `artifact` is NULL where kustomize is run by hand. With `edits`, the folder need not have a
  * kustomization file. */
 StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,

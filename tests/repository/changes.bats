@@ -346,3 +346,13 @@ END
     has "$output" '::error file=apps/postgres.yaml,line=' 'its releaseName changes'
     has "$(cat ../summary.md)" 'error change-uninstalls'
 }
+
+@test "what both revisions have is built once" {
+    counting kubectl
+    guard 0 lint -f . --base HEAD
+    local with_base
+    with_base=$(runs_of kubectl)
+    counting kubectl
+    guard 0 lint -f .
+    same "$with_base" "$(runs_of kubectl)"
+}

@@ -119,3 +119,18 @@ same_as_flux() {
 line_of() {
     echo "$1:$(grep -nF -m 1 -- "$2" "$1" | cut -d: -f1)"
 }
+
+# counting PROGRAM: from now on the real one runs behind a script, and runs_of counts how often.
+counting() {
+    local folder=$BATS_TEST_TMPDIR/counted
+    if [ ! -e "$folder/$1" ]; then
+        put "$folder/$1" "#!/bin/sh"$'\n'"echo >>'$folder/$1.runs'; exec '$(command -v "$1")' \"\$@\""
+        chmod +x "$folder/$1"
+        PATH=$folder:$PATH
+    fi
+    : >"$folder/$1.runs"
+}
+
+runs_of() {
+    wc -l <"$BATS_TEST_TMPDIR/counted/$1.runs"
+}

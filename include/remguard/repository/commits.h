@@ -10,6 +10,7 @@ typedef struct {
     const char *branch; /* that the change is for; NULL if that can't be told */
     LIST_OF(const Revision *) copies;
     Map by_name;
+    Map builds; /* kustomize's outputs, which revisions share */
 } Commits;
 
 Commits commits_open(const JobRunner *runner, const Revision *base);
