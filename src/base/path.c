@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "remguard/base/map.h"
+
 const char *path_name(const char *path)
 {
     return equal(path, "-") ? STANDARD_INPUT_NAME : path;
@@ -66,10 +68,28 @@ const char *path_clean(Arena *arena, const char *path)
     return arena_format(arena, "%s%s", *path == '/' ? "/" : "", words_join(arena, &kept, "/"));
 }
 
+/* realpath asks about each step of a path, and a repository has thousands of files in a few folders. */
+static const char *real_folder(const char *folder)
+{
+    static Arena arena;
+    static Map known;
+    char real[PATH_MAX];
+    if (!map_get(&known, folder) && realpath(folder, real))
+        map_put(&known, arena_text(&arena, folder), arena_text(&arena, real));
+    return map_get(&known, folder);
+}
+
 const char *path_real(Arena *arena, const char *path)
 {
     char real[PATH_MAX];
-    return realpath(path, real) ? arena_text(arena, real) : NULL;
+    struct stat status;
+    const char *name = path_base(path);
+    if (lstat(path, &status) != 0)
+        return NULL;
+    if (S_ISLNK(status.st_mode) || !name[strspn(name, ".")])
+        return realpath(path, real) ? arena_text(arena, real) : NULL;
+    const char *folder = real_folder(path_folder(arena, path));
+    return folder ? arena_format(arena, "%s/%s", equal(folder, "/") ? "" : folder, name) : NULL;
 }
 
 const char *path_below(const char *path, const char *ancestor)

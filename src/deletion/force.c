@@ -20,11 +20,6 @@ static double quantity_of(const cJSON *node)
     return unit ? number * pow(end[1] == 'i' ? 1024 : 1000, (double)(unit - units + 1)) : number;
 }
 
-static bool is_same(const cJSON *a, const cJSON *b)
-{
-    return a && b ? cJSON_Compare(a, b, true) : a == b;
-}
-
 static bool has_variable(const cJSON *node)
 {
     return strstr(tree_text(node, ""), "${");
@@ -46,7 +41,7 @@ static Refusal refusal_by_table(Arena *arena, const Object *live, const Object *
     EACH (path, paths) {
         const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
         bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
-        if (!is_same(before, later) && !is_usual && !found.is_sure)
+        if (!tree_equal(before, later) && !is_usual && !found.is_sure)
             found = (Refusal){*path, !may_be_a_default(*path, before, later) && !has_variable(before) &&
                                          !has_variable(later)};
     }
@@ -101,7 +96,7 @@ static bool misses_pattern(const char *pattern, const char *text)
 static Refusal refusal_of_labels(const Object *live, const Object *wanted)
 {
     const cJSON *labels = tree_at(wanted->tree, "metadata.labels");
-    EACH_CHILD (label, is_same(labels, tree_at(live->tree, "metadata.labels")) ? NULL : labels)
+    EACH_CHILD (label, tree_equal(labels, tree_at(live->tree, "metadata.labels")) ? NULL : labels)
         if (!has_variable(label) &&
             misses_pattern("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$", tree_text(label, "")))
             return (Refusal){"metadata.labels", true};
@@ -118,7 +113,7 @@ static bool breaks_schema(const cJSON *schema, const cJSON *value)
 {
     bool is_listed = !tree_member(schema, "enum");
     EACH_CHILD (choice, tree_member(schema, "enum"))
-        is_listed |= is_same(choice, value);
+        is_listed |= tree_equal(choice, value);
     EACH_CHILD (name, cJSON_IsObject(value) ? tree_member(schema, "required") : NULL)
         if (!tree_member(value, tree_text(name, "")) &&
             !tree_member(tree_member(tree_member(schema, "properties"), tree_text(name, "")), "default"))
@@ -149,7 +144,7 @@ static RuleResult result_of_rule(Arena *arena, const char *written, const cJSON 
         return quantity_of(later) < quantity_of(before) ? RULE_BREAKS : RULE_HOLDS;
     EACH_CHILD (member, cJSON_IsObject(later) ? before : NULL)
         if (strstr(rule, arena_format(arena, "oldSelf.%s", member->string)) &&
-            !is_same(member, tree_member(later, member->string)))
+            !tree_equal(member, tree_member(later, member->string)))
             return RULE_MAY_BREAK;
     return cJSON_IsObject(later) ? RULE_HOLDS : RULE_MAY_BREAK;
 }
@@ -158,7 +153,7 @@ static RuleResult result_of_rule(Arena *arena, const char *written, const cJSON 
 static Refusal refusal_by_schema(Arena *arena, const cJSON *schema, const cJSON *before, const cJSON *later,
                                  const char *path)
 {
-    if (!schema || !later || is_same(before, later) || has_variable(later))
+    if (!schema || !later || tree_equal(before, later) || has_variable(later))
         return (Refusal){0};
     RuleResult worst = breaks_schema(schema, later) ? RULE_BREAKS : RULE_HOLDS;
     EACH_CHILD (rule, tree_member(schema, "x-kubernetes-validations")) {
@@ -173,9 +168,9 @@ static Refusal refusal_by_schema(Arena *arena, const cJSON *schema, const cJSON 
             refusal_by_schema(arena,
                               is_member ? tree_member(tree_member(schema, "properties"), child->string)
                                         : tree_member(schema, "items"),
-                              is_member                     ? tree_member(before, child->string)
-                              : is_same(old_element, child) ? child
-                                                            : NULL,
+                              is_member                        ? tree_member(before, child->string)
+                              : tree_equal(old_element, child) ? child
+                                                               : NULL,
                               child, is_member ? arena_format(arena, "%s.%s", path, child->string) : path);
         found = inner.field && !found.is_sure ? inner : found;
         old_element = old_element ? old_element->next : NULL;
@@ -198,7 +193,7 @@ Refusal refusal_of(const Cascade *cascade, const Object *live, const Object *wan
     const cJSON *before = tree_member(live->tree, "spec"), *later = tree_member(wanted->tree, "spec");
     if (!live->tree || !wanted->tree)
         return (Refusal){0};
-    if (is_same(before, later))
+    if (tree_equal(before, later))
         return refusal_of_labels(live, wanted);
     Refusal all[] = {refusal_by_table(cascade->arena, live, wanted), refusal_by_flux(wanted),
                      refusal_of_definition(live, wanted), refusal_of_labels(live, wanted),

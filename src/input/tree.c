@@ -107,3 +107,19 @@ cJSON *tree_append_object(cJSON *array)
     cJSON_AddItemToArray(array, object);
     return object;
 }
+
+bool tree_equal(const cJSON *a, const cJSON *b)
+{
+    if (!a || !b)
+        return a == b;
+    if (!a->child || !b->child || cJSON_IsObject(a) != cJSON_IsObject(b))
+        return !a->child && !b->child && cJSON_Compare(a, b, true);
+    const cJSON *other = b->child;
+    EACH_CHILD (child, a) {
+        bool is_in_order = other && (!cJSON_IsObject(a) || equal(child->string, other->string));
+        if (!other || !tree_equal(child, is_in_order ? other : tree_member(b, child->string)))
+            return false;
+        other = other->next;
+    }
+    return !other;
+}

@@ -130,7 +130,7 @@ static bool is_same_hook(const cJSON *a, const cJSON *b)
 {
     static const char *const paths[] = {"metadata.annotations", "spec", "rules", "data"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (tree_at(a, paths[i]) && !cJSON_Compare(tree_at(a, paths[i]), tree_at(b, paths[i]), true))
+        if (tree_at(a, paths[i]) && !tree_equal(tree_at(a, paths[i]), tree_at(b, paths[i])))
             return false;
     return true;
 }

@@ -33,6 +33,8 @@ static inline size_t tree_block_line(const cJSON *node)
     return cJSON_IsString(node) ? (size_t)node->valuedouble : 0;
 }
 
+/* cJSON_Compare takes twice as long for each level of depth. Two NULLs are equal. */
+bool tree_equal(const cJSON *a, const cJSON *b);
 /* A deep copy in another arena, with its lines. NULL stays NULL. */
 cJSON *tree_clone(Arena *arena, const cJSON *node);
 /* Adds the member, or replaces the one of that name. */
