@@ -176,6 +176,14 @@ static const char *end_of_action(const char *next)
     return next;
 }
 
+uint64_t template_digest(const Templates *templates, const char *name)
+{
+    for (size_t i = 0; templates && i < templates->blocks.count; i++)
+        if (equal(templates->blocks.items[i]->name, name))
+            return templates->blocks.items[i]->digest;
+    return 0;
+}
+
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
                    const char *text)
 {
@@ -191,6 +199,7 @@ void templates_add(Arena *arena, Templates *templates, const ResourceTable *adde
     templates->asks_for_apis |= strstr(text, "APIVersions") != NULL;
     templates->asks_for_action |= text_asks_for_action(text);
     begin_block(&parser, name, name);
+    parser.block->digest = hash_text(0, text);
     while (*text) {
         const char *start = strstr(text, "{{");
         HelmActions of_line = take_text(&parser, text, start ? (size_t)(start - text) : strlen(text));

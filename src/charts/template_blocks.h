@@ -12,6 +12,7 @@ typedef struct {
 
 struct TemplateBlock {
     const char *file, *name; /* `name` is that of a `define`, or else the file's */
+    uint64_t digest;         /* of a file's text */
     LIST_OF(TemplatePart) parts;
 };
 

@@ -134,6 +134,8 @@ static void doubt(Search *search, const char *file, HelmActions actions, const c
     Chart *chart = search->chart;
     if (unknown == whether_upgrade)
         actions = actions_of_upgrade(chart, actions);
+    if (actions && unknown && !words_contain(&chart->doubted_files, file))
+        PUSH_IN(&chart->arena, chart->doubted_files, arena_text(&chart->arena, file));
     /* For an uninstall, the release as a whole is then not checked. */
     if (unknown == any_value)
         actions &= AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS;

@@ -65,8 +65,14 @@ static bool add_setting(const Config *config, const cJSON *setting)
     return true;
 }
 
+static const char *as_it_is_in(Arena *arena, const Revision *revision, const char *real)
+{
+    return revision ? path_join(arena, revision->folder, path_below(real, revision->checkout->git_root))
+                    : real;
+}
+
 /* The nearest, from the first folder of -f up to the top of its repository. */
-static Words find_config(Arena *arena, const Checkout *checkout)
+static Words find_config(Arena *arena, const Checkout *checkout, const Revision *revision)
 {
     const char *here = path_real(arena, ".");
     const char *top =
@@ -75,19 +81,19 @@ static Words find_config(Arena *arena, const Checkout *checkout)
     for (const char *folder = checkout->folder;
          !found.count && !equal(folder, "/") && path_below(folder, top); folder = path_folder(arena, folder))
         EACH (name, names)
-            if (path_is_file(path_join(arena, folder, *name)))
+            if (path_is_file(as_it_is_in(arena, revision, path_join(arena, folder, *name))))
                 PUSH_IN(arena, found, path_join(arena, folder, *name));
     return found;
 }
 
-bool config_apply(Arguments *arguments, cJSON *values, Error *error)
+bool config_apply(Arguments *arguments, const Revision *revision, cJSON *values, Error *error)
 {
     Arena *arena = arguments->arena;
     Checkout *checkout = NULL;
     EACH (path, arguments->values[OPTION_FILE])
         if (!checkout && path_is_directory(*path))
             checkout = checkout_open(arena, *path);
-    Words files = checkout ? find_config(arena, checkout) : (Words){0};
+    Words files = checkout ? find_config(arena, checkout, revision) : (Words){0};
     EACH (file, files)
         PUSH_IN(arena, arguments->settings_files, checkout_name(arena, checkout, *file));
     if (files.count != 1)
@@ -95,12 +101,14 @@ bool config_apply(Arguments *arguments, cJSON *values, Error *error)
                                     words_prose(arena, &arguments->settings_files, files.count));
     const char *folder = path_folder(arena, files.items[0]);
     PUSH_IN(arena, checkout->readable, folder);
+    PUSH_IN(arena, checkout->readable, as_it_is_in(arena, revision, folder));
     Arguments from_file = {.arena = arena, .command = arguments->command};
     Config config = {&from_file, checkout, arguments->settings_files.items[0], folder, values, error};
-    if (!checkout_resolve(arena, checkout, config.file, error))
+    const char *file = revision ? as_it_is_in(arena, revision, files.items[0]) : config.file;
+    if (!checkout_resolve(arena, checkout, file, error))
         return FAIL(error, "%s %s", config.file, error->text);
     Manifests documents = {0};
-    if (!manifests_read(arena, config.file, &documents, error))
+    if (!manifests_read(arena, file, &documents, error))
         return false;
     EACH (document, documents)
         EACH_CHILD (setting, document->object)

@@ -29,7 +29,16 @@ static bool needs_no_release(const Lint *lint, const Loaded *inputs, const LintF
     bool is_narrowed = selection->namespace || selection->requirements.count;
     if (!lint->options.commits)
         return !is_narrowed && !found->gaps.count && has_applied_objects(&inputs->set);
-    return has_objects(&lint->merge.earlier.set) || (has_objects(&inputs->set) && !is_narrowed);
+    return has_objects(&lint->merge.earlier.set) || inputs->repositories.put_off.count ||
+           (has_objects(&inputs->set) && !is_narrowed);
+}
+
+static size_t selected_count(const ReleaseSet *set)
+{
+    size_t count = 0;
+    EACH (release, set->releases)
+        count += (*release)->selected;
+    return count;
 }
 
 /* Why the findings may not be all, or NULL. */
@@ -51,8 +60,8 @@ static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs
         return arena_format(run->arena, "what the change deletes is not known, since at %s: %s",
                             argument(run->arguments, OPTION_BASE),
                             lint->merge.earlier.repositories.failures.items[0]);
-    if (!selection_is_met(selection, inputs->matched, found->releases.count + may_be_empty, run_origin(run),
-                          &error))
+    if (!selection_is_met(selection, inputs->matched, selected_count(&inputs->set) + may_be_empty,
+                          run_origin(run), &error))
         return arena_text(run->arena, error.text);
     if (found->unreadable.count)
         return words_prose(run->arena, &found->unreadable, MOST_NAMED);
@@ -82,20 +91,33 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     MergeRequest *merge = &lint->merge;
     /* A fix changes no more than a policy, so the merge is compared only once. */
     bool compares = base && !lint->options.commits;
-    if ((compares && !merge_begin(merge, &lint->options, base, &run->error)) ||
-        !load(inputs, &lint->options, &run->error) ||
-        (compares && !merge_compare(merge, inputs, &run->error)))
+    if (!(compares ? merge_load(merge, &lint->options, base, inputs, &run->error)
+                   : load(inputs, &lint->options, &run->error)))
         return false;
+    if (base && !compares)
+        mark_untouched_releases(&merge->earlier.set, &inputs->set);
     lint->choices.selection = &inputs->selection;
-    *found = lint_find(&inputs->set, &lint->choices);
-    if (base) {
+    if (base)
         pair_revisions(&merge->earlier.set, &inputs->set);
-        lint_drop_known(found, &merge->earlier.set);
-        lint_add_merge(run->arena, found, &merge->changes, &lint->choices);
-    }
-    EACH (cluster, inputs->repositories.clusters)
+    *found = lint_find(&inputs->set, &lint->choices);
+    size_t applied = 0;
+    EACH (cluster, inputs->repositories.clusters) {
         PUSH_ALL_IN(run->arena, found->gaps, (*cluster)->gaps);
+        applied += !(*cluster)->is_not_applied;
+    }
     PUSH_ALL_IN(run->arena, found->gaps, inputs->set.loose_manifests.gaps);
+    found->has_several_clusters = applied > 1;
+    if (!base)
+        return true;
+    if (compares) {
+        Words trailers = commits_trailers(&merge->commits, ACCEPTING_TRAILER);
+        PUSH_ALL_IN(run->arena, trailers, lint->choices.accepted);
+        lint->choices.accepted = trailers;
+    }
+    PUSH_ALL_IN(run->arena, found->remarks, merge->remarks);
+    lint_drop_known(found, &merge->earlier.set);
+    lint_add_merge(run->arena, found, &merge->changes, &lint->choices);
+    lint_keep_touched_gaps(&inputs->set, found, &merge->unchecked, &lint->choices);
     return true;
 }
 
@@ -142,6 +164,7 @@ static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, co
                         .can_fix = !problem && !input_read_once(&lint->options),
                         .fail_on = threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
+                        .allows_unchecked = has_switch(arguments, OPTION_ALLOW_UNCHECKED),
                         .verbose = has_switch(arguments, OPTION_VERBOSE)};
 }
 
@@ -176,11 +199,20 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
     return true;
 }
 
-static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
+static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitStatus *status)
 {
     const LintFindings *found = &lint->found;
     lint->options.wants_digest = wants_edits(run) || wants_sarif(run);
-    if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found) || !outputs_were_not_read(run))
+    /* A fix is verified on all that it could change, and a name may be that of any release. */
+    lint->options.builds_on_demand = argument(run->arguments, OPTION_BASE) &&
+                                     !has_switch(run->arguments, OPTION_FULL) &&
+                                     !lint->options.wants_digest && !lint->options.selection.names.count &&
+                                     !lint->options.renderings.count;
+    if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found))
+        return false;
+    if (lint->options.commits)
+        lint_find_hidden(run, lint, given);
+    if (!outputs_were_not_read(run))
         return false;
     LintReport report = report_of(run, lint, &lint->inputs, found);
     if (report.problem && !found->releases.count && !found->gaps.count && !found->findings.count)
@@ -191,10 +223,11 @@ static bool lint_and_report(Run *run, Lint *lint, ExitStatus *status)
         lint_plan_fixes(run, lint);
         report.fixing = &lint->fixing;
     }
-    *status =
-        outputs_write(run, NULL, &report)
-            ? exit_status_for(lint_conclusion(report.found, report.fail_on, report.strict), report.problem)
-            : refuse(&run->error);
+    *status = outputs_write(run, NULL, &report)
+                  ? exit_status_for(
+                        lint_conclusion(report.found, report.fail_on, report.strict, report.allows_unchecked),
+                        report.problem)
+                  : refuse(&run->error);
     /* A failed build may hide any number of findings, and one of the earlier revision makes old ones seem
      * new. */
     if (lint->inputs.repositories.failures.count || lint->merge.earlier.repositories.failures.count)
@@ -215,6 +248,17 @@ static bool check_chart_flags(Run *run, const Arguments *given)
                 has_values ? "values" : "release-name");
 }
 
+static void lint_free(Lint *lint)
+{
+    if (lint->unsilenced)
+        lint_free(lint->unsilenced);
+    fixing_free(&lint->fixing);
+    if (lint->edited)
+        loaded_free(lint->edited);
+    loaded_free(&lint->inputs);
+    merge_free(&lint->merge);
+}
+
 ExitStatus lint_main(const Arguments *arguments)
 {
     if (has_switch(arguments, OPTION_RULES)) {
@@ -233,15 +277,11 @@ ExitStatus lint_main(const Arguments *arguments)
     cJSON *values = cJSON_CreateObject();
     Lint lint = {.options.values = values};
     Error config_error;
-    bool is_configured = config_apply(&configured, values, &config_error);
+    bool is_configured = config_apply(&configured, NULL, values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
               check_chart_flags(&run, arguments) && lint_settings_read(&run, &lint.options, &lint.choices) &&
-              lint_and_report(&run, &lint, &status);
-    fixing_free(&lint.fixing);
-    if (lint.edited)
-        loaded_free(lint.edited);
-    loaded_free(&lint.inputs);
-    merge_free(&lint.merge);
+              lint_and_report(&run, &lint, arguments, &status);
+    lint_free(&lint);
     scratch_remove();
     return run_end(&run, ok, status);
 }

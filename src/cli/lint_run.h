@@ -4,7 +4,7 @@
 #include "run.h"
 
 /* One run of lint. */
-typedef struct {
+typedef struct Lint {
     LoadOptions options;
     LintChoices choices;
     Loaded inputs;
@@ -13,14 +13,17 @@ typedef struct {
     Fixing fixing;
     Loaded *edited; /* the inputs with the edits of `fixing`, or NULL */
     LintFindings left;
+    struct Lint *unsilenced; /* a second run, or NULL */
 } Lint;
 
 /* Puts what the file of settings holds before the flags that were given. Values written in it go to `values`.
- */
-bool config_apply(Arguments *arguments, cJSON *values, Error *error);
+ * With a revision, the file is read as it is there. */
+bool config_apply(Arguments *arguments, const Revision *revision, cJSON *values, Error *error);
 bool lint_settings_read(Run *run, LoadOptions *loading, LintChoices *choices);
 /* Reads the inputs, with the edits that are being tried, and runs the rules. */
 bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found);
+/* `given` are the arguments without those of the file of settings. */
+void lint_find_hidden(Run *run, Lint *lint, const Arguments *given);
 /* Finds and verifies the edits, and writes nothing. */
 void lint_plan_fixes(Run *run, Lint *lint);
 

@@ -54,8 +54,12 @@ static const Option option_rows[] = {
     {OPTION_BASE, LINT, 0, "base", "REVISION", VALUE_FREE,
      "Report only what is new or worse since this git revision, and what merging would delete."},
     {OPTION_ACCEPT, LINT, 0, "accept", "KIND/NAMESPACE/NAME", VALUE_FREE,
-     "With --base, accept the loss of this object and of all that goes with it. It takes globs, and may be "
-     "repeated."},
+     "With --base, accept the loss of this object, as the trailer Remguard-Accept of a commit does. It takes "
+     "globs, and may be repeated."},
+    {OPTION_ALLOW_UNCHECKED, LINT, 0, "allow-unchecked", NULL, VALUE_FREE,
+     "With --base, don't fail where the change touches something that could not be checked."},
+    {OPTION_FULL, LINT, 0, "full", NULL, VALUE_FREE,
+     "With --base, build and render all, and not only what the change reaches."},
     {OPTION_FIX, LINT, 0, "fix", "retry|keep-rollback", VALUE_OPTIONAL_CHOICE,
      "Fix the files, by retrying in place (the default) or by keeping rollbacks. Then report what is "
      "left."},
@@ -151,7 +155,8 @@ static const Format format_rows[] = {
      .of_problem = problem_json},
     {"junit", REPORTING | LINT, .of_rows = rows_junit},
     {"github", REPORTING | LINT, .of_rows = rows_github},
-    {"markdown", REPORTING | LINT, .of_rows = rows_markdown},
+    {"markdown", REPORTING | LINT, .of_lint = lint_report_markdown, .of_rows = rows_markdown},
+    {"gitlab", LINT, .of_rows = rows_gitlab},
     {"html", JUDGING, .of_report = report_html},
     {"sarif", LINT, .of_lint = lint_report_sarif, .of_problem = problem_sarif},
 };

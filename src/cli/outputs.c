@@ -47,7 +47,7 @@ bool outputs_open(Run *run)
 static void render(const Output *output, const Report *report, const LintReport *found)
 {
     const Format *format = output->format;
-    if (format->of_rows) {
+    if (format->of_rows && (report || !format->of_lint)) {
         RowReport table = report ? rows_of_report(report) : rows_of_lint(found);
         format->of_rows(&output->screen, &table);
     } else if (report) {

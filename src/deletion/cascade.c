@@ -107,5 +107,5 @@ Deletions cascade_finish(Cascade *cascade)
 {
     cascade_run(cascade);
     map_free(&cascade->visited);
-    return deletions_from(cascade->arena, &cascade->firsts);
+    return deletions_from(cascade->arena, &cascade->firsts, true);
 }

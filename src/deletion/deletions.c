@@ -8,22 +8,22 @@ const Deletion *first_step_of(const Deletion *step)
     return step;
 }
 
-static void add_steps(Arena *arena, Deletions *all, const Steps *steps)
+static void add_steps(Arena *arena, Deletions *all, const Steps *steps, bool with_accepted)
 {
     EACH (step, *steps) {
-        if ((*step)->is_accepted)
-            continue;
-        PUSH_IN(arena, all->steps, *step);
-        PUSH_ALL_IN(arena, all->gaps, (*step)->gaps);
-        PUSH_ALL_IN(arena, all->left_behind, (*step)->left_behind);
-        add_steps(arena, all, &(*step)->leads_to);
+        if (!(*step)->is_accepted || (with_accepted && !(*step)->is_ignored)) {
+            PUSH_IN(arena, all->steps, *step);
+            PUSH_ALL_IN(arena, all->gaps, (*step)->gaps);
+            PUSH_ALL_IN(arena, all->left_behind, (*step)->left_behind);
+        }
+        add_steps(arena, all, &(*step)->leads_to, with_accepted);
     }
 }
 
-Deletions deletions_from(Arena *arena, const Steps *firsts)
+Deletions deletions_from(Arena *arena, const Steps *firsts, bool with_accepted)
 {
     Deletions all = {.firsts = *firsts};
-    add_steps(arena, &all, firsts);
+    add_steps(arena, &all, firsts, with_accepted);
     return all;
 }
 
@@ -96,10 +96,8 @@ bool step_matters(const Deletion *step)
 
 bool leads_to_what_matters(const Deletion *step, bool counts_accepted)
 {
-    if (step->is_accepted && !counts_accepted)
-        return false;
     EACH (next, step->leads_to)
         if (leads_to_what_matters(*next, counts_accepted))
             return true;
-    return step_matters(step);
+    return step_matters(step) && (counts_accepted || !step->is_accepted);
 }

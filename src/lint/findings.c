@@ -42,7 +42,9 @@ static int worst_first(const void *first, const void *second)
 
 bool is_ignored(Arena *arena, const LintRelease *release, const Rule *rule, const LintChoices *choices)
 {
-    Words ignored = ignored_rules(arena, &(Words){0}, release);
+    const LintRelease *annotated =
+        choices->takes_earlier_annotations && !release->is_of_base ? release->in_other_revision : release;
+    Words ignored = annotated ? ignored_rules(arena, &(Words){0}, annotated) : (Words){0};
     return selection_ignores(choices->selection, release->key, release->decoded->name) ||
            words_contain(&ignored, rule->id);
 }
@@ -64,14 +66,14 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *rel
         PUSH_IN(&set->arena, found->unreadable, release->decoded->unreadable);
         return;
     }
-    ignored_rules(&set->arena, &found->complaints, release);
+    ignored_rules(&set->arena, release->is_untouched ? &(Words){0} : &found->complaints, release);
     size_t first = found->findings.count;
     EACH (rule, lint_rules) {
         Finding finding = finding_about(rule, release);
         if (!rule->check || !rule->check(set, release, &finding))
             continue;
         if (words_contain(&choices->disabled, rule->id) || is_ignored(&set->arena, release, rule, choices))
-            found->silenced++;
+            found->silenced += !release->is_untouched;
         else
             PUSH_IN(&set->arena, found->findings, finding);
     }
@@ -99,11 +101,32 @@ size_t lint_unchecked_charts(const LintFindings *found)
     return count;
 }
 
-Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict)
+size_t lint_touched_gaps(const LintFindings *found)
+{
+    size_t count = 0;
+    EACH (gap, found->gaps)
+        count += gap->is_touched;
+    return count;
+}
+
+/* Such a finding is only a warning, so --fail-on error would pass it. */
+static bool deletes_unseen(const LintFindings *found)
+{
+    EACH (finding, found->findings)
+        EACH (gap, finding->deletions.gaps)
+            if (finding->is_of_merge && !finding->is_accepted &&
+                (gap->reason == GAP_CHART || gap->reason == GAP_BUILD || gap->reason == GAP_RESOURCE_SET))
+                return true;
+    return false;
+}
+
+Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict, bool allows_unchecked)
 {
     EACH (finding, found->findings)
         if (finding->severity >= fail_on)
             return CONCLUSION_FOUND;
+    if (!allows_unchecked && (lint_touched_gaps(found) || deletes_unseen(found)))
+        return CONCLUSION_UNDECIDED;
     return strict && (lint_unchecked_charts(found) || found->gaps.count) ? CONCLUSION_UNDECIDED
                                                                          : CONCLUSION_PASSED;
 }

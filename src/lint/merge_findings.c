@@ -1,6 +1,4 @@
 /* From all that a change deletes to a finding for each cause. */
-#include <fnmatch.h>
-
 #include "checks.h"
 
 typedef struct {
@@ -10,24 +8,9 @@ typedef struct {
     const char *cluster;
 } Merge;
 
-/* The later one, as that is where a finding can point. */
-static const LintRelease *release_of(const Owner *owner)
+const LintRelease *later_release_of(const Owner *owner)
 {
     return owner->release->in_other_revision ? owner->release->in_other_revision : owner->release;
-}
-
-static void mark_accepted(const Merge *merge, Deletion *step)
-{
-    const char *text = object_text(merge->arena, step->object->id);
-    EACH (pattern, merge->choices->accepted)
-        step->is_accepted |= fnmatch(*pattern, text, 0) == 0;
-    const Owner *owner = is_uninstall(step) ? step->object->as_owner : step->by;
-    if (owner && owner->kind == OWNER_RELEASE)
-        step->is_accepted |=
-            is_ignored(merge->arena, release_of(owner), rule_named("change-uninstalls"), merge->choices);
-    step->is_accepted |= step->because && step->because->is_accepted;
-    EACH (next, step->leads_to)
-        mark_accepted(merge, *next);
 }
 
 static bool is_asked_about(const Merge *merge, const Deletion *step)
@@ -39,7 +22,7 @@ static bool is_asked_about(const Merge *merge, const Deletion *step)
         !(object->marks & MARK_OUT_OF_SCOPE) ||
         (by->self && by->later && !(by->later->self->marks & MARK_OUT_OF_SCOPE) && by->interim);
     bool is_asked = owner->kind == OWNER_RELEASE
-                        ? owner->release->selected || release_of(owner)->selected
+                        ? owner->release->selected || later_release_of(owner)->selected
                         : is_in_scope && !selection->names.count &&
                               selection_matches(selection, (Reference){object->id.namespace, object->id.name},
                                                 NULL, NULL);
@@ -48,7 +31,7 @@ static bool is_asked_about(const Merge *merge, const Deletion *step)
     return is_asked;
 }
 
-static void list_steps(const Merge *merge, const Deletion *step)
+static void list_steps(const Merge *merge, Deletion *step)
 {
     if (!leads_to_what_matters(step, true))
         return;
@@ -57,18 +40,38 @@ static void list_steps(const Merge *merge, const Deletion *step)
         list_steps(merge, *next);
 }
 
+/* A loss that is accepted whole is still told, as a note. */
+static void set_deletions(const Merge *merge, Finding *finding, const Steps *firsts)
+{
+    bool is_open = false, matters = false;
+    EACH (first, *firsts) {
+        is_open |= leads_to_what_matters(*first, false);
+        matters |= leads_to_what_matters(*first, true);
+    }
+    finding->is_accepted = matters && !is_open;
+    finding->deletions = deletions_from(merge->arena, firsts, finding->is_accepted);
+}
+
 static void add(const Merge *merge, Finding finding)
 {
-    bool mattered = false;
+    bool is_ignored = true;
     EACH (first, finding.deletions.firsts)
-        mattered |= (*first)->is_accepted || leads_to_what_matters(*first, true);
+        is_ignored &= (*first)->is_ignored;
+    if (is_ignored || (finding.is_accepted && severity_of_deletions(&finding.deletions) == SEVERITY_NOTE) ||
+        words_contain(&merge->choices->disabled, finding.rule->id)) {
+        merge->found->silenced++;
+        return;
+    }
+    if (finding.is_accepted) {
+        finding.severity = SEVERITY_NOTE;
+        finding.message = arena_format(merge->arena, "accepted: %s", finding.message);
+    }
     finding.cluster = merge->cluster;
     finding.is_of_merge = finding.shows_gaps = true;
-    if ((mattered && finding.severity == SEVERITY_NOTE) ||
-        words_contain(&merge->choices->disabled, finding.rule->id))
-        merge->found->silenced++;
-    else
-        PUSH_IN(merge->arena, merge->found->findings, finding);
+    Deletions all = deletions_from(merge->arena, &finding.deletions.firsts, true);
+    EACH (step, all.steps)
+        (*step)->is_reported = true;
+    PUSH_IN(merge->arena, merge->found->findings, finding);
 }
 
 /* Those at or below a step, down to the first on each branch. */
@@ -81,11 +84,11 @@ static void add_uninstalls(const Merge *merge, Deletion *step)
     }
     if (!is_asked_about(merge, step))
         return;
-    const LintRelease *earlier = step->object->as_owner->release, *release = release_of(earlier->owner);
+    const LintRelease *earlier = step->object->as_owner->release, *release = later_release_of(earlier->owner);
     Steps firsts = {0};
     PUSH_IN(merge->arena, firsts, step);
     Finding finding = finding_about(rule_named("change-uninstalls"), release);
-    finding.deletions = deletions_from(merge->arena, &firsts);
+    set_deletions(merge, &finding, &firsts);
     TargetChange change = target_change(merge->arena, earlier, release);
     describe_uninstall(merge->arena, &finding, &change);
     add(merge, finding);
@@ -107,7 +110,7 @@ static void add_group(const Merge *merge, const Steps *all)
     Arena *arena = merge->arena;
     Steps firsts = {0};
     EACH (step, *all)
-        if (leads_to_what_matters(*step, false))
+        if (!(*step)->is_ignored)
             PUSH_IN(arena, firsts, *step);
     if (!firsts.count) {
         merge->found->silenced++;
@@ -117,8 +120,8 @@ static void add_group(const Merge *merge, const Steps *all)
     const Owner *by = first->by;
     Finding finding = {.rule = rule_named("change-deletes-data"), .place = first->object->place};
     if (by->kind == OWNER_RELEASE && first->cause != DELETED_BY_SCALING)
-        finding = finding_about(rule_named("change-uninstalls"), release_of(by));
-    finding.deletions = deletions_from(arena, &firsts);
+        finding = finding_about(rule_named("change-uninstalls"), later_release_of(by));
+    set_deletions(merge, &finding, &firsts);
     if (finding.release) {
         describe_upgrade(arena, &finding);
     } else {
@@ -151,7 +154,6 @@ static void add_findings(const Merge *merge, const Steps *firsts)
         Deletion *step = *entry;
         if (!is_asked_about(merge, step))
             continue;
-        mark_accepted(merge, step);
         list_steps(merge, step);
         if (only_uninstalls(step)) {
             add_uninstalls(merge, step);
@@ -173,39 +175,7 @@ static void add_findings(const Merge *merge, const Steps *firsts)
 void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *changes,
                     const LintChoices *choices)
 {
+    mark_accepted(arena, found, changes, choices);
     EACH (change, *changes)
         add_findings(&(Merge){arena, found, choices, change->cluster}, &change->firsts);
-}
-
-static bool loses_no_more(const Deletions *now, const Deletions *before)
-{
-    Map known = {0};
-    EACH (step, before->steps)
-        if (step_loses(*step))
-            map_put(&known, (*step)->object->key, *step);
-    bool no_more = !(deletions_lose(now) & ~deletions_lose(before));
-    EACH (step, now->steps)
-        no_more &= !step_loses(*step) || map_get(&known, (*step)->object->key);
-    map_free(&known);
-    return no_more;
-}
-
-static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
-{
-    LintRelease *release = finding->release->in_other_revision;
-    if (!release || release->decoded->unreadable)
-        return false;
-    Finding before = finding_about(finding->rule, release);
-    return finding->rule->check(earlier, release, &before) && before.severity >= finding->severity &&
-           (!finding->is_about_losses || loses_no_more(&finding->deletions, &before.deletions));
-}
-
-void lint_drop_known(LintFindings *found, ReleaseSet *earlier)
-{
-    size_t kept = 0;
-    EACH (finding, found->findings)
-        if (!was_there_before(finding, earlier))
-            found->findings.items[kept++] = *finding;
-    found->known = found->findings.count - kept;
-    found->findings.count = kept;
 }

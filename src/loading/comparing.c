@@ -2,9 +2,9 @@
 #include "remguard/loading/loading.h"
 
 /* Of two with one name, the one with the same path. */
-static const Owner *later_kustomization(const Inventory *after, const Owner *earlier)
+static Owner *later_kustomization(const Inventory *after, const Owner *earlier)
 {
-    const Owner *found = NULL;
+    Owner *found = NULL;
     for (const Object *self = inventory_find(after, earlier->self->key); self; self = self->same_id)
         if (self->as_owner && (!found || equal(tree_text(self->as_owner->manifest, "spec.path"),
                                                tree_text(earlier->manifest, "spec.path"))))
@@ -12,24 +12,19 @@ static const Owner *later_kustomization(const Inventory *after, const Owner *ear
     return found;
 }
 
-static bool is_same(const cJSON *a, const cJSON *b)
-{
-    return a && b ? cJSON_Compare(a, b, true) : a == b;
-}
-
 static bool refers_to_the_same(Arena *arena, ClusterPair pair, const Owner *owner, const cJSON *reference,
                                const char *field)
 {
     SourceReference source = source_reference(reference, owner->self->id.namespace);
-    return is_same(tree_member(built_find(arena, pair.earlier, source.kind, source.object), field),
-                   tree_member(built_find(arena, pair.later, source.kind, source.object), field));
+    return tree_equal(tree_member(built_find(arena, pair.earlier, source.kind, source.object), field),
+                      tree_member(built_find(arena, pair.later, source.kind, source.object), field));
 }
 
 /* Whether it may build the later revision otherwise before the rest of the change has reached it. */
 static bool has_old_spec(Arena *arena, ClusterPair pair, const Owner *owner)
 {
     const cJSON *spec = tree_member(owner->manifest, "spec");
-    bool is_as_before = owner->later && is_same(spec, tree_member(owner->later->manifest, "spec")) &&
+    bool is_as_before = owner->later && tree_equal(spec, tree_member(owner->later->manifest, "spec")) &&
                         refers_to_the_same(arena, pair, owner, tree_member(spec, "sourceRef"), "spec");
     EACH_CHILD (reference, tree_at(spec, "postBuild.substituteFrom"))
         is_as_before = is_as_before && refers_to_the_same(arena, pair, owner, reference, "data");
@@ -48,9 +43,9 @@ static void pair_release(Arena *arena, Owner *owner)
 }
 
 /* Nothing prunes what Flux was bootstrapped with, nor the roots of a cluster that is given up. */
-static const Owner *later_folder(Arena *arena, ClusterPair pair, bool others_remain)
+static Owner *later_folder(Arena *arena, ClusterPair pair, bool others_remain)
 {
-    static const Owner emptied = {.kind = OWNER_FOLDER, .remote = "", .is_built = true, .prunes = true};
+    static Owner emptied = {.kind = OWNER_FOLDER, .remote = "", .is_built = true, .prunes = true};
     const BuiltCluster *earlier = pair.earlier;
     if (earlier->is_bootstrapped)
         return NULL;
@@ -65,7 +60,8 @@ static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
     Owners old_specs = {0};
     EACH (entry, pair.earlier->inventory.owners) {
         Owner *owner = *entry;
-        owner->later = owner->interim = NULL;
+        owner->later = NULL;
+        owner->interim = NULL;
         if (owner->kind == OWNER_RELEASE)
             pair_release(arena, owner);
         if (pair.earlier->is_not_applied)
@@ -104,8 +100,9 @@ static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
     return keys;
 }
 
-ClusterChanges compare_revisions(Loaded *earlier, Loaded *later)
+void compare_revisions(Comparison *comparison)
 {
+    Loaded *earlier = comparison->earlier, *later = comparison->later;
     Arena *arena = later->options.runner.arena;
     ClusterPairs pairs = pair_revisions(&earlier->set, &later->set);
     ClusterChanges changes = {0};
@@ -122,5 +119,6 @@ ClusterChanges compare_revisions(Loaded *earlier, Loaded *later)
                 (ClusterChange){(pair->later ? pair->later : pair->earlier)->name, deletions.firsts});
         map_free(&elsewhere);
     }
-    return changes;
+    comparison->clusters = pairs;
+    comparison->changes = changes;
 }

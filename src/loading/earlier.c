@@ -34,6 +34,8 @@ static void restore_in_inventory(const Commits *commits, const Inventory *invent
     EACH (owner, inventory->owners) {
         EACH (gap, (*owner)->gaps)
             restore(commits, &gap->detail);
+        EACH (failure, (*owner)->failures)
+            restore(commits, failure);
         EACH (object, (*owner)->objects) {
             restore(commits, &(*object)->place.file);
             EACH (claim, (*object)->claims)
@@ -86,7 +88,7 @@ bool revision_of_inputs(Revision *revision, const LoadOptions *options, const ch
     return revision_copy(revision, &options->runner, first, name, error);
 }
 
-bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *revision, Error *error)
+LoadOptions earlier_options(const LoadOptions *options, const Revision *revision)
 {
     Arena *arena = options->runner.arena;
     LoadOptions then = *options;
@@ -98,9 +100,5 @@ bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *r
     then.sources = earlier_assignments(arena, revision, &options->sources);
     then.charts = earlier_assignments(arena, revision, &options->charts);
     then.renderings = earlier_assignments(arena, revision, &options->renderings);
-    if (!load(earlier, &then, error))
-        return FAIL(error, "at %s: %s", revision->name,
-                    revision_names_restored(arena, revision, error->text));
-    restore_names(earlier);
-    return true;
+    return then;
 }

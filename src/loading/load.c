@@ -67,21 +67,23 @@ static bool read_chart_folders(Loaded *loaded, const Words *folders, Error *erro
     return true;
 }
 
+static bool is_rendered_folder(const Loaded *loaded, const char *path)
+{
+    return !loaded->options.starts_no_program && is_chart_folder(loaded->options.runner.arena, path);
+}
+
 static bool read_paths(Loaded *loaded, Error *error)
 {
     Arena *arena = loaded->options.runner.arena;
     Repositories *repositories = &loaded->repositories;
     BuiltCluster *loose = &loaded->set.loose_manifests;
-    Words paths = {0}, charts = {0}, folders = {0};
+    Words paths = {0}, charts = {0};
     bool builds = !repositories->starts_no_program;
     EACH (path, loaded->options.files) {
-        Words *list = builds && is_chart_folder(arena, *path) ? &charts : &paths;
+        Words *list = is_rendered_folder(loaded, *path) ? &charts : &paths;
         PUSH_IN(arena, *list, *path);
     }
-    EACH (path, paths)
-        if (path_is_directory(*path))
-            PUSH_IN(arena, folders, *path);
-    repositories_build(repositories, &folders);
+    repositories_finish(repositories);
     if (builds && !loose->checkout && paths.count && path_is_file(paths.items[0])) {
         loose->checkout = checkout_open(arena, path_folder(arena, paths.items[0]));
         PUSH_IN(arena, repositories->checkouts, loose->checkout);
@@ -114,6 +116,8 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                        .resources = &set->resources,
                        .commits = options->commits,
                        .follows_pins = options->holdovers != NULL,
+                       .follows_given_sources = options->follows_given_sources,
+                       .builds_on_demand = options->builds_on_demand,
                        .wants_digest = options->wants_digest,
                        .starts_no_program = options->starts_no_program,
                        .is_copy_of_revision = options->revision != NULL,
@@ -135,12 +139,21 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                               .allows_empty = options->allows_empty || options->commits};
 }
 
-bool load(Loaded *loaded, const LoadOptions *options, Error *error)
+void load_builds(Loaded *loaded, const LoadOptions *options)
+{
+    Words folders = {0};
+    prepare(loaded, options);
+    EACH (path, options->files)
+        if (path_is_directory(*path) && !is_rendered_folder(loaded, *path))
+            PUSH_IN(options->runner.arena, folders, *path);
+    repositories_build(&loaded->repositories, &folders);
+}
+
+bool load_releases(Loaded *loaded, Error *error)
 {
     ReleaseSet *set = &loaded->set;
-    prepare(loaded, options);
     /* None of them was there yet. */
-    if (options->revision && !options->files.count)
+    if (loaded->options.revision && !loaded->options.files.count)
         return true;
     set->supplier = renderer_begin(&loaded->renderer);
     if (!(set->live ? read_cluster(loaded, error) : read_paths(loaded, error)))
@@ -148,9 +161,30 @@ bool load(Loaded *loaded, const LoadOptions *options, Error *error)
     PUSH_ALL_IN(&set->arena, set->clusters, loaded->repositories.clusters);
     settle_controllers(loaded);
     repositories_judge_unset_variables(&loaded->repositories);
+    repositories_list_failures(&loaded->repositories);
+    EACH (entry, set->releases) {
+        LintRelease *release = *entry;
+        if (!loaded->options.commits || !release->decoded->whole_spec)
+            continue;
+        release->spec = controller_spec(&release->cluster->controller, &release->decoded->spec);
+        note_release_inputs(&loaded->renderer, release);
+    }
+    return true;
+}
+
+bool load_charts(Loaded *loaded, Error *error)
+{
+    ReleaseSet *set = &loaded->set;
+    const LoadOptions *options = &loaded->options;
     return renderings_read(set, &options->renderings, error) &&
            charts_attach(set, options->cluster, &loaded->selection, loaded->matched, error) &&
            (options->revision || options->holdovers || renderings_are_used(set, error));
+}
+
+bool load(Loaded *loaded, const LoadOptions *options, Error *error)
+{
+    load_builds(loaded, options);
+    return load_releases(loaded, error) && load_charts(loaded, error);
 }
 
 void loaded_free(Loaded *loaded)

@@ -2,15 +2,9 @@
  * packaged only for a new version, and preserveValues keeps what was removed. Both are then loaded again, as
  * Flux has them. */
 #include "remguard/loading/loading.h"
+#include "remguard/programs/scratch.h"
 
-bool merge_begin(MergeRequest *merge, LoadOptions *options, const char *base, Error *error)
-{
-    if (!revision_of_inputs(&merge->base, options, base, error))
-        return false;
-    merge->commits = commits_open(&options->runner, &merge->base);
-    options->commits = &merge->commits;
-    return true;
-}
+enum { MOST_OLDER_COMMITS = 30 };
 
 static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRelease *release)
 {
@@ -27,8 +21,8 @@ static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const Li
                            path_join(arena, later->packaged_folder, "Chart.yaml")};
     return !equal(tree_text(first_document(arena, files[0]), "version"),
                   tree_text(first_document(arena, files[1]), "version")) ||
-           !cJSON_Compare(tree_member(earlier->decoded->whole_spec, "chart"),
-                          tree_member(later->decoded->whole_spec, "chart"), true);
+           !tree_equal(tree_member(earlier->decoded->whole_spec, "chart"),
+                       tree_member(later->decoded->whole_spec, "chart"));
 }
 
 /* Only a release that the change touches is worth the questions to git. */
@@ -59,11 +53,10 @@ static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, con
 {
     const cJSON *charts[] = {tree_member(earlier->decoded->whole_spec, "chart"),
                              tree_member(later->decoded->whole_spec, "chart")};
-    return earlier->chart_is_of_branch && later->chart_is_of_branch &&
-           cJSON_Compare(charts[0], charts[1], true) &&
+    return earlier->chart_is_of_branch && later->chart_is_of_branch && tree_equal(charts[0], charts[1]) &&
            (!earlier->packaged_folder || !later->packaged_folder ||
             is_packaged_again(arena, earlier, later)) &&
-           (!cJSON_Compare(earlier->values, later->values, true) ||
+           (!tree_equal(earlier->values, later->values) ||
             earlier->owner->disabled_hooks != later->owner->disabled_hooks);
 }
 
@@ -81,17 +74,18 @@ static void find_holdovers(MergeRequest *merge)
     }
 }
 
-static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Error *error)
+static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Comparison *followed,
+                                  bool has_new_given_source, Words *repaired, Error *error)
 {
     LoadOptions options = later->options;
     options.wants_digest = false;
-    options.holdovers = &merge->earlier_holdovers;
-    if (!load_earlier(&merge->followed_earlier, &options, &merge->base, error))
-        return false;
     options.holdovers = &merge->later_holdovers;
-    if (!load(&merge->followed_later, &options, error))
+    options.follows_given_sources = has_new_given_source;
+    *followed = (Comparison){options, &merge->earlier_holdovers, &merge->followed_earlier,
+                             .later = &merge->followed_later};
+    if (!comparison_load(followed, error))
         return false;
-    restore_names(&merge->followed_later);
+    *repaired = settle_failures(followed);
     EACH (failure, merge->followed_earlier.repositories.failures)
         words_add_once(options.runner.arena, &merge->earlier.repositories.failures, *failure);
     EACH (failure, merge->followed_later.repositories.failures)
@@ -124,6 +118,7 @@ static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, C
 {
     LoadOptions options = later->options;
     options.wants_digest = false;
+    options.builds_on_demand = false;
     options.holdovers = &merge->interim_holdovers;
     if (!load(&merge->interim, &options, error))
         return false;
@@ -136,35 +131,146 @@ static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, C
         if (owner->has_old_spec)
             owner->disabled_hooks = (*release)->in_other_revision->owner->disabled_hooks;
     }
-    *changes = compare_revisions(&merge->earlier, &merge->interim);
+    Comparison comparison = {options, .earlier = &merge->earlier, .later = &merge->interim};
+    compare_revisions(&comparison);
+    *changes = comparison.changes;
     return true;
 }
 
-bool merge_compare(MergeRequest *merge, Loaded *later, Error *error)
+/* Whether a folder of --source may be needed at two revisions. */
+static bool has_new_source(const Comparison *comparison)
 {
-    Arena *arena = later->options.runner.arena;
-    if (!load_earlier(&merge->earlier, &later->options, &merge->base, error))
+    Arena *arena = comparison->options.runner.arena;
+    EACH (pair, comparison->clusters)
+        EACH (object, pair->earlier->supporting) {
+            Reference name = {object_namespace(*object), object_name(*object)};
+            const cJSON *later = pair->later && equal(tree_text(*object, "kind"), "GitRepository")
+                                     ? built_find(arena, pair->later, "GitRepository", name)
+                                     : NULL;
+            if (later && assigned_folder(&comparison->options.sources, "GitRepository", name.name) &&
+                !tree_equal(tree_at(*object, "spec.ref"), tree_at(later, "spec.ref")))
+                return true;
+        }
+    return false;
+}
+
+static bool compare_with_base(MergeRequest *merge, const LoadOptions *options, Loaded *later, Words *repaired,
+                              Error *error)
+{
+    Arena *arena = options->runner.arena;
+    Comparison written = {*options, .earlier = &merge->earlier, .later = later};
+    if (!comparison_load(&written, error))
         return false;
-    pair_revisions(&merge->earlier.set, &later->set);
+    *repaired = settle_failures(&written);
     find_holdovers(merge);
     ClusterChanges under_old_values = {0};
     if (merge->interim_holdovers.count && !compare_under_old_values(merge, later, &under_old_values, error))
         return false;
-    ClusterChanges as_written = merge->changes = compare_revisions(&merge->earlier, later);
-    if (merge->earlier_holdovers.count || merge->later_holdovers.count ||
+    if (merge->interim_holdovers.count || merge->later_holdovers.count)
+        compare_revisions(&written);
+    merge->changes = written.changes;
+    merge->unchecked = unchecked_by_comparison(&written);
+    Comparison followed = written;
+    bool has_new_given_source = has_new_source(&written);
+    if (has_new_given_source || merge->earlier_holdovers.count || merge->later_holdovers.count ||
         merge->earlier.repositories.has_pinned_source || later->repositories.has_pinned_source) {
-        if (!load_as_flux_has_them(merge, later, error))
+        if (!load_as_flux_has_them(merge, later, &followed, has_new_given_source, repaired, error))
             return false;
-        merge->changes = compare_revisions(&merge->followed_earlier, &merge->followed_later);
+        merge->unchecked = unchecked_by_comparison(&followed);
+        merge->changes = followed.changes;
         /* An edit that is held back today still ships with the next version. */
-        add_others(arena, &merge->changes, &as_written, WITH_NEXT_VERSION);
+        add_others(arena, &merge->changes, &written.changes, WITH_NEXT_VERSION);
     }
     add_others(arena, &merge->changes, &under_old_values, UNDER_OLD_SPEC);
     return true;
 }
 
+static void drop_older(MergeRequest *merge)
+{
+    if (merge->older) {
+        loaded_free(merge->beside_older);
+        merge_free(merge->older);
+    }
+    merge->older = NULL;
+}
+
+/* Returns false if none of the latest commits built. */
+static bool compare_with_last_built(MergeRequest *merge, Loaded *later, const Words *repaired)
+{
+    LoadOptions options = later->options;
+    Arena *arena = options.runner.arena;
+    Words commits = commits_before_base(&merge->commits, MOST_OLDER_COMMITS);
+    options.wants_digest = false;
+    EACH (commit, commits) {
+        const Revision *revision = revision_of_commit(&options.runner, merge->base.checkout, *commit);
+        if (!revision)
+            return false;
+        MergeRequest *older = merge->older = ARENA_NEW(arena, MergeRequest, 1);
+        merge->beside_older = ARENA_NEW(arena, Loaded, 1);
+        older->base = *revision;
+        older->commits = commits_open(merge->commits.runner, &older->base, &merge->builds);
+        older->commits.branch = merge->commits.branch;
+        options.commits = &older->commits;
+        Words repaired_since = {0};
+        Error ignored;
+        if (compare_with_base(older, &options, merge->beside_older, &repaired_since, &ignored) &&
+            !has_failed_again(repaired, &repaired_since)) {
+            take_from_older(merge, later, older, merge->beside_older);
+            PUSH_IN(arena, merge->remarks,
+                    arena_format(arena,
+                                 "%s doesn't build, so what the change repairs is compared with %.12s, the "
+                                 "last commit that did",
+                                 merge->base.name, *commit));
+            return true;
+        }
+        drop_older(merge);
+        remove_folder(revision->folder);
+    }
+    return false;
+}
+
+static void add_remarks_on_branches(MergeRequest *merge)
+{
+    Commits *commits = &merge->commits;
+    Arena *arena = commits->runner->arena;
+    long missed = commits_missed(commits);
+    if (missed)
+        PUSH_IN(arena, merge->remarks,
+                arena_format(arena,
+                             "%s has %ld commit%s that this branch lacks; merge or rebase to check what the "
+                             "change does to %s",
+                             merge->base.name, missed, plural(missed), missed == 1 ? "that" : "those"));
+    if (commits->other_branch && !commits->is_followed)
+        PUSH_IN(arena, merge->remarks,
+                arena_format(arena, "Flux follows %s, so a merge into %s deletes nothing yet",
+                             commits->other_branch, commits->branch));
+}
+
+bool merge_load(MergeRequest *merge, LoadOptions *options, const char *base, Loaded *later, Error *error)
+{
+    if (!revision_of_inputs(&merge->base, options, base, error))
+        return false;
+    merge->commits = commits_open(&options->runner, &merge->base, &merge->builds);
+    options->commits = &merge->commits;
+    Words repaired = {0};
+    if (!compare_with_base(merge, options, later, &repaired, error))
+        return false;
+    if (repaired.count && !later->repositories.failures.count &&
+        !compare_with_last_built(merge, later, &repaired))
+        PUSH_IN(options->runner.arena, merge->unchecked,
+                (Gap){GAP_BUILD,
+                      "the change repairs its build, and none of the 30 commits before it is here and "
+                      "builds; if the clone is shallow, run git fetch --unshallow",
+                      {"", "revision", "", base},
+                      .is_touched = true});
+    add_remarks_on_branches(merge);
+    return true;
+}
+
 void merge_free(MergeRequest *merge)
 {
+    drop_older(merge);
+    map_free(&merge->builds);
     loaded_free(&merge->earlier);
     loaded_free(&merge->followed_earlier);
     loaded_free(&merge->followed_later);

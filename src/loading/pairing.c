@@ -112,8 +112,10 @@ ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later)
     ClusterPairs pairs = pair_clusters(earlier, later);
     EACH (release, later->releases)
         (*release)->in_other_revision = NULL;
-    EACH (release, earlier->releases)
+    EACH (release, earlier->releases) {
         (*release)->in_other_revision = NULL;
+        (*release)->is_of_base = true;
+    }
     for (Likeness likeness = SAME_FILE; likeness <= IN_NO_CLUSTER; likeness++) {
         EACH (release, earlier->releases) {
             const LintReleases *with_same_name = map_get(&by_key, (*release)->key);

@@ -110,7 +110,7 @@ void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bo
         release->rendering = rendering_for(set, release);
         if (!release->rendering && !(set->live && decoded->spec.remote))
             release->chart = stored_chart(set, release);
-        if (!release->chart && decoded->whole_spec &&
+        if (!release->chart && decoded->whole_spec && !release->is_left_unrendered &&
             (release->reached || (!reached_only && !decoded->is_out_of_scope)))
             PUSH_IN(&set->arena, wanted, release);
     }

@@ -90,7 +90,9 @@ static void add_chart(Arena *arena, const LintRelease *release)
         hide_secret_values(arena, release, object);
         EACH (claim, object->claims)
             hide_secret_values(arena, release, *claim);
-        if (object->holding.holds == HOLDS_OBJECTS && !object->hook_event && release->selected)
+        bool is_unbuilt_owner = object->holding.holds == HOLDS_OBJECTS && !object->hook_event;
+        owner->may_hide_owners |= is_unbuilt_owner;
+        if (is_unbuilt_owner && release->selected)
             built_add_gap(arena, release->cluster, GAP_BUILD, object->id,
                           "a chart renders it, and what it applies is not built");
     }

@@ -156,11 +156,12 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *rele
         .checkout = cluster->checkout,
         .source_root = root,
         .artifact = files.artifact,
+        .is_pinned = files.is_pinned,
         .is_of_branch = equal(source.kind, "GitRepository") && !files.is_pinned &&
                         !assigned_folder(&renderer->repositories->sources, source.kind, source.object.name)};
 }
 
-ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
+static ChartLocation locate(Renderer *renderer, const LintRelease *release, bool may_download)
 {
     Arena *arena = renderer->repositories->runner.arena;
     const cJSON *spec = release->decoded->whole_spec, *template = tree_at(spec, "chart.spec");
@@ -173,6 +174,7 @@ ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
     bool is_remote = equal(source.kind, template ? "HelmRepository" : "OCIRepository");
     const char *name = template ? tree_text(template, "chart") : source.object.name;
     ChartLocation location = given_chart(renderer, release);
+    location.is_stand_in = location.folder != NULL;
     if (!location.folder && !is_remote)
         location = chart_in_source(renderer, release, source, template ? name : "");
     if (!location.folder && !location.why_not)
@@ -180,7 +182,8 @@ ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
             renderer, release,
             path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
             is_remote ? wanted_version(object, template) : "", equal(source.kind, "ExternalArtifact"));
-    if ((!location.folder || location.why_not) && is_remote && object) {
+    location.is_stand_in |= location.folder && !is_remote && !location.is_of_branch && !location.is_pinned;
+    if ((!location.folder || location.why_not) && is_remote && object && may_download) {
         ChartLocation remote = remote_chart(renderer, object, template);
         location = remote.folder || !location.why_not ? remote : location;
     }
@@ -191,4 +194,14 @@ ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
                                        "DIR or --rendered NAME=FILE";
     location.template = template;
     return location;
+}
+
+ChartLocation locate_chart(Renderer *renderer, const LintRelease *release)
+{
+    return locate(renderer, release, true);
+}
+
+ChartLocation locate_local_chart(Renderer *renderer, const LintRelease *release)
+{
+    return locate(renderer, release, false);
 }

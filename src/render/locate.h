@@ -12,8 +12,12 @@ typedef struct {
     const char *source_root;  /* where those start, if not at the chart */
     const Artifact *artifact; /* NULL unless Flux takes the chart from a source's files */
     bool is_of_branch;        /* that is compared */
+    bool is_pinned;
+    bool is_stand_in; /* it was given for whichever version the release asks for */
 } ChartLocation;
 
+/* Only if it is on disk, and no download. */
+ChartLocation locate_local_chart(Renderer *renderer, const LintRelease *release);
 /* These three may ask for downloads. Their answer is final once those have been run. */
 ChartLocation locate_chart(Renderer *renderer, const LintRelease *release);
 ChartLocation downloaded_chart(Renderer *renderer, const char *address, const char *chart,

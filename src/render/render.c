@@ -135,7 +135,9 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
         return;
     }
     release->why_unchecked = render->location.why_not;
-    render->templates = templates_of(renderer, chart);
+    release->templates = render->templates = templates_of(renderer, chart);
+    if (render->templates->asks_for_apis)
+        repositories_add_apis_of_files(renderer->repositories, release->cluster);
     render->values = release_values(arena, release->cluster, release->decoded, release->namespace);
     release->unknown_sources = render->values.unknown_sources;
     release->unknown_values = render->values.unknown_values;
@@ -313,6 +315,8 @@ static void supply(void *context, const LintReleases *releases)
     const JobRunner *runner = &renderer->repositories->runner;
     Renders renders = {0}, upgrades = {0};
     EACH (release, *releases) {
+        if (renderer->repositories->commits && !(*release)->inputs.all)
+            note_release_inputs(renderer, *release);
         if (!(*release)->rendering && renderer->repositories->starts_no_program)
             continue;
         if ((*release)->depth > DEEPEST_CHILD ||
@@ -346,6 +350,7 @@ void renderer_free(Renderer *renderer)
     map_free(&renderer->checked_folders);
     map_free(&renderer->chart_files);
     map_free(&renderer->templates);
+    map_free(&renderer->digests);
     map_free(&renderer->fitting_versions);
 }
 

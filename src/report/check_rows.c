@@ -71,6 +71,7 @@ void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
                   .name = "could not look",
                   .subject = "remguard",
                   .label = "incomplete",
+                  .sort = ROW_UNCHECKED_CHANGE,
                   .message = problem,
                   .level = LEVEL_ERROR,
                   .conclusion = CONCLUSION_UNDECIDED});

@@ -40,14 +40,17 @@ static void print_notice(FILE *out, const char *title, const char *text)
 void rows_github(const Screen *screen, const RowReport *table)
 {
     static const Conclusion worst_first[] = {CONCLUSION_FOUND, CONCLUSION_UNDECIDED, CONCLUSION_PASSED};
+    Arena arena = {0};
+    RowReport merged = rows_merged(&arena, table);
     for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
         if (level == LEVEL_NOTE)
             print_notice(screen->file, table->title, table->summary);
         if (level == LEVEL_NOTE && table->caveat)
             print_notice(screen->file, table->title, table->caveat);
         for (size_t i = 0; i < COUNT_OF(worst_first); i++)
-            EACH (row, table->rows)
+            EACH (row, merged.rows)
                 if (row->level == level && row->conclusion == worst_first[i])
                     print_annotation(screen->file, row);
     }
+    arena_free(&arena);
 }

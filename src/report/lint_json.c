@@ -80,6 +80,7 @@ static cJSON *unchecked_of(const Gap *gap)
     tree_add_text(object, "name", gap->subject.name);
     tree_add_text(object, "cluster", gap->cluster);
     tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
+    cJSON_AddBoolToObject(object, "changed", gap->is_touched);
     return object;
 }
 
@@ -114,12 +115,18 @@ void lint_report_json(const Screen *screen, const LintReport *report)
     JsonList findings = json_list_open(screen->file, ",\n \"findings\":");
     EACH (finding, report->found->findings)
         json_list_add(&findings, finding_of(finding));
+    JsonList hidden = json_list_open(screen->file, "\n ],\n \"silencedByChange\":");
+    EACH (finding, report->found->hidden)
+        json_list_add(&hidden, finding_of(finding));
+    JsonList remarks = json_list_open(screen->file, "\n ],\n \"remarks\":");
+    EACH (remark, report->found->remarks)
+        json_list_add(&remarks, cJSON_CreateString(*remark));
     JsonList deletions = json_list_open(screen->file, "\n ],\n \"deletions\":");
     EACH (deletion, report->found->deletions)
         json_list_add(&deletions, deletion_of(deletion));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
     EACH (release, report->found->releases)
-        if ((*release)->why_unchecked)
+        if (unchecked_chart_text(report->found, *release))
             json_list_add(&unchecked, unchecked_of(&(Gap){GAP_CHART, (*release)->why_unchecked,
                                                           (*release)->owner->self->id,
                                                           .cluster = (*release)->cluster->name}));

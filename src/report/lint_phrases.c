@@ -1,4 +1,5 @@
 /* The wording that lint's formats share. */
+#include "remguard/base/escape.h"
 #include "remguard/report/lint_report.h"
 
 const char *other_fix_text(Arena *arena, const Words *settings, const char *cost)
@@ -44,7 +45,7 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
 
 const char *finding_keeping(Arena *arena, const Finding *finding)
 {
-    return finding->is_of_merge && deletions_lose(&finding->deletions)
+    return finding->is_of_merge && !finding->is_accepted && deletions_lose(&finding->deletions)
                ? keeping_text(arena, &finding->deletions)
                : NULL;
 }
@@ -64,6 +65,25 @@ Words finding_lines(Arena *arena, const Finding *finding)
     if (keeping)
         PUSH_IN(arena, lines, arena_format(arena, "To keep the data, %s.", keeping));
     return lines;
+}
+
+const char *accepting_command(Arena *arena, const LintFindings *found)
+{
+    Words patterns = patterns_to_accept(arena, found);
+    EACH (pattern, patterns)
+        *pattern = quote_for_shell(arena, arena_format(arena, ACCEPTING_TRAILER ": %s", *pattern));
+    return patterns.count
+               ? arena_format(arena,
+                              "git commit --allow-empty --only -m 'Accept the loss of data' --trailer %s",
+                              words_join(arena, &patterns, " --trailer "))
+               : NULL;
+}
+
+const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release)
+{
+    return release->why_unchecked && !has_touched_gap(found, release->owner->self->id, release->cluster->name)
+               ? release->why_unchecked
+               : NULL;
 }
 
 const char *gap_subject(Arena *arena, const Gap *gap)
@@ -101,7 +121,9 @@ const char *path_from_top(Arena *arena, const LintReport *report, const char *fi
 const char *lint_summary(const LintReport *report)
 {
     const LintFindings *found = report->found;
-    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = lint_unchecked_charts(found);
+    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = 0;
+    EACH (release, found->releases)
+        unchecked += unchecked_chart_text(found, *release) != NULL;
     EACH (finding, found->findings)
         counts[finding->severity]++;
     Words clusters = {0};
@@ -109,8 +131,11 @@ const char *lint_summary(const LintReport *report)
         if ((*release)->cluster->name && !(*release)->cluster->is_not_applied)
             words_add_once(report->arena, &clusters, (*release)->cluster->name);
     Buffer text = {0};
-    buffer_format(&text, "%zu release%s in %s", found->releases.count, plural((int64_t)found->releases.count),
-                  report->origin);
+    if (report->base)
+        buffer_format(&text, "This change");
+    else
+        buffer_format(&text, "%zu release%s in %s", found->releases.count,
+                      plural((int64_t)found->releases.count), report->origin);
     if (clusters.count > 1)
         buffer_format(&text, " (%zu clusters)", clusters.count);
     for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
@@ -122,6 +147,9 @@ const char *lint_summary(const LintReport *report)
         buffer_format(&text, ", %zu from before", found->known);
     if (found->silenced)
         buffer_format(&text, ", %zu silenced", found->silenced);
+    if (report->base && found->releases.count)
+        buffer_format(&text, "; it touches %zu release%s", found->releases.count,
+                      plural((int64_t)found->releases.count));
     if (unchecked)
         buffer_format(&text, "; %zu chart%s", unchecked, plural((int64_t)unchecked));
     if (found->gaps.count)

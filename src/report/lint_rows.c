@@ -26,6 +26,7 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
         .group = finding->release ? group_of(report->arena, finding->release)
                                   : in_cluster(report->arena, finding->key, finding->cluster),
         .name = finding->rule->id,
+        .cluster = report->found->has_several_clusters ? finding->cluster : NULL,
         .subject = finding->key,
         .label = arena_format(report->arena, "%s %s", severity_name(finding->severity), finding->rule->id),
         .message = finding->message,
@@ -37,11 +38,13 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
     };
 }
 
-static Row unchecked_row(const LintReport *report, Row row, const char *reason)
+static Row unchecked_row(const LintReport *report, Row row, const char *reason, const char *cluster)
 {
+    bool fails = report->strict || (row.sort == ROW_UNCHECKED_CHANGE && !report->allows_unchecked);
     row.message = arena_format(report->arena, "not checked: %s", reason);
-    row.level = report->strict ? LEVEL_ERROR : LEVEL_NOTE;
-    row.conclusion = report->strict ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
+    row.cluster = report->found->has_several_clusters ? cluster : NULL;
+    row.level = fails ? LEVEL_ERROR : LEVEL_NOTE;
+    row.conclusion = fails ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
     return row;
 }
 
@@ -51,6 +54,7 @@ static Row row_of_chart(const LintReport *report, const LintRelease *release)
     Row row = {.group = group_of(arena, release),
                .name = "chart",
                .subject = release->key,
+               .sort = ROW_UNCHECKED,
                .label = "chart",
                .message = "checked"};
     if (unknown_values_text(arena, release))
@@ -59,24 +63,49 @@ static Row row_of_chart(const LintReport *report, const LintRelease *release)
             arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, release)));
     if (is_judged_alone(release))
         PUSH_IN(arena, row.details, "it is in no cluster, as no Kustomization applies it");
-    return !release->why_unchecked ? row : unchecked_row(report, row, release->why_unchecked);
+    return !release->why_unchecked
+               ? row
+               : unchecked_row(report, row, release->why_unchecked, release->cluster->name);
 }
 
 static Row row_of_gap(const LintReport *report, const Gap *gap)
 {
     const char *subject = gap_subject(report->arena, gap);
     const char *group = in_cluster(report->arena, subject, gap->cluster);
-    return unchecked_row(report, (Row){.group = group, .name = "build", .subject = subject, .label = "build"},
-                         gap->detail);
+    const char *name = gap->is_touched ? "change" : "build";
+    Row row = {.group = group,
+               .name = name,
+               .subject = subject,
+               .label = name,
+               .sort = gap->is_touched ? ROW_UNCHECKED_CHANGE : ROW_UNCHECKED,
+               .place = {path_from_top(report->arena, report, gap->place.file), gap->place.line, false}};
+    return unchecked_row(report, row, gap->detail, gap->cluster);
 }
 
 RowReport rows_of_lint(const LintReport *report)
 {
     RowReport table = {.title = "remguard lint", .summary = lint_summary(report)};
+    Words remarks = {0};
+    PUSH_ALL_IN(report->arena, remarks, report->found->remarks);
+    if (accepting_command(report->arena, report->found))
+        PUSH_IN(report->arena, remarks,
+                arena_format(report->arena, "to delete the data on purpose, run: %s",
+                             accepting_command(report->arena, report->found)));
+    table.caveat = remarks.count ? words_join(report->arena, &remarks, "; ") : NULL;
     EACH (finding, report->found->findings)
         PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));
+    EACH (finding, report->found->hidden) {
+        Row row = row_of_finding(report, finding);
+        row.name = arena_format(report->arena, "%s (silenced by the change)", row.name);
+        row.sort = ROW_HIDDEN;
+        row.level = LEVEL_WARNING;
+        row.conclusion = CONCLUSION_PASSED;
+        row.ignored = true;
+        PUSH_IN(report->arena, table.rows, row);
+    }
     EACH (release, report->found->releases)
-        PUSH_IN(report->arena, table.rows, row_of_chart(report, *release));
+        if (!(*release)->why_unchecked || unchecked_chart_text(report->found, *release))
+            PUSH_IN(report->arena, table.rows, row_of_chart(report, *release));
     EACH (gap, report->found->gaps)
         PUSH_IN(report->arena, table.rows, row_of_gap(report, gap));
     if (report->problem)

@@ -268,48 +268,53 @@ static void print_gaps(Page *page)
 {
     Arena *arena = page->arena;
     const LintFindings *found = page->report->found;
-    Groups omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
+    Groups touched = {0}, omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
     EACH (gap, found->gaps)
-        join_group(arena, &omitted, gap->detail, gap_subject(arena, gap));
+        join_group(arena, gap->is_touched ? &touched : &omitted, gap->detail, gap_subject(arena, gap));
     EACH (release, found->releases) {
-        if ((*release)->why_unchecked)
+        if (unchecked_chart_text(found, *release))
             join_group(arena, &unchecked, (*release)->why_unchecked, (*release)->key);
         if (unknown_values_text(arena, *release))
             join_group(arena, &lacking, unknown_values_text(arena, *release), (*release)->key);
-        if (is_judged_alone(*release))
+        if (is_judged_alone(*release) && !page->report->base)
             join_group(arena, &alone, "no Kustomization applies it, so no patches count", (*release)->key);
     }
+    print_reasons(page, &touched, "changed, and not checked");
+    if (lint_touched_gaps(found) && !page->report->allows_unchecked)
+        say_line(page->screen, PLAIN,
+                 "That could delete data unseen. To merge it all the same, add --allow-unchecked.");
     print_reasons(page, &omitted, "not checked");
     print_reasons(page, &unchecked, "not checked");
     print_reasons(page, &lacking, "rendered without unknown values");
     print_reasons(page, &alone, "in no cluster");
 }
 
-static bool has_several_clusters(const LintFindings *found)
+static void print_remarks(Page *page)
 {
-    const char *cluster = NULL;
-    EACH (deletion, found->deletions) {
-        if (cluster && deletion->cluster && !equal(cluster, deletion->cluster))
-            return true;
-        cluster = deletion->cluster;
+    const LintFindings *found = page->report->found;
+    const char *command = accepting_command(page->arena, found);
+    if (command)
+        say_line(page->screen, PLAIN, "To delete it on purpose: %s", command);
+    EACH (remark, found->remarks)
+        say_line(page->screen, YELLOW, "note: %s", *remark);
+    for (size_t i = 0; i < shown_of(page, found->hidden.count, most_lines[SEVERITY_ERROR]); i++) {
+        const Finding *finding = &found->hidden.items[i];
+        say_line(page->screen, PLAIN, "  silenced %s: %s%s%s: %s [%s]", severity_name(finding->severity),
+                 finding->key, found->has_several_clusters && finding->cluster ? " in " : "",
+                 found->has_several_clusters && finding->cluster ? finding->cluster : "", finding->message,
+                 finding->rule->id);
     }
-    const BuiltCluster *first = NULL;
-    EACH (release, found->releases) {
-        if (first && first != (*release)->cluster && !(*release)->cluster->is_not_applied)
-            return true;
-        first = (*release)->cluster->is_not_applied ? first : (*release)->cluster;
-    }
-    return false;
 }
 
 void lint_report_text(const Screen *screen, const LintReport *report)
 {
     Page page = {.screen = screen, .report = report, .arena = report->arena};
-    bool has_clusters = has_several_clusters(report->found);
+    bool has_clusters = report->found->has_several_clusters;
     for (Severity severity = SEVERITY_ERROR + 1; severity-- > 0;)
         EACH (rule, lint_rules)
             print_rule(&page, rule, severity, has_clusters);
     print_fixes(&page);
+    print_remarks(&page);
     print_gaps(&page);
     say_line(screen, PLAIN, "%s%s", lint_summary(report), page.left_some_out ? " --verbose shows all." : "");
 }

@@ -31,22 +31,31 @@ static void print_paragraph(FILE *out, const char *text)
     fputc('\n', out);
 }
 
+void rows_markdown_table(FILE *out, const RowReport *table, size_t most)
+{
+    size_t count = 0;
+    for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
+        EACH (row, table->rows) {
+            if (row->level != level || count++ >= most)
+                continue;
+            if (count == 1)
+                fputs("\n| Object | Result | Details |\n|---|---|---|\n", out);
+            print_row(out, row);
+        }
+    }
+    if (count > most)
+        fprintf(out, "| and %zu more | | |\n", count - most);
+}
+
 void rows_markdown(const Screen *screen, const RowReport *table)
 {
     FILE *out = screen->file;
+    Arena arena = {0};
+    RowReport merged = rows_merged(&arena, table);
     fprintf(out, "### %s\n", table->title);
     print_paragraph(out, table->summary);
     if (table->caveat)
         print_paragraph(out, table->caveat);
-    bool headed = false;
-    for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
-        EACH (row, table->rows) {
-            if (row->level != level)
-                continue;
-            if (!headed)
-                fputs("\n| Release | Result | Details |\n|---|---|---|\n", out);
-            headed = true;
-            print_row(out, row);
-        }
-    }
+    rows_markdown_table(out, &merged, SIZE_MAX);
+    arena_free(&arena);
 }

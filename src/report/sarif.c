@@ -146,14 +146,20 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
     if (report->problem)
         json_list_add(&list, notification_of("error", report->problem));
     EACH (release, report->found->releases)
-        if ((*release)->why_unchecked)
+        if (unchecked_chart_text(report->found, *release))
             json_list_add(&list,
                           notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
                                                                (*release)->key, (*release)->why_unchecked)));
     EACH (gap, report->found->gaps)
+        json_list_add(&list, notification_of(gap->is_touched ? "error" : "note",
+                                             arena_format(tree_arena(), "%s: not checked: %s",
+                                                          gap_subject(tree_arena(), gap), gap->detail)));
+    EACH (remark, report->found->remarks)
+        json_list_add(&list, notification_of("note", *remark));
+    EACH (finding, report->found->hidden)
         json_list_add(&list,
-                      notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
-                                                           gap_subject(tree_arena(), gap), gap->detail)));
+                      notification_of("warning", arena_format(tree_arena(), "silenced by the change: %s: %s",
+                                                              finding->key, finding->message)));
     fputs("\n ]}]}]}\n", out);
 }
 

@@ -1,5 +1,6 @@
 /* The order of the work. All builds that can be made at one time are made together, for all clusters. */
-#include "builder.h"
+#include "on_demand.h"
+#include "remguard/base/encoding.h"
 
 const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path)
 {
@@ -58,8 +59,13 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
     const cJSON *object = build->kustomization;
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
     build->owner->is_built = false;
+    build->owner->may_hide_owners |= may_steer_flux(builder, build);
+    const char *detail = arena_format(arena, "it can't be built: %s", reason);
+    if (object)
+        PUSH_IN(arena, build->owner->gaps,
+                (Gap){GAP_BUILD, detail, manifest_id(arena, object), .owner = build->owner});
     if (!may_reach_scope(builder, build))
-        add_gap(builder, build, GAP_BUILD, arena_format(arena, "it can't be built: %s", reason));
+        add_gap(builder, build, GAP_BUILD, detail);
     else if (object && selection_ignores(builder->repositories->selection, key, object_name(object)))
         add_gap(builder, build, GAP_BUILD,
                 arena_format(arena, "it is ignored, and can't be built: %s", reason));
@@ -67,11 +73,11 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
         add_gap(builder, build, GAP_BUILD,
                 arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
     else if (object)
-        PUSH_IN(arena, build->cluster_build->failures,
+        PUSH_IN(arena, build->owner->failures,
                 arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s", build->place.file,
                              build->place.line, key, reason));
     else
-        PUSH_IN(arena, build->cluster_build->failures,
+        PUSH_IN(arena, build->owner->failures,
                 arena_format(arena, "cannot build %s: %s", build->cluster_build->cluster->name, reason));
 }
 
@@ -90,15 +96,17 @@ const char *depends_on_variable(Arena *arena, const char *what, const char *name
 }
 
 /* Returns false if the build ends here. */
-static bool prepare(Builder *builder, KustomizationBuild *build, SourceFolder source, KustomizeOutputs *fresh)
+static bool stage(Builder *builder, KustomizationBuild *build, SourceFolder source)
 {
     Arena *arena = builder->arena;
     const cJSON *spec = build->spec;
     build->owner->source_is_suspended = source.is_suspended;
+    build->owner->source_stands_in = source.stands_in;
     Words unknown = {0};
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);
     if (unknown.count) {
+        build->owner->may_hide_owners = true;
         add_gap(builder, build, GAP_BUILD, depends_on_variable(arena, "its path", unknown.items[0]));
         return false;
     }
@@ -126,38 +134,97 @@ static bool prepare(Builder *builder, KustomizationBuild *build, SourceFolder so
         fail_build(builder, build, arena_format(arena, "its path %s %s", tree_text(spec, "path"), lack));
         return false;
     }
-    StagedFolder *folder =
-        stage_folder(&builder->staging, source.artifact, build->folder, &(FluxEdits){spec, build->patches});
-    if (!(build->output = map_get(&builder->outputs, folder->copy))) {
-        build->output = ARENA_NEW(arena, KustomizeOutput, 1);
-        build->output->folder = folder;
-        map_put(&builder->outputs, folder->copy, build->output);
-        PUSH_IN(arena, *fresh, build->output);
-    }
+    /* A root mostly builds the same as its folder did before it was known, and can then share that run. */
+    const KustomizeOutput *unedited = build->cluster_build->first_output;
+    FluxEdits edits = {spec, build->patches,
+                       unedited && equal(unedited->folder->path, build->folder) ? &unedited->kinds : NULL};
+    build->staged = stage_folder(&builder->staging, source.artifact, build->folder, &edits);
     return true;
+}
+
+/* What tells whether it is the same build in another revision. */
+static void note_digest(Builder *builder, KustomizationBuild *build)
+{
+    Arena *arena = builder->arena;
+    const BuiltCluster *cluster = build->cluster_build->cluster;
+    const char *files = build->staged ? path_base(build->staged->copy) : "";
+    build->spec_text = build->spec ? arena_text(arena, cJSON_PrintUnformatted(build->spec)) : "";
+    build->digest = sha256_hex(
+        arena, arena_format(arena, "%s %d\n%s/%s\n%s\n%s",
+                            work_tree_names_restored(builder->repositories->commits, cluster->name),
+                            cluster->is_not_applied, object_namespace(build->kustomization),
+                            object_name(build->kustomization), files, build->spec_text));
+    build->owner->is_in_scope = may_reach_scope(builder, build);
+    build->owner->files_digest += hash_text(0, files);
+}
+
+static void note_files(Builder *builder, const KustomizationBuild *build)
+{
+    ClusterBuild *cluster_build = build->cluster_build;
+    Repositories *repositories = builder->repositories;
+    StagedFolders folders = staged_closure(&builder->staging, build->staged);
+    EACH (folder, folders) {
+        EACH (file, (*folder)->files) {
+            const char *path = (*file)->path;
+            if (!map_get(&cluster_build->files, path) && !path_has_extension(path, "yaml yml json"))
+                PUSH_IN(builder->arena, cluster_build->unusual_files, *file);
+            map_put(&cluster_build->files, path, *file);
+            if (repositories->commits && !cluster_build->cluster->is_not_applied)
+                map_put(&repositories->applied_files, path_in_work_tree(repositories->commits, path), *file);
+        }
+    }
+}
+
+static void plan_run(Builder *builder, KustomizationBuild *build, KustomizeOutputs *fresh)
+{
+    EACH_CHILD (reference, tree_at(build->kustomization, "spec.postBuild.substituteFrom"))
+        want_referenced(builder, build->cluster_build, reference, object_namespace(build->kustomization));
+    if ((build->output = map_get(&builder->outputs, build->staged->copy)))
+        return;
+    build->output = ARENA_NEW(builder->arena, KustomizeOutput, 1);
+    *build->output = (KustomizeOutput){&builder->staging, .folder = build->staged};
+    map_put(&builder->outputs, build->staged->copy, build->output);
+    PUSH_IN(builder->arena, *fresh, build->output);
+}
+
+/* Returns false if the build ends here, or is put off. */
+static bool prepare(Builder *builder, KustomizationBuild *build, bool *has_begun)
+{
+    if (build->staged)
+        return true;
+    want_referenced(builder, build->cluster_build, tree_at(build->kustomization, "spec.sourceRef"),
+                    object_namespace(build->kustomization));
+    SourceFolder source = source_of(builder, build);
+    if (!source.path)
+        return true;
+    *has_begun = true;
+    bool is_staged = stage(builder, build, source);
+    if (builder->repositories->commits)
+        note_digest(builder, build);
+    if (!is_staged || !put_off(builder, build))
+        return is_staged;
+    note_files(builder, build);
+    return false;
 }
 
 static bool run_builds(Builder *builder)
 {
     KustomizeOutputs fresh = {0};
-    KustomizationBuilds left = {0};
+    /* Those come first, as others wait for their objects. */
+    KustomizationBuilds all = builder->taken_up, left = {0};
+    PUSH_ALL_IN(builder->arena, all, builder->builds);
+    builder->taken_up = (KustomizationBuilds){0};
     bool any = false;
-    EACH (build, builder->builds) {
-        SourceFolder source = (*build)->output ? (SourceFolder){0} : source_of(builder, *build);
-        any |= source.path != NULL;
-        if (!source.path || prepare(builder, *build, source, &fresh))
-            PUSH_IN(builder->arena, left, *build);
+    EACH (build, all) {
+        if (!prepare(builder, *build, &any))
+            continue;
+        if ((*build)->staged && !(*build)->output)
+            plan_run(builder, *build, &fresh);
+        PUSH_IN(builder->arena, left, *build);
     }
     builder->builds = left;
-    kustomize_run(&builder->staging, &builder->repositories->runner, &fresh);
+    kustomize_run(&builder->repositories->runner, &fresh);
     return any;
-}
-
-static void note_file(Arena *arena, ClusterBuild *cluster_build, SourceFile *file)
-{
-    if (!map_get(&cluster_build->files, file->path) && !path_has_extension(file->path, "yaml yml json"))
-        PUSH_IN(arena, cluster_build->unusual_files, file);
-    map_put(&cluster_build->files, file->path, file);
 }
 
 static void apply(Builder *builder, const KustomizationBuild *build)
@@ -168,12 +235,10 @@ static void apply(Builder *builder, const KustomizationBuild *build)
                                ? arena_format(arena, "its remote base %s needs --fetch",
                                               failure_masked(arena, output->remote_bases.items[0]))
                                : NULL;
-    /* Where nothing applies a build that fails, its releases are still judged alone. */
-    StagedFolders folders = staged_closure(&builder->staging, output->folder);
-    EACH (folder, folders)
-        EACH (file, (*folder)->files)
-            if (!output->failure || !build->cluster_build->cluster->is_not_applied)
-                note_file(arena, build->cluster_build, *file);
+    /* Where nothing applies a build that fails, its releases are still checked alone. */
+    if (!output->failure || !build->cluster_build->cluster->is_not_applied)
+        note_files(builder, build);
+    PUSH_ALL_IN(arena, build->owner->remote_bases, output->remote_bases);
     if (output->lacks_program) {
         builder->lacks_program = true;
         words_add_once(arena, &builder->repositories->failures,
@@ -187,7 +252,8 @@ static void apply(Builder *builder, const KustomizationBuild *build)
         if (left_out && !build->artifact)
             add_gap(builder, build, GAP_REMOTE_BASE, left_out);
         build->owner->is_built |= build->kustomization != NULL;
-        PUSH_ALL_IN(arena, build->owner->remote_bases, output->remote_bases);
+        if (!build->spec && !build->cluster_build->first_output)
+            build->cluster_build->first_output = output;
         apply_documents(builder, build);
     }
 }
@@ -250,7 +316,7 @@ void builder_run(Builder *builder)
     /* A build waits for its ConfigMaps for as long as any other build could still bring them. */
     for (bool goes_on = true; goes_on;) {
         goes_on = run_builds(builder);
-        if (apply_builds(builder, has_all_variables) || goes_on) {
+        if (builder->taken_up.count || apply_builds(builder, has_all_variables) || goes_on) {
             goes_on = true;
             continue;
         }

@@ -5,6 +5,9 @@
 #include "kustomize.h"
 #include "remguard/flux/substitute.h"
 
+typedef struct KustomizationBuild KustomizationBuild;
+typedef LIST_OF(KustomizationBuild *) KustomizationBuilds;
+
 /* A cluster while it is built. */
 typedef struct {
     BuiltCluster *cluster;
@@ -13,14 +16,17 @@ typedef struct {
     SourceFiles unusual_files; /* those of them that are not named as YAML, and so were not surveyed */
     Map kustomizations;
     LIST_OF(Release *) releases;
-    Words failures;
+    const KustomizeOutput *first_output; /* of its folder */
+    KustomizationBuilds put_off;
+    WantedObjects wanted;
+    Map wanted_by_key;
     bool is_dropped;      /* another cluster applies its roots */
     bool is_beside_scope; /* -f names only folders of other clusters */
 } ClusterBuild;
 typedef LIST_OF(ClusterBuild *) ClusterBuilds;
 
 /* One Flux Kustomization, the folder of a cluster, or the objects that a FluxInstance makes. */
-typedef struct {
+struct KustomizationBuild {
     ClusterBuild *cluster_build;
     const cJSON *kustomization; /* NULL for a folder */
     Owner *owner;
@@ -33,16 +39,19 @@ typedef struct {
     bool is_in_scope;   /* by where it is written, or by what applies it */
     bool is_awaited;    /* it brings a ConfigMap that another build lacks */
     size_t depth;
+    StagedFolder *staged;
+    const char *spec_text, *digest; /* only where two revisions are compared */
+    bool is_taken_up;
     KustomizeOutput *output;
-} KustomizationBuild;
-typedef LIST_OF(KustomizationBuild *) KustomizationBuilds;
+};
 
 typedef struct {
     Arena *arena;
     Repositories *repositories;
     Staging staging;
-    Words scope;                /* the real folders of -f */
-    KustomizationBuilds builds; /* not yet applied */
+    Words scope;                  /* the real folders of -f */
+    KustomizationBuilds builds;   /* not yet applied */
+    KustomizationBuilds taken_up; /* after they were put off */
     Map outputs;
     bool lacks_program;
     bool only_lists_objects; /* for its builds' owners, and applies nothing to their cluster */

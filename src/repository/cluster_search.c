@@ -47,6 +47,9 @@ void finish_round(ClusterSearch *search)
             round.items[i]->is_dropped |=
                 *other != round.items[i] && !(*other)->is_dropped && applies_roots_of(*other, round.items[i]);
     EACH (cluster_build, round) {
+        KustomizationBuilds *put_off = &(*cluster_build)->put_off;
+        while ((*cluster_build)->is_dropped && put_off->count)
+            map_remove(&search->builder.repositories->put_off, put_off->items[--put_off->count]->digest);
         EACH (root, (*cluster_build)->roots)
             map_put(&search->reached, (*root)->path, *root);
         EACH (file, search->survey.flux_files)

@@ -4,7 +4,7 @@
 
 #include "survey.h"
 
-typedef struct {
+typedef struct ClusterSearch {
     Arena *arena;
     Checkout *checkout;
     Builder builder;

@@ -1,5 +1,7 @@
 #include "remguard/repository/commits.h"
 
+#include <stdlib.h>
+
 #include "remguard/programs/git.h"
 
 static Git git_of(const Commits *commits)
@@ -7,9 +9,9 @@ static Git git_of(const Commits *commits)
     return (Git){.runner = commits->runner, .root = commits->base->checkout->git_root};
 }
 
-Commits commits_open(const JobRunner *runner, const Revision *base)
+Commits commits_open(const JobRunner *runner, const Revision *base, Map *builds)
 {
-    Commits commits = {.runner = runner, .base = base};
+    Commits commits = {.runner = runner, .base = base, .builds = builds};
     Git git = git_of(&commits);
     PUSH_IN(runner->arena, commits.copies, base);
     const char *full =
@@ -27,7 +29,6 @@ Commits commits_open(const JobRunner *runner, const Revision *base)
 void commits_free(Commits *commits)
 {
     map_free(&commits->by_name);
-    map_free(&commits->builds);
 }
 
 const char *commit_named(Commits *commits, const char *name)
@@ -74,8 +75,11 @@ static const char *path_in_repository(const Commits *commits, const char *real)
 
 const char *path_in_work_tree(const Commits *commits, const char *real)
 {
-    const char *rest = path_in_repository(commits, real);
-    return rest ? path_join(commits->runner->arena, commits->base->checkout->git_root, rest) : real;
+    EACH (copy, commits->copies)
+        if (path_below(real, (*copy)->folder))
+            return path_join(commits->runner->arena, (*copy)->checkout->git_root,
+                             path_below(real, (*copy)->folder));
+    return real;
 }
 
 const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout)
@@ -92,6 +96,59 @@ const char *path_at_commit(Commits *commits, const char *commit, const char *rea
     words_add_once(arena, &checkout->readable, found->folder);
     words_add_once(arena, &checkout->copies, found->folder);
     return path_join(arena, found->folder, rest);
+}
+
+const char *path_in_other_repository(Commits *commits, const char *name, const char *real, Checkout *checkout)
+{
+    Arena *arena = commits->runner->arena;
+    const char *key = arena_format(arena, "%s\n%s", real, name), *copy = map_get(&commits->by_name, key);
+    const Checkout *other = checkout_open(arena, real);
+    Git git = {.runner = commits->runner, .root = other->git_root};
+    for (int i = 0; i < 2 && !copy && other->git_root; i++) {
+        const char *commit = git_run(&git, "rev-parse --verify --quiet --end-of-options",
+                                     arena_format(arena, "%s%s^{commit}", i ? "" : "origin/", name));
+        const Revision *revision = commit ? revision_of_commit(commits->runner, other, commit) : NULL;
+        if (revision)
+            PUSH_IN(arena, commits->copies, revision);
+        copy = revision ? path_join(arena, revision->folder, path_below(real, other->git_root)) : NULL;
+    }
+    map_put(&commits->by_name, key, (void *)(copy = copy ? copy : ""));
+    if (*copy) {
+        words_add_once(arena, &checkout->readable, copy);
+        words_add_once(arena, &checkout->copies, copy);
+    }
+    return *copy ? copy : NULL;
+}
+
+Words commits_before_base(Commits *commits, size_t most)
+{
+    Git git = git_of(commits);
+    return git_lines(&git,
+                     arena_format(commits->runner->arena, "rev-list --first-parent --skip=1 -n %zu %s --",
+                                  most, commits->base->commit));
+}
+
+Words commits_trailers(Commits *commits, const char *key)
+{
+    Git git = git_of(commits);
+    return commits->base->commit
+               ? git_lines(
+                     &git,
+                     arena_format(
+                         commits->runner->arena,
+                         "log --no-show-signature --format=%%(trailers:key=%s,valueonly,unfold) %s..HEAD --",
+                         key, commits->base->commit))
+               : (Words){0};
+}
+
+long commits_missed(Commits *commits)
+{
+    Git git = git_of(commits);
+    const char *count = commits->branch
+                            ? git_run(&git, "rev-list --count --end-of-options",
+                                      arena_format(commits->runner->arena, "HEAD..%s", commits->base->name))
+                            : NULL;
+    return count ? strtol(count, NULL, 10) : 0;
 }
 
 const char *work_tree_names_restored(const Commits *commits, const char *text)
@@ -135,6 +192,26 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
                       manifest)
             : NULL;
     return added && *added ? added : oldest;
+}
+
+const Words *commits_changed_files(Commits *commits)
+{
+    Arena *arena = commits->runner->arena;
+    if (commits->has_changed_files || !commits->base->commit)
+        return &commits->changed_files;
+    commits->has_changed_files = true;
+    Git git = git_of(commits);
+    Words names = git_lines(
+        &git,
+        arena_format(
+            arena,
+            "--no-optional-locks diff --no-ext-diff --no-renames --ignore-submodules=none --name-only %s --",
+            commits->base->commit));
+    Words added = git_lines(&git, "ls-files --others --exclude-standard");
+    PUSH_ALL_IN(arena, names, added);
+    EACH (name, names)
+        PUSH_IN(arena, commits->changed_files, path_join(arena, git.root, *name));
+    return &commits->changed_files;
 }
 
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)

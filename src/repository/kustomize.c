@@ -4,8 +4,8 @@
 
 #include "remguard/programs/scratch.h"
 
-/* kustomize compares each object with all others, so a very large run is slow. */
-enum { MOST_IN_A_RUN = 40, WORTH_A_SECOND_RUN = 8 };
+/* kustomize compares each object with all others. Past this many, that costs more than to start it again. */
+enum { OBJECTS_IN_A_RUN = 200, WORTH_A_SECOND_RUN = 8 };
 
 /* In a shared run each build's names get a suffix, which keeps them apart and tells whose they are. */
 #define SUFFIX_START "-remguardbuild"
@@ -132,6 +132,7 @@ static void take_document(const Staging *staging, KustomizeOutput *output, const
         PUSH_IN(arena, output->documents, document);
     if (strstr(document, "${"))
         PUSH_IN(arena, output->with_variables, document);
+    words_add_once(arena, &output->kinds, kind);
     apis_add(arena, &output->apis, document_field(arena, document, "\napiVersion: "), kind);
     Arena parsed = {0};
     Manifests definitions = {0};
@@ -204,14 +205,14 @@ static void finish(Staging *staging, const JobRunner *runner, const Batch *batch
     EACH (output, batch->outputs) {
         (*output)->lacks_program = job->is_missing;
         (*output)->complaint = job->failure;
-        (*output)->failure = cause_of(staging, job->failure);
+        (*output)->failure = cause_of((*output)->staging, job->failure);
     }
 }
 
 /* A digest counts each document as it is made. */
 static Map *shared_builds(const Staging *staging)
 {
-    return staging->commits && !staging->digest ? &staging->commits->builds : NULL;
+    return staging->commits && !staging->digest ? staging->commits->builds : NULL;
 }
 
 /* Returns false if it needs no run. */
@@ -230,6 +231,7 @@ static bool prepare(Staging *staging, KustomizeOutput *output)
     if (known) {
         StagedFolder *folder = output->folder;
         *output = *known;
+        output->staging = staging;
         output->folder = folder;
         output->failure = known->complaint ? cause_of(staging, known->complaint) : NULL;
         return false;
@@ -241,17 +243,35 @@ static bool prepare(Staging *staging, KustomizeOutput *output)
     return true;
 }
 
-void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs)
+static size_t objects_written_for(Staging *staging, const KustomizeOutput *output)
 {
-    Arena *arena = staging->arena;
+    size_t count = 1;
+    StagedFolders folders = staged_closure(staging, output->folder);
+    EACH (folder, folders)
+        EACH (file, (*folder)->files)
+            for (const char *next = (*file)->is_patch ? "" : source_file_text(staging, *file);
+                 (next = strstr(next, "apiVersion")); next++)
+                count++;
+    return count;
+}
+
+void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
+{
+    Arena *arena = runner->arena;
     KustomizeOutputs sound = {0}, doubtful = {0};
     /* A patch of a remote base that was left out fails, and would take a whole shared run with it. */
     EACH (output, *outputs)
-        if (prepare(staging, *output))
+        if (prepare((*output)->staging, *output))
             PUSH_IN(arena, *((*output)->remote_bases.count ? &doubtful : &sound), *output);
-    size_t processors = processor_count(), rounds = sound.count / (processors * MOST_IN_A_RUN) + 1;
+    size_t processors = processor_count(), objects = 0;
+    EACH (output, sound)
+        objects += objects_written_for((*output)->staging, *output);
+    size_t runs = objects / OBJECTS_IN_A_RUN + 1;
     Batches batches = {0};
-    add_batches(runner, &batches, sound, LESSER(processors * rounds, sound.count / WORTH_A_SECOND_RUN + 1));
+    add_batches(runner, &batches, sound,
+                runs > 1 || sound.count >= WORTH_A_SECOND_RUN
+                    ? (runs + processors - 1) / processors * processors
+                    : 1);
     add_batches(runner, &batches, doubtful, doubtful.count);
     while (batches.count) {
         Jobs jobs = {0};
@@ -260,7 +280,7 @@ void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOut
             PUSH_IN(arena, jobs, batch->job);
         jobs_run(runner, &jobs, processors, "building with kustomize");
         EACH (batch, batches)
-            finish(staging, runner, batch, &next);
+            finish(batch->outputs.items[0]->staging, runner, batch, &next);
         batches = next;
     }
 }

@@ -5,17 +5,18 @@
 #include "staging.h"
 
 typedef struct {
+    Staging *staging;
     StagedFolder *folder;
     Words documents;      /* the YAML of the objects that may matter */
     Words with_variables; /* that of all objects which have any */
-    Words apis;
+    Words kinds, apis;
     Words remote_bases;
     const char *failure, *complaint; /* the second in kustomize's own words, if it ran */
     bool lacks_program;
 } KustomizeOutput;
 typedef LIST_OF(KustomizeOutput *) KustomizeOutputs;
 
-void kustomize_run(Staging *staging, const JobRunner *runner, const KustomizeOutputs *outputs);
+void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs);
 /* The `kind` of one of those documents. */
 const char *document_kind(Arena *arena, const char *document);
 

@@ -115,7 +115,7 @@ static void take_release(Builder *builder, const KustomizationBuild *build, cons
         built_add_gap(arena, build->cluster_build->cluster, GAP_VARIABLE, manifest_id(arena, applied->object),
                       why_unknown(arena, applied->object));
     } else if (!release || release->unreadable) {
-        words_add_once(arena, &build->cluster_build->failures, arena_text(arena, error.text));
+        words_add_once(arena, &build->owner->failures, arena_text(arena, error.text));
         release_free(release);
     } else {
         release->place = place;

@@ -11,8 +11,12 @@ static void add_loose_file(ClusterSearch *search, ClusterBuild *loose, SourceFil
         is_manifest &= !tree_at(manifest->object, "metadata.uid") && !tree_member(manifest->object, "items");
     if (is_manifest)
         builder_add_file(&search->builder, loose, file);
-    else if (file->failure && strstr(file->text, KUSTOMIZE_GROUP) && !strstr(file->text, "{{"))
-        PUSH_IN(search->arena, loose->failures, file->failure);
+    else if (file->failure && !strstr(file->text, "{{") &&
+             (strstr(file->text, KUSTOMIZE_GROUP) ||
+              (search->builder.repositories->commits && strstr(file->text, "HelmRelease")))) {
+        PUSH_IN(search->arena, built_folder_owner(search->arena, loose->cluster)->failures, file->failure);
+        map_put(&loose->files, file->path, file);
+    }
 }
 
 static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
@@ -24,15 +28,13 @@ static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
         else
             PUSH_IN(search->arena, repositories->releases, (BuiltRelease){cluster_build->cluster, *release});
     }
-    EACH (failure, cluster_build->failures)
-        if (!cluster_build->is_dropped)
-            words_add_once(search->arena, &repositories->failures, *failure);
     if (cluster_build->is_dropped)
         built_free(cluster_build->cluster);
     else if (cluster_build->cluster->name)
         PUSH_IN(search->arena, repositories->clusters, cluster_build->cluster);
     map_free(&cluster_build->files);
     map_free(&cluster_build->kustomizations);
+    map_free(&cluster_build->wanted_by_key);
 }
 
 static void take_remaining_files(ClusterSearch *search)
@@ -135,31 +137,51 @@ static void take_scope(ClusterSearch *search, const Checkout *const *others, siz
 static void build_checkout(Repositories *repositories, Checkout *checkout, bool *is_taken)
 {
     Arena *arena = repositories->runner.arena;
-    ClusterSearch search = {.arena = arena, .checkout = checkout};
-    search.builder = builder_for(repositories, checkout);
-    search.survey = survey_repository(&search.builder.staging);
-    take_scope(&search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
+    ClusterSearch *search = ARENA_NEW(arena, ClusterSearch, 1);
+    *search =
+        (ClusterSearch){.arena = arena, .checkout = checkout, .builder = builder_for(repositories, checkout)};
+    PUSH_IN(arena, repositories->searches, search);
+    search->survey = survey_repository(&search->builder.staging);
+    repositories->has_charts |= search->survey.has_charts;
+    take_scope(search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
     if (checkout->work_tree)
         report_what_is_not_on_disk(repositories, checkout);
-    EACH (folder, search.survey.doubted_folders)
-        if (lies_in_scope(&search.builder, *folder))
+    EACH (folder, search->survey.doubted_folders)
+        if (lies_in_scope(&search->builder, *folder))
             add_gap_of_files(
                 repositories, "folder", checkout_name(arena, checkout, *folder),
                 "it is hidden and no cluster is bootstrapped on it; if it is no archive, name it with -f");
     if (!repositories->loose_manifests->checkout)
         repositories->loose_manifests->checkout = checkout;
-    forget_tops_of_other_sources(&search);
-    start_at_bootstraps(&search);
-    while (start_at_roots(&search))
+    forget_tops_of_other_sources(search);
+    start_at_bootstraps(search);
+    while (start_at_roots(search))
         continue;
-    start_at_kustomize_folders(&search);
-    take_remaining_files(&search);
-    EACH (cluster_build, search.cluster_builds)
-        hand_over(&search, *cluster_build);
-    map_free(&search.reached);
-    map_free(&search.inclusions);
-    builder_free(&search.builder);
+    start_at_kustomize_folders(search);
+}
+
+void repositories_finish(Repositories *repositories)
+{
+    EACH (search, repositories->searches) {
+        take_remaining_files(*search);
+        EACH (cluster_build, (*search)->cluster_builds)
+            hand_over(*search, *cluster_build);
+    }
+}
+
+static void add_failures(Repositories *repositories, const BuiltCluster *cluster)
+{
+    EACH (owner, cluster->inventory.owners)
+        EACH (failure, (*owner)->failures)
+            words_add_once(repositories->runner.arena, &repositories->failures, *failure);
+}
+
+void repositories_list_failures(Repositories *repositories)
+{
+    add_failures(repositories, repositories->loose_manifests);
+    EACH (cluster, repositories->clusters)
+        add_failures(repositories, *cluster);
 }
 
 void repositories_build(Repositories *repositories, const Words *folders)
@@ -191,6 +213,13 @@ bool repositories_have_read(const Repositories *repositories, const char *path)
 
 void repositories_free(Repositories *repositories)
 {
+    EACH (search, repositories->searches) {
+        map_free(&(*search)->reached);
+        map_free(&(*search)->inclusions);
+        builder_free(&(*search)->builder);
+    }
+    map_free(&repositories->put_off);
+    map_free(&repositories->applied_files);
     EACH (cluster, repositories->clusters)
         built_free(*cluster);
     EACH (checkout, repositories->checkouts)

@@ -54,9 +54,9 @@ bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
 {
     if (is_build_in_scope(builder, build))
         return true;
-    if (!build->output)
+    if (!build->staged)
         return strstr(tree_text(build->spec, "path"), "${");
-    StagedFolders folders = staged_closure(&builder->staging, build->output->folder);
+    StagedFolders folders = staged_closure(&builder->staging, build->staged);
     EACH (folder, folders)
         EACH (file, (*folder)->files)
             if (lies_in_scope(builder, (*file)->path) ||

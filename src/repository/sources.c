@@ -62,6 +62,8 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
     if (!*pin && !*name && *tree_text(reference, "tag"))
         pin = arena_format(repositories->runner.arena, "refs/tags/%s", tree_text(reference, "tag"));
     const char *commit = *pin ? commit_named(commits, pin) : commit_of_other_branch(commits, branch);
+    commits->other_branch = commit && !*pin ? branch : commits->other_branch;
+    commits->is_followed |= !commit || *pin;
     if (*pin && !commit)
         note_missing_pin(repositories, source, pin);
     return commit;
@@ -80,6 +82,24 @@ static SourceFolder in_this_repository(Repositories *repositories, Checkout *che
     return folder;
 }
 
+/* A clone of another repository may have the revision that the source names. */
+static SourceFolder given_source(Repositories *repositories, Checkout *checkout, const char *path,
+                                 const cJSON *object)
+{
+    SourceFolder folder = {.path = path, .stands_in = true};
+    const cJSON *reference = tree_at(object, "spec.ref");
+    const char *names[] = {tree_text(reference, "commit"), tree_text(reference, "name"),
+                           tree_text(reference, "semver"), tree_text(reference, "tag"),
+                           tree_text(reference, "branch")};
+    const char *name = "";
+    for (size_t i = 0; i < COUNT_OF(names) && !*name; i++)
+        name = names[i];
+    const char *copy = repositories->follows_given_sources && checkout && *name
+                           ? path_in_other_repository(repositories->commits, name, path, checkout)
+                           : NULL;
+    return copy ? (SourceFolder){.path = copy, .is_pinned = true} : folder;
+}
+
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
 {
     Arena *arena = repositories->runner.arena;
@@ -88,7 +108,9 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
     SourceFolder folder = {.path = assigned_folder(&repositories->sources, source.kind, source.object.name)};
     Checkout *checkout = cluster->checkout;
     bool is_generated = equal(source.kind, "ExternalArtifact");
-    if (!folder.path && is_generated)
+    if (folder.path && !(checkout && path_below(folder.path, checkout->root)))
+        folder = given_source(repositories, checkout, folder.path, object);
+    else if (!folder.path && is_generated)
         folder = artifact_folder(repositories, cluster, source);
     else if (!folder.path && checkout &&
              (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||

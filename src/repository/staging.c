@@ -20,12 +20,23 @@ static void append(cJSON *kustomization, const char *key, cJSON *element)
     cJSON_AddItemToArray((cJSON *)tree_member(kustomization, key), element);
 }
 
+static bool may_have_target(const FluxEdits *edits, const cJSON *target)
+{
+    const char *kind = tree_text(target, "kind");
+    return !edits->kinds || !*kind || strpbrk(kind, ".*|[(?+\\^$") ||
+           tree_member(edits->spec, "components") || words_contain(edits->kinds, kind);
+}
+
 static void add_flux_patches(Staging *staging, cJSON *kustomization, const FluxEdits *edits)
 {
     const Patch *patch = edits->patches.items;
     EACH_CHILD (entry, tree_at(edits->spec, "patches")) {
         const cJSON *target =
             cJSON_IsObject(tree_member(entry, "target")) ? tree_member(entry, "target") : NULL;
+        if (!may_have_target(edits, target)) {
+            patch++;
+            continue;
+        }
         EACH (marker, *markers_for(staging, patch, target != NULL))
             append(kustomization, "patches", patch_entry(*marker, target));
         append(kustomization, "patches", patch_entry((patch++)->text, target));

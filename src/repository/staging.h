@@ -29,6 +29,7 @@ typedef struct {
     const char *failure;
     bool is_parsed, is_patch, is_linked;
     bool is_included; /* a folder, by another */
+    bool is_searched, steers_flux;
 } SourceFile;
 typedef LIST_OF(SourceFile *) SourceFiles;
 
@@ -61,6 +62,8 @@ typedef struct {
 typedef struct {
     const cJSON *spec;
     Patches patches; /* one for each of spec.patches */
+    const Words
+        *kinds; /* optional: those of the folder's objects, so that patches for other kinds are left out */
 } FluxEdits;
 
 /* "PREFIX-DIGEST". `place` is a real path or the name of a file, or "". */

@@ -54,6 +54,7 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
         return;
     SourceFile *file = source_file(staging, real);
     const char *text = source_file_text(staging, file);
+    survey->has_charts |= equal(path_base(path), "Chart.yaml");
     if (strstr(text, KUSTOMIZE_GROUP) || (strstr(text, "sync") && strcasestr(text, "instance")))
         add_kustomizations(staging, survey, file);
     /* A Flux Kustomization may be saved under kustomize's own file name. */
@@ -78,6 +79,7 @@ static Survey look_below(Staging *staging, const char *top)
     FolderEntries entries =
         folder_entries_but(arena, top, (FileFilter){is_not_committed, staging->checkout->work_tree}, true);
     EACH (entry, entries) {
+        survey.has_charts |= path_has_extension(entry->path, "tgz");
         if (entry->obstacle || !(path_has_extension(entry->path, "yaml yml json") ||
                                  equal(path_base(entry->path), "Kustomization")))
             continue;
@@ -137,7 +139,7 @@ static bool belongs(Arena *arena, const Survey *survey, const Checkout *checkout
 
 static Survey without_what_is_not_flux(Arena *arena, const Survey *all, const Checkout *checkout)
 {
-    Survey survey = {.top = all->top};
+    Survey survey = {.top = all->top, .has_charts = all->has_charts};
     EACH (written, all->kustomizations) {
         const char *hidden = hidden_part(arena, all, checkout, written->file->path);
         if (belongs(arena, all, checkout, written->file->path))

@@ -62,7 +62,7 @@ void repositories_judge_unset_variables(Repositories *repositories)
                 unset->what);
             if (fails == GATE_ON && !(*cluster)->is_not_applied &&
                 !selection_ignores(repositories->selection, key, object_name(object)))
-                words_add_once(arena, &repositories->failures,
+                words_add_once(arena, &unset->owner->failures,
                                arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s",
                                             unset->place.file, unset->place.line, key, reason));
             else if (fails != GATE_OFF)

@@ -92,6 +92,31 @@ static void add_secret(const Lookup *lookup, const cJSON *value, Values *result)
     cJSON_AddItemToArray(result->of_secrets, cJSON_CreateString(value->valuestring));
 }
 
+static uint64_t digest_of_key(const cJSON *object, const char *key)
+{
+    return hash_text(hash_text(0, tree_text(tree_member(tree_member(object, "data"), key), "")),
+                     tree_text(tree_member(tree_member(object, "stringData"), key), ""));
+}
+
+uint64_t digest_of_secret_variables(Arena *arena, const BuiltCluster *cluster, const cJSON *kustomization,
+                                    const cJSON *tree)
+{
+    Words names = {0};
+    uint64_t digest = 0;
+    find_variables(arena, tree, &names);
+    EACH_CHILD (reference, names.count ? tree_at(kustomization, "spec.postBuild.substituteFrom") : NULL) {
+        SourceReference source = source_reference(reference, object_namespace(kustomization));
+        const cJSON *object = built_find(arena, cluster, source.kind, source.object);
+        if (!object)
+            digest += hash_text(0, source.object.name);
+        EACH (name, names)
+            if (tree_member(tree_member(object, "data"), *name) ||
+                tree_member(tree_member(object, "stringData"), *name))
+                digest += hash_text(digest_of_key(object, *name), *name);
+    }
+    return digest;
+}
+
 static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSON *reference, Values *result)
 {
     Arena *arena = lookup->arena;
@@ -101,8 +126,11 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
     object = lookup->may_guess ? object : without_guesses(object);
     const char *text =
         object && !is_encrypted(object) ? object_data(arena, object, *key ? key : "values.yaml") : NULL;
+    uint64_t hidden = hash_text(
+        object ? digest_of_key(object, *key ? key : "values.yaml") : hash_text(0, source.object.name), key);
     if (*target && strlen(target) < LONGEST_TARGET_PATH) {
         if (!text) {
+            result->hidden_values += hidden;
             words_add_once(arena, &result->unknown_values, source_text(arena, source));
             PUSH_IN(arena, result->unknown_paths, target);
         }
@@ -119,10 +147,12 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
     Manifests documents = {0};
     Error ignored;
     if (!text || !manifests_parse(arena, "", text, &documents, &ignored) ||
-        (documents.count && is_encrypted(documents.items[0].object)))
+        (documents.count && is_encrypted(documents.items[0].object))) {
         words_add_once(arena, &result->unknown_sources, source_text(arena, source));
-    else if (documents.count)
+        result->hidden_sources += hidden;
+    } else if (documents.count) {
         values_merge(result->values, documents.items[0].object);
+    }
     add_secret(lookup, documents.count && equal(source.kind, "Secret") ? documents.items[0].object : NULL,
                result);
 }
@@ -133,6 +163,7 @@ static void find_unknown_values(Arena *arena, const cJSON *node, const char *pat
     bool is_encrypted_text = after(tree_text(node, ""), "ENC[");
     if (cJSON_IsString(node))
         find_variables(arena, node, &variables);
+    result->hidden_values += is_encrypted_text ? hash_text(0, node->valuestring) : 0;
     if (is_encrypted_text)
         words_add_once(arena, &result->unknown_values, "SOPS");
     EACH (name, variables)

@@ -24,7 +24,7 @@ static const cJSON *config_map_of(const Builder *builder, const KustomizationBui
         return NULL;
     const cJSON *found =
         built_find(builder->arena, build->cluster_build->cluster, source.kind, source.object);
-    return found ? found : in_own_build(builder->arena, build, source.object.name);
+    return found || !build->output ? found : in_own_build(builder->arena, build, source.object.name);
 }
 
 bool has_all_variables(const Builder *builder, const KustomizationBuild *build)

@@ -82,12 +82,22 @@ static const char *predicate_of(Arena *arena, const Deletion *step)
                : "is removed, renamed or left out";
 }
 
+const char *step_cause_text(Arena *arena, const Deletion *first)
+{
+    return arena_format(arena, "%s %s", first->leads_to.count ? object_text(arena, first->object->id) : "It",
+                        predicate_of(arena, first));
+}
+
 const char *cause_text(Arena *arena, const Deletions *deletions)
 {
     const Deletion *first = deletions->firsts.items[0];
     const char *subject = deletions->firsts.count > 1 ? "each of these" : described_object(arena, first);
+    bool has_tree = false;
+    EACH (next, first->leads_to)
+        has_tree |=
+            deletions->firsts.count == 1 && !(*next)->is_ignored && leads_to_what_matters(*next, true);
     return arena_format(arena, "%s %s%s", subject, predicate_of(arena, first),
-                        deletions->firsts.count == 1 && first->leads_to.count ? "; with it go:" : "");
+                        has_tree ? "; with it go:" : "");
 }
 
 const char *uninstall_cause_text(Arena *arena, const Deletion *release)

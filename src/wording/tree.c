@@ -43,6 +43,8 @@ static Words remarks_on(Arena *arena, const Deletion *step)
         PUSH_IN(arena, remarks, kind->product);
     if (object->size && step->holds != HOLDS_CLAIMS)
         PUSH_IN(arena, remarks, object->size);
+    if (step->is_accepted && step_matters(step))
+        PUSH_IN(arena, remarks, "accepted");
     if (step->is_retained)
         PUSH_IN(arena, remarks, "its volume is retained, so the data survives and the workload starts empty");
     if (step->holds == HOLDS_UNKNOWN)
@@ -84,7 +86,7 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
     Steps shown = {0}, unchecked = {0};
     /* What is known to be lost comes before what could not be checked. */
     EACH (step, *all) {
-        if (!leads_to_what_matters(*step, false))
+        if ((*step)->is_ignored || !leads_to_what_matters(*step, true))
             continue;
         if (step_loses(*step) || (*step)->leads_to.count)
             PUSH_IN(arena, shown, *step);

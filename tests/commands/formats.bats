@@ -46,7 +46,7 @@ END
 
 1 of 2 releases in this folder was remediated. More: kubectl remguard explain child-teardown/metrics-agent -f .
 
-| Release | Result | Details |
+| Object | Result | Details |
 |---|---|---|
 | child-teardown/metrics-agent (child of metrics) | **teardown** | torn down once at 11:28:49 UTC, ready now<br>cause: install timed out after 9s waiting for Deployment/metrics-agent |
 END

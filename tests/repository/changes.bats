@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # lint --base: what is new since a revision, and what merging would uninstall.
+# shellcheck disable=SC2119
 
 load ../support/helpers
 load ../support/repository
@@ -26,8 +27,9 @@ changes() {
     field '.findings[] | "\(.severity) \(.namespace)/\(.name): \(.message)"'
 }
 
+# shellcheck disable=SC2120 # most need no flag
 uninstalls_nothing() {
-    guard 0 lint -f . --base HEAD -o json
+    guard 0 lint -f . --base HEAD -o json "$@"
     same "$(changes)" ''
 }
 
@@ -88,7 +90,7 @@ END
     uninstalls_nothing
     object source.toolkit.fluxcd.io/v1 OCIRepository other/source 'spec: {url: "oci://example.invalid/charts/web"}' | put other/source.yaml
     helm_release other/web 'chartRef: {kind: OCIRepository, name: source}' | put other/web.yaml
-    uninstalls_nothing
+    uninstalls_nothing --allow-unchecked
 }
 
 @test "a chart that is given for the release hides no change of its name" {
@@ -175,7 +177,7 @@ END
 @test "what could not be built is not taken for removed" {
     flux_kustomization apps ./apps 'sourceRef: {kind: GitRepository, name: elsewhere}' |
         yq '.spec.path = "./not-here"' | put clusters/prod/apps.yaml
-    uninstalls_nothing
+    uninstalls_nothing --allow-unchecked
     git checkout --quiet .
     put apps/kustomization.yaml 'resources: [missing.yaml]'
     guard 2 lint -f . --base HEAD
@@ -183,8 +185,8 @@ END
     database "$RETRIES"
     commit
     rm apps/kustomization.yaml
-    guard 2 lint -f . --base HEAD
-    has "$stderr" 'since at HEAD: clusters/prod/apps.yaml:2: cannot build' 'apps/kustomization.yaml:1: missing.yaml'
+    guard 1 lint -f . --base HEAD
+    has "$output" teardown-destroys-data 'the last commit that did'
 }
 
 @test "a remote base that is not fetched hides no removal" {
@@ -291,8 +293,8 @@ END
     claim data | chart pulled/web
     helm_release db/foreign "$RETRIES" | put foreign/site/release.yaml
     helm_release db/generated "$RETRIES" | put out/release.yaml
-    guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign
-    has "$output" '0 errors, 0 warnings, 0 notes since HEAD, 5 from before'
+    guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign --full
+    same "$output" 'This change: 0 errors, 0 warnings, 0 notes since HEAD.'
     git add --force out
     guard 1 lint -f . --base HEAD --charts pulled --source foreign=foreign
     has "$output" 'db/generated'
@@ -349,7 +351,7 @@ END
 
 @test "what both revisions have is built once" {
     counting kubectl
-    guard 0 lint -f . --base HEAD
+    guard 0 lint -f . --base HEAD --full
     local with_base
     with_base=$(runs_of kubectl)
     counting kubectl

@@ -44,10 +44,10 @@ deleted() {
     store
     commit
     rm clusters/prod/apps.yaml
-    guard 1 lint -f . --base HEAD --report sarif=../sarif --report junit=../junit --report markdown=../markdown --report github=../github
+    guard 1 lint -f . --base HEAD --report sarif=../sarif --report junit=../junit --report markdown=../markdown --report github=../github --report gitlab=../gitlab
     same "$output" "$(sed -n '/^\$ kubectl remguard lint/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '1d; $d; s|origin/main|HEAD|')"
     local format
-    for format in sarif junit markdown github; do
+    for format in sarif junit markdown github gitlab; do
         has "$(cat ../$format)" '└─ PersistentVolumeClaim/shop/files (1Gi)' 'deletionPolicy: Orphan'
     done
     merging 1
@@ -79,7 +79,7 @@ deleted() {
     same "$(deleted | cut -d ' ' -f 1 | xargs)" 'Cluster/shop/db Namespace//shop PersistentVolumeClaim/shop/data PersistentVolumeClaim/shop/files'
 }
 
-@test "--accept takes an object with all that goes with it, and --ignore takes no claim" {
+@test "--accept takes the objects that it names and no others, and --ignore takes no claim" {
     volume more | put apps/more.yaml
     commit
     rm apps/data.yaml apps/more.yaml
@@ -88,7 +88,9 @@ deleted() {
     same "$(field '.findings[].deletes[]') $(field '.deletions[] | select(.accepted).name')" 'PersistentVolumeClaim/shop/more data'
     merging 0 --accept '*/shop/*'
     git checkout --quiet . && rm clusters/prod/shop.yaml
-    merging 0 --accept Namespace/shop
+    merging 1 --accept Namespace/shop
+    merging 1 --accept '*/shop/*'
+    merging 0 --accept Namespace/shop --accept '*/shop/*'
     same "$(field '[.deletions[].accepted] | "\(length) \(all)"')" '3 true'
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     Objects objects; /* but for its children */
     HookEffects effects;
     Gaps gaps;
-    HelmActions hooks; /* at which it runs any */
+    Words doubted_files; /* the templates whose data depends on something unknown */
+    HelmActions hooks;   /* at which it runs any */
     const char *cni_daemon_set;
     LIST_OF(Release *) children;
 } Chart;

@@ -21,6 +21,9 @@ bool values_hold_data(const cJSON *values);
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,
                    const char *text);
 
+/* Of its text. 0 if there is no such template. */
+uint64_t template_digest(const Templates *templates, const char *name);
+
 /* What may be otherwise in the cluster than it was for the rendering. */
 typedef struct {
     const Map *known_apis; /* NULL if the chart was rendered in the cluster, where `lookup` works too */

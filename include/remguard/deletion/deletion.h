@@ -60,11 +60,13 @@ struct Deletion {
     bool is_retained; /* its volume stays, and a new claim gets another */
     bool keeps_dependents;
     bool is_release_back; /* so that its install hooks run again */
-    bool is_accepted;     /* by the user, with all that it leads to */
+    bool is_accepted;     /* by the user, who named it or ignores it */
+    bool is_reported;     /* in a finding that is not silenced */
+    bool is_ignored;      /* as its release is, with all that it leads to */
     size_t depth;
 };
 
-/* Some steps, and all that follow from them and are not accepted. */
+/* Some steps, and all that follow from them. */
 typedef struct {
     Steps firsts;
     Steps steps; /* each before those that it leads to */
@@ -90,7 +92,7 @@ Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, cons
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
                               const Map *elsewhere);
 
-Deletions deletions_from(Arena *arena, const Steps *firsts);
+Deletions deletions_from(Arena *arena, const Steps *firsts, bool with_accepted);
 const Deletion *first_step_of(const Deletion *step);
 /* The bits of what this step itself destroys. */
 LossKinds step_loses(const Deletion *step);

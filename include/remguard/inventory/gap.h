@@ -2,7 +2,7 @@
 #ifndef REMGUARD_GAP_H
 #define REMGUARD_GAP_H
 
-#include "remguard/base/memory.h"
+#include "remguard/base/error.h"
 
 /* Flux's own identity of an object. An API version is no part of it. */
 typedef struct {
@@ -43,6 +43,8 @@ typedef struct {
     const char *cluster;
     HelmActions actions;       /* for one of a chart: at which it could hide a deletion */
     const struct Owner *owner; /* whose objects it hides, where that is known */
+    Place place;               /* only if it is touched; `file` may be NULL */
+    bool is_touched;           /* by a change, which could so delete data unseen */
 } Gap;
 typedef LIST_OF(Gap) Gaps;
 

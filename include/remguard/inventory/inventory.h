@@ -74,7 +74,13 @@ struct Owner {
     Words remote_bases;
     bool may_fail_to_build; /* on an unset variable, as newer controllers do */
     bool source_is_suspended;
-    const Owner *interim; /* what this spec builds from the later revision, unless that is `later` */
+    bool source_stands_in; /* a folder of --source, which is not at the revision that the source names */
+    bool is_touched, is_in_scope;
+    bool is_put_off;       /* since the change doesn't reach it */
+    Words failures;        /* of its build; a folder has them too */
+    bool may_hide_owners;  /* in what could not be built */
+    uint64_t files_digest; /* of all that its build reads; only where two revisions are compared */
+    const Owner *interim;  /* what this spec builds from the later revision, unless that is `later` */
 
     /* A release's */
     struct LintRelease *release;
@@ -88,7 +94,7 @@ struct Owner {
     bool is_chart_held; /* Flux takes an edit of it only with its next version */
     const char *cni;    /* why it is taken for a pod network, or NULL */
 
-    const Owner *later; /* the same in the later revision, or NULL */
+    Owner *later; /* the same in the later revision, or NULL */
 };
 typedef LIST_OF(Owner *) Owners;
 

@@ -38,7 +38,8 @@ typedef struct {
     bool is_about_losses; /* so that one more than before makes it new */
     bool shows_gaps;      /* of its deletions */
     bool is_of_merge;
-    Advice advice; /* it may have no edits */
+    bool is_accepted; /* all that it loses */
+    Advice advice;    /* it may have no edits */
 } Finding;
 
 struct Rule {
@@ -66,7 +67,10 @@ typedef struct {
 typedef struct {
     LIST_OF(ClusterDeletion) deletions; /* of a merge, and the steps that lead to them */
     LIST_OF(Finding) findings;          /* by file, line and name */
+    LIST_OF(Finding) hidden;            /* that the change itself silences */
+    Words remarks;                      /* on a merge */
     LintReleases releases;
+    bool has_several_clusters;
     Words complaints; /* about remguard/ignore annotations */
     Words unreadable; /* what is wrong with each release that could not be checked */
     Gaps gaps;
@@ -78,16 +82,27 @@ typedef struct {
     Words disabled;
     Words accepted; /* globs of KIND/NAMESPACE/NAME */
     const Selection *selection;
+    bool takes_earlier_annotations;
 } LintChoices;
 
 LintFindings lint_find(ReleaseSet *set, const LintChoices *choices);
-/* Leaves out the findings that the same releases have in the earlier revision. */
+/* Leaves out the findings that the same releases have in the earlier revision, and the untouched releases. */
 void lint_drop_known(LintFindings *found, ReleaseSet *earlier);
 void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *changes,
                     const LintChoices *choices);
 
+/* Puts these in place of the gaps that have nothing to do with the change. */
+void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *touched,
+                            const LintChoices *choices);
+bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cluster);
+/* Notes what a run without the change's own settings and annotations has found beside. */
+void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced);
+/* Globs for all that a merge loses and is not accepted. */
+Words patterns_to_accept(Arena *arena, const LintFindings *found);
+
+size_t lint_touched_gaps(const LintFindings *found);
 size_t lint_unchecked_charts(const LintFindings *found);
-/* With `strict`, anything that was not checked leaves it undecided. */
-Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict);
+/* What a change touches and was not checked leaves it undecided, and with `strict` anything that was not. */
+Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict, bool allows_unchecked);
 
 #endif

@@ -20,6 +20,8 @@ typedef struct {
     ResourceTable resources;
     Controller given_gates;
     bool defaults_to_retry, starts_no_program, allows_empty, wants_digest;
+    bool follows_given_sources;
+    bool builds_on_demand;    /* only what a change reaches is built and rendered */
     const Revision *revision; /* of which the files are a copy, or NULL */
     Commits *commits;         /* NULL unless two revisions are compared */
     const Map
@@ -39,6 +41,10 @@ typedef struct {
 
 /* `loaded` must be zeroed, and is freed by loaded_free whatever the result. */
 bool load(Loaded *loaded, const LoadOptions *options, Error *error);
+/* The same in its three steps. */
+void load_builds(Loaded *loaded, const LoadOptions *options);
+bool load_releases(Loaded *loaded, Error *error);
+bool load_charts(Loaded *loaded, Error *error);
 void loaded_free(Loaded *loaded);
 /* The templates of HelmReleases that were left unrendered. */
 Words skipped_templates(const Loaded *loaded);
@@ -47,8 +53,8 @@ const char *input_read_once(const LoadOptions *options);
 
 /* earlier.c */
 bool revision_of_inputs(Revision *revision, const LoadOptions *options, const char *name, Error *error);
-/* The same inputs in that copy, with the names that files and clusters have in the work tree. */
-bool load_earlier(Loaded *earlier, const LoadOptions *options, const Revision *revision, Error *error);
+/* The same inputs in that copy. */
+LoadOptions earlier_options(const LoadOptions *options, const Revision *revision);
 
 /* With the work tree's names in place of those of the copies. */
 void restore_names(Loaded *loaded);
@@ -60,23 +66,47 @@ typedef struct {
 typedef LIST_OF(ClusterPair) ClusterPairs;
 ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later);
 
-/* comparing.c: what the change between two loads deletes. */
-ClusterChanges compare_revisions(Loaded *earlier, Loaded *later);
-
-/* merge.c: the same by what Flux really has, where a source is pinned or a release holds something over. */
 typedef struct {
+    LoadOptions options; /* of the later revision, with `commits` */
+    const Map *earlier_holdovers;
+    Loaded *earlier, *later;
+    ClusterPairs clusters;
+    ClusterChanges changes; /* one for each of those */
+} Comparison;
+/* revisions.c: loads both, which must be zeroed, and compares them. */
+bool comparison_load(Comparison *comparison, Error *error);
+void mark_untouched_releases(ReleaseSet *earlier, ReleaseSet *later);
+/* comparing.c: what the change between the two deletes. */
+void compare_revisions(Comparison *comparison);
+
+/* unchecked.c */
+Gaps unchecked_by_comparison(const Comparison *comparison);
+
+/* merge.c: the same by what Flux really has, where a source is pinned, a release holds something over, or the
+ * base doesn't build. */
+typedef struct MergeRequest {
     Revision base;
     Commits commits;
     Loaded earlier;
     Map earlier_holdovers, later_holdovers, interim_holdovers;
     Loaded followed_earlier, followed_later;
     Loaded interim; /* the later charts under the earlier values */
+    Map builds;
     ClusterChanges changes;
+    Gaps unchecked;             /* what the change touches and can't be seen */
+    Words remarks;              /* on what was compared */
+    struct MergeRequest *older; /* with the last commit that built, or NULL */
+    Loaded *beside_older;
 } MergeRequest;
-/* Call it before the later revision is loaded with these options. */
-bool merge_begin(MergeRequest *merge, LoadOptions *options, const char *base, Error *error);
-bool merge_compare(MergeRequest *merge, Loaded *later, Error *error);
+/* Loads `later` too, and sets the options' `commits`. */
+bool merge_load(MergeRequest *merge, LoadOptions *options, const char *base, Loaded *later, Error *error);
 void merge_free(MergeRequest *merge);
+
+/* failed_builds.c */
+/* Leaves only the failures that the change brings, and returns names for the builds that it repairs. */
+Words settle_failures(const Comparison *comparison);
+bool has_failed_again(const Words *repaired, const Words *repaired_since_older);
+void take_from_older(MergeRequest *merge, Loaded *later, const MergeRequest *older, Loaded *beside_older);
 
 /* controllers.c: which helm-controller each cluster runs. */
 void settle_controllers(Loaded *loaded);

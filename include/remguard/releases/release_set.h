@@ -2,7 +2,7 @@
 #ifndef REMGUARD_RELEASE_SET_H
 #define REMGUARD_RELEASE_SET_H
 
-#include "remguard/charts/chart.h"
+#include "remguard/charts/templates.h"
 #include "remguard/deletion/deletion.h"
 #include "remguard/evidence/reader.h"
 #include "remguard/flux/selection.h"
@@ -18,6 +18,17 @@ typedef struct {
     const Chart *chart;
     bool used;
 } Rendering;
+
+/* Digests of what a release is rendered from. `all` is NULL unless two revisions are compared. */
+typedef struct {
+    const char *all;
+    const char *chart;                      /* its name, its version and its source */
+    const char *files;                      /* of a chart that is on disk */
+    const char *values;                     /* with the post-renderers */
+    uint64_t hidden_sources, hidden_values; /* as in Values, and the second with a Secret's variables */
+    bool is_stand_in;                       /* its chart is a folder that was given for any version */
+    bool is_always_rendered;                /* since those may not tell all */
+} ReleaseInputs;
 
 struct LintRelease {
     const Release *decoded;
@@ -47,9 +58,12 @@ struct LintRelease {
         *packaged_folder; /* its chart, if Flux packages that from this repository only for a new version */
     const cJSON *values;  /* only where two revisions are compared */
     LintRelease *in_other_revision; /* under --base */
-    LintReleases needs;             /* siblings in its dependsOn */
-    Duration chain;                 /* the time allowed to it and to the longest line of those */
-    const LintRelease *next;        /* in that line */
+    ReleaseInputs inputs;
+    bool is_untouched, is_left_unrendered, is_of_base;
+    const Templates *templates; /* of its chart, or NULL */
+    LintReleases needs;         /* siblings in its dependsOn */
+    Duration chain;             /* the time allowed to it and to the longest line of those */
+    const LintRelease *next;    /* in that line */
     unsigned visit;
 };
 

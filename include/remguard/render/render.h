@@ -24,7 +24,7 @@ typedef struct {
 
     Assignments found_charts; /* below those roots, by name */
     Words rendered_folders;
-    Map downloads, checked_folders, chart_files, fitting_versions, templates;
+    Map downloads, checked_folders, chart_files, fitting_versions, templates, digests;
     LIST_OF(Download *) due_downloads;
     size_t children_rendered;
     size_t dependencies_packaged; /* for the chart at hand */
@@ -33,6 +33,7 @@ typedef struct {
 ChartSupplier renderer_begin(Renderer *renderer);
 void renderer_free(Renderer *renderer);
 
+void note_release_inputs(Renderer *renderer, LintRelease *release);
 /* The same in every load of one revision. */
 const char *holdover_key(const Commits *commits, const LintRelease *release);
 

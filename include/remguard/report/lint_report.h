@@ -15,13 +15,15 @@ typedef struct {
     const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
     bool can_fix;         /* --fix could edit its inputs, and has not just done so */
     Severity fail_on;
-    bool strict; /* what was not checked is exit 2 */
+    bool strict;           /* what was not checked is exit 2 */
+    bool allows_unchecked; /* even where a change touches it */
     bool verbose;
 } LintReport;
 
 void lint_report_text(const Screen *screen, const LintReport *report);
 void lint_report_json(const Screen *screen, const LintReport *report);
 void lint_report_sarif(const Screen *screen, const LintReport *report);
+void lint_report_markdown(const Screen *screen, const LintReport *report);
 void problem_sarif(const Screen *screen, const char *problem);
 RowReport rows_of_lint(const LintReport *report);
 void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written, bool verbose);
@@ -41,6 +43,11 @@ Words finding_tree(Arena *arena, const Finding *finding, size_t most);
 const char *finding_keeping(Arena *arena, const Finding *finding);
 /* All of those three, for a format that has no --verbose. */
 Words finding_lines(Arena *arena, const Finding *finding);
+#define ACCEPTING_TRAILER "Remguard-Accept"
+/* For a shell. NULL if a merge loses nothing that is not accepted. */
+const char *accepting_command(Arena *arena, const LintFindings *found);
+/* Why its chart was not checked, unless a gap of the change says that. */
+const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release);
 /* "Kustomization flux-system/apps" */
 const char *gap_subject(Arena *arena, const Gap *gap);
 /* "Secret/a and ${B}", or NULL if the chart was rendered with all its values. */

@@ -83,8 +83,12 @@ Timeline timeline_of(Arena *arena, const ReleaseResult *result);
 /* What JUnit, GitHub and Markdown show: a row for each release of a check, or each finding of lint. */
 typedef enum { LEVEL_PASS, LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
 
+typedef enum { ROW_FINDING, ROW_HIDDEN, ROW_UNCHECKED, ROW_UNCHECKED_CHANGE } RowGroup;
+
 typedef struct {
     const char *group, *name; /* unique together */
+    const char *cluster;      /* NULL unless there are several */
+    RowGroup sort;
     const char *subject, *label, *message;
     Words details, fix;
     Place place; /* `file` is NULL if there is none */
@@ -105,5 +109,9 @@ void rows_add_problem(Arena *arena, RowReport *table, const char *problem);
 void rows_junit(const Screen *screen, const RowReport *table);
 void rows_github(const Screen *screen, const RowReport *table);
 void rows_markdown(const Screen *screen, const RowReport *table);
+void rows_markdown_table(FILE *out, const RowReport *table, size_t most);
+void rows_gitlab(const Screen *screen, const RowReport *table);
+/* Rows that differ only in their clusters become one, whose subject names those. */
+RowReport rows_merged(Arena *arena, const RowReport *table);
 
 #endif

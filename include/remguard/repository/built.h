@@ -11,6 +11,7 @@ typedef struct {
     const char *kind;
     Reference object;
 } SourceReference;
+typedef LIST_OF(SourceReference) SourceReferences;
 
 typedef struct {
     const cJSON *kustomization;
@@ -26,13 +27,15 @@ typedef struct {
     Words instance_files; /* of the FluxInstances that make it so */
     Checkout *checkout;   /* may be NULL */
     Controller controller;
-    Map objects; /* that releases and builds refer to */
+    Map objects;                       /* that releases and builds refer to */
+    LIST_OF(const cJSON *) supporting; /* the same, in order */
     Inventory inventory;
     Owner *folder; /* of what nothing in the repository applies; NULL until there is any */
     LIST_OF(const cJSON *) artifact_generators;
-    LIST_OF(SourceReference) own_sources; /* those that are this repository */
+    SourceReferences own_sources; /* those that are this repository */
     Map apis;       /* that its objects and CRDs show it to have: GROUP/VERSION and GROUP/VERSION/KIND */
     Words api_list; /* the same, in order */
+    bool has_apis_of_files;
     LIST_OF(UnsetVariable) unset_variables;
     Gaps gaps; /* other than charts */
 } BuiltCluster;
@@ -64,6 +67,11 @@ Owner *built_folder_owner(Arena *arena, BuiltCluster *cluster);
 bool is_a_cluster(const BuiltCluster *cluster);
 /* A `sourceRef` or a `chartRef`, in an object of this namespace. */
 SourceReference source_reference(const cJSON *reference, const char *namespace);
+/* The source of its chart, and then those of its values. */
+SourceReferences references_of_release(Arena *arena, const BuiltCluster *cluster, const Release *release,
+                                       const char *namespace);
+/* Of its name, its spec and its data. "" for NULL. */
+const char *digest_of_content(Arena *arena, const cJSON *object);
 /* "GitRepository/NAME" */
 const char *source_text(Arena *arena, SourceReference source);
 
@@ -73,10 +81,16 @@ typedef struct {
     Words unknown_sources; /* "Secret/NAME", which may set anything */
     Words unknown_values;  /* single ones, by their source or their variable */
     Words unknown_paths;   /* where those stand, as in "persistence.enabled" */
+    uint64_t hidden_sources,
+        hidden_values; /* digests of what can't be read: whole sources, and single values */
 } Values;
 /* A release's `valuesFrom` and `values`, merged as the controller does it. */
 Values release_values(Arena *arena, const BuiltCluster *cluster, const Release *release,
                       const char *namespace);
+/* Of what a Kustomization's Secrets hold, even encrypted, for the variables that are still written in a tree.
+ */
+uint64_t digest_of_secret_variables(Arena *arena, const BuiltCluster *cluster, const cJSON *kustomization,
+                                    const cJSON *tree);
 /* Later values win. Maps are merged, and anything else is replaced. */
 void values_merge(cJSON *values, const cJSON *later);
 

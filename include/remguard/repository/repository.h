@@ -13,6 +13,14 @@ typedef struct {
     Release *release; /* the taker owns it */
 } BuiltRelease;
 
+/* An object that a build must be run for if its files mention it. "" stands for any kind, or any name. */
+typedef struct {
+    const char *cluster; /* NULL for all */
+    const char *kind, *name;
+    bool has_changed; /* so that a Kustomization which refers to it counts too */
+} Wanted;
+typedef LIST_OF(Wanted) WantedObjects;
+
 /* The caller sets the first group. */
 typedef struct {
     JobRunner runner;
@@ -22,6 +30,9 @@ typedef struct {
     const ResourceTable *resources;
     Commits *commits;  /* NULL unless two revisions are compared */
     bool follows_pins; /* a source is built at its tag, its commit or its other branch */
+    bool builds_on_demand;
+    bool has_charts;            /* it is set for a repository that holds any */
+    bool follows_given_sources; /* so too a clone that --source gives */
     bool wants_digest, starts_no_program;
     bool is_copy_of_revision; /* which git can't be asked about */
     Words uncommitted;        /* the files and folders in that copy that git ignores */
@@ -29,8 +40,11 @@ typedef struct {
     LIST_OF(Checkout *) checkouts;
     LIST_OF(BuiltCluster *) clusters;
     LIST_OF(BuiltRelease) releases;
-    Words failures; /* of builds */
-    Map read_files; /* by real path: those that need not be read alone */
+    LIST_OF(struct ClusterSearch *) searches;
+    Map put_off;       /* builds, by their digests */
+    Map applied_files; /* that a cluster's builds read, by their real paths in the work tree */
+    Words failures;    /* of builds, once they are listed */
+    Map read_files;    /* by real path: those that need not be read alone */
     Map artifacts;
     Owners interims;
     bool has_pinned_source;
@@ -39,6 +53,15 @@ typedef struct {
 
 /* Builds the whole repository of each folder. Releases that the folders have no part in are marked. */
 void repositories_build(Repositories *repositories, const Words *folders);
+/* Where both were built on demand: runs all that differs or is wanted, and all that this needs. */
+void repositories_build_differences(Repositories *earlier, Repositories *later, const WantedObjects *wanted);
+/* Fills in `clusters` and `releases`. Nothing is built for them after that. */
+void repositories_finish(Repositories *repositories);
+bool repositories_have_put_off(Repositories *repositories, const Wanted *wanted);
+/* For the builds that are put off, by the manifests as they are written. */
+void repositories_add_apis_of_files(Repositories *repositories, BuiltCluster *cluster);
+/* Those that its owners have. */
+void repositories_list_failures(Repositories *repositories);
 /* Gives these Kustomizations of an earlier revision their `interim`: what they build from this checkout. */
 void repositories_build_old_specs(Repositories *repositories, Checkout *checkout, const BuiltCluster *earlier,
                                   const Owners *owners);
@@ -53,6 +76,7 @@ typedef struct {
     const Artifact *artifact; /* NULL if all that is there counts */
     const char *why_not;
     bool is_pinned, is_suspended;
+    bool stands_in; /* it was given, and is taken as it is whatever revision the source names */
 } SourceFolder;
 /* Where the files of a GitRepository, OCIRepository, Bucket or ExternalArtifact are. */
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);

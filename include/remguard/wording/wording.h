@@ -28,6 +28,7 @@ const char *effect_text(Arena *arena, const HookEffect *effect);
 const char *cause_name(DeletionCause cause);
 /* Why the first of these steps happen, which all have one cause. */
 const char *cause_text(Arena *arena, const Deletions *deletions);
+const char *step_cause_text(Arena *arena, const Deletion *first);
 /* The same of a release, which the sentence calls "it". */
 const char *uninstall_cause_text(Arena *arena, const Deletion *release);
 /* " once it is resumed", or "" for what is certain. */

@@ -1,0 +1,64 @@
+/* Losses that the author of a change has accepted, each by its name. */
+#include <fnmatch.h>
+
+#include "checks.h"
+
+static void mark_step(Arena *arena, Deletion *step, const LintChoices *choices, bool *has_matched)
+{
+    const char *text = object_text(arena, step->object->id);
+    EACH (pattern, choices->accepted) {
+        bool matches = fnmatch(*pattern, text, 0) == 0;
+        step->is_accepted |= matches;
+        has_matched[pattern - choices->accepted.items] |= matches && leads_to_what_matters(step, true);
+    }
+    const Owner *owner = is_uninstall(step) ? step->object->as_owner : step->by;
+    step->is_ignored = (step->because && step->because->is_ignored) ||
+                       (owner && owner->kind == OWNER_RELEASE &&
+                        is_ignored(arena, later_release_of(owner), rule_named("change-uninstalls"), choices));
+    step->is_accepted |= step->is_ignored;
+    EACH (next, step->leads_to)
+        mark_step(arena, *next, choices, has_matched);
+}
+
+void mark_accepted(Arena *arena, LintFindings *found, const ClusterChanges *changes,
+                   const LintChoices *choices)
+{
+    bool *has_matched = ARENA_NEW(arena, bool, choices->accepted.count);
+    EACH (change, *changes)
+        EACH (step, change->firsts)
+            mark_step(arena, *step, choices, has_matched);
+    EACH (pattern, choices->accepted)
+        if (!has_matched[pattern - choices->accepted.items])
+            words_add_once(
+                arena, &found->remarks,
+                arena_format(arena, "%s is accepted, but the change deletes nothing of that name", *pattern));
+}
+
+static const char *as_pattern(Arena *arena, const char *text)
+{
+    Buffer pattern = {0};
+    for (; *text; text++)
+        buffer_format(&pattern, strchr("?[\\", *text) ? "\\%c" : "%c", *text);
+    return buffer_finish(&pattern, arena);
+}
+
+Words patterns_to_accept(Arena *arena, const LintFindings *found)
+{
+    enum { MOST_BY_NAME = 8 };
+    Words names = {0}, sorts = {0};
+    EACH (finding, found->findings) {
+        for (size_t i = 0;
+             finding->is_of_merge && finding->severity > SEVERITY_NOTE && i < finding->deletions.steps.count;
+             i++) {
+            ObjectId id = finding->deletions.steps.items[i]->object->id;
+            if (!step_matters(finding->deletions.steps.items[i]))
+                continue;
+            if (names.count <= MOST_BY_NAME)
+                words_add_once(arena, &names, as_pattern(arena, object_text(arena, id)));
+            /* A Namespace or a CRD is always named. */
+            id.name = *id.namespace ? "*" : id.name;
+            words_add_once(arena, &sorts, as_pattern(arena, object_text(arena, id)));
+        }
+    }
+    return names.count <= MOST_BY_NAME ? names : sorts;
+}

@@ -1,0 +1,110 @@
+/* Under --base, the report is on what the change touches and nothing else. */
+#include "checks.h"
+
+static bool loses_no_more(const Deletions *now, const Deletions *before)
+{
+    Map known = {0};
+    EACH (step, before->steps)
+        if (step_loses(*step))
+            map_put(&known, (*step)->object->key, *step);
+    bool no_more = !(deletions_lose(now) & ~deletions_lose(before));
+    EACH (step, now->steps)
+        no_more &= !step_loses(*step) || map_get(&known, (*step)->object->key);
+    map_free(&known);
+    return no_more;
+}
+
+static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
+{
+    LintRelease *release = finding->release->in_other_revision;
+    if (!release || release->decoded->unreadable)
+        return !release && finding->release->is_untouched;
+    Finding before = finding_about(finding->rule, release);
+    return finding->rule->check(earlier, release, &before) && before.severity >= finding->severity &&
+           (!finding->is_about_losses || loses_no_more(&finding->deletions, &before.deletions));
+}
+
+void lint_drop_known(LintFindings *found, ReleaseSet *earlier)
+{
+    size_t kept = 0;
+    EACH (finding, found->findings) {
+        if (!was_there_before(finding, earlier))
+            found->findings.items[kept++] = *finding;
+        else
+            found->known += !finding->release->is_untouched;
+    }
+    found->findings.count = kept;
+    kept = 0;
+    EACH (release, found->releases)
+        if (!(*release)->is_untouched)
+            found->releases.items[kept++] = *release;
+    found->releases.count = kept;
+}
+
+static bool is_about(const Gap *gap, ObjectId subject, const char *cluster)
+{
+    return equal(gap->subject.name, subject.name) && equal(gap->subject.kind, subject.kind) &&
+           equal(gap->subject.namespace, subject.namespace) &&
+           (!gap->cluster || !cluster || equal(gap->cluster, cluster));
+}
+
+bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cluster)
+{
+    EACH (gap, found->gaps)
+        if (gap->is_touched && is_about(gap, subject, cluster))
+            return true;
+    return false;
+}
+
+void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *touched,
+                            const LintChoices *choices)
+{
+    Arena *arena = &set->arena;
+    Gaps all = found->gaps;
+    found->gaps = (Gaps){0};
+    EACH (gap, *touched) {
+        const char *key = reference_text(arena, gap->subject.namespace, gap->subject.name);
+        if (gap->owner && selection_ignores(choices->selection, key, gap->subject.name))
+            found->silenced++;
+        else
+            PUSH_IN(arena, found->gaps, *gap);
+    }
+    Map by_name = {0};
+    EACH (cluster, set->clusters)
+        map_put(&by_name, (*cluster)->name, *cluster);
+    EACH (gap, all) {
+        const BuiltCluster *cluster = gap->cluster ? map_get(&by_name, gap->cluster) : NULL;
+        const Object *self =
+            cluster ? inventory_find(&cluster->inventory, object_key(arena, "", gap->subject)) : NULL;
+        const Owner *owner = self ? self->as_owner : NULL;
+        /* The change stands in for a tag that the clone lacks. */
+        bool concerns_change =
+            equal(gap->subject.kind, "GitRepository") ||
+            (owner && (owner->release ? !owner->release->is_untouched : owner->is_touched));
+        if (concerns_change && !has_touched_gap(found, gap->subject, gap->cluster))
+            PUSH_IN(arena, found->gaps, *gap);
+    }
+    map_free(&by_name);
+}
+
+static const char *key_of(Arena *arena, const Finding *finding)
+{
+    return arena_format(arena, "%s %s %s %d", finding->rule->id, finding->key,
+                        finding->cluster ? finding->cluster : "", finding->severity);
+}
+
+void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced)
+{
+    Map shown = {0};
+    EACH (finding, found->findings)
+        map_put(&shown, key_of(arena, finding), finding);
+    EACH (finding, unsilenced->findings)
+        if (finding->severity > SEVERITY_NOTE && !map_get(&shown, key_of(arena, finding)))
+            PUSH_IN(arena, found->hidden, *finding);
+    map_free(&shown);
+    EACH (gap, unsilenced->gaps)
+        if (gap->is_touched && !has_touched_gap(found, gap->subject, gap->cluster))
+            words_add_once(arena, &found->remarks,
+                           arena_format(arena, "the change hides that %s is not checked: %s",
+                                        object_text(arena, gap->subject), gap->detail));
+}
