@@ -53,13 +53,16 @@ Certainty certainty_of_applying(const Cascade *cascade, const Object *later)
     return CERTAINLY;
 }
 
-/* The old owner spares only what the new one has already relabelled. Helm leaves those labels as they are. */
+/* The old owner spares only what the new one has already relabelled. Helm leaves those labels as they are,
+ * and a Kustomization leaves those of a ResourceSet. */
 static bool is_lost_in_move(const Cascade *cascade, const Owner *spec, const Object *taken, Deletion *step)
 {
     const Owner *taker = taken->owner, *earlier = earlier_of(cascade, taker);
     step->cause = DELETED_IN_A_MOVE;
     step->new_owner = taker;
-    if (taker->kind != OWNER_KUSTOMIZATION || certainty_of_applying(cascade, taken) < UNDER_OLD_SPEC)
+    if (taker->kind == OWNER_RELEASE ||
+        (taker->kind == OWNER_KUSTOMIZATION && step->object->owner->kind == OWNER_RESOURCE_SET) ||
+        certainty_of_applying(cascade, taken) < UNDER_OLD_SPEC)
         return true;
     bool needs_new_spec = earlier && earlier->interim && !owner_find(earlier->interim, taken->key);
     if (waits_for(cascade, spec, taker) && !needs_new_spec)
@@ -165,7 +168,7 @@ static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object
                  *taken = inventory_find(cascade->after, live->key);
     if (wanted)
         return is_made_anew(cascade, pass->spec, live, wanted, step);
-    if (taken && taken->owner->kind == OWNER_KUSTOMIZATION && !is_same_owner(taken->owner, live->owner) &&
+    if (taken && taken->owner->manifest && !is_same_owner(taken->owner, live->owner) &&
         is_made_anew(cascade, taken->owner, live, taken, step))
         return true;
     step->certainty = LESSER(step->certainty, pass->of_pruning);
@@ -229,6 +232,9 @@ void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Cert
     }
     if (!earlier->later)
         return;
+    /* A ResourceSet changes only when it is applied. */
+    if (earlier->kind == OWNER_RESOURCE_SET)
+        at_most = LESSER(at_most, certainty_of_applying(cascade, earlier->later->self));
     Pass pass = pass_of(cascade, earlier, earlier->later, earlier->later, at_most);
     EACH (object, earlier->objects) {
         Deletion step;

@@ -27,6 +27,12 @@ bool kind_may_matter(const char *group, const char *kind)
 }
 
 /* kustomize-controller reads a label or an annotation, and its value in any case. */
+static bool has_mark(const cJSON *manifest, const char *key, const char *value)
+{
+    return strcasecmp(object_label(manifest, key), value) == 0 ||
+           strcasecmp(object_annotation(manifest, key), value) == 0;
+}
+
 static unsigned marks_for_flux(const cJSON *manifest)
 {
     static const struct {
@@ -40,10 +46,16 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
     unsigned found = 0;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strcasecmp(object_label(manifest, marks[i].key), marks[i].value) == 0 ||
-            strcasecmp(object_annotation(manifest, marks[i].key), marks[i].value) == 0)
+        if (has_mark(manifest, marks[i].key, marks[i].value))
             found |= marks[i].mark;
     return found;
+}
+
+void object_read_operator_marks(Object *object, const cJSON *manifest)
+{
+    object->marks &= ~(unsigned)(MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED);
+    object->marks |= (has_mark(manifest, OPERATOR_GROUP "prune", "disabled") ? MARK_NOT_PRUNED : 0U) |
+                     (has_mark(manifest, OPERATOR_GROUP "force", "enabled") ? MARK_FORCED : 0U);
 }
 
 static const char *kept(Arena *arena, const char *text)

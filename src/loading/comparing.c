@@ -68,10 +68,10 @@ static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
             continue;
         if (owner->kind == OWNER_FOLDER)
             owner->later = later_folder(arena, pair, others_remain);
-        if (owner->kind != OWNER_KUSTOMIZATION)
+        if (owner->kind != OWNER_KUSTOMIZATION && owner->kind != OWNER_RESOURCE_SET)
             continue;
         owner->later = pair.later ? later_kustomization(&pair.later->inventory, owner) : NULL;
-        if (has_old_spec(arena, pair, owner))
+        if (owner->kind == OWNER_KUSTOMIZATION && has_old_spec(arena, pair, owner))
             PUSH_IN(arena, old_specs, owner);
     }
     Checkout *checkout = pair.later ? pair.later->checkout : later->set.loose_manifests.checkout;

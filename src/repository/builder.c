@@ -1,6 +1,7 @@
 /* The order of the work. All builds that can be made at one time are made together, for all clusters. */
 #include "on_demand.h"
 #include "remguard/base/encoding.h"
+#include "resource_sets.h"
 
 const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path)
 {
@@ -315,7 +316,8 @@ void builder_run(Builder *builder)
 {
     /* A build waits for its ConfigMaps for as long as any other build could still bring them. */
     for (bool goes_on = true; goes_on;) {
-        goes_on = run_builds(builder);
+        goes_on = expand_resource_sets(builder);
+        goes_on |= run_builds(builder);
         if (builder->taken_up.count || apply_builds(builder, has_all_variables) || goes_on) {
             goes_on = true;
             continue;

@@ -25,7 +25,8 @@ typedef struct {
 } ClusterBuild;
 typedef LIST_OF(ClusterBuild *) ClusterBuilds;
 
-/* One Flux Kustomization, the folder of a cluster, or the objects that a FluxInstance makes. */
+/* One Flux Kustomization, the folder of a cluster, or the objects that a FluxInstance or a ResourceSet makes.
+ */
 struct KustomizationBuild {
     ClusterBuild *cluster_build;
     const cJSON *kustomization; /* NULL for a folder */
@@ -49,9 +50,10 @@ typedef struct {
     Arena *arena;
     Repositories *repositories;
     Staging staging;
-    Words scope;                  /* the real folders of -f */
-    KustomizationBuilds builds;   /* not yet applied */
-    KustomizationBuilds taken_up; /* after they were put off */
+    Words scope;                       /* the real folders of -f */
+    KustomizationBuilds builds;        /* not yet applied */
+    KustomizationBuilds resource_sets; /* not yet expanded */
+    KustomizationBuilds taken_up;      /* after they were put off */
     Map outputs;
     bool lacks_program;
     bool only_lists_objects; /* for its builds' owners, and applies nothing to their cluster */
@@ -73,6 +75,8 @@ void builder_run(Builder *builder);
 
 /* Hands the documents of a build to its cluster. Kustomizations among them become builds. */
 void apply_documents(Builder *builder, const KustomizationBuild *build);
+/* The same for one that is written in no file. */
+void apply_made_object(Builder *builder, const KustomizationBuild *build, cJSON *object);
 const char *depends_on_variable(Arena *arena, const char *what, const char *name);
 void fail_build(Builder *builder, const KustomizationBuild *build, const char *reason);
 

@@ -30,7 +30,8 @@ void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const c
     if (equal(kind, "ArtifactGenerator"))
         PUSH_IN(arena, cluster->artifact_generators, object);
     if (is_resource_set(object))
-        built_add_gap(arena, cluster, GAP_RESOURCE_SET, manifest_id(arena, object), RESOURCE_SET_GAP);
+        built_add_gap(arena, cluster, GAP_RESOURCE_SET, manifest_id(arena, object),
+                      "it is expanded only where -f names its folder, and not under --no-build");
 }
 
 void apis_add(Arena *arena, Words *apis, const char *version, const char *kind)

@@ -1,5 +1,5 @@
 /* What becomes of each object that a build applies. */
-#include "builder.h"
+#include "resource_sets.h"
 
 enum { DEEPEST_KUSTOMIZATION = 20, MOST_KUSTOMIZATIONS = 10000 };
 
@@ -143,28 +143,56 @@ static Object *add_to_inventory(Builder *builder, const KustomizationBuild *buil
     object->tree = applied->object;
     if (!is_object_in_scope(builder, build, object->place, &(Origins){0}))
         object->marks |= MARK_OUT_OF_SCOPE;
+    if (build->owner->kind == OWNER_RESOURCE_SET)
+        object_read_operator_marks(object, applied->object);
     inventory_add(arena, inventory, build->owner, object);
-    if (inventory && is_resource_set(applied->object)) {
-        Owner *owner = inventory_add_owner(arena, inventory, OWNER_RESOURCE_SET, object);
-        owner->deletes_with_itself = true;
-        PUSH_IN(arena, owner->gaps, (Gap){GAP_RESOURCE_SET, RESOURCE_SET_GAP, object->id, .owner = owner});
-    }
     return object;
+}
+
+static void take_resource_set(Builder *builder, const KustomizationBuild *parent, const Applied *applied,
+                              Object *self)
+{
+    BuiltCluster *cluster = parent->cluster_build->cluster;
+    KustomizationBuild *build = ARENA_NEW(builder->arena, KustomizationBuild, 1);
+    *build = (KustomizationBuild){
+        .cluster_build = parent->cluster_build,
+        .owner = inventory_add_owner(builder->arena, &cluster->inventory, OWNER_RESOURCE_SET, self),
+        .place = applied->written.place,
+        .is_in_scope = !(self->marks & MARK_OUT_OF_SCOPE),
+        .depth = parent->depth + 1};
+    if (build->depth > DEEPEST_KUSTOMIZATION || cluster->inventory.owners.count > MOST_KUSTOMIZATIONS)
+        fail_build(builder, parent, "ResourceSets go past the limit of 20 levels, or of 10000 in a cluster");
+    else
+        builder_add_resource_set(builder, build, applied->object);
 }
 
 static void take(Builder *builder, const KustomizationBuild *build, const Applied *applied)
 {
-    object_add_metadata(applied->object, tree_at(build->kustomization, "spec.commonMetadata"));
+    object_add_metadata(
+        applied->object,
+        tree_at(build->kustomization ? build->kustomization : build->owner->manifest, "spec.commonMetadata"));
     Object *object = add_to_inventory(builder, build, applied);
     if (builder->only_lists_objects)
         return;
     if (is_release(applied->object))
         take_release(builder, build, applied, object);
+    else if (object && is_flux_kustomization(applied->object) && !build->cluster_build->cluster->name)
+        built_add_gap(builder->arena, build->cluster_build->cluster, GAP_BUILD, object->id,
+                      "its ResourceSet is in no cluster, so its source is not known");
     else if (object && is_flux_kustomization(applied->object))
         take_kustomization(builder, build, applied, object);
-    else if (!is_resource_set(applied->object) ||
-             is_object_in_scope(builder, build, applied->written.place, &(Origins){0}))
+    else if (object && is_resource_set(applied->object))
+        take_resource_set(builder, build, applied, object);
+    else
         built_add(builder->arena, build->cluster_build->cluster, applied->object, "");
+}
+
+void apply_made_object(Builder *builder, const KustomizationBuild *build, cJSON *object)
+{
+    Words apis = {0};
+    apis_of_object(builder->arena, object, &apis);
+    built_add_apis(builder->arena, build->cluster_build->cluster, &apis);
+    take(builder, build, &(Applied){{NULL, build->place}, object, object});
 }
 
 /* Gives the objects that were parsed from `likely` their twins, where those differ. */

@@ -46,11 +46,13 @@ static void take_remaining_files(ClusterSearch *search)
     EACH (file, search->survey.flux_files) {
         bool is_done = is_reached(search, *file) || (*file)->is_patch || search->builder.lacks_program;
         if (!is_done && lies_in_scope(&search->builder, (*file)->path) &&
-            (is_repository || repositories->variables.count || strstr((*file)->text, KUSTOMIZE_GROUP)))
+            (is_repository || repositories->variables.count || strstr((*file)->text, KUSTOMIZE_GROUP) ||
+             strstr((*file)->text, "ResourceSet")))
             add_loose_file(search, &loose, *file);
         if (is_done || map_get(&loose.files, (*file)->path))
             map_put(&repositories->read_files, (*file)->path, *file);
     }
+    builder_run(&search->builder);
     hand_over(search, &loose);
 }
 

@@ -52,8 +52,10 @@ static const char *move_text(Arena *arena, const Deletion *step)
 {
     const Owner *from = step->object->owner, *to = step->new_owner;
     const char *outcome =
-        from->kind == OWNER_RELEASE    ? "Helm deletes what a chart no longer renders, whoever has it now"
-        : to->kind == OWNER_RELEASE    ? "the first prunes it, as Helm leaves its labels"
+        from->kind == OWNER_RELEASE ? "Helm deletes what a chart no longer renders, whoever has it now"
+        : to->kind == OWNER_RELEASE ? "the first prunes it, as Helm leaves its labels"
+        : from->kind == OWNER_RESOURCE_SET && to->kind == OWNER_KUSTOMIZATION
+            ? "the first prunes it, as the second leaves its labels"
         : step->certainty == CERTAINLY ? "the first prunes it before the second takes it over"
                                        : "the first may prune it before the second takes it over";
     bool are_alike = from->kind == OWNER_KUSTOMIZATION && to->kind == OWNER_KUSTOMIZATION;
@@ -145,6 +147,9 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
             arena,
             "first release the chart with the annotation helm.sh/resource-policy: keep on %s" THEN_MERGE,
             name);
+    if (object->owner->kind == OWNER_RESOURCE_SET)
+        return arena_format(
+            arena, "first merge the annotation " OPERATOR_GROUP "prune: disabled on %s" THEN_MERGE, name);
     if (object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE))
         return arena_format(arena,
                             "first merge the annotation " KUSTOMIZE_GROUP

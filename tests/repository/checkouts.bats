@@ -15,7 +15,7 @@ setup() {
 @test "a subfolder gets its cluster's patches, and only its own releases are reported" {
     flux_kustomization broken ./broken | put clusters/prod/broken.yaml
     put broken/kustomization.yaml 'resources: [gone.yaml]'
-    object fluxcd.controlplane.io/v1 ResourceSet apps/set 'spec: {}' | put apps/web/set.yaml
+    object fluxcd.controlplane.io/v1 ResourceSet apps/set 'spec: {inputsFrom: [{name: a}]}' | put apps/web/set.yaml
     cd apps/db
     guard 1 lint -f . -o json
     same "$(places) $(field '[.notChecked[].name] | join(" ")')" "db warning:install-uninstalls $(line_of ../../clusters/prod/apps.yaml patch:) db"

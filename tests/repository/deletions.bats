@@ -121,10 +121,10 @@ deleted() {
     has "$(deleted)" 'PersistentVolumeClaim/shop/files upgraded'
 }
 
-@test "a kind that is not known is never called harmless, nor is a ResourceSet" {
+@test "a kind that is not known is never called harmless, nor is a ResourceSet with a provider" {
     object a.example/v1 Thing shop/thing 'spec: {}' | chart charts/store
     object a.example/v1 Thing shop/plain 'spec: {}' | put apps/plain.yaml
-    object fluxcd.controlplane.io/v1 ResourceSet shop/set 'spec: {}' | put apps/set.yaml
+    object fluxcd.controlplane.io/v1 ResourceSet shop/set 'spec: {inputsFrom: [{name: a}]}' | put apps/set.yaml
     store
     commit
     chart charts/store </dev/null

@@ -94,12 +94,12 @@ web warning:upgrade-uninstalls $(line_of slow/kustomization.yaml 'value:')"
     same "$(policies)" 'apps/db null 9m rollback'
 }
 
-@test "an unknown variable, a foreign source and a ResourceSet are not checked, and name the flag" {
+@test "an unknown variable, a foreign source and a provider's inputs are not checked, and name the flag" {
     one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: secrets}]}'
     helm_release apps/db 'install: {remediation: {retries: TRIES}}' | sed 's/TRIES/${tries}/' | put apps/db.yaml
     helm_release apps/web | put apps/web.yaml
     flux_kustomization team ./deploy 'sourceRef: {kind: GitRepository, name: team}' | put apps/team.yaml
-    object fluxcd.controlplane.io/v1 ResourceSet apps/tenants 'spec: {resources: [{apiVersion: v1, kind: Any}]}' | put apps/set.yaml
+    object fluxcd.controlplane.io/v1 ResourceSet apps/tenants 'spec: {inputsFrom: [{name: a}]}' | put apps/set.yaml
     helm_release team/app "$RETRIES" | put ../team/deploy/app.yaml
     guard 0 lint -f . -o json
     has "$(unchecked)" 'HelmRelease/db: not checked: its policy depends on ${tries}; add --var tries=VALUE' \

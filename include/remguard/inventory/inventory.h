@@ -67,7 +67,7 @@ struct Owner {
     bool is_built; /* or rendered; otherwise nothing is known of its objects */
     bool is_suspended, prunes, deletes_with_itself, forces;
 
-    /* A Kustomization's */
+    /* A Kustomization's, and in part a ResourceSet's */
     const cJSON *manifest;
     const char *source;
     Words depends_on; /* by their keys */
@@ -107,6 +107,8 @@ typedef struct {
 /* object.c */
 /* NULL if its deletion loses nothing, and tells nothing of other objects. */
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
+/* For one of a ResourceSet, whose operator minds other annotations than kustomize-controller. */
+void object_read_operator_marks(Object *object, const cJSON *manifest);
 /* The same by its kind alone, so that most manifests need not be parsed. */
 bool kind_may_matter(const char *group, const char *kind);
 const char *object_key(Arena *arena, const char *remote, ObjectId id);

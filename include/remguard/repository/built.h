@@ -44,8 +44,6 @@ void built_free(BuiltCluster *cluster);
 /* Whether a release may refer to objects of this kind, or they tell of the controller. */
 bool is_supporting_kind(const char *kind);
 bool is_resource_set(const cJSON *object);
-#define RESOURCE_SET_GAP                                                                                     \
-    "only the Flux Operator can expand it; pipe flux-operator build resourceset into lint"
 /* The object must outlive the cluster. `namespace` counts if it has none. */
 void built_add(Arena *arena, BuiltCluster *cluster, const cJSON *object, const char *namespace);
 /* Adds the API of an object of any kind, and those that it defines if it is a CRD. */

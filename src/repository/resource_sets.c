@@ -1,0 +1,141 @@
+#include "resource_sets.h"
+
+#include "remguard/input/hidden_values.h"
+
+#define RECONCILE OPERATOR_GROUP "reconcile"
+
+static void add_set_gap(Builder *builder, const KustomizationBuild *build, const char *detail)
+{
+    Owner *owner = build->owner;
+    owner->may_hide_owners |=
+        strstr(cJSON_PrintUnformatted(tree_member(owner->manifest, "spec")), KUSTOMIZE_GROUP "v") != NULL;
+    PUSH_IN(builder->arena, owner->gaps, (Gap){GAP_RESOURCE_SET, detail, owner->self->id, .owner = owner});
+    if (build->is_in_scope)
+        built_add_gap(builder->arena, build->cluster_build->cluster, GAP_RESOURCE_SET, owner->self->id,
+                      detail);
+}
+
+void builder_add_resource_set(Builder *builder, KustomizationBuild *build, const cJSON *set)
+{
+    Owner *owner = build->owner;
+    const cJSON *spec = tree_member(set, "spec");
+    owner->manifest = set;
+    owner->source = "";
+    owner->prunes = owner->deletes_with_itself = true;
+    owner->is_in_scope = build->is_in_scope;
+    owner->is_suspended = strcasecmp(object_annotation(set, RECONCILE), "disabled") == 0;
+    owner->forces = strcasecmp(object_annotation(set, OPERATOR_GROUP "force"), "enabled") == 0;
+    bool has_provider = tree_first_child(tree_member(spec, "inputsFrom")) != NULL;
+    if (has_provider)
+        add_set_gap(builder, build, "its inputs come from a provider, which only the cluster can ask");
+    if (is_encrypted(set))
+        add_set_gap(builder, build, "it is encrypted with SOPS");
+    else if (!has_provider || (tree_first_child(tree_member(spec, "inputs")) &&
+                               !equal(tree_text(spec, "inputStrategy.name"), "Permute")))
+        PUSH_IN(builder->arena, builder->resource_sets, build);
+}
+
+/* The first of two objects with one id counts. */
+static void apply_texts(Builder *builder, const KustomizationBuild *build, const cJSON *texts)
+{
+    Arena *arena = builder->arena;
+    Manifests objects = {0};
+    Error error;
+    EACH_CHILD (text, texts) {
+        if (!manifests_parse(arena, "its output", tree_text(text, ""), &objects, &error)) {
+            add_set_gap(builder, build, "its templates don't render as YAML");
+            return;
+        }
+    }
+    Map seen = {0};
+    build->owner->is_built = true;
+    EACH (manifest, objects) {
+        const char *key = object_key(arena, "", manifest_id(arena, manifest->object));
+        if (map_get(&seen, key) || equal(object_annotation(manifest->object, RECONCILE), "disabled"))
+            continue;
+        map_put(&seen, key, &seen);
+        apply_made_object(builder, build, manifest->object);
+    }
+    map_free(&seen);
+}
+
+typedef struct {
+    const char *values;
+    const cJSON *texts;
+    const char *failure;
+} Expansion;
+typedef LIST_OF(Expansion *) Expansions;
+
+static bool take_output(Arena *arena, const Job *job, Expansion *const *expansions, size_t count)
+{
+    Manifests output = {0};
+    Error ignored;
+    if (!job->output || !manifests_parse(arena, "", job->output, &output, &ignored) || !output.count) {
+        for (size_t i = 0; i < count; i++)
+            expansions[i]->failure = job->failure ? job->failure : "helm's output can't be read";
+        return false;
+    }
+    const cJSON *set = tree_first_child(tree_member(output.items[0].object, "sets"));
+    for (size_t i = 0; i < count; i++, set = set ? set->next : NULL)
+        *expansions[i] = (Expansion){expansions[i]->values, tree_member(set, "texts"), NULL};
+    return true;
+}
+
+/* helm stops at the first failure, so each is then run alone. */
+static void run_helm(const JobRunner *runner, const Expansions *expansions)
+{
+    Words values = {0};
+    Jobs jobs = {0};
+    EACH (expansion, *expansions)
+        PUSH_IN(runner->arena, values, (*expansion)->values);
+    Job *all = resource_sets_job(runner, &values);
+    job_run(runner, all, "expanding ResourceSets");
+    if (take_output(runner->arena, all, expansions->items, expansions->count) || all->is_missing ||
+        values.count == 1)
+        return;
+    EACH (each, values)
+        PUSH_IN(runner->arena, jobs, resource_sets_job(runner, &(Words){each, 1, 0}));
+    jobs_run(runner, &jobs, processor_count(), "expanding ResourceSets");
+    EACH (job, jobs)
+        take_output(runner->arena, *job, expansions->items + (job - jobs.items), 1);
+}
+
+bool expand_resource_sets(Builder *builder)
+{
+    Arena *arena = builder->arena;
+    KustomizationBuilds builds = builder->resource_sets;
+    Commits *commits = builder->repositories->commits;
+    Map own = {0}, *known = commits ? commits->builds : &own;
+    Expansions all = {0}, fresh = {0};
+    builder->resource_sets = (KustomizationBuilds){0};
+    EACH (build, builds) {
+        const char *values = resource_set_values(arena, (*build)->owner->manifest);
+        Expansion *expansion = map_get(known, values);
+        if (!expansion) {
+            map_put(known, values, expansion = ARENA_NEW(arena, Expansion, 1));
+            expansion->values = values;
+            PUSH_IN(arena, fresh, expansion);
+        }
+        PUSH_IN(arena, all, expansion);
+    }
+    map_free(&own);
+    if (fresh.count)
+        run_helm(&builder->repositories->runner, &fresh);
+    EACH (expansion, all) {
+        const KustomizationBuild *build = builds.items[expansion - all.items];
+        const char *failure = (*expansion)->failure, *cause = failure ? strrchr(failure, '>') : NULL;
+        if (!failure)
+            apply_texts(builder, build, (*expansion)->texts);
+        else
+            add_set_gap(
+                builder, build,
+                arena_format(
+                    arena, "its templates fail to render: %s",
+                    strstr(failure, "(values (pick $inputs") && strstr(failure, "calling index")
+                        ? "an input lacks a key that they use"
+                        : failure_masked(arena,
+                                         without_values(arena, cause ? cause + strspn(cause, ">: ") : failure,
+                                                        tree_member(build->owner->manifest, "spec")))));
+    }
+    return builds.count > 0;
+}

@@ -1,0 +1,17 @@
+/* The objects that the Flux Operator makes of a ResourceSet. */
+#ifndef REMGUARD_RESOURCE_SETS_H
+#define REMGUARD_RESOURCE_SETS_H
+
+#include "builder.h"
+
+/* `build` has its owner and its place. */
+void builder_add_resource_set(Builder *builder, KustomizationBuild *build, const cJSON *set);
+/* Returns false if none was waiting. */
+bool expand_resource_sets(Builder *builder);
+
+/* resource_set_chart.c */
+const char *resource_set_values(Arena *arena, const cJSON *set);
+/* Its output is one object, with a list `sets` that has the rendered `texts` for each of those values. */
+Job *resource_sets_job(const JobRunner *runner, const Words *values);
+
+#endif
