@@ -9,3 +9,9 @@ load ../support/helpers
     GIT_CONFIG_GLOBAL=/dev/null run -0 "$ROOT/tests/support/merges.py" "$REMGUARD" "${cases[@]}"
     same "$output" "${#cases[@]} of ${#cases[@]} merges are right"
 }
+
+@test "building only what a change reaches finds what a full run does" {
+    require kubectl helm git python3
+    GIT_CONFIG_GLOBAL=/dev/null run -0 "$ROOT/tests/support/reach.py" "$REMGUARD" 1 16
+    [[ $output =~ ^'16 of 16 are the same; '[1-9] ]]
+}
