@@ -13,7 +13,9 @@ from pathlib import Path
 from clusters import live
 from long_runs import monitor, watch
 from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
-from repository import make_repository, rename_a_claim
+from repository import change_a_value, make_repository
+
+UNSEEN = 2  # the exit status for new values of a chart that is not at hand
 
 
 def files(bench: Bench) -> None:
@@ -33,15 +35,15 @@ def repository(bench: Bench) -> None:
     print_header("Work", "Peer", "`make`", "Static archive")
     work = "`lint -f`, a repository of 80 apps, without charts"
     bench.against(work, bench.check("-f", root, verb="lint"), {"`flux build --recursive`": peer}, 9)
-    rename_a_claim(root)
-    change = bench.check("-f", root, "--base=HEAD", verb="lint")
+    change_a_value(root)
+    change = bench.check("-f", root, "--base=HEAD", verb="lint", status=UNSEEN)
     bench.against("`lint --base`, one line changed there", change, {"`flux build --recursive`": peer}, 9)
     large = bench.folder / "large-repository"
     make_repository(large, 800)
-    rename_a_claim(large)
+    change_a_value(large)
     print_header("Work", "Small", "Ten times that", "Time grew", "Memory grew")
-    for work, flags in (("`lint -f`", []), ("`lint --base`", ["--base=HEAD"])):
-        jobs = [bench.check("-f", each, *flags, verb="lint") for each in (root, large)]
+    for work, flags, status in (("`lint -f`", [], 1), ("`lint --base`", ["--base=HEAD"], UNSEEN)):
+        jobs = [bench.check("-f", each, *flags, verb="lint", status=status) for each in (root, large)]
         print_growth(f"{work}, 80 apps", *compare(jobs, 3))
 
 

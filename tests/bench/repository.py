@@ -55,9 +55,10 @@ def make_repository(root: Path, releases: int) -> Path:
     return root / "cluster/apps.yaml"
 
 
-def rename_a_claim(root: Path) -> None:
+def change_a_value(root: Path) -> None:
     """Commit all, and then change one line."""
     git = ["git", "-C", str(root), "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
     for step in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=all"]):
         subprocess.run([*git, *step], check=True)
-    write(root / "releases/app0/claim.yaml", claim("renamed"))
+    file = root / "releases/app0/release.yaml"
+    file.write_text(file.read_text().replace('"size": 0', '"size": 1'))
