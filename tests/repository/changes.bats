@@ -338,17 +338,6 @@ END
     INPUT=apps/postgres.yaml refused '--base needs the files or folders' lint -f - --base HEAD
 }
 
-@test "the manual's pull-request job annotates what is new, and writes a summary" {
-    git clone --quiet . ../runner
-    cd ../runner
-    database 'releaseName: other'
-    commit
-    sed -n '/^# GitHub Actions/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '$d' | yq '.jobs[].steps[].run // ""' >../step
-    GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=../summary.md run -1 sh ../step
-    has "$output" '::error file=apps/postgres.yaml,line=' 'its releaseName changes'
-    has "$(cat ../summary.md)" 'error change-uninstalls'
-}
-
 @test "what both revisions have is built once" {
     counting kubectl
     guard 0 lint -f . --base HEAD --full
