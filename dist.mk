@@ -8,7 +8,12 @@ DIST ?= dist
 # This zlib lacks the fixes for CVE-2026-27171 and CVE-2026-85091, in crc32_combine and gzwrite, which are not called.
 DIST_LIBRARIES ?= libyaml=0.2.5-1 cjson=1.7.15-1+deb12u4 zlib=1:1.2.13.dfsg-1 libmd=1.0.4-2 civetweb=1.15+dfsg-4
 
-.PHONY: dist dist-tools
+IMAGE ?= kubectl-remguard:$(VERSION)
+
+.PHONY: dist dist-tools image
+
+image: dist
+	scripts/image $(DIST)/kubectl-remguard_$(VERSION)_linux_$$(dpkg --print-architecture).tar.gz $(BUILD)/image $(IMAGE) $(IMAGE_FLAGS)
 
 dist: dist-tools $(MANUAL) $(BUILD)/embedded.o
 	@VERSION='$(VERSION)' DOWNLOAD_URL='$(DOWNLOAD_URL)' LIBRARIES='$(DIST_LIBRARIES)' MANUAL='$(MANUAL)' \
