@@ -232,6 +232,17 @@ YAML
     same "$(find "$prefix" -type f)" ''
 }
 
+@test "the action's first step builds the plugin from a clone" {
+    RUNNER_TEMP=$BATS_TEST_TMPDIR GITHUB_ACTION_PATH=$CLONE bash -c "$(yq '[.runs.steps[] | select(.run)][0].run' "$CLONE/action.yml")"
+    finds_teardowns "$CLONE/build/kubectl-remguard"
+}
+
+@test "the checksums fit the archives" {
+    need_packages
+    cd "$PACKAGES"
+    same "$(sha256sum --check checksums.txt | grep -c OK)" 4
+}
+
 @test "make install writes only below DESTDIR" {
     require kubectl
     local prefix=$BATS_TEST_TMPDIR/prefix stage="$BATS_TEST_TMPDIR/staging area"
