@@ -90,7 +90,8 @@ static const Command command_rows[] = {
      "kubectl remguard lint -A",
      "filename fetch fix diff base fail-on output",
      {NO_FINDING, "It found something.",
-      NO_ANSWER " Also a failed build, and anything not checked under --strict."}},
+      NO_ANSWER
+      " Also a failed build, a change that --base can't see, and anything not checked under --strict."}},
     {"monitor",
      MONITOR,
      monitor_main,

@@ -43,7 +43,7 @@ ExitStatus manual_main(const Arguments *arguments)
 {
     Arena *arena = arguments->arena;
     printf(".TH KUBECTL-REMGUARD 1 \"\" \"kubectl-remguard %s\" \"User Commands\"\n", embedded_version);
-    puts(".SH NAME\nkubectl-remguard \\- tell a Flux HelmRelease's teardown from a retry\n"
+    puts(".SH NAME\nkubectl-remguard \\- tell what Flux will delete, and what it has\n"
          ".SH SYNOPSIS\n.B kubectl remguard\nCOMMAND [FLAGS]");
     print_text(".SH DESCRIPTION\n", overview);
     print_text(".PP\n", selection_help);

@@ -64,15 +64,16 @@ static const Rule rules[] = {
      "from --base. With --base, the rule also finds a release that is pruned or that its parent drops, and "
      "data that an upgrade drops. It is only a warning if the chart is not known, and only a note if nothing "
      "is lost.",
-     "Undo the change, or accept it with --ignore.", "are uninstalled by a change", check_change_uninstalls},
+     "Undo the change, or accept the loss with the trailer Remguard-Accept.", "are uninstalled by a change",
+     check_change_uninstalls},
     {"change-deletes-data", SEVERITY_ERROR, "A change makes Flux delete data",
      "With --base, Flux would prune or make anew a claim, a database, a Namespace, a CRD or another object "
      "that holds "
      "data. It is only a warning if the volume is retained, if the deletion waits for something, or if what "
      "is deleted "
      "could not be checked.",
-     "Guard the data in an earlier change, or accept the loss with --accept.", "lose data by this change",
-     NULL},
+     "Guard the data in an earlier change, or accept the loss with the trailer Remguard-Accept.",
+     "lose data by this change", NULL},
 };
 
 const Rules lint_rules = {rules, COUNT_OF(rules)};
