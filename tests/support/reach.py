@@ -69,7 +69,7 @@ def outcome(program: str, folder: str, *flags: str) -> dict[str, Any]:
     argv = [program, "lint", "-f", ".", "--base", "HEAD^", "-o", "json", *flags]
     lint = subprocess.run(argv, cwd=folder, check=False, stdin=subprocess.DEVNULL, capture_output=True)
     report = json.loads(lint.stdout or "{}")
-    lists = {
+    lists: dict[str, list[object]] = {
         "findings": [
             (each["rule"], each["severity"], sorted(each["deletes"])) for each in report["findings"]
         ],
