@@ -11,13 +11,19 @@ from common import Json, LabError
 from controlplane import ControlPlane
 from git_server import serve_git
 from merge_model import KUSTOMIZE, URL, Repository, definition, manifest
+from merge_sets import OPERATOR
 from processes import Server, free_ports, run
 
 QUIET_SECONDS = 8
 LONGEST_SECONDS = 180
 GIT = ["git", "-c", "user.name=lab", "-c", "user.email=lab@example.invalid"]
 CLAIMS = f"{CORE}/persistentvolumeclaims"
-OWNERS = [f"/apis/{KUSTOMIZE}/v1/kustomizations", f"{HELM}/helmreleases", f"{SOURCE}/helmcharts"]
+OWNERS = [
+    f"/apis/{KUSTOMIZE}/v1/kustomizations",
+    f"{HELM}/helmreleases",
+    f"{SOURCE}/helmcharts",
+    f"/apis/{OPERATOR}/v1/resourcesets",
+]
 
 
 class MergeCluster:
@@ -60,6 +66,22 @@ class MergeCluster:
                     f"--storage-adv-addr={storage}",
                 ]
             controller.start([str(self._programs / controller.name), *flags], self.plane.environment)
+
+    def start_operator(self, definitions: Path) -> None:
+        self.plane.kubectl("apply", "--server-side", "-f", str(definitions))
+        self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        self.plane.api.ensure_namespace("flux-system")
+        operator = Server(self.plane.directory, "flux-operator")
+        self._controllers.append(operator)
+        flags = [
+            "--metrics-addr=0",
+            f"--health-addr={LOOPBACK}:{free_ports(1)[0]}",
+            "--web-server-port=0",
+            "--enable-leader-election=false",
+            f"--storage-path={self.plane.directory}",
+        ]
+        settings = {"RUNTIME_NAMESPACE": "flux-system", "GODEBUG": "fips140=on"}
+        operator.start([str(self._programs / operator.name), *flags], self.plane.environment | settings)
 
     def stop(self) -> None:
         for controller in self._controllers:

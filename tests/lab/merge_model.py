@@ -66,7 +66,7 @@ class Repository:
             objects[f"{chart}/Chart.yaml"] = [metadata]
         for data in self.data:
             folder = f"{data.home}/templates" if data.home.startswith("charts/") else data.home
-            objects[f"{folder}/{data.name}.yaml"] = [self._data(data)]
+            objects[f"{folder}/{data.name}.yaml"] = [self.data_manifest(data)]
         texts = {
             path: "".join(f"---\n{json.dumps(each, indent=1)}\n" for each in documents)
             for path, documents in objects.items()
@@ -107,7 +107,7 @@ class Repository:
         name = folder.replace("/", "-")
         return manifest("v1", "ConfigMap", self.namespace("flux"), name) | {"data": {"colour": self.colour}}
 
-    def _data(self, data: Data) -> Json:
+    def data_manifest(self, data: Data) -> Json:
         size = f"{data.size}Gi"
         claim = {
             "accessModes": ["ReadWriteOnce"],

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from common import LabError, exit_on_sigterm, natural_number
 from merge_changes import advised_merges, random_merge
 from merge_cluster import MergeCluster
 from merge_model import Repository
+from merge_sets import set_merges
 
 AT_ONCE = 20
 
@@ -37,7 +39,8 @@ def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], fo
         if why_not := unready.get(states[0].namespace("flux")):
             print(f"{prefix} is left out, as it was not ready before the merge: {why_not}")
             continue
-        lost = {name: 1 for name, uid in before.items() if f"/{prefix}-" in name and later.get(name) != uid}
+        own = re.compile(rf"/{prefix}-\w+/")
+        lost = {name: 1 for name, uid in before.items() if own.search(name) and later.get(name) != uid}
         # One run can't show that there is no race.
         case = {
             "about": about,
@@ -56,9 +59,11 @@ def main() -> None:
     parser.add_argument("--random", type=natural_number, default=0, help="how many random merges")
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
     parser.add_argument("--advice", action="store_true", help="each loss with and without lint's advice")
+    parser.add_argument("--sets", type=Path, metavar="CRDS", help="ResourceSets, with the operator's CRDs")
     options = parser.parse_args()
     merges = [random_merge(seed) for seed in range(options.seed, options.seed + options.random)]
     merges += advised_merges().items() if options.advice else []
+    merges += set_merges().items() if options.sets else []
     options.cases.mkdir(parents=True, exist_ok=True)
     exit_on_sigterm()
     for start in range(0, len(merges), AT_ONCE):
@@ -66,6 +71,8 @@ def main() -> None:
             cluster = MergeCluster(Path(folder), options.programs.resolve())
             try:
                 cluster.start()
+                if options.sets:
+                    cluster.start_operator(options.sets)
                 record(cluster, merges[start : start + AT_ONCE], options.cases)
             finally:
                 cluster.stop()
