@@ -41,10 +41,19 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
     const char *trouble = !ok                                                            ? again.error.text
                           : failures->count && !lint->inputs.repositories.failures.count ? failures->items[0]
                                                                                          : NULL;
+    static const OptionId thresholds[] = {OPTION_FAIL_ON_SEVERITY, OPTION_ALLOW_UNCHECKED,
+                                          OPTION_STRICT_CHARTS};
+    bool moves_threshold = false;
+    for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
+        const char *before = argument(as_before, thresholds[i]),
+                   *now = argument(run->arguments, thresholds[i]);
+        moves_threshold |= !equal(before ? before : "", now ? now : "");
+    }
     size_t hidden = lint->found.hidden.count;
     PUSH_IN(arena, lint->found.remarks,
             trouble ? arena_format(arena, "the change edits %s, and without that edit lint fails: %s", what,
                                    trouble)
-                    : arena_format(arena, "the change edits %s, which silences %zu finding%s", what, hidden,
-                                   plural((int64_t)hidden)));
+                    : arena_format(arena, "the change edits %s, which silences %zu finding%s%s", what, hidden,
+                                   plural((int64_t)hidden),
+                                   moves_threshold ? " and changes what fails the run" : ""));
 }

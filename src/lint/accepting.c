@@ -38,27 +38,26 @@ static const char *as_pattern(Arena *arena, const char *text)
 {
     Buffer pattern = {0};
     for (; *text; text++)
-        buffer_format(&pattern, strchr("?[\\", *text) ? "\\%c" : "%c", *text);
+        buffer_format(&pattern, strchr("*?[\\", *text) ? "\\%c" : "%c", *text);
     return buffer_finish(&pattern, arena);
 }
 
 Words patterns_to_accept(Arena *arena, const LintFindings *found)
 {
-    enum { MOST_BY_NAME = 8 };
-    Words names = {0}, sorts = {0};
+    Words names = {0};
+    Map seen = {0};
     EACH (finding, found->findings) {
-        for (size_t i = 0;
-             finding->is_of_merge && finding->severity > SEVERITY_NOTE && i < finding->deletions.steps.count;
-             i++) {
-            ObjectId id = finding->deletions.steps.items[i]->object->id;
-            if (!step_matters(finding->deletions.steps.items[i]))
+        if (!finding->is_of_merge || finding->severity == SEVERITY_NOTE)
+            continue;
+        EACH (step, finding->deletions.steps) {
+            const char *name =
+                step_matters(*step) ? as_pattern(arena, object_text(arena, (*step)->object->id)) : NULL;
+            if (!name || map_get(&seen, name))
                 continue;
-            if (names.count <= MOST_BY_NAME)
-                words_add_once(arena, &names, as_pattern(arena, object_text(arena, id)));
-            /* A Namespace or a CRD is always named. */
-            id.name = *id.namespace ? "*" : id.name;
-            words_add_once(arena, &sorts, as_pattern(arena, object_text(arena, id)));
+            map_put(&seen, name, *step);
+            PUSH_IN(arena, names, name);
         }
     }
-    return names.count <= MOST_BY_NAME ? names : sorts;
+    map_free(&seen);
+    return names;
 }

@@ -77,6 +77,8 @@ bool revision_of_inputs(Revision *revision, const LoadOptions *options, const ch
     const Checkout *first = NULL;
     const char *stranger = input_read_once(options);
     EACH (path, options->files) {
+        if (!equal(*path, "-") && !path_real(arena, *path))
+            return FAIL(error, "%s doesn't exist; if the change removes it, give the folder above it", *path);
         const Checkout *checkout =
             checkout_open(arena, path_is_file(*path) ? path_folder(arena, *path) : *path);
         first = first ? first : checkout;

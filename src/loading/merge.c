@@ -32,7 +32,9 @@ static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const Li
     Arena *arena = commits->runner->arena;
     const char *folder = earlier->packaged_folder, *tip = merge->base.commit;
     bool is_held = later && later->packaged_folder && !is_packaged_again(arena, earlier, later);
-    bool is_edited = commits_differ(commits, folder, tip, NULL);
+    /* Its `valuesFiles` may lie outside its folder. */
+    bool is_edited = commits_differ(commits, folder, tip, NULL) ||
+                     (is_held && !equal(earlier->inputs.files, later->inputs.files));
     if (is_held && !is_edited && later->upgrade_digest == earlier->upgrade_digest)
         return;
     const char *file = earlier->decoded->place.file, *real = file ? path_real(arena, file) : NULL;

@@ -222,6 +222,14 @@ static void check_files(const Comparison *comparison, Gaps *gaps)
     Arena *arena = comparison->options.runner.arena;
     const Revision *base = comparison->options.commits->base;
     const char *hider = name_of_hider(comparison);
+    Words stale = commits_stale_submodules(comparison->options.commits);
+    EACH (name, stale)
+        PUSH_IN(
+            arena, *gaps,
+            (Gap){GAP_FILES,
+                  "its commit changes, and its work tree is at another; run git submodule update --recursive",
+                  {"", "submodule", "", *name},
+                  .is_touched = true});
     EACH (path, *commits_changed_files(comparison->options.commits)) {
         const char *name = path_below(*path, base->checkout->git_root);
         Gap gap = {GAP_FILES, .subject = {"", "file", "", name}, .is_touched = true};

@@ -30,7 +30,9 @@ static const char *why_lost(Arena *arena, const Deletion *step)
         step->because && step->because != first
             ? arena_format(arena, "It goes with %s. ", object_text(arena, step->because->object->id))
             : "";
-    return arena_format(arena, "%s%s%s.", way, cause, condition_text(step->certainty));
+    bool is_said = first->cause == DELETED_IN_A_MOVE && step->certainty == IN_A_RACE &&
+                   first->object->owner->kind == OWNER_KUSTOMIZATION;
+    return arena_format(arena, "%s%s%s.", way, cause, is_said ? "" : condition_text(step->certainty));
 }
 
 /* What several clusters lose alike is one row, and what is accepted comes last. */
@@ -82,7 +84,7 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
             words_add_once(arena, &keepings, finding_keeping(arena, finding));
     EACH (keeping, keepings)
         print_line(out, "\nTo keep the data, ", *keeping, ".\n");
-    const char *command = accepting_command(arena, report->found);
+    const char *command = accepting_command(report);
     if (command) {
         fputs("\nTo delete it on purpose, run this and push:\n\n<pre>", out);
         escape(out, FOR_XML, command);

@@ -67,9 +67,14 @@ Words finding_lines(Arena *arena, const Finding *finding)
     return lines;
 }
 
-const char *accepting_command(Arena *arena, const LintFindings *found)
+const char *accepting_command(const LintReport *report)
 {
-    Words patterns = patterns_to_accept(arena, found);
+    enum { MOST_NAMED = 50 };
+    Arena *arena = report->arena;
+    Words patterns = patterns_to_accept(arena, report->found);
+    if (patterns.count > MOST_NAMED && !report->verbose)
+        return arena_format(arena, "# lint --verbose prints the command, which names %zu objects",
+                            patterns.count);
     EACH (pattern, patterns)
         *pattern = quote_for_shell(arena, arena_format(arena, ACCEPTING_TRAILER ": %s", *pattern));
     return patterns.count

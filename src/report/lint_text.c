@@ -292,7 +292,7 @@ static void print_gaps(Page *page)
 static void print_remarks(Page *page)
 {
     const LintFindings *found = page->report->found;
-    const char *command = accepting_command(page->arena, found);
+    const char *command = accepting_command(page->report);
     if (command)
         say_line(page->screen, PLAIN, "To delete it on purpose: %s", command);
     EACH (remark, found->remarks)

@@ -1,6 +1,7 @@
 #include "remguard/repository/commits.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "remguard/programs/git.h"
 
@@ -128,17 +129,25 @@ Words commits_before_base(Commits *commits, size_t most)
                                   most, commits->base->commit));
 }
 
+/* A squash puts them in the middle of its message, where git doesn't take them for trailers. */
 Words commits_trailers(Commits *commits, const char *key)
 {
+    Arena *arena = commits->runner->arena;
     Git git = git_of(commits);
-    return commits->base->commit
-               ? git_lines(
-                     &git,
-                     arena_format(
-                         commits->runner->arena,
-                         "log --no-show-signature --format=%%(trailers:key=%s,valueonly,unfold) %s..HEAD --",
-                         key, commits->base->commit))
-               : (Words){0};
+    Words values = {0}, lines = {0};
+    if (commits->base->commit)
+        lines = git_lines(&git, arena_format(arena, "log --no-show-signature --format=%%B %s..HEAD --",
+                                             commits->base->commit));
+    EACH (line, lines) {
+        const char *start = *line + strspn(*line, " \t");
+        if (strncasecmp(start, key, strlen(key)) != 0 || start[strlen(key)] != ':')
+            continue;
+        Words names = words_split(arena, start + strlen(key) + 1, "\t\r,");
+        EACH (name, names)
+            if ((*name)[strspn(*name, " ")])
+                PUSH_IN(arena, values, *name + strspn(*name, " "));
+    }
+    return values;
 }
 
 long commits_missed(Commits *commits)
@@ -212,6 +221,23 @@ const Words *commits_changed_files(Commits *commits)
     EACH (name, names)
         PUSH_IN(arena, commits->changed_files, path_join(arena, git.root, *name));
     return &commits->changed_files;
+}
+
+Words commits_stale_submodules(Commits *commits)
+{
+    Arena *arena = commits->runner->arena;
+    Git git = git_of(commits);
+    const char *diff =
+        "--no-optional-locks diff --no-ext-diff --no-renames --ignore-submodules=dirty --name-only";
+    Words stale = {0};
+    if (!commits->base->commit || !path_is_file(path_join(arena, git.root, ".gitmodules")))
+        return stale;
+    Words committed = git_lines(&git, arena_format(arena, "%s %s HEAD --", diff, commits->base->commit));
+    Words uncommitted = git_lines(&git, arena_format(arena, "%s HEAD --", diff));
+    EACH (name, uncommitted)
+        if (words_contain(&committed, *name) && path_is_directory(path_join(arena, git.root, *name)))
+            PUSH_IN(arena, stale, *name);
+    return stale;
 }
 
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)

@@ -132,9 +132,8 @@ static bool may_change_a_chart(const Repositories *earlier, const Repositories *
 {
     Arena *arena = later->runner.arena;
     EACH (path, *commits_changed_files(later->commits)) {
-        if ((path_has_extension(*path, "yaml yml json tgz") || equal(path_base(*path), ".sourceignore") ||
-             !path_is_file(*path)) &&
-            !map_get(&earlier->applied_files, *path) && !map_get(&later->applied_files, *path))
+        if (!path_has_extension(*path, "md") && !map_get(&earlier->applied_files, *path) &&
+            !map_get(&later->applied_files, *path))
             return true;
         for (const char *above = path_folder(arena, *path); !equal(above, "/");
              above = path_folder(arena, above))

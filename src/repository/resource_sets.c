@@ -100,6 +100,18 @@ static void run_helm(const JobRunner *runner, const Expansions *expansions)
         take_output(runner->arena, *job, expansions->items + (job - jobs.items), 1);
 }
 
+/* What helm quotes is a part of a template, which may be a Secret's. */
+static const char *cause_of(Arena *arena, const char *failure, const cJSON *set)
+{
+    if (strstr(failure, "(values (pick $inputs") && strstr(failure, "calling index"))
+        return "an input lacks a key that they use";
+    const char *cause = strrchr(failure, '>') ? strrchr(failure, '>') : failure;
+    cause += strspn(cause, ">: ");
+    int length = (int)strcspn(cause, "\"'`");
+    cause = arena_format(arena, "%.*s%s", length, cause, cause[length] ? "..." : "");
+    return failure_masked(arena, without_values(arena, cause, tree_member(set, "spec")));
+}
+
 bool expand_resource_sets(Builder *builder)
 {
     Arena *arena = builder->arena;
@@ -123,19 +135,12 @@ bool expand_resource_sets(Builder *builder)
         run_helm(&builder->repositories->runner, &fresh);
     EACH (expansion, all) {
         const KustomizationBuild *build = builds.items[expansion - all.items];
-        const char *failure = (*expansion)->failure, *cause = failure ? strrchr(failure, '>') : NULL;
-        if (!failure)
-            apply_texts(builder, build, (*expansion)->texts);
+        if ((*expansion)->failure)
+            add_set_gap(builder, build,
+                        arena_format(arena, "its templates fail to render: %s",
+                                     cause_of(arena, (*expansion)->failure, build->owner->manifest)));
         else
-            add_set_gap(
-                builder, build,
-                arena_format(
-                    arena, "its templates fail to render: %s",
-                    strstr(failure, "(values (pick $inputs") && strstr(failure, "calling index")
-                        ? "an input lacks a key that they use"
-                        : failure_masked(arena,
-                                         without_values(arena, cause ? cause + strspn(cause, ">: ") : failure,
-                                                        tree_member(build->owner->manifest, "spec")))));
+            apply_texts(builder, build, (*expansion)->texts);
     }
     return builds.count > 0;
 }

@@ -130,6 +130,31 @@ unseen() {
     unseen 'submodule/vendor'
 }
 
+@test "a submodule whose work tree is not at the branch's commit" {
+    git init --quiet ../vendor
+    (cd ../vendor && claim old 'namespace: team' | put claim.yaml && commit && rm claim.yaml && commit)
+    git -c protocol.file.allow=always submodule --quiet add "$(realpath ../vendor)" other/vendor
+    git -C other/vendor checkout --quiet HEAD^ && commit
+    git -C other/vendor checkout --quiet - && commit
+    git -C other/vendor checkout --quiet HEAD^
+    guard 2 lint -f . --base HEAD^
+    has "$output" 'its work tree is at another; run git submodule update'
+}
+
+@test "a chart's file of values, wherever it is and whatever its name, ships with the next version" {
+    put settings/prod.values 'bare: false'
+    helm_release shop/store "$(chart_at charts/store 'valuesFiles: [./settings/prod.values]')" | put apps/store.yaml
+    commit
+    put settings/prod.values 'bare: true'
+    merging 1
+    same "$(field '.deletions[] | "\(.name) \(.certain)"')" 'files false'
+}
+
+@test "a folder that the change removes is named" {
+    rm -r other
+    refused "other doesn't exist" lint -f other --base HEAD
+}
+
 @test "a file that only an unbuilt Kustomization may apply" {
     flux_kustomization inner ./inner | put charts/store/templates/inner.yaml
     claim inner 'namespace: shop' | put inner/claim.yaml
@@ -181,6 +206,10 @@ unseen() {
     has "$output" 'the change edits .remguardrc, which silences 1 finding' 'silenced error: PersistentVolumeClaim/shop/data'
     guard 0 lint -f . --base HEAD -o markdown
     has "$output" 'Silenced by this change (1)'
+    put .remguardrc 'fail-on: error'
+    guard 1 lint -f . --base HEAD
+    has "$output" 'and changes what fails the run'
+    put .remguardrc '{}'
     git checkout --quiet . && commit
     store 'values: {bare: true}'
     yq -i '.metadata.annotations."remguard/ignore" = "change-uninstalls: fine"' apps/store.yaml
@@ -206,6 +235,22 @@ unseen() {
     commit
     rm apps/data.yaml
     merging 1
+}
+
+@test "the printed command names each object, however many go, and survives a squash" {
+    for name in {1..9}; do claim "old$name" 'namespace: shop'; done | put apps/old.yaml
+    commit
+    git checkout --quiet -b topic
+    git rm --quiet apps/old.yaml
+    commit
+    guard 1 lint -f . --base main
+    sh -c "$(sed -n 's/^To delete it on purpose: //p' <<<"$output")"
+    commit
+    git checkout --quiet -b squashed main
+    git merge --quiet --squash topic && git commit --quiet --no-edit
+    guard 0 lint -f . --base main
+    rm apps/data.yaml
+    guard 1 lint -f . --base main
 }
 
 @test "to accept a release accepts none of its claims" {

@@ -93,8 +93,9 @@ END
     object fluxcd.controlplane.io/v1 ResourceSet shop/previews 'spec: {inputsFrom: [{name: branches}]}' | put apps/previews.yaml
     object fluxcd.controlplane.io/v1 ResourceSetInputProvider shop/branches 'spec: {type: GitHubBranch}' | put apps/provider.yaml
     object fluxcd.controlplane.io/v1 ResourceSet shop/broken 'spec: {inputs: [{a: hunter2}], resourcesTemplate: "<< fail inputs.a >>"}' | put apps/broken.yaml
+    object fluxcd.controlplane.io/v1 ResourceSet shop/quoting 'spec: {resourcesTemplate: "<< repeat `hunter2` 3 >>"}' | put apps/quoting.yaml
     guard 1 lint -f . -o json
-    has "$(unchecked)" 'ResourceSet/previews: not checked: its inputs come from a provider' 'ResourceSet/broken: not checked: its templates fail'
+    has "$(unchecked)" 'ResourceSet/quoting: not checked: its templates fail' 'ResourceSet/previews: not checked: its inputs come from a provider' 'ResourceSet/broken: not checked: its templates fail'
     same "$(applied)" team-a
     lacks "$output" hunter2
     commit

@@ -97,7 +97,7 @@ void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *to
 bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cluster);
 /* Notes what a run without the change's own settings and annotations has found beside. */
 void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced);
-/* Globs for all that a merge loses and is not accepted. */
+/* One for each object that a merge loses and is not accepted. It matches no other. */
 Words patterns_to_accept(Arena *arena, const LintFindings *found);
 
 size_t lint_touched_gaps(const LintFindings *found);

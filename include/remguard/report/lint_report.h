@@ -45,7 +45,7 @@ const char *finding_keeping(Arena *arena, const Finding *finding);
 Words finding_lines(Arena *arena, const Finding *finding);
 #define ACCEPTING_TRAILER "Remguard-Accept"
 /* For a shell. NULL if a merge loses nothing that is not accepted. */
-const char *accepting_command(Arena *arena, const LintFindings *found);
+const char *accepting_command(const LintReport *report);
 /* Why its chart was not checked, unless a gap of the change says that. */
 const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release);
 /* "Kustomization flux-system/apps" */

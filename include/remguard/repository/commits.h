@@ -47,6 +47,8 @@ Words commits_trailers(Commits *commits, const char *key);
 long commits_missed(Commits *commits);
 /* The real paths, in the work tree, of all that is not as in the base. */
 const Words *commits_changed_files(Commits *commits);
+/* Those that the branch moves, and whose work tree is at another commit than it pins. */
+Words commits_stale_submodules(Commits *commits);
 /* Between a commit and another, or the work tree for NULL. */
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other);
 
