@@ -187,71 +187,6 @@ static void check_owner(const Search *search, const Owner *earlier)
         add(search, later->self, earlier->kind == OWNER_RELEASE ? GAP_CHART : GAP_BUILD, unseen);
 }
 
-static bool held_anything(const Comparison *comparison, const char *path)
-{
-    Arena *arena = comparison->options.runner.arena;
-    const Revision *base = comparison->options.commits->base;
-    Manifests documents = {0};
-    Error ignored;
-    manifests_read(arena, path_join(arena, base->folder, path_below(path, base->checkout->git_root)),
-                   &documents, &ignored);
-    EACH (document, documents)
-        if (object_decode(arena, &comparison->options.resources, document->object) ||
-            tree_member(document->object, "resources"))
-            return true;
-    return false;
-}
-
-static const char *name_of_hider(const Comparison *comparison)
-{
-    Arena *arena = comparison->options.runner.arena;
-    EACH (cluster, comparison->later->set.clusters)
-        EACH (owner, (*cluster)->inventory.owners)
-            if ((*owner)->may_hide_owners && !(*cluster)->is_not_applied && !(*owner)->is_touched)
-                return (*owner)->self ? object_text(arena, (*owner)->self->id) : (*cluster)->name;
-    return NULL;
-}
-
-static bool is_empty_folder(Arena *arena, const char *path)
-{
-    return path_is_directory(path) && equal(path_real(arena, path), path) && !folder_names(arena, path).count;
-}
-
-static void check_files(const Comparison *comparison, Gaps *gaps)
-{
-    Arena *arena = comparison->options.runner.arena;
-    const Revision *base = comparison->options.commits->base;
-    const char *hider = name_of_hider(comparison);
-    Words stale = commits_stale_submodules(comparison->options.commits);
-    EACH (name, stale)
-        PUSH_IN(
-            arena, *gaps,
-            (Gap){GAP_FILES,
-                  "its commit changes, and its work tree is at another; run git submodule update --recursive",
-                  {"", "submodule", "", *name},
-                  .is_touched = true});
-    EACH (path, *commits_changed_files(comparison->options.commits)) {
-        const char *name = path_below(*path, base->checkout->git_root);
-        Gap gap = {GAP_FILES, .subject = {"", "file", "", name}, .is_touched = true};
-        const char *before = path_join(arena, base->folder, name);
-        if (is_empty_folder(arena, before) || (path_is_directory(before) && is_empty_folder(arena, *path))) {
-            gap.subject.kind = "submodule";
-            gap.detail = "its commit changes, and this clone lacks one of the two; run git submodule update "
-                         "--init --recursive --no-recommend-shallow";
-        } else if (hider && path_has_extension(*path, "yaml yml") &&
-                   !map_get(&comparison->earlier->repositories.applied_files, *path) &&
-                   !map_get(&comparison->later->repositories.applied_files, *path) &&
-                   !strstr(name, "templates/") && held_anything(comparison, *path)) {
-            gap.detail = arena_format(arena,
-                                      "it changes, and may be applied through %s, which is not built whole; "
-                                      "lint without --base says why",
-                                      hider);
-        }
-        if (gap.detail)
-            PUSH_IN(arena, *gaps, gap);
-    }
-}
-
 Gaps unchecked_by_comparison(const Comparison *comparison)
 {
     Gaps gaps = {0};
@@ -261,6 +196,6 @@ Gaps unchecked_by_comparison(const Comparison *comparison)
             if ((*owner)->later && pair->later && !pair->earlier->is_not_applied)
                 check_owner(&search, *owner);
     }
-    check_files(comparison, &gaps);
+    add_unchecked_files(comparison, &gaps);
     return gaps;
 }

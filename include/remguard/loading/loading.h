@@ -81,6 +81,8 @@ void compare_revisions(Comparison *comparison);
 
 /* unchecked.c */
 Gaps unchecked_by_comparison(const Comparison *comparison);
+/* unchecked_files.c */
+void add_unchecked_files(const Comparison *comparison, Gaps *gaps);
 
 /* merge.c: the same by what Flux really has, where a source is pinned, a release holds something over, or the
  * base doesn't build. */
