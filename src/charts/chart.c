@@ -42,6 +42,8 @@ static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON 
         return;
     object->deleted_at = actions;
     object->hook_event = events.event;
+    if (object->holding.holds == HOLDS_OBJECTS)
+        object->tree = tree_clone(arena, manifest);
     object->template = arena_text(arena, reader->template ? reader->template : "");
     /* Flux's marks mean nothing to Helm. */
     object->marks &= ~(unsigned)(MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED);

@@ -16,6 +16,7 @@ typedef struct {
     LIST_OF(TemplateBlock *) open; /* a block, and NULL for each condition in it that has not ended */
     TemplateBlock *block;
     bool is_in_data; /* by the last kind */
+    bool is_in_name; /* the last line gives that of something with data */
 } Parser;
 
 bool text_asks_for_action(const char *text)
@@ -101,6 +102,14 @@ static HelmActions actions_of_line(Parser *parser, const char *line)
     return makes_a_hook || has_deleting_word(line) ? parser->hooks : 0;
 }
 
+static bool gives_name_of_data(const Parser *parser, const char *line)
+{
+    size_t indent = strspn(line, " ");
+    const char *key = line + indent;
+    return (parser->is_in_data || equal(parser->kind, "StatefulSet")) && indent <= parser->indent + 4 &&
+           (after(key, "name:") || after(key, "namespace:") || after(key, "metadata: {"));
+}
+
 /* Returns the actions of its last line, which an action may complete. */
 static HelmActions take_text(Parser *parser, const char *text, size_t length)
 {
@@ -113,12 +122,14 @@ static HelmActions take_text(Parser *parser, const char *text, size_t length)
         buffer_drop_front(&line, line.length);
         buffer_add(&line, text, (size_t)((line_end ? line_end : end) - text));
         all |= last = actions_of_line(parser, buffer_text(&line));
+        if (text != start)
+            parser->is_in_name = gives_name_of_data(parser, buffer_text(&line));
     }
     buffer_free(&line);
     if (all)
-        PUSH_IN(
-            parser->arena, parser->block->parts,
-            (TemplatePart){PART_DATA, arena_slice(parser->arena, start, LESSER(length, LONGEST_KEPT)), all});
+        PUSH_IN(parser->arena, parser->block->parts,
+                (TemplatePart){PART_DATA, arena_slice(parser->arena, start, LESSER(length, LONGEST_KEPT)),
+                               all, false});
     return last;
 }
 
@@ -135,7 +146,7 @@ static void take_end(Parser *parser)
     if (parser->open.count < 2)
         return;
     if (!parser->open.items[--parser->open.count])
-        PUSH_IN(parser->arena, parser->block->parts, (TemplatePart){PART_END, "", 0});
+        PUSH_IN(parser->arena, parser->block->parts, (TemplatePart){PART_END, "", 0, false});
     for (size_t i = 0; i < parser->open.count; i++)
         parser->block = parser->open.items[i] ? parser->open.items[i] : parser->block;
 }
@@ -151,7 +162,8 @@ static void take_action(Parser *parser, const char *action, HelmActions of_line)
     } else if (equal(word, "define") && parser->open.count < DEEPEST) {
         begin_block(parser, parser->block->file, value_in_line(arena, action + strlen(word)));
     } else if (!after(action, "/*")) {
-        TemplatePart part = {equal(word, "else") ? PART_ELSE : PART_ACTION, action, of_line};
+        TemplatePart part = {equal(word, "else") ? PART_ELSE : PART_ACTION, action, of_line,
+                             parser->is_in_name};
         if (is_condition && parser->open.count < DEEPEST) {
             part.type = PART_CONDITION;
             PUSH_IN(arena, parser->open, NULL);

@@ -8,6 +8,7 @@ typedef struct {
     enum { PART_DATA, PART_ACTION, PART_CONDITION, PART_ELSE, PART_END } type;
     const char *action;  /* without its braces; for data, the start of its text */
     HelmActions actions; /* at which the data is lost; for an action, that of the line which it completes */
+    bool is_name;        /* an action that completes the `name` or the `namespace` of such data */
 } TemplatePart;
 
 struct TemplateBlock {

@@ -24,6 +24,7 @@ typedef struct {
     Map blocks, outputs, doubted_files;
     Map changed_keys; /* which `set` gives an unknown, for all templates */
     bool has_new_key;
+    bool follows_only_values;
     size_t depth;
 } Search;
 
@@ -84,14 +85,8 @@ static bool is_known_api(Search *search, const char *api)
             is_built_in_group(path_folder(&search->arena, api)));
 }
 
-/* `next` is the word after it, or "". */
-static const char *unknown_in_word(Search *search, const char *word, const char *next)
+static const char *unknown_of_cluster(Search *search, const char *word, const char *next)
 {
-    const Unknowns *unknowns = search->unknowns;
-    if (unknowns->is_upgrade_unseen && text_asks_for_action(word))
-        return whether_upgrade;
-    if (!unknowns->known_apis)
-        return NULL;
     if (equal(word, "lookup"))
         return by_lookup;
     if (ends_with(word, ".Release.Revision"))
@@ -100,6 +95,20 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
         return "the cluster's APIs";
     if (strstr(word, ".APIVersions") && !is_known_api(search, next + 1))
         return arena_format(&search->arena, "whether the cluster has the API %s", next + 1);
+    return NULL;
+}
+
+/* `next` is the word after it, or "". */
+static const char *unknown_in_word(Search *search, const char *word, const char *next)
+{
+    const Unknowns *unknowns = search->unknowns;
+    if (unknowns->is_upgrade_unseen && text_asks_for_action(word))
+        return whether_upgrade;
+    if (!unknowns->known_apis && !search->follows_only_values)
+        return NULL;
+    const char *of_cluster = unknowns->known_apis ? unknown_of_cluster(search, word, next) : NULL;
+    if (of_cluster)
+        return of_cluster;
     EACH (path, unknowns->value_paths) {
         ArenaMark mark = arena_mark(&search->arena);
         bool reads = reads_value(&search->arena, word, *path);
@@ -233,7 +242,8 @@ static const char *take_action(Walk *walk, const TemplatePart *part, const char 
     }
     const char *unknown = first_of(own, included.unknown);
     doubt(search, walk->block->file, included.actions, first_of(of_conditions, own));
-    doubt(search, walk->block->file, part->actions, unknown);
+    doubt(search, walk->block->file,
+          part->is_name && search->follows_only_values ? AT_UNINSTALL : part->actions, unknown);
     assign(walk, &words, first_of(unknown, of_conditions));
     *walk->output =
         (BlockOutput){first_of(walk->output->unknown, unknown), walk->output->actions | included.actions};
@@ -276,9 +286,10 @@ static BlockOutput output_of(Search *search, const TemplateBlock *block)
     return *walk.output;
 }
 
-void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns)
+static void search_all(Search search)
 {
-    Search search = {.chart = chart, .unknowns = unknowns, .templates = templates};
+    const Templates *templates = search.templates;
+    const Unknowns *unknowns = search.unknowns;
     EACH (block, templates->blocks)
         map_put(&search.blocks, (*block)->name, *block);
     HelmActions all = 0;
@@ -300,4 +311,23 @@ void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *
     map_free(&search.doubted_files);
     map_free(&search.changed_keys);
     arena_free(&search.arena);
+}
+
+void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns)
+{
+    search_all((Search){.chart = chart, .unknowns = unknowns, .templates = templates});
+}
+
+Words templates_decided_by(Arena *arena, const Templates *templates, const Words *value_paths)
+{
+    Chart notes = {0};
+    Words files = {0};
+    search_all((Search){.chart = &notes,
+                        .unknowns = &(Unknowns){.value_paths = *value_paths},
+                        .templates = templates,
+                        .follows_only_values = true});
+    EACH (file, notes.doubted_files)
+        PUSH_IN(arena, files, arena_text(arena, *file));
+    arena_free(&notes.arena);
+    return files;
 }

@@ -87,7 +87,7 @@ static void need(Needs *needs, const char *cluster, const char *kind, const char
         return;
     map_put(&needs->asked, key, needs);
     Wanted wanted = {cluster ? arena_text(arena, cluster) : NULL, arena_text(arena, kind),
-                     arena_text(arena, name), false};
+                     arena_text(arena, name), true};
     PUSH_IN(arena, *needs->wanted, wanted);
     needs->needs_more =
         needs->needs_more || !*kind || repositories_have_put_off(&comparison->earlier->repositories, &wanted);
@@ -152,6 +152,47 @@ static void need_for_children(Needs *needs, ReleaseSet *set)
     }
 }
 
+static bool is_used(Arena *arena, const BuiltCluster *cluster, SourceReference reference)
+{
+    EACH (owner, cluster->inventory.owners) {
+        const LintRelease *release = (*owner)->release;
+        SourceReferences references =
+            release ? references_of_release(arena, cluster, release->decoded, release->namespace)
+                    : references_of_kustomization(arena, (*owner)->manifest,
+                                                  object_namespace((*owner)->manifest));
+        if (references_contain(&references, reference))
+            return true;
+    }
+    return false;
+}
+
+static bool may_be_for_a_release(Arena *arena, ClusterPair pair, SourceReference reference)
+{
+    const cJSON *object = built_find(arena, pair.earlier, reference.kind, reference.object);
+    bool is_for_one = tree_member(object, "spec");
+    EACH_CHILD (entry, tree_member(object, tree_member(object, "data") ? "data" : "stringData"))
+        is_for_one |= entry->string && strstr(entry->string, "values");
+    return is_for_one;
+}
+
+static void need_users_of_inputs(Needs *needs, ClusterPair pair)
+{
+    const JobRunner *runner = &needs->comparison->options.runner;
+    const char *cluster = pair.earlier->name;
+    SourceReferences changed = inputs_changed_by_charts(runner->arena, pair);
+    EACH (input, changed) {
+        bool is_source = !is_one_of(input->kind, "ConfigMap Secret");
+        need(needs, cluster, is_source ? input->kind : "valuesFrom", input->object.name);
+        need(needs, cluster, is_source ? input->kind : "substituteFrom", input->object.name);
+    }
+    /* What no known release uses may be for the child of a remote chart. */
+    changed = runner->may_fetch ? changed_inputs(runner->arena, pair) : (SourceReferences){0};
+    EACH (input, changed)
+        if (may_be_for_a_release(runner->arena, pair, *input) &&
+            !is_used(runner->arena, pair.earlier, *input))
+            need(needs, cluster, "", "");
+}
+
 static void find_needs(Needs *needs)
 {
     const Comparison *comparison = needs->comparison;
@@ -161,6 +202,8 @@ static void find_needs(Needs *needs)
             is_a_cluster(pair->earlier) && pair->later && equal(pair->earlier->name, pair->later->name);
         need_for_steps(needs, is_one_cluster ? pair->earlier->name : NULL, &change->firsts);
         need_definitions(needs, pair->earlier);
+        if (is_one_cluster)
+            need_users_of_inputs(needs, *pair);
         if (is_one_cluster && !is_same_controller(&pair->earlier->controller, &pair->later->controller))
             need(needs, pair->earlier->name, "", "");
     }

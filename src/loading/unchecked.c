@@ -1,4 +1,7 @@
 /* What a change touches and can't be seen. Any of it could delete data. */
+#include <ctype.h>
+
+#include "remguard/flux/substitute.h"
 #include "remguard/loading/loading.h"
 
 typedef struct {
@@ -6,7 +9,14 @@ typedef struct {
     const Comparison *comparison;
     ClusterPair pair;
     Gaps *gaps;
+    SourceReferences changed; /* inputs, and the Namespaces that go */
+    SourceReferences changed_by_charts;
 } Search;
+
+/* What else a Kustomization or a ResourceSet says can't change which objects it has. */
+#define HARMLESS_FIELDS                                                                                      \
+    "interval retryInterval timeout wait healthChecks healthCheckExprs dependsOn suspend prune "             \
+    "deletionPolicy commonMetadata images serviceAccountName decryption"
 
 static void add(const Search *search, const Object *self, GapReason reason, const char *detail)
 {
@@ -16,81 +26,62 @@ static void add(const Search *search, const Object *self, GapReason reason, cons
                   .is_touched = true});
 }
 
-static const char *changed_doubt(const LintRelease *release, const LintRelease *other, bool is_later)
-{
-    EACH (file, release->chart->doubted_files) {
-        uint64_t own = template_digest(release->templates, *file),
-                 of_other = template_digest(other->templates, *file);
-        bool is_new = own && !of_other;
-        if (!(is_later && is_new) &&
-            (own != of_other || (is_later && !words_contain(&other->chart->doubted_files, *file))))
-            return *file;
-    }
-    return NULL;
-}
-
-static const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const LintRelease *later)
-{
-    const ReleaseInputs *before = &earlier->inputs, *now = &later->inputs;
-    if (!before->all || !now->all || later->is_left_unrendered)
-        return NULL;
-    bool has_new_chart = !equal(before->chart, now->chart),
-         has_new_secret = before->hidden_values != now->hidden_values;
-    const char *what = has_new_chart || !equal(before->files, now->files) ? "its chart changes"
-                       : has_new_secret || before->hidden_sources != now->hidden_sources ||
-                               !equal(before->values, now->values)
-                           ? "its values change"
-                       : earlier->chart && !later->chart ? "it no longer renders"
-                                                         : NULL;
-    const char *why = later->why_unchecked ? later->why_unchecked : earlier->why_unchecked;
-    if (!what || why)
-        return what ? arena_format(arena, "%s, and %s%s", what,
-                                   later->why_unchecked ? "" : "before the change ", why)
-                    : NULL;
-    if (has_new_chart && now->is_stand_in && equal(before->files, now->files))
-        return "its chart changes, and one folder stands for both versions; add --fetch in its place";
-    if (before->hidden_sources != now->hidden_sources) {
-        const Words *names = later->unknown_sources.count >= earlier->unknown_sources.count
-                                 ? &later->unknown_sources
-                                 : &earlier->unknown_sources;
-        return arena_format(
-            arena,
-            "its values in %s change, and are encrypted or not in the repository; compare them by hand",
-            words_prose(arena, names, names->count));
-    }
-    const char *file = changed_doubt(earlier, later, false);
-    file = file ? file : changed_doubt(later, earlier, true);
-    if (!file && has_new_secret && later->chart->doubted_files.count)
-        file = later->chart->doubted_files.items[0];
-    return file ? arena_format(arena,
-                               "%s, and %s may hold data under values or a cluster that are not known; give "
-                               "them with --var, or compare by hand",
-                               what, file)
-                : NULL;
-}
-
-static const cJSON *source_spec(Arena *arena, const BuiltCluster *cluster, const Owner *owner)
-{
-    SourceReference source =
-        source_reference(tree_at(owner->manifest, "spec.sourceRef"), owner->self->id.namespace);
-    return tree_member(built_find(arena, cluster, source.kind, source.object), "spec");
-}
-
-static bool differ_in(Arena *arena, const cJSON *a, const cJSON *b, const char *fields)
-{
-    Words names = words_split(arena, fields, " ");
-    EACH (name, names)
-        if (!tree_equal(tree_member(a, *name), tree_member(b, *name)))
-            return true;
-    return false;
-}
-
 static const char *why_not_built(const Owner *owner)
 {
     EACH (gap, owner->gaps)
         if (gap->reason == GAP_BUILD || gap->reason == GAP_RESOURCE_SET)
             return gap->detail;
     return owner->failures.count ? owner->failures.items[0] : NULL;
+}
+
+static bool has_new_spec(const cJSON *a, const cJSON *b)
+{
+    return digest_of_fields(tree_member(a, "spec"), HARMLESS_FIELDS) !=
+           digest_of_fields(tree_member(b, "spec"), HARMLESS_FIELDS);
+}
+
+static bool is_name_sign(char sign)
+{
+    return isalnum((unsigned char)sign) || sign == '-' || sign == '.';
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *next = text; *word && (next = strstr(next, word)); next++)
+        if ((next == text || !is_name_sign(next[-1])) && !is_name_sign(next[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* A changed object or chart that the texts of an owner which is not built mention, or NULL. */
+static const char *changed_mention(const Search *search, const Owner *owner)
+{
+    Arena *arena = search->arena;
+    Commits *commits = search->comparison->options.commits;
+    const char *top = commits->base->checkout->git_root;
+    EACH (text, owner->unbuilt_texts) {
+        EACH (input, search->changed)
+            if (has_word(*text, input->object.name) && strcasestr(*text, input->kind))
+                return source_text(arena, *input);
+        for (size_t i = 0; strstr(*text, "HelmRelease") && i < commits_changed_files(commits)->count; i++)
+            for (const char *folder = path_folder(arena, commits_changed_files(commits)->items[i]);
+                 strlen(folder) > strlen(top); folder = path_folder(arena, folder))
+                if (has_word(*text, path_below(folder, top)) && is_chart_folder(arena, folder))
+                    return arena_format(arena, "the chart %s", path_below(folder, top));
+    }
+    return NULL;
+}
+
+/* The first of a Kustomization's source, its variables and its target that is in the list, or NULL. */
+static const char *changed_input(const Search *search, const SourceReferences *changed, const Object *self)
+{
+    SourceReferences references = references_of_kustomization(search->arena, self->tree, self->id.namespace);
+    PUSH_IN(search->arena, references,
+            (SourceReference){"Namespace", {"", tree_text(self->tree, "spec.targetNamespace")}});
+    EACH (reference, references)
+        if (references_contain(changed, *reference))
+            return source_text(search->arena, *reference);
+    return NULL;
 }
 
 static bool has_new_provider(const Search *search, const Owner *set)
@@ -103,8 +94,9 @@ static bool has_new_provider(const Search *search, const Owner *set)
                     !equal((*object)->id.namespace, set->self->id.namespace))
                     continue;
                 const Object *other = inventory_find(sides[1 - side], (*object)->key);
-                if (!other ||
-                    !tree_equal(tree_member(other->tree, "spec"), tree_member((*object)->tree, "spec")))
+                if (!other || has_new_spec(other->tree, (*object)->tree) ||
+                    !tree_equal(tree_at(other->tree, "metadata.labels"),
+                                tree_at((*object)->tree, "metadata.labels")))
                     return true;
             }
     return false;
@@ -112,74 +104,133 @@ static bool has_new_provider(const Search *search, const Owner *set)
 
 static bool has_new_secret_name(const Search *search, const Owner *earlier)
 {
+    bool has_new_from_chart = changed_input(search, &search->changed_by_charts, earlier->self);
     EACH (object, earlier->objects) {
         const cJSON *tree = earlier->forces ? (*object)->tree : tree_member((*object)->tree, "metadata");
-        if ((strstr((*object)->key, "${") || earlier->forces) && (*object)->holding.holds &&
-            digest_of_secret_variables(search->arena, search->pair.earlier, earlier->manifest, tree) !=
-                digest_of_secret_variables(search->arena, search->pair.later, earlier->later->manifest, tree))
+        bool has_variable = strstr((*object)->key, "${");
+        if ((has_variable || earlier->forces) && (*object)->holding.holds &&
+            ((has_variable && has_new_from_chart) ||
+             digest_of_secret_variables(search->arena, search->pair.earlier, earlier->manifest, tree) !=
+                 digest_of_secret_variables(search->arena, search->pair.later, earlier->later->manifest,
+                                            tree)))
             return true;
     }
     return false;
 }
 
+static const char *unseen_in_remote_bases(const Search *search, const Owner *earlier, const Owner *later,
+                                          const char *input)
+{
+    bool is_edited =
+        input || earlier->remote_edits != later->remote_edits ||
+        !tree_equal(tree_at(earlier->manifest, "spec.postBuild"), tree_at(later->manifest, "spec.postBuild"));
+    EACH (base, earlier->remote_bases)
+        if (is_edited || !words_contain(&later->remote_bases, *base))
+            return arena_format(search->arena,
+                                "its remote base %s is changed, removed or built otherwise; add --fetch",
+                                failure_masked(search->arena, *base));
+    return NULL;
+}
+
 static const char *unseen_in_build(const Search *search, const Owner *earlier, Owner *later)
 {
     Arena *arena = search->arena;
-    const cJSON *before = tree_member(earlier->manifest, "spec"), *now = tree_member(later->manifest, "spec");
-    bool has_new_source =
-        differ_in(arena, source_spec(arena, search->pair.earlier, earlier),
-                  source_spec(arena, search->pair.later, later), "url ref bucketName prefix");
-    bool builds_otherwise =
-        has_new_source || earlier->files_digest != later->files_digest ||
-        differ_in(arena, before, now,
-                  "path sourceRef patches components targetNamespace namePrefix nameSuffix postBuild "
-                  "inputs inputsFrom inputStrategy resources resourcesTemplate steps") ||
-        (tree_member(now, "inputsFrom") && has_new_provider(search, later));
-    later->is_touched = builds_otherwise;
+    SourceReference sources[] = {
+        source_reference(tree_at(earlier->manifest, "spec.sourceRef"), earlier->self->id.namespace),
+        source_reference(tree_at(later->manifest, "spec.sourceRef"), later->self->id.namespace)};
+    bool has_new_source = digest_of_reference(arena, search->pair.earlier, sources[0]) !=
+                          digest_of_reference(arena, search->pair.later, sources[1]);
+    later->is_touched = has_new_source || earlier->files_digest != later->files_digest ||
+                        has_new_spec(earlier->manifest, later->manifest) ||
+                        (tree_at(later->manifest, "spec.inputsFrom") && has_new_provider(search, later));
     const char *why = why_not_built(later) ? why_not_built(later) : why_not_built(earlier);
     /* A build that the change breaks fails the run, and one that it repairs is compared with an older commit.
      */
     if (why && (!earlier->failures.count != !later->failures.count) && !earlier->remote_bases.count)
         return NULL;
-    if (why && builds_otherwise)
+    if (why && later->is_touched)
         return arena_format(arena, "%s changes, and %s", has_new_source ? "its source" : "what it applies",
                             why);
+    const char *input = changed_input(search, &search->changed, earlier->self);
+    if (why && (input || (input = changed_mention(search, earlier))))
+        return arena_format(arena, "it may use %s, which changes or goes, and %s", input, why);
     if (has_new_source && later->source_stands_in)
         return "its source changes, and one folder stands for both revisions; run git fetch --tags in that "
                "folder";
-    EACH (base, earlier->remote_bases)
-        if (!words_contain(&later->remote_bases, *base))
-            return arena_format(arena, "its remote base %s is changed or removed; add --fetch",
-                                failure_masked(arena, *base));
-    return has_new_secret_name(search, earlier) ? "a Secret's variable changes, on which the name or the "
-                                                  "spec of an object depends; compare it by hand"
-                                                : NULL;
+    if (has_new_secret_name(search, earlier))
+        return "a variable of a Secret or of a chart changes, on which the name or the spec of an object "
+               "depends; compare it by hand";
+    return unseen_in_remote_bases(search, earlier, later, input);
 }
 
-/* Its policy could not be read, so it is no release of the set. */
-static void check_unread_releases(const Search *search, const Owner *earlier)
+/* A release whose policy could not be read, or an owner that a chart renders. */
+static void check_unfollowed_owners(const Search *search, const Owner *earlier)
 {
     EACH (live, earlier->objects) {
         const Object *wanted = owner_find(earlier->later, (*live)->key);
-        if (wanted && wanted->tree && wanted->holding.holds == HOLDS_OBJECTS &&
-            (!wanted->as_owner || !(*live)->as_owner) && !(wanted->marks & MARK_OUT_OF_SCOPE) &&
-            !earlier->later->failures.count &&
-            !tree_equal(tree_member((*live)->tree, "spec"), tree_member(wanted->tree, "spec")))
+        if (!wanted || !wanted->tree || wanted->holding.holds != HOLDS_OBJECTS ||
+            (wanted->as_owner && (*live)->as_owner) || wanted->marks & MARK_OUT_OF_SCOPE ||
+            earlier->later->failures.count)
+            continue;
+        bool is_changed = has_new_spec((*live)->tree, wanted->tree);
+        if (earlier->kind != OWNER_RELEASE && is_changed)
             add(search, wanted, GAP_VARIABLE,
                 "it changes, and its policy is encrypted or depends on a variable; add --var NAME=VALUE");
+        if (earlier->kind == OWNER_RELEASE && (is_changed || changed_input(search, &search->changed, wanted)))
+            add(search, wanted, GAP_BUILD,
+                "it or its inputs change, and a chart renders it, so what it applies is not built; compare "
+                "that by hand");
     }
+}
+
+/* A child has been rendered with what its parent renders. A single value of a Secret is mostly a random
+ * password. */
+static const char *unseen_around_release(const Search *search, const LintRelease *release)
+{
+    Arena *arena = search->arena;
+    const Release *decoded = release->decoded;
+    SourceReference target = {"Namespace", {"", target_namespace_of(release)}};
+    if (!release->chart && !equal(target.object.name, release->namespace) &&
+        references_contain(&search->changed, target))
+        return arena_format(arena, "its target %s goes, and %s", source_text(arena, target),
+                            release->why_unchecked);
+    if (release->depth || !search->changed_by_charts.count)
+        return NULL;
+    SourceReferences inputs = {0},
+                     all = references_of_release(arena, release->cluster, decoded, release->namespace);
+    EACH (reference, all)
+        if (!equal(reference->kind, "Secret"))
+            PUSH_IN(arena, inputs, *reference);
+    EACH_CHILD (reference, tree_member(decoded->whole_spec, "valuesFrom"))
+        if (!tree_member(reference, "targetPath"))
+            PUSH_IN(arena, inputs, source_reference(reference, release->namespace));
+    Words variables = {0};
+    find_variables(arena, decoded->spec_without_guesses ? decoded->spec_without_guesses : decoded->whole_spec,
+                   &variables);
+    const cJSON *applier = variables.count && decoded->object ? decoded->object->owner->manifest : NULL;
+    all = references_of_kustomization(arena, applier, object_namespace(applier));
+    EACH (reference, all)
+        if (equal(reference->kind, "ConfigMap"))
+            PUSH_IN(arena, inputs, *reference);
+    EACH (input, inputs)
+        if (references_contain(&search->changed_by_charts, *input))
+            return arena_format(arena,
+                                "it uses %s, which a chart renders and which changes; compare that by hand",
+                                source_text(arena, *input));
+    return NULL;
 }
 
 static void check_owner(const Search *search, const Owner *earlier)
 {
     Owner *later = earlier->later;
-    if (earlier->kind != OWNER_RELEASE)
-        check_unread_releases(search, earlier);
+    check_unfollowed_owners(search, earlier);
     if (earlier->kind == OWNER_FOLDER)
         return;
     const char *unseen = earlier->kind == OWNER_RELEASE
                              ? unseen_in_release(search->arena, earlier->release, later->release)
                              : unseen_in_build(search, earlier, later);
+    if (!unseen && earlier->kind == OWNER_RELEASE)
+        unseen = unseen_around_release(search, later->release);
     bool is_asked = earlier->kind == OWNER_RELEASE
                         ? later->release->selected
                         : !(later->self->marks & MARK_OUT_OF_SCOPE) || later->is_in_scope;
@@ -187,13 +238,33 @@ static void check_owner(const Search *search, const Owner *earlier)
         add(search, later->self, earlier->kind == OWNER_RELEASE ? GAP_CHART : GAP_BUILD, unseen);
 }
 
+static void add_namespaces(Arena *arena, const Steps *steps, SourceReferences *gone)
+{
+    EACH (step, *steps) {
+        if ((*step)->holds == HOLDS_NAMESPACE)
+            PUSH_IN(arena, *gone, (SourceReference){"Namespace", {"", (*step)->object->id.name}});
+        add_namespaces(arena, &(*step)->leads_to, gone);
+    }
+}
+
 Gaps unchecked_by_comparison(const Comparison *comparison)
 {
+    Arena *arena = comparison->options.runner.arena;
     Gaps gaps = {0};
     EACH (pair, comparison->clusters) {
-        Search search = {comparison->options.runner.arena, comparison, *pair, &gaps};
+        if (!pair->later || pair->earlier->is_not_applied)
+            continue;
+        Search search = {arena,
+                         comparison,
+                         *pair,
+                         &gaps,
+                         changed_inputs(arena, *pair),
+                         inputs_changed_by_charts(arena, *pair)};
+        PUSH_ALL_IN(arena, search.changed, search.changed_by_charts);
+        add_namespaces(arena, &comparison->changes.items[pair - comparison->clusters.items].firsts,
+                       &search.changed);
         EACH (owner, pair->earlier->inventory.owners)
-            if ((*owner)->later && pair->later && !pair->earlier->is_not_applied)
+            if ((*owner)->later)
                 check_owner(&search, *owner);
     }
     add_unchecked_files(comparison, &gaps);

@@ -26,6 +26,22 @@ static const char *name_of_hider(const Comparison *comparison)
     return NULL;
 }
 
+/* One that a chart renders, and whose path has this file, or NULL. Another cluster may build the file too. */
+static const char *name_of_unbuilt_applier(const Comparison *comparison, const char *name)
+{
+    Arena *arena = comparison->options.runner.arena;
+    EACH (release, comparison->earlier->set.releases)
+        for (size_t i = 0; (*release)->owner->may_hide_owners && i < (*release)->owner->objects.count; i++) {
+            const Object *object = (*release)->owner->objects.items[i];
+            Words parts = words_split(arena, tree_text(object->tree, "spec.path"), "/");
+            size_t dots = parts.count && equal(parts.items[0], ".");
+            if (parts.count > dots &&
+                path_below(name, words_join(arena, &(Words){parts.items + dots, parts.count - dots, 0}, "/")))
+                return object_text(arena, object->id);
+        }
+    return NULL;
+}
+
 static bool is_empty_folder(Arena *arena, const char *path)
 {
     return path_is_directory(path) && equal(path_real(arena, path), path) && !folder_names(arena, path).count;
@@ -35,7 +51,7 @@ void add_unchecked_files(const Comparison *comparison, Gaps *gaps)
 {
     Arena *arena = comparison->options.runner.arena;
     const Revision *base = comparison->options.commits->base;
-    const char *hider = name_of_hider(comparison);
+    const char *any_hider = name_of_hider(comparison);
     Words stale = commits_stale_submodules(comparison->options.commits);
     EACH (name, stale)
         PUSH_IN(
@@ -48,14 +64,15 @@ void add_unchecked_files(const Comparison *comparison, Gaps *gaps)
         const char *name = path_below(*path, base->checkout->git_root);
         Gap gap = {GAP_FILES, .subject = {"", "file", "", name}, .is_touched = true};
         const char *before = path_join(arena, base->folder, name);
+        bool is_built = map_get(&comparison->earlier->repositories.applied_files, *path) ||
+                        map_get(&comparison->later->repositories.applied_files, *path);
+        const char *hider = is_built ? name_of_unbuilt_applier(comparison, name) : any_hider;
         if (is_empty_folder(arena, before) || (path_is_directory(before) && is_empty_folder(arena, *path))) {
             gap.subject.kind = "submodule";
             gap.detail = "its commit changes, and this clone lacks one of the two; run git submodule update "
                          "--init --recursive --no-recommend-shallow";
-        } else if (hider && path_has_extension(*path, "yaml yml") &&
-                   !map_get(&comparison->earlier->repositories.applied_files, *path) &&
-                   !map_get(&comparison->later->repositories.applied_files, *path) &&
-                   !strstr(name, "templates/") && held_anything(comparison, *path)) {
+        } else if (hider && path_has_extension(*path, "yaml yml") && !strstr(name, "templates/") &&
+                   held_anything(comparison, *path)) {
             gap.detail = arena_format(arena,
                                       "it changes, and may be applied through %s, which is not built whole; "
                                       "lint without --base says why",

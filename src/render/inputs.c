@@ -49,8 +49,11 @@ static const char *note_files(Renderer *renderer, LintRelease *release, const Ch
         (location->is_of_branch && equal(tree_text(location->template, "reconcileStrategy"), "Revision"));
     /* Its children may refer to any of them. */
     uint64_t objects = 0;
-    for (size_t i = 0; whole->renders_releases && i < release->cluster->supporting.count; i++)
-        objects += hash_text(0, digest_of_content(arena, release->cluster->supporting.items[i]));
+    SourceReferences references =
+        whole->renders_releases ? referable_objects(arena, release->cluster) : (SourceReferences){0};
+    EACH (reference, references)
+        objects +=
+            hash_text(digest_of_reference(arena, release->cluster, *reference), reference->object.name);
     return arena_format(arena, "%llx", (unsigned long long)objects);
 }
 
@@ -73,12 +76,10 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
     add_fields(&chart, location.template, "chart version valuesFiles");
     SourceReferences references = references_of_release(arena, cluster, decoded, release->namespace);
     EACH (reference, references) {
-        const cJSON *object = built_find(arena, cluster, reference->kind, reference->object);
-        buffer_format(&all, "%s\n", digest_of_content(arena, object));
-        if (is_one_of(reference->kind, "ConfigMap Secret"))
-            continue;
-        buffer_format(&chart, "%s\n", object ? "" : reference->object.name);
-        add_fields(&chart, tree_member(object, "spec"), "url ref bucketName prefix");
+        unsigned long long digest = digest_of_reference(arena, cluster, *reference);
+        buffer_format(&all, "%llx\n", digest);
+        if (!is_one_of(reference->kind, "ConfigMap Secret"))
+            buffer_format(&chart, "%llx\n", digest);
     }
     Values values = release_values(arena, cluster, decoded, release->namespace);
     const Owner *applier = decoded->object ? decoded->object->owner : NULL;

@@ -220,9 +220,21 @@ static void offer_to_children(Arena *arena, BuiltCluster *cluster, const Rendere
                               const char *namespace)
 {
     EACH (rendered, *objects)
-        if (is_one_of(tree_text(rendered->object, "kind"),
-                      "ConfigMap Secret GitRepository OCIRepository HelmRepository HelmChart"))
+        if (is_referable_kind(tree_text(rendered->object, "kind")))
             built_add(arena, cluster, tree_clone(arena, rendered->object), namespace);
+}
+
+static void note_rendered_inputs(Arena *arena, LintRelease *release, const RenderedObjects *objects)
+{
+    release->rendered_inputs.count = 0;
+    EACH (rendered, *objects) {
+        if (!is_referable_kind(tree_text(rendered->object, "kind")))
+            continue;
+        ObjectId id = manifest_id(arena, rendered->object);
+        Reference name = {*id.namespace ? id.namespace : target_namespace_of(release), id.name};
+        PUSH_IN(arena, release->rendered_inputs,
+                (RenderedInput){{id.kind, name}, digest_of_content(rendered->object)});
+    }
 }
 
 static const char *template_of(const RenderedObjects *objects, const Release *child, size_t *next)
@@ -263,6 +275,8 @@ static void finish(Renderer *renderer, Render *render)
     release_set_keep_chart(renderer->set, render->chart = chart);
     if (render->helm)
         locate_children(arena, render, chart, release->decoded->place);
+    if (renderer->repositories->commits)
+        note_rendered_inputs(arena, release, &render->objects);
     if (chart->children.count)
         offer_to_children(arena, release->cluster, &render->objects, target_namespace_of(release));
 }

@@ -61,6 +61,11 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
     build->owner->is_built = false;
     build->owner->may_hide_owners |= may_steer_flux(builder, build);
+    StagedFolders folders =
+        build->staged ? staged_closure(&builder->staging, build->staged) : (StagedFolders){0};
+    EACH (folder, folders)
+        EACH (file, (*folder)->files)
+            PUSH_IN(arena, build->owner->unbuilt_texts, source_file_text(&builder->staging, *file));
     const char *detail = arena_format(arena, "it can't be built: %s", reason);
     if (object)
         PUSH_IN(arena, build->owner->gaps,
@@ -157,6 +162,7 @@ static void note_digest(Builder *builder, KustomizationBuild *build)
                             object_name(build->kustomization), files, build->spec_text));
     build->owner->is_in_scope = may_reach_scope(builder, build);
     build->owner->files_digest += hash_text(0, files);
+    build->owner->remote_edits += build->staged ? build->staged->remote_edits : 0;
 }
 
 static void note_files(Builder *builder, const KustomizationBuild *build)

@@ -62,8 +62,6 @@ void built_add_apis(Arena *arena, BuiltCluster *cluster, const Words *apis)
     }
 }
 
-#define TWIN_FIELD "remguard-without-guesses"
-
 const cJSON *without_guesses(const cJSON *object)
 {
     return tree_member(object, TWIN_FIELD) ? tree_member(object, TWIN_FIELD) : object;
@@ -74,10 +72,24 @@ void keep_twin_without_guesses(cJSON *object, cJSON *twin)
     tree_put(object, TWIN_FIELD, twin);
 }
 
-const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
+static const cJSON *find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
 {
     const cJSON *found = map_get(&cluster->objects, lookup_key(arena, kind, object));
     return found ? found : map_get(&cluster->objects, lookup_key(arena, kind, (Reference){"", object.name}));
+}
+
+Reference original_of(Arena *arena, const cJSON *object)
+{
+    const char *written = object_annotation(object, OPERATOR_GROUP "copyFrom"), *slash = strchr(written, '/');
+    return slash ? (Reference){arena_slice(arena, written, (size_t)(slash - written)), slash + 1}
+                 : (Reference){0};
+}
+
+const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object)
+{
+    const cJSON *found = find(arena, cluster, kind, object);
+    Reference original = original_of(arena, found);
+    return original.name ? find(arena, cluster, kind, original) : found;
 }
 
 void built_add_gap(Arena *arena, BuiltCluster *cluster, GapReason reason, ObjectId subject,

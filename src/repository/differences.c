@@ -94,19 +94,22 @@ typedef struct {
     Words digests;
 } Referable;
 
-static Referable referable_objects(const Repositories *repositories)
+static Referable referable_in(const Repositories *repositories)
 {
     Arena *arena = repositories->runner.arena;
     Referable all = {0};
     EACH (search, repositories->searches) {
         EACH (cluster_build, (*search)->cluster_builds) {
             const char *cluster = name_of(repositories, (*cluster_build)->cluster);
-            EACH (object, (*cluster_build)->cluster->supporting) {
-                const char *digest = arena_format(arena, "%s %s", cluster, digest_of_content(arena, *object));
-                map_put(&all.by_digest, digest, (void *)*object);
+            SourceReferences references = referable_objects(arena, (*cluster_build)->cluster);
+            EACH (reference, references) {
+                const char *digest = arena_format(
+                    arena, "%s %s/%s/%s %llx", cluster, reference->kind, reference->object.namespace,
+                    reference->object.name,
+                    (unsigned long long)digest_of_reference(arena, (*cluster_build)->cluster, *reference));
+                map_put(&all.by_digest, digest, *cluster_build);
                 PUSH_IN(arena, all.digests, digest);
-                PUSH_IN(arena, all.objects,
-                        (Wanted){cluster, tree_text(*object, "kind"), object_name(*object), true});
+                PUSH_IN(arena, all.objects, (Wanted){cluster, reference->kind, reference->object.name, true});
             }
         }
     }
@@ -115,7 +118,7 @@ static Referable referable_objects(const Repositories *repositories)
 
 static WantedObjects changed_objects(const Repositories *earlier, const Repositories *later)
 {
-    Referable sides[] = {referable_objects(earlier), referable_objects(later)};
+    Referable sides[] = {referable_in(earlier), referable_in(later)};
     WantedObjects changed = {0};
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = 0; i < sides[side].objects.count; i++)
@@ -152,6 +155,9 @@ void repositories_build_differences(Repositories *earlier, Repositories *later, 
     /* Each commit upgrades such a release. */
     if (has_charts)
         PUSH_IN(arena, more, (Wanted){.kind = "reconcileStrategy", .name = "Revision"});
+    /* Such a Kustomization may apply any file. */
+    if (earlier->has_kustomization_in_chart)
+        PUSH_IN(arena, more, (Wanted){.kind = "HelmRelease", .name = ""});
     for (bool has_compared = false;;) {
         want_all(earlier, &more);
         want_all(later, &more);

@@ -145,6 +145,7 @@ static void build_checkout(Repositories *repositories, Checkout *checkout, bool 
     PUSH_IN(arena, repositories->searches, search);
     search->survey = survey_repository(&search->builder.staging);
     repositories->has_charts |= search->survey.has_charts;
+    repositories->has_kustomization_in_chart |= search->survey.has_kustomization_in_chart;
     take_scope(search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
     if (checkout->work_tree)

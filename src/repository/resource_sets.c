@@ -1,5 +1,6 @@
 #include "resource_sets.h"
 
+#include "on_demand.h"
 #include "remguard/input/hidden_values.h"
 
 #define RECONCILE OPERATOR_GROUP "reconcile"
@@ -7,8 +8,9 @@
 static void add_set_gap(Builder *builder, const KustomizationBuild *build, const char *detail)
 {
     Owner *owner = build->owner;
-    owner->may_hide_owners |=
-        strstr(cJSON_PrintUnformatted(tree_member(owner->manifest, "spec")), KUSTOMIZE_GROUP "v") != NULL;
+    const char *text = cJSON_PrintUnformatted(owner->manifest);
+    owner->may_hide_owners |= strstr(text, KUSTOMIZE_GROUP "v") != NULL;
+    PUSH_IN(builder->arena, owner->unbuilt_texts, arena_text(builder->arena, text));
     PUSH_IN(builder->arena, owner->gaps, (Gap){GAP_RESOURCE_SET, detail, owner->self->id, .owner = owner});
     if (build->is_in_scope)
         built_add_gap(builder->arena, build->cluster_build->cluster, GAP_RESOURCE_SET, owner->self->id,
@@ -55,6 +57,10 @@ static void apply_texts(Builder *builder, const KustomizationBuild *build, const
             continue;
         map_put(&seen, key, &seen);
         apply_made_object(builder, build, manifest->object);
+        Reference original = original_of(arena, manifest->object);
+        if (original.name)
+            want(builder, build->cluster_build,
+                 (Wanted){.kind = tree_text(manifest->object, "kind"), .name = original.name});
     }
     map_free(&seen);
 }

@@ -107,6 +107,26 @@ static const char *folder_key(Arena *arena, const Artifact *artifact, const char
     return buffer_finish(&key, arena);
 }
 
+static uint64_t remote_edits_of(const StagedFolder *folder, const cJSON *kustomization)
+{
+    uint64_t digest = folder->remote_bases.count;
+    EACH (included, folder->folders)
+        digest += (*included)->remote_edits;
+    if (!digest)
+        return 0;
+    digest += digest_of_fields(
+        kustomization,
+        "apiVersion kind metadata resources bases images labels commonLabels commonAnnotations "
+        "configMapGenerator secretGenerator generatorOptions buildMetadata patches patchesStrategicMerge "
+        "replicas");
+    /* A patch with no target fails the build if its object is in a remote base. */
+    EACH_CHILD (patch, tree_member(kustomization, "patches"))
+        if (tree_member(patch, "target") &&
+            !is_one_of(tree_text(patch, "target.kind"), "Deployment DaemonSet Job CronJob Service Ingress"))
+            digest += digest_of_fields(patch, "");
+    return digest;
+}
+
 StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,
                            const FluxEdits *edits)
 {
@@ -130,6 +150,7 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     staging->depth--;
     append(kustomization, "buildMetadata", cJSON_CreateString("originAnnotations"));
     folder->text = cJSON_PrintUnformatted(kustomization);
+    folder->remote_edits = remote_edits_of(folder, kustomization);
     EACH_CHILD (field, kustomization)
         folder->renames |=
             field->string && is_one_of(field->string, "namePrefix nameSuffix replacements transformers vars");

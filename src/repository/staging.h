@@ -38,7 +38,8 @@ typedef struct StagedFolder {
     const char *text;        /* of the copy's kustomization file */
     SourceFiles files;
     LIST_OF(struct StagedFolder *) folders;
-    Words remote_bases; /* that were left out */
+    Words remote_bases;    /* that were left out */
+    uint64_t remote_edits; /* of what may rename, drop or reconfigure their objects; 0 if it includes none */
     const char *failure;
     bool is_component, is_written;
     bool renames; /* its objects, by a rule that needn't spell the new names out */

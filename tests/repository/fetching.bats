@@ -204,3 +204,16 @@ END
     guard 1 lint -f . --fetch --verbose
     has "$output" PersistentVolumeClaim/data-1.0.0 PersistentVolumeClaim/data-2.0.0
 }
+
+@test "a change to the values of a remote chart's child is checked" {
+    { echo '{{ if not .Values.bare }}' && claim files && echo '{{ end }}'; } | chart ../inner
+    helm_release apps/inner 'valuesFrom: [{kind: ConfigMap, name: inner}]' | chart ../outer
+    helm package ../inner ../outer --destination "$SERVED" >/dev/null
+    helm repo index "$SERVED"
+    from_repository "url: '$ADDRESS'" 1.0.0 outer
+    object v1 ConfigMap apps/inner 'data: {values.yaml: "bare: false"}' | put apps/values.yaml
+    commit
+    sed -i s/false/true/ apps/values.yaml
+    guard 1 lint -f . --base HEAD --fetch
+    has "$output" PersistentVolumeClaim/files
+}

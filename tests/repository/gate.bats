@@ -85,6 +85,23 @@ unseen() {
     unseen 'templates/all.yaml may hold data'
 }
 
+@test "a value that may drop or rename a claim which only unknown values turn on" {
+    printf '%s\n' '{{ if .Values.persist }}' 'apiVersion: v1' 'kind: PersistentVolumeClaim' 'metadata:' '  name: {{ .Values.claim }}' \
+        '  labels: {image: {{ .Values.image }} }' '{{ end }}' | chart charts/store
+    sed -i s/1.0.0/1.0.1/ charts/store/Chart.yaml
+    local unknown='valuesFrom: [{kind: Secret, name: values}]'
+    store "$unknown, values: {claim: a}"
+    commit
+    store "$unknown, values: {claim: a, image: two}"
+    merging 0
+    store "$unknown, values: {claim: a, persist: true}"
+    merging 0
+    store "$unknown, values: {claim: a, persist: false}"
+    unseen 'its values change, and templates/all.yaml may hold data'
+    store "$unknown, values: {claim: b}"
+    unseen 'its values change, and templates/all.yaml may hold data'
+}
+
 @test "a Secret's variable that names a claim, but not another variable of that Secret" {
     one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: names}]}'
     encrypted flux-system/names APP one | put other/secret.yaml
@@ -94,7 +111,7 @@ unseen() {
     yq -i '.stringData.OTHER = "ENC[AES256_GCM,data:new]"' other/secret.yaml
     merging 0
     encrypted flux-system/names APP two | put other/secret.yaml
-    unseen 'Kustomization/apps' "a Secret's variable changes"
+    unseen 'Kustomization/apps' 'a variable of a Secret or of a chart changes'
 }
 
 @test "another repository's revision is not checked, until --source gives its clone" {
@@ -125,6 +142,10 @@ unseen() {
     merging 0
     sed -i s/v1.yaml/v2.yaml/ other/kustomization.yaml
     unseen 'its remote base' 'add --fetch'
+    git checkout --quiet other && echo 'namespace: moved' >>other/kustomization.yaml
+    unseen 'its remote base' 'add --fetch'
+    git checkout --quiet other && object v1 ConfigMap other/settings 'data: {a: b}' | put other/settings.yaml
+    merging 0
     git checkout --quiet other
     git update-index --cacheinfo "160000,$(git rev-parse HEAD),vendor"
     unseen 'submodule/vendor'
@@ -163,6 +184,12 @@ unseen() {
     merging 0
     rm inner/claim.yaml
     unseen 'file/inner/claim.yaml' HelmRelease/shop/store
+    git checkout --quiet .
+    bootstrap clusters/stage
+    flux_kustomization inner ./inner 'prune: false' | put clusters/stage/inner.yaml
+    commit
+    claim renamed 'namespace: shop' | put inner/claim.yaml
+    unseen 'file/inner/claim.yaml' Kustomization/flux-system/inner
 }
 
 @test "what the change doesn't touch is no part of the report, even if it is broken" {

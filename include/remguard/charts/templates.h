@@ -32,6 +32,8 @@ typedef struct {
     bool is_any_value_unknown, has_data_in_values; /* of the release */
 } Unknowns;
 
+/* The templates in which one of these values decides whether there is data, or names it. */
+Words templates_decided_by(Arena *arena, const Templates *templates, const Words *value_paths);
 /* Adds a gap for each template that may then hold data, or delete some. */
 void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns);
 

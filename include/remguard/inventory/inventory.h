@@ -34,13 +34,13 @@ struct Object {
     Holding holding;
     unsigned marks;
     const char *size, *storage_class, *volume; /* each NULL if it names none */
-    const cJSON *tree;                         /* only where two revisions are compared; never of a Secret */
-    ObjectId defines;                          /* a CRD's group and kind */
-    Words claim_templates;                     /* a StatefulSet's */
-    int64_t replicas, first_ordinal;           /* the same; the first is -1 if it is not known */
-    Objects claims;                            /* the same, by ordinal and then by template */
-    HelmActions deleted_at;                    /* in a chart */
-    const char *hook_event, *template;         /* the same; the first is NULL unless it is a hook */
+    const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
+    ObjectId defines;  /* a CRD's group and kind */
+    Words claim_templates;             /* a StatefulSet's */
+    int64_t replicas, first_ordinal;   /* the same; the first is -1 if it is not known */
+    Objects claims;                    /* the same, by ordinal and then by template */
+    HelmActions deleted_at;            /* in a chart */
+    const char *hook_event, *template; /* the same; the first is NULL unless it is a hook */
     Owner *owner, *as_owner;
     Object *same_id; /* as another owner applies it */
 };
@@ -80,6 +80,8 @@ struct Owner {
     Words failures;        /* of its build; a folder has them too */
     bool may_hide_owners;  /* in what could not be built */
     uint64_t files_digest; /* of all that its build reads; only where two revisions are compared */
+    uint64_t remote_edits; /* the same, of what it does to the objects of its remote bases */
+    Words unbuilt_texts;   /* the files of a build that fails, or a ResourceSet that is not expanded */
     const Owner *interim;  /* what this spec builds from the later revision, unless that is `later` */
 
     /* A release's */

@@ -79,8 +79,17 @@ void mark_untouched_releases(ReleaseSet *earlier, ReleaseSet *later);
 /* comparing.c: what the change between the two deletes. */
 void compare_revisions(Comparison *comparison);
 
+/* changed_inputs.c: for a pair that has both clusters. */
+bool references_contain(const SourceReferences *references, SourceReference wanted);
+bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference);
+SourceReferences changed_inputs(Arena *arena, ClusterPair pair);
+/* Those that charts render, which no other owner is built with. */
+SourceReferences inputs_changed_by_charts(Arena *arena, ClusterPair pair);
+
 /* unchecked.c */
 Gaps unchecked_by_comparison(const Comparison *comparison);
+/* unchecked_values.c: why a release's new chart or values can't be judged, or NULL. */
+const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const LintRelease *later);
 /* unchecked_files.c */
 void add_unchecked_files(const Comparison *comparison, Gaps *gaps);
 

@@ -30,6 +30,12 @@ typedef struct {
     bool is_always_rendered;                /* since those may not tell all */
 } ReleaseInputs;
 
+/* A ConfigMap, a Secret or a source that a chart renders. */
+typedef struct {
+    SourceReference reference;
+    uint64_t digest;
+} RenderedInput;
+
 struct LintRelease {
     const Release *decoded;
     Release *owned;
@@ -59,6 +65,7 @@ struct LintRelease {
     const cJSON *values;  /* only where two revisions are compared */
     LintRelease *in_other_revision; /* under --base */
     ReleaseInputs inputs;
+    LIST_OF(RenderedInput) rendered_inputs; /* only where two revisions are compared */
     bool is_untouched, is_left_unrendered, is_of_base;
     const Templates *templates; /* of its chart, or NULL */
     LintReleases needs;         /* siblings in its dependsOn */

@@ -53,10 +53,13 @@ void built_add_apis(Arena *arena, BuiltCluster *cluster, const Words *apis);
 
 /* Where a variable took its default, or a value that an object not at hand may override, a built object is
  * only a guess. Its twin has those variables as they are written. Any other object is its own twin. */
+#define TWIN_FIELD "remguard-without-guesses"
 const cJSON *without_guesses(const cJSON *object);
 void keep_twin_without_guesses(cJSON *object, cJSON *twin);
 
-/* An object with no namespace is found in any. */
+/* What the Flux Operator copies this object's data from. The name is NULL if it is no copy. */
+Reference original_of(Arena *arena, const cJSON *object);
+/* An object with no namespace is found in any. For a copy, the original is found. */
 const cJSON *built_find(Arena *arena, const BuiltCluster *cluster, const char *kind, Reference object);
 void built_add_gap(Arena *arena, BuiltCluster *cluster, GapReason reason, ObjectId subject,
                    const char *detail);
@@ -68,8 +71,16 @@ SourceReference source_reference(const cJSON *reference, const char *namespace);
 /* The source of its chart, and then those of its values. */
 SourceReferences references_of_release(Arena *arena, const BuiltCluster *cluster, const Release *release,
                                        const char *namespace);
-/* Of its name, its spec and its data. "" for NULL. */
-const char *digest_of_content(Arena *arena, const cJSON *object);
+/* Its source, and then those of its variables. */
+SourceReferences references_of_kustomization(Arena *arena, const cJSON *manifest, const char *namespace);
+bool is_referable_kind(const char *kind);
+SourceReferences referable_objects(Arena *arena, const BuiltCluster *cluster);
+/* Of a map, less the fields that those words name. */
+uint64_t digest_of_fields(const cJSON *fields, const char *left_out);
+/* Of its data, or of what tells a source's files. */
+uint64_t digest_of_content(const cJSON *object);
+/* The same with the sources that it is made from. Of its name if it is not there. */
+uint64_t digest_of_reference(Arena *arena, const BuiltCluster *cluster, SourceReference reference);
 /* "GitRepository/NAME" */
 const char *source_text(Arena *arena, SourceReference source);
 

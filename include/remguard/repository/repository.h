@@ -31,7 +31,6 @@ typedef struct {
     Commits *commits;  /* NULL unless two revisions are compared */
     bool follows_pins; /* a source is built at its tag, its commit or its other branch */
     bool builds_on_demand;
-    bool has_charts;            /* it is set for a repository that holds any */
     bool follows_given_sources; /* so too a clone that --source gives */
     bool wants_digest, starts_no_program;
     bool is_copy_of_revision; /* which git can't be asked about */
@@ -47,7 +46,7 @@ typedef struct {
     Map read_files;    /* by real path: those that need not be read alone */
     Map artifacts;
     Owners interims;
-    bool has_pinned_source;
+    bool has_pinned_source, has_charts, has_kustomization_in_chart;
     uint64_t digest; /* of all that was built, other than releases and Kustomizations */
 } Repositories;
 

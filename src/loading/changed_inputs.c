@@ -1,0 +1,62 @@
+/* The ConfigMaps, Secrets and sources that differ between two revisions of a cluster. */
+#include "remguard/loading/loading.h"
+
+static bool is_same(SourceReference a, SourceReference b)
+{
+    return equal(a.object.name, b.object.name) && equal(a.kind, b.kind) &&
+           (equal(a.object.namespace, b.object.namespace) || !*a.object.namespace || !*b.object.namespace);
+}
+
+bool references_contain(const SourceReferences *references, SourceReference wanted)
+{
+    EACH (reference, *references)
+        if (is_same(*reference, wanted))
+            return true;
+    return false;
+}
+
+bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference)
+{
+    return digest_of_reference(arena, pair.earlier, reference) !=
+           digest_of_reference(arena, pair.later, reference);
+}
+
+SourceReferences changed_inputs(Arena *arena, ClusterPair pair)
+{
+    SourceReferences changed = {0}, all = referable_objects(arena, pair.earlier),
+                     later = referable_objects(arena, pair.later);
+    EACH (reference, later)
+        if (!built_find(arena, pair.earlier, reference->kind, reference->object))
+            PUSH_IN(arena, all, *reference);
+    EACH (reference, all)
+        if (reference_differs(arena, pair, *reference))
+            PUSH_IN(arena, changed, *reference);
+    return changed;
+}
+
+static void add_lacking(Arena *arena, const LintRelease *release, const LintRelease *other,
+                        SourceReferences *changed)
+{
+    EACH (input, release->rendered_inputs) {
+        bool is_there = false;
+        for (size_t i = 0; other && i < other->rendered_inputs.count && !is_there; i++)
+            is_there = other->rendered_inputs.items[i].digest == input->digest &&
+                       is_same(other->rendered_inputs.items[i].reference, input->reference);
+        if (!is_there)
+            PUSH_IN(arena, *changed, input->reference);
+    }
+}
+
+SourceReferences inputs_changed_by_charts(Arena *arena, ClusterPair pair)
+{
+    SourceReferences changed = {0};
+    EACH (owner, pair.earlier->inventory.owners) {
+        const LintRelease *earlier = (*owner)->release, *later = earlier ? earlier->in_other_revision : NULL;
+        if (!earlier || earlier->is_untouched || (later && (!later->chart || !earlier->chart)))
+            continue;
+        add_lacking(arena, earlier, later, &changed);
+        if (later)
+            add_lacking(arena, later, earlier, &changed);
+    }
+    return changed;
+}
