@@ -160,7 +160,9 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
         bool may_matter = !reader->manifests_only || !*path_extension(entry->path) || entry->is_folder ||
                           path_has_extension(entry->path, MANIFEST_EXTENSIONS);
         if (entry->obstacle && may_matter) {
-            PUSH_IN(arena, reader->unreadable, arena_format(arena, "%s (%s)", entry->path, entry->obstacle));
+            if (!reader->unchanged.holds || !reader->unchanged.holds(reader->unchanged.context, entry->path))
+                PUSH_IN(arena, reader->unreadable,
+                        arena_format(arena, "%s (%s)", entry->path, entry->obstacle));
             continue;
         }
         size_t before = reader->objects + reader->evidence;

@@ -90,6 +90,9 @@ void describe_upgrade(Arena *arena, Finding *finding)
     finding->message =
         first->cause == DELETED_AS_HOOK
             ? arena_format(arena, "the upgrade runs its hooks again, which deletes %s%s", objects, condition)
+        : first->leads_to.count && deletions_lose(deletions)
+            ? arena_format(arena, "its chart no longer renders %s, so the upgrade deletes %s%s",
+                           object_text(arena, first->object->id), objects, condition)
             : arena_format(arena, "its chart no longer renders %s, which the upgrade then deletes%s", objects,
                            condition);
     if (first->cause == DELETED_IN_A_MOVE)

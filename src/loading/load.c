@@ -29,6 +29,17 @@ static bool was_built(const void *repositories, const char *path)
     return repositories_have_read(repositories, path);
 }
 
+static bool is_unchanged(const void *loaded, const char *path)
+{
+    const LoadOptions *options = &((const Loaded *)loaded)->options;
+    Arena *arena = options->runner.arena;
+    const char *folder = path_real(arena, path_folder(arena, path));
+    EACH (changed, *commits_changed_files(options->commits))
+        if (!folder || path_below(*changed, path_join(arena, folder, path_base(path))))
+            return false;
+    return true;
+}
+
 static bool read_cluster(Loaded *loaded, Error *error)
 {
     Words namespaces = selection_namespaces(loaded->options.runner.arena, &loaded->selection);
@@ -94,6 +105,7 @@ static bool read_paths(Loaded *loaded, Error *error)
     EACH (built, repositories->releases)
         if (built->cluster == loose)
             release_set_add_built(&loaded->set, built->cluster, built->release);
+    loaded->reader.unchanged = (FileFilter){loaded->options.commits ? is_unchanged : NULL, loaded};
     loaded->reader.already_read = (FileFilter){was_built, repositories};
     return read_chart_folders(loaded, &charts, error) && reader_read_paths(&loaded->reader, &paths, error);
 }

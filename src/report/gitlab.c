@@ -32,6 +32,11 @@ void rows_gitlab(const Screen *screen, const RowReport *table)
     EACH (row, merged.rows)
         if (row->level > LEVEL_PASS)
             json_list_add(&list, entry_of(&arena, row));
+    if (table->caveat)
+        json_list_add(&list, entry_of(&arena, &(Row){.name = "note",
+                                                     .subject = table->title,
+                                                     .message = table->caveat,
+                                                     .level = LEVEL_NOTE}));
     fputs("\n]\n", screen->file);
     arena_free(&arena);
 }

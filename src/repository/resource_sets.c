@@ -113,7 +113,7 @@ static const char *cause_of(Arena *arena, const char *failure, const cJSON *set)
         return "an input lacks a key that they use";
     const char *cause = strrchr(failure, '>') ? strrchr(failure, '>') : failure;
     cause += strspn(cause, ">: ");
-    int length = (int)strcspn(cause, "\"'`");
+    int length = (int)strcspn(cause, "\"`");
     cause = arena_format(arena, "%.*s%s", length, cause, cause[length] ? "..." : "");
     return failure_masked(arena, without_values(arena, cause, tree_member(set, "spec")));
 }

@@ -131,6 +131,6 @@ run_steps() {
     sed -n '/^# .gitlab-ci.yml/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '$d' >../recipe.yaml
     git clone --quiet --recurse-submodules --single-branch "file://$PWD" ../runner && cd ../runner
     CI_MERGE_REQUEST_TARGET_BRANCH_NAME=$BRANCH run -1 sh -ec "$(yq '.remguard.script[]' ../recipe.yaml)"
-    same "$(jq -r '.[].location.path' "$(yq .remguard.artifacts.reports.codequality ../recipe.yaml)")" apps/data.yaml
+    same "$(jq -r '.[0].location.path' "$(yq .remguard.artifacts.reports.codequality ../recipe.yaml)")" apps/data.yaml
     [ ! -e hacked ]
 }

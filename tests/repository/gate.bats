@@ -195,6 +195,7 @@ unseen() {
 @test "what the change doesn't touch is no part of the report, even if it is broken" {
     put other/kustomization.yaml 'resources: [missing.yaml]'
     put junk/release.yaml 'kind: HelmRelease: helm.toolkit.fluxcd.io/v2'
+    ln -s nowhere junk/LICENSE
     flux_kustomization team ./app 'sourceRef: {kind: GitRepository, name: team}' | put clusters/prod/team.yaml
     commit
     object v1 ConfigMap shop/new '' | put apps/new.yaml
@@ -315,8 +316,9 @@ unseen() {
 | **PersistentVolumeClaim/shop/data** | It is removed, renamed or left out, and Kustomization flux-system/apps prunes. | clusters/prod and clusters/stage |
 END
     has "$output" '<details><summary>Findings (1)</summary>' '<pre>git commit'
-    same "$(jq -r '.[] | "\(.check_name) \(.severity) \(.location.path):\(.location.lines.begin) \(.fingerprint | length)"' ../quality.json)" \
+    same "$(jq -r '.[0] | "\(.check_name) \(.severity) \(.location.path):\(.location.lines.begin) \(.fingerprint | length)"' ../quality.json)" \
         'change-deletes-data critical apps/data.yaml:2 64'
+    has "$(jq -r '.[1:][].description' ../quality.json)" Remguard-Accept
 }
 
 @test "only what the change reaches is built and rendered" {

@@ -22,6 +22,7 @@ typedef struct {
     ObjectHandler helm_secrets;  /* optional */
     ObjectHandler other_objects; /* optional */
     FileFilter already_read;     /* optional: entries of a folder to pass over */
+    FileFilter unchanged;        /* optional: such a file may be unreadable */
     Arrival arrival;             /* of what comes in no watch frame */
     bool from_server, wants_lines, wants_copies;
     bool wants_whole_specs;
