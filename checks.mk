@@ -3,8 +3,10 @@
 export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-QUICK_TESTS = $(wildcard tests/repository/*.bats tests/commands/*.bats) $(UNIT_TESTS)
-TESTS ?= $(wildcard tests/live/*.bats) $(QUICK_TESTS)
+SLOW_TESTS = $(wildcard tests/live/*.bats) $(addprefix tests/repository/,fix.bats merges.bats fetching.bats action.bats) \
+	tests/commands/faults.bats
+QUICK_TESTS = $(filter-out $(SLOW_TESTS),$(wildcard tests/repository/*.bats tests/commands/*.bats)) $(UNIT_TESTS)
+TESTS ?= $(SLOW_TESTS) $(QUICK_TESTS)
 CORE_OBJECTS = $(filter-out $(BUILD)/cli/%,$(OBJECTS))
 C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
 HEADERS = $(wildcard include/*/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
