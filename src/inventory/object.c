@@ -65,7 +65,7 @@ static const char *kept(Arena *arena, const char *text)
 
 static int64_t count_or(const cJSON *node, int64_t otherwise)
 {
-    bool is_count = cJSON_IsNumber(node) && node->valuedouble >= 0 && node->valuedouble < INT32_MAX;
+    bool is_count = node && cJSON_IsNumber(node) && node->valuedouble >= 0 && node->valuedouble < INT32_MAX;
     return is_count ? (int64_t)node->valuedouble : otherwise;
 }
 

@@ -27,8 +27,8 @@ static const Owner *later_of(ClusterPair pair, const Owner *owner)
 
 static bool fails_as_before(const Owner *earlier, const Owner *later)
 {
-    if (!later || !later->failures.count || earlier->kind != OWNER_FOLDER)
-        return later && later->failures.count;
+    if (!later->failures.count || earlier->kind != OWNER_FOLDER)
+        return later->failures.count;
     EACH (failure, later->failures)
         if (!words_contain(&earlier->failures, *failure))
             return false;
@@ -44,7 +44,7 @@ Words settle_failures(const Comparison *comparison)
         EACH (owner, pair->earlier->inventory.owners) {
             const Owner *later = (*owner)->failures.count ? later_of(*pair, *owner) : NULL;
             PUSH_ALL_IN(arena, of_earlier, (*owner)->failures);
-            if (fails_as_before(*owner, later)) {
+            if (later && fails_as_before(*owner, later)) {
                 PUSH_ALL_IN(arena, known, later->failures);
                 map_put(&fail_twice, owner_name(arena, pair->later, later), *owner);
             } else if ((*owner)->failures.count && !(later && later->failures.count) &&

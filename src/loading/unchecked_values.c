@@ -56,6 +56,16 @@ static const char *doubt_with_changed_value(Arena *arena, const LintRelease *ear
     return NULL;
 }
 
+static const char *touched_doubt(Arena *arena, const LintRelease *earlier, const LintRelease *later)
+{
+    const char *file = changed_doubt(earlier, later, false);
+    file = file ? file : changed_doubt(later, earlier, true);
+    file = file ? file : doubt_with_changed_value(arena, earlier, later);
+    bool has_new_secret = earlier->inputs.hidden_values != later->inputs.hidden_values;
+    return !file && has_new_secret && later->chart->doubted_files.count ? later->chart->doubted_files.items[0]
+                                                                        : file;
+}
+
 const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const LintRelease *later)
 {
     const ReleaseInputs *before = &earlier->inputs, *now = &later->inputs;
@@ -85,11 +95,7 @@ const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const Li
             "its values in %s change, and are encrypted or not in the repository; compare them by hand",
             words_prose(arena, names, names->count));
     }
-    const char *file = changed_doubt(earlier, later, false);
-    file = file ? file : changed_doubt(later, earlier, true);
-    file = file ? file : doubt_with_changed_value(arena, earlier, later);
-    if (!file && has_new_secret && later->chart->doubted_files.count)
-        file = later->chart->doubted_files.items[0];
+    const char *file = touched_doubt(arena, earlier, later);
     return file ? arena_format(arena,
                                "%s, and %s may hold data under values or a cluster that are not known; give "
                                "them with --var, or compare by hand",

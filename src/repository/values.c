@@ -86,7 +86,7 @@ static void add_secret(const Lookup *lookup, const cJSON *value, Values *result)
 {
     EACH_CHILD (child, value)
         add_secret(lookup, child, result);
-    if (!cJSON_IsString(value) || strstr(lookup->name, value->valuestring))
+    if (!value || !cJSON_IsString(value) || strstr(lookup->name, value->valuestring))
         return;
     result->of_secrets = result->of_secrets ? result->of_secrets : cJSON_CreateArray();
     cJSON_AddItemToArray(result->of_secrets, cJSON_CreateString(value->valuestring));
@@ -117,6 +117,22 @@ uint64_t digest_of_secret_variables(Arena *arena, const BuiltCluster *cluster, c
     return digest;
 }
 
+/* `text` is NULL if it is not known. */
+static void set_at_target(const Lookup *lookup, cJSON *inline_values, const cJSON *reference,
+                          const char *text, Values *result)
+{
+    Arena *arena = lookup->arena;
+    const char *target = tree_text(reference, "targetPath");
+    values_merge(result->values, inline_values);
+    bool is_literal = !text || cJSON_IsTrue(tree_member(reference, "literal"));
+    cJSON *value = is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text);
+    add_secret(lookup, text && equal(tree_text(reference, "kind"), "Secret") ? value : NULL, result);
+    /* The controller shares its maps with the inline values, so only at the top do those win. */
+    if (strpbrk(target, ".["))
+        with_value(arena, inline_values, target, tree_clone(tree_arena(), value));
+    with_value(arena, result->values, target, value);
+}
+
 static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSON *reference, Values *result)
 {
     Arena *arena = lookup->arena;
@@ -134,14 +150,7 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
             words_add_once(arena, &result->unknown_values, source_text(arena, source));
             PUSH_IN(arena, result->unknown_paths, target);
         }
-        values_merge(result->values, inline_values);
-        bool is_literal = !text || cJSON_IsTrue(tree_member(reference, "literal"));
-        cJSON *value = is_literal ? cJSON_CreateString(text ? text : "unknown") : typed_value(arena, text);
-        add_secret(lookup, text && equal(source.kind, "Secret") ? value : NULL, result);
-        /* The controller shares its maps with the inline values, so only at the top do those win. */
-        if (strpbrk(target, ".["))
-            with_value(arena, inline_values, target, tree_clone(tree_arena(), value));
-        with_value(arena, result->values, target, value);
+        set_at_target(lookup, inline_values, reference, text, result);
         return;
     }
     Manifests documents = {0};

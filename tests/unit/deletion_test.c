@@ -138,6 +138,7 @@ TEST(a_change_deletes_what_flux_does)
 
 int main(void)
 {
+    tree_setup();
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_field_makes_a_kind_safe),
                                        cmocka_unit_test(a_change_deletes_what_flux_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
