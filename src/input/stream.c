@@ -57,7 +57,9 @@ static void read_more(Stream *stream)
 {
     Buffer *window = &stream->window, *target = stream->utf16 ? &stream->undecoded : window;
     size_t before = window->length;
-    ssize_t got = read(stream->descriptor, buffer_room(target, READ_SIZE), READ_SIZE);
+    /* Asking for the end of a small file must not make the buffer grow. */
+    size_t size = target->length < READ_SIZE / 2 ? READ_SIZE - target->length : READ_SIZE;
+    ssize_t got = read(stream->descriptor, buffer_room(target, size), size);
     if (got == 0 || (got < 0 && errno != EINTR))
         fail_reading(stream, got < 0 ? errno : 0);
     buffer_commit(target, (size_t)GREATER(got, 0));

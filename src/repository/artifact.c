@@ -55,9 +55,9 @@ static void find_ignore_files(Arena *arena, const Checkout *checkout, const char
 {
     Error ignored;
     const char *own = path_join(arena, folder, IGNORE_FILE);
-    if (checkout_resolve(arena, checkout, own, &ignored))
-        PUSH_IN(arena, *files, own);
     Words names = folder_names(arena, folder);
+    if (words_contain(&names, IGNORE_FILE) && checkout_resolve(arena, checkout, own, &ignored))
+        PUSH_IN(arena, *files, own);
     EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
         if (!equal(*name, ".git") && is_real_folder(path) && !work_tree_leaves_out(checkout->work_tree, path))
@@ -125,8 +125,9 @@ const Artifact *artifact_open(Arena *arena, Checkout *checkout, const char *root
 static bool matches(Arena *arena, const IgnorePattern *pattern, const char *path, bool is_folder)
 {
     const char *rest = path_below(path, pattern->folder);
-    /* Most patterns are one name, which most paths don't have. */
+    /* Most patterns are one name or one ending, which most paths don't have. */
     const char *name = path_base(pattern->glob);
+    name += strspn(name, "*");
     if (!rest || !*rest || (!strpbrk(name, "*?[\\") && !strstr(rest, name)))
         return false;
     return ((is_folder || !pattern->only_folders) && path_matches(pattern->glob, rest)) ||

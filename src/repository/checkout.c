@@ -64,11 +64,12 @@ const char *checkout_resolve(Arena *arena, const Checkout *checkout, const char 
 
 const char *checkout_name(Arena *arena, const Checkout *checkout, const char *real)
 {
-    const char *rest = path_below(real, checkout->folder), *here = path_real(arena, ".");
+    const char *rest = path_below(real, checkout->folder);
     if (rest)
         return path_join(arena, equal(checkout->given, "./") ? "." : checkout->given, rest);
     EACH (copy, checkout->copies)
         if (path_below(real, *copy))
             return real;
+    const char *here = path_real(arena, ".");
     return *checkout->given == '/' || !here ? real : path_between(arena, here, real);
 }

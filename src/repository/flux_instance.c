@@ -15,7 +15,16 @@ static cJSON *new_object(const char *version, const char *kind, const char *name
     return object;
 }
 
-static const char *objects_of(Arena *arena, const WrittenKustomization *sync)
+/* In the layout of kustomize's output. */
+static const char *document_of(Arena *arena, const cJSON *object)
+{
+    return arena_format(arena, "apiVersion: %s\nkind: %s\nmetadata: %s\nspec: %s\n",
+                        tree_text(object, "apiVersion"), tree_text(object, "kind"),
+                        cJSON_PrintUnformatted(tree_member(object, "metadata")),
+                        cJSON_PrintUnformatted(tree_member(object, "spec")));
+}
+
+static Words objects_of(Arena *arena, const WrittenKustomization *sync)
 {
     cJSON *source = new_object("source.toolkit.fluxcd.io/v1", sync->source_kind, sync->source_name),
           *kustomization = new_object(KUSTOMIZE_GROUP "v1", "Kustomization", sync->source_name),
@@ -31,8 +40,10 @@ static const char *objects_of(Arena *arena, const WrittenKustomization *sync)
     cJSON_AddTrueToObject(spec, "prune");
     tree_add_text(tree_object_at(spec, "sourceRef"), "kind", sync->source_kind);
     tree_add_text(tree_object_at(spec, "sourceRef"), "name", sync->source_name);
-    return arena_format(arena, "---\n%s\n---\n%s\n", cJSON_PrintUnformatted(source),
-                        cJSON_PrintUnformatted(kustomization));
+    Words documents = {0};
+    PUSH_IN(arena, documents, document_of(arena, kustomization));
+    PUSH_IN(arena, documents, document_of(arena, source));
+    return documents;
 }
 
 /* One with no target fails the build unless its object is there, and the controllers' are not. */
@@ -41,7 +52,8 @@ static bool may_fit(Arena *arena, const WrittenKustomization *sync, const cJSON 
     Manifests documents = {0};
     Error ignored;
     if (tree_member(patch, "target"))
-        return true;
+        return !is_one_of(tree_text(patch, "target.kind"),
+                          "Deployment Service ServiceAccount NetworkPolicy CustomResourceDefinition");
     manifests_parse(arena, "", tree_text(patch, "patch"), &documents, &ignored);
     const char *kind = documents.count ? tree_text(documents.items[0].object, "kind") : "";
     return equal(kind, "Kustomization") || equal(kind, sync->source_kind);
@@ -65,7 +77,14 @@ void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const Writt
         cJSON_AddItemToArray(patches, tree_clone(tree_arena(), patch));
         PUSH_IN(arena, build->patches, patch_in_field(tree_member(patch, "patch"), sync->file->name));
     }
-    scratch_write(path_join(arena, build->folder, "sync.yaml"), objects_of(arena, sync));
+    Words documents = objects_of(arena, sync);
+    scratch_write(path_join(arena, build->folder, "sync.yaml"), words_join(arena, &documents, "---\n"));
+    if (!patches->child) {
+        build->output = ARENA_NEW(arena, KustomizeOutput, 1);
+        build->output->documents = documents;
+        apis_add(arena, &build->output->apis, KUSTOMIZE_GROUP "v1", "Kustomization");
+        apis_add(arena, &build->output->apis, "source.toolkit.fluxcd.io/v1", sync->source_kind);
+    }
     PUSH_IN(arena, builder->staging.checkout->readable, build->folder);
     cluster_build->cluster->is_bootstrapped = true;
     PUSH_IN(arena, builder->builds, build);

@@ -49,8 +49,8 @@ static bool copy_commit(Git *git, const char *commit, const char *folder)
 {
     Arena *arena = git->runner->arena;
     /* Unlike git archive, this minds no export-ignore. */
-    if (!git_run(git, "read-tree", commit) ||
-        !git_run(git, "checkout-index --all", arena_format(arena, "--prefix=%s/", folder)))
+    if (!git_run(git, "read-tree", commit) || !git_run(git, "-c checkout.workers=0 checkout-index --all",
+                                                       arena_format(arena, "--prefix=%s/", folder)))
         return false;
     /* It marks the top of a repository. */
     scratch_write(path_join(arena, folder, ".git"), "");

@@ -25,7 +25,7 @@ bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
 /* An overlay in scope has a part in all that it includes. */
 static bool is_included_from_scope(Builder *builder, const KustomizationBuild *build, const char *real)
 {
-    StagedFolders folders = staged_closure(&builder->staging, build->output->folder);
+    StagedFolders folders = staged_closure(&builder->staging, build->staged);
     EACH (overlay, folders) {
         StagedFolders included = lies_in_scope(builder, (*overlay)->path)
                                      ? staged_closure(&builder->staging, *overlay)
