@@ -5,7 +5,7 @@
 #include "remguard/programs/scratch.h"
 
 /* kustomize compares each object with all others. Past this many, that costs more than to start it again. */
-enum { OBJECTS_IN_A_RUN = 200, WORTH_A_SECOND_RUN = 8 };
+enum { OBJECTS_IN_A_RUN = 400, WORTH_A_SECOND_RUN = 8 };
 
 /* In a shared run each build's names get a suffix, which keeps them apart and tells whose they are. */
 #define SUFFIX_START "-remguardbuild"
