@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass, field
 
+from merge_changes import CLAIM
 from merge_model import KUSTOMIZE, Data, Repository, manifest
 
 OPERATOR = "fluxcd.controlplane.io"
-CLAIM = "PersistentVolumeClaim"
 NOT_PRUNED = {f"{OPERATOR}/prune": "disabled"}
 NOT_RECONCILED = {f"{OPERATOR}/reconcile": "disabled"}
 

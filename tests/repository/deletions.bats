@@ -30,10 +30,6 @@ store() {
 }
 
 # merging STATUS [FLAG...]
-merging() {
-    guard "$1" lint -f . --base HEAD -o json "${@:2}"
-}
-
 deleted() {
     field '.deletions[] | "\(.kind)/\(.namespace)/\(.name) \(.cause)\(if .certain then "" else "?" end)"' | sort
 }

@@ -28,10 +28,6 @@ encrypted() {
     object v1 Secret "$1" "stringData: {$2: 'ENC[AES256_GCM,data:$3]'}, sops: {mac: $3}"
 }
 
-merging() {
-    guard "$1" lint -f . --base HEAD -o json "${@:2}"
-}
-
 # unseen TEXT...: exit status 2 for that reason, which --allow-unchecked accepts.
 unseen() {
     merging 0 --allow-unchecked

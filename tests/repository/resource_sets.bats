@@ -42,10 +42,6 @@ END
     commit
 }
 
-merging() {
-    guard "$1" lint -f . --base HEAD -o json "${@:2}"
-}
-
 deleted() {
     field '[.deletions[] | select(.kind == "PersistentVolumeClaim").name] | sort | join(" ")'
 }

@@ -68,6 +68,11 @@ patch_of_retries() {
     echo "patches: [{target: $1, patch: '- {op: add, path: /spec/install, value: {remediation: {retries: 3}}}'}]"
 }
 
+# merging STATUS [FLAG...]: the uncommitted change, with a JSON report.
+merging() {
+    guard "$1" lint -f . --base HEAD -o json "${@:2}"
+}
+
 # The releases of the JSON report in $output that a cluster applies.
 applied() {
     field '[.judged[] | select(.judgedAlone | not) | .name] | sort | join(" ")'
