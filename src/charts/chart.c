@@ -46,7 +46,7 @@ static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON 
         object->tree = tree_clone(arena, manifest);
     object->template = arena_text(arena, reader->template ? reader->template : "");
     /* Flux's marks mean nothing to Helm. */
-    object->marks &= ~(unsigned)(MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED);
+    object->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
     PUSH_IN(arena, reader->chart->objects, object);
 }
 

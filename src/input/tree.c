@@ -123,3 +123,8 @@ bool tree_equal(const cJSON *a, const cJSON *b)
     }
     return !other;
 }
+
+const char *tree_printed(const cJSON *node)
+{
+    return node ? cJSON_PrintUnformatted(node) : "";
+}

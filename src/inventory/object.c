@@ -53,7 +53,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
 
 void object_read_operator_marks(Object *object, const cJSON *manifest)
 {
-    object->marks &= ~(unsigned)(MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED);
+    object->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
     object->marks |= (has_mark(manifest, OPERATOR_GROUP "prune", "disabled") ? MARK_NOT_PRUNED : 0U) |
                      (has_mark(manifest, OPERATOR_GROUP "force", "enabled") ? MARK_FORCED : 0U);
 }

@@ -1,14 +1,12 @@
 /* Changed files that no build has read, and that may be applied all the same. */
 #include "remguard/loading/loading.h"
 
-static bool held_anything(const Comparison *comparison, const char *path)
+static bool holds_anything(const Comparison *comparison, const char *path)
 {
     Arena *arena = comparison->options.runner.arena;
-    const Revision *base = comparison->options.commits->base;
     Manifests documents = {0};
     Error ignored;
-    manifests_read(arena, path_join(arena, base->folder, path_below(path, base->checkout->git_root)),
-                   &documents, &ignored);
+    manifests_read(arena, path, &documents, &ignored);
     EACH (document, documents)
         if (object_decode(arena, &comparison->options.resources, document->object) ||
             tree_member(document->object, "resources"))
@@ -33,10 +31,9 @@ static const char *name_of_unbuilt_applier(const Comparison *comparison, const c
     EACH (release, comparison->earlier->set.releases)
         for (size_t i = 0; (*release)->owner->may_hide_owners && i < (*release)->owner->objects.count; i++) {
             const Object *object = (*release)->owner->objects.items[i];
-            Words parts = words_split(arena, tree_text(object->tree, "spec.path"), "/");
-            size_t dots = parts.count && equal(parts.items[0], ".");
-            if (parts.count > dots &&
-                path_below(name, words_join(arena, &(Words){parts.items + dots, parts.count - dots, 0}, "/")))
+            const char *folder = path_clean(arena, tree_text(object->tree, "spec.path"));
+            folder += *folder == '/';
+            if (*folder && path_below(name, folder))
                 return object_text(arena, object->id);
         }
     return NULL;
@@ -72,7 +69,7 @@ void add_unchecked_files(const Comparison *comparison, Gaps *gaps)
             gap.detail = "its commit changes, and this clone lacks one of the two; run git submodule update "
                          "--init --recursive --no-recommend-shallow";
         } else if (hider && path_has_extension(*path, "yaml yml") && !strstr(name, "templates/") &&
-                   held_anything(comparison, *path)) {
+                   holds_anything(comparison, before)) {
             gap.detail = arena_format(arena,
                                       "it changes, and may be applied through %s, which is not built whole; "
                                       "lint without --base says why",

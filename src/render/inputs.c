@@ -2,11 +2,6 @@
 #include "locate.h"
 #include "remguard/base/encoding.h"
 
-static const char *printed(const cJSON *tree)
-{
-    return tree ? cJSON_PrintUnformatted(tree) : "";
-}
-
 typedef struct {
     const char *digest;
     bool renders_releases, renders_kustomizations;
@@ -61,7 +56,7 @@ static void add_fields(Buffer *text, const cJSON *spec, const char *names)
 {
     EACH_CHILD (field, cJSON_IsObject(spec) ? spec : NULL)
         if (is_one_of(field->string, names))
-            buffer_format(text, "%s %s\n", field->string, printed(field));
+            buffer_format(text, "%s %s\n", field->string, tree_printed(field));
 }
 
 void note_release_inputs(Renderer *renderer, LintRelease *release)
@@ -85,8 +80,8 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
     const Owner *applier = decoded->object ? decoded->object->owner : NULL;
     *inputs = (ReleaseInputs){
         .chart = buffer_finish(&chart, arena),
-        .values = sha256_hex(arena, arena_format(tree_arena(), "%s\n%s", printed(values.values),
-                                                 printed(tree_member(spec, "postRenderers")))),
+        .values = sha256_hex(arena, arena_format(tree_arena(), "%s\n%s", tree_printed(values.values),
+                                                 tree_printed(tree_member(spec, "postRenderers")))),
         .files = "",
         .hidden_sources = values.hidden_sources,
         .hidden_values = values.hidden_values +
@@ -98,7 +93,7 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
                   cluster->name ? work_tree_names_restored(renderer->repositories->commits, cluster->name)
                                 : "",
                   cluster->is_not_applied, arena_format(arena, "%s %s", release->key, decoded->ignored_rules),
-                  printed(spec), inputs->files, rest, (unsigned long long)inputs->hidden_values,
+                  tree_printed(spec), inputs->files, rest, (unsigned long long)inputs->hidden_values,
                   controller->version, controller->default_to_retry, controller->helm3_defaults);
     inputs->all = sha256_hex(arena, buffer_text(&all));
     buffer_free(&all);

@@ -90,11 +90,6 @@ static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map 
     return job;
 }
 
-static const char *printed(const cJSON *tree)
-{
-    return tree ? cJSON_PrintUnformatted(tree) : "";
-}
-
 /* What tells whether the same release is upgraded between two revisions, and to what. */
 static void note_upgrade_inputs(Renderer *renderer, Render *render)
 {
@@ -107,7 +102,8 @@ static void note_upgrade_inputs(Renderer *renderer, Render *render)
         render->values.values = tree_clone(tree_arena(), old);
     release->chart_is_of_branch = location->is_of_branch;
     bool follows_revision = equal(tree_text(location->template, "reconcileStrategy"), "Revision");
-    const char *parts[] = {printed(render->values.values), printed(tree_member(spec, "postRenderers")),
+    const char *parts[] = {tree_printed(render->values.values),
+                           tree_printed(tree_member(spec, "postRenderers")),
                            version_of_chart(arena, location->folder),
                            follows_revision && location->is_of_branch ? location->source_root : ""};
     for (size_t i = 0; i < COUNT_OF(parts); i++)

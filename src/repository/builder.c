@@ -61,11 +61,9 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
     build->owner->is_built = false;
     build->owner->may_hide_owners |= may_steer_flux(builder, build);
-    StagedFolders folders =
-        build->staged ? staged_closure(&builder->staging, build->staged) : (StagedFolders){0};
-    EACH (folder, folders)
-        EACH (file, (*folder)->files)
-            PUSH_IN(arena, build->owner->unbuilt_texts, source_file_text(&builder->staging, *file));
+    SourceFiles files = staged_files(&builder->staging, build->staged);
+    EACH (file, files)
+        PUSH_IN(arena, build->owner->unbuilt_texts, source_file_text(&builder->staging, *file));
     const char *detail = arena_format(arena, "it can't be built: %s", reason);
     if (object)
         PUSH_IN(arena, build->owner->gaps,
@@ -154,7 +152,7 @@ static void note_digest(Builder *builder, KustomizationBuild *build)
     Arena *arena = builder->arena;
     const BuiltCluster *cluster = build->cluster_build->cluster;
     const char *files = build->staged ? path_base(build->staged->copy) : "";
-    build->spec_text = build->spec ? arena_text(arena, cJSON_PrintUnformatted(build->spec)) : "";
+    build->spec_text = arena_text(arena, tree_printed(build->spec));
     build->digest = sha256_hex(
         arena, arena_format(arena, "%s %d\n%s/%s\n%s\n%s",
                             work_tree_names_restored(builder->repositories->commits, cluster->name),
@@ -169,16 +167,14 @@ static void note_files(Builder *builder, const KustomizationBuild *build)
 {
     ClusterBuild *cluster_build = build->cluster_build;
     Repositories *repositories = builder->repositories;
-    StagedFolders folders = staged_closure(&builder->staging, build->staged);
-    EACH (folder, folders) {
-        EACH (file, (*folder)->files) {
-            const char *path = (*file)->path;
-            if (!map_get(&cluster_build->files, path) && !path_has_extension(path, "yaml yml json"))
-                PUSH_IN(builder->arena, cluster_build->unusual_files, *file);
-            map_put(&cluster_build->files, path, *file);
-            if (repositories->commits && !cluster_build->cluster->is_not_applied)
-                map_put(&repositories->applied_files, path_in_work_tree(repositories->commits, path), *file);
-        }
+    SourceFiles files = staged_files(&builder->staging, build->staged);
+    EACH (file, files) {
+        const char *path = (*file)->path;
+        if (!map_get(&cluster_build->files, path) && !path_has_extension(path, "yaml yml json"))
+            PUSH_IN(builder->arena, cluster_build->unusual_files, *file);
+        map_put(&cluster_build->files, path, *file);
+        if (repositories->commits && !cluster_build->cluster->is_not_applied)
+            map_put(&repositories->applied_files, path_in_work_tree(repositories->commits, path), *file);
     }
 }
 

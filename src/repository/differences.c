@@ -182,11 +182,10 @@ void repositories_add_apis_of_files(Repositories *repositories, BuiltCluster *cl
         EACH (cluster_build, (*search)->cluster_builds) {
             for (size_t i = 0; (*cluster_build)->cluster == cluster && i < (*cluster_build)->put_off.count;
                  i++) {
-                StagedFolders folders = staged_closure(staging, (*cluster_build)->put_off.items[i]->staged);
-                EACH (folder, folders)
-                    EACH (file, (*folder)->files)
-                        EACH (manifest, *source_file_manifests(staging, *file))
-                            apis_of_object(staging->arena, manifest->object, &apis);
+                SourceFiles files = staged_files(staging, (*cluster_build)->put_off.items[i]->staged);
+                EACH (file, files)
+                    EACH (manifest, *source_file_manifests(staging, *file))
+                        apis_of_object(staging->arena, manifest->object, &apis);
             }
         }
         built_add_apis(staging->arena, cluster, &apis);

@@ -246,12 +246,11 @@ static bool prepare(Staging *staging, KustomizeOutput *output)
 static size_t objects_written_for(Staging *staging, const KustomizeOutput *output)
 {
     size_t count = 1;
-    StagedFolders folders = staged_closure(staging, output->folder);
-    EACH (folder, folders)
-        EACH (file, (*folder)->files)
-            for (const char *next = (*file)->is_patch ? "" : source_file_text(staging, *file);
-                 (next = strstr(next, "apiVersion")); next++)
-                count++;
+    SourceFiles files = staged_files(staging, output->folder);
+    EACH (file, files)
+        for (const char *next = (*file)->is_patch ? "" : source_file_text(staging, *file);
+             (next = strstr(next, "apiVersion")); next++)
+            count++;
     return count;
 }
 

@@ -56,12 +56,11 @@ bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
         return true;
     if (!build->staged)
         return strstr(tree_text(build->spec, "path"), "${");
-    StagedFolders folders = staged_closure(&builder->staging, build->staged);
-    EACH (folder, folders)
-        EACH (file, (*folder)->files)
-            if (lies_in_scope(builder, (*file)->path) ||
-                (!build->cluster_build->cluster->is_not_applied && !build->cluster_build->is_beside_scope &&
-                 strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v")))
-                return true;
+    SourceFiles files = staged_files(&builder->staging, build->staged);
+    EACH (file, files)
+        if (lies_in_scope(builder, (*file)->path) ||
+            (!build->cluster_build->cluster->is_not_applied && !build->cluster_build->is_beside_scope &&
+             strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v")))
+            return true;
     return build->instance != NULL;
 }

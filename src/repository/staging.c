@@ -136,9 +136,7 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     if (folder)
         return folder;
     folder = ARENA_NEW(arena, StagedFolder, 1);
-    *folder = (StagedFolder){
-        .path = real,
-    };
+    *folder = (StagedFolder){.path = real};
     map_put(&staging->folders, key, folder);
     Rewrite rewrite = {staging, artifact, folder, source_file(staging, real)->name};
     cJSON *kustomization = read_kustomization(&rewrite, edits);
@@ -192,6 +190,15 @@ StagedFolders staged_closure(Staging *staging, StagedFolder *folder)
         }
     }
     return all;
+}
+
+SourceFiles staged_files(Staging *staging, StagedFolder *folder)
+{
+    SourceFiles files = {0};
+    StagedFolders folders = folder ? staged_closure(staging, folder) : (StagedFolders){0};
+    EACH (included, folders)
+        PUSH_ALL_IN(staging->arena, files, (*included)->files);
+    return files;
 }
 
 const char *staged_names_restored(Staging *staging, const char *message)

@@ -62,9 +62,8 @@ typedef struct {
 /* What a Flux Kustomization adds to the kustomization file of its path. */
 typedef struct {
     const cJSON *spec;
-    Patches patches; /* one for each of spec.patches */
-    const Words
-        *kinds; /* optional: those of the folder's objects, so that patches for other kinds are left out */
+    Patches patches;    /* one for each of spec.patches */
+    const Words *kinds; /* optional: the folder's, so that patches for other kinds are left out */
 } FluxEdits;
 
 /* "PREFIX-DIGEST". `place` is a real path or the name of a file, or "". */
@@ -75,6 +74,8 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
                            const FluxEdits *edits);
 /* The folder and all that it includes, each once. */
 StagedFolders staged_closure(Staging *staging, StagedFolder *folder);
+/* The files of all those. None for NULL. */
+SourceFiles staged_files(Staging *staging, StagedFolder *folder);
 /* Makes the copy, which so far was only planned. */
 void staged_write(Staging *staging, StagedFolder *folder);
 /* With the repository's names in place of those of the copies. */

@@ -35,6 +35,8 @@ static inline size_t tree_block_line(const cJSON *node)
 
 /* cJSON_Compare takes twice as long for each level of depth. Two NULLs are equal. */
 bool tree_equal(const cJSON *a, const cJSON *b);
+/* As compact JSON. "" for NULL. */
+const char *tree_printed(const cJSON *node);
 /* A deep copy in another arena, with its lines. NULL stays NULL. */
 cJSON *tree_clone(Arena *arena, const cJSON *node);
 /* Adds the member, or replaces the one of that name. */

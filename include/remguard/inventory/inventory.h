@@ -16,6 +16,7 @@ enum {
     MARK_NEVER_APPLIED = 1 << 1, /* so that this mark doesn't reach the live object either */
     MARK_APPLIED_ONCE = 1 << 2,
     MARK_FORCED = 1 << 3,
+    MARKS_OF_KUSTOMIZE = MARK_NOT_PRUNED | MARK_NEVER_APPLIED | MARK_APPLIED_ONCE | MARK_FORCED,
     MARK_NO_NAMESPACE = 1 << 4, /* it lives in one, and names none */
     MARK_UNDER_LOOKUP = 1 << 5, /* its chart may leave it out once it exists */
     MARK_RETAINS = 1 << 6,      /* a volume or a class whose data outlives the claim */

@@ -28,10 +28,10 @@ typedef struct {
     const Selection *selection;    /* a Kustomization that it ignores may fail to build */
     BuiltCluster *loose_manifests; /* for manifests that no build reaches */
     const ResourceTable *resources;
-    Commits *commits;  /* NULL unless two revisions are compared */
-    bool follows_pins; /* a source is built at its tag, its commit or its other branch */
-    bool builds_on_demand;
+    Commits *commits;           /* NULL unless two revisions are compared */
+    bool follows_pins;          /* a source is built at its tag, its commit or its other branch */
     bool follows_given_sources; /* so too a clone that --source gives */
+    bool builds_on_demand;
     bool wants_digest, starts_no_program;
     bool is_copy_of_revision; /* which git can't be asked about */
     Words uncommitted;        /* the files and folders in that copy that git ignores */
