@@ -74,9 +74,10 @@ static const char *real_folder(const char *folder)
     static Arena arena;
     static Map known;
     char real[PATH_MAX];
-    if (!map_get(&known, folder) && realpath(folder, real))
-        map_put(&known, arena_text(&arena, folder), arena_text(&arena, real));
-    return map_get(&known, folder);
+    char *found = map_get(&known, folder);
+    if (!found && realpath(folder, real))
+        map_put(&known, arena_text(&arena, folder), found = arena_text(&arena, real));
+    return found;
 }
 
 const char *path_real(Arena *arena, const char *path)

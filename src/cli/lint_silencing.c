@@ -41,8 +41,7 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
     const char *trouble = !ok                                                            ? again.error.text
                           : failures->count && !lint->inputs.repositories.failures.count ? failures->items[0]
                                                                                          : NULL;
-    static const OptionId thresholds[] = {OPTION_FAIL_ON_SEVERITY, OPTION_ALLOW_UNCHECKED,
-                                          OPTION_STRICT_CHARTS};
+    static const OptionId thresholds[] = {OPTION_FAIL_ON_SEVERITY, OPTION_STRICT_CHARTS};
     bool moves_threshold = false;
     for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
         const char *before = argument(as_before, thresholds[i]),

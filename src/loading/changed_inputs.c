@@ -15,7 +15,7 @@ bool references_contain(const SourceReferences *references, SourceReference want
     return false;
 }
 
-bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference)
+static bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference)
 {
     return digest_of_reference(arena, pair.earlier, reference) !=
            digest_of_reference(arena, pair.later, reference);

@@ -20,10 +20,9 @@ typedef struct {
 
 static void add(const Search *search, const Object *self, GapReason reason, const char *detail)
 {
-    const BuiltCluster *cluster = search->pair.later ? search->pair.later : search->pair.earlier;
     PUSH_IN(search->arena, *search->gaps,
-            (Gap){reason, detail, self->id, cluster->name, .owner = self->as_owner, .place = self->place,
-                  .is_touched = true});
+            (Gap){reason, detail, self->id, search->pair.later->name, .owner = self->as_owner,
+                  .place = self->place, .is_touched = true});
 }
 
 static const char *why_not_built(const Owner *owner)
@@ -53,21 +52,29 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-/* A changed object or chart that the texts of an owner which is not built mention, or NULL. */
-static const char *changed_mention(const Search *search, const Owner *owner)
+static const char *changed_chart_in(const Search *search, const char *text)
 {
     Arena *arena = search->arena;
     Commits *commits = search->comparison->options.commits;
     const char *top = commits->base->checkout->git_root;
+    EACH (file, *commits_changed_files(commits))
+        for (const char *folder = path_folder(arena, *file); strlen(folder) > strlen(top);
+             folder = path_folder(arena, folder))
+            if (has_word(text, path_below(folder, top)) && is_chart_folder(arena, folder))
+                return path_below(folder, top);
+    return NULL;
+}
+
+/* A changed object or chart that the texts of an owner which is not built mention, or NULL. */
+static const char *changed_mention(const Search *search, const Owner *owner)
+{
     EACH (text, owner->unbuilt_texts) {
         EACH (input, search->changed)
             if (has_word(*text, input->object.name) && strcasestr(*text, input->kind))
-                return source_text(arena, *input);
-        for (size_t i = 0; strstr(*text, "HelmRelease") && i < commits_changed_files(commits)->count; i++)
-            for (const char *folder = path_folder(arena, commits_changed_files(commits)->items[i]);
-                 strlen(folder) > strlen(top); folder = path_folder(arena, folder))
-                if (has_word(*text, path_below(folder, top)) && is_chart_folder(arena, folder))
-                    return arena_format(arena, "the chart %s", path_below(folder, top));
+                return source_text(search->arena, *input);
+        const char *chart = strstr(*text, "HelmRelease") ? changed_chart_in(search, *text) : NULL;
+        if (chart)
+            return arena_format(search->arena, "the chart %s", chart);
     }
     return NULL;
 }

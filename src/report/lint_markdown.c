@@ -79,9 +79,11 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
     if (losses->count > MOST_LOSSES)
         fprintf(out, "| and %zu more | | |\n", losses->count - MOST_LOSSES);
     Words keepings = {0};
-    EACH (finding, report->found->findings)
-        if (finding_keeping(arena, finding) && keepings.count < MOST_LISTED)
-            words_add_once(arena, &keepings, finding_keeping(arena, finding));
+    EACH (finding, report->found->findings) {
+        const char *keeping = finding_keeping(arena, finding);
+        if (keeping && keepings.count < MOST_LISTED)
+            words_add_once(arena, &keepings, keeping);
+    }
     EACH (keeping, keepings)
         print_line(out, "\nTo keep the data, ", *keeping, ".\n");
     const char *command = accepting_command(report);

@@ -87,10 +87,10 @@ RowReport rows_of_lint(const LintReport *report)
     RowReport table = {.title = "remguard lint", .summary = lint_summary(report)};
     Words remarks = {0};
     PUSH_ALL_IN(report->arena, remarks, report->found->remarks);
-    if (accepting_command(report))
-        PUSH_IN(
-            report->arena, remarks,
-            arena_format(report->arena, "to delete the data on purpose, run: %s", accepting_command(report)));
+    const char *command = accepting_command(report);
+    if (command)
+        PUSH_IN(report->arena, remarks,
+                arena_format(report->arena, "to delete the data on purpose, run: %s", command));
     table.caveat = remarks.count ? words_join(report->arena, &remarks, "; ") : NULL;
     EACH (finding, report->found->findings)
         PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));

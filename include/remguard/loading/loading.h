@@ -81,7 +81,6 @@ void compare_revisions(Comparison *comparison);
 
 /* changed_inputs.c: for a pair that has both clusters. */
 bool references_contain(const SourceReferences *references, SourceReference wanted);
-bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference);
 SourceReferences changed_inputs(Arena *arena, ClusterPair pair);
 /* Those that charts render, which no other owner is built with. */
 SourceReferences inputs_changed_by_charts(Arena *arena, ClusterPair pair);
