@@ -34,7 +34,7 @@ static void add_owner(Arena *arena, LintRelease *release)
     owner->orphans = release->spec.orphans;
     owner->disabled_hooks = disabled_hooks(&release->spec);
     owner->upgrade_digest = release->upgrade_digest;
-    owner->cni = cni_evidence(arena, release);
+    owner->cni = cni_evidence(arena, release->decoded, release->chart);
 }
 
 static void add_gap(Arena *arena, Owner *owner, Gap gap)

@@ -39,6 +39,8 @@ bool is_helm_secret(const cJSON *object);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);
+/* Why the release is taken for a CNI, or NULL. `chart` may be NULL. */
+const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart);
 
 /* What a shell script, or a container's command and args, deletes. */
 LossKinds script_deletes(const ResourceTable *added, const char *script);

@@ -138,7 +138,4 @@ typedef struct {
 TargetChange waiting_target_change(Arena *arena, const LintRelease *release);
 TargetChange target_change(Arena *arena, const LintRelease *earlier, const LintRelease *later);
 
-/* Why the release is taken for a CNI, or NULL. */
-const char *cni_evidence(Arena *arena, const LintRelease *release);
-
 #endif

@@ -1,7 +1,7 @@
 /* Whether a release is a cluster's pod network. */
 #include <ctype.h>
 
-#include "remguard/releases/release_set.h"
+#include "remguard/charts/chart.h"
 
 /* The CNI's name must end the name, but for words that say nothing: "cilium-policies" is no CNI. */
 static bool names_a_cni(Arena *arena, const char *name)
@@ -21,12 +21,12 @@ static bool names_a_cni(Arena *arena, const char *name)
     return false;
 }
 
-const char *cni_evidence(Arena *arena, const LintRelease *release)
+const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart)
 {
-    if (release->chart && release->chart->cni_daemon_set)
-        return arena_format(arena, "%s mounts the CNI folders", release->chart->cni_daemon_set);
-    const char *names[] = {release->spec.chart, release->chart ? release->chart->name : "",
-                           release->spec.release_name, release->decoded->name};
+    if (chart && chart->cni_daemon_set)
+        return arena_format(arena, "%s mounts the CNI folders", chart->cni_daemon_set);
+    const char *names[] = {release->spec.chart, chart ? chart->name : "",
+                           release->spec.release_name, release->name};
     ArenaMark mark = arena_mark(arena);
     size_t i = 0;
     while (i < COUNT_OF(names) && !names_a_cni(arena, names[i]))
