@@ -108,14 +108,6 @@ const Condition *release_condition(const Release *release, const char *type)
     return NULL;
 }
 
-const char *release_label(const Release *release, const char *key)
-{
-    EACH (label, release->labels)
-        if (equal(label->key, key))
-            return label->value;
-    return NULL;
-}
-
 bool release_has_status_report(const Release *release)
 {
     const Status *status = &release->status;

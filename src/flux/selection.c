@@ -1,6 +1,5 @@
 #include "remguard/flux/selection.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <strings.h>
 
@@ -26,64 +25,10 @@ bool selection_add_name(Arena *arena, Selection *selection, const char *word, Er
     return true;
 }
 
-static bool take(const char **text, const char *token)
-{
-    const char *rest = after(*text + strspn(*text, " "), token);
-    if (rest)
-        *text = rest;
-    return rest != NULL;
-}
-
-static const char *take_word(Arena *arena, const char **text)
-{
-    const char *start = *text += strspn(*text, " ");
-    while (isalnum((unsigned char)**text) || (**text && strchr("-_./", **text)))
-        (*text)++;
-    return arena_slice(arena, start, (size_t)(*text - start));
-}
-
-static bool take_requirement(Arena *arena, const char **text, Requirement *requirement)
-{
-    *requirement = (Requirement){.negated = take(text, "!")};
-    requirement->key = take_word(arena, text);
-    if (!*requirement->key || requirement->negated)
-        return *requirement->key;
-    if ((requirement->negated = take(text, "!=")) || take(text, "==") || take(text, "=")) {
-        PUSH_IN(arena, requirement->values, take_word(arena, text));
-    } else if ((requirement->negated = take(text, "notin")) || take(text, "in")) {
-        if (!take(text, "("))
-            return false;
-        do
-            PUSH_IN(arena, requirement->values, take_word(arena, text));
-        while (take(text, ","));
-        return take(text, ")");
-    }
-    return true;
-}
-
 bool selection_add_labels(Arena *arena, Selection *selection, const char *selector, Error *error)
 {
-    const char *rest = selector;
-    Requirement requirement;
-    while (take_requirement(arena, &rest, &requirement)) {
-        PUSH_IN(arena, selection->requirements, requirement);
-        if (!rest[strspn(rest, " ")])
-            return true;
-        if (!take(&rest, ","))
-            break;
-    }
-    return FAIL(error, "\"%s\" is not a label selector such as app=web,tier!=db or 'env in (a,b)'", selector);
-}
-
-static bool has_labels(const Selection *selection, const Release *release)
-{
-    EACH (requirement, selection->requirements) {
-        const char *value = release ? release_label(release, requirement->key) : NULL;
-        bool found = value && (!requirement->values.count || words_contain(&requirement->values, value));
-        if (found == requirement->negated)
-            return false;
-    }
-    return true;
+    return requirements_parse(arena, selector, &selection->requirements) ||
+           FAIL(error, "\"%s\" is not a label selector such as app=web,tier!=db or 'env in (a,b)'", selector);
 }
 
 static const char *namespace_of(const Selection *selection, const Reference *name)
@@ -99,7 +44,7 @@ static bool is_in(const char *wanted, const char *namespace)
 
 bool selection_matches(const Selection *selection, Reference subject, const Release *release, bool *matched)
 {
-    if (!has_labels(selection, release))
+    if (!labels_meet(release ? &release->labels : &(Labels){0}, &selection->requirements))
         return false;
     bool matches = !selection->names.count && is_in(selection->namespace, subject.namespace);
     EACH (name, selection->names)

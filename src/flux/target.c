@@ -27,6 +27,16 @@ ReleaseTarget release_target(Arena *arena, const Release *release, const char *n
                            .chart = spec->chart_is_named ? path_base(spec->chart) : ""};
 }
 
+/* A change that is still waiting doesn't alter it. */
+Reference release_storage(Arena *arena, const Release *release, const char *namespace)
+{
+    const ReleaseTarget *installed = &release->status.installed;
+    ReleaseTarget wanted = release_target(arena, release, namespace);
+    return (Reference){*installed->storage_namespace ? installed->storage_namespace
+                                                     : wanted.storage_namespace,
+                       *installed->name ? installed->name : wanted.name};
+}
+
 static bool differ(const char *a, const char *b)
 {
     return *a && *b && !equal(a, b);

@@ -31,21 +31,9 @@ ObjectHandler release_set_secret_handler(ReleaseSet *set)
     return (ObjectHandler){.take = take_secret, .context = set};
 }
 
-/* Where its Secret is now, which a change that is still waiting doesn't alter. */
-static const char *storage_namespace(const LintRelease *release)
-{
-    const char *stored = release->decoded->status.installed.storage_namespace,
-               *wanted = release->decoded->spec.storage_namespace;
-    if (*stored)
-        return stored;
-    return *wanted ? wanted : namespace_or_default(release->namespace);
-}
-
 static Reference stored_decoded(ReleaseSet *set, const LintRelease *release)
 {
-    const char *name = release->decoded->status.installed.name;
-    return (Reference){storage_namespace(release),
-                       *name ? name : helm_release_name(&set->arena, release->decoded)};
+    return release_storage(&set->arena, release->decoded, release->namespace);
 }
 
 static const Chart *stored_chart(ReleaseSet *set, const LintRelease *release)
@@ -78,14 +66,14 @@ static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *
     return best;
 }
 
-static const char *why_unchecked(const ReleaseSet *set, const LintRelease *release)
+static const char *why_unchecked(ReleaseSet *set, const LintRelease *release)
 {
     if (!set->live)
         return "its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f";
     if (release->decoded->spec.remote)
         return "its chart is stored in the remote cluster of its kubeConfig";
     if (!words_contain(&set->listed_namespaces, "") &&
-        !words_contain(&set->listed_namespaces, storage_namespace(release)))
+        !words_contain(&set->listed_namespaces, stored_decoded(set, release).namespace))
         return "its chart is in Helm's Secrets, and listing those is forbidden";
     return "Helm has stored no release for it, so its chart is not known";
 }

@@ -3,6 +3,7 @@
 #define REMGUARD_RELEASE_H
 
 #include "remguard/flux/field.h"
+#include "remguard/flux/labels.h"
 #include "remguard/flux/message.h"
 
 #define HELM_GROUP "helm.toolkit.fluxcd.io"
@@ -13,11 +14,6 @@ typedef struct {
     const char *namespace, *name;
 } Reference;
 typedef LIST_OF(Reference) References;
-
-typedef struct {
-    const char *key, *value;
-} Label;
-typedef LIST_OF(Label) Labels;
 
 /* `spec.install` or `spec.upgrade`, with the controller's defaults filled in. */
 typedef struct {
@@ -114,7 +110,6 @@ Release *release_decode(const cJSON *object, Reading *reading);
 void release_free(Release *release);
 
 const Condition *release_condition(const Release *release, const char *type);
-const char *release_label(const Release *release, const char *key); /* NULL if absent */
 /* Whether the controller has written a word of status about it yet. */
 bool release_has_status_report(const Release *release);
 /* Conditions are written before the rest of the status, which is whole only once the controller is done. */
@@ -126,6 +121,8 @@ const char *namespace_or_default(const char *namespace);
 const char *reference_text(Arena *arena, const char *namespace, const char *name);
 
 const char *helm_release_name(Arena *arena, const Release *release);
+/* Helm's name for it, with the namespace where its Secrets are now. */
+Reference release_storage(Arena *arena, const Release *release, const char *namespace);
 /* What the spec asks for, for a HelmRelease in `namespace`. */
 ReleaseTarget release_target(Arena *arena, const Release *release, const char *namespace);
 /* The first that is known in both and differs. */

@@ -5,15 +5,9 @@
 #include "remguard/flux/release.h"
 
 typedef struct {
-    const char *key;
-    Words values; /* none: the label need only exist */
-    bool negated;
-} Requirement;
-
-typedef struct {
     References names;      /* with the namespace "" where none was written */
     const char *namespace; /* NULL for all */
-    LIST_OF(Requirement) requirements;
+    Requirements requirements;
     Words ignored; /* globs */
     bool no_children, deleted;
 } Selection;
