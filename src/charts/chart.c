@@ -86,6 +86,8 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
         return true;
     chart->hooks |= events.actions;
     hooks_note(reader, object, label, events);
+    if (reader->is_stored && !events.is_hook && !has_resource_policy(document))
+        PUSH_IN(&chart->arena, chart->uninstalled, manifest_id(&chart->arena, object));
     if (is_release(object) && !events.is_hook)
         return take_child(chart, object, place, error);
     note_object(reader, object, document, events);

@@ -9,7 +9,7 @@ typedef struct {
     const char *label; /* "post-delete hook Job/cleanup" */
     HelmActions actions;
     const char *account, *namespace;
-    LossKinds runs;
+    Deleted runs;
     const char *claim; /* one that it mounts and may write to, or NULL */
     Words config_maps; /* mounted, so their scripts may be what it runs */
 } Hook;
@@ -30,7 +30,7 @@ typedef struct {
     Arena scratch;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
-    Map deleters; /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to the LossKinds that it deletes */
+    Map deleters; /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to what it deletes */
 } ChartReader;
 
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,

@@ -22,24 +22,31 @@ static LossKinds role_deletes(const ChartReader *reader, const cJSON *role)
     return kinds;
 }
 
-static LossKinds scripts_delete(const ChartReader *reader, const cJSON *config_map)
+static Deleted scripts_delete(const ChartReader *reader, const cJSON *config_map)
 {
-    LossKinds kinds = 0;
+    Deleted deleted = {0};
     EACH_CHILD (file, tree_member(config_map, "data"))
         if (file->string &&
             (ends_with(file->string, "sh") || after(tree_text(file, ""), "#!") || !strchr(file->string, '.')))
-            kinds |= script_deletes(reader->resources, tree_text(file, ""));
-    return kinds & ~(LossKinds)LOSS_UNREAD;
+            script_deletes(&reader->chart->arena, reader->resources, tree_text(file, ""), &deleted);
+    deleted.kinds &= ~(LossKinds)LOSS_UNREAD;
+    return deleted;
 }
 
-static void note_deleter(ChartReader *reader, const char *label, LossKinds kinds)
+static void add_deleted(Arena *arena, Deleted *all, const Deleted *more)
 {
-    LossKinds *known = map_get(&reader->deleters, label);
+    all->kinds |= more->kinds;
+    PUSH_ALL_IN(arena, all->targets, more->targets);
+}
+
+static void note_deleter(ChartReader *reader, const char *label, Deleted deleted)
+{
+    Deleted *known = map_get(&reader->deleters, label);
     if (!known) {
-        known = ARENA_NEW(&reader->scratch, LossKinds, 1);
+        known = ARENA_NEW(&reader->scratch, Deleted, 1);
         map_put(&reader->deleters, arena_text(&reader->scratch, label), known);
     }
-    *known |= kinds;
+    add_deleted(&reader->scratch, known, &deleted);
 }
 
 static void note_binding(ChartReader *reader, const cJSON *binding, bool cluster_wide)
@@ -81,9 +88,9 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
                  .account = *account ? arena_text(arena, account) : "default",
                  .namespace = arena_text(arena, object_namespace(object))};
     EACH_CHILD (container, tree_member(pod, "initContainers"))
-        hook.runs |= container_deletes(reader->resources, container);
+        container_deletes(&reader->chart->arena, reader->resources, container, &hook.runs);
     EACH_CHILD (container, tree_member(pod, "containers"))
-        hook.runs |= container_deletes(reader->resources, container);
+        container_deletes(&reader->chart->arena, reader->resources, container, &hook.runs);
     EACH_CHILD (volume, tree_member(pod, "volumes")) {
         PUSH_IN(arena, hook.config_maps,
                 arena_format(arena, "ConfigMap/%s", tree_text(volume, "configMap.name")));
@@ -98,9 +105,9 @@ void hooks_note(ChartReader *reader, const cJSON *object, const char *label, Hoo
 {
     const char *kind = tree_text(object, "kind");
     if (is_one_of(kind, "Role ClusterRole"))
-        note_deleter(reader, label, role_deletes(reader, object));
+        note_deleter(reader, label, (Deleted){.kinds = role_deletes(reader, object)});
     else if (equal(kind, "ServiceAccount"))
-        note_deleter(reader, label, 0);
+        note_deleter(reader, label, (Deleted){0});
     else if (equal(kind, "ConfigMap"))
         note_deleter(reader, label, scripts_delete(reader, object));
     else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
@@ -112,10 +119,10 @@ void hooks_note(ChartReader *reader, const cJSON *object, const char *label, Hoo
 /* LOSS_UNCLEAR for a role that is neither in the chart nor one of Kubernetes' own. */
 static LossKinds allowed_by(const ChartReader *reader, const Binding *binding)
 {
-    const LossKinds *known = map_get(&reader->deleters, binding->role);
+    const Deleted *known = map_get(&reader->deleters, binding->role);
     LossKinds kinds = LOSS_UNCLEAR;
     if (known)
-        kinds = *known;
+        kinds = known->kinds;
     else if (equal(binding->role, "ClusterRole/cluster-admin"))
         kinds = LOSS_ANYTHING;
     else if (is_one_of(binding->role, "ClusterRole/admin ClusterRole/edit"))
@@ -157,7 +164,7 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
             continue;
         LossKinds allowed = allowed_by(reader, binding);
         add_effect(chart, (HookEffect){hook->object, allowed & LOSS_ANYTHING & ~told, judged_by_role(hook),
-                                       arena_text(arena, binding->role)});
+                                       .role = arena_text(arena, binding->role)});
         if (allowed & LOSS_UNCLEAR)
             chart_add_gap(chart, GAP_RIGHTS, hook->actions & AT_DELETE_HOOKS,
                           arena_format(arena, "%s of %s", binding->role, hook->label));
@@ -204,15 +211,18 @@ static const char *stateful_set_that_owns_claims(const Chart *chart)
 static void judge_hook(ChartReader *reader, const Hook *hook)
 {
     Chart *chart = reader->chart;
-    LossKinds runs = hook->runs;
+    Deleted by_commands = hook->runs;
     EACH (name, hook->config_maps) {
-        const LossKinds *scripted = map_get(&reader->deleters, *name);
-        runs |= scripted ? *scripted : 0;
+        const Deleted *scripted = map_get(&reader->deleters, *name);
+        if (scripted)
+            add_deleted(&chart->arena, &by_commands, scripted);
     }
+    LossKinds runs = by_commands.kinds;
     /* An install or upgrade hook that deletes a Secret does so to make a new one. */
     LossKinds deleted = runs & LOSS_ANYTHING;
     add_effect(chart, (HookEffect){hook->object, deleted,
-                                   deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->actions, NULL});
+                                   deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->actions,
+                                   .targets = by_commands.targets});
     bool is_understood = !(runs & (LOSS_UNCLEAR | LOSS_UNREAD));
     HelmActions settled = 0;
     if (!is_understood && judged_by_role(hook) && judge_roles(reader, hook, runs))

@@ -2,45 +2,24 @@
 #include <ctype.h>
 
 #include "remguard/base/path.h"
-#include "remguard/charts/chart.h"
-#include "shell.h"
+#include "script.h"
 
 /* Scripts inside scripts, as with sh -c. Each level reads its text once more. */
 enum { SCRIPT_DEPTH_LIMIT = 4, LONGEST_VARIABLE = 256 };
 /* The output of `kubectl get` may pass through a few filters on its way to a delete or a variable. */
 enum { LONGEST_PIPELINE = 5 };
 
-static const char flags_with_values[] =
-    "-n --namespace -l --selector --field-selector -o --output -f --filename -k --kustomize --raw --timeout "
-    "--grace-period --context --kube-context --kubeconfig --cluster --user -s --server --token --as "
-    "--as-group --as-uid --request-timeout --cache-dir --certificate-authority --client-certificate "
-    "--client-key --tls-server-name -v --v --template --sort-by --chunk-size";
-
 /* These delete nothing that their arguments don't name. */
-static const char plain_verbs[] =
-    "annotate api-resources auth delete describe get label logs patch rollout scale "
-    "version wait";
 static const char plain_programs[] =
     "echo sleep true false exit set test [ [[ fi done } for read export local return "
     "break continue cat grep cut tr sort uniq head tail wc jq date seq base64";
+static const char filters[] = "grep egrep awk sed jq yq head tail if case test [ [[";
 static const char shells[] = "sh bash ash dash ksh zsh";
 static const char leading_words[] = "if then elif else while until do ! { exec time timeout xargs";
 
-typedef struct {
-    Arena arena;
-    const ResourceTable *resources;
-    Map variables;      /* name to value; a loop's values are joined by commas */
-    const char *listed; /* the kinds of the latest `kubectl get` */
-    size_t commands_since_listed;
-    const char *function; /* whose body this is, or NULL */
-    Map wrappers;         /* a function to what gets its arguments: "kubectl", "echo" or "wrapper" */
-    LossKinds deleted;
-} Scan;
-
 static void scan_script(Scan *scan, const char *script, int depth);
 
-/* What `kubectl get` has just listed, or an unknown value. */
-static const char *just_listed(const Scan *scan)
+const char *just_listed(const Scan *scan)
 {
     return scan->listed && scan->commands_since_listed <= LONGEST_PIPELINE ? scan->listed : "$()";
 }
@@ -50,8 +29,7 @@ static void set_variable(Scan *scan, const char *name, const char *value)
     map_put(&scan->variables, name, arena_slice(&scan->arena, value, strnlen(value, LONGEST_VARIABLE)));
 }
 
-/* A word that is one known variable becomes its value. */
-static const char *expanded(Scan *scan, const char *word)
+const char *expanded(Scan *scan, const char *word)
 {
     if (*word != '$')
         return word;
@@ -61,91 +39,6 @@ static const char *expanded(Scan *scan, const char *word)
     size_t length = strcspn(name, "}:/");
     const char *value = map_get(&scan->variables, arena_slice(&scan->arena, name, length));
     return value && *value && *value != '$' ? value : word;
-}
-
-static bool is_dry_run(const char *word)
-{
-    const char *value = after(word, "--dry-run=");
-    return value ? is_one_of(value, "client server unchanged true True TRUE t T 1")
-                 : equal(word, "--dry-run");
-}
-
-static Words positional_arguments(Scan *scan, const Words *words, size_t first, bool *dry_run)
-{
-    Words positional = {0};
-    for (size_t i = first; i < words->count; i++) {
-        const char *word = expanded(scan, words->items[i]);
-        *dry_run |= is_dry_run(word);
-        /* Before the verb, an unknown variable can only hold flags. */
-        if (*word == '-' || (*word == '$' && !positional.count))
-            i += is_one_of(word, flags_with_values);
-        else
-            PUSH_IN(&scan->arena, positional, word);
-    }
-    return positional;
-}
-
-/* "pvc,secret NAME..." or "pvc/a secret/b", after the verb. */
-static LossKinds named_kinds(Scan *scan, const Words *positional)
-{
-    LossKinds kinds = positional->count > 1 ? 0 : LOSS_UNCLEAR;
-    for (size_t i = 1; i < positional->count && (i == 1 || strchr(positional->items[i], '/')); i++) {
-        Words types = words_split(&scan->arena, positional->items[i], ", ");
-        EACH (type, types)
-            kinds |= loss_of_resource(scan->resources, arena_slice(&scan->arena, *type, strcspn(*type, "/")));
-    }
-    return kinds;
-}
-
-static LossKinds kinds_in_manifest(Scan *scan, const char *manifest)
-{
-    LossKinds kinds = 0;
-    Words words = words_split(&scan->arena, manifest, " \t\r\n");
-    for (size_t i = 1; i < words.count; i++)
-        if (equal(words.items[i - 1], "kind:"))
-            kinds |= loss_of_resource(scan->resources, words.items[i]);
-    return kinds;
-}
-
-static bool takes_a_file(const Words *words)
-{
-    for (size_t i = 0; i + 1 < words->count; i++)
-        if (is_one_of(words->items[i], "-f --filename -k --kustomize") && !equal(words->items[i + 1], "-"))
-            return true;
-    return false;
-}
-
-static void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
-{
-    bool dry_run = false;
-    Words positional = positional_arguments(scan, &command->words, first, &dry_run);
-    const char *verb = positional.count ? positional.items[0] : "";
-    if (equal(verb, "get") && positional.count > 1) {
-        scan->listed = positional.items[1];
-        scan->commands_since_listed = 0;
-    }
-    if (!is_one_of(verb, plain_verbs))
-        scan->deleted |= LOSS_UNREAD;
-    if (!equal(verb, "delete") || dry_run)
-        return;
-    /* As behind xargs, with or without its {}. */
-    if (positional.count == 1 && !takes_a_file(&command->words))
-        PUSH_IN(&scan->arena, positional, just_listed(scan));
-    else if (positional.count > 1 && equal(positional.items[1], "{}"))
-        positional.items[1] = just_listed(scan);
-    LossKinds kinds =
-        command->document ? kinds_in_manifest(scan, command->document) : named_kinds(scan, &positional);
-    bool orphans = words_contain(&command->words, "--cascade=orphan") ||
-                   words_contain(&command->words, "--cascade=false");
-    scan->deleted |= orphans ? kinds & ~(LossKinds)LOSS_STATEFUL_SETS : kinds;
-}
-
-static void scan_helm(Scan *scan, const Words *words, size_t first)
-{
-    bool dry_run = false;
-    Words positional = positional_arguments(scan, words, first, &dry_run);
-    if (positional.count && !dry_run && is_one_of(positional.items[0], "uninstall delete del un"))
-        scan->deleted |= LOSS_RELEASES;
 }
 
 static bool is_command_flag(const char *word)
@@ -263,6 +156,8 @@ static void scan_command(Scan *scan, const ShellCommand *command, int depth)
     if (!runs_a_known_program(scan, &command->words))
         scan->deleted |= LOSS_UNREAD;
     scan->commands_since_listed++;
+    EACH (word, command->words)
+        scan->filters_listed |= is_one_of(*word, filters);
     for (size_t i = 0; i < command->words.count; i++) {
         /* A function that runs its arguments prints them at most besides. */
         if (scan->function && equal(command->words.items[i], "$@"))
@@ -288,41 +183,51 @@ static void scan_script(Scan *scan, const char *script, int depth)
     }
 }
 
-static LossKinds finish(Scan *scan)
+static void finish(Scan *scan, Deleted *deleted)
 {
+    deleted->kinds |= scan->deleted;
+    PUSH_ALL_IN(scan->kept, deleted->targets, scan->targets);
     map_free(&scan->variables);
     map_free(&scan->wrappers);
+    map_free(&scan->listed_types);
     arena_free(&scan->arena);
-    return scan->deleted;
 }
 
-LossKinds script_deletes(const ResourceTable *added, const char *script)
+void script_deletes(Arena *arena, const ResourceTable *added, const char *script, Deleted *deleted)
 {
-    Scan scan = {.resources = added};
+    Scan scan = {.kept = arena, .resources = added};
     scan_script(&scan, script, 0);
-    return finish(&scan);
+    finish(&scan, deleted);
 }
 
-LossKinds container_deletes(const ResourceTable *added, const cJSON *container)
+/* Its arguments are then no program, and only the image's name hints at what is. */
+static void scan_entry_point(Scan *scan, const ShellCommand *command, const char *image)
 {
-    Scan scan = {.resources = added};
+    bool is_kubectl = strstr(image, "kubectl") != NULL;
+    scan->deleted &= ~(LossKinds)LOSS_UNREAD;
+    if (command->words.count && is_command_flag(command->words.items[0]))
+        scan_shell(scan, command, 0, 0);
+    else if (is_kubectl)
+        scan_kubectl(scan, command, 0);
+    scan->deleted |= is_kubectl ? 0 : LOSS_UNREAD;
+}
+
+void container_deletes(Arena *arena, const ResourceTable *added, const cJSON *container, Deleted *deleted)
+{
+    Scan scan = {.kept = arena, .resources = added};
     ShellCommand command = {0};
     EACH_CHILD (variable, tree_member(container, "env"))
-        set_variable(&scan, tree_text(variable, "name"), tree_text(variable, "value"));
+        set_variable(&scan, tree_text(variable, "name"),
+                     equal(tree_text(variable, "valueFrom.fieldRef.fieldPath"), "metadata.namespace")
+                         ? OWN_NAMESPACE
+                         : tree_text(variable, "value"));
     EACH_CHILD (word, tree_member(container, "command"))
         PUSH_IN(&scan.arena, command.words, tree_text(word, ""));
     bool runs_entry_point = command.words.count == 0;
     EACH_CHILD (word, tree_member(container, "args"))
         PUSH_IN(&scan.arena, command.words, tree_text(word, ""));
     scan_command(&scan, &command, 0);
-    if (!runs_entry_point)
-        return finish(&scan);
-    /* Its arguments are then no program, and only the image's name hints at what is. */
-    bool is_kubectl = strstr(tree_text(container, "image"), "kubectl") != NULL;
-    scan.deleted &= ~(LossKinds)LOSS_UNREAD;
-    if (command.words.count && is_command_flag(command.words.items[0]))
-        scan_shell(&scan, &command, 0, 0);
-    else if (is_kubectl)
-        scan_kubectl(&scan, &command, 0);
-    return finish(&scan) | (is_kubectl ? 0 : LOSS_UNREAD);
+    if (runs_entry_point)
+        scan_entry_point(&scan, &command, tree_text(container, "image"));
+    finish(&scan, deleted);
 }

@@ -100,7 +100,8 @@ static void add_chart(Arena *arena, const LintRelease *release)
         Object *hook = installed(arena, release, effect->hook);
         hook->key = object_key(arena, hook->remote = owner->remote, hook->id);
         hide_secret_values(arena, release, hook);
-        PUSH_IN(arena, owner->hooks, (HookEffect){hook, effect->kinds, effect->actions, effect->role});
+        PUSH_IN(arena, owner->hooks,
+                (HookEffect){hook, effect->kinds, effect->actions, .role = effect->role});
     }
 }
 

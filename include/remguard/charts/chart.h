@@ -12,6 +12,7 @@ typedef struct {
     int64_t version;
     Objects objects; /* but for its children */
     HookEffects effects;
+    LIST_OF(ObjectId) uninstalled; /* all that an uninstall deletes; only from a Secret */
     Gaps gaps;
     Words doubted_files; /* the templates whose data depends on something unknown */
     HelmActions hooks;   /* at which it runs any */
@@ -43,7 +44,11 @@ void chart_free(Chart *chart);
 const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart);
 
 /* What a shell script, or a container's command and args, deletes. */
-LossKinds script_deletes(const ResourceTable *added, const char *script);
-LossKinds container_deletes(const ResourceTable *added, const cJSON *container);
+typedef struct {
+    LossKinds kinds;
+    HookTargets targets;
+} Deleted;
+void script_deletes(Arena *arena, const ResourceTable *added, const char *script, Deleted *deleted);
+void container_deletes(Arena *arena, const ResourceTable *added, const cJSON *container, Deleted *deleted);
 
 #endif

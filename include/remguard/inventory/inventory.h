@@ -46,12 +46,25 @@ struct Object {
     Object *same_id; /* as another owner applies it */
 };
 
+/* The objects that one command of a hook deletes. */
+typedef struct {
+    LossKinds kinds;
+    const char *resource;  /* as kubectl takes it; NULL if the command doesn't show which objects they are */
+    const char *namespace; /* NULL for the hook's own, "" for all */
+    Requirements selector;
+    Words names;      /* none for all that the selector matches */
+    bool is_filtered; /* the script may pick only some */
+} HookTarget;
+typedef LIST_OF(HookTarget) HookTargets;
+
 /* What a hook deletes by its command, or may delete by its role. */
 typedef struct {
     Object *hook;
     LossKinds kinds;
     HelmActions actions;
     const char *role; /* NULL for the command */
+    HookTargets targets;
+    Objects selected, perhaps_selected; /* in a cluster, where `kinds` then has only what else it deletes */
 } HookEffect;
 typedef LIST_OF(HookEffect) HookEffects;
 

@@ -1,0 +1,63 @@
+/* Which objects a hook's script names. */
+#include "remguard/charts/chart.h"
+#include "unit.h"
+
+static void add_target(Arena *arena, Buffer *text, const HookTarget *target)
+{
+    buffer_format(text, "%s%s", text->length ? "; " : "", target->resource ? target->resource : "unknown");
+    if (!target->resource)
+        return;
+    if (target->namespace)
+        buffer_format(text, " in %s", *target->namespace ? target->namespace : "all");
+    EACH (requirement, target->selector)
+        buffer_format(text, " %s%s=%s", requirement->key, requirement->negated ? "!" : "",
+                      words_join(arena, &requirement->values, "|"));
+    EACH (name, target->names)
+        buffer_format(text, " %s", *name);
+    buffer_format(text, "%s", target->is_filtered ? " perhaps" : "");
+}
+
+TEST(targets_are_exact_or_unknown)
+{
+    static const char *const cases[][2] = {
+        {"kubectl delete pvc -l app=db,tier!=cache -n shop", "pvc in shop app=db tier!=cache"},
+        {"kubectl delete pvc --selector='app in (a, b)' -A", "pvc in all app=a|b"},
+        {"kubectl -nshop delete pvc -lapp=db", "pvc in shop app=db"},
+        {"kubectl delete pvc --all --namespace=shop", "pvc in shop"},
+        {"kubectl delete pvc a b --ignore-not-found", "pvc a b"},
+        {"kubectl delete pvc/a pod/b hr/c", "pvc a; hr c"},
+        {"R=db; kubectl delete pvc -l \"app=${R}\"", "pvc app=db"},
+        {"for n in a b; do kubectl delete pvc $n; done", "pvc a b"},
+        {"kubectl get pvc -l app=db -o name | xargs kubectl delete", "pvc app=db"},
+        {"for c in $(kubectl get pvc -l app=db -o name); do kubectl delete $c; done", "pvc app=db"},
+        {"kubectl get pvc -l a=b -o name | xargs -I{} kubectl delete pvc {}", "pvc a=b"},
+        {"C=$(kubectl get pvc -l a=b); P=$(kubectl get pods); kubectl delete pvc $C", "pvc a=b"},
+        {"kubectl get pvc -o name | grep db | xargs kubectl delete", "pvc perhaps"},
+        {"kubectl delete pvc --field-selector metadata.name=a --all", "pvc perhaps"},
+        {"kubectl delete pvc -l app=$RELEASE", "unknown"},
+        {"kubectl delete pvc -l app=db -n $(cat namespace)", "unknown"},
+        {"kubectl delete pvc data-$NAME", "unknown"},
+        {"kubectl $FLAGS delete pvc a", "unknown"},
+        {"cat names | xargs kubectl delete pvc", "unknown"},
+        {"for n in 0 1; do kubectl delete pvc data-$n-x; done", "unknown"},
+        {"helm uninstall db", "unknown"},
+        {"kubectl delete pvc a --dry-run=server", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Arena arena = {0};
+        Buffer text = {0};
+        Deleted deleted = {0};
+        script_deletes(&arena, &(ResourceTable){0}, cases[i][0], &deleted);
+        EACH (target, deleted.targets)
+            add_target(&arena, &text, target);
+        assert_string_equal(arena_format(&arena, "%s: %s", cases[i][0], buffer_finish(&text, &arena)),
+                            arena_format(&arena, "%s: %s", cases[i][0], cases[i][1]));
+        arena_free(&arena);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(targets_are_exact_or_unknown)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
