@@ -1,4 +1,5 @@
-/* What goes with an object: an owner's objects, a Namespace's, a CRD's, and a StatefulSet's claims. */
+/* What goes with an object: an owner's objects, a Namespace's, a CRD's, its dependents, and what a hook
+ * selects. */
 #include "cascade.h"
 
 enum { DEEPEST_STEP = 100 };
@@ -16,7 +17,7 @@ void cascade_add(Cascade *cascade, Deletion step)
     /* Such as a Kustomization that a chart renders. */
     if (step.holds == HOLDS_OBJECTS && !step.object->as_owner && !step.object->hook_event)
         step.holds = HOLDS_UNKNOWN;
-    if (!step.holds && !step.effect)
+    if (!step.holds && !step.effect && !step.object->dependents.count && step.cause != DELETED_BY_HAND)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME &&
                        inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);
@@ -25,14 +26,15 @@ void cascade_add(Cascade *cascade, Deletion step)
     PUSH_IN(cascade->arena, cascade->due[step.certainty], kept);
 }
 
-static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because)
+static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because,
+                    Certainty certainty)
 {
     EACH (object, *objects) {
         bool is_passing_hook = (*object)->hook_event && !(*object)->deleted_at;
         if (!is_passing_hook)
             cascade_add(
                 cascade,
-                (Deletion){.object = *object, .cause = cause, .because = because, .certainty = CERTAINLY});
+                (Deletion){.object = *object, .cause = cause, .because = because, .certainty = certainty});
     }
 }
 
@@ -49,9 +51,11 @@ static void add_objects_of_kustomization(Cascade *cascade, Deletion *step, const
     if (owner->is_suspended || !owner->deletes_with_itself)
         return;
     PUSH_ALL_IN(cascade->arena, step->gaps, owner->gaps);
+    Certainty certainty =
+        owner->impersonates && step->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : CERTAINLY;
     EACH (object, owner->objects) {
         Deletion next = {
-            .object = *object, .cause = DELETED_WITH_OWNER, .because = step, .certainty = CERTAINLY};
+            .object = *object, .cause = DELETED_WITH_OWNER, .because = step, .certainty = certainty};
         if (is_pruned(cascade, first_step_of(step)->by, *object, &next))
             cascade_add(cascade, next);
     }
@@ -74,11 +78,29 @@ static void follow(Cascade *cascade, Deletion *step)
         add_objects_of_kustomization(cascade, step, owner);
     } else if (step->holds == HOLDS_CLAIMS && object->marks & MARK_CLAIMS_GO_WITH_IT &&
                !step->keeps_dependents) {
-        add_all(cascade, &object->claims, DELETED_WITH_OWNER, step);
+        add_all(cascade, &object->claims, DELETED_WITH_OWNER, step, CERTAINLY);
     } else {
         Objects contents = inventory_contents(cascade->arena, cascade->before, object);
         add_all(cascade, &contents,
-                step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step);
+                step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step, CERTAINLY);
+    }
+}
+
+/* The garbage collector takes an object once all its owners are gone. */
+static void add_dependents(Cascade *cascade, Deletion *step)
+{
+    if (step->keeps_dependents || step->cause == DELETED_AS_ASKED || step->depth > DEEPEST_STEP)
+        return;
+    EACH (dependent, step->object->dependents) {
+        size_t gone = 0;
+        EACH (key, (*dependent)->referenced_owners)
+            gone += map_get(&cascade->visited, *key) != NULL;
+        if (gone == (*dependent)->referenced_owners.count)
+            cascade_add(cascade, (Deletion){.object = *dependent,
+                                            .cause = DELETED_WITH_OWNER,
+                                            .because = step,
+                                            .certainty = CERTAINLY,
+                                            .is_collected = true});
     }
 }
 
@@ -96,10 +118,14 @@ void cascade_run(Cascade *cascade)
         if (!step->effect && map_get(&cascade->visited, step->object->key))
             continue;
         PUSH_IN(cascade->arena, *(step->because ? &step->because->leads_to : &cascade->firsts), step);
-        if (step->effect)
+        if (step->effect) {
+            add_all(cascade, &step->effect->selected, DELETED_AS_HOOK, step, CERTAINLY);
+            add_all(cascade, &step->effect->perhaps_selected, DELETED_AS_HOOK, step, IF_PICKED);
             continue;
+        }
         map_put(&cascade->visited, step->object->key, step);
         follow(cascade, step);
+        add_dependents(cascade, step);
     }
 }
 
@@ -108,4 +134,16 @@ Deletions cascade_finish(Cascade *cascade)
     cascade_run(cascade);
     map_free(&cascade->visited);
     return deletions_from(cascade->arena, &cascade->firsts, true);
+}
+
+Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Steps *asked)
+{
+    Cascade cascade = {.arena = arena, .before = inventory};
+    EACH (entry, *asked) {
+        Deletion step = **entry;
+        step.cause = DELETED_BY_HAND;
+        step.certainty = CERTAINLY;
+        cascade_add(&cascade, step);
+    }
+    return cascade_finish(&cascade);
 }

@@ -31,6 +31,8 @@ LossKinds step_loses(const Deletion *step)
 {
     if (step->effect)
         return step->effect->kinds;
+    if (step->object->marks & MARK_CONTENTS_SEEN)
+        return 0;
     if (step->holds < HOLDS_VOLUME && (step->holds != HOLDS_OBJECTS || step->object->as_owner))
         return 0;
     return step->object->holding.declares_storage && !step->keeps_dependents ? LOSS_VOLUMES
@@ -52,6 +54,11 @@ Certainty deletions_certainty(const Deletions *deletions)
         if (step_matters(*step) && (!surest || (*step)->certainty > surest->certainty))
             surest = *step;
     return (surest ? surest : deletions->firsts.items[0])->certainty;
+}
+
+bool is_certain(const Deletion *step)
+{
+    return step->certainty == CERTAINLY && !(step->effect && step->effect->role);
 }
 
 bool removes_cni(const Deletion *step)

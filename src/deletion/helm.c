@@ -8,7 +8,8 @@ static void add_hook_effects(Cascade *cascade, const Owner *release, HelmActions
     EACH (effect, release->hooks) {
         step.object = effect->hook;
         step.effect = effect;
-        if (effect->actions & actions && effect->kinds & counted)
+        bool selects = effect->selected.count || effect->perhaps_selected.count;
+        if (effect->actions & actions && (effect->kinds & counted || selects))
             cascade_add(cascade, step);
     }
 }

@@ -45,30 +45,37 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         inventory->default_class = object;
 }
 
-/* They are in no manifest. One that was scaled to nothing may still have its first. */
+/* One that was scaled to nothing may still have its first. */
+Words claim_names(Arena *arena, const Object *set)
+{
+    Words names = {0};
+    for (int64_t ordinal = 0; ordinal < LESSER(GREATER(set->replicas, 1), MOST_REPLICAS); ordinal++)
+        EACH (template, set->claim_templates)
+            PUSH_IN(
+                arena, names,
+                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name, set->first_ordinal + ordinal));
+    return names;
+}
+
+/* They are in no manifest. */
 static void add_claims(Arena *arena, Inventory *inventory, Object *set)
 {
+    Words names = claim_names(arena, set);
+    bool is_only = set->claim_templates.count == 1;
     set->claims = (Objects){0};
-    for (int64_t ordinal = 0; ordinal < LESSER(GREATER(set->replicas, 1), MOST_REPLICAS); ordinal++) {
-        EACH (template, set->claim_templates) {
-            Object *claim = ARENA_NEW(arena, Object, 1);
-            bool is_only = set->claim_templates.count == 1;
-            *claim =
-                (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace,
-                                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name,
-                                             set->first_ordinal + ordinal)},
-                         .remote = set->remote,
-                         .place = set->place,
-                         .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
-                         .marks = set->marks & MARK_OUT_OF_SCOPE,
-                         .size = is_only ? set->size : NULL,
-                         .storage_class = is_only ? set->storage_class : "",
-                         .owner = set->owner};
-            claim->key = object_key(arena, claim->remote, claim->id);
-            PUSH_IN(arena, set->claims, claim);
-            add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace),
-                        claim);
-        }
+    EACH (name, names) {
+        Object *claim = ARENA_NEW(arena, Object, 1);
+        *claim = (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace, *name},
+                          .remote = set->remote,
+                          .place = set->place,
+                          .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
+                          .marks = set->marks & MARK_OUT_OF_SCOPE,
+                          .size = is_only ? set->size : NULL,
+                          .storage_class = is_only ? set->storage_class : "",
+                          .owner = set->owner};
+        claim->key = object_key(arena, claim->remote, claim->id);
+        PUSH_IN(arena, set->claims, claim);
+        add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace), claim);
     }
 }
 
@@ -110,14 +117,45 @@ const Object *inventory_definition(Arena *arena, const Inventory *inventory, con
     return map_get(&inventory->definitions, kind_key(arena, object, object->id));
 }
 
+ObjectId backing_of(const Object *object)
+{
+    if (equal(object->id.kind, "VolumeSnapshot"))
+        return object->volume
+                   ? (ObjectId){object->id.group, "VolumeSnapshotContent", "", object->volume}
+                   : (ObjectId){object->id.group, "VolumeSnapshotClass", "", object->storage_class};
+    return object->volume ? (ObjectId){"", "PersistentVolume", "", object->volume}
+                          : (ObjectId){"storage.k8s.io", "StorageClass", "", object->storage_class};
+}
+
+/* An operator's claims are its own, or those of its StatefulSets. */
+static void add_owned_claims(Arena *arena, const Object *object, bool with_sets, Objects *claims)
+{
+    EACH (dependent, object->dependents) {
+        if (equal((*dependent)->id.kind, "PersistentVolumeClaim"))
+            PUSH_IN(arena, *claims, *dependent);
+        else if (with_sets && (*dependent)->holding.holds == HOLDS_CLAIMS)
+            add_owned_claims(arena, *dependent, false, claims);
+    }
+}
+
+Objects owned_claims(Arena *arena, const Object *object)
+{
+    Objects claims = {0};
+    if (!is_built_in_group(object->id.group))
+        add_owned_claims(arena, object, true, &claims);
+    return claims;
+}
+
 bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later, const Object *object)
 {
+    Objects claims = owned_claims(arena, object);
+    EACH (claim, claims)
+        if (!inventory_retains(arena, inventory, later, *claim))
+            return false;
+    if (claims.count)
+        return true;
     bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
-    ObjectId id = {"storage.k8s.io", "StorageClass", "", object->storage_class};
-    if (object->volume)
-        id = (ObjectId){"", "PersistentVolume", "", object->volume};
-    else if (equal(object->id.kind, "VolumeSnapshot"))
-        id = (ObjectId){object->id.group, "VolumeSnapshotClass", "", object->storage_class};
+    ObjectId id = backing_of(object);
     const Object *backing = id.name ? inventory_find(inventory, object_key(arena, object->remote, id)) : NULL;
     if (!id.name && (is_claim || object->holding.declares_storage) && !*object->remote)
         backing = inventory->default_class;

@@ -43,6 +43,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {KUSTOMIZE_GROUP "ssa", "ignore", MARK_NEVER_APPLIED},
                  {KUSTOMIZE_GROUP "ssa", "IfNotPresent", MARK_APPLIED_ONCE},
                  {KUSTOMIZE_GROUP "force", "enabled", MARK_FORCED},
+                 {OPERATOR_GROUP "prune", "disabled", MARK_NOT_PRUNED_BY_OPERATOR},
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
     unsigned found = 0;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
@@ -54,7 +55,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
 void object_read_operator_marks(Object *object, const cJSON *manifest)
 {
     object->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
-    object->marks |= (has_mark(manifest, OPERATOR_GROUP "prune", "disabled") ? MARK_NOT_PRUNED : 0U) |
+    object->marks |= (object->marks & MARK_NOT_PRUNED_BY_OPERATOR ? MARK_NOT_PRUNED : 0U) |
                      (has_mark(manifest, OPERATOR_GROUP "force", "enabled") ? MARK_FORCED : 0U);
 }
 
@@ -91,8 +92,22 @@ static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
     object->storage_class = kept(arena, declared_storage_class(claims));
     if (*tree_text(spec, "volumeSnapshotClassName"))
         object->storage_class = arena_text(arena, tree_text(spec, "volumeSnapshotClassName"));
-    if (*tree_text(spec, "volumeName"))
-        object->volume = arena_text(arena, tree_text(spec, "volumeName"));
+    const char *volume =
+        tree_text(manifest, equal(object->id.kind, "VolumeSnapshot") ? "status.boundVolumeSnapshotContentName"
+                                                                     : "spec.volumeName");
+    object->volume = *volume ? arena_text(arena, volume) : NULL;
+    const char *capacity = declared_size(tree_at(manifest, "status.capacity"));
+    object->size = capacity ? arena_text(arena, capacity) : object->size;
+}
+
+Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest)
+{
+    Object *object = object_decode(arena, added, manifest);
+    if (!object) {
+        object = ARENA_NEW(arena, Object, 1);
+        *object = (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)};
+    }
+    return object;
 }
 
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest)
@@ -103,7 +118,7 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
     bool is_class = is_one_of(id.kind, "StorageClass VolumeSnapshotClass") && holding.kind;
     bool retains = is_class ? equal(tree_text(manifest, "reclaimPolicy"), "Retain") ||
                                   equal(tree_text(manifest, "deletionPolicy"), "Retain")
-                            : equal(id.kind, "PersistentVolume") && !holding.holds;
+                            : is_one_of(id.kind, "PersistentVolume VolumeSnapshotContent") && !holding.holds;
     /* One that a field makes safe is kept, as a later revision must be seen to have it still. */
     if (holding.holds == HOLDS_SECRET || (!holding.holds && !holding.kind)) {
         arena_rewind(arena, mark);

@@ -10,7 +10,7 @@ const Deletions *teardown_of(ReleaseSet *set, LintRelease *release)
 {
     if (!release->teardown) {
         Deletions *teardown = ARENA_NEW(&set->arena, Deletions, 1);
-        *teardown = deletions_at(set, release, AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS);
+        *teardown = deletions_at(set, release, AT_TEARDOWN);
         release->teardown = teardown;
     }
     return release->teardown;

@@ -12,14 +12,6 @@ static Object *object_of_release(Arena *arena, const LintRelease *release)
     return self;
 }
 
-static HelmActions disabled_hooks(const Spec *spec)
-{
-    return (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
-           (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
-           (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |
-           (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
-}
-
 static void add_owner(Arena *arena, LintRelease *release)
 {
     Object *self = release->decoded->object ? release->decoded->object : object_of_release(arena, release);
@@ -30,9 +22,7 @@ static void add_owner(Arena *arena, LintRelease *release)
         self->marks &= ~(unsigned)MARK_OUT_OF_SCOPE;
     owner->release = release;
     owner->is_built = release->chart != NULL;
-    owner->is_suspended = release->spec.suspended;
-    owner->orphans = release->spec.orphans;
-    owner->disabled_hooks = disabled_hooks(&release->spec);
+    owner_read_release(owner, &release->spec);
     owner->upgrade_digest = release->upgrade_digest;
     owner->cni = cni_evidence(arena, release->decoded, release->chart);
 }

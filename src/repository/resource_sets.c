@@ -21,12 +21,8 @@ void builder_add_resource_set(Builder *builder, KustomizationBuild *build, const
 {
     Owner *owner = build->owner;
     const cJSON *spec = tree_member(set, "spec");
-    owner->manifest = set;
-    owner->source = "";
-    owner->prunes = owner->deletes_with_itself = true;
+    owner_read_resource_set(owner, set);
     owner->is_in_scope = build->is_in_scope;
-    owner->is_suspended = strcasecmp(object_annotation(set, RECONCILE), "disabled") == 0;
-    owner->forces = strcasecmp(object_annotation(set, OPERATOR_GROUP "force"), "enabled") == 0;
     bool has_provider = tree_first_child(tree_member(spec, "inputsFrom")) != NULL;
     if (has_provider)
         add_set_gap(builder, build, "its inputs come from a provider, which only the cluster can ask");

@@ -3,13 +3,18 @@
 
 const char *cause_name(DeletionCause cause)
 {
-    static const char *const names[] = {
-        [DELETED_AS_ASKED] = "asked",           [DELETED_BY_PRUNE] = "pruned",
-        [DELETED_IN_A_MOVE] = "moved",          [DELETED_BY_FORCE] = "recreated",
-        [DELETED_FOR_NEW_TARGET] = "recreated", [DELETED_BY_UPGRADE] = "upgraded",
-        [DELETED_BY_SCALING] = "with-owner",    [DELETED_AS_HOOK] = "hook",
-        [DELETED_WITH_OWNER] = "with-owner",    [DELETED_WITH_NAMESPACE] = "with-namespace",
-        [DELETED_WITH_CRD] = "with-crd"};
+    static const char *const names[] = {[DELETED_AS_ASKED] = "asked",
+                                        [DELETED_BY_HAND] = "asked",
+                                        [DELETED_BY_PRUNE] = "pruned",
+                                        [DELETED_IN_A_MOVE] = "moved",
+                                        [DELETED_BY_FORCE] = "recreated",
+                                        [DELETED_FOR_NEW_TARGET] = "recreated",
+                                        [DELETED_BY_UPGRADE] = "upgraded",
+                                        [DELETED_BY_SCALING] = "with-owner",
+                                        [DELETED_AS_HOOK] = "hook",
+                                        [DELETED_WITH_OWNER] = "with-owner",
+                                        [DELETED_WITH_NAMESPACE] = "with-namespace",
+                                        [DELETED_WITH_CRD] = "with-crd"};
     return names[cause];
 }
 
@@ -28,6 +33,7 @@ const char *condition_text(Certainty certainty)
         [IF_STILL_RENDERED] = " if the installed release still has it",
         [IF_PRUNED] = " if its Kustomization prunes",
         [IF_READY] = " if what its Kustomization depends on is in the cluster",
+        [IF_PICKED] = " if the script picks it",
         [UNLESS_SCALED] = " unless something else has set the number of replicas",
         [UNDER_OLD_SPEC] = " if the commit is built under the old spec, as it usually is",
         [IN_A_RACE] = " if it loses a race between two reconciliations",

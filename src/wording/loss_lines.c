@@ -68,6 +68,9 @@ static const char *label_of(Arena *arena, const Object *object)
 
 const char *effect_text(Arena *arena, const HookEffect *effect)
 {
+    if (!effect->kinds)
+        return arena_format(arena, "%s hook %s deletes what its command selects", effect->hook->hook_event,
+                            label_of(arena, effect->hook));
     return arena_format(arena, "%s hook %s %s %s (by %s%s)", effect->hook->hook_event,
                         label_of(arena, effect->hook), effect->role ? "may delete" : "deletes",
                         loss_names(arena, effect->kinds), effect->role ? "its role, " : "the command it runs",

@@ -16,7 +16,7 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
     EACH (step, deletions->steps) {
         by_hooks |= (*step)->effect ? (*step)->effect->kinds : 0;
         retained += (*step)->is_retained;
-        counts[(*step)->holds] += !(*step)->is_retained;
+        counts[(*step)->holds] += !(*step)->is_retained && step_loses(*step);
     }
     Words parts = {0};
     for (DataClass holds = HOLDS_VOLUME; holds < DATA_CLASS_COUNT; holds++)
@@ -107,14 +107,27 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
     }
 }
 
+static Words finish_drawing(Drawing *drawing, const Steps *steps)
+{
+    draw(drawing, steps, "");
+    if (drawing->left_out)
+        PUSH_IN(drawing->arena, drawing->lines,
+                arena_format(drawing->arena, "and %zu more", drawing->left_out));
+    return drawing->lines;
+}
+
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
 {
     Drawing drawing = {.surest = deletions_certainty(deletions), .arena = arena, .most = most};
     const Deletion *first = deletions->firsts.items[0];
     bool is_named_above =
         deletions->firsts.count == 1 && (is_uninstall(first) || first->by->kind != OWNER_RELEASE);
-    draw(&drawing, is_named_above ? &first->leads_to : &deletions->firsts, "");
-    if (drawing.left_out)
-        PUSH_IN(arena, drawing.lines, arena_format(arena, "and %zu more", drawing.left_out));
-    return drawing.lines;
+    return finish_drawing(&drawing, is_named_above ? &first->leads_to : &deletions->firsts);
+}
+
+Words step_tree(Arena *arena, const Deletion *first, size_t most)
+{
+    Drawing drawing = {.surest = CERTAINLY, .arena = arena, .most = most};
+    PUSH_IN(arena, drawing.lines, step_text(arena, first, CERTAINLY));
+    return finish_drawing(&drawing, &first->leads_to);
 }

@@ -7,6 +7,7 @@
 
 typedef enum {
     DELETED_AS_ASKED, /* the release of a remedy, which itself stays */
+    DELETED_BY_HAND,
     DELETED_BY_PRUNE,
     DELETED_IN_A_MOVE,
     DELETED_BY_FORCE,
@@ -33,6 +34,7 @@ typedef enum {
     IF_STILL_RENDERED, /* it depends on lookup, or an earlier upgrade may have dropped it */
     IF_PRUNED,         /* by whatever applies its folder */
     IF_READY,          /* its Kustomization depends on one that the repository lacks */
+    IF_PICKED,         /* by the script of a hook, among those that it lists */
     UNLESS_SCALED,     /* by something else, which then owns the number of replicas */
     UNDER_OLD_SPEC,    /* if its owner builds the revision before it is updated, as it mostly does */
     IN_A_RACE,
@@ -59,6 +61,7 @@ struct Deletion {
     DataClass holds;
     bool is_retained; /* its volume stays, and a new claim gets another */
     bool keeps_dependents;
+    bool is_collected;    /* as garbage, by its ownerReferences */
     bool is_release_back; /* so that its install hooks run again */
     bool is_accepted;     /* by the user, who named it or ignores it */
     bool is_reported;     /* in a finding that is not silenced */
@@ -87,6 +90,8 @@ Deletions deletions_of_remedy(Arena *arena, const Inventory *inventory, const Ow
 /* The uninstall that a change of target sets off. */
 Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, const Owner *release,
                                   Target changed);
+/* Of each of these, only the object and how it is deleted need be set. */
+Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Steps *asked);
 /* Each owner of `before` must know its `later` and its `interim`. What `elsewhere` has, by key, has only
  * moved. */
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
@@ -99,6 +104,7 @@ LossKinds step_loses(const Deletion *step);
 LossKinds deletions_lose(const Deletions *deletions);
 /* That of the surest step that matters, or else of the first. */
 Certainty deletions_certainty(const Deletions *deletions);
+bool is_certain(const Deletion *step);
 bool removes_cni(const Deletion *step);
 bool deletions_remove_cni(const Deletions *deletions);
 /* Whether it loses something, or can't be said not to. */

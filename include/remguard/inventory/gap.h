@@ -19,6 +19,7 @@ enum {
     AT_CLEANUP = 1 << 5,       /* of a failed upgrade that added an object, which keeps nothing */
     AT_DROP = 1 << 6,          /* an upgrade or a rollback to a chart that lacks an object */
     AT_FIRST_UPGRADE = 1 << 7, /* which drops what the chart renders only for an install */
+    AT_TEARDOWN = AT_UNINSTALL | AT_DELETE_HOOKS | AT_INSTALL_HOOKS,
 };
 typedef unsigned HelmActions;
 
@@ -34,6 +35,7 @@ typedef enum {
     GAP_HOOK,
     GAP_RIGHTS, /* of a hook, from outside its chart. They alone keep no finding from being a note. */
     GAP_LIMIT,
+    GAP_CLUSTER, /* a request to it failed, or the objects are in another one */
 } GapReason;
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
     const struct Owner *owner; /* whose objects it hides, where that is known */
     Place place;               /* only if it is touched; `file` may be NULL */
     bool is_touched;           /* by a change, which could so delete data unseen */
+    bool is_passing;           /* the release is between two attempts */
 } Gap;
 typedef LIST_OF(Gap) Gaps;
 

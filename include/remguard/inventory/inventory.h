@@ -23,8 +23,10 @@ enum {
     MARK_DEFAULT_CLASS = 1 << 7,
     MARK_CLAIMS_GO_WITH_IT = 1 << 8,
     MARK_CLAIMS_GO_WHEN_SCALED = 1 << 9,
-    MARK_OUT_OF_SCOPE = 1 << 10, /* the folders of -f have no part in it */
-    MARK_NO_REPLICAS = 1 << 11,  /* a StatefulSet that leaves their number to the default or to a scaler */
+    MARK_OUT_OF_SCOPE = 1 << 10,  /* the folders of -f have no part in it */
+    MARK_NO_REPLICAS = 1 << 11,   /* a StatefulSet that leaves their number to the default or to a scaler */
+    MARK_CONTENTS_SEEN = 1 << 12, /* a Namespace or a CRD in a cluster, which then loses only those */
+    MARK_NOT_PRUNED_BY_OPERATOR = 1 << 13,
 };
 
 struct Object {
@@ -42,6 +44,8 @@ struct Object {
     Objects claims;                    /* the same, by ordinal and then by template */
     HelmActions deleted_at;            /* in a chart */
     const char *hook_event, *template; /* the same; the first is NULL unless it is a hook */
+    Objects dependents;                /* in a cluster: those whose ownerReferences name it */
+    Words referenced_owners;           /* the same, the other way round, by their keys */
     Owner *owner, *as_owner;
     Object *same_id; /* as another owner applies it */
 };
@@ -80,6 +84,7 @@ struct Owner {
     Gaps gaps;     /* why those may not be all */
     bool is_built; /* or rendered; otherwise nothing is known of its objects */
     bool is_suspended, prunes, deletes_with_itself, forces;
+    bool impersonates; /* a service account of its namespace, without which it deletes nothing */
 
     /* A Kustomization's, and in part a ResourceSet's */
     const cJSON *manifest;
@@ -123,6 +128,8 @@ typedef struct {
 /* object.c */
 /* NULL if its deletion loses nothing, and tells nothing of other objects. */
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
+/* The same for any object, as each may own others. */
+Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest);
 /* For one of a ResourceSet, whose operator minds other annotations than kustomize-controller. */
 void object_read_operator_marks(Object *object, const cJSON *manifest);
 /* The same by its kind alone, so that most manifests need not be parsed. */
@@ -142,6 +149,12 @@ Object *inventory_find(const Inventory *inventory, const char *key);
 Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container);
 /* The CRD of a custom resource, or NULL. */
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
+/* The claims that a StatefulSet has for its present replicas. */
+Words claim_names(Arena *arena, const Object *set);
+/* Those in which a custom resource keeps its data, where a cluster shows them. */
+Objects owned_claims(Arena *arena, const Object *object);
+/* The volume or the class that decides whether its data outlives it. Its name is NULL if it names none. */
+ObjectId backing_of(const Object *object);
 /* Whether its volume or its class says that the data outlives it. `later` is NULL unless there is a change.
  */
 bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later,
@@ -149,7 +162,9 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
 
-/* kustomization.c */
+/* owner.c */
+void owner_read_release(Owner *owner, const Spec *spec);
+void owner_read_resource_set(Owner *owner, const cJSON *manifest);
 void owner_read_kustomization(Arena *arena, Owner *owner, const cJSON *manifest);
 /* Which cluster a Kustomization or a release of this spec applies to. */
 const char *remote_of(Arena *arena, const Object *self, const cJSON *spec);

@@ -43,5 +43,7 @@ const char *described_object(Arena *arena, const Deletion *step);
 const char *counted_losses(Arena *arena, const Deletions *deletions);
 /* The steps that lead to a loss, in about `most` lines. A single first step is the trunk, and has no line. */
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most);
+/* The same below one step, which has the first line. */
+Words step_tree(Arena *arena, const Deletion *first, size_t most);
 
 #endif

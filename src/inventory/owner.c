@@ -1,4 +1,6 @@
-/* What a Flux Kustomization's spec says of deleting. */
+/* What a Kustomization, a ResourceSet or a HelmRelease says of deleting. */
+#include <strings.h>
+
 #include "remguard/inventory/inventory.h"
 
 const char *remote_of(Arena *arena, const Object *self, const cJSON *spec)
@@ -36,4 +38,24 @@ void owner_read_kustomization(Arena *arena, Owner *owner, const cJSON *manifest)
                     object_key(arena, self->remote,
                                (ObjectId){self->id.group, self->id.kind, namespace_in(other, self),
                                           tree_text(other, "name")}));
+}
+
+void owner_read_resource_set(Owner *owner, const cJSON *manifest)
+{
+    owner->manifest = manifest;
+    owner->source = "";
+    owner->prunes = owner->deletes_with_itself = true;
+    owner->is_suspended =
+        strcasecmp(object_annotation(manifest, OPERATOR_GROUP "reconcile"), "disabled") == 0;
+    owner->forces = strcasecmp(object_annotation(manifest, OPERATOR_GROUP "force"), "enabled") == 0;
+}
+
+void owner_read_release(Owner *owner, const Spec *spec)
+{
+    owner->is_suspended = spec->suspended;
+    owner->orphans = spec->orphans;
+    owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
+                            (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
+                            (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |
+                            (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
 }
