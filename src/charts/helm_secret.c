@@ -1,5 +1,6 @@
 /* Helm's release Secret: base64 of base64 of gzip of JSON. Nothing of it but names reaches a message. */
 #define ZLIB_CONST
+#include <stdlib.h>
 #include <zlib.h>
 
 #include "chart_reader.h"
@@ -14,6 +15,17 @@ bool is_helm_secret(const cJSON *object)
 {
     return equal(tree_text(object, "kind"), "Secret") &&
            equal(tree_text(object, "type"), "helm.sh/release.v1");
+}
+
+const char *helm_secret_release(Arena *arena, const cJSON *secret, int64_t *version)
+{
+    const char *name = after(object_name(secret), "sh.helm.release.v1."),
+               *suffix = name ? strrchr(name, '.') : NULL;
+    if (!suffix || suffix[1] != 'v')
+        return NULL;
+    *version = strtoll(suffix + strlen(".v"), NULL, 10);
+    return reference_text(arena, namespace_or_default(object_namespace(secret)),
+                          arena_slice(tree_arena(), name, (size_t)(suffix - name)));
 }
 
 static const char *inflate_into(const Buffer *packed, Buffer *json)
@@ -84,6 +96,7 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
 {
     Chart *chart = xcalloc(1, sizeof *chart);
     chart->name = "";
+    chart->status = arena_text(&chart->arena, object_label(secret, "status"));
     const char *name =
         arena_format(&chart->arena, "Secret %s/%s", object_namespace(secret), object_name(secret));
     Buffer stored = {0}, packed = {0}, json = {0};

@@ -1,4 +1,6 @@
 /* The first list of each feed, and what to ask for in place of one that is refused. */
+#include <poll.h>
+
 #include "feed.h"
 #include "remguard/base/terminal.h"
 #include "remguard/flux/release.h"
@@ -84,4 +86,10 @@ bool feeds_list(Feeds *feeds, const Words *fallback, Error *error)
         if (!await_lists(feeds, error) || !replace_refused(feeds, fallback, error))
             return false;
     return true;
+}
+
+void pause_for_attempt(const char *release)
+{
+    progress_show("waiting for the next attempt of %s, which shows its chart", release);
+    poll(NULL, 0, (int)(SECOND / 4));
 }

@@ -20,7 +20,7 @@ RunningAttempt running_attempt(const Release *release)
     if (has_earlier_spec && release->status.observed_generation >= release->generation)
         return (RunningAttempt){0};
     return (RunningAttempt){equal(action, "test") ? release->status.last_action : reconciling->message.action,
-                            reconciling->changed + limit, has_earlier_spec};
+                            reconciling->changed, reconciling->changed + limit, has_earlier_spec};
 }
 
 const char *earlier_spec_text(Arena *arena, RunningAttempt attempt)

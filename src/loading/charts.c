@@ -1,4 +1,5 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
+#include "remguard/base/terminal.h"
 #include "remguard/loading/loading.h"
 
 /* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
@@ -76,14 +77,34 @@ static bool fetch_secrets(ReleaseSet *set, Cluster *cluster, const Selection *se
     return ok;
 }
 
+static bool await_attempts(ReleaseSet *set, Cluster *cluster, const Selection *selection,
+                           const LintReleases *releases, Duration end, Error *error)
+{
+    bool ok = true;
+    while (ok && set->awaits_attempts && clock_elapsed() < end) {
+        LintReleases awaited = {0};
+        EACH (release, *releases)
+            if (!(*release)->decoded->whole_spec && is_between_attempts(set, *release))
+                PUSH_IN(&set->arena, awaited, *release);
+        if (!awaited.count)
+            break;
+        pause_for_attempt(awaited.items[0]->key);
+        ok = fetch_secrets(set, cluster, selection, &awaited, error);
+    }
+    progress_clear();
+    return ok;
+}
+
 bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection, bool *matched, Error *error)
 {
     release_set_link(set);
     release_set_select(set, selection, matched);
     /* Each Secret may tell of more children, whose Secrets are then needed too. */
     LintReleases releases;
+    Duration end = clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT;
     while (set->live && (releases = release_set_unattached(set, true)).count) {
-        if (!fetch_secrets(set, cluster, selection, &releases, error))
+        if (!fetch_secrets(set, cluster, selection, &releases, error) ||
+            !await_attempts(set, cluster, selection, &releases, end, error))
             return false;
         release_set_attach_charts(set, &releases, true);
         release_set_select(set, selection, matched);

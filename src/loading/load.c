@@ -118,6 +118,7 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
     loaded->selection = options->selection;
     loaded->matched = ARENA_NEW(arena, bool, options->selection.names.count);
     set->live = !options->files.count && !options->revision;
+    set->awaits_attempts = true;
     set->resources = options->resources;
     loaded->repositories =
         (Repositories){.runner = options->runner,

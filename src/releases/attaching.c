@@ -1,6 +1,5 @@
 /* Gives each release its chart: from --rendered, from Helm's Secret, or else from the supplier. */
-#include <stdlib.h>
-
+#include "remguard/flux/outlook.h"
 #include "remguard/releases/release_set.h"
 
 /* Helm uninstalls with the hooks and the manifest of the latest version. */
@@ -8,16 +7,10 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
 {
     (void)error;
     ReleaseSet *set = context;
-    const char *full_name = object_name(secret), *name = after(full_name, "sh.helm.release.v1.");
-    const char *suffix = strrchr(full_name, '.');
-    if (!name || suffix < name || suffix[1] != 'v')
-        return true;
-    int64_t version = strtoll(suffix + strlen(".v"), NULL, 10);
-    const char *namespace = object_namespace(secret);
-    const char *key = reference_text(&set->arena, namespace_or_default(namespace),
-                                     arena_slice(tree_arena(), name, (size_t)(suffix - name)));
-    const Chart *known = map_get(&set->stored_charts, key);
-    if (known && known->version >= version)
+    int64_t version = 0;
+    const char *key = helm_secret_release(&set->arena, secret, &version);
+    const Chart *known = key ? map_get(&set->stored_charts, key) : NULL;
+    if (!key || (known && known->version >= version))
         return true;
     Chart *chart = chart_from_secret(&set->resources, secret, set->live ? NULL : place);
     chart->version = version;
@@ -66,16 +59,28 @@ static const Rendering *rendering_for(const ReleaseSet *set, const LintRelease *
     return best;
 }
 
+static bool were_secrets_listed(ReleaseSet *set, const LintRelease *release)
+{
+    return words_contain(&set->listed_namespaces, "") ||
+           words_contain(&set->listed_namespaces, stored_decoded(set, release).namespace);
+}
+
+bool is_between_attempts(ReleaseSet *set, const LintRelease *release)
+{
+    return set->live && !release->chart && release_is_at_work(release->decoded) &&
+           !release->decoded->spec.remote && were_secrets_listed(set, release) && !stored_chart(set, release);
+}
+
 static const char *why_unchecked(ReleaseSet *set, const LintRelease *release)
 {
     if (!set->live)
         return "its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f";
     if (release->decoded->spec.remote)
         return "its chart is stored in the remote cluster of its kubeConfig";
-    if (!words_contain(&set->listed_namespaces, "") &&
-        !words_contain(&set->listed_namespaces, stored_decoded(set, release).namespace))
+    if (!were_secrets_listed(set, release))
         return "its chart is in Helm's Secrets, and listing those is forbidden";
-    return "Helm has stored no release for it, so its chart is not known";
+    return is_between_attempts(set, release) ? BETWEEN_ATTEMPTS_TEXT
+                                             : "Helm has stored no release for it, so its chart is not known";
 }
 
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)

@@ -10,7 +10,8 @@ typedef struct {
     const char *name;       /* "" if it is not known */
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;
-    Objects objects; /* but for its children */
+    const char *status; /* of that version, as in "deployed"; only from a Secret */
+    Objects objects;    /* but for its children */
     HookEffects effects;
     LIST_OF(ObjectId) uninstalled; /* all that an uninstall deletes; only from a Secret */
     Gaps gaps;
@@ -37,6 +38,8 @@ Chart *chart_from_rendered(const ResourceTable *added, const char *name, const c
 /* Adds what the same chart renders for an upgrade. That must outlive it, and gives up its new children. */
 void chart_add_upgrade(Chart *chart, Chart *as_upgrade);
 bool is_helm_secret(const cJSON *object);
+/* NAMESPACE/NAME of the Helm release that it stores a version of. NULL if its name is not of that form. */
+const char *helm_secret_release(Arena *arena, const cJSON *secret, int64_t *version);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);

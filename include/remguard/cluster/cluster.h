@@ -26,6 +26,9 @@ Words cluster_request(Arena *arena, const Cluster *cluster, const char *verb, co
 const char *cluster_default_namespace(Cluster *cluster, Error *error);
 /* The value of a connection flag that the user gave, or NULL. */
 const char *cluster_flag(const Cluster *cluster, const char *name);
+#define WAIT_FOR_NEXT_ATTEMPT (15 * SECOND)
+/* Between two looks for the chart of a release that is between two attempts. */
+void pause_for_attempt(const char *release);
 /* The files that kubectl reads under these connection flags. */
 Words kubeconfig_files(Arena *arena, const Words *flags);
 

@@ -6,6 +6,9 @@
 #include "remguard/base/map.h"
 #include "remguard/cluster/cluster.h"
 
+#define CONTROLLER_SELECTOR "app.kubernetes.io/component=helm-controller"
+#define CURRENT_SECRETS_SELECTOR "owner=helm,status!=superseded"
+
 typedef enum {
     RESOURCE_RELEASES,
     RESOURCE_EVENTS,

@@ -4,11 +4,12 @@
 
 #include "remguard/flux/release.h"
 
-#define RESTART_COMMAND "kubectl delete pods -n flux-system -l app=helm-controller"
+#define USUAL_CONTROLLER_PODS "-n flux-system -l app=helm-controller"
+#define RESTART_COMMAND "kubectl delete pods " USUAL_CONTROLLER_PODS
 
 typedef struct {
-    Action action; /* ACTION_NONE if none runs; tests count as a part of theirs */
-    Time deadline; /* the earliest at which it times out */
+    Action action;        /* ACTION_NONE if none runs; tests count as a part of theirs */
+    Time began, deadline; /* the second is the earliest at which it times out */
     bool has_earlier_spec;
 } RunningAttempt;
 

@@ -92,6 +92,7 @@ typedef struct {
     ResourceTable resources;
     Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live;
+    bool awaits_attempts; /* for the chart of a release that is between two */
     unsigned visits;
 } ReleaseSet;
 
@@ -112,6 +113,8 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
 /* Helm's names for these releases, each with the namespace of its Secret, unless that has been read. */
 References release_set_stored_releases(ReleaseSet *set, const LintReleases *releases);
+/* Whether its chart is missing only because Helm stores none between two attempts. */
+bool is_between_attempts(ReleaseSet *set, const LintRelease *release);
 /* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
  * is not asked for the others. */
 void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only);

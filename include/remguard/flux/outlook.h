@@ -1,0 +1,36 @@
+/* What helm-controller will do next with a release, going by its status. */
+#ifndef REMGUARD_OUTLOOK_H
+#define REMGUARD_OUTLOOK_H
+
+#include "remguard/flux/attempt.h"
+
+typedef enum {
+    NEXT_NOTHING, /* that a person need act on */
+    NEXT_END_OF_ATTEMPT,
+    NEXT_INSTALL_AFTER_TEARDOWN,
+    NEXT_TEARDOWN_AGAIN, /* it failed before it deleted anything, as when a pre-delete hook does */
+    NEXT_STALLED,
+    NEXT_STUCK_UNINSTALLING,
+    NEXT_STUCK_DELETING,
+} Next;
+
+typedef struct {
+    Next next;
+    RunningAttempt attempt;
+    Remedy remedy; /* if the running attempt, or else the next one, fails */
+    bool is_retried_in_place;
+} Outlook;
+
+/* `spec` is the release's own, as its controller reads it. */
+Outlook release_outlook(const Release *release, const Spec *spec);
+bool teardown_is_coming(Outlook outlook);
+bool uninstall_is_stuck(Outlook outlook);
+/* When the running attempt times out, if it is then torn down; otherwise 0. */
+Time teardown_due(Outlook outlook);
+/* Whether Helm, if it has stored nothing of it now, soon will. */
+bool release_is_at_work(const Release *release);
+
+#define BETWEEN_ATTEMPTS_TEXT                                                                                \
+    "it is between two attempts, when Helm stores no chart; try again once it is installing"
+
+#endif

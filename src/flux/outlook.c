@@ -1,0 +1,86 @@
+#include "remguard/flux/outlook.h"
+
+#include "remguard/base/text.h"
+
+/* A new spec clears the counters, unless a running attempt has yet to see it. */
+static Remedy remedy_of_next_failure(const Release *release, const Spec *spec, Action action)
+{
+    const Policy *policy = policy_for(spec, action);
+    const Status *status = &release->status;
+    int64_t failures = action == ACTION_UPGRADE ? status->upgrade_failures : status->install_failures;
+    if (status->attempted_generation && status->attempted_generation < release->generation)
+        failures = 0;
+    bool is_last = policy->retries >= 0 && failures >= policy->retries;
+    return is_last && !policy->remediate_last_failure ? REMEDY_NONE : policy_remedy(policy);
+}
+
+static bool tells_of(const Condition *condition, Topic topic)
+{
+    return condition && condition->message.topic == topic;
+}
+
+static bool is_stalled(const Release *release)
+{
+    const Condition *stalled = release_condition(release, "Stalled");
+    return stalled && stalled->is_true && stalled->generation >= release->generation;
+}
+
+static Next next_at_rest(const Release *release)
+{
+    const Condition *ready = release_condition(release, "Ready"),
+                    *remediated = release_condition(release, "Remediated");
+    const Snapshot *latest = release->status.history.count ? &release->status.history.items[0] : NULL;
+    if (release->deletion_asked)
+        return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_NOTHING;
+    if (release->spec.suspended || (ready && ready->is_true))
+        return NEXT_NOTHING;
+    if (tells_of(ready, ABOUT_STRAY_UNINSTALL))
+        return NEXT_STUCK_UNINSTALLING;
+    if (is_stalled(release))
+        return tells_of(release_condition(release, "Stalled"), ABOUT_ATTEMPT) ? NEXT_STALLED : NEXT_NOTHING;
+    if (tells_of(remediated, ABOUT_TEARDOWN) && remediated->message.outcome == OUTCOME_FAILED && latest &&
+        !after(latest->status, "uninstall"))
+        return NEXT_TEARDOWN_AGAIN;
+    return tells_of(remediated, ABOUT_TEARDOWN) ||
+                   tells_of(release_condition(release, "Reconciling"), ABOUT_TEARDOWN)
+               ? NEXT_INSTALL_AFTER_TEARDOWN
+               : NEXT_NOTHING;
+}
+
+Outlook release_outlook(const Release *release, const Spec *spec)
+{
+    Outlook outlook = {.attempt = running_attempt(release)};
+    /* v2beta1 tells neither of a running attempt nor of a stall. */
+    if (release->status.legacy)
+        return (Outlook){0};
+    outlook.next = outlook.attempt.action ? NEXT_END_OF_ATTEMPT : next_at_rest(release);
+    if (outlook.next == NEXT_TEARDOWN_AGAIN)
+        outlook.remedy = REMEDY_UNINSTALL;
+    if (outlook.next != NEXT_END_OF_ATTEMPT && outlook.next != NEXT_INSTALL_AFTER_TEARDOWN)
+        return outlook;
+    Action action = outlook.attempt.action ? outlook.attempt.action : ACTION_INSTALL;
+    outlook.remedy = remedy_of_next_failure(release, spec, action);
+    outlook.is_retried_in_place = policy_for(spec, action)->retry_on_failure;
+    return outlook;
+}
+
+bool teardown_is_coming(Outlook outlook)
+{
+    return outlook.remedy == REMEDY_UNINSTALL;
+}
+
+bool uninstall_is_stuck(Outlook outlook)
+{
+    return outlook.next == NEXT_STUCK_UNINSTALLING || outlook.next == NEXT_STUCK_DELETING;
+}
+
+Time teardown_due(Outlook outlook)
+{
+    return teardown_is_coming(outlook) ? outlook.attempt.deadline : 0;
+}
+
+bool release_is_at_work(const Release *release)
+{
+    Next next = release_outlook(release, &release->spec).next;
+    return next == NEXT_END_OF_ATTEMPT || next == NEXT_INSTALL_AFTER_TEARDOWN;
+}
