@@ -1,0 +1,93 @@
+/* Those objects of a cluster that a deletion reaches, fetched as the cascade asks for them. */
+#ifndef REMGUARD_LIVE_H
+#define REMGUARD_LIVE_H
+
+#include "remguard/charts/chart.h"
+#include "remguard/cluster/cluster.h"
+#include "remguard/deletion/deletion.h"
+#include "remguard/flux/controller.h"
+
+typedef struct {
+    ObjectId id; /* with the namespace of its dependent, which a kind may not have */
+    const char *uid;
+} OwnerReference;
+
+typedef struct {
+    const Object *object; /* which no inventory holds */
+    const char *uid;
+    Labels labels;
+    LIST_OF(OwnerReference) references;
+    bool is_terminating;
+    const cJSON *manifest; /* only of what applies others, and without values */
+    Release *release;      /* NULL unless it is one */
+} LiveObject;
+typedef LIST_OF(const LiveObject *) LiveObjects;
+
+/* A kind that the cluster serves. */
+typedef struct {
+    const char *group, *version, *kind, *plural;
+    Words short_names;
+    bool is_namespaced;
+    DataClass holds; /* by its kind alone */
+    LiveObjects objects;
+} ApiResource;
+typedef LIST_OF(ApiResource *) ApiResources;
+
+typedef struct Request Request;
+
+/* Start with the first two set. */
+typedef struct {
+    Cluster *cluster;
+    const ResourceTable *added;
+    Arena arena;
+    ApiResources resources;
+    Map resources_by_kind;
+    Words failed_groups; /* whose kinds the server could not tell */
+    LiveObjects objects, asked;
+    Map by_key, charts;
+    LIST_OF(Chart *) all_charts;
+    Map requests;
+    LIST_OF(Request *) due;
+    Gaps gaps; /* of the requests that failed */
+    Controller controller;
+    Words controller_pods; /* kubectl's arguments that select them, for each Deployment */
+
+    Inventory inventory;
+    Deletions deletions;
+} Live;
+
+/* One object, as kubectl names it. */
+typedef struct {
+    const char *type_and_name;
+    const char *namespace; /* NULL for kubectl's default */
+} Operand;
+typedef LIST_OF(Operand) Operands;
+
+/* KIND/NAME or KIND/NAMESPACE/NAME. */
+bool operand_parse(Arena *arena, const char *word, const char *namespace, Operand *operand, Error *error);
+
+typedef enum { OF_DELETION, OF_TEARDOWN } Question;
+/* Fails if one of the operands can't be read. Any later failure is a gap. */
+bool live_read(Live *live, const Operands *operands, Question question, Error *error);
+void live_free(Live *live);
+
+/* NULL if it doesn't exist, or was not read. */
+const LiveObject *live_find(Live *live, ObjectId id);
+/* The latest that Helm has stored, or NULL. */
+const Chart *live_chart(Live *live, const Release *release);
+/* Of all that was read. The caller frees it. */
+Inventory live_inventory(Live *live);
+
+/* An object, and the Flux objects above it, which undo edits to it and put it back. */
+typedef struct Managed {
+    ObjectId id;
+    bool is_suspended;
+    bool is_skipped; /* by its Kustomization, for an annotation */
+    const struct Managed *manager;
+} Managed;
+
+const Managed *live_managed(Live *live, ObjectId id);
+/* The same by its labels alone. */
+const Managed *managed_by_labels(Arena *arena, ObjectId id, const Labels *labels);
+
+#endif

@@ -1,0 +1,122 @@
+/* Reads the objects that were named, and then in rounds whatever their cascade needs. */
+#include "reading.h"
+#include "remguard/base/terminal.h"
+
+bool operand_parse(Arena *arena, const char *word, const char *namespace, Operand *operand, Error *error)
+{
+    Words parts = words_split(arena, word, "/");
+    if (parts.count < 2 || parts.count > 3 || !equal(word, words_join(arena, &parts, "/")) || *word == '-' ||
+        strpbrk(word, ", "))
+        return FAIL(error, "\"%s\" is not KIND/NAME or KIND/NAMESPACE/NAME, such as hr/db or ns/shop", word);
+    *operand = (Operand){arena_format(arena, "%s/%s", parts.items[0], parts.items[parts.count - 1]),
+                         parts.count == 3 ? parts.items[1] : namespace};
+    return true;
+}
+
+static bool take_asked(void *context, const cJSON *object, const Place *place, Error *error)
+{
+    (void)place, (void)error;
+    Live *live = context;
+    if (*object_name(object))
+        PUSH_IN(&live->arena, live->asked, live_add(live, object));
+    return true;
+}
+
+static bool read_operand(Live *live, const KubectlRun *run, const Operand *operand, Error *error)
+{
+    size_t count = live->asked.count;
+    const char *doing = arena_format(
+        &live->arena, "read %s in %s%s%s%s", operand->type_and_name, operand->namespace ? "namespace " : "",
+        operand->namespace ? operand->namespace : "", operand->namespace ? " of " : "", live->cluster->label);
+    return (run->process.status == 0 || kubectl_failure(&run->process, doing, error)) &&
+           kubectl_read(&run->process,
+                        &(ObjectHandler){.take = take_asked, .context = live, .drops_deep_values = true},
+                        error) &&
+           (live->asked.count > count || FAIL(error, "cannot %s: kubectl printed no object", doing));
+}
+
+/* kubectl resolves the names, so that they mean what they mean to `kubectl delete`. */
+static bool read_operands(Live *live, const Operands *operands, Error *error)
+{
+    Arena *arena = &live->arena;
+    KubectlRuns runs = {0};
+    const KubectlRun *kinds = run_add(arena, &runs, "api-resources --no-headers --verbs=list,delete");
+    EACH (operand, *operands) {
+        KubectlRun *run = run_add(arena, &runs, "get --output=json");
+        PUSH_IN(arena, run->arguments, operand->type_and_name);
+        if (operand->namespace)
+            PUSH_IN(arena, run->arguments, arena_format(arena, "--namespace=%s", operand->namespace));
+    }
+    runs_finish(live->cluster, &runs);
+    bool ok = resources_read(live, &kinds->process, error);
+    for (size_t i = 0; ok && i < operands->count; i++)
+        ok = read_operand(live, runs.items[i + 1], &operands->items[i], error);
+    EACH (run, runs)
+        subprocess_free(&(*run)->process);
+    return ok;
+}
+
+static Deletions find_deletions(Live *live, Question question)
+{
+    Arena *arena = &live->arena;
+    Steps asked = {0};
+    EACH (read, live->asked) {
+        const Managed *manager = live_managed(live, (*read)->object->id)->manager;
+        Deletion *step = ARENA_NEW(arena, Deletion, 1);
+        *step = (Deletion){.object = inventory_find(&live->inventory, (*read)->object->key),
+                           .is_release_back = manager && !manager->is_suspended};
+        if (question == OF_TEARDOWN && step->object->as_owner)
+            return deletions_of_remedy(arena, &live->inventory, step->object->as_owner, AT_TEARDOWN);
+        PUSH_IN(arena, asked, step);
+    }
+    return deletions_by_hand(arena, &live->inventory, &asked);
+}
+
+static bool read_once(Live *live, const Operands *operands, Question question, Error *error)
+{
+    if (!read_operands(live, operands, error))
+        return false;
+    do {
+        inventory_free(&live->inventory);
+        live->inventory = live_inventory(live);
+        live->deletions = find_deletions(live, question);
+        request_what_is_needed(live);
+    } while (requests_make(live));
+    return true;
+}
+
+static const Gap *gap_between_attempts(const Live *live)
+{
+    EACH (gap, live->deletions.gaps)
+        if (gap->is_passing)
+            return gap;
+    return NULL;
+}
+
+bool live_read(Live *live, const Operands *operands, Question question, Error *error)
+{
+    Duration end = clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT;
+    bool ok = read_once(live, operands, question, error);
+    for (const Gap *gap = NULL; ok && (gap = gap_between_attempts(live)) && clock_elapsed() < end;) {
+        pause_for_attempt(gap->subject.name);
+        live_free(live);
+        ok = read_once(live, operands, question, error);
+    }
+    progress_clear();
+    return ok;
+}
+
+void live_free(Live *live)
+{
+    EACH (read, live->objects)
+        release_free((*read)->release);
+    EACH (chart, live->all_charts)
+        chart_free(*chart);
+    inventory_free(&live->inventory);
+    map_free(&live->resources_by_kind);
+    map_free(&live->by_key);
+    map_free(&live->charts);
+    map_free(&live->requests);
+    arena_free(&live->arena);
+    *live = (Live){.cluster = live->cluster, .added = live->added};
+}

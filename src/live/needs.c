@@ -1,0 +1,131 @@
+/* Which objects could change the answer. Only those are fetched. */
+#include "reading.h"
+#include "remguard/flux/outlook.h"
+
+/* An operator's objects may be of any kind. Those of Kubernetes and Flux own no more than data. */
+typedef enum { KINDS_OF_DATA, ALL_CUSTOM_KINDS } Breadth;
+
+static bool is_wanted(const ApiResource *resource, const char *namespace, Breadth breadth)
+{
+    if (!resource->is_namespaced && (*namespace || resource->holds == HOLDS_DEFINITION))
+        return false;
+    return resource->holds >= HOLDS_VOLUME || resource->holds == HOLDS_CLAIMS ||
+           (breadth == ALL_CUSTOM_KINDS &&
+            (resource->holds == HOLDS_UNKNOWN || resource->holds == HOLDS_OBJECTS));
+}
+
+static void request_contents(Live *live, Map *done, const char *namespace, Breadth breadth)
+{
+    const char *key = arena_format(&live->arena, "%d %s", breadth, namespace);
+    if (map_get(done, key))
+        return;
+    map_put(done, key, done);
+    EACH (resource, live->resources)
+        if (is_wanted(*resource, namespace, breadth))
+            request_list(live, *resource, namespace);
+    EACH (group, *(breadth == ALL_CUSTOM_KINDS ? &live->failed_groups : &(Words){0}))
+        if (!ends_with(*group, "metrics.k8s.io") && !is_harmless_group(*group))
+            live_add_gap(live, arena_format(&live->arena, "the API group %s doesn't answer", *group));
+}
+
+/* Nothing lists an object's dependents, so they are looked for where they can be. */
+static void request_dependents(Live *live, Map *done, ObjectId id)
+{
+    const ApiResource *resource = resource_of(live, id);
+    bool has_operator = resource && !is_built_in_group(id.group) &&
+                        (resource->holds == HOLDS_UNKNOWN || resource->holds >= HOLDS_VOLUME);
+    if (*id.namespace || has_operator)
+        request_contents(live, done, id.namespace, has_operator ? ALL_CUSTOM_KINDS : KINDS_OF_DATA);
+}
+
+static void request_applied(Live *live, Map *done, ObjectId id)
+{
+    const ApiResource *resource = resource_of(live, id);
+    if (!resource || (resource->holds && resource->holds != HOLDS_SECRET))
+        request_object(live, id);
+    if (*id.namespace)
+        request_contents(live, done, id.namespace, KINDS_OF_DATA);
+}
+
+static void request_for_release(Live *live, Map *done, const Release *release)
+{
+    const Chart *chart = live_chart(live, release);
+    const char *namespace = installed_namespace(release);
+    if (release->spec.remote)
+        return;
+    request_chart(live, release_storage(&live->arena, release, release->namespace));
+    request_contents(live, done, namespace, KINDS_OF_DATA);
+    if (!chart)
+        return;
+    EACH (id, chart->uninstalled)
+        request_applied(live, done, id_in_cluster(live, *id, namespace));
+    EACH (object, chart->objects)
+        if ((*object)->hook_event)
+            request_applied(live, done, id_in_cluster(live, (*object)->id, namespace));
+    EACH (effect, chart->effects) {
+        EACH (target, effect->targets) {
+            const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;
+            if (resource && target->kinds != LOSS_SECRETS &&
+                effect->actions & (AT_DELETE_HOOKS | AT_INSTALL_HOOKS))
+                request_list(live, resource, target_namespace(effect->hook, target, release));
+        }
+    }
+}
+
+static void request_for_owner(Live *live, Map *done, const Deletion *step)
+{
+    const Owner *owner = step->object->as_owner;
+    const LiveObject *read = live_find(live, step->object->id);
+    if (owner->impersonates)
+        request_object(live, impersonated_account(read));
+    if (read->release && release_outlook(read->release, &read->release->spec).next)
+        request_controllers(live);
+    if (read->release && (is_uninstall(step) || read->is_terminating))
+        request_for_release(live, done, read->release);
+    if (owner->is_suspended || !owner->deletes_with_itself || *owner->remote)
+        return;
+    ObjectIds applied = applied_ids(&live->arena, read);
+    EACH (id, applied)
+        request_applied(live, done, *id);
+}
+
+/* Only the first Kustomization above is read, as an annotation on that keeps the next one away. */
+static void request_managers(Live *live, ObjectId id)
+{
+    for (const Managed *manager = live_managed(live, id)->manager; manager; manager = manager->manager) {
+        request_object(live, manager->id);
+        if (equal(manager->id.kind, "Kustomization"))
+            return;
+    }
+}
+
+static void request_for_step(Live *live, Map *done, const Deletion *step)
+{
+    const Object *object = step->object;
+    const ApiResource *defined = step->holds == HOLDS_DEFINITION ? resource_of(live, object->defines) : NULL;
+    request_dependents(live, done, object->id);
+    if (step->holds >= HOLDS_VOLUME && backing_of(object).name && *backing_of(object).name)
+        request_object(live, backing_of(object));
+    if (step->holds == HOLDS_NAMESPACE)
+        request_contents(live, done, object->id.name, ALL_CUSTOM_KINDS);
+    if (defined)
+        request_list(live, defined, "");
+    if (object->as_owner)
+        request_for_owner(live, done, step);
+    if (!step->because || (object->as_owner && (step->cause != DELETED_WITH_OWNER || step->is_collected)))
+        request_managers(live, object->id);
+}
+
+void request_what_is_needed(Live *live)
+{
+    Map done = {0};
+    EACH (step, live->deletions.steps)
+        if (!(*step)->effect)
+            request_for_step(live, &done, *step);
+    map_free(&done);
+    /* An owner that holds nothing itself is found only from below. */
+    EACH (read, live->objects)
+        EACH (reference, (*read)->references)
+            if (!is_one_of(reference->id.kind, "Pod Node"))
+                request_object(live, id_in_cluster(live, reference->id, ""));
+}

@@ -1,0 +1,149 @@
+/* What is kept of each object that the cluster sends. */
+#include "reading.h"
+#include "remguard/base/escape.h"
+
+const LiveObject *live_find(Live *live, ObjectId id)
+{
+    ArenaMark mark = arena_mark(&live->arena);
+    const LiveObject *found = map_get(&live->by_key, object_key(&live->arena, "", id));
+    arena_rewind(&live->arena, mark);
+    return found;
+}
+
+/* A StatefulSet's claim ends in the name of its pod, which owns it only to have it deleted. */
+static bool is_ephemeral_volume(const LiveObject *claim)
+{
+    const ObjectId *id = &claim->object->id,
+                   *pod = claim->references.count == 1 ? &claim->references.items[0].id : NULL;
+    const char *rest = pod && equal(pod->kind, "Pod") ? after(id->name, pod->name) : NULL;
+    return rest && *rest == '-' && !ends_with(id->name, pod->name);
+}
+
+static const cJSON *without_values(Arena *arena, const cJSON *manifest)
+{
+    static const char *const settings[] = {"suspend", "prune", "deletionPolicy", "kubeConfig",
+                                           "serviceAccountName"};
+    cJSON *kept = cJSON_CreateObject(), *spec = tree_object_at(kept, "spec");
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (tree_member(tree_member(manifest, "spec"), settings[i]))
+            tree_put(spec, settings[i],
+                     tree_clone(tree_arena(), tree_member(tree_member(manifest, "spec"), settings[i])));
+    tree_add_text(tree_object_at(tree_object_at(kept, "metadata"), "annotations"), OPERATOR_GROUP "reconcile",
+                  object_annotation(manifest, OPERATOR_GROUP "reconcile"));
+    if (tree_at(manifest, "status.inventory.entries") && !is_release(manifest))
+        tree_put(kept, "entries", tree_clone(tree_arena(), tree_at(manifest, "status.inventory.entries")));
+    return tree_clone(arena, kept);
+}
+
+static void read_metadata(Arena *arena, LiveObject *added, const cJSON *metadata)
+{
+    added->uid = arena_text(arena, tree_text(metadata, "uid"));
+    added->is_terminating = *tree_text(metadata, "deletionTimestamp");
+    EACH_CHILD (label, tree_member(metadata, "labels"))
+        if (label->string)
+            PUSH_IN(arena, added->labels,
+                    (Label){arena_text(arena, label->string), arena_text(arena, tree_text(label, ""))});
+    EACH_CHILD (reference, tree_member(metadata, "ownerReferences"))
+        PUSH_IN(
+            arena, added->references,
+            (OwnerReference){{group_of_version(arena, tree_text(reference, "apiVersion")),
+                              arena_text(arena, tree_text(reference, "kind")), added->object->id.namespace,
+                              arena_text(arena, tree_text(reference, "name"))},
+                             arena_text(arena, tree_text(reference, "uid"))});
+}
+
+LiveObject *live_add(Live *live, const cJSON *manifest)
+{
+    Arena *arena = &live->arena;
+    Object *object = object_decode_any(arena, live->added, manifest);
+    object->id = manifest_id(arena, manifest);
+    object->key = object_key(arena, "", object->id);
+    LiveObject *added = map_get(&live->by_key, object->key);
+    if (added)
+        return added;
+    added = ARENA_NEW(arena, LiveObject, 1);
+    added->object = object;
+    read_metadata(arena, added, tree_member(manifest, "metadata"));
+    /* A monitor's claims are known here, and go with it only if it owns them. */
+    if (is_ephemeral_volume(added) ||
+        (object->holding.only_by_storage && is_harmless_group(object->id.group)))
+        object->holding = (Holding){0};
+    if (object->holding.holds == HOLDS_OBJECTS || equal(object->id.kind, "FluxInstance"))
+        added->manifest = without_values(arena, manifest);
+    Error error;
+    if (is_release(manifest))
+        added->release =
+            release_decode(manifest, &(Reading){.place = &(Place){0}, .error = &error, .from_server = true});
+    map_put(&live->by_key, object->key, added);
+    PUSH_IN(arena, live->objects, added);
+    ApiResource *resource = resource_of(live, object->id);
+    if (resource)
+        PUSH_IN(arena, resource->objects, added);
+    return added;
+}
+
+/* Helm uninstalls with the hooks and the manifest of the latest version. */
+void live_add_chart(Live *live, const cJSON *secret)
+{
+    int64_t version = 0;
+    const char *key = is_helm_secret(secret) ? helm_secret_release(&live->arena, secret, &version) : NULL;
+    const Chart *known = key ? map_get(&live->charts, key) : NULL;
+    if (!key || (known && known->version >= version))
+        return;
+    Chart *chart = chart_from_secret(live->added, secret, NULL);
+    chart->version = version;
+    PUSH_IN(&live->arena, live->all_charts, chart);
+    map_put(&live->charts, key, chart);
+}
+
+const Chart *live_chart(Live *live, const Release *release)
+{
+    Reference stored = release_storage(&live->arena, release, release->namespace);
+    return release->spec.remote
+               ? NULL
+               : map_get(&live->charts, reference_text(&live->arena, stored.namespace, stored.name));
+}
+
+void live_add_controller(Live *live, const cJSON *deployment)
+{
+    Arena *arena = &live->arena;
+    Words labels = {0};
+    controller_read_object(&live->controller, deployment);
+    EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
+        PUSH_IN(arena, labels, arena_format(arena, "%s=%s", label->string, tree_text(label, "")));
+    if (labels.count)
+        PUSH_IN(arena, live->controller_pods,
+                arena_format(arena, "-n %s -l %s", quote_for_shell(arena, object_namespace(deployment)),
+                             quote_for_shell(arena, words_join(arena, &labels, ","))));
+}
+
+/* An entry's id is NAMESPACE_NAME_GROUP_KIND, with two underscores for a colon in the name of a role. */
+ObjectIds applied_ids(Arena *arena, const LiveObject *owner)
+{
+    ObjectIds ids = {0};
+    EACH_CHILD (entry, tree_member(owner->manifest, "entries")) {
+        char *namespace = arena_text(arena, tree_text(entry, "id")), *parts[3] = {strchr(namespace, '_')};
+        for (size_t i = COUNT_OF(parts); i-- > 1;)
+            if ((parts[i] = strrchr(namespace, '_')))
+                *parts[i] = '\0';
+        if (!parts[1] || parts[1] == parts[0])
+            continue;
+        *parts[0] = '\0';
+        PUSH_IN(arena, ids, (ObjectId){parts[1] + 1, parts[2] + 1, namespace, parts[0] + 1});
+    }
+    return ids;
+}
+
+ObjectId impersonated_account(const LiveObject *owner)
+{
+    bool is_remote = tree_at(owner->manifest, "spec.kubeConfig");
+    return (ObjectId){"", "ServiceAccount", owner->object->id.namespace,
+                      is_remote ? "" : tree_text(owner->manifest, "spec.serviceAccountName")};
+}
+
+const char *installed_namespace(const Release *release)
+{
+    if (*release->status.installed.namespace)
+        return release->status.installed.namespace;
+    return *release->spec.target_namespace ? release->spec.target_namespace : release->namespace;
+}

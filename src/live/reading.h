@@ -1,0 +1,71 @@
+/* The parts of reading a cluster. */
+#ifndef REMGUARD_READING_H
+#define REMGUARD_READING_H
+
+#include "remguard/live/live.h"
+
+typedef LIST_OF(ObjectId) ObjectIds;
+
+/* resources.c */
+/* From what `kubectl api-resources` has printed. */
+bool resources_read(Live *live, const Subprocess *run, Error *error);
+/* These two give NULL for what is not served. */
+ApiResource *resource_of(Live *live, ObjectId id);
+const ApiResource *resource_named(const Live *live, const char *word);
+/* With a namespace only if its kind has one, and with `namespace` if it names none. */
+ObjectId id_in_cluster(Live *live, ObjectId id, const char *namespace);
+
+/* objects.c */
+LiveObject *live_add(Live *live, const cJSON *manifest);
+void live_add_chart(Live *live, const cJSON *secret);
+void live_add_controller(Live *live, const cJSON *deployment);
+/* The inventory of a Kustomization or a ResourceSet. */
+ObjectIds applied_ids(Arena *arena, const LiveObject *owner);
+/* Its name is "" unless the owner impersonates one. */
+ObjectId impersonated_account(const LiveObject *owner);
+const char *installed_namespace(const Release *release);
+
+/* requests.c: each is made once. A namespace may be "" for all. */
+void request_object(Live *live, ObjectId id);
+void request_list(Live *live, const ApiResource *resource, const char *namespace);
+void request_chart(Live *live, Reference stored);
+void request_controllers(Live *live);
+bool is_listed(Live *live, const ApiResource *resource, const char *namespace);
+bool is_known_to_be_absent(Live *live, ObjectId id);
+bool was_chart_looked_for(Live *live, Reference stored);
+void live_add_gap(Live *live, const char *detail);
+/* Makes those that are due, side by side. Returns whether there were any. */
+bool requests_make(Live *live);
+
+/* runs.c */
+typedef struct {
+    Words arguments;
+    const char *input; /* optional */
+    Subprocess process;
+    size_t prompt_shown;
+    Error error; /* why it could not start */
+} KubectlRun;
+typedef LIST_OF(KubectlRun *) KubectlRuns;
+/* `words` are kubectl's first arguments, with spaces between. */
+KubectlRun *run_add(Arena *arena, KubectlRuns *runs, const char *words);
+void runs_finish(const Cluster *cluster, const KubectlRuns *runs);
+/* Why it failed, a line for each cause; none if it succeeded. */
+Words run_failures(Arena *arena, const KubectlRun *run);
+
+/* managers.c */
+/* Whether the labels that make an object this owner's are on it. */
+bool is_labelled_for(const LiveObject *object, ObjectId owner);
+
+/* releases.c */
+void fill_release(Live *live, Inventory *inventory, Owner *owner, const Release *release);
+const char *target_namespace(const Object *hook, const HookTarget *target, const Release *release);
+
+/* inventory.c */
+/* The owner's own copy of an object, with which it may go. */
+Object *add_copy(Arena *arena, Owner *owner, const Object *object);
+
+/* needs.c */
+/* Requests what may change the answer, now that these deletions are known. */
+void request_what_is_needed(Live *live);
+
+#endif

@@ -1,0 +1,139 @@
+/* What Helm would delete of a release: its stored manifest and hooks, held against the objects that exist. */
+#include "reading.h"
+#include "remguard/flux/outlook.h"
+
+typedef struct {
+    Live *live;
+    Inventory *inventory;
+    Owner *owner;
+    const Release *release;
+    bool is_at_work; /* so that what is missing now will be there when it is uninstalled */
+} Filling;
+
+static void add_gap(const Filling *filling, Gap gap)
+{
+    gap.subject = filling->owner->self->id;
+    gap.owner = filling->owner;
+    PUSH_IN(&filling->live->arena, filling->owner->gaps, gap);
+}
+
+static const char *why_no_chart(Live *live, const Release *release)
+{
+    if (release->spec.remote)
+        return "its chart is stored in the remote cluster of its kubeConfig";
+    if (!was_chart_looked_for(live, release_storage(&live->arena, release, release->namespace)))
+        return "Helm's Secret of it could not be read";
+    if (release_is_at_work(release))
+        return BETWEEN_ATTEMPTS_TEXT;
+    bool was_installed =
+        release->status.history.count && !after(release->status.history.items[0].status, "uninstall");
+    return was_installed || release->status.legacy ? "it was installed, and Helm has stored no release for it"
+                                                   : NULL;
+}
+
+static void add_from_chart(const Filling *filling, const Object *in_chart)
+{
+    Live *live = filling->live;
+    ObjectId id = id_in_cluster(live, in_chart->id, installed_namespace(filling->release));
+    const LiveObject *read = live_find(live, id);
+    Object *object = NULL;
+    if (read) {
+        object =
+            add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key));
+    } else if (filling->is_at_work || !is_known_to_be_absent(live, id)) {
+        object = ARENA_NEW(&live->arena, Object, 1);
+        *object = *in_chart;
+        object->id = id;
+        inventory_add(&live->arena, filling->inventory, filling->owner, object);
+    } else {
+        return;
+    }
+    object->deleted_at = in_chart->deleted_at;
+    object->hook_event = in_chart->hook_event;
+}
+
+/* Children, and what holds nothing but may own something that does. */
+static void add_other(const Filling *filling, ObjectId in_chart)
+{
+    Live *live = filling->live;
+    const LiveObject *read =
+        live_find(live, id_in_cluster(live, in_chart, installed_namespace(filling->release)));
+    if (read && !owner_find(filling->owner, read->object->key))
+        add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key))
+            ->deleted_at = AT_UNINSTALL;
+}
+
+const char *target_namespace(const Object *hook, const HookTarget *target, const Release *release)
+{
+    return target->namespace     ? target->namespace
+           : *hook->id.namespace ? hook->id.namespace
+                                 : installed_namespace(release);
+}
+
+/* Returns false if it can't be told which objects those are. */
+static bool add_selected(const Filling *filling, HookEffect *effect, const HookTarget *target)
+{
+    Live *live = filling->live;
+    const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;
+    const char *namespace = target_namespace(effect->hook, target, filling->release);
+    if (!resource || !is_listed(live, resource, namespace))
+        return false;
+    Objects *selected = target->is_filtered ? &effect->perhaps_selected : &effect->selected;
+    size_t before = selected->count;
+    EACH (read, resource->objects) {
+        const Object *object = (*read)->object;
+        if ((!*namespace || !resource->is_namespaced || equal(namespace, object->id.namespace)) &&
+            (!target->names.count || words_contain(&target->names, object->id.name)) &&
+            labels_meet(&(*read)->labels, &target->selector))
+            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, object->key));
+    }
+    return selected->count > before || !filling->is_at_work;
+}
+
+static void add_hook(const Filling *filling, const HookEffect *in_chart)
+{
+    Arena *arena = &filling->live->arena;
+    HookEffect effect = *in_chart;
+    effect.hook = ARENA_NEW(arena, Object, 1);
+    *effect.hook = *in_chart->hook;
+    effect.hook->id = id_in_cluster(filling->live, in_chart->hook->id, installed_namespace(filling->release));
+    effect.hook->owner = filling->owner;
+    effect.hook->key = object_key(arena, effect.hook->remote = "", effect.hook->id);
+    LossKinds unknown = effect.role ? LOSS_ANYTHING : 0;
+    EACH (target, effect.targets)
+        if (!add_selected(filling, &effect, target))
+            unknown |= target->kinds & LOSS_UNCLEAR ? LOSS_ANYTHING : target->kinds;
+    effect.kinds &= unknown & ~(LossKinds)LOSS_SECRETS;
+    PUSH_IN(arena, filling->owner->hooks, effect);
+}
+
+static void add_chart(const Filling *filling, const Chart *chart)
+{
+    EACH (object, chart->objects)
+        add_from_chart(filling, *object);
+    EACH (id, chart->uninstalled)
+        add_other(filling, *id);
+    EACH (effect, chart->effects)
+        add_hook(filling, effect);
+    /* A hook whose rights are not known may delete anything. */
+    EACH (gap, chart->gaps)
+        add_gap(filling, (Gap){gap->reason == GAP_RIGHTS ? GAP_HOOK : gap->reason, gap->detail,
+                               .actions = gap->actions});
+}
+
+void fill_release(Live *live, Inventory *inventory, Owner *owner, const Release *release)
+{
+    const Chart *chart = live_chart(live, release);
+    Filling filling = {live, inventory, owner, release, release_is_at_work(release)};
+    const char *obstacle = chart ? chart->unreadable : why_no_chart(live, release);
+    owner_read_release(owner, &release->spec);
+    owner->is_built = chart && !obstacle;
+    if (obstacle)
+        add_gap(&filling, (Gap){GAP_CHART, obstacle, .actions = AT_UNINSTALL,
+                                .is_passing = equal(obstacle, BETWEEN_ATTEMPTS_TEXT)});
+    else if (!chart || equal(chart->status, "uninstalled"))
+        return;
+    else
+        add_chart(&filling, chart);
+    owner->cni = cni_evidence(&live->arena, release, chart);
+}
