@@ -1,0 +1,49 @@
+/* Commands that a person can copy to keep data. The plugin never runs them. */
+#ifndef REMGUARD_ADVICE_H
+#define REMGUARD_ADVICE_H
+
+#include "remguard/flux/outlook.h"
+#include "remguard/live/live.h"
+
+typedef struct {
+    const char *verb;
+    ObjectId id; /* less its name */
+    Words names;
+    const char *rest;
+    const char *effect; /* in whole sentences, with the side effects */
+} Instruction;
+typedef LIST_OF(Instruction) Instructions;
+
+/* Start with the first three set. */
+typedef struct {
+    Arena *arena;
+    const char *flags;     /* that make kubectl reach the same cluster, each after a space */
+    Words controller_pods; /* as in Live; none if they are not known */
+    Instructions first;
+    Instructions deletion;   /* once all of those have succeeded */
+    Instructions afterwards; /* once git has the same change */
+    Words handled;           /* the objects that it suspends or has Flux skip */
+    Words not_kept;          /* what no command is known for; there is then no deletion */
+} Plan;
+
+const char *instruction_command(const Plan *plan, const Instruction *instruction);
+
+/* To delete the objects that were asked about, and keep their data. */
+void plan_removal(Plan *plan, Live *live);
+
+/* A release at one moment. */
+typedef struct {
+    const Release *release;
+    Spec spec; /* as its controller reads it */
+    Outlook outlook;
+    const Managed *managed;
+    const Inventory *inventory;
+    const Owner *owner; /* in that inventory; NULL if its chart could not be read */
+} Incident;
+
+/* What it loses if nobody acts, or for one at rest, if somebody deletes it. */
+Deletions incident_deletions(Arena *arena, const Incident *incident);
+/* To keep that, and let the release become Ready. It adds nothing if nothing is at stake. */
+void plan_recovery(Plan *plan, const Incident *incident);
+
+#endif

@@ -1,0 +1,149 @@
+#include "plan.h"
+
+#include <ctype.h>
+
+#include "remguard/base/escape.h"
+
+#define SKIP_ANNOTATION KUSTOMIZE_GROUP "reconcile"
+#define PAUSE_ANNOTATION OPERATOR_GROUP "reconcile"
+
+/* Other kinds share their names with those of other operators. */
+static const char *type_for_kubectl(Arena *arena, ObjectId id)
+{
+    bool is_plain = is_built_in_group(id.group) || ends_with(id.group, ".toolkit.fluxcd.io");
+    char *type = arena_format(arena, "%s%s%s", id.kind, is_plain ? "" : ".", is_plain ? "" : id.group);
+    for (char *c = type; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return type;
+}
+
+const char *instruction_command(const Plan *plan, const Instruction *instruction)
+{
+    Arena *arena = plan->arena;
+    Buffer text = {0};
+    buffer_format(&text, "kubectl %s %s", instruction->verb,
+                  quote_for_shell(arena, type_for_kubectl(arena, instruction->id)));
+    EACH (name, instruction->names)
+        buffer_format(&text, " %s", quote_for_shell(arena, *name));
+    if (*instruction->id.namespace)
+        buffer_format(&text, " -n %s", quote_for_shell(arena, instruction->id.namespace));
+    buffer_format(&text, "%s%s%s", *instruction->rest ? " " : "", instruction->rest, plan->flags);
+    return buffer_finish(&text, arena);
+}
+
+void plan_add(Plan *plan, Instructions *list, const char *verb, ObjectId id, const char *rest,
+              const char *effect)
+{
+    Instruction *same = NULL;
+    EACH (other, *list)
+        if (equal(other->verb, verb) && equal(other->id.group, id.group) && equal(other->id.kind, id.kind) &&
+            equal(other->id.namespace, id.namespace) && equal(other->rest, rest) &&
+            equal(other->effect, effect))
+            same = other;
+    if (!same) {
+        PUSH_IN(plan->arena, *list, (Instruction){verb, id, .rest = rest, .effect = effect});
+        same = &list->items[list->count - 1];
+    }
+    if (id.name)
+        words_add_once(plan->arena, &same->names, id.name);
+}
+
+const char *patch_arguments(Arena *arena, const char *json)
+{
+    return arena_format(arena, "--type=merge -p %s", quote_for_shell(arena, json));
+}
+
+static bool is_handled(const Plan *plan, const char *how, ObjectId id)
+{
+    return words_contain(&plan->handled,
+                         arena_format(plan->arena, "%s %s", how, object_key(plan->arena, "", id)));
+}
+
+static void note_handled(Plan *plan, const char *how, ObjectId id)
+{
+    PUSH_IN(plan->arena, plan->handled,
+            arena_format(plan->arena, "%s %s", how, object_key(plan->arena, "", id)));
+}
+
+static bool is_of_operator(ObjectId id)
+{
+    return after(OPERATOR_GROUP, id.group);
+}
+
+void plan_suspend(Plan *plan, ObjectId owner, const char *effect)
+{
+    if (is_handled(plan, "suspended", owner))
+        return;
+    note_handled(plan, "suspended", owner);
+    if (is_of_operator(owner))
+        plan_add(plan, &plan->first, "annotate", owner, "--overwrite " PAUSE_ANNOTATION "=disabled", effect);
+    else
+        plan_add(plan, &plan->first, "patch", owner,
+                 patch_arguments(plan->arena, "{\"spec\":{\"suspend\":true}}"), effect);
+}
+
+void plan_suspend_manager(Plan *plan, const Managed *manager, const char *threat)
+{
+    Arena *arena = plan->arena;
+    const char *name = object_text(arena, manager->id),
+               *resuming = arena_format(arena, "This resumes %s.", name);
+    if (manager->is_suspended || is_handled(plan, "suspended", manager->id))
+        return;
+    plan_hold_edit(plan, manager, false);
+    plan_suspend(
+        plan, manager->id,
+        arena_format(arena, "%s would %s. This suspends it, so nothing that it applies is updated meanwhile.",
+                     name, threat));
+    if (is_of_operator(manager->id))
+        plan_add(plan, &plan->afterwards, "annotate", manager->id, PAUSE_ANNOTATION "-", resuming);
+    else
+        plan_add(plan, &plan->afterwards, "patch", manager->id,
+                 patch_arguments(arena, "{\"spec\":{\"suspend\":false}}"), resuming);
+}
+
+/* A Kustomization can be told to skip one object. Nothing else can. */
+void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted)
+{
+    const Managed *manager = object->manager;
+    if (!manager || manager->is_suspended || is_handled(plan, "suspended", manager->id))
+        return;
+    if (!equal(manager->id.kind, "Kustomization")) {
+        plan_suspend_manager(plan, manager, "undo the edit that follows");
+        return;
+    }
+    if (object->is_skipped)
+        return;
+    const char *name = object_text(plan->arena, manager->id);
+    plan_add(plan, &plan->first, "annotate", object->id, "--overwrite " SKIP_ANNOTATION "=disabled",
+             arena_format(plan->arena,
+                          "%s would undo the edit that follows. This makes it skip the object, so no change "
+                          "in git reaches that meanwhile.",
+                          name));
+    if (!is_deleted)
+        plan_add(plan, &plan->afterwards, "annotate", object->id, SKIP_ANNOTATION "-",
+                 arena_format(plan->arena, "This lets %s apply the object again.", name));
+}
+
+void plan_restart(Plan *plan)
+{
+    Words usual = words_split(plan->arena, USUAL_CONTROLLER_PODS, "");
+    EACH (pods, *(plan->controller_pods.count ? &plan->controller_pods : &usual))
+        plan_add(
+            plan, &plan->first, "delete", (ObjectId){"", "Pods", "", NULL}, *pods,
+            "No edit reaches an attempt that is running, so this restarts helm-controller. That also "
+            "interrupts "
+            "the running installs and upgrades of other releases, which it then tries again as upgrades.");
+}
+
+void plan_delete_helm_secrets(Plan *plan, const Release *release)
+{
+    Arena *arena = plan->arena;
+    Reference stored = release_storage(arena, release, release->namespace);
+    plan_add(
+        plan, &plan->first, "delete", (ObjectId){"", "Secrets", stored.namespace, NULL},
+        arena_format(arena, "-l %s",
+                     quote_for_shell(arena, arena_format(arena, "owner=helm,name=%s", stored.name))),
+        "This makes Helm forget the release and its history, and deletes none of its objects. The next "
+        "install "
+        "takes over those that are left. It runs the install hooks again, and may generate new passwords.");
+}

@@ -1,0 +1,168 @@
+/* How to delete objects and keep their data. Each measure is tried on the cascade itself. */
+#include "plan.h"
+#include "remguard/wording/wording.h"
+
+typedef struct {
+    Plan *plan;
+    Live *live;
+    Inventory inventory; /* its own, in which owners get suspended */
+    Steps asked;
+    Objects to_suspend;
+    Words to_retain; /* volumes */
+} Removal;
+
+static bool suspend_owners(Removal *removal, const Steps *steps)
+{
+    bool has_changed = false;
+    EACH (entry, *steps) {
+        const Deletion *step = *entry;
+        Owner *owner = step->effect ? NULL : step->object->as_owner;
+        if (!leads_to_what_matters(step, true))
+            continue;
+        if (owner && !owner->is_suspended) {
+            has_changed = owner->is_suspended = true;
+            PUSH_IN(removal->plan->arena, removal->to_suspend, owner->self);
+        } else {
+            has_changed |= suspend_owners(removal, &step->leads_to);
+        }
+    }
+    return has_changed;
+}
+
+/* An operator may delete what its object owned all the same, so only Kubernetes and Flux are trusted with it.
+ */
+static bool orphan_dependents(Removal *removal, const Steps *firsts)
+{
+    bool has_changed = false;
+    EACH (first, *firsts) {
+        const Object *object = (*first)->object;
+        bool takes_data = false;
+        EACH (next, (*first)->leads_to)
+            takes_data |= (*next)->is_collected && leads_to_what_matters(*next, true);
+        EACH (asked, removal->asked)
+            if ((*asked)->object == object && takes_data &&
+                (is_built_in_group(object->id.group) || object->as_owner))
+                has_changed = (*asked)->keeps_dependents = true;
+    }
+    return has_changed;
+}
+
+static Deletions what_still_goes(Removal *removal)
+{
+    for (;;) {
+        Deletions left = deletions_by_hand(removal->plan->arena, &removal->inventory, &removal->asked);
+        if (!orphan_dependents(removal, &left.firsts) && !suspend_owners(removal, &left.firsts))
+            return left;
+    }
+}
+
+static void retain_volumes(Removal *removal, const Deletions *left)
+{
+    Plan *plan = removal->plan;
+    Arena *arena = plan->arena;
+    EACH (entry, left->steps) {
+        const Deletion *step = *entry;
+        const Object *object = step->object;
+        bool is_volume = equal(object->id.kind, "PersistentVolume");
+        bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
+        if (!step_matters(step) || step->is_retained || owned_claims(arena, object).count ||
+            step->holds >= HOLDS_NAMESPACE)
+            continue;
+        if (is_volume || (is_claim && object->volume))
+            PUSH_IN(arena, removal->to_retain, is_volume ? object->id.name : object->volume);
+        else
+            PUSH_IN(arena, plan->not_kept,
+                    arena_format(arena, "%s%s", described_object(arena, step),
+                                 is_claim ? ", which has no volume" : ""));
+    }
+    /* Whatever the cascade still needs to see could hold more. */
+    bool sees_enough = true;
+    EACH (first, left->firsts)
+        sees_enough &= (*first)->object->as_owner && !(*first)->object->dependents.count;
+    if (removal->live->gaps.count && !sees_enough)
+        PUSH_IN(arena, plan->not_kept, "what could not be checked");
+}
+
+static ObjectId volume_named(const char *name)
+{
+    return (ObjectId){"", "PersistentVolume", "", name};
+}
+
+static bool is_deleted(const Deletions *left, const char *key)
+{
+    EACH (step, left->steps)
+        if (equal((*step)->object->key, key))
+            return true;
+    return false;
+}
+
+static void hold_managers(const Removal *removal, const Deletions *left)
+{
+    Plan *plan = removal->plan;
+    EACH (asked, removal->asked) {
+        const Managed *manager = live_managed(removal->live, (*asked)->object->id)->manager;
+        if (manager && !is_deleted(left, object_key(plan->arena, "", manager->id)))
+            plan_suspend_manager(plan, manager, "put it back");
+    }
+    EACH (owner, removal->to_suspend)
+        plan_hold_edit(plan, live_managed(removal->live, (*owner)->id), true);
+    EACH (volume, removal->to_retain)
+        plan_hold_edit(plan, live_managed(removal->live, volume_named(*volume)), false);
+}
+
+/* Suspending stops neither an attempt that is running, nor clears what a failed uninstall has left. */
+static void settle_releases(const Removal *removal, const Deletions *left)
+{
+    EACH (step, left->steps) {
+        const LiveObject *read = (*step)->effect ? NULL : live_find(removal->live, (*step)->object->id);
+        const Release *release = read ? read->release : NULL;
+        if (!release || !(*step)->object->as_owner || !(*step)->object->as_owner->is_suspended)
+            continue;
+        Outlook outlook = release_outlook(release, &release->spec);
+        if (teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec)
+            plan_restart(removal->plan);
+        if (uninstall_is_stuck(outlook))
+            plan_delete_helm_secrets(removal->plan, release);
+    }
+}
+
+static void add_edits(const Removal *removal, const Deletions *left)
+{
+    Plan *plan = removal->plan;
+    hold_managers(removal, left);
+    EACH (owner, removal->to_suspend)
+        plan_suspend(plan, (*owner)->id,
+                     "Flux deletes nothing with an object that is suspended. All that it has applied keeps "
+                     "running, and no longer gets updates.");
+    settle_releases(removal, left);
+    EACH (volume, removal->to_retain)
+        plan_add(plan, &plan->first, "patch", volume_named(*volume),
+                 patch_arguments(plan->arena, "{\"spec\":{\"persistentVolumeReclaimPolicy\":\"Retain\"}}"),
+                 "A retained volume outlives its claim. It stays as Released, and a new claim doesn't get it "
+                 "by itself.");
+}
+
+static void add_deletions(const Removal *removal)
+{
+    EACH (asked, removal->asked)
+        if (!live_find(removal->live, (*asked)->object->id)->is_terminating)
+            plan_add(removal->plan, &removal->plan->deletion, "delete", (*asked)->object->id,
+                     (*asked)->keeps_dependents ? "--cascade=orphan" : "",
+                     (*asked)->keeps_dependents ? "This leaves all that it owns, its pods too." : "");
+}
+
+void plan_removal(Plan *plan, Live *live)
+{
+    Removal removal = {plan, live, .inventory = live_inventory(live)};
+    EACH (read, live->asked) {
+        Deletion *step = ARENA_NEW(plan->arena, Deletion, 1);
+        step->object = inventory_find(&removal.inventory, (*read)->object->key);
+        PUSH_IN(plan->arena, removal.asked, step);
+    }
+    Deletions left = what_still_goes(&removal);
+    retain_volumes(&removal, &left);
+    add_edits(&removal, &left);
+    if (!plan->not_kept.count)
+        add_deletions(&removal);
+    inventory_free(&removal.inventory);
+}
