@@ -13,6 +13,19 @@ spec:
           annotations:
             summary: Remediation uninstalled {{ $labels.namespace }}/{{ $labels.name }}, and ran its delete hooks.
             description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+        - alert: HelmReleaseTeardownComing
+          expr: min by (namespace, name) (remguard_teardown_due_timestamp_seconds) - time() < 180
+          for: 30s
+          labels: {severity: critical}
+          annotations:
+            summary: The release {{ $labels.namespace }}/{{ $labels.name }} times out within minutes, and is then uninstalled.
+            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+        - alert: HelmReleaseStuckUninstalling
+          expr: max by (namespace, name) (remguard_stuck_uninstalling) == 1
+          labels: {severity: critical}
+          annotations:
+            summary: An uninstall of {{ $labels.namespace }}/{{ $labels.name }} was stopped halfway, and the release is stuck.
+            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
         - alert: HelmReleaseReinstalled
           expr: time() - max by (namespace, name) (remguard_last_reinstall_timestamp_seconds) < 3600
           labels: {severity: warning}

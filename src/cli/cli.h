@@ -2,6 +2,7 @@
 #ifndef REMGUARD_CLI_H
 #define REMGUARD_CLI_H
 
+#include "remguard/report/impact_report.h"
 #include "remguard/report/lint_report.h"
 
 /* Bits, so that a table's row can name the commands that it applies to. */
@@ -12,7 +13,8 @@ enum {
     WATCH = 1 << 3,
     LINT = 1 << 4,
     MONITOR = 1 << 5,
-    OTHER = 1 << 6
+    IMPACT = 1 << 6,
+    OTHER = 1 << 7
 };
 
 typedef enum {
@@ -117,6 +119,7 @@ typedef struct {
     unsigned commands;
     void (*of_report)(const Screen *, const Report *);
     void (*of_lint)(const Screen *, const LintReport *);
+    void (*of_impact)(const Screen *, const ImpactReport *);
     void (*of_rows)(const Screen *, const RowReport *);
     void (*of_problem)(const Screen *, const char *problem); /* for a run that could not look at all */
 } Format;
@@ -168,6 +171,7 @@ ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 
 ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);
+ExitStatus impact_main(const Arguments *arguments);
 ExitStatus watch_main(const Arguments *arguments);
 ExitStatus monitor_main(const Arguments *arguments);
 ExitStatus lint_main(const Arguments *arguments);

@@ -2,7 +2,8 @@
 
 const char overview[] =
     "kubectl remguard tells what Flux will delete, and what it has. lint --base names the data that a merge "
-    "destroys. When a Flux HelmRelease fails or is too slow, helm-controller may remediate. It rolls the "
+    "destroys, and impact the data that goes with an object of a cluster. When a Flux HelmRelease fails or "
+    "is too slow, helm-controller may remediate. It rolls the "
     "release back, "
     "or tears it down: it uninstalls it, which runs its delete hooks, and installs it again. Afterwards it "
     "is Ready as if nothing had happened. check tells a teardown from a rollback from a harmless "
@@ -48,13 +49,32 @@ static const Command command_rows[] = {
      "# With certainty, parent and cause\n"
      "kubectl remguard list -f must-gather/ -o wide",
      "namespace all-namespaces filename tree output", REPORT_STATUSES},
-    {"explain", EXPLAIN, explain_main, "NAME", "Show what happened to a release, and what would prevent it",
-     "Prints a timeline, the first cause, the policy in force and the YAML to change. After a failure or an "
+    {"explain", EXPLAIN, explain_main, "NAME",
+     "Show what happened to a release, what comes next, and how to stop that",
+     "During an incident, it first says what Flux does next, when, what that deletes, and which commands "
+     "keep the data. It prints a timeline, the first cause, the policy in force and the YAML to change. "
+     "After a failure or an "
      "uninstall it reads Helm's release Secret, if it may, to say what was probably deleted.",
      "kubectl remguard explain tenant-a/cluster-cni\n"
      "# From a record of a CI run\n"
      "kubectl remguard explain cluster-cni -f evidence.jsonl",
      "namespace filename controller-logs output", REPORT_STATUSES},
+    {"impact",
+     IMPACT,
+     impact_main,
+     "KIND/NAME...",
+     "Say what deleting an object would destroy, and how to keep it",
+     "Follows what Flux, Helm and Kubernetes would delete with a HelmRelease, a Kustomization, a "
+     "ResourceSet, a "
+     "Namespace, a CRD or any other object of a cluster. It then prints the commands that remove the object "
+     "and keep "
+     "its data. It changes nothing. Name an object as kubectl does, or as KIND/NAMESPACE/NAME.",
+     "kubectl remguard impact hr/db -n shop\n"
+     "kubectl remguard impact ks/flux-system/apps\n"
+     "kubectl remguard impact ns/shop -o json",
+     "namespace output",
+     {"No data would be lost.", "Data would be lost.",
+      "It could not see all that would go, or there is no such object."}},
     {"watch",
      WATCH,
      watch_main,

@@ -1,9 +1,12 @@
 /* kubectl's completion protocol: a candidate a line, with a description after a tab, and then ":FLAGS". */
+#include <ctype.h>
+
 #include "remguard/base/escape.h"
 #include "remguard/input/manifest.h"
 #include "run.h"
 
 enum { OFFER_FILES = 0, NO_SPACE = 2, NO_FILES = 4 };
+#define NAMES_ONLY "--output=go-template={{range(.items)}}{{.metadata.name}}{{\"\\n\"}}{{end}}"
 #define COMPLETION_SILENCE_LIMIT (4 * SECOND)
 
 typedef struct {
@@ -88,6 +91,23 @@ static void offer_releases(Completion *completion, bool with_namespaces)
     cluster_close(&cluster);
 }
 
+static int offer_objects(const Completion *completion)
+{
+    const Arguments *arguments = completion->arguments;
+    const char *namespace = argument(arguments, OPTION_NAMESPACE), *slash = strchr(completion->typed, '/');
+    if (!slash) {
+        offer_all(completion, "hr/ ks/ resourceset/ ns/ crd/ pvc/ sts/", " ");
+        return NO_FILES | NO_SPACE;
+    }
+    const char *type = arena_slice(arguments->arena, completion->typed, (size_t)(slash - completion->typed));
+    Completion of_names = {arguments, slash + 1, arena_format(arguments->arena, "%s/", type), false};
+    if (isalpha((unsigned char)*type) && !strchr(type, ' ') && !(namespace && strchr(namespace, ' ')))
+        offer_from_kubectl(&of_names,
+                           arena_format(arguments->arena, "get %s %s%s " NAMES_ONLY, type,
+                                        namespace ? "--namespace=" : "", namespace ? namespace : ""));
+    return NO_FILES;
+}
+
 static int offer_values(Completion *completion, const Option *option)
 {
     Arena *arena = completion->arguments->arena;
@@ -112,9 +132,7 @@ static int offer_values(Completion *completion, const Option *option)
             offer(completion, rule->id, rule->summary);
         break;
     case VALUE_NAMESPACE:
-        offer_from_kubectl(
-            completion,
-            "get namespaces --output=go-template={{range(.items)}}{{.metadata.name}}{{\"\\n\"}}{{end}}");
+        offer_from_kubectl(completion, "get namespaces " NAMES_ONLY);
         break;
     case VALUE_CONTEXT:
         offer_from_kubectl(completion, "config get-contexts --output=name");
@@ -166,6 +184,8 @@ static int offer_candidates(Completion *completion)
                 offer(completion, row->name, row->summary);
     } else if (command->run == completion_main && is_first) {
         offer_all(completion, command->operands, "|");
+    } else if (command->bit == IMPACT) {
+        return offer_objects(completion);
     } else if (*command->operands && command->bit != OTHER && !argument(arguments, OPTION_FILE) &&
                (is_first || command->bit != EXPLAIN)) {
         offer_releases(completion, false);

@@ -1,3 +1,4 @@
+#include "remguard/base/escape.h"
 #include "run.h"
 
 /* The latest instance of the one name that was asked for. */
@@ -51,44 +52,72 @@ static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *rel
     return uninstall_lines(arena, &deletions);
 }
 
-/* What the chart loses is an aside here, so a failure to read it is only stated. */
-static ProbableLosses probable_losses(Run *run, ReleaseSet *set, const Assessment *assessment,
-                                      const ReleaseResult *result)
+/* NULL if the charts can't be read. */
+static LintRelease *attach_charts(Run *run, ReleaseSet *set, const Report *report)
 {
-    ProbableLosses losses = {0};
-    bool was_uninstalled = result->uninstalls.count || result_suspected_ancestor(result);
-    if (result->release)
-        losses.advice = advise_against_remediation(run->arena, &result->release->spec, (FixRisks){0});
-    if (!result->release || !(was_uninstalled || result->failures))
-        return losses;
-    EACH (other, assessment->all)
+    const ReleaseResult *result = report->explained;
+    EACH (other, report->assessment->all)
         if (!(*other)->gone && (*other)->history != result->history)
             release_set_add_borrowed(set, (*other)->release);
     LintRelease *release = release_set_add_borrowed(set, result->release);
-    bool matched = false,
-         attached = charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&
-                    renderings_are_used(set, &run->error);
-    if (was_uninstalled && !attached)
-        PUSH_IN(run->arena, losses.in_uninstall,
-                arena_format(run->arena, "not checked: %s", run->error.text));
-    else if (was_uninstalled)
-        losses.in_uninstall = lines_of_uninstalls(run->arena, set, release, result);
-    if (attached)
-        add_losses_in_place(run->arena, set, release, result, &losses);
-    return losses;
+    bool matched = false;
+    return charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&
+                   renderings_are_used(set, &run->error)
+               ? release
+               : NULL;
 }
 
-static bool explain(Run *run, ReleaseSet *set)
+/* What the chart loses is an aside here, so a failure to read it is only stated. */
+static void add_losses(Run *run, ReleaseSet *set, Live *live, Report *report)
+{
+    const ReleaseResult *result = report->explained;
+    ProbableLosses *losses = &report->losses;
+    bool was_uninstalled = result->uninstalls.count || result_suspected_ancestor(result);
+    bool needs_incident =
+        result_outlook(result).next &&
+        !(report->is_live && incident_from_cluster(run, live, result->release, &report->incident));
+    report->now = clock_now();
+    losses->advice = advise_against_remediation(run->arena, &result->release->spec, (FixRisks){0});
+    if (!was_uninstalled && !result->failures && !needs_incident)
+        return;
+    LintRelease *release = attach_charts(run, set, report);
+    if (was_uninstalled && !release)
+        PUSH_IN(run->arena, losses->in_uninstall,
+                arena_format(run->arena, "not checked: %s", run->error.text));
+    else if (was_uninstalled)
+        losses->in_uninstall = lines_of_uninstalls(run->arena, set, release, result);
+    if (release)
+        add_losses_in_place(run->arena, set, release, result, losses);
+    if (needs_incident)
+        report->incident = incident_from_chart(run, result->release, release);
+}
+
+/* "ks/apps" reads as a release in the namespace ks. */
+static const char *hint_at_impact(Run *run)
+{
+    const char *word = run->arguments->operands.items[0];
+    const char *type = arena_slice(run->arena, word, strcspn(word, "/"));
+    bool is_kind =
+        is_one_of(type, "ks kustomization kustomizations rset resourceset resourcesets sts statefulset") ||
+        (loss_of_resource(&(ResourceTable){0}, type) & (LOSS_VOLUMES | LOSS_CRDS | LOSS_NAMESPACES));
+    return is_kind && strchr(word, '/') ? arena_format(run->arena,
+                                                       "; explain is for releases, and kubectl remguard "
+                                                       "impact %s says what deleting that destroys",
+                                                       quote_for_shell(run->arena, word))
+                                        : "";
+}
+
+static bool explain(Run *run, ReleaseSet *set, Live *live)
 {
     Report report = run_report(run);
     const Assessment *assessment = report.assessment;
     if (report.problem)
-        return FAIL(&run->error, "%s", report.problem);
+        return FAIL(&run->error, "%s%s", report.problem, hint_at_impact(run));
     if (!find_subject(run, assessment, &report.explained))
         return false;
     const Output *output = &run->outputs.items[0];
-    if (!equal(output->format->name, "json"))
-        report.losses = probable_losses(run, set, assessment, report.explained);
+    if (!equal(output->format->name, "json") && report.explained->release)
+        add_losses(run, set, live, &report);
     if (!equal(output->format->name, "text"))
         return outputs_write(run, &report, NULL);
     report_explanation(&output->screen, &report);
@@ -104,11 +133,13 @@ ExitStatus explain_main(const Arguments *arguments)
     Run run;
     bool ok = run_begin(&run, arguments);
     ReleaseSet set = {.live = !run.files.count, .resources = resource_table_option(&run)};
+    Live live = {.cluster = &run.cluster, .added = &set.resources};
     Assignments renderings = {0};
     run.collector.reader.helm_secrets = release_set_secret_handler(&set);
     ok = ok && run_gather(&run) && run_gather_logs(&run) &&
          assignments_option(&run, "rendered", &renderings) &&
-         renderings_read(&set, &renderings, &run.error) && explain(&run, &set);
+         renderings_read(&set, &renderings, &run.error) && explain(&run, &set, &live);
+    live_free(&live);
     release_set_free(&set);
     return run_end(&run, ok, EXIT_NOTHING_FOUND);
 }

@@ -99,9 +99,24 @@ static void add_flags(Buffer *flags, Arena *arena, const char *flag, const Words
         buffer_format(flags, " %s %s", flag, quote_for_shell(arena, *value));
 }
 
+const char *connection_as_flags(const Run *run)
+{
+    static const char *const harmless[] = {"kubeconfig", "context", "cluster", "server", "user", "as"};
+    Buffer flags = {0};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        const char *value = cluster_flag(&run->cluster, harmless[i]);
+        /* An address may hold a password. */
+        const char *host = value && equal(harmless[i], "server") ? strrchr(value, '@') : NULL;
+        if (host)
+            value = arena_format(run->arena, "%s://%s", after(value, "http:") ? "http" : "https", host + 1);
+        if (value)
+            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->arena, value));
+    }
+    return buffer_finish(&flags, run->arena);
+}
+
 const char *inputs_as_flags(const Run *run)
 {
-    static const char *const harmless[] = {"kubeconfig", "context"};
     const Words *values = run->arguments->values;
     Buffer flags = {0};
     if (values[OPTION_RECORD].count) {
@@ -113,10 +128,6 @@ const char *inputs_as_flags(const Run *run)
     add_flags(&flags, run->arena, "--monitor-namespace", &values[OPTION_MONITOR_NAMESPACE]);
     if (has_switch(run->arguments, OPTION_CONTROLLER_LOGS))
         buffer_format(&flags, " --controller-logs");
-    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-        const char *value = cluster_flag(&run->cluster, harmless[i]);
-        if (value)
-            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->arena, value));
-    }
+    buffer_format(&flags, "%s", connection_as_flags(run));
     return buffer_finish(&flags, run->arena);
 }

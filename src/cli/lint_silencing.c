@@ -31,7 +31,7 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
     other->options.values = values;
     Run again = {.arguments = as_before, .arena = arena, .files = run->files};
     bool ok = config_apply(as_before, &lint->merge.base, values, &again.error) && settings_read(&again) &&
-              lint_settings_read(&again, &other->options, &other->choices);
+              selection_read(&again) && lint_settings_read(&again, &other->options, &other->choices);
     other->options.builds_on_demand = lint->options.builds_on_demand && !other->options.renderings.count;
     other->choices.takes_earlier_annotations = true;
     ok = ok && lint_read_and_find(&again, other, &other->inputs, &other->found);

@@ -6,16 +6,19 @@ enum {
     FROM_FILES = READING & ~WATCH,
     GUARDING = CHECK | WATCH,
     REPORTING = CHECK | LIST | WATCH,
+    CONNECTING = READING | MONITOR | IMPACT,
 };
 
 #define CONNECTION(name, value, kind)                                                                        \
     {                                                                                                        \
-        OPTION_CONNECTION, READING | MONITOR, 0, name, value, kind, NULL                                     \
+        OPTION_CONNECTION, CONNECTING, 0, name, value, kind, NULL                                            \
     }
 
 static const Option option_rows[] = {
     {OPTION_NAMESPACE, READING, 'n', "namespace", "NAME", VALUE_NAMESPACE,
      "Select in this namespace. The default is kubectl's for a cluster, and all for files."},
+    {OPTION_NAMESPACE, IMPACT, 'n', "namespace", "NAME", VALUE_NAMESPACE,
+     "The namespace of the objects. The default is kubectl's."},
     {OPTION_ALL_NAMESPACES, READING, 'A', "all-namespaces", NULL, VALUE_FREE, "Select in all namespaces."},
     {OPTION_SELECTOR, READING, 'l', "selector", "LABELS", VALUE_FREE, "Select by labels, as kubectl does."},
     {OPTION_NO_CHILDREN, READING, 0, "no-children", NULL, VALUE_FREE,
@@ -67,9 +70,9 @@ static const Option option_rows[] = {
      "Print what --fix would change as a patch, and change nothing."},
     {OPTION_FEATURE_GATE, LINT, 0, "feature-gate", "NAME[=BOOL]", VALUE_FREE,
      "What the controller runs with, where neither the repository nor the cluster shows it. Repeatable."},
-    {OPTION_HOLDS_DATA, LINT | EXPLAIN, 0, "holds-data", "GROUP[/KIND]", VALUE_FREE,
+    {OPTION_HOLDS_DATA, LINT | EXPLAIN | IMPACT, 0, "holds-data", "GROUP[/KIND]", VALUE_FREE,
      "Custom resources whose deletion loses data. Takes globs. Repeatable."},
-    {OPTION_HARMLESS, LINT | EXPLAIN, 0, "harmless", "GROUP[/KIND]", VALUE_FREE,
+    {OPTION_HARMLESS, LINT | EXPLAIN | IMPACT, 0, "harmless", "GROUP[/KIND]", VALUE_FREE,
      "Custom resources that an install simply makes again. Takes globs. Repeatable."},
     {OPTION_SINCE, JUDGING, 0, "since", "DURATION|TIME", VALUE_FREE,
      "Count only what happened since then, as 20m or 2026-01-31T09:30:00Z. Undated evidence that may fall "
@@ -100,26 +103,28 @@ static const Option option_rows[] = {
      "then exit status 2."},
     {OPTION_FAIL_FAST, WATCH, 0, "fail-fast", NULL, VALUE_FREE,
      "End at the first finding, and end the command too."},
-    {OPTION_OUTPUT, READING, 'o', "output", "FORMAT", VALUE_FORMAT, "The format of standard output."},
+    {OPTION_OUTPUT, READING | IMPACT, 'o', "output", "FORMAT", VALUE_FORMAT,
+     "The format of standard output."},
     {OPTION_REPORT, REPORTING | LINT, 0, "report", "FORMAT=FILE", VALUE_REPORT,
      "Also write the report to a file, in any format of -o. Repeatable."},
     {OPTION_RECORD, REPORTING, 0, "record", "FILE", VALUE_FILE,
      "Save the evidence from the cluster, with no values and no Secrets, for -f to replay."},
     {OPTION_VERBOSE, LINT, 0, "verbose", NULL, VALUE_FREE,
      "Print each finding by itself, with all its details."},
+    {OPTION_VERBOSE, IMPACT, 0, "verbose", NULL, VALUE_FREE, "Print the whole tree, however long it is."},
     {OPTION_TREE, LIST, 0, "tree", NULL, VALUE_FREE, "Show children under their parents."},
     {OPTION_NO_HEADERS, LIST, 0, "no-headers", NULL, VALUE_FREE, "Leave out the table's first line."},
-    {OPTION_COLOR, READING, 0, "color", "auto|always|never", VALUE_CHOICE,
+    {OPTION_COLOR, READING | IMPACT, 0, "color", "auto|always|never", VALUE_CHOICE,
      "When to use colour (default auto: on a terminal, unless NO_COLOR is set)."},
-    {OPTION_CHUNK_SIZE, READING | MONITOR, 0, "chunk-size", "COUNT", VALUE_FREE,
+    {OPTION_CHUNK_SIZE, CONNECTING, 0, "chunk-size", "COUNT", VALUE_FREE,
      "How many objects to ask the server for at a time (default 5000; 0 for all at once)."},
-    {OPTION_HELP, READING | MONITOR | OTHER, 'h', "help", NULL, VALUE_FREE, "Print this help."},
+    {OPTION_HELP, CONNECTING | OTHER, 'h', "help", NULL, VALUE_FREE, "Print this help."},
     CONNECTION("kubeconfig", "FILE", VALUE_FILE),
     CONNECTION("kuberc", "FILE", VALUE_FILE),
     CONNECTION("context", "NAME", VALUE_CONTEXT),
     CONNECTION("cluster", "NAME", VALUE_FREE),
     CONNECTION("user", "NAME", VALUE_FREE),
-    {OPTION_CONNECTION, READING | MONITOR, 's', "server", "URL", VALUE_FREE, NULL},
+    {OPTION_CONNECTION, CONNECTING, 's', "server", "URL", VALUE_FREE, NULL},
     CONNECTION("token", "TOKEN", VALUE_FREE),
     CONNECTION("as", "USER", VALUE_FREE),
     CONNECTION("as-uid", "UID", VALUE_FREE),
@@ -147,12 +152,13 @@ static void report_wide_table(const Screen *screen, const Report *report)
 
 /* A command's first format is its default. */
 static const Format format_rows[] = {
-    {"text", GUARDING | EXPLAIN | LINT, .of_report = report_findings, .of_lint = lint_report_text},
+    {"text", GUARDING | EXPLAIN | LINT | IMPACT, .of_report = report_findings, .of_lint = lint_report_text,
+     .of_impact = impact_report_text},
     {"table", LIST, .of_report = report_table},
     {"wide", LIST, .of_report = report_wide_table},
     {"name", LIST, .of_report = report_names},
-    {"json", READING | MONITOR, .of_report = report_json, .of_lint = lint_report_json,
-     .of_problem = problem_json},
+    {"json", CONNECTING, .of_report = report_json, .of_impact = impact_report_json,
+     .of_lint = lint_report_json, .of_problem = problem_json},
     {"junit", REPORTING | LINT, .of_rows = rows_junit},
     {"github", REPORTING | LINT, .of_rows = rows_github},
     {"markdown", REPORTING | LINT, .of_lint = lint_report_markdown, .of_rows = rows_markdown},

@@ -1,7 +1,7 @@
 /* The course of a run: begin, gather, conclude, end. */
 #include "run.h"
 
-bool run_begin(Run *run, const Arguments *arguments)
+bool run_begin_without_input(Run *run, const Arguments *arguments)
 {
     *run = (Run){.arguments = arguments, .arena = arguments->arena};
     run->feeds.cluster = &run->cluster;
@@ -9,7 +9,12 @@ bool run_begin(Run *run, const Arguments *arguments)
     collector_begin(&run->collector, run->arena, clock_now());
     const char *monitor_namespace = argument(arguments, OPTION_MONITOR_NAMESPACE);
     run->collector.monitor_namespace = monitor_namespace ? monitor_namespace : "remguard";
-    return outputs_choose(run) && settings_read(run) && inputs_choose(run);
+    return outputs_choose(run) && settings_read(run);
+}
+
+bool run_begin(Run *run, const Arguments *arguments)
+{
+    return run_begin_without_input(run, arguments) && selection_read(run) && inputs_choose(run);
 }
 
 static bool close_record(Run *run, bool whole, Error *error)
@@ -91,6 +96,7 @@ Report run_report(Run *run)
                      .input_flags = inputs_as_flags(run),
                      .problem = reader_problem(&run->collector.reader),
                      .now = clock_now(),
+                     .is_live = !run->files.count,
                      .tree = has_switch(run->arguments, OPTION_TREE),
                      .no_headers = has_switch(run->arguments, OPTION_NO_HEADERS)};
     Error error;

@@ -29,10 +29,13 @@ typedef struct {
 
 /* Interprets the arguments and, for a live run, reads the kubeconfig. Always follow it with run_end. */
 bool run_begin(Run *run, const Arguments *arguments);
+/* The same for a command that selects no releases. */
+bool run_begin_without_input(Run *run, const Arguments *arguments);
 /* Prints the error unless `ok`, frees all, and returns `status`, or 2 if anything failed. */
 ExitStatus run_end(Run *run, bool ok, ExitStatus status);
 
 bool settings_read(Run *run);
+bool selection_read(Run *run);
 /* A duration counts back from when the evidence was taken, which a record tells only once it is read. */
 bool settings_read_since(Run *run);
 bool duration_option(Run *run, OptionId id, const char *name, Duration *duration);
@@ -43,6 +46,8 @@ const char *run_origin(const Run *run);
 void inputs_note_unread_pipe(const Run *run);
 /* The flags that make another command read the same, each after a space. Credentials are left out. */
 const char *inputs_as_flags(const Run *run);
+/* Of those, the ones that kubectl takes. */
+const char *connection_as_flags(const Run *run);
 
 /* Fills the store from the files or the cluster. */
 bool run_gather(Run *run);
@@ -60,6 +65,11 @@ bool outputs_open(Run *run);
 /* One of `report` and `found` is given. Fails if a file could not be written. */
 bool outputs_write(Run *run, const Report *report, const LintReport *found);
 void outputs_write_failure(Run *run);
+
+/* Returns false if the cluster can't be asked. The report points into `live`. */
+bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentReport *report);
+/* `with_chart` is optional. */
+IncidentReport incident_from_chart(Run *run, const Release *release, const LintRelease *with_chart);
 
 /* --holds-data and --harmless */
 ResourceTable resource_table_option(const Run *run);

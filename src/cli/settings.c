@@ -36,7 +36,7 @@ bool settings_read_since(Run *run)
     return true;
 }
 
-static bool read_selection(Run *run)
+bool selection_read(Run *run)
 {
     const Arguments *arguments = run->arguments;
     Selection *selection = &run->criteria.selection;
@@ -91,6 +91,6 @@ bool settings_read(Run *run)
             criteria->fail_on = verdict;
     criteria->fail_on_reinstall = words_contain(&thresholds, "reinstall");
     cluster_configure(&run->cluster, run->arguments);
-    return read_selection(run) && settings_read_since(run) && read_page_size(run) &&
+    return settings_read_since(run) && read_page_size(run) &&
            duration_option(run, OPTION_EVENT_TTL, "event-ttl", &criteria->event_ttl);
 }

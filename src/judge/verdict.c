@@ -173,6 +173,12 @@ int64_t result_count(const ReleaseResult *result, Verdict verdict)
     return counts[verdict];
 }
 
+Outlook result_outlook(const ReleaseResult *result)
+{
+    return result->release && !result->gone ? release_outlook(result->release, &result->release->spec)
+                                            : (Outlook){0};
+}
+
 const Observation *result_last_observation(const ReleaseResult *result)
 {
     const Observation *last = NULL;

@@ -33,6 +33,8 @@ typedef enum {
     LAST_TEARDOWN,
     LAST_REINSTALL,
     FAILING_SINCE,
+    TEARDOWN_DUE,
+    STUCK,
     METRIC_COUNT
 } Metric;
 
@@ -48,6 +50,9 @@ static const struct {
                         "When it noticed the latest install after any other uninstall."},
     [FAILING_SINCE] = {"failing_since_timestamp_seconds",
                        "Since when the release has failed without becoming Ready."},
+    [TEARDOWN_DUE] = {"teardown_due_timestamp_seconds",
+                      "When the running attempt times out, if the release is then uninstalled."},
+    [STUCK] = {"stuck_uninstalling", "1 while an uninstall of the release can't finish."},
 };
 
 static void add_samples(Buffer *text, Metric metric, const Tracked *tracked)
@@ -59,7 +64,9 @@ static void add_samples(Buffer *text, Metric metric, const Tracked *tracked)
                                           [FAILURES] = totals->failures,
                                           [LAST_TEARDOWN] = facts->last_teardown / SECOND,
                                           [LAST_REINSTALL] = facts->last_reinstall / SECOND,
-                                          [FAILING_SINCE] = tracked->failing_since / SECOND};
+                                          [FAILING_SINCE] = tracked->failing_since / SECOND,
+                                          [TEARDOWN_DUE] = tracked->teardown_due / SECOND,
+                                          [STUCK] = tracked->is_stuck};
     for (UninstallReason reason = 0; metric == UNINSTALLS && reason < UNINSTALL_REASON_COUNT; reason++)
         if (totals->uninstalls[reason])
             add_sample(text, metrics[metric].name, tracked, uninstall_reason_name(reason),

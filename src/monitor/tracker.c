@@ -174,6 +174,14 @@ typedef struct {
 } Dropped;
 typedef LIST_OF(Dropped) Drops;
 
+static void note_outlook(Tracker *tracker, Tracked *tracked, Outlook outlook)
+{
+    tracker->revision +=
+        tracked->teardown_due != teardown_due(outlook) || tracked->is_stuck != uninstall_is_stuck(outlook);
+    tracked->teardown_due = teardown_due(outlook);
+    tracked->is_stuck = uninstall_is_stuck(outlook);
+}
+
 static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults *results, const Span *gap,
                         Drops *drops, Time now)
 {
@@ -191,6 +199,7 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
     remember_instances(tracker, tracked, results, now);
     forget_deleted(tracker, tracked, results, &dropped, now);
     write_line(tracker, tracked, results, &dropped);
+    note_outlook(tracker, tracked, result_outlook(results->items[results->count - 1]));
     EACH (instance, dropped)
         PUSH(*drops, (Dropped){tracked->history, *instance});
     EACH (result, *results)

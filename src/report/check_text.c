@@ -1,6 +1,7 @@
 /* The text of `check`: the findings, worst first, then the blind spots and a summary. */
 #include "remguard/base/text.h"
 #include "remguard/report/report.h"
+#include "remguard/wording/wording.h"
 
 enum { MOST_RELEASES_NAMED = 3, MOST_LINES_OF_A_KIND = 20 };
 
@@ -41,6 +42,21 @@ static void print_uninstalls(const Screen *screen, const Report *report, bool fi
     if (count > MOST_LINES_OF_A_KIND)
         say_line(screen, PLAIN, "... and %zu more; kubectl remguard list shows them all",
                  count - MOST_LINES_OF_A_KIND);
+}
+
+static void print_what_is_next(const Screen *screen, const Report *report)
+{
+    size_t count = 0;
+    EACH (result, report->assessment->selected) {
+        Outlook outlook = result_outlook(*result);
+        if (!next_name(outlook) || ++count > MOST_LISTED)
+            continue;
+        say(screen, YELLOW, "next");
+        say_line(screen, PLAIN, " (%s): %s", (*result)->history->key, phrase_next(report, outlook));
+    }
+    if (count > MOST_LISTED)
+        say_line(screen, PLAIN, "... and %zu more; kubectl remguard list shows them all",
+                 count - MOST_LISTED);
 }
 
 /* A fleet has the same blind spot thousands of times. */
@@ -86,6 +102,7 @@ void report_findings(const Screen *screen, const Report *report)
                 print_finding(screen, report, *result);
     print_uninstalls(screen, report, true);
     print_uninstalls(screen, report, false);
+    print_what_is_next(screen, report);
     print_blind_spots(screen, report);
     say_line(screen, PLAIN, "%s", phrase_summary(report));
 }

@@ -3,7 +3,6 @@
 
 #include "explanation.h"
 #include "remguard/base/text.h"
-#include "remguard/flux/attempt.h"
 #include "remguard/report/lint_report.h"
 
 /* Those that are not in the first line already. */
@@ -29,26 +28,20 @@ static void print_uninstalls(const Screen *screen, const Report *report, const R
 
 static RunningAttempt attempt_of(const ReleaseResult *result)
 {
-    return result->release && !result->gone ? running_attempt(result->release) : (RunningAttempt){0};
-}
-
-static void print_restart(const Screen *screen, Arena *arena, const char *lead, RunningAttempt attempt)
-{
-    say_line(screen, PLAIN, "  %s %s:", lead, restart_text(arena, attempt));
-    say_line(screen, GREEN, "    " RESTART_COMMAND);
+    return result_outlook(result).attempt;
 }
 
 static void print_conclusion(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     say(screen, BOLD, "%s:", phrase_title(report->arena, result));
+    if (report->incident.outlook.next) {
+        print_incident(screen, report);
+        say(screen, PLAIN, "  so far:");
+    }
     const char *headline = phrase_headline(report, result);
     say_line(screen, headline ? RED : verdict_colour(result->verdict), " %s",
              headline ? headline : phrase_outcome(report->arena, result, report->now));
-    RunningAttempt attempt = attempt_of(result);
-    if (attempt.has_earlier_spec) {
-        say_line(screen, RED, "  %s", earlier_spec_text(report->arena, attempt));
-        print_restart(screen, report->arena, "for the edit to count,", attempt);
-    }
+    print_threat_from_above(screen, report, result);
     say_line(screen, PLAIN, "  verdict: %s (%s), from %s", verdict_name(result->verdict),
              result->confirmed ? "confirmed" : "inferred", report->origin);
     const char *cause = phrase_cause(result);
@@ -128,9 +121,7 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
                    ? "Not known: v2beta1 does not say when its retries have run out."
                    : "Yes: the last attempt failed, and another will follow.";
     case STATE_STALLED:
-        return arena_format(
-            arena, "No, it has given up (%s). A change of spec, or flux reconcile --reset, starts it again.",
-            stalled ? stalled->message.text : "");
+        return arena_format(arena, "No, it has given up (%s).", stalled ? stalled->message.text : "");
     case STATE_SUSPENDED:
         return "No: the release is suspended.";
     case STATE_DELETING:
@@ -195,9 +186,9 @@ static void print_prevention(const Screen *screen, Arena *arena, const ReleaseRe
         say_line(screen, PLAIN, "  Or, %s.", other_fix_text(arena, &other, advice->keeping_rollbacks.cost));
     if (result->timed_out)
         say_line(screen, PLAIN, "  If it was only slow, raise spec.timeout too.");
-    if (attempt_of(result).action)
-        print_restart(screen, arena, "No edit reaches the attempt that is running. Edit, then",
-                      attempt_of(result));
+    if (teardown_is_coming(result_outlook(result)))
+        say_line(screen, PLAIN,
+                 "  No edit reaches an attempt that is running, so run the commands at the top first.");
 }
 
 static void print_losses(const Screen *screen, const char *cause, const Words *lines)

@@ -58,6 +58,10 @@ static cJSON *release_of(const ReleaseResult *result)
     cJSON_AddNumberToObject(release, "failures", (double)result->failures);
     tree_add_text(release, "cause", result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause);
     tree_add_text(release, "lastRemediation", last_remediation(result));
+    Outlook outlook = result_outlook(result);
+    tree_add_text(release, "next", next_name(outlook));
+    tree_add_text(release, "teardownDue",
+                  teardown_due(outlook) ? time_text(teardown_due(outlook)).text : NULL);
     cJSON_AddBoolToObject(release, "ignored", result->ignored);
     cJSON_AddItemToObject(release, "uninstalls", uninstalls_of(result));
     cJSON *deleted = cJSON_AddArrayToObject(release, "deletedDescendants");

@@ -1,16 +1,10 @@
+#include "deletion_json.h"
 #include "json_list.h"
 #include "remguard/report/lint_report.h"
 
 static const char *yaml_text(const Words *lines)
 {
     return lines->count ? arena_format(tree_arena(), "%s\n", words_join(tree_arena(), lines, "\n")) : NULL;
-}
-
-static void add_place(cJSON *object, Place place)
-{
-    tree_add_text(object, "file", place.file && equal(place.file, STANDARD_INPUT_NAME) ? "-" : place.file);
-    cJSON_AddItemToObject(object, "line",
-                          place.file ? cJSON_CreateNumber((double)place.line) : cJSON_CreateNull());
 }
 
 static void add_losses(cJSON *object, const Finding *finding)
@@ -28,27 +22,6 @@ static void add_losses(cJSON *object, const Finding *finding)
             cJSON_AddItemToArray(objects, cJSON_CreateString(object_text(tree_arena(), (*step)->object->id)));
 }
 
-static cJSON *deletion_of(const ClusterDeletion *deletion)
-{
-    const Deletion *step = deletion->step;
-    ObjectId id = step->object->id;
-    cJSON *object = cJSON_CreateObject();
-    tree_add_text(object, "group", id.group);
-    tree_add_text(object, "kind", id.kind);
-    tree_add_text(object, "namespace", id.namespace);
-    tree_add_text(object, "name", id.name);
-    tree_add_text(object, "cluster", deletion->cluster);
-    add_place(object, step->object->place);
-    tree_add_text(object, "cause", cause_name(step->cause));
-    tree_add_text(object, "because",
-                  step->because ? object_text(tree_arena(), step->because->object->id) : NULL);
-    cJSON_AddBoolToObject(object, "certain",
-                          step->certainty == CERTAINLY && !(step->effect && step->effect->role));
-    cJSON_AddBoolToObject(object, "retained", step->is_retained);
-    cJSON_AddBoolToObject(object, "accepted", step->is_accepted);
-    return object;
-}
-
 static cJSON *finding_of(const Finding *finding)
 {
     cJSON *object = cJSON_CreateObject();
@@ -58,7 +31,7 @@ static cJSON *finding_of(const Finding *finding)
     tree_add_text(object, "kind", finding->subject.kind);
     tree_add_text(object, "namespace", finding->subject.namespace);
     tree_add_text(object, "name", finding->subject.name);
-    add_place(object, finding->place);
+    json_add_place(object, finding->place);
     tree_add_text(object, "cluster", finding->cluster);
     Words lines = finding_details(tree_arena(), finding, true);
     const char *details = words_join(tree_arena(), &lines, "; ");
@@ -69,18 +42,6 @@ static cJSON *finding_of(const Finding *finding)
     tree_add_text(object, "fixKeepingRollbacks", yaml_text(&other));
     tree_add_text(object, "toKeep", finding_keeping(tree_arena(), finding));
     add_losses(object, finding);
-    return object;
-}
-
-static cJSON *unchecked_of(const Gap *gap)
-{
-    cJSON *object = cJSON_CreateObject();
-    tree_add_text(object, "kind", gap->subject.kind);
-    tree_add_text(object, "namespace", gap->subject.namespace);
-    tree_add_text(object, "name", gap->subject.name);
-    tree_add_text(object, "cluster", gap->cluster);
-    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
-    cJSON_AddBoolToObject(object, "changed", gap->is_touched);
     return object;
 }
 
@@ -123,15 +84,15 @@ void lint_report_json(const Screen *screen, const LintReport *report)
         json_list_add(&remarks, cJSON_CreateString(*remark));
     JsonList deletions = json_list_open(screen->file, "\n ],\n \"deletions\":");
     EACH (deletion, report->found->deletions)
-        json_list_add(&deletions, deletion_of(deletion));
+        json_list_add(&deletions, deletion_json(deletion->step, deletion->cluster));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
     EACH (release, report->found->releases)
         if (unchecked_chart_text(report->found, *release))
-            json_list_add(&unchecked, unchecked_of(&(Gap){GAP_CHART, (*release)->why_unchecked,
-                                                          (*release)->owner->self->id,
-                                                          .cluster = (*release)->cluster->name}));
+            json_list_add(&unchecked,
+                          gap_json(&(Gap){GAP_CHART, (*release)->why_unchecked, (*release)->owner->self->id,
+                                          .cluster = (*release)->cluster->name}));
     EACH (gap, report->found->gaps)
-        json_list_add(&unchecked, unchecked_of(gap));
+        json_list_add(&unchecked, gap_json(gap));
     JsonList releases = json_list_open(screen->file, "\n ],\n \"judged\":");
     EACH (release, report->found->releases)
         json_list_add(&releases, release_of(*release));

@@ -18,7 +18,8 @@ typedef enum {
     CERTAINTY, /* from here on, only with -o wide */
     PARENT,
     CAUSE,
-    UNINSTALLS, /* last in either form, and only if some release has any */
+    NEXT, /* these two come last in either form, and only if some release has any */
+    UNINSTALLS,
     COLUMN_COUNT,
 } Column;
 typedef LIST_OF(Column) Columns;
@@ -32,7 +33,7 @@ typedef struct {
 typedef LIST_OF(Line) Lines;
 
 static const Line header = {{"NAMESPACE", "NAME", "VERDICT", "STATE", "TEARDOWNS", "ROLLBACKS", "FAILURES",
-                             "BLIND-SPOTS", "AGE", "CERTAINTY", "PARENT", "CAUSE", "UNINSTALLS"},
+                             "BLIND-SPOTS", "AGE", "CERTAINTY", "PARENT", "CAUSE", "NEXT", "UNINSTALLS"},
                             PLAIN};
 
 static const char *or_none(const char *text)
@@ -71,6 +72,14 @@ static const char *uninstall_reasons(const Report *report, const ReleaseResult *
     return buffer_finish(&text, report->arena);
 }
 
+static const char *next_cell(Arena *arena, const ReleaseResult *result)
+{
+    Outlook outlook = result_outlook(result);
+    return next_name(outlook) && outlook.attempt.action
+               ? arena_format(arena, "%s@%sZ", next_name(outlook), time_of_day(outlook.attempt.deadline).text)
+               : next_name(outlook);
+}
+
 static Line line_for(const Report *report, const ReleaseResult *result, const char *name)
 {
     Arena *arena = report->arena;
@@ -93,6 +102,7 @@ static Line line_for(const Report *report, const ReleaseResult *result, const ch
             [CERTAINTY] = result->confirmed ? "confirmed" : "inferred",
             [PARENT] = or_none(result->parent_key),
             [CAUSE] = or_none(result->verdict == VERDICT_UNKNOWN ? result->doubt.text : result->cause),
+            [NEXT] = or_none(next_cell(arena, result)),
             [UNINSTALLS] = or_none(uninstall_reasons(report, result)),
         },
         result->ignored ? DIM : verdict_colour(result->verdict),
@@ -115,9 +125,13 @@ static Columns choose_columns(const Report *report)
     for (Column column = needs_namespaces(report->assessment) ? NAMESPACE : NAME;
          column <= (report->wide ? CAUSE : AGE); column++)
         PUSH_IN(report->arena, columns, column);
-    bool any_uninstalls = false;
-    EACH (result, report->assessment->selected)
+    bool any_next = false, any_uninstalls = false;
+    EACH (result, report->assessment->selected) {
+        any_next |= next_name(result_outlook(*result)) != NULL;
         any_uninstalls |= *uninstall_reasons(report, *result) != '\0';
+    }
+    if (any_next)
+        PUSH_IN(report->arena, columns, NEXT);
     if (any_uninstalls)
         PUSH_IN(report->arena, columns, UNINSTALLS);
     return columns;

@@ -3,6 +3,7 @@
 #define REMGUARD_JUDGE_H
 
 #include "remguard/evidence/store.h"
+#include "remguard/flux/outlook.h"
 #include "remguard/flux/selection.h"
 
 /* From mild to bad; `unknown` stands apart. */
@@ -190,6 +191,7 @@ Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criter
 Conclusion assessment_conclusion(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
 int64_t result_count(const ReleaseResult *result, Verdict verdict);
+Outlook result_outlook(const ReleaseResult *result);
 /* Zeroed for a verdict that is no remediation. */
 Progress result_progress(const ReleaseResult *result, Verdict verdict);
 /* The latest failure by that time that names a cause, in a few words, or NULL. */

@@ -13,6 +13,8 @@ typedef struct {
     char *line; /* of the memory */
     Totals totals;
     Time failing_since, deleted; /* `deleted` is 0 while any instance exists */
+    Time teardown_due;           /* these two are of the present, and are not stored */
+    bool is_stuck;
     uint64_t revision;
     Time due;           /* for another review; 0 if only a change calls for one */
     Time held_since;    /* while an uninstall waits for its reason */

@@ -2,6 +2,7 @@
 #ifndef REMGUARD_REPORT_H
 #define REMGUARD_REPORT_H
 
+#include "remguard/advice/advice.h"
 #include "remguard/base/terminal.h"
 #include "remguard/flux/fix.h"
 #include "remguard/judge/judge.h"
@@ -14,15 +15,23 @@ typedef struct {
 } ProbableLosses;
 
 typedef struct {
+    Outlook outlook;
+    Deletions deletions; /* none if its chart could not be read */
+    Gaps gaps;
+    Plan plan;
+} IncidentReport;
+
+typedef struct {
     const Assessment *assessment;
     Arena *arena;
     const char *origin;      /* "context e2e", or the files */
     const char *input_flags; /* that make `explain` read the same, each after a space */
     const char *problem;     /* why the report is incomplete, or NULL */
     Time now;
-    bool tree, wide, no_headers;
+    bool is_live, tree, wide, no_headers;
     const ReleaseResult *explained; /* NULL but for `explain`, which alone reads charts */
     ProbableLosses losses;          /* of that release */
+    IncidentReport incident;
 } Report;
 
 void report_findings(const Screen *screen, const Report *report);
@@ -63,6 +72,11 @@ const char *phrase_uninstalls(const Report *report, const ReleaseResult *result)
 const char *phrase_headline(const Report *report, const ReleaseResult *result);
 /* "deleted with it: apps/db and apps/web", or NULL. */
 const char *phrase_deleted_descendants(Arena *arena, const ReleaseResult *result);
+/* "installing for 4m10s; at 03:12:40 UTC (in 50s) it times out and is uninstalled". NULL if nothing is next.
+ */
+const char *phrase_next(const Report *report, Outlook outlook);
+/* "teardown", "teardown-loop" or "stuck-uninstalling"; NULL for anything else. */
+const char *next_name(Outlook outlook);
 const char *phrase_summary(const Report *report);
 /* "event", "status", "log" or "monitor" */
 const char *phrase_source(const Observation *observation);

@@ -1,0 +1,21 @@
+/* What deleting some objects of a cluster loses. */
+#ifndef REMGUARD_IMPACT_REPORT_H
+#define REMGUARD_IMPACT_REPORT_H
+
+#include "remguard/report/report.h"
+
+typedef struct {
+    Arena *arena;
+    const char *origin;
+    const Deletions *deletions;
+    Gaps gaps; /* beside those of the steps */
+    Words remarks;
+    const Plan *plan;
+    bool verbose;
+} ImpactReport;
+
+Conclusion impact_conclusion(const ImpactReport *report);
+void impact_report_text(const Screen *screen, const ImpactReport *report);
+void impact_report_json(const Screen *screen, const ImpactReport *report);
+
+#endif

@@ -1,0 +1,75 @@
+#include "remguard/base/escape.h"
+#include "run.h"
+
+static bool read_operands(Run *run, Operands *operands)
+{
+    EACH (word, run->arguments->operands) {
+        Operand operand;
+        if (!operand_parse(run->arena, *word, argument(run->arguments, OPTION_NAMESPACE), &operand,
+                           &run->error))
+            return false;
+        PUSH_IN(run->arena, *operands, operand);
+    }
+    return operands->count ||
+           FAIL(&run->error,
+                "impact takes the objects that you mean to delete, such as hr/db, ks/apps or ns/shop");
+}
+
+static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *remarks)
+{
+    Arena *arena = run->arena;
+    const LiveObject *read = step->effect ? NULL : live_find(live, step->object->id);
+    if (!read)
+        return;
+    const char *name = object_text(arena, step->object->id);
+    const Managed *manager = step->because ? NULL : live_managed(live, step->object->id)->manager;
+    if (manager)
+        PUSH_IN(
+            arena, *remarks,
+            arena_format(arena, "%s applies %s, and puts it back %s", object_text(arena, manager->id), name,
+                         manager->is_suspended                    ? "once it is resumed"
+                         : equal(manager->id.kind, "HelmRelease") ? "at its next upgrade, or to correct drift"
+                                                                  : "at its next reconciliation"));
+    if (!step->because && read->references.count)
+        PUSH_IN(arena, *remarks,
+                arena_format(arena, "%s/%s owns %s, and may make it again", read->references.items[0].id.kind,
+                             read->references.items[0].id.name, name));
+    if (!step->because && read->is_terminating)
+        PUSH_IN(arena, *remarks, arena_format(arena, "%s is already being deleted", name));
+    if (read->release && teardown_is_coming(release_outlook(read->release, &read->release->spec)))
+        PUSH_IN(
+            arena, *remarks,
+            arena_format(
+                arena, "%s is torn down if its attempt fails: see kubectl remguard explain %s%s", name,
+                quote_for_shell(arena, reference_text(arena, read->release->namespace, read->release->name)),
+                inputs_as_flags(run)));
+}
+
+static bool report_impact(Run *run, Live *live, ExitStatus *status)
+{
+    Plan plan = {run->arena, connection_as_flags(run), .controller_pods = live->controller_pods};
+    plan_removal(&plan, live);
+    ImpactReport report = {run->arena,       run_origin(run),
+                           &live->deletions, live->gaps,
+                           .plan = &plan,    .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
+    EACH (step, live->deletions.steps)
+        add_remarks_on(run, live, *step, &report.remarks);
+    const Output *output = &run->outputs.items[0];
+    output->format->of_impact(&output->screen, &report);
+    *status = exit_status_for(impact_conclusion(&report), NULL);
+    return true;
+}
+
+ExitStatus impact_main(const Arguments *arguments)
+{
+    Run run;
+    Operands operands = {0};
+    ExitStatus status = EXIT_CANNOT_JUDGE;
+    bool ok = run_begin_without_input(&run, arguments);
+    ResourceTable added = resource_table_option(&run);
+    Live live = {.cluster = &run.cluster, .added = &added};
+    ok = ok && read_operands(&run, &operands) && cluster_open(&run.cluster, &run.error) &&
+         live_read(&live, &operands, OF_DELETION, &run.error) && report_impact(&run, &live, &status);
+    live_free(&live);
+    return run_end(&run, ok, status);
+}

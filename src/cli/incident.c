@@ -1,0 +1,50 @@
+/* For `explain`: what is about to happen to a release, from the cluster where it can be asked. */
+#include "run.h"
+
+static Incident incident_of(const Release *release, const Controller *controller)
+{
+    Incident incident = {.release = release, .spec = controller_spec(controller, &release->spec)};
+    /* An older controller would drop the setting, and go on to uninstall. */
+    incident.spec.can_retry &= controller->version != 0;
+    incident.outlook = release_outlook(release, &incident.spec);
+    return incident;
+}
+
+static IncidentReport report_of(Run *run, const Incident *incident, const Live *live)
+{
+    IncidentReport report = {
+        .outlook = incident->outlook,
+        .deletions = incident_deletions(run->arena, incident),
+        .gaps = live->gaps,
+        .plan = {run->arena, connection_as_flags(run), .controller_pods = live->controller_pods}};
+    plan_recovery(&report.plan, incident);
+    return report;
+}
+
+bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentReport *report)
+{
+    Operand operand = {arena_format(run->arena, "helmreleases." HELM_GROUP "/%s", seen->name),
+                       seen->namespace};
+    Error ignored;
+    if (!live_read(live, &(Operands){&operand, 1, 0}, OF_TEARDOWN, &ignored) ||
+        !live->asked.items[0]->release)
+        return false;
+    const LiveObject *read = live->asked.items[0];
+    Incident incident = incident_of(read->release, &live->controller);
+    incident.managed = live_managed(live, read->object->id);
+    incident.inventory = &live->inventory;
+    incident.owner = inventory_find(&live->inventory, read->object->key)->as_owner;
+    *report = report_of(run, &incident, live);
+    return true;
+}
+
+IncidentReport incident_from_chart(Run *run, const Release *release, const LintRelease *with_chart)
+{
+    Incident incident = incident_of(release, &(Controller){0});
+    incident.managed = managed_by_labels(
+        run->arena, (ObjectId){HELM_GROUP, "HelmRelease", release->namespace, release->name},
+        &release->labels);
+    incident.inventory = with_chart ? &with_chart->cluster->inventory : NULL;
+    incident.owner = with_chart ? with_chart->owner : NULL;
+    return report_of(run, &incident, &(Live){0});
+}

@@ -1,0 +1,42 @@
+#include "deletion_json.h"
+
+#include "remguard/wording/wording.h"
+
+void json_add_place(cJSON *object, Place place)
+{
+    tree_add_text(object, "file", place.file && equal(place.file, STANDARD_INPUT_NAME) ? "-" : place.file);
+    cJSON_AddItemToObject(object, "line",
+                          place.file ? cJSON_CreateNumber((double)place.line) : cJSON_CreateNull());
+}
+
+cJSON *deletion_json(const Deletion *step, const char *cluster)
+{
+    ObjectId id = step->object->id;
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "group", id.group);
+    tree_add_text(object, "kind", id.kind);
+    tree_add_text(object, "namespace", id.namespace);
+    tree_add_text(object, "name", id.name);
+    tree_add_text(object, "cluster", cluster);
+    json_add_place(object, step->object->place);
+    tree_add_text(object, "cause", cause_name(step->cause));
+    tree_add_text(object, "because",
+                  step->because ? object_text(tree_arena(), step->because->object->id) : NULL);
+    cJSON_AddBoolToObject(object, "certain", is_certain(step));
+    tree_add_text(object, "size", step->holds >= HOLDS_VOLUME ? step->object->size : NULL);
+    cJSON_AddBoolToObject(object, "retained", step->is_retained);
+    cJSON_AddBoolToObject(object, "accepted", step->is_accepted);
+    return object;
+}
+
+cJSON *gap_json(const Gap *gap)
+{
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "kind", gap->subject.kind);
+    tree_add_text(object, "namespace", gap->subject.namespace);
+    tree_add_text(object, "name", gap->subject.name);
+    tree_add_text(object, "cluster", gap->cluster);
+    tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
+    cJSON_AddBoolToObject(object, "changed", gap->is_touched);
+    return object;
+}

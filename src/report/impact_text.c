@@ -1,0 +1,62 @@
+/* The text of `impact`: the tree, and then the commands. */
+#include "plan_text.h"
+#include "remguard/report/impact_report.h"
+#include "remguard/wording/wording.h"
+
+enum { MOST_TREE_LINES = 40, MOST_NAMED = 3 };
+
+Conclusion impact_conclusion(const ImpactReport *report)
+{
+    if (destroys_data(report->deletions))
+        return CONCLUSION_FOUND;
+    return report->gaps.count || deletions_may_hide_data(report->deletions) ? CONCLUSION_UNDECIDED
+                                                                            : CONCLUSION_PASSED;
+}
+
+static void print_plan(const Screen *screen, const ImpactReport *report)
+{
+    const Plan *plan = report->plan;
+    const char *it = report->deletions->firsts.count > 1 ? "them" : "it";
+    bool is_safe = impact_conclusion(report) == CONCLUSION_PASSED;
+    end_line(screen);
+    if (plan->not_kept.count) {
+        say_line(screen, RED, "No command is known that keeps %s.",
+                 words_prose(report->arena, &plan->not_kept, MOST_LISTED));
+        say_line(screen, PLAIN, "  Make sure that it can go, or back it up, before you delete %s.", it);
+        print_instructions(screen, plan, &plan->first, "For the rest, first run:");
+    } else if (plan->first.count || plan->deletion.count) {
+        say_line(screen, BOLD, "To remove %s%s", it, is_safe ? "" : " and keep the data");
+        print_instructions(screen, plan, &plan->first, "First run:");
+        print_instructions(screen, plan, &plan->deletion,
+                           plan->first.count ? "Once all of that has succeeded, run:" : "Run:");
+    }
+    print_instructions(
+        screen, plan, &plan->afterwards,
+        arena_format(report->arena,
+                     "Then remove %s from git, wait until Flux has fetched that, and run:", it));
+}
+
+void impact_report_text(const Screen *screen, const ImpactReport *report)
+{
+    static const Colour colours[] = {
+        [CONCLUSION_PASSED] = GREEN, [CONCLUSION_UNDECIDED] = YELLOW, [CONCLUSION_FOUND] = RED};
+    Arena *arena = report->arena;
+    const Deletions *deletions = report->deletions;
+    Words names = {0};
+    EACH (first, deletions->firsts)
+        PUSH_IN(arena, names, object_text(arena, (*first)->object->id));
+    say(screen, BOLD, "Deleting %s in %s", words_prose(arena, &names, MOST_NAMED), report->origin);
+    say_line(screen, colours[impact_conclusion(report)], " %s",
+             phrase_losses(arena, deletions, report->gaps.count));
+    EACH (first, deletions->firsts) {
+        Words lines = leads_to_what_matters(*first, true)
+                          ? step_tree(arena, *first, report->verbose ? SIZE_MAX : MOST_TREE_LINES)
+                          : (Words){0};
+        EACH (line, lines)
+            say_line(screen, PLAIN, "  %s", *line);
+    }
+    print_gaps(screen, &report->gaps, report->verbose ? SIZE_MAX : MOST_LISTED);
+    for (size_t i = 0; i < report->remarks.count && (report->verbose || i < MOST_LISTED); i++)
+        say_line(screen, YELLOW, "  %s", report->remarks.items[i]);
+    print_plan(screen, report);
+}

@@ -1,0 +1,70 @@
+/* The first lines of `explain` during an incident: what happens next, and what to run. */
+#include "explanation.h"
+#include "plan_text.h"
+#include "remguard/base/escape.h"
+#include "remguard/wording/wording.h"
+
+enum { MOST_TREE_LINES = 8, MOST_ANCESTORS = 100 };
+
+static bool is_at_rest(Outlook outlook)
+{
+    return outlook.next == NEXT_STALLED || outlook.next == NEXT_STUCK_UNINSTALLING;
+}
+
+/* ", which deletes 2 volumes" */
+static const char *consequence(const Report *report)
+{
+    const IncidentReport *incident = &report->incident;
+    Outlook outlook = incident->outlook;
+    bool is_known = incident->deletions.steps.count;
+    const char *losses = is_known ? phrase_losses(report->arena, &incident->deletions, incident->gaps.count)
+                                  : "may delete data: its chart could not be read";
+    bool loses = deletions_lose(&incident->deletions) || deletions_remove_cni(&incident->deletions);
+    if (is_at_rest(outlook))
+        return loses ? arena_format(report->arena, ". Don't delete it: that %s", losses) : "";
+    bool uninstalls = teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec ||
+                      outlook.next == NEXT_STUCK_DELETING;
+    return uninstalls || loses ? arena_format(report->arena, ", which %s", losses) : "";
+}
+
+static const char *purpose(Outlook outlook)
+{
+    if (outlook.next == NEXT_STALLED)
+        return "to try again and keep its data, run:";
+    return outlook.next == NEXT_STUCK_UNINSTALLING ? "to bring it back with the data that is left, run:"
+                                                   : "to stop that, run now:";
+}
+
+void print_incident(const Screen *screen, const Report *report)
+{
+    const IncidentReport *incident = &report->incident;
+    const Deletions *deletions = &incident->deletions;
+    say_line(screen, incident->plan.first.count ? RED : YELLOW, " %s%s",
+             phrase_next(report, incident->outlook), consequence(report));
+    print_instructions(screen, &incident->plan, &incident->plan.first, purpose(incident->outlook));
+    print_instructions(screen, &incident->plan, &incident->plan.afterwards,
+                       "once git has the same settings, and Flux has fetched them, run:");
+    if (!deletions->firsts.count || !leads_to_what_matters(deletions->firsts.items[0], true))
+        return;
+    Words lines = deletion_tree(report->arena, deletions, MOST_TREE_LINES);
+    if (lines.count)
+        say_line(screen, PLAIN, "  at stake:");
+    EACH (line, lines)
+        say_line(screen, PLAIN, "    %s", *line);
+    print_gaps(screen, &deletions->firsts.items[0]->gaps, MOST_LISTED);
+    print_gaps(screen, &incident->gaps, MOST_LISTED);
+}
+
+void print_threat_from_above(const Screen *screen, const Report *report, const ReleaseResult *result)
+{
+    for (size_t depth = 0; depth < MOST_ANCESTORS && result->parent && result->release &&
+                           !result->release->kept && !result->gone;
+         depth++) {
+        result = result->parent;
+        if (teardown_is_coming(result_outlook(result)))
+            say_line(screen, RED,
+                     "  it goes with %s, which is %s. To stop that: kubectl remguard explain %s%s",
+                     result->history->key, phrase_next(report, result_outlook(result)),
+                     quote_for_shell(report->arena, result->history->key), report->input_flags);
+    }
+}

@@ -1,0 +1,69 @@
+/* What happens next to a release, in words. */
+#include "remguard/base/text.h"
+#include "remguard/report/report.h"
+
+static Phrase in_seconds(Duration duration)
+{
+    return duration_text(GREATER(duration, 0) / SECOND * SECOND);
+}
+
+static const char *fate_of(Outlook outlook)
+{
+    if (outlook.remedy != REMEDY_NONE)
+        return outlook.remedy == REMEDY_UNINSTALL ? "is uninstalled" : "is rolled back";
+    if (outlook.attempt.has_earlier_spec)
+        return "may be uninstalled, since it keeps the spec from before the last edit";
+    return outlook.is_retried_in_place ? "is tried again in place" : "is left in place, stalled";
+}
+
+static const char *phrase_attempt(const Report *report, Outlook outlook)
+{
+    Arena *arena = report->arena;
+    RunningAttempt attempt = outlook.attempt;
+    const char *doing = attempt.action == ACTION_INSTALL ? "installing" : "upgrading";
+    Phrase deadline = time_spoken(attempt.deadline, report->now);
+    if (!report->is_live)
+        return arena_format(arena, "%s since %s; at %s it times out and %s", doing,
+                            time_spoken(attempt.began, report->now).text, deadline.text, fate_of(outlook));
+    Phrase age = in_seconds(report->now - attempt.began);
+    if (report->now >= attempt.deadline)
+        return arena_format(arena, "%s for %s; at any moment it times out and %s", doing, age.text,
+                            fate_of(outlook));
+    return arena_format(arena, "%s for %s; at %s (in %s) it times out and %s", doing, age.text, deadline.text,
+                        in_seconds(attempt.deadline - report->now).text, fate_of(outlook));
+}
+
+const char *phrase_next(const Report *report, Outlook outlook)
+{
+    switch (outlook.next) {
+    case NEXT_END_OF_ATTEMPT:
+        return phrase_attempt(report, outlook);
+    case NEXT_INSTALL_AFTER_TEARDOWN:
+        return arena_format(
+            report->arena,
+            "between two attempts; Flux installs it again after a pause, and if that fails it %s",
+            fate_of(outlook));
+    case NEXT_TEARDOWN_AGAIN:
+        return "its teardown failed; Flux tries that again after a pause, and if it succeeds the release is "
+               "uninstalled";
+    case NEXT_STALLED:
+        return "stalled; Flux has given up, and does nothing more by itself";
+    case NEXT_STUCK_UNINSTALLING:
+        return "stuck in uninstalling; Flux neither finishes that nor installs it again";
+    case NEXT_STUCK_DELETING:
+        return "being deleted, and its uninstall fails; Flux tries again, and if it succeeds the release is "
+               "uninstalled";
+    case NEXT_NOTHING:
+        break;
+    }
+    return NULL;
+}
+
+const char *next_name(Outlook outlook)
+{
+    if (uninstall_is_stuck(outlook))
+        return "stuck-uninstalling";
+    if (!teardown_is_coming(outlook))
+        return NULL;
+    return outlook.next == NEXT_END_OF_ATTEMPT ? "teardown" : "teardown-loop";
+}
