@@ -54,6 +54,14 @@ class Api:
     def patch(self, path: str, body: Json) -> Json:
         return self._call("PATCH", path, body)
 
+    def patch_if_there(self, path: str, body: Json) -> Json | None:
+        try:
+            return self.patch(path, body)
+        except ApiError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                raise
+            return None
+
     def delete(self, path: str) -> Json:
         return self._call("DELETE", path)
 

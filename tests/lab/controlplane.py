@@ -21,6 +21,7 @@ from processes import Server, free_ports, run
 
 START_SECONDS = 120
 CONTROLLERS = "deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
+VOLUME_CONTROLLERS = "persistentvolume-binder,pv-protection,ephemeral-volume"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Settings:
 
 class ControlPlane:
     def __init__(self, directory: Path) -> None:
+        self.controllers = [CONTROLLERS]
         self.directory = directory.resolve()
         self.kubeconfig = self.directory / "kubeconfig"
         self._settings_file = self.directory / "settings.json"
@@ -229,6 +231,7 @@ class ControlPlane:
             "--leader-elect=false",
             "--kube-api-qps=200",
             "--kube-api-burst=400",
-            f"--controllers={CONTROLLERS}",
+            "--pvclaimbinder-sync-period=2s",
+            f"--controllers={','.join(self.controllers)}",
         ]
         self._manager.start(argv, self.environment)

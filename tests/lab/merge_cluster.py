@@ -1,6 +1,7 @@
 """Flux's three controllers on a control plane, and a witness of what each commit deletes."""
 
 import json
+import signal
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,11 +9,12 @@ from pathlib import Path
 
 from api import CORE, HELM, LOOPBACK, SOURCE, ApiError
 from common import Json, LabError
-from controlplane import ControlPlane
+from controlplane import VOLUME_CONTROLLERS, ControlPlane
 from git_server import serve_git
 from merge_model import KUSTOMIZE, URL, Repository, definition, manifest
 from merge_sets import OPERATOR
 from processes import Server, free_ports, run
+from workloads import Workloads
 
 QUIET_SECONDS = 8
 LONGEST_SECONDS = 180
@@ -27,9 +29,12 @@ OWNERS = [
 
 
 class MergeCluster:
-    def __init__(self, folder: Path, programs: Path) -> None:
+    def __init__(self, folder: Path, programs: Path, *, with_workloads: bool = False) -> None:
         self.plane = ControlPlane(folder / "plane")
+        self.plane.controllers += [VOLUME_CONTROLLERS] if with_workloads else []
+        self._with_workloads = with_workloads
         self._programs = programs
+        self._commands: dict[str, list[str]] = {}
         self._repositories = folder / "git"
         self._address = serve_git(self._repositories)
         names = ("source-controller", "kustomize-controller", "helm-controller")
@@ -49,6 +54,8 @@ class MergeCluster:
             )
         self.plane.kubectl("apply", "--server-side", "-f", "-", stdin="\n---\n".join(["", *documents]))
         self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        if self._with_workloads:
+            self.workloads = Workloads(self.plane)
         for controller in self._controllers:
             health, storage = (f"{LOOPBACK}:{port}" for port in free_ports(2))
             flags = [
@@ -65,7 +72,13 @@ class MergeCluster:
                     f"--storage-addr={storage}",
                     f"--storage-adv-addr={storage}",
                 ]
-            controller.start([str(self._programs / controller.name), *flags], self.plane.environment)
+            self._commands[controller.name] = [str(self._programs / controller.name), *flags]
+            controller.start(self._commands[controller.name], self.plane.environment)
+
+    def restart(self, name: str, how: signal.Signals) -> None:
+        controller = Server(self.plane.directory, name)
+        controller.kill(how)
+        controller.start(self._commands[name], self.plane.environment)
 
     def start_operator(self, definitions: Path) -> None:
         self.plane.kubectl("apply", "--server-side", "-f", str(definitions))
@@ -90,19 +103,29 @@ class MergeCluster:
 
     def merge(self, repositories: list[Repository]) -> dict[str, str]:
         """Commit each, let Flux finish, and return the uid of each object that holds data."""
-        commits = {each.namespace("flux"): self._commit(each) for each in repositories}
-        for repository in repositories:
-            self._announce(repository)
+        return self.wait_for_rest(repositories, self.push(repositories))
+
+    def wait_for_rest(
+        self, repositories: list[Repository], commits: Mapping[str, str] = {}
+    ) -> dict[str, str]:
         deadline, last, since = time.monotonic() + LONGEST_SECONDS, None, time.monotonic()
         while time.monotonic() < since + QUIET_SECONDS:
             if time.monotonic() > deadline:
                 raise LabError(f"Flux did not come to rest within {LONGEST_SECONDS} s")
             time.sleep(1)
-            self._bind_claims()
-            state = (self._witness(repositories), self._progress())
+            if not self._with_workloads:
+                self._bind_claims()
+            state = (self.witness(repositories), self._progress())
             if state != last or not self._has_fetched(commits):
                 last, since = state, time.monotonic()
-        return self._witness(repositories)
+        return self.witness(repositories)
+
+    def push(self, repositories: list[Repository]) -> dict[str, str]:
+        """Return each commit, by the namespace of its source."""
+        commits = {each.namespace("flux"): self._commit(each) for each in repositories}
+        for repository in repositories:
+            self._announce(repository)
+        return commits
 
     def _commit(self, repository: Repository) -> str:
         folder = self._repositories / repository.prefix
@@ -129,7 +152,7 @@ class MergeCluster:
         api.create(sources, source)
         api.create(f"/apis/{KUSTOMIZE}/v1/namespaces/{namespace}/kustomizations", root)
 
-    def _items(self, path: str) -> list[Json]:
+    def items(self, path: str) -> list[Json]:
         items: list[Json] = (self.plane.api.find(path) or {}).get("items", [])
         return items
 
@@ -139,7 +162,7 @@ class MergeCluster:
             .get("artifact", {})
             .get("revision", "")
             .endswith(commits[source["metadata"]["namespace"]])
-            for source in self._items(f"{SOURCE}/gitrepositories")
+            for source in self.items(f"{SOURCE}/gitrepositories")
             if source["metadata"]["namespace"] in commits
         )
 
@@ -154,12 +177,12 @@ class MergeCluster:
                 ],
             )
             for path in OWNERS
-            for owner in self._items(path)
+            for owner in self.items(path)
         ]
 
     def _bind_claims(self) -> None:
         """The API server lets only a bound claim grow."""
-        for claim in self._items(CLAIMS):
+        for claim in self.items(CLAIMS):
             if claim["status"]["phase"] != "Bound":
                 path = "{}/namespaces/{namespace}/persistentvolumeclaims/{name}/status".format(
                     CORE, **claim["metadata"]
@@ -170,13 +193,13 @@ class MergeCluster:
                         {"status": {"phase": "Bound", "capacity": claim["spec"]["resources"]["requests"]}},
                     )
 
-    def _witness(self, repositories: list[Repository]) -> dict[str, str]:
+    def witness(self, repositories: list[Repository]) -> dict[str, str]:
         lists = [("PersistentVolumeClaim", CLAIMS), ("Cluster", "/apis/postgresql.cnpg.io/v1/clusters")]
         lists += [("Ledger", f"/apis/{each.prefix}.example/v1/ledgers") for each in repositories]
         return {
             "{}/{namespace}/{name}".format(kind, **each["metadata"]): each["metadata"]["uid"]
             for kind, path in lists
-            for each in self._items(path)
+            for each in self.items(path)
             if "deletionTimestamp" not in each["metadata"]
         }
 
@@ -185,7 +208,7 @@ class MergeCluster:
         return {
             owner["metadata"]["namespace"]: condition["message"]
             for path in OWNERS
-            for owner in self._items(path)
+            for owner in self.items(path)
             for condition in owner.get("status", {}).get("conditions", [])
             if condition["type"] == "Ready" and condition["status"] != "True"
         }

@@ -43,6 +43,7 @@ class Repository:
     definition: dict[str, str] | None = field(default_factory=dict)  # the CRD's annotations
     colour: str = "blue"
     other_files: dict[str, str] = field(default_factory=dict)
+    other_objects: dict[str, list[Json]] = field(default_factory=dict)  # by file
 
     def namespace(self, name: str) -> str:
         return f"{self.prefix}-{name}"
@@ -69,7 +70,7 @@ class Repository:
             objects[f"{folder}/{data.name}.yaml"] = [self.data_manifest(data)]
         texts = {
             path: "".join(f"---\n{json.dumps(each, indent=1)}\n" for each in documents)
-            for path, documents in objects.items()
+            for path, documents in (objects | self.other_objects).items()
         }
         return texts | self.other_files
 

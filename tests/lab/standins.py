@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import chart
 import claims
-from api import CORE, LOOPBACK, SOURCE, Api, ApiError
+from api import CORE, LOOPBACK, SOURCE, Api
 from common import Json
 
 ANY_TIME = "2026-01-01T00:00:00Z"
@@ -112,9 +112,4 @@ def _patch_status(api: Api, group: str, resource: str, target: Json, status: Jso
     """Return the patched object, or None if it has been deleted since it was seen."""
     metadata = target["metadata"]
     path = f"{group}/namespaces/{metadata['namespace']}/{resource}/{metadata['name']}/status"
-    try:
-        return api.patch(path, {"status": status})
-    except ApiError as error:
-        if error.status != HTTPStatus.NOT_FOUND:
-            raise
-        return None
+    return api.patch_if_there(path, {"status": status})

@@ -1,0 +1,94 @@
+"""Flux's controllers with workloads beside them, and a person who runs what the plugin prints."""
+
+import json
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import snapshot
+from api import CORE
+from common import Json, LabError, wait_for
+from merge_cluster import CLAIMS, OWNERS, MergeCluster
+from merge_model import Repository
+from processes import run
+
+WAIT_SECONDS = 120
+
+
+def printed_commands(report: str) -> list[str]:
+    return [line.strip() for line in report.splitlines() if line.startswith("    kubectl ")]
+
+
+class LiveCluster(MergeCluster):
+    def __init__(self, folder: Path, programs: Path, plugin: Path) -> None:
+        super().__init__(folder, programs, with_workloads=True)
+        self._plugin = plugin
+        self._controller_pod = ""
+
+    def start(self) -> None:
+        """helm-controller gets its Deployment, and is restarted whenever that has a new pod."""
+        super().start()
+        export = run(["flux", "install", "--export", "--components=helm-controller"], self.plane.environment)
+        self.plane.api.ensure_namespace("flux-system")
+        self.workloads.on_start = self._follow_controller_pod
+        for text in export.split("\n---\n"):
+            if "\nkind: Deployment" in text:
+                self.plane.kubectl("apply", "-f", "-", stdin=text)
+
+    def _follow_controller_pod(self, pod: Json) -> None:
+        if pod["metadata"].get("labels", {}).get("app") != "helm-controller":
+            return
+        if self._controller_pod:
+            self.restart("helm-controller", signal.SIGTERM)
+        self._controller_pod = pod["metadata"]["uid"]
+
+    def ask(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        argv = [str(self._plugin), *arguments]
+        return subprocess.run(argv, env=self.plane.environment, capture_output=True, text=True, check=False)
+
+    def ask_for_json(self, *arguments: str) -> Json:
+        report: Json = json.loads(self.ask(*arguments, "--output=json").stdout)
+        return report
+
+    def type_in(self, commands: list[str]) -> None:
+        for command in commands:
+            run(["timeout", str(WAIT_SECONDS), "sh", "-c", command], self.plane.environment)
+
+    def reconcile_all(self, repositories: list[Repository]) -> None:
+        """In place of the next interval."""
+        asked = {"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": str(time.time())}}}
+        prefixes = tuple(f"{each.prefix}-" for each in repositories)
+        for path in OWNERS:
+            group, resource = path.rsplit("/", 1)
+            for owner in self.items(path):
+                namespace, name = owner["metadata"]["namespace"], owner["metadata"]["name"]
+                if namespace.startswith(prefixes) and resource != "helmcharts":
+                    self.plane.api.patch_if_there(f"{group}/namespaces/{namespace}/{resource}/{name}", asked)
+
+    def data(self, repository: Repository) -> dict[str, str]:
+        return {
+            name: uid for name, uid in self.witness([repository]).items() if f"/{repository.prefix}-" in name
+        }
+
+    def volumes(self) -> set[str]:
+        """The uids of the claims whose volumes are there, and will stay."""
+        claims = {claim["metadata"]["uid"] for claim in self.items(CLAIMS)}
+        return {
+            volume["spec"]["claimRef"]["uid"]
+            for volume in self.items(f"{CORE}/persistentvolumes")
+            if volume["spec"]["persistentVolumeReclaimPolicy"] == "Retain"
+            or volume["spec"]["claimRef"]["uid"] in claims
+        }
+
+    def wait_until_ready(self, repository: Repository) -> None:
+        def is_ready() -> bool:
+            return not any(name.startswith(f"{repository.prefix}-") for name in self.unready())
+
+        try:
+            wait_for(is_ready, WAIT_SECONDS, f"{repository.prefix} was not ready", pause=1)
+        except LabError as error:
+            raise LabError(f"{error}: {self.unready().get(repository.namespace('flux'))}") from None
+
+    def snapshot(self, repository: Repository) -> list[Json]:
+        return snapshot.take(self.plane.api, repository.prefix)
