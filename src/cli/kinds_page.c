@@ -2,18 +2,18 @@
 #include "cli.h"
 #include "remguard/kinds/kinds.h"
 
-static const char *condition_words(Arena *arena, const char *condition, bool is_met)
+static const char *condition_words(Arena *arena, const KindCondition *condition, bool is_met)
 {
-    const char *values = strchr(condition, '=') + 1;
-    const char *path = arena_slice(arena, condition, (size_t)(values - 1 - condition));
-    const char *field = *path == '@'         ? arena_format(arena, "The annotation `%s`", path + 1)
-                        : after(path, "**.") ? arena_format(arena, "Each `%s`", after(path, "**."))
-                                             : arena_format(arena, "`%s`", path);
-    if (equal(values, "*"))
+    const char *in_element = condition->path_in_element;
+    const char *field =
+        condition->annotation ? arena_format(arena, "The annotation `%s`", condition->annotation)
+        : in_element
+            ? arena_format(arena, "each `%s[]%s%s`", condition->path, *in_element ? "." : "", in_element)
+            : arena_format(arena, "`%s`", condition->path);
+    if (!condition->values.count)
         return arena_format(arena, "%s is %s", field, is_met ? "set" : "empty");
-    Words choices = words_split(arena, values, "|");
     return arena_format(arena, "%s is %s`%s`", field, is_met ? "" : "not ",
-                        words_join(arena, &choices, "` or `"));
+                        words_join(arena, &condition->values, "` or `"));
 }
 
 ExitStatus kinds_page_main(const Arguments *arguments)
@@ -24,10 +24,10 @@ ExitStatus kinds_page_main(const Arguments *arguments)
         if (row->holds < HOLDS_VOLUME)
             continue;
         Words kinds = words_split(arena, row->kinds, " ");
-        const char *written = row->only_if ? row->only_if : row->unless;
-        Words conditions = words_split(arena, written ? written : "", " ");
-        EACH (condition, conditions)
-            *condition = condition_words(arena, *condition, !row->only_if);
+        KindConditions written = conditions_of(arena, row);
+        Words conditions = {0};
+        EACH (condition, written)
+            PUSH_IN(arena, conditions, condition_words(arena, condition, !row->only_if));
         const char *safe = words_join(arena, &conditions, row->only_if ? " and " : " or ");
         printf("| %s | `%s` | %s |\n", words_join(arena, &kinds, ", "), *row->group ? row->group : "core",
                safe);

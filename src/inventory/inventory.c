@@ -141,7 +141,9 @@ static void add_owned_claims(Arena *arena, const Object *object, bool with_sets,
 Objects owned_claims(Arena *arena, const Object *object)
 {
     Objects claims = {0};
-    if (!is_built_in_group(object->id.group))
+    DataClass holds = object->holding.holds;
+    /* A storage cluster or a machine has data elsewhere too. */
+    if (!is_built_in_group(object->id.group) && (holds == HOLDS_DATABASE || holds == HOLDS_VOLUME))
         add_owned_claims(arena, object, true, &claims);
     return claims;
 }

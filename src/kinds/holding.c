@@ -19,51 +19,63 @@ const KindInfo *kind_info(const char *group, const char *kind)
     return NULL;
 }
 
-static bool is_among(const char *value, const char *choices)
+KindConditions conditions_of(Arena *arena, const KindInfo *kind)
 {
-    size_t length = strcspn(choices, "|");
-    return (length == strlen(value) && after(choices, value)) ||
-           (choices[length] && is_among(value, choices + length + 1));
+    KindConditions conditions = {0};
+    Words written = words_split(arena, kind->only_if ? kind->only_if : kind->unless ? kind->unless : "", " ");
+    EACH (text, written) {
+        char *path = arena_text(arena, *text), *values = strchr(path, '='), *brackets = strstr(path, "[]");
+        *values++ = '\0';
+        if (brackets)
+            *brackets = '\0';
+        PUSH_IN(arena, conditions,
+                (KindCondition){after(path, "@"), path,
+                                brackets ? brackets + strspn(brackets + 1, "].") + 1 : NULL,
+                                words_split(arena, values, "|*")});
+    }
+    return conditions;
 }
 
-static bool has_value(const cJSON *node, const char *choices)
+bool has_management_policies(const KindInfo *kind)
 {
-    if (equal(choices, "*"))
-        return tree_first_child(node) != NULL;
-    EACH_CHILD (element, cJSON_IsArray(node) ? node : NULL)
-        if (has_value(element, choices))
-            return true;
+    return kind->product && equal(kind->product, "Crossplane");
+}
+
+static bool has_value(const cJSON *node, const Words *values)
+{
     const char *of_flag = cJSON_IsTrue(node) ? "true" : "false";
-    return is_among(cJSON_IsBool(node) ? of_flag : tree_text(node, ""), choices);
+    return values->count ? words_contain(values, cJSON_IsBool(node) ? of_flag : tree_text(node, ""))
+                         : tree_first_child(node) != NULL;
 }
 
-static bool has_value_anywhere(const cJSON *node, const char *key, const char *choices)
+static bool meets(const cJSON *object, const KindCondition *condition)
 {
-    EACH_CHILD (child, node)
-        if (has_value_anywhere(child, key, choices))
+    if (condition->annotation)
+        return words_contain(&condition->values, object_annotation(object, condition->annotation));
+    const cJSON *node = tree_at(object, condition->path);
+    EACH_CHILD (element, condition->path_in_element ? node : NULL)
+        if (has_value(*condition->path_in_element ? tree_at(element, condition->path_in_element) : element,
+                      &condition->values))
             return true;
-    return has_value(tree_member(node, key), choices);
+    return !condition->path_in_element && has_value(node, &condition->values);
 }
 
-static bool meets(const cJSON *object, const char *conditions)
-{
-    char path[128], choices[128];
-    int length = 0;
-    if (sscanf(conditions, " %127[^=]=%127s%n", path, choices, &length) != 2)
-        return false;
-    bool is_met = *path == '@'         ? is_among(object_annotation(object, path + 1), choices)
-                  : after(path, "**.") ? has_value_anywhere(object, after(path, "**."), choices)
-                                       : has_value(tree_at(object, path), choices);
-    return is_met || meets(object, conditions + length);
-}
-
-/* Crossplane's managementPolicies overrule its deletionPolicy, unless they are the default. */
 static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
 {
-    const cJSON *policies = tree_at(object, "spec.managementPolicies");
-    if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*"))
-        return !has_value(policies, "Delete");
-    return (kind->only_if && !meets(object, kind->only_if)) || (kind->unless && meets(object, kind->unless));
+    const cJSON *policies = has_management_policies(kind) ? tree_at(object, "spec.managementPolicies") : NULL;
+    if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*")) {
+        EACH_CHILD (policy, policies)
+            if (equal(tree_text(policy, ""), "Delete"))
+                return false;
+        return true;
+    }
+    Arena arena = {0};
+    KindConditions conditions = conditions_of(&arena, kind);
+    bool is_met = false;
+    EACH (condition, conditions)
+        is_met |= meets(object, condition);
+    arena_free(&arena);
+    return kind->only_if ? !is_met : is_met;
 }
 
 static bool any_fits(const Words *patterns, const char *group, const char *kind)

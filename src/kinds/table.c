@@ -56,7 +56,7 @@ static const KindInfo rows[] = {
     {"acid.zalan.do", "postgresql", HOLDS_DATABASE, .product = "Zalando"},
     {"postgres-operator.crunchydata.com", "PostgresCluster", HOLDS_DATABASE, .product = "Crunchy"},
     {"*.percona.com", "PerconaXtraDBCluster", HOLDS_DATABASE, "Percona",
-     .only_if = "metadata.finalizers=percona.com/delete-pxc-pvc|delete-pxc-pvc"},
+     .only_if = "metadata.finalizers[]=percona.com/delete-pxc-pvc|delete-pxc-pvc"},
     {"*.percona.com", "PerconaServerMongoDB PerconaPGCluster PerconaServerMySQL", HOLDS_DATABASE,
      .product = "Percona"},
     {"k8s.mariadb.com", "MariaDB", HOLDS_DATABASE, "MariaDB",
@@ -71,7 +71,9 @@ static const KindInfo rows[] = {
     {"cassandra.datastax.com", "CassandraDatacenter", HOLDS_DATABASE, .product = "Cassandra"},
     /* Topics and queues */
     {"kafka.strimzi.io", "Kafka KafkaNodePool", HOLDS_OTHER_DATA, "Strimzi",
-     .only_if = "**.deleteClaim=true"},
+     .only_if = "spec.storage.deleteClaim=true spec.storage.volumes[].deleteClaim=true "
+                "spec.kafka.storage.deleteClaim=true spec.kafka.storage.volumes[].deleteClaim=true "
+                "spec.zookeeper.storage.deleteClaim=true"},
     {"kafka.strimzi.io", "KafkaTopic", HOLDS_TOPIC, "Strimzi", .unless = "@strimzi.io/managed=false"},
     {"rabbitmq.com", "RabbitmqCluster Queue Vhost", HOLDS_OTHER_DATA, .product = "RabbitMQ"},
     {"jetstream.nats.io", "Stream KeyValue ObjectStore", HOLDS_OTHER_DATA, .product = "NATS"},

@@ -15,7 +15,7 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
     LossKinds by_hooks = 0;
     EACH (step, deletions->steps) {
         by_hooks |= (*step)->effect ? (*step)->effect->kinds : 0;
-        retained += (*step)->is_retained;
+        retained += (*step)->is_retained && !owned_claims(arena, (*step)->object).count;
         counts[(*step)->holds] += !(*step)->is_retained && step_loses(*step);
     }
     Words parts = {0};

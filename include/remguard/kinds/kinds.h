@@ -39,8 +39,8 @@ enum {
 };
 typedef unsigned LossKinds;
 
-/* A condition is PATH=VALUE|VALUE, where * is any value. A path may be @ANNOTATION, or **.KEY at any depth.
- * Of several, any one will do. */
+/* A condition is PATH=VALUE|VALUE, where * is any value. A path may be @ANNOTATION, and [] in it stands for
+ * any element of a list. Of several, any one will do. */
 typedef struct {
     const char *group; /* a glob */
     const char *kinds;
@@ -57,6 +57,17 @@ typedef struct {
     size_t count;
 } KindTable;
 extern const KindTable known_kinds;
+
+typedef struct {
+    const char *annotation;             /* NULL unless it is about one */
+    const char *path, *path_in_element; /* the second is NULL unless the first leads to a list */
+    Words values;                       /* none for any */
+} KindCondition;
+typedef LIST_OF(KindCondition) KindConditions;
+/* Of `only_if` or `unless`, whichever it has. */
+KindConditions conditions_of(Arena *arena, const KindInfo *kind);
+/* Crossplane's managementPolicies overrule those, unless they are the default. */
+bool has_management_policies(const KindInfo *kind);
 
 /* What the user adds to the table, as globs of GROUP or GROUP/KIND. */
 typedef struct {
