@@ -14,7 +14,8 @@ enum {
     LINT = 1 << 4,
     MONITOR = 1 << 5,
     IMPACT = 1 << 6,
-    OTHER = 1 << 7
+    PROTECT = 1 << 7,
+    OTHER = 1 << 8
 };
 
 typedef enum {
@@ -47,6 +48,8 @@ typedef enum {
     OPTION_FEATURE_GATE,
     OPTION_HOLDS_DATA,
     OPTION_HARMLESS,
+    OPTION_OPERATOR,
+    OPTION_WARN,
     OPTION_VERBOSE,
     OPTION_SINCE,
     OPTION_EVENT_TTL,
@@ -172,6 +175,7 @@ ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);
 ExitStatus impact_main(const Arguments *arguments);
+ExitStatus protect_main(const Arguments *arguments);
 ExitStatus watch_main(const Arguments *arguments);
 ExitStatus monitor_main(const Arguments *arguments);
 ExitStatus lint_main(const Arguments *arguments);

@@ -112,6 +112,24 @@ static const Command command_rows[] = {
      {NO_FINDING, "It found something.",
       NO_ANSWER
       " Also a failed build, a change that --base can't see, and anything not checked under --strict."}},
+    {"protect",
+     PROTECT,
+     protect_main,
+     "(-n NAMESPACE... | -A)",
+     "Print admission policies that refuse to delete data",
+     "With them, the cluster refuses to delete claims, databases and other resources that hold data, their "
+     "Namespaces "
+     "and their CRDs, whoever asks. The annotation remguard/allow-delete: REASON lets an object go. On a "
+     "Namespace it "
+     "lets all that is in it go, and so opts the namespace out. The policies need Kubernetes 1.30. protect "
+     "needs no "
+     "cluster, and applies nothing. It adds the kinds that a .remguardrc names.",
+     "# A trial\n"
+     "kubectl remguard protect -n shop --warn | kubectl apply -f -\n"
+     "# For good, in a Flux repository\n"
+     "kubectl remguard protect -A > clusters/prod/protect.yaml",
+     "namespace all-namespaces warn",
+     {"It printed the policies.", NULL, "Misuse, or a name that is not valid."}},
     {"monitor",
      MONITOR,
      monitor_main,

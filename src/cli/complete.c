@@ -184,6 +184,8 @@ static int offer_candidates(Completion *completion)
                 offer(completion, row->name, row->summary);
     } else if (command->run == completion_main && is_first) {
         offer_all(completion, command->operands, "|");
+    } else if (command->bit == PROTECT) {
+        return offer_values(completion, option_named("n", 1, command));
     } else if (command->bit == IMPACT) {
         return offer_objects(completion);
     } else if (*command->operands && command->bit != OTHER && !argument(arguments, OPTION_FILE) &&

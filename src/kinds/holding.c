@@ -120,3 +120,27 @@ LossKinds loss_of_class(DataClass holds)
                                                       [HOLDS_DEFINITION] = LOSS_CRDS};
     return kinds[holds];
 }
+
+const char *data_class_noun(DataClass holds, bool is_plural)
+{
+    static const char *const names[DATA_CLASS_COUNT][2] = {
+        [HOLDS_VOLUME] = {"a volume", "volumes"},
+        [HOLDS_DATABASE] = {"a database", "databases"},
+        [HOLDS_BUCKET] = {"a bucket", "buckets"},
+        [HOLDS_TOPIC] = {"a topic", "topics"},
+        [HOLDS_OTHER_DATA] = {"a resource that holds data", "resources that hold data"},
+        [HOLDS_NAMESPACE] = {"a Namespace", "Namespaces"},
+        [HOLDS_DEFINITION] = {"a CRD", "CRDs"}};
+    return names[holds][is_plural];
+}
+
+bool table_names(const ResourceTable *added, const char *group, const char *kind)
+{
+    return any_fits(&added->holding_data, group, kind) || any_fits(&added->harmless, group, kind);
+}
+
+bool lets_dependents_go(const KindInfo *kind)
+{
+    return kind->holds == HOLDS_CLAIMS || (!is_built_in_group(kind->group) &&
+                                           (kind->holds >= HOLDS_VOLUME || (!kind->holds && kind->product)));
+}

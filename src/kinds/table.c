@@ -24,6 +24,8 @@ static const KindInfo rows[] = {
     {"apps", "StatefulSet", HOLDS_CLAIMS, .only_if = "spec.volumeClaimTemplates=*",
      .immutable = "spec.selector spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy"},
     {"storage.k8s.io", "StorageClass", HOLDS_NOTHING, .is_cluster_scoped = true},
+    {"admissionregistration.k8s.io", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding",
+     HOLDS_NOTHING, .is_cluster_scoped = true},
     /* Flux */
     {"helm.toolkit.fluxcd.io", "HelmRelease", HOLDS_OBJECTS, .names = "helmreleases hr"},
     {"kustomize.toolkit.fluxcd.io", "Kustomization", HOLDS_OBJECTS, .product = NULL},

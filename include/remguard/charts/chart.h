@@ -13,7 +13,7 @@ typedef struct {
     const char *status; /* of that version, as in "deployed"; only from a Secret */
     Objects objects;    /* but for its children */
     HookEffects effects;
-    LIST_OF(ObjectId) uninstalled; /* all that an uninstall deletes; only from a Secret */
+    ObjectIds uninstalled; /* all that an uninstall deletes; only from a Secret */
     Gaps gaps;
     Words doubted_files; /* the templates whose data depends on something unknown */
     HelmActions hooks;   /* at which it runs any */

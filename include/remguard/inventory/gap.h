@@ -8,6 +8,7 @@
 typedef struct {
     const char *group, *kind, *namespace, *name;
 } ObjectId;
+typedef LIST_OF(ObjectId) ObjectIds;
 
 /* What Helm does to a release, as bits. */
 enum {

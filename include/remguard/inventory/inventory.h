@@ -4,6 +4,7 @@
 
 #include "remguard/base/map.h"
 #include "remguard/flux/release.h"
+#include "remguard/inventory/admission.h"
 #include "remguard/inventory/gap.h"
 #include "remguard/kinds/kinds.h"
 
@@ -27,6 +28,7 @@ enum {
     MARK_NO_REPLICAS = 1 << 11,   /* a StatefulSet that leaves their number to the default or to a scaler */
     MARK_CONTENTS_SEEN = 1 << 12, /* a Namespace or a CRD in a cluster, which then loses only those */
     MARK_NOT_PRUNED_BY_OPERATOR = 1 << 13,
+    MARK_MAY_BE_DELETED = 1 << 14, /* in spite of the policies of `protect` */
 };
 
 struct Object {
@@ -46,6 +48,7 @@ struct Object {
     const char *hook_event, *template; /* the same; the first is NULL unless it is a hook */
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
     Words referenced_owners;           /* the same, the other way round, by their keys */
+    const AdmissionPart *admission;
     Owner *owner, *as_owner;
     Object *same_id; /* as another owner applies it */
 };
@@ -123,6 +126,7 @@ typedef struct {
     Owners owners;
     Map by_key, by_namespace, by_kind, definitions;
     const Object *default_class;
+    Objects admission; /* the policies of `protect`, and their bindings */
 } Inventory;
 
 /* object.c */
@@ -161,6 +165,9 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
                        const Object *object);
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
+
+/* admission.c: the policy of `protect` that is bound to its namespace, or NULL. */
+const AdmissionPart *policy_covering(const Inventory *inventory, const Object *object);
 
 /* owner.c */
 void owner_read_release(Owner *owner, const Spec *spec);

@@ -88,7 +88,13 @@ bool is_built_in_group(const char *group);
 const KindInfo *kind_info(const char *group, const char *kind);
 /* The user's word comes first, then the table, and then what the object declares. `object` may be NULL. */
 Holding holding_of(const ResourceTable *added, const char *group, const char *kind, const cJSON *object);
+/* Whether the user's additions say anything of the kind. */
+bool table_names(const ResourceTable *added, const char *group, const char *kind);
+/* Whether all that such an object owns is either counted as its own data, or known to hold none. */
+bool lets_dependents_go(const KindInfo *kind);
 LossKinds loss_of_class(DataClass holds);
+/* "a volume", or "volumes". */
+const char *data_class_noun(DataClass holds, bool is_plural);
 
 /* storage.c: whether a custom resource asks its operator for volumes, and for what. NULL where it doesn't
  * say. */

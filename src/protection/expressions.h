@@ -1,0 +1,20 @@
+/* The policies' expressions, in CEL. Each may have several lines. */
+#ifndef REMGUARD_EXPRESSIONS_H
+#define REMGUARD_EXPRESSIONS_H
+
+#include "remguard/protection/protection.h"
+
+/* losses.c: what deleting the object destroys, in words, or '' if nothing. */
+const char *loss_of_built_in_kinds(Arena *arena, const ResourceTable *added);
+const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added);
+/* A list of regular expressions for GROUP/KIND: the owners whose dependents may be collected as garbage. */
+const char *known_owner_patterns(Arena *arena, const ResourceTable *added);
+
+/* exemptions.c: the variables, in order. The last two are `isAllowed` and `isRoutine`. */
+typedef struct {
+    const char *name, *expression;
+} Variable;
+typedef LIST_OF(Variable) Variables;
+Variables exemption_variables(Arena *arena, const ProtectionRequest *request);
+
+#endif

@@ -1,0 +1,166 @@
+/* The table of kinds, in CEL. */
+#include "expressions.h"
+
+#define ITEM "variables.item"
+#define KIND "request.kind.kind"
+
+static const char *regex_of_glob(Arena *arena, const char *glob)
+{
+    Buffer text = {0};
+    for (const char *c = glob; *c; c++)
+        if (strchr(".*?", *c))
+            buffer_format(&text, "%s", *c == '.' ? "[.]" : *c == '*' ? ".*" : ".");
+        else
+            buffer_add(&text, c, 1);
+    return buffer_finish(&text, arena);
+}
+
+static const char *pattern_of_row(Arena *arena, const KindInfo *row)
+{
+    Words kinds = words_split(arena, row->kinds, " ");
+    return arena_format(arena, "'^%s/(%s)$'", regex_of_glob(arena, row->group),
+                        words_join(arena, &kinds, "|"));
+}
+
+static void add_patterns(Arena *arena, Words *patterns, const Words *globs)
+{
+    EACH (glob, *globs)
+        PUSH_IN(
+            arena, *patterns,
+            arena_format(arena, "'^%s%s$'", regex_of_glob(arena, *glob), strchr(*glob, '/') ? "" : "/.*"));
+}
+
+static const char *list_of(Arena *arena, const Words *lines)
+{
+    return arena_format(arena, "[\n  %s\n]", words_join(arena, lines, ",\n  "));
+}
+
+/* "false" if there is none. */
+static const char *any_glob_fits(Arena *arena, const Words *globs, const char *subject)
+{
+    Words tests = {0};
+    add_patterns(arena, &tests, globs);
+    EACH (test, tests)
+        *test = arena_format(arena, "%s.matches(%s)", subject, *test);
+    return tests.count ? words_join(arena, &tests, " ||\n") : "false";
+}
+
+static const char *optional_field(Arena *arena, const char *object, const char *path)
+{
+    Words keys = words_split(arena, path, ".");
+    return arena_format(arena, "%s.?%s", object, words_join(arena, &keys, ".?"));
+}
+
+static const char *test_of(Arena *arena, const KindCondition *condition)
+{
+    const char *values = arena_format(arena, "['%s']", words_join(arena, &condition->values, "', '"));
+    const char *field = optional_field(arena, ITEM, condition->path),
+               *in_element = condition->path_in_element;
+    if (condition->annotation)
+        return arena_format(arena, ITEM ".metadata.?annotations[?'%s'].orValue('') in %s",
+                            condition->annotation, values);
+    if (!condition->values.count)
+        return arena_format(arena, "size(%s.orValue([])) > 0", field);
+    if (!in_element)
+        return arena_format(arena, "string(%s.orValue('')) in %s", field, values);
+    return arena_format(
+        arena, "%s.orValue([]).exists(e, string(%s) in %s)", field,
+        *in_element ? arena_format(arena, "%s.orValue('')", optional_field(arena, "e", in_element)) : "e",
+        values);
+}
+
+/* " && (...)", or "" for a kind that no field makes safe. */
+static const char *unsafe_test(Arena *arena, const KindInfo *row)
+{
+    KindConditions conditions = conditions_of(arena, row);
+    Words tests = {0};
+    EACH (condition, conditions)
+        PUSH_IN(arena, tests, test_of(arena, condition));
+    const char *test = tests.count ? arena_format(arena, "%s(%s)", row->unless ? "!" : "",
+                                                  words_join(arena, &tests, " ||\n    "))
+                                   : NULL;
+    if (has_management_policies(row))
+        test = arena_format(arena,
+                            "(size(%s.orValue([])) > 0 && " ITEM
+                            ".spec.managementPolicies[0] != '*' ?\n    'Delete' in " ITEM
+                            ".spec.managementPolicies : %s)",
+                            optional_field(arena, ITEM, "spec.managementPolicies"), test ? test : "true");
+    return test ? arena_format(arena, " &&\n    %s", test) : "";
+}
+
+static bool is_custom_data(const KindInfo *row)
+{
+    return row->holds >= HOLDS_VOLUME && !is_built_in_group(row->group);
+}
+
+const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added)
+{
+    Buffer text = {0};
+    if (added->holding_data.count)
+        buffer_format(&text, "%s ? 'its data' :\n",
+                      any_glob_fits(arena, &added->holding_data, "variables.type"));
+    if (added->harmless.count)
+        buffer_format(&text, "%s ? '' :\n", any_glob_fits(arena, &added->harmless, "variables.type"));
+    for (DataClass holds = HOLDS_VOLUME; holds <= HOLDS_OTHER_DATA; holds++) {
+        Words tests = {0};
+        EACH (row, known_kinds)
+            if (row->holds == holds && is_custom_data(row))
+                PUSH_IN(arena, tests,
+                        arena_format(arena, "variables.type.matches(%s)%s", pattern_of_row(arena, row),
+                                     unsafe_test(arena, row)));
+        buffer_format(&text, "(\n  %s\n) ? '%s' :\n", words_join(arena, &tests, " ||\n  "),
+                      holds == HOLDS_OTHER_DATA ? "its data" : data_class_noun(holds, false));
+    }
+    buffer_format(&text, "''");
+    return buffer_finish(&text, arena);
+}
+
+static const char *defines_data(Arena *arena, const ResourceTable *added)
+{
+    static const char defined[] = "(" ITEM ".spec.group + '/' + " ITEM ".spec.names.kind)";
+    Words patterns = {0};
+    EACH (row, known_kinds)
+        if (is_custom_data(row))
+            PUSH_IN(arena, patterns, pattern_of_row(arena, row));
+    const char *test = arena_format(arena, "%s.exists(p, %s.matches(p))", list_of(arena, &patterns), defined);
+    if (added->harmless.count)
+        test = arena_format(arena, "!(%s) &&\n%s", any_glob_fits(arena, &added->harmless, defined), test);
+    return added->holding_data.count
+               ? arena_format(arena, "(%s ||\n%s)", any_glob_fits(arena, &added->holding_data, defined), test)
+               : test;
+}
+
+/* A pod owns its ephemeral volumes. It also owns the claim that goes when its StatefulSet is scaled down, and
+ * the name of that one ends in its own. A released volume has lost its claim already. */
+const char *loss_of_built_in_kinds(Arena *arena, const ResourceTable *added)
+{
+    return arena_format(
+        arena,
+        KIND " == 'PersistentVolumeClaim' &&\n"
+             "    !(size(variables.owners) == 1 && variables.owners[0].kind == 'Pod' &&\n"
+             "      !" ITEM ".metadata.name.endsWith(variables.owners[0].name))\n"
+             "  ? 'a volume of ' + string(" ITEM ".spec.resources.requests.storage) :\n" KIND
+             " == 'PersistentVolume'%s &&\n"
+             "    !(" ITEM ".?status.?phase.orValue('') in ['Released', 'Failed'])\n"
+             "  ? 'a volume of ' + string(" ITEM ".spec.capacity.storage) :\n" KIND " == 'StatefulSet'%s &&\n"
+             "    " ITEM
+             ".spec.?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue('') == 'Delete' &&\n"
+             "    dyn(request).?options.?propagationPolicy.orValue('') != 'Orphan'\n"
+             "  ? 'the volumes of its claims' :\n" KIND " == 'Namespace' ? 'all that is in it' :\n" KIND
+             " == 'CustomResourceDefinition' && %s\n"
+             "  ? 'each ' + " ITEM ".spec.names.kind + ' with its data' :\n"
+             "''",
+        unsafe_test(arena, kind_info("", "PersistentVolume")),
+        unsafe_test(arena, kind_info("apps", "StatefulSet")), defines_data(arena, added));
+}
+
+const char *known_owner_patterns(Arena *arena, const ResourceTable *added)
+{
+    Words patterns = {0};
+    EACH (row, known_kinds)
+        if (lets_dependents_go(row))
+            PUSH_IN(arena, patterns, pattern_of_row(arena, row));
+    add_patterns(arena, &patterns, &added->holding_data);
+    add_patterns(arena, &patterns, &added->harmless);
+    return list_of(arena, &patterns);
+}
