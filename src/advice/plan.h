@@ -17,4 +17,7 @@ void plan_suspend(Plan *plan, ObjectId owner, const char *effect);
 void plan_restart(Plan *plan);
 void plan_delete_helm_secrets(Plan *plan, const Release *release);
 
+/* unblocking.c: makes the owner leave alone what it was not allowed to delete. */
+void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner);
+
 #endif

@@ -135,8 +135,11 @@ void plan_recovery(Plan *plan, const Incident *incident)
         stop_attempt(plan, incident);
         break;
     case NEXT_STALLED:
+    case NEXT_REFUSED:
+        if (incident->read)
+            plan_keep_refused(plan, &plan->first, incident->read);
         keep_what_an_upgrade_may_drop(plan, incident);
-        if (!change_policy(plan, incident, false))
+        if (!change_policy(plan, incident, incident->outlook.next == NEXT_REFUSED))
             reconcile(plan, incident, "This clears its failures, so that Flux tries once more.");
         break;
     case NEXT_STUCK_UNINSTALLING:

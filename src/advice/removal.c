@@ -142,8 +142,13 @@ static void add_edits(const Removal *removal, const Deletions *left)
                  "by itself.");
 }
 
-static void add_deletions(const Removal *removal)
+static void add_deletions(const Removal *removal, const Deletions *left)
 {
+    EACH (step, left->steps)
+        if ((*step)->is_refused)
+            plan_add(removal->plan, &removal->plan->deletion, "annotate", (*step)->object->id,
+                     "--overwrite " ALLOW_ANNOTATION "='no data goes with it'",
+                     "The policy of remguard protect then lets it go.");
     EACH (asked, removal->asked)
         if (!live_find(removal->live, (*asked)->object->id)->is_terminating)
             plan_add(removal->plan, &removal->plan->deletion, "delete", (*asked)->object->id,
@@ -163,6 +168,6 @@ void plan_removal(Plan *plan, Live *live)
     retain_volumes(&removal, &left);
     add_edits(&removal, &left);
     if (!plan->not_kept.count)
-        add_deletions(&removal);
+        add_deletions(&removal, &left);
     inventory_free(&removal.inventory);
 }

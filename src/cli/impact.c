@@ -1,4 +1,5 @@
 #include "remguard/base/escape.h"
+#include "remguard/wording/wording.h"
 #include "run.h"
 
 static bool read_operands(Run *run, Operands *operands)
@@ -36,22 +37,27 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
                              read->references.items[0].id.name, name));
     if (!step->because && read->is_terminating)
         PUSH_IN(arena, *remarks, arena_format(arena, "%s is already being deleted", name));
-    if (read->release && teardown_is_coming(release_outlook(read->release, &read->release->spec)))
-        PUSH_IN(
-            arena, *remarks,
-            arena_format(
-                arena, "%s is torn down if its attempt fails: see kubectl remguard explain %s%s", name,
-                quote_for_shell(arena, reference_text(arena, read->release->namespace, read->release->name)),
-                inputs_as_flags(run)));
+    Outlook outlook = read->release ? release_outlook(read->release, &read->release->spec) : (Outlook){0};
+    if (teardown_is_coming(outlook) || outlook.next >= NEXT_STALLED)
+        PUSH_IN(arena, *remarks,
+                arena_format(arena, "%s %s: see kubectl remguard explain %s%s", name,
+                             teardown_is_coming(outlook) ? "is torn down if its attempt fails"
+                                                         : "is stuck, and need not be deleted for that",
+                             quote_for_shell(
+                                 arena, reference_text(arena, read->release->namespace, read->release->name)),
+                             inputs_as_flags(run)));
 }
 
 static bool report_impact(Run *run, Live *live, ExitStatus *status)
 {
     Plan plan = {run->arena, connection_as_flags(run), .controller_pods = live->controller_pods};
+    plan_unblocking(&plan, live);
     plan_removal(&plan, live);
     ImpactReport report = {run->arena,       run_origin(run),
                            &live->deletions, live->gaps,
                            .plan = &plan,    .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
+    if (refusal_text(run->arena, &live->deletions))
+        PUSH_IN(run->arena, report.remarks, refusal_text(run->arena, &live->deletions));
     EACH (step, live->deletions.steps)
         add_remarks_on(run, live, *step, &report.remarks);
     const Output *output = &run->outputs.items[0];

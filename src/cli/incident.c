@@ -31,6 +31,7 @@ bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentRe
         return false;
     const LiveObject *read = live->asked.items[0];
     Incident incident = incident_of(read->release, &live->controller);
+    incident.read = read;
     incident.managed = live_managed(live, read->object->id);
     incident.inventory = &live->inventory;
     incident.owner = inventory_find(&live->inventory, read->object->key)->as_owner;

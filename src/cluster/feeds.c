@@ -4,8 +4,10 @@
 #include "feed.h"
 #include "remguard/base/escape.h"
 #include "remguard/evidence/remembered.h"
+#include "remguard/inventory/admission.h"
 
 enum { MOST_LISTS_AT_ONCE = 8, DOUBLINGS = 5, DOUBLINGS_WHEN_CATCHING_UP = 2 };
+#define ADMISSION_API "apis/admissionregistration.k8s.io/v1"
 #define FIRST_BACKOFF (SECOND / 4)
 
 static const struct {
@@ -27,6 +29,15 @@ static const struct {
                          "configmaps",
                          {.labels = MEMORY_LABEL "=" MEMORY_LABEL_VALUE}},
     [RESOURCE_PODS] = {"Pods", "api/v1", "pods", {0}},
+    [RESOURCE_POLICIES] = {"admission policies",
+                           ADMISSION_API,
+                           "validatingadmissionpolicies",
+                           {.labels = PROTECTION_SELECTOR}},
+    [RESOURCE_BINDINGS] = {"their bindings",
+                           ADMISSION_API,
+                           "validatingadmissionpolicybindings",
+                           {.labels = PROTECTION_SELECTOR}},
+    [RESOURCE_NAMESPACES] = {"Namespaces", "api/v1", "namespaces", {0}},
 };
 
 Feed *feeds_add(Feeds *feeds, Resource resource, const char *namespace)

@@ -10,6 +10,7 @@ void cascade_add(Cascade *cascade, Deletion step)
     if (because) {
         step.certainty = LESSER(step.certainty, because->certainty);
         step.depth = because->depth + 1;
+        step.is_spared = because->is_refused || because->is_spared;
         step.is_release_back |= because->is_release_back && !cascade->after;
     }
     const Holding *holding = &step.object->holding;
@@ -21,9 +22,10 @@ void cascade_add(Cascade *cascade, Deletion step)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME &&
                        inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);
+    step.is_refused = !step.is_spared && is_refused(cascade, &step);
     Deletion *kept = ARENA_NEW(cascade->arena, Deletion, 1);
     *kept = step;
-    PUSH_IN(cascade->arena, cascade->due[step.certainty], kept);
+    PUSH_IN(cascade->arena, cascade->due[step.certainty + (step.is_spared ? 0U : CERTAINTY_COUNT)], kept);
 }
 
 static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because,
@@ -106,9 +108,9 @@ static void add_dependents(Cascade *cascade, Deletion *step)
 
 static Deletion *take_surest(Cascade *cascade)
 {
-    for (Certainty certainty = CERTAINTY_COUNT; certainty-- > 0;)
-        if (cascade->next[certainty] < cascade->due[certainty].count)
-            return cascade->due[certainty].items[cascade->next[certainty]++];
+    for (size_t rank = RANK_COUNT; rank-- > 0;)
+        if (cascade->next[rank] < cascade->due[rank].count)
+            return cascade->due[rank].items[cascade->next[rank]++];
     return NULL;
 }
 

@@ -3,14 +3,17 @@
 
 #include "remguard/deletion/deletion.h"
 
+/* The certainties of what a refusal spares, and above them those of all else. */
+enum { RANK_COUNT = 2 * CERTAINTY_COUNT };
+
 /* A work list. It visits an object once, by its surest cause. */
 typedef struct {
     Arena *arena;
     const Inventory *before, *after; /* `after` is NULL unless it is a change */
     const Map *elsewhere;
     HelmActions first_actions; /* of a release that is DELETED_AS_ASKED */
-    Steps due[CERTAINTY_COUNT];
-    size_t next[CERTAINTY_COUNT];
+    Steps due[RANK_COUNT];
+    size_t next[RANK_COUNT];
     Map visited;
     Steps firsts;
 } Cascade;
@@ -30,6 +33,9 @@ Certainty certainty_of_applying(const Cascade *cascade, const Object *later);
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);
 void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier);
+
+/* refusals.c */
+bool is_refused(const Cascade *cascade, const Deletion *step);
 
 /* force.c */
 typedef struct {

@@ -34,8 +34,13 @@ static Next next_at_rest(const Release *release)
         return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_NOTHING;
     if (release->spec.suspended || (ready && ready->is_true))
         return NEXT_NOTHING;
-    if (tells_of(ready, ABOUT_STRAY_UNINSTALL))
+    /* The second is the uninstall for a new target. */
+    if (tells_of(ready, ABOUT_STRAY_UNINSTALL) ||
+        (tells_of(ready, ABOUT_UNINSTALL) && ready->message.outcome == OUTCOME_FAILED))
         return NEXT_STUCK_UNINSTALLING;
+    const Condition *released = release_condition(release, "Released");
+    if (released && released->is_false && strstr(released->message.text, REFUSAL_LEAD))
+        return NEXT_REFUSED;
     if (is_stalled(release))
         return tells_of(release_condition(release, "Stalled"), ABOUT_ATTEMPT) ? NEXT_STALLED : NEXT_NOTHING;
     if (tells_of(remediated, ABOUT_TEARDOWN) && remediated->message.outcome == OUTCOME_FAILED && latest &&

@@ -41,6 +41,8 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         add_to_list(arena, &inventory->by_kind, kind_key(arena, object, object->id), object);
     if (object->holding.holds == HOLDS_DEFINITION)
         map_put(&inventory->definitions, kind_key(arena, object, object->defines), object);
+    if (object->admission)
+        PUSH_IN(arena, inventory->admission, object);
     if (object->marks & MARK_DEFAULT_CLASS && !*object->remote)
         inventory->default_class = object;
 }

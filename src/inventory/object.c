@@ -45,7 +45,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {KUSTOMIZE_GROUP "force", "enabled", MARK_FORCED},
                  {OPERATOR_GROUP "prune", "disabled", MARK_NOT_PRUNED_BY_OPERATOR},
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
-    unsigned found = 0;
+    unsigned found = *object_annotation(manifest, ALLOW_ANNOTATION) ? MARK_MAY_BE_DELETED : 0U;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (has_mark(manifest, marks[i].key, marks[i].value))
             found |= marks[i].mark;
@@ -133,6 +133,8 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
         object->id.namespace = "";
     else if (!*id.namespace)
         object->marks |= MARK_NO_NAMESPACE;
+    if (after(id.kind, "ValidatingAdmissionPolicy"))
+        object->admission = admission_part_decode(arena, manifest);
     if (holding.holds == HOLDS_DEFINITION)
         object->defines = (ObjectId){arena_text(arena, tree_text(manifest, "spec.group")),
                                      arena_text(arena, tree_text(manifest, "spec.names.kind")), "", ""};

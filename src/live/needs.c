@@ -108,6 +108,10 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
         request_object(live, backing_of(object));
     if (step->holds == HOLDS_NAMESPACE)
         request_contents(live, done, object->id.name, ALL_CUSTOM_KINDS);
+    if (step->holds >= HOLDS_CLAIMS || step->holds == HOLDS_UNKNOWN)
+        request_policies(live);
+    if (step->is_refused && *object->id.namespace)
+        request_object(live, (ObjectId){"", "Namespace", "", object->id.namespace});
     if (defined)
         request_list(live, defined, "");
     if (object->as_owner)
@@ -120,7 +124,9 @@ void request_what_is_needed(Live *live)
 {
     Map done = {0};
     EACH (step, live->deletions.steps)
-        if (!(*step)->effect)
+        if ((*step)->effect)
+            request_policies(live);
+        else
             request_for_step(live, &done, *step);
     map_free(&done);
     /* An owner that holds nothing itself is found only from below. */

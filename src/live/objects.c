@@ -13,10 +13,10 @@ const LiveObject *live_find(Live *live, ObjectId id)
 /* A StatefulSet's claim ends in the name of its pod, which owns it only to have it deleted. */
 static bool is_ephemeral_volume(const LiveObject *claim)
 {
-    const ObjectId *id = &claim->object->id,
-                   *pod = claim->references.count == 1 ? &claim->references.items[0].id : NULL;
-    const char *rest = pod && equal(pod->kind, "Pod") ? after(id->name, pod->name) : NULL;
-    return rest && *rest == '-' && !ends_with(id->name, pod->name);
+    ObjectId id = claim->object->id;
+    const ObjectId *owner = claim->references.count == 1 ? &claim->references.items[0].id : NULL;
+    return owner && equal(id.kind, "PersistentVolumeClaim") && equal(owner->kind, "Pod") &&
+           !ends_with(id.name, owner->name);
 }
 
 static const cJSON *without_values(Arena *arena, const cJSON *manifest)
@@ -52,6 +52,17 @@ static void read_metadata(Arena *arena, LiveObject *added, const cJSON *metadata
                              arena_text(arena, tree_text(reference, "uid"))});
 }
 
+static void read_conditions(Arena *arena, LiveObject *added, const cJSON *conditions)
+{
+    added->ready_reason = "";
+    EACH_CHILD (condition, conditions) {
+        if (equal(tree_text(condition, "type"), "Ready"))
+            added->ready_reason = arena_text(arena, tree_text(condition, "reason"));
+        if (equal(tree_text(condition, "status"), "False"))
+            add_refused_objects(arena, tree_text(condition, "message"), &added->refused);
+    }
+}
+
 LiveObject *live_add(Live *live, const cJSON *manifest)
 {
     Arena *arena = &live->arena;
@@ -70,6 +81,7 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
         object->holding = (Holding){0};
     if (object->holding.holds == HOLDS_OBJECTS || equal(object->id.kind, "FluxInstance"))
         added->manifest = without_values(arena, manifest);
+    read_conditions(arena, added, added->manifest ? tree_at(manifest, "status.conditions") : NULL);
     Error error;
     if (is_release(manifest))
         added->release =

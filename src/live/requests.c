@@ -10,11 +10,11 @@ enum { FEW_NAMESPACES = 8 };
 /* Longer runs are cut up, so that their requests overlap. */
 enum { MOST_OBJECTS_IN_A_RUN = 200, MOST_KINDS_IN_A_RUN = 60 };
 
-typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, REQUEST_TYPE_COUNT } RequestType;
+typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, OF_POLICIES, REQUEST_TYPE_COUNT } RequestType;
 
 struct Request {
     RequestType type;
-    const ApiResource *resource; /* NULL for a chart and for the controllers */
+    const ApiResource *resource; /* only of an object or a list */
     const char *namespace, *name;
     enum { DUE, ANSWERED, FAILED } state;
 };
@@ -98,6 +98,11 @@ void request_controllers(Live *live)
     request_add(live, (Request){OF_CONTROLLERS, NULL, "", "", DUE});
 }
 
+void request_policies(Live *live)
+{
+    request_add(live, (Request){OF_POLICIES, NULL, "", "", DUE});
+}
+
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace)
 {
     return is_answered(live, list_of(resource, namespace)) || is_answered(live, list_of(resource, ""));
@@ -144,7 +149,7 @@ static void widen_lists(Live *live)
 
 static Batches batches_of(Live *live, bool of_all_charts)
 {
-    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX,
+    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX, 1,
                                                       1};
     Arena *arena = &live->arena;
     Batches batches = {0};
@@ -210,6 +215,9 @@ static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
     } else if (first->type == OF_CONTROLLERS) {
         types = "deployments.apps";
         selector = CONTROLLER_SELECTOR;
+    } else if (first->type == OF_POLICIES) {
+        types = "validatingadmissionpolicies,validatingadmissionpolicybindings";
+        selector = PROTECTION_SELECTOR;
     }
     bool is_everywhere = !*first->namespace || (first->type == OF_CHART && of_all_charts);
     PUSH_IN(arena, *arguments, types);
@@ -253,8 +261,8 @@ static void read_answer(Batch *batch)
     subprocess_free(process);
     EACH (request, batch->requests)
         (*request)->state = failures.count ? FAILED : ANSWERED;
-    /* They only refine the advice. */
-    EACH (failure, *(type == OF_CONTROLLERS ? &(Words){0} : &failures))
+    /* The controllers and the policies change no loss, so the answer stands without them. */
+    EACH (failure, *(type >= OF_CONTROLLERS ? &(Words){0} : &failures))
         live_add_gap(live, *failure);
 }
 

@@ -6,7 +6,10 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
     Loaded *loaded = context;
     ReleaseSet *set = &loaded->set;
     /* A folder of plain manifests is compared as if one Kustomization applied it. */
-    Object *loose = loaded->options.commits && !set->loose_manifests.is_not_applied
+    bool is_of_protection =
+        set->live && is_one_of(tree_text(object, "kind"),
+                               "Namespace ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding");
+    Object *loose = is_of_protection || (loaded->options.commits && !set->loose_manifests.is_not_applied)
                         ? object_decode(&set->arena, &set->resources, object)
                         : NULL;
     if (loose) {
@@ -40,6 +43,20 @@ static bool is_unchanged(const void *loaded, const char *path)
     return true;
 }
 
+/* They change no finding, so a user need not be allowed to read them. */
+static void read_protection(Loaded *loaded)
+{
+    static const Resource in_turn[] = {RESOURCE_BINDINGS, RESOURCE_POLICIES, RESOURCE_NAMESPACES};
+    Feeds feeds = {.cluster = loaded->options.cluster, .objects = reader_handler(&loaded->reader)};
+    Error ignored;
+    for (size_t i = 0; i < COUNT_OF(in_turn) && (!i || loaded->set.loose_manifests.inventory.admission.count);
+         i++) {
+        feeds_add(&feeds, in_turn[i], "")->is_optional = true;
+        feeds_list(&feeds, &(Words){0}, &ignored);
+    }
+    feeds_free(&feeds);
+}
+
 static bool read_cluster(Loaded *loaded, Error *error)
 {
     Words namespaces = selection_namespaces(loaded->options.runner.arena, &loaded->selection);
@@ -54,6 +71,8 @@ static bool read_cluster(Loaded *loaded, Error *error)
         ok = feeds_list(&feeds, &(Words){0}, error);
     }
     feeds_free(&feeds);
+    if (ok)
+        read_protection(loaded);
     return ok;
 }
 

@@ -25,6 +25,7 @@ cJSON *deletion_json(const Deletion *step, const char *cluster)
     cJSON_AddBoolToObject(object, "certain", is_certain(step));
     tree_add_text(object, "size", step->holds >= HOLDS_VOLUME ? step->object->size : NULL);
     cJSON_AddBoolToObject(object, "retained", step->is_retained);
+    cJSON_AddBoolToObject(object, "refused", step->is_refused || step->is_spared);
     cJSON_AddBoolToObject(object, "accepted", step->is_accepted);
     return object;
 }

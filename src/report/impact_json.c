@@ -39,6 +39,7 @@ void impact_report_json(const Screen *screen, const ImpactReport *report)
                                                       .subject = (*step)->object->id}));
     add_texts(out, "\n ],\n \"remarks\":", &report->remarks);
     add_texts(out, "\n ],\n \"notKept\":", &report->plan->not_kept);
+    add_instructions(out, "\n ],\n \"toUnblock\":", report->plan, &report->plan->unblocking);
     add_instructions(out, "\n ],\n \"first\":", report->plan, &report->plan->first);
     add_instructions(out, "\n ],\n \"toDelete\":", report->plan, &report->plan->deletion);
     add_instructions(out, "\n ],\n \"afterwards\":", report->plan, &report->plan->afterwards);

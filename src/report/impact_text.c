@@ -19,6 +19,11 @@ static void print_plan(const Screen *screen, const ImpactReport *report)
     const char *it = report->deletions->firsts.count > 1 ? "them" : "it";
     bool is_safe = impact_conclusion(report) == CONCLUSION_PASSED;
     end_line(screen);
+    if (plan->unblocking.count) {
+        say_line(screen, BOLD, "A deletion was refused, and is tried again and again");
+        print_instructions(screen, plan, &plan->unblocking, "To end that and keep the data, run:");
+        end_line(screen);
+    }
     if (plan->not_kept.count) {
         say_line(screen, RED, "No command is known that keeps %s.",
                  words_prose(report->arena, &plan->not_kept, MOST_LISTED));

@@ -8,7 +8,8 @@ enum { MOST_TREE_LINES = 8, MOST_ANCESTORS = 100 };
 
 static bool is_at_rest(Outlook outlook)
 {
-    return outlook.next == NEXT_STALLED || outlook.next == NEXT_STUCK_UNINSTALLING;
+    return outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED ||
+           outlook.next == NEXT_STUCK_UNINSTALLING;
 }
 
 /* ", which deletes 2 volumes" */
@@ -29,7 +30,7 @@ static const char *consequence(const Report *report)
 
 static const char *purpose(Outlook outlook)
 {
-    if (outlook.next == NEXT_STALLED)
+    if (outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED)
         return "to try again and keep its data, run:";
     return outlook.next == NEXT_STUCK_UNINSTALLING ? "to bring it back with the data that is left, run:"
                                                    : "to stop that, run now:";
@@ -51,6 +52,8 @@ void print_incident(const Screen *screen, const Report *report)
         say_line(screen, PLAIN, "  at stake:");
     EACH (line, lines)
         say_line(screen, PLAIN, "    %s", *line);
+    if (refusal_text(report->arena, deletions))
+        say_line(screen, PLAIN, "  %s", refusal_text(report->arena, deletions));
     print_gaps(screen, &deletions->firsts.items[0]->gaps, MOST_LISTED);
     print_gaps(screen, &incident->gaps, MOST_LISTED);
 }

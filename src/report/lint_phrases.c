@@ -23,6 +23,15 @@ Words finding_fix(Arena *arena, const Finding *finding)
     return lines;
 }
 
+/* One that neither this repository nor an edit in the cluster can make. */
+static bool has_no_lasting_fix(const Finding *finding)
+{
+    const LintRelease *release = finding->release;
+    return !finding->is_of_merge && finding->severity == SEVERITY_ERROR && release &&
+           deletions_lose(&finding->deletions) & ~(LossKinds)(LOSS_SECRETS | LOSS_RELEASES) &&
+           (!finding->advice.fix.edits.count || release->last_parent || *release->decoded->parent.name);
+}
+
 Words finding_details(Arena *arena, const Finding *finding, bool with_missing_charts)
 {
     Words lines = {0};
@@ -37,6 +46,11 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
                     "the fix belongs in the chart of its parent %s, as a change in the cluster won't last",
                     parent));
     PUSH_ALL_IN(arena, lines, finding->details);
+    const char *refusal = refusal_text(arena, &finding->deletions);
+    if (refusal)
+        PUSH_IN(arena, lines, refusal);
+    else if (has_no_lasting_fix(finding))
+        PUSH_IN(arena, lines, "to have the cluster refuse such a loss, see kubectl remguard protect --help");
     /* The tree of any other subject has them. */
     if (finding->shows_gaps && release)
         add_unchecked_lines(arena, &lines, &finding->deletions, with_missing_charts);

@@ -48,8 +48,11 @@ const char *phrase_next(const Report *report, Outlook outlook)
                "uninstalled";
     case NEXT_STALLED:
         return "stalled; Flux has given up, and does nothing more by itself";
+    case NEXT_REFUSED:
+        return "failing, since the policy of remguard protect refuses a deletion; each further attempt fails "
+               "too";
     case NEXT_STUCK_UNINSTALLING:
-        return "stuck in uninstalling; Flux neither finishes that nor installs it again";
+        return "stuck in uninstalling; Flux can neither finish that nor install it again";
     case NEXT_STUCK_DELETING:
         return "being deleted, and its uninstall fails; Flux tries again, and if it succeeds the release is "
                "uninstalled";

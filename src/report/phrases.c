@@ -44,6 +44,9 @@ static const char *phrase_unfinished(Arena *arena, const ReleaseResult *result, 
     if (!progress.failure)
         return arena_format(arena, "%s began%s and has not finished", subject,
                             phrase_at(arena, progress.running, now));
+    if (verdict == VERDICT_TEARDOWN && result_outlook(result).next == NEXT_STUCK_UNINSTALLING)
+        return arena_format(arena, "%s was stopped halfway%s", subject,
+                            phrase_at(arena, progress.failure, now));
     return arena_format(
         arena, "%s %s%s%s", subject, verdict == VERDICT_TEARDOWN ? "began and failed" : "failed",
         phrase_at(arena, progress.failure, now), progress.running ? " and is being tried again" : "");

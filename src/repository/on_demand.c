@@ -12,7 +12,8 @@ bool may_steer_flux(Builder *builder, const KustomizationBuild *build)
 {
     static const char *const words[] = {KUSTOMIZE_GROUP "v",   OPERATOR_GROUP "v",     "ArtifactGenerator",
                                         "helm-controller",     "kustomize-controller", "helmController",
-                                        "kustomizeController", "flux-instance"};
+                                        "kustomizeController", "flux-instance",        POLICY_PREFIX,
+                                        ALLOW_ANNOTATION};
     StagedFolders folders =
         build->staged ? staged_closure(&builder->staging, build->staged) : (StagedFolders){0};
     EACH (folder, folders) {

@@ -3,14 +3,6 @@
 
 const char *counted_losses(Arena *arena, const Deletions *deletions)
 {
-    static const char *const names[DATA_CLASS_COUNT][2] = {
-        [HOLDS_VOLUME] = {"a volume", "volumes"},
-        [HOLDS_DATABASE] = {"a database", "databases"},
-        [HOLDS_BUCKET] = {"a bucket", "buckets"},
-        [HOLDS_TOPIC] = {"a topic", "topics"},
-        [HOLDS_OTHER_DATA] = {"a resource that holds data", "resources that hold data"},
-        [HOLDS_NAMESPACE] = {"a Namespace", "Namespaces"},
-        [HOLDS_DEFINITION] = {"a CRD", "CRDs"}};
     size_t counts[DATA_CLASS_COUNT] = {0}, retained = 0;
     LossKinds by_hooks = 0;
     EACH (step, deletions->steps) {
@@ -22,8 +14,9 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
     for (DataClass holds = HOLDS_VOLUME; holds < DATA_CLASS_COUNT; holds++)
         if (counts[holds])
             PUSH_IN(arena, parts,
-                    counts[holds] == 1 ? names[holds][0]
-                                       : arena_format(arena, "%zu %s", counts[holds], names[holds][1]));
+                    counts[holds] == 1
+                        ? data_class_noun(holds, false)
+                        : arena_format(arena, "%zu %s", counts[holds], data_class_noun(holds, true)));
     if (retained)
         PUSH_IN(arena, parts,
                 arena_format(arena, "%zu claim%s whose data survives", retained, plural((int64_t)retained)));
@@ -47,6 +40,8 @@ static Words remarks_on(Arena *arena, const Deletion *step)
         PUSH_IN(arena, remarks, "accepted");
     if (step->is_retained)
         PUSH_IN(arena, remarks, "its volume is retained, so the data survives and the workload starts empty");
+    if (step->is_refused)
+        PUSH_IN(arena, remarks, "refused by the policy");
     if (step->holds == HOLDS_UNKNOWN)
         PUSH_IN(arena, remarks, "not checked: its kind is not known");
     if (removes_cni(step))

@@ -17,8 +17,9 @@ typedef LIST_OF(Instruction) Instructions;
 /* Start with the first three set. */
 typedef struct {
     Arena *arena;
-    const char *flags;     /* that make kubectl reach the same cluster, each after a space */
-    Words controller_pods; /* as in Live; none if they are not known */
+    const char *flags;       /* that make kubectl reach the same cluster, each after a space */
+    Words controller_pods;   /* as in Live; none if they are not known */
+    Instructions unblocking; /* apart from all others */
     Instructions first;
     Instructions deletion;   /* once all of those have succeeded */
     Instructions afterwards; /* once git has the same change */
@@ -30,12 +31,15 @@ const char *instruction_command(const Plan *plan, const Instruction *instruction
 
 /* To delete the objects that were asked about, and keep their data. */
 void plan_removal(Plan *plan, Live *live);
+/* To get them going again, if a refusal has left them stuck. */
+void plan_unblocking(Plan *plan, Live *live);
 
 /* A release at one moment. */
 typedef struct {
     const Release *release;
     Spec spec; /* as its controller reads it */
     Outlook outlook;
+    const LiveObject *read; /* NULL unless it is from a cluster */
     const Managed *managed;
     const Inventory *inventory;
     const Owner *owner; /* in that inventory; NULL if its chart could not be read */

@@ -15,7 +15,10 @@ typedef enum {
     RESOURCE_HELM_SECRETS,
     RESOURCE_CONTROLLERS,
     RESOURCE_MEMORY,
-    RESOURCE_PODS
+    RESOURCE_PODS,
+    RESOURCE_POLICIES, /* of `protect` */
+    RESOURCE_BINDINGS,
+    RESOURCE_NAMESPACES
 } Resource;
 
 typedef enum {

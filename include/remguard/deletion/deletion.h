@@ -60,6 +60,8 @@ struct Deletion {
     Target changed;
     DataClass holds;
     bool is_retained; /* its volume stays, and a new claim gets another */
+    bool is_refused;  /* by the policies of `protect` */
+    bool is_spared;   /* since a step before it is refused */
     bool keeps_dependents;
     bool is_collected;    /* as garbage, by its ownerReferences */
     bool is_release_back; /* so that its install hooks run again */

@@ -19,7 +19,9 @@ typedef struct {
     LIST_OF(OwnerReference) references;
     bool is_terminating;
     const cJSON *manifest; /* only of what applies others, and without values */
-    Release *release;      /* NULL unless it is one */
+    const char *ready_reason;
+    ObjectIds refused; /* of which its conditions say that it may not delete them */
+    Release *release;  /* NULL unless it is one */
 } LiveObject;
 typedef LIST_OF(const LiveObject *) LiveObjects;
 

@@ -36,6 +36,12 @@ const char *condition_text(Certainty certainty);
 /* What to merge first, so that the data stays. NULL if nothing is known to help. */
 const char *keeping_text(Arena *arena, const Deletions *deletions);
 
+/* refusals.c */
+/* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */
+const char *refusal_text(Arena *arena, const Deletions *deletions);
+/* Whether they would lose data, and all of that is refused. */
+bool is_all_refused(const Deletions *deletions);
+
 /* tree.c */
 /* "Cluster/shop/db (CloudNativePG, 20Gi)" */
 const char *described_object(Arena *arena, const Deletion *step);

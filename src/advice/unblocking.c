@@ -1,0 +1,40 @@
+/* How to get going again what a refusal by the policies of `protect` has left stuck. */
+#include "plan.h"
+
+void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner)
+{
+    const char *kind = owner->object->id.kind, *annotation = "helm.sh/resource-policy=keep";
+    const char *effect =
+        "An upgrade then leaves it alone. It stays in the cluster, though the chart no longer has it.";
+    if (!equal(kind, "HelmRelease")) {
+        annotation =
+            equal(kind, "ResourceSet") ? OPERATOR_GROUP "prune=disabled" : KUSTOMIZE_GROUP "prune=disabled";
+        effect = "Flux then stops trying to prune it. It stays in the cluster, though git no longer has it.";
+    }
+    if (equal(kind, "Kustomization") && !equal(owner->ready_reason, "PruneFailed")) {
+        annotation = KUSTOMIZE_GROUP "reconcile=disabled";
+        effect = "Flux then skips it, and no longer tries to make it anew. Undo its change in git, and then "
+                 "remove the annotation.";
+    }
+    EACH (id, owner->refused)
+        plan_add(plan, list, "annotate", *id, arena_format(plan->arena, "--overwrite %s", annotation),
+                 effect);
+}
+
+void plan_unblocking(Plan *plan, Live *live)
+{
+    EACH (entry, live->asked) {
+        const LiveObject *read = *entry;
+        if (read->is_terminating)
+            continue;
+        /* `explain` has the way back for a release. */
+        if (!read->release)
+            plan_keep_refused(plan, &plan->unblocking, read);
+        if (read->references.count &&
+            !inventory_find(&live->inventory, read->object->key)->referenced_owners.count)
+            plan_add(plan, &plan->unblocking, "patch", read->object->id,
+                     patch_arguments(plan->arena, "{\"metadata\":{\"ownerReferences\":null}}"),
+                     "Its owners are gone. This ends the attempts to collect it, and lets a StatefulSet use "
+                     "it again.");
+    }
+}

@@ -1,0 +1,48 @@
+/* Which deletions the policies of `protect` refuse. tests/live/protect.bats holds this to the policies. */
+#include "cascade.h"
+
+static bool is_allowed_in(Arena *arena, const Inventory *inventory, const Object *object)
+{
+    const Object *itself = inventory_find(inventory, object->key),
+                 *home = inventory_find(inventory,
+                                        object_key(arena, object->remote,
+                                                   (ObjectId){"", "Namespace", "", object->id.namespace}));
+    return (itself && itself->marks & MARK_MAY_BE_DELETED) || (home && home->marks & MARK_MAY_BE_DELETED);
+}
+
+static bool is_data_to(const AdmissionPart *policy, ObjectId kind)
+{
+    return holding_of(&policy->added, kind.group, kind.kind, NULL).holds >= HOLDS_VOLUME;
+}
+
+static bool is_garbage_of_known_owner(const AdmissionPart *policy, const Deletion *step)
+{
+    if (!step->because || !(step->is_collected || step->because->holds == HOLDS_CLAIMS))
+        return false;
+    ObjectId owner = step->because->object->id;
+    const KindInfo *row = kind_info(owner.group, owner.kind);
+    return (row && lets_dependents_go(row)) || table_names(&policy->added, owner.group, owner.kind);
+}
+
+static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
+{
+    const Object *object = step->object;
+    if (step->effect)
+        return step->effect->kinds == LOSS_VOLUMES;
+    if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_AS_ASKED ||
+        is_garbage_of_known_owner(policy, step))
+        return false;
+    if (step->holds == HOLDS_CLAIMS)
+        return object->marks & MARK_CLAIMS_GO_WITH_IT && !step->keeps_dependents;
+    return step->holds && is_data_to(policy, step->holds == HOLDS_DEFINITION ? object->defines : object->id);
+}
+
+bool is_refused(const Cascade *cascade, const Deletion *step)
+{
+    const AdmissionPart *policy =
+        cascade->before->admission.count ? policy_covering(cascade->before, step->object) : NULL;
+    /* What a change applies arrives before it prunes. */
+    return policy && is_guarded_by(policy, step) &&
+           !is_allowed_in(cascade->arena, cascade->before, step->object) &&
+           !(cascade->after && is_allowed_in(cascade->arena, cascade->after, step->object));
+}
