@@ -81,7 +81,7 @@ class ControlPlane:
             self._install_crds(helmrelease_crd)
             self._wait_for_crds()
             if with_controllers:
-                self._start_manager()
+                self.start_manager()
         except BaseException:
             self.stop()
             raise
@@ -219,11 +219,19 @@ class ControlPlane:
             crds.append(helmrelease_crd.read_text())
         self.kubectl("apply", "--server-side", "-f", "-", stdin="\n---\n".join(crds))
 
+    def install_kustomize_crd(self, others: list[Json]) -> None:
+        """The other objects are applied with it."""
+        export = run(["flux", "install", "--export", "--components=kustomize-controller"], self.environment)
+        documents = [text for text in export.split("\n---\n") if "\nkind: CustomResourceDefinition" in text]
+        documents += map(json.dumps, others)
+        self.kubectl("apply", "--server-side", "-f", "-", stdin="\n---\n".join(["", *documents]))
+        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+
     def _wait_for_crds(self) -> None:
         paths = [HELM, f"{HELM}/helmreleases?limit=1", f"{SOURCE}/helmcharts?limit=1"]
         self._apiserver.wait_until(lambda: all(map(self.api.serves, paths)), START_SECONDS)
 
-    def _start_manager(self) -> None:
+    def start_manager(self) -> None:
         argv = [
             "kube-controller-manager",
             f"--kubeconfig={self.kubeconfig}",

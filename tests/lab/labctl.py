@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import replay
+import snapshot
 from common import LabError, exit_on_sigterm, natural_number
 from controlplane import ControlPlane
 
@@ -32,6 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     start.add_argument("--crd", metavar="FILE", type=Path, help="a HelmRelease CRD to use in place of flux's")
 
     add_command("stop", "stop whatever is running", "DIR and the logs in it are kept.")
+    manager = add_command("start-manager", "start kube-controller-manager")
+    manager.add_argument("controllers", metavar="CONTROLLER", nargs="+")
     add_command("stop-apiserver", "kill kube-apiserver, and leave etcd running")
 
     restart = add_command("start-apiserver", "start kube-apiserver again, on the same port and etcd")
@@ -60,6 +63,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     play.add_argument("--to", dest="stop", metavar="N", type=natural_number, help="the frame to stop before")
 
+    restore = add_command("restore", "create the objects that record_impacts.py or record_incidents.py saved")
+    restore.add_argument("cases", metavar="CASE", type=Path, nargs="+")
+
     for command in (load, play):
         command.add_argument("--namespace", metavar="NS", help="move the recording to this namespace")
     return parser.parse_args()
@@ -72,12 +78,17 @@ def run_command(arguments: argparse.Namespace) -> None:
             plane.start(arguments.crd)
         case "stop":
             plane.stop()
+        case "start-manager":
+            plane.controllers = arguments.controllers
+            plane.start_manager()
         case "stop-apiserver":
             plane.stop_apiserver()
         case "start-apiserver":
             plane.start_apiserver(compact=arguments.compact)
         case "load":
             replay.load(plane, arguments.folder, arguments.namespace)
+        case "restore":
+            snapshot.restore_cases(plane, arguments.cases)
         case "play":
             replay.play(plane, arguments.watch_file, arguments.namespace, arguments.start, arguments.stop)
 

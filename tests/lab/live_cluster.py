@@ -1,9 +1,13 @@
 """Flux's controllers with workloads beside them, and a person who runs what the plugin prints."""
 
+import argparse
 import json
 import signal
 import subprocess
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import snapshot
@@ -51,6 +55,10 @@ class LiveCluster(MergeCluster):
         report: Json = json.loads(self.ask(*arguments, "--output=json").stdout)
         return report
 
+    def protect(self, *arguments: str) -> None:
+        self.plane.kubectl("apply", "-f", "-", stdin=self.ask("protect", *arguments).stdout)
+        time.sleep(2)  # The API server loads policies once a second.
+
     def type_in(self, commands: list[str]) -> None:
         for command in commands:
             run(["timeout", str(WAIT_SECONDS), "sh", "-c", command], self.plane.environment)
@@ -92,3 +100,23 @@ class LiveCluster(MergeCluster):
 
     def snapshot(self, repository: Repository) -> list[Json]:
         return snapshot.take(self.plane.api, repository.prefix)
+
+
+def lab_arguments(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("programs", type=Path, help="a folder with the three controllers and flux-operator")
+    parser.add_argument("crds", type=Path, help="the folder of the operator's CRDs")
+    parser.add_argument("plugin", type=Path)
+    return parser
+
+
+@contextmanager
+def running_cluster(options: argparse.Namespace) -> Iterator[LiveCluster]:
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = LiveCluster(Path(folder), options.programs.resolve(), options.plugin.resolve())
+        try:
+            cluster.start()
+            cluster.start_operator(options.crds)
+            yield cluster
+        finally:
+            cluster.stop()

@@ -42,18 +42,13 @@ class MergeCluster:
 
     def start(self) -> None:
         self.plane.start(with_controllers=True)
-        export = run(
-            ["flux", "install", "--export", "--components=kustomize-controller"], self.plane.environment
-        )
-        documents = [text for text in export.split("\n---\n") if "\nkind: CustomResourceDefinition" in text]
-        documents.append(json.dumps(definition("postgresql.cnpg.io", "Cluster")))
-        for name in ("block", "files"):
+        documents = [definition("postgresql.cnpg.io", "Cluster")]
+        for name in ("block", "files", "fast"):
             storage_class = manifest("storage.k8s.io/v1", "StorageClass", "", name)
             documents.append(
-                json.dumps(storage_class | {"provisioner": "none.example/none", "allowVolumeExpansion": True})
+                storage_class | {"provisioner": "none.example/none", "allowVolumeExpansion": True}
             )
-        self.plane.kubectl("apply", "--server-side", "-f", "-", stdin="\n---\n".join(["", *documents]))
-        self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        self.plane.install_kustomize_crd(documents)
         if self._with_workloads:
             self.workloads = Workloads(self.plane)
         for controller in self._controllers:
@@ -138,6 +133,7 @@ class MergeCluster:
             (folder / name).write_text(text.replace(URL, self._address))
         run([*git, "add", "--all"])
         run([*git, "commit", "--allow-empty", "--message=change"])
+        run([*git, "tag", f"v{run([*git, 'rev-list', '--count', 'HEAD']).strip()}"])
         return run([*git, "rev-parse", "HEAD"]).strip()
 
     def _announce(self, repository: Repository) -> None:
@@ -145,7 +141,7 @@ class MergeCluster:
         sources = f"{SOURCE}/namespaces/{namespace}/gitrepositories"
         if api.find(f"{CORE}/namespaces/{namespace}"):
             asked = {"reconcile.fluxcd.io/requestedAt": str(time.time())}
-            api.patch(f"{sources}/flux-system", {"metadata": {"annotations": asked}})
+            api.patch_if_there(f"{sources}/flux-system", {"metadata": {"annotations": asked}})
             return
         api.ensure_namespace(namespace)
         source, root = json.loads(json.dumps(repository.bootstrap()).replace(URL, self._address))
@@ -163,7 +159,7 @@ class MergeCluster:
             .get("revision", "")
             .endswith(commits[source["metadata"]["namespace"]])
             for source in self.items(f"{SOURCE}/gitrepositories")
-            if source["metadata"]["namespace"] in commits
+            if source["metadata"]["namespace"] in commits and "tag" not in source["spec"]["ref"]
         )
 
     def _progress(self) -> list[object]:

@@ -4,15 +4,13 @@
 Each tree is there twice. In the second, the commands that `impact` prints are run in place of the deletion.
 """
 
-import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
 from common import Json, LabError, exit_on_sigterm, natural_number
 from impact_trees import Tree, edit_by_hand, random_tree
-from live_cluster import LiveCluster
+from live_cluster import LiveCluster, lab_arguments, running_cluster
 from snapshot import disagreements
 
 AT_ONCE = 6
@@ -104,10 +102,7 @@ def record(cluster: LiveCluster, seeds: range, folder: Path) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", type=Path, help="a folder with the three controllers and flux-operator")
-    parser.add_argument("crds", type=Path, help="the folder of the operator's CRDs")
-    parser.add_argument("plugin", type=Path)
+    parser = lab_arguments(__doc__)
     parser.add_argument("cases", type=Path, help="the folder to write to")
     parser.add_argument("--count", type=natural_number, default=30)
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
@@ -116,14 +111,8 @@ def main() -> None:
     exit_on_sigterm()
     seeds, faults = range(options.seed, options.seed + options.count), []
     for start in range(0, len(seeds), AT_ONCE):
-        with tempfile.TemporaryDirectory() as folder:
-            cluster = LiveCluster(Path(folder), options.programs.resolve(), options.plugin.resolve())
-            try:
-                cluster.start()
-                cluster.start_operator(options.crds)
-                faults += record(cluster, seeds[start : start + AT_ONCE], options.cases)
-            finally:
-                cluster.stop()
+        with running_cluster(options) as cluster:
+            faults += record(cluster, seeds[start : start + AT_ONCE], options.cases)
     sys.exit("\n".join(faults) or None)
 
 

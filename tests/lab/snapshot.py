@@ -1,7 +1,14 @@
 """The objects of one repository in a cluster: saving them, and making an API server hold them again."""
 
-from api import CORE, HELM, Api, ApiError
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from api import CORE, HELM, Api
 from common import Json, wait_for
+from controlplane import ControlPlane
+from merge_model import definition
+from writer import FINALIZER, shifted_status
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 NAMESPACED = [
@@ -50,17 +57,18 @@ def _create(api: Api, item: Json, uids: dict[str, str]) -> None:
     for reference in metadata.get("ownerReferences", []):
         reference["uid"] = uids.get(reference["uid"], reference["uid"])
     wait_for(lambda: api.serves(_collection(item)), 30, f"{item['kind']} was not served")
+    if "involvedObject" in item:
+        item["involvedObject"]["uid"] = uids.get(item["involvedObject"]["uid"], "")
+    is_terminating = metadata.pop("deletionTimestamp", None)
+    metadata["finalizers"] = [FINALIZER] if is_terminating else []
     live = api.create(_collection(item), item | {"metadata": metadata})
+    path = f"{_collection(item)}/{metadata['name']}"
+    if is_terminating:
+        live = api.delete(path)
     uids[recorded_uid] = live["metadata"]["uid"]
     status = item.get("status")
     if status and item["kind"] not in ("CustomResourceDefinition", "Namespace"):
-        for holder in (status, *status.get("conditions", [])):
-            holder |= {"observedGeneration": 1} if "observedGeneration" in holder else {}
-        try:
-            api.patch(f"{_collection(item)}/{metadata['name']}/status", {"status": status})
-        except ApiError:
-            if live.get("status") != status:
-                raise
+        api.patch(f"{path}/status", {"status": shifted_status(item, live["metadata"]["generation"])})
 
 
 def restore(api: Api, objects: list[Json]) -> None:
@@ -82,3 +90,12 @@ def disagreements(truth: dict[str, str], deletions: list[Json]) -> list[str]:
         elif deletion["kind"] == WITNESSED[0] and deletion["retained"] != (truth[name] == "released"):
             found.append(f"{name} was {truth[name]}")
     return found
+
+
+def restore_cases(plane: ControlPlane, cases: list[Path]) -> None:
+    """With stand-ins for the CRDs that a plain control plane lacks."""
+    sets = definition("fluxcd.controlplane.io", "ResourceSet")
+    sets["spec"]["versions"][0]["subresources"] = {"status": {}}
+    plane.install_kustomize_crd([definition("postgresql.cnpg.io", "Cluster"), sets])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda case: restore(plane.api, json.loads(case.read_text())["objects"]), cases))

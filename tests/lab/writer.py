@@ -89,7 +89,7 @@ class Writer:
             self._api.patch(path, {"metadata": {"finalizers": [FINALIZER]}})
             self._api.delete(path)
             live = self._api.get(path)
-        status = _shifted_status(recorded, live["metadata"]["generation"])
+        status = shifted_status(recorded, live["metadata"]["generation"])
         if status and status != live.get("status"):
             self._api.replace(f"{path}/status", {**live, "status": status})
 
@@ -129,7 +129,7 @@ def _generations_spanned(release: Json) -> int:
     return current - min(named, default=current)
 
 
-def _shifted_status(recorded: Json, generation: int) -> Json:
+def shifted_status(recorded: Json, generation: int) -> Json:
     status: Json = copy.deepcopy(recorded.get("status", {}))
     for holder, key in _generation_fields(status):
         holder[key] += generation - recorded["metadata"]["generation"]

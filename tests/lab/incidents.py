@@ -1,0 +1,130 @@
+"""Each state in which a person on call meets a release."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from common import Json
+from merge_changes import CLAIM, HOOK, ROOT
+from merge_model import Data, Owner, Repository, manifest
+from merge_sets import OPERATOR
+from workloads import hook_that_deletes
+
+TIMEOUT_SECONDS = 30
+STORE = "charts/store"
+Step = Callable[[Repository], object]
+
+
+def waiting(retries: int, seconds: int = TIMEOUT_SECONDS, **remediation: object) -> Json:
+    return {
+        "disableWait": False,
+        "timeout": f"{seconds}s",
+        "remediation": {"retries": retries, **remediation},
+    }
+
+
+@dataclass
+class Incident:
+    """A slow release, whose post-delete hook deletes the claims of its StatefulSet."""
+
+    name: str
+    state: list[str]  # words of the report
+    spec: Json = field(default_factory=lambda: {"install": waiting(3), "upgrade": waiting(0)})
+    prepare: Step = lambda _repository: None
+    change: Step | None = None  # after it was Ready
+    command: str = "explain"
+    is_protected: bool = False
+
+    def repository(self) -> Repository:
+        repository = Repository(self.name, definition=None)
+        repository.kustomizations["apps/red"] = Owner("red", ROOT)
+        repository.releases[STORE] = Owner("store", "apps/red", dict(self.spec))
+        repository.data = [Data("StatefulSet", "db", "shop", STORE), Data(CLAIM, "files", "shop", STORE)]
+        hook = hook_that_deletes(repository.namespace("shop"), "wipe", "kubectl delete pvc -l app=db")
+        repository.other_objects[f"{STORE}/templates/hook.yaml"] = hook
+        self.prepare(repository)
+        return repository
+
+    def question(self) -> list[str]:
+        return [self.command, f"hr/{self.name}-flux/store"]
+
+
+def under_a_parent(repository: Repository) -> None:
+    repository.releases["charts/parent"] = Owner("parent", "apps/red")
+    repository.releases[STORE].home = "charts/parent/templates"
+
+
+def under_a_resource_set(repository: Repository) -> None:
+    file = "apps/red/release-charts-store.yaml"
+    release = json.loads(repository.files()[file].removeprefix("---"))
+    resource_set = manifest(f"{OPERATOR}/v1", "ResourceSet", repository.namespace("flux"), "grove")
+    repository.other_objects[file] = [resource_set | {"spec": {"resources": [release]}}]
+
+
+def with_claim_as_hook(repository: Repository) -> None:
+    repository.data[1].annotations = dict(HOOK)
+
+
+def with_claim_only_on_install(repository: Repository) -> None:
+    claim = json.dumps(repository.data_manifest(repository.data.pop()))
+    repository.other_files[f"{STORE}/templates/files.yaml"] = (
+        f"{{{{ if .Release.IsInstall }}}}\n{claim}\n{{{{ end }}}}\n"
+    )
+
+
+def with_kept_claim(repository: Repository) -> None:
+    repository.data[1].annotations = {"helm.sh/resource-policy": "keep"}
+
+
+def add_a_replica(repository: Repository) -> None:
+    repository.data[0].replicas += 1
+    repository.releases[STORE].version += 1
+
+
+def drop_the_claim(repository: Repository) -> None:
+    repository.data.pop()
+    repository.releases[STORE].version += 1
+
+
+RUNNING = ["installing for", "it times out and is uninstalled, which deletes 3 volumes"]
+QUICK = {"install": waiting(-1, 8), "upgrade": waiting(0)}
+INCIDENTS = [
+    Incident("attempt", RUNNING),
+    Incident("child", RUNNING, prepare=under_a_parent),
+    Incident("of-set", RUNNING, prepare=under_a_resource_set),
+    Incident("hook-claim", RUNNING, prepare=with_claim_as_hook),
+    Incident("first-only", RUNNING, prepare=with_claim_only_on_install),
+    Incident(
+        "upgrade",
+        ["upgrading for", "is uninstalled, which deletes 4 volumes"],
+        {"upgrade": waiting(3, strategy="uninstall")},
+        change=add_a_replica,
+    ),
+    Incident("loop", [*RUNNING, "torn down twice"], QUICK),
+    Incident("removal", ["deletes 3 volumes", "is torn down if"], command="impact"),
+    Incident("stall", ["stalled;", "Don't delete it: that deletes 3 volumes"], {"install": waiting(0, 5)}),
+    Incident("stall-late", ["stalled;", "torn down once"], {"install": waiting(1, 5)}),
+    Incident("stopped", ["stuck in uninstalling", "was stopped halfway"], QUICK, is_protected=True),
+    Incident(
+        "stopped-hook",
+        ["installing for", "but the cluster refuses that", "error of the teardown"],
+        QUICK,
+        with_kept_claim,
+        is_protected=True,
+    ),
+    Incident("refused", ["refuses a deletion"], {}, change=drop_the_claim, is_protected=True),
+    Incident(
+        "renamed",
+        ["stuck in uninstalling"],
+        {},
+        change=lambda repository: repository.releases[STORE].spec.update(releaseName="another"),
+        is_protected=True,
+    ),
+    Incident(
+        "deleted",
+        ["being deleted, and its uninstall fails"],
+        {},
+        change=lambda repository: repository.releases.pop(STORE),
+        is_protected=True,
+    ),
+]
