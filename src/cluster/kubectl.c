@@ -78,21 +78,27 @@ Refusal kubectl_refusal(const Subprocess *run)
     return REFUSAL_NONE;
 }
 
+Words kubectl_complaints(Arena *arena, const Subprocess *run)
+{
+    Words said = {0}, lines = words_split(arena, buffer_text(&run->errors), "\r\n");
+    EACH (line, lines)
+        if (!after(*line, "Warning: ") &&
+            (!is_klog_line(*line) || (!said.count && line + 1 == lines.items + lines.count)))
+            PUSH_IN(arena, said, *line);
+    return said;
+}
+
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error)
 {
     if (run->timed_out)
         return FAIL(error, "cannot %s: timed out, with no answer for %s; --request-timeout changes the limit",
                     doing, duration_text(run->silence_limit).text);
     Arena arena = {0};
-    Buffer said = {0};
-    Words lines = words_split(&arena, buffer_text(&run->errors), "\r\n");
-    EACH (line, lines)
-        if (!after(*line, "Warning: ") &&
-            (!is_klog_line(*line) || (!said.length && line + 1 == lines.items + lines.count)))
-            buffer_format(&said, "%s%s", said.length ? " " : "", *line);
-    if (!said.length)
-        buffer_format(&said, "kubectl ended with status %d", run->status);
-    error_set(error, NULL, "cannot %s: %s", doing, buffer_finish(&said, &arena));
+    Words said = kubectl_complaints(&arena, run);
+    if (said.count)
+        error_set(error, NULL, "cannot %s: %s", doing, words_join(&arena, &said, " "));
+    else
+        error_set(error, NULL, "cannot %s: kubectl ended with status %d", doing, run->status);
     arena_free(&arena);
     return false;
 }

@@ -108,27 +108,34 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
         request_object(live, backing_of(object));
     if (step->holds == HOLDS_NAMESPACE)
         request_contents(live, done, object->id.name, ALL_CUSTOM_KINDS);
-    if (step->holds >= HOLDS_CLAIMS || step->holds == HOLDS_UNKNOWN)
-        request_policies(live);
     if (step->is_refused && *object->id.namespace)
         request_object(live, (ObjectId){"", "Namespace", "", object->id.namespace});
     if (defined)
         request_list(live, defined, "");
     if (object->as_owner)
         request_for_owner(live, done, step);
-    if (!step->because || (object->as_owner && (step->cause != DELETED_WITH_OWNER || step->is_collected)))
-        request_managers(live, object->id);
+}
+
+static bool may_be_edited(const Deletion *step)
+{
+    return !step->because || (!step->effect && step->object->as_owner &&
+                              (step->cause != DELETED_WITH_OWNER || step->is_collected));
 }
 
 void request_what_is_needed(Live *live)
 {
     Map done = {0};
     EACH (step, live->deletions.steps)
-        if ((*step)->effect)
-            request_policies(live);
-        else
+        if (!(*step)->effect)
             request_for_step(live, &done, *step);
     map_free(&done);
+    /* These can wait for the round of the volumes, and then need no run of their own. */
+    EACH (step, *(are_lists_due(live) ? &(Steps){0} : &live->deletions.steps))
+        if (may_be_edited(*step))
+            request_managers(live, (*step)->object->id);
+    EACH (resource, live->resources)
+        if (after((*resource)->kind, "ValidatingAdmissionPolicy"))
+            request_list(live, *resource, "");
     /* An owner that holds nothing itself is found only from below. */
     EACH (read, live->objects)
         EACH (reference, (*read)->references)

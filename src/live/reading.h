@@ -28,7 +28,7 @@ void request_object(Live *live, ObjectId id);
 void request_list(Live *live, const ApiResource *resource, const char *namespace);
 void request_chart(Live *live, Reference stored);
 void request_controllers(Live *live);
-void request_policies(Live *live);
+bool are_lists_due(const Live *live);
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace);
 bool is_known_to_be_absent(Live *live, ObjectId id);
 bool was_chart_looked_for(Live *live, Reference stored);

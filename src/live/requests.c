@@ -8,9 +8,9 @@
 /* Past this many, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
 /* Longer runs are cut up, so that their requests overlap. */
-enum { MOST_OBJECTS_IN_A_RUN = 200, MOST_KINDS_IN_A_RUN = 60 };
+enum { MOST_OBJECTS_IN_A_RUN = 200, MOST_KINDS_IN_A_RUN = 30 };
 
-typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, OF_POLICIES, REQUEST_TYPE_COUNT } RequestType;
+typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, REQUEST_TYPE_COUNT } RequestType;
 
 struct Request {
     RequestType type;
@@ -98,9 +98,12 @@ void request_controllers(Live *live)
     request_add(live, (Request){OF_CONTROLLERS, NULL, "", "", DUE});
 }
 
-void request_policies(Live *live)
+bool are_lists_due(const Live *live)
 {
-    request_add(live, (Request){OF_POLICIES, NULL, "", "", DUE});
+    EACH (request, live->due)
+        if ((*request)->type != OF_OBJECT)
+            return true;
+    return false;
 }
 
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace)
@@ -149,13 +152,14 @@ static void widen_lists(Live *live)
 
 static Batches batches_of(Live *live, bool of_all_charts)
 {
-    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX, 1,
+    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX,
                                                       1};
     Arena *arena = &live->arena;
     Batches batches = {0};
     EACH (entry, live->due) {
         Request *request = *entry;
-        bool is_anywhere = request->type == OF_OBJECT || (request->type == OF_CHART && of_all_charts);
+        bool is_anywhere = request->type == OF_OBJECT || (request->type == OF_CHART && of_all_charts) ||
+                           (request->type == OF_LIST && !request->resource->is_namespaced);
         if (request->resource && is_covered_by_a_list(live, request))
             continue;
         Batch *batch = NULL;
@@ -188,9 +192,10 @@ static const char *manifests_naming(Arena *arena, const Requests *requests)
     return buffer_finish(&text, arena);
 }
 
+/* kubectl tries this form first, and each try reads all that it knows of the server again. */
 static const char *type_of(Arena *arena, const ApiResource *resource)
 {
-    return arena_format(arena, "%s%s%s", resource->plural, *resource->group ? "." : "", resource->group);
+    return arena_format(arena, "%s.%s.%s", resource->plural, path_base(resource->version), resource->group);
 }
 
 static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
@@ -215,9 +220,6 @@ static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
     } else if (first->type == OF_CONTROLLERS) {
         types = "deployments.apps";
         selector = CONTROLLER_SELECTOR;
-    } else if (first->type == OF_POLICIES) {
-        types = "validatingadmissionpolicies,validatingadmissionpolicybindings";
-        selector = PROTECTION_SELECTOR;
     }
     bool is_everywhere = !*first->namespace || (first->type == OF_CHART && of_all_charts);
     PUSH_IN(arena, *arguments, types);
@@ -249,7 +251,11 @@ static void read_answer(Batch *batch)
     Live *live = batch->live;
     RequestType type = batch->requests.items[0]->type;
     Subprocess *process = &batch->run->process;
-    Words failures = run_failures(&live->arena, batch->run);
+    Words complaints = run_failures(&live->arena, batch->run), failures = {0};
+    /* The policies and the controllers change no loss, so the answer stands without them. */
+    EACH (complaint, complaints)
+        if (!after(*complaint, "Error from server (Forbidden): validatingadmissionpolic"))
+            PUSH_IN(&live->arena, failures, *complaint);
     Error error;
     if (process->output.length &&
         !kubectl_read(process,
@@ -261,8 +267,7 @@ static void read_answer(Batch *batch)
     subprocess_free(process);
     EACH (request, batch->requests)
         (*request)->state = failures.count ? FAILED : ANSWERED;
-    /* The controllers and the policies change no loss, so the answer stands without them. */
-    EACH (failure, *(type >= OF_CONTROLLERS ? &(Words){0} : &failures))
+    EACH (failure, *(type == OF_CONTROLLERS ? &(Words){0} : &failures))
         live_add_gap(live, *failure);
 }
 

@@ -43,12 +43,9 @@ void runs_finish(const Cluster *cluster, const KubectlRuns *runs)
 
 Words run_failures(Arena *arena, const KubectlRun *run)
 {
-    Words failures = {0}, lines = words_split(arena, buffer_text(&run->process.errors), "\r\n");
     if (run->process.status == 0)
-        return failures;
-    EACH (line, lines)
-        if (after(*line, "Error from server") && !run->process.timed_out)
-            PUSH_IN(arena, failures, *line);
+        return (Words){0};
+    Words failures = run->process.timed_out ? (Words){0} : kubectl_complaints(arena, &run->process);
     Error error = run->error;
     if (!*error.text)
         kubectl_failure(&run->process, "read the cluster", &error);

@@ -25,7 +25,8 @@ static const char *consequence(const Report *report)
         return loses ? arena_format(report->arena, ". Don't delete it: that %s", losses) : "";
     bool uninstalls = teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec ||
                       outlook.next == NEXT_STUCK_DELETING;
-    return uninstalls || loses ? arena_format(report->arena, ", which %s", losses) : "";
+    const char *lead = outlook.attempt.has_earlier_spec ? "; an uninstall" : ", which";
+    return uninstalls || loses ? arena_format(report->arena, "%s %s", lead, losses) : "";
 }
 
 static const char *purpose(Outlook outlook)

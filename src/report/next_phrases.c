@@ -9,10 +9,10 @@ static Phrase in_seconds(Duration duration)
 
 static const char *fate_of(Outlook outlook)
 {
+    if (outlook.attempt.has_earlier_spec)
+        return "may still be uninstalled, as it keeps the spec from before the last edit";
     if (outlook.remedy != REMEDY_NONE)
         return outlook.remedy == REMEDY_UNINSTALL ? "is uninstalled" : "is rolled back";
-    if (outlook.attempt.has_earlier_spec)
-        return "may be uninstalled, since it keeps the spec from before the last edit";
     return outlook.is_retried_in_place ? "is tried again in place" : "is left in place, stalled";
 }
 

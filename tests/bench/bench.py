@@ -13,6 +13,7 @@ from pathlib import Path
 from clusters import live
 from long_runs import monitor, watch
 from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
+from on_call import impact, protect
 from repository import change_a_value, make_repository
 
 UNSEEN = 2  # the exit status for new values of a chart that is not at hand
@@ -107,6 +108,8 @@ def growth(bench: Bench) -> None:
 PARTS: dict[str, Callable[[Bench], None]] = {
     "files": files,
     "live": live,
+    "impact": impact,
+    "protect": protect,
     "repository": repository,
     "growth": growth,
     "watch": watch,

@@ -30,6 +30,8 @@ typedef enum {
 } Refusal;
 
 Refusal kubectl_refusal(const Subprocess *run);
+/* Its lines on standard error, less its warnings and its log. */
+Words kubectl_complaints(Arena *arena, const Subprocess *run);
 /* Always false: `doing`, and then kubectl's own words. */
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error);
 
