@@ -68,11 +68,14 @@ def stuck_owners(cluster: LiveCluster) -> list[Json]:
     ]
 
 
+def name_of(owner: Json) -> str:
+    return "{}/{namespace}/{name}".format(owner["kind"], **owner["metadata"])
+
+
 def way_back(cluster: LiveCluster, owner: Json) -> list[str]:
-    name = "{namespace}/{name}".format(**owner["metadata"])
     if owner["kind"] == "HelmRelease":
-        return printed_commands(cluster.ask("explain", name).stdout.partition("once git has")[0])
-    report = cluster.ask_for_json("impact", f"{owner['kind']}/{name}")
+        return printed_commands(cluster.ask("explain", name_of(owner)).stdout.partition("once git has")[0])
+    report = cluster.ask_for_json("impact", name_of(owner))
     return [
         each["command"]
         for each in report["first" if "deletionTimestamp" in owner["metadata"] else "toUnblock"]
@@ -90,10 +93,7 @@ def try_cases(cluster: LiveCluster, cases: dict[str, list[Commit]]) -> list[str]
         later, stuck = cluster.wait_for_rest(latest), stuck_owners(cluster)
         for owner in stuck:
             commands = way_back(cluster, owner)
-            print(
-                f"{owner['kind']}/{owner['metadata']['namespace']}/{owner['metadata']['name']} is stuck: {len(commands)} commands",
-                flush=True,
-            )
+            print(f"{name_of(owner)} is stuck: {len(commands)} commands", flush=True)
             cluster.type_in(commands)
         if not stuck:
             break
@@ -102,9 +102,7 @@ def try_cases(cluster: LiveCluster, cases: dict[str, list[Commit]]) -> list[str]
         print(f"{names[namespace.rsplit('-', 1)[0]]} is not ready: {message[:200]}")
     print(f"{len(cases)} cases with {len(before)} objects that hold data", flush=True)
     faults = [f"{name} was lost" for name, uid in before.items() if later.get(name) != uid]
-    return faults + [
-        f"{owner['metadata']['namespace']}/{owner['metadata']['name']} is still stuck" for owner in stuck
-    ]
+    return faults + [f"{name_of(owner)} is still stuck" for owner in stuck]
 
 
 def main() -> None:

@@ -36,7 +36,10 @@ def delete_in_each(cluster: LiveCluster, trees: list[Tree], folder: Path) -> lis
     cases = []
     for tree in trees:
         report = cluster.ask_for_json("impact", tree.operand)
-        case = {"operand": tree.operand, "commands": commands_in(report, "first", "toDelete", "afterwards")}
+        case: Json = {
+            "operand": tree.operand,
+            "commands": commands_in(report, "first", "toDelete", "afterwards"),
+        }
         cases.append(
             (
                 tree,

@@ -68,7 +68,8 @@ def _create(api: Api, item: Json, uids: dict[str, str]) -> None:
     uids[recorded_uid] = live["metadata"]["uid"]
     status = item.get("status")
     if status and item["kind"] not in ("CustomResourceDefinition", "Namespace"):
-        api.patch(f"{path}/status", {"status": shifted_status(item, live["metadata"]["generation"])})
+        generation = live["metadata"].get("generation")
+        api.patch(f"{path}/status", {"status": shifted_status(item, generation) if generation else status})
 
 
 def restore(api: Api, objects: list[Json]) -> None:
