@@ -31,7 +31,7 @@ warned() {
 @test "explain says so first, and doesn't call the release safe or at rest" {
     use_recording edits-v1.5.5/edited-in-mid-attempt--running
     guard 0 explain suspended -f .
-    has "$(sed -n 2,4p <<<"$output")" 'its running install keeps the spec from before the last edit' 'kubectl delete pods'
+    has "$(sed -n 1,4p <<<"$output")" 'keeps the spec from before the last edit' 'kubectl delete pods'
     has "$output" 'Yes: the running attempt goes on' 'Policy from the next attempt on'
     use_recording edits-v1.5.5/edited-and-restarted
     guard 0 explain suspended -f .
@@ -44,5 +44,5 @@ warned() {
     guard 1 lint -f helmreleases.json
     has "$output" 'no edit reaches the install that is running: edit, then restart helm-controller before 06:10:46 UTC'
     guard 0 explain suspended -f helmreleases.json
-    has "$output" 'Edit, then restart helm-controller before 06:10:46 UTC'
+    has "$output" 'at 06:10:46 UTC it times out and is uninstalled' 'kubectl patch helmrelease suspended' 'kubectl delete pods'
 }

@@ -54,7 +54,7 @@ END
     same "$(field '[.schemaVersion, .summary] | tojson')" \
         '[1,{"releases":7,"teardown":3,"rollback":0,"retry":0,"clean":4,"unknown":0}]'
     same "$(field '.releases[1] | del(.uid, .evidence, .uninstalls[].uid) | tojson')" \
-        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","lastRemediation":"done","ignored":false,"uninstalls":[{"time":"2026-12-25T11:28:42Z","reason":"remediation","reinstalled":true,"text":"its own action failed","outcome":"done","ancestor":null}],"deletedDescendants":[],"blindSpots":[]}'
+        '{"namespace":"child-teardown","name":"cluster-cni","parent":"child-teardown/cluster","verdict":"teardown","certainty":"confirmed","state":"ready","teardowns":1,"rollbacks":0,"failures":1,"cause":"install timed out after 9s waiting for Deployment/cluster-cni","lastRemediation":"done","next":null,"teardownDue":null,"ignored":false,"uninstalls":[{"time":"2026-12-25T11:28:42Z","reason":"remediation","reinstalled":true,"text":"its own action failed","outcome":"done","ancestor":null}],"deletedDescendants":[],"blindSpots":[]}'
     same "$(field '.releases[1].evidence[1] | "\(.source) \(.time) \(.text[:26])"')" \
         'event 2026-12-25T11:28:42Z Helm uninstall remediation'
 }

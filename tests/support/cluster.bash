@@ -63,3 +63,68 @@ start_faulty_proxy() {
 stop_faulty_proxy() {
     [ -z "${PROXIES-}" ] || kill "${PROXIES[@]}"
 }
+
+# A namespace of the test's own, in $NS.
+new_namespace() {
+    NS=test-$BATS_SUITE_TEST_NUMBER
+    kubectl create namespace "$NS" >/dev/null
+}
+
+# The YAML on standard input, in $NS. kubectl would take a leading brace for JSON.
+create() {
+    cat <(echo ---) - | kubectl create -n "$NS" -f - >/dev/null
+}
+
+# live_claim NAME [METADATA [SPEC]]: in flow style.
+live_claim() {
+    printf -- '---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, %s},\n' "$1" "${2-}"
+    printf '  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 100Gi}}, %s}}\n' "${3-}"
+}
+
+# live_set NAME WHEN_DELETED: a StatefulSet of two replicas, with the claim template "data".
+live_set() {
+    printf -- '---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {replicas: 2, %s, %s,\n' "$1" \
+        "selector: {matchLabels: {app: $1}}" "persistentVolumeClaimRetentionPolicy: {whenDeleted: $2}"
+    printf '  template: {metadata: {labels: {app: %s}}, spec: {containers: [{name: app, image: none}]}},\n' "$1"
+    printf '  volumeClaimTemplates: [%s]}}\n' "$(live_claim data | tail -n +2)"
+}
+
+# owned_by TYPE/NAME: metadata that makes this object of $NS the controller.
+owned_by() {
+    kubectl get "$1" -n "$NS" -o json |
+        jq -r '"ownerReferences: " + ([{apiVersion, kind, name: .metadata.name, uid: .metadata.uid, controller: true}] | tojson)'
+}
+
+# live_crd GROUP KIND [SCOPE]
+live_crd() {
+    printf -- '---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,\n'
+    printf '  metadata: {name: %ss.%s, annotations: {api-approved.kubernetes.io: unapproved}},\n' "${2,,}" "$1"
+    printf '  spec: {group: %s, scope: %s, names: {kind: %s, plural: %ss}, versions: [{name: v1, served: true,\n' \
+        "$1" "${3-Namespaced}" "$2" "${2,,}"
+    printf '    storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}\n'
+}
+
+# installed_release NAME [SPEC]: Helm installs the templates on standard input in $NS, and a HelmRelease names it.
+installed_release() {
+    mkdir -p "$1/templates"
+    cat >"$1/templates/all.yaml"
+    printf 'apiVersion: v2\nname: %s\nversion: 1.0.0\n' "$1" >"$1/Chart.yaml"
+    helm install "$1" "./$1" -n "$NS" --no-hooks >/dev/null
+    create <<<"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: $1},
+        spec: {interval: 10m, chartRef: {kind: OCIRepository, name: $1}, ${2-}}}"
+}
+
+# apply_policies PROTECT_FLAG...: and waits until they are in force for the namespace after the first flag, or $NS.
+apply_policies() {
+    kubectl-remguard protect "$@" | kubectl apply -f - >/dev/null
+    eventually is_remarked_on "namespace/${2:-$NS}"
+}
+
+is_remarked_on() {
+    [[ $(kubectl delete --dry-run=server "$@" 2>&1) == *remguard-protect* ]]
+}
+
+# The commands of the report in $output.
+printed_commands() {
+    sed -n 's/^    kubectl /kubectl /p' <<<"$output"
+}

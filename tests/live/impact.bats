@@ -1,0 +1,195 @@
+#!/usr/bin/env bats
+# impact against a real API server. tests/recordings/impacts has what real controllers then deleted.
+# shellcheck disable=SC2030,SC2031 # each test is meant to have its own NS
+
+load ../support/helpers
+load ../support/cluster
+
+fill_cluster() {
+    lab restore "$RECORDINGS"/impacts/*.json
+    live_crd widgets.example.com Widget | kubectl create -f -
+}
+
+setup() {
+    require_cluster
+    require helm jq
+    cd "$BATS_TEST_TMPDIR" || return
+    new_namespace
+}
+
+teardown() {
+    stop_faulty_proxy
+}
+
+named() {
+    field '.deletions[] | select(.kind == "PersistentVolumeClaim") | "\(.name) \(.cause)\(if .certain then "" else "?" end)"' | sort
+}
+
+# hook SCRIPT
+hook() {
+    echo "---
+{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: post-delete}}, spec: {template: {spec: {
+  restartPolicy: Never, containers: [{name: a, image: kubectl, command: [sh, -c, '$1'], env: [{name: APP, value: db},
+    {name: HERE, valueFrom: {fieldRef: {fieldPath: metadata.namespace } } }] }] } } } }"
+}
+
+# applier KIND NAME SPEC ID...: a Kustomization or a ResourceSet whose inventory has these.
+applier() {
+    local version=kustomize.toolkit.fluxcd.io/v1 spec="interval: 10m, sourceRef: {kind: GitRepository, name: a}, $3"
+    [ "$1" = Kustomization ] || version=fluxcd.controlplane.io/v1
+    create <<<"{apiVersion: $version, kind: $1, metadata: {name: $2}, spec: {$spec}}"
+    kubectl patch "$1" "$2" -n "$NS" --subresource=status --type=merge \
+        -p "$(jq -nc '{status: {inventory: {entries: $ARGS.positional | map({id: ., v: "v1"})}}}' --args "${@:4}")" >/dev/null
+}
+
+applied_by() {
+    echo "labels: {kustomize.toolkit.fluxcd.io/name: $1, kustomize.toolkit.fluxcd.io/namespace: $NS}"
+}
+
+@test "in each recorded tree it names what was then lost, and the commands that kept it" {
+    local case count=0
+    for case in "$RECORDINGS"/impacts/*.json; do
+        guard "$(jq 'if any(.truth[]; . == "destroyed") then 1 else 0 end' "$case")" impact "$(jq -r .operand "$case")" -o json
+        same "$(field '.deletions[] | select(.kind | IN("PersistentVolumeClaim", "Cluster", "Ledger")) |
+            "\(.kind)/\(.namespace)/\(.name) \(if .retained and .kind == "PersistentVolumeClaim" then "released" else "destroyed" end)"' | sort)" \
+            "$(jq -r '.truth | to_entries[] | "\(.key) \(.value)"' "$case" | sort)"
+        same "$(field '(.first, .toDelete, .afterwards)[].command')" "$(jq -r '.commands[]' "$case")"
+        count=$((count + 1))
+    done
+    [ "$count" -ge 24 ]
+}
+
+@test "the guide's example is what is printed, and nothing but reads reaches the cluster" {
+    NS=shop
+    kubectl create namespace shop
+    { live_claim data && hook 'kubectl delete pvc -l app=db' && echo '---
+{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {password: CANARY}}'; } | installed_release db 'values: {password: CANARY}'
+    live_claim data-db-0 'labels: {app: db}' | create
+    live_claim other 'labels: {app: web}' | create
+    count_kubectl_runs
+    guard 1 impact hr/db -n shop
+    same "$output" "$(sed -n '/^\$ kubectl remguard impact hr\/db/,/^```/p' "$ROOT/docs/on-call.md" | sed '1d; $d')"
+    same "$(cut -d ' ' -f 1 "$KUBECTL_RUNS" | sort -u | xargs)" 'api-resources config get'
+    lacks "$(cat "$KUBECTL_RUNS")" widgets configmaps
+    guard 1 impact helmreleases/shop/db secret/shop/key -o json --context lab
+    lacks "$output$stderr" CANARY Q0FOQVJZ
+    same "$(field '.deletions[0] | "\(.kind) \(.cause) \(.because)"')" 'HelmRelease asked null'
+    same "$(field '[(.first, .toDelete)[].command | endswith(" --context lab")] | unique[]')" true
+}
+
+@test "a hook takes the claims that its command matches now, and all that may be where that is not known" {
+    { live_claim a 'labels: {app: db}' && live_claim b 'labels: {app: web}'; } | create
+    # shellcheck disable=SC2016 # for the hook's shell
+    hook 'kubectl delete pvc -n $HERE -l app=$APP' | installed_release exact
+    guard 1 impact hr/exact -n "$NS" -o json
+    same "$(named)" 'a hook'
+    hook 'kubectl delete pvc -l app=none' | installed_release none
+    guard 0 impact hr/none -n "$NS"
+    hook 'kubectl get pvc -o name | grep x | xargs kubectl delete' | installed_release filtered
+    guard 1 impact hr/filtered -n "$NS" -o json
+    same "$(named | xargs)" 'a hook? b hook?'
+    # shellcheck disable=SC2016
+    hook 'kubectl delete pvc -l app=$UNSET' | installed_release unknown
+    guard 1 impact hr/unknown -n "$NS"
+    has "$output" 'Job/wipe deletes volumes'
+    hook 'kubectl delete pvc --all' | installed_release disabled 'uninstall: {disableHooks: true}'
+    guard 0 impact hr/disabled -n "$NS"
+}
+
+@test "a released volume is no loss, and neither is an ephemeral one or an empty Namespace" {
+    guard 0 impact "ns/$NS"
+    has "$output" 'deletes no data' "kubectl delete namespace $NS"
+    create <<<"{apiVersion: v1, kind: PersistentVolume, metadata: {name: $NS}, spec: {accessModes: [ReadWriteOnce],
+        capacity: {storage: 100Gi}, persistentVolumeReclaimPolicy: Retain, csi: {driver: a.example, volumeHandle: a}}}"
+    live_claim data '' "volumeName: $NS" | create
+    live_claim web-scratch 'ownerReferences: [{apiVersion: v1, kind: Pod, name: web, uid: a}]' | create
+    guard 0 impact "ns/$NS"
+    has "$output" 'deletes 1 claim whose data survives' 'its volume is retained'
+    kubectl patch pv "$NS" -p '{"spec": {"persistentVolumeReclaimPolicy": "Delete"}}'
+    guard 1 impact "ns/$NS"
+    has "$output" 'deletes a volume' "kubectl patch persistentvolume $NS "
+    guard 1 impact "pv/$NS"
+}
+
+@test "a StatefulSet takes its present claims only if it says so, and orphaning keeps them" {
+    { live_set goes Delete && live_set stays Retain; } | create
+    { live_claim data-goes-1 && live_claim data-goes-7 && live_claim data-stays-0; } | create
+    guard 1 impact sts/goes sts/stays -n "$NS" -o json
+    same "$(named)" 'data-goes-1 with-owner'
+    same "$(field '.toDelete[].command')" "kubectl delete statefulset goes -n $NS --cascade=orphan
+kubectl delete statefulset stays -n $NS"
+}
+
+@test "what can't be seen is named, and is never a pass" {
+    create <<<'{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}}'
+    guard 2 impact "ns/$NS"
+    has "$output" 'may delete data' "Widget/$NS/a (not checked: its kind is not known)" 'No command is known'
+    lacks "$output" 'kubectl delete'
+    guard 0 impact "ns/$NS" --harmless 'widgets.*'
+    guard 1 impact widget/a -n "$NS" --holds-data widgets.example.com/Widget
+    guard 1 impact crd/widgets.widgets.example.com
+    applier Kustomization remote 'prune: true, kubeConfig: {secretRef: {name: a}}' "${NS}_data__PersistentVolumeClaim"
+    guard 2 impact ks/remote -n "$NS" -o json
+    has "$(field '.notChecked[].reason')" 'remote cluster'
+    live_claim data | installed_release db
+    kubectl patch secret sh.helm.release.v1.db.v1 -n "$NS" -p '{"stringData": {"release": "Q0FOQVJZ"}}'
+    guard 2 impact hr/db -n "$NS"
+    has "$output" 'is not gzip'
+    lacks "$output" CANARY
+}
+
+@test "a forbidden or broken list is named, and the role in the docs is enough" {
+    echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' | installed_release web
+    guard 0 impact hr/web -n "$NS"
+    allow "$NS" get,list helmreleases,secrets,statefulsets,clusters
+    guard 2 impact hr/web -n "$NS" --context limited
+    has "$output" 'not checked: ' 'cannot list resource "persistentvolumeclaims"'
+    allow "$NS" get,list helmreleases,pvc,statefulsets,clusters
+    guard 2 impact hr/web -n "$NS" --context limited -o json
+    has "$(field '.problem')" 'cannot list resource "secrets"'
+    start_faulty_proxy
+    local fault
+    for fault in 'empty persistentvolumeclaims' 'unavailable secrets'; do
+        echo "$fault" >fault
+        guard 2 impact hr/web -n "$NS" "$SERVER"
+        has "$output" 'not checked: '
+    done
+    sed -n '/^  name: remguard-impact/,/^```/p' "$ROOT/docs/on-call.md" | sed '$d' |
+        cat <(printf 'apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n') - | create
+    kubectl create clusterrolebinding on-call --clusterrole remguard-impact --user on-call
+    eventually kubectl auth can-i list secrets --as on-call --quiet
+    guard 1 impact "$(jq -r .operand "$RECORDINGS/impacts/tree1.json")" --as on-call --harmless '*.example'
+    lacks "$output" 'not checked'
+}
+
+@test "an owner deletes nothing if it is told not to, or its account is gone" {
+    local id=${NS}_data__PersistentVolumeClaim spec status
+    live_claim data "$(applied_by apps)" | create
+    kubectl create serviceaccount present -n "$NS"
+    while read -r status spec; do
+        applier Kustomization apps "$spec" "$id"
+        guard "$status" impact kustomization/apps -n "$NS"
+        kubectl delete ks apps -n "$NS"
+    done <<'END'
+1 prune: true
+0 prune: false
+1 prune: false, deletionPolicy: WaitForTermination
+0 prune: true, deletionPolicy: Orphan
+0 prune: true, suspend: true
+1 prune: true, serviceAccountName: present
+0 prune: true, serviceAccountName: absent
+END
+}
+
+@test "a name that is wrong is exit status 2, and explain points here" {
+    refused 'impact takes the objects' impact
+    refused '"db" is not KIND/NAME' impact db
+    refused 'is not KIND/NAME' impact hr//db
+    refused 'is not KIND/NAME' impact -- -A/db
+    refused "cannot read hr/db in namespace $NS of context lab" impact hr/db -n "$NS"
+    refused "doesn't have a resource type" impact nothing/db
+    refused 'kubectl remguard impact ks/apps says' explain ks/apps
+    refused 'kubectl remguard impact ns/shop says' explain ns/shop
+    same "$(kubectl-remguard __complete impact k | xargs)" 'ks/ :6'
+    same "$(kubectl-remguard __complete impact -n tree1-flux hr/s | xargs)" 'hr/store :4'
+}

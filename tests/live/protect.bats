@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# The policies of protect on a real API server, with its garbage collector and namespace controller.
+
+load ../support/helpers
+load ../support/cluster
+
+fill_cluster() {
+    { live_crd postgresql.cnpg.io Cluster && live_crd widgets.example.com Widget; } | kubectl create -f -
+    kubectl wait --for=condition=Established crd --all
+    lab start-manager validatingadmissionpolicy-status-controller garbagecollector namespace pvc-protection
+}
+
+setup() {
+    require_cluster
+    require jq yq
+    cd "$BATS_TEST_TMPDIR" || return
+    new_namespace
+}
+
+# These two make dry runs.
+is_refused() {
+    run ! kubectl delete -n "$NS" --dry-run=server "$@"
+    has "$output" 'would destroy'
+}
+
+is_let_go() {
+    kubectl delete -n "$NS" --dry-run=server "$@" >/dev/null
+}
+
+is_gone() {
+    [ -z "$(kubectl get -n "$NS" --ignore-not-found "$@")" ]
+}
+
+# account NAMESPACE/NAME RULE...: with these rules in $NS, and the right to delete claims. Prints the flag to act as it.
+account() {
+    local name=${1/\//-} user=system:serviceaccount:${1/\//:} IFS=,
+    create <<<"{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: $name},
+        rules: [{apiGroups: [''], resources: [persistentvolumeclaims], verbs: [list, delete, deletecollection]}, ${*:2}]}"
+    kubectl create rolebinding "$name" -n "$NS" --role "$name" --user "$user" >/dev/null
+    eventually kubectl auth can-i delete pvc -n "$NS" --as "$user" --quiet
+    echo "--as=$user"
+}
+
+database() {
+    create <<<"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: $1}}"
+}
+
+has_type_check() {
+    [ "$(kubectl get validatingadmissionpolicies -o json | jq 'all(.items[]; .status.observedGeneration == .metadata.generation)')" = true ]
+}
+
+@test "a refusal names the loss and the command that allows it, and the type check has no warning" {
+    live_claim data | create
+    live_claim data | kubectl create -n default -f -
+    apply_policies -n "$NS" --holds-data 'a.example/B*' --harmless '*.b.example' --operator a/b
+    is_refused pvc/data
+    has "$output" "$(sed -n "s/shop/$NS/g; s/^denied request: //p" "$ROOT/docs/protect.md")" 'a volume of 100Gi'
+    local command=${output#*To allow that: }
+    kubectl delete pvc data -n default --dry-run=server
+    kubectl annotate pvc data -n "$NS" remguard/allow-delete=
+    is_refused pvc/data
+    eval "$command"
+    kubectl delete pvc data -n "$NS" --timeout 30s
+    eventually has_type_check
+    same "$(kubectl get validatingadmissionpolicies -o json | jq -c '[.items[].status.typeChecking]')" '[{},{}]'
+}
+
+@test "a hook can't delete the claims of a StatefulSet or an operator, and the operator can" {
+    database db
+    { live_claim db-1 "labels: {app: db}, $(owned_by cluster/db)" && live_claim data-db-0 'labels: {app: db}'; } | create
+    apply_policies -n "$NS" --operator trusted/manager
+    local of_status="{apiGroups: [postgresql.cnpg.io], resources: [clusters/status], verbs: [patch]}" who
+    local of_group="{apiGroups: [postgresql.cnpg.io], resources: ['*'], verbs: ['*']}"
+    for who in "$(account "$NS/hook")" "$(account "$NS/broad" "$of_group")" "$(account other/hook)" \
+        "$(account flux-system/admin "{apiGroups: ['*'], resources: ['*'], verbs: ['*']}")" --as=; do
+        run ! kubectl delete pvc -l app=db -n "$NS" "$who"
+        same "$(grep -c 'would destroy' <<<"$output")" 2
+    done
+    run ! kubectl delete --raw "/api/v1/namespaces/$NS/persistentvolumeclaims?labelSelector=app"
+    has "$output" 'would destroy'
+    for who in "$(account cnpg/manager "$of_status")" "$(account "$NS/manager" "$of_status")" "$(account cnpg/broad "$of_group")"; do
+        is_let_go pvc/db-1 "$who"
+        is_refused pvc/data-db-0 "$who"
+    done
+    is_let_go pvc/data-db-0 "$(account trusted/manager)"
+}
+
+@test "ephemeral volumes go, and the claim of a replica that is scaled away doesn't" {
+    local pod='ownerReferences: [{apiVersion: v1, kind: Pod, name: db-1, uid: gone, controller: true}]'
+    apply_policies -n "$NS"
+    { live_claim data-db-1 "$pod" && live_claim db-1-scratch "$pod"; } | create
+    eventually is_gone pvc/db-1-scratch
+    is_refused pvc/data-db-1 --as system:serviceaccount:kube-system:generic-garbage-collector
+    { live_set goes Delete && live_set stays Retain; } | create
+    is_refused sts/goes
+    is_let_go sts/goes --cascade=orphan
+    is_let_go sts/stays
+}
+
+@test "an allowed deletion completes, with what it owns, and that of a Namespace too" {
+    database db
+    live_set set Delete | create
+    create <<<'{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}}'
+    { live_claim db-1 "$(owned_by cluster/db)" && live_claim data-set-0 "$(owned_by sts/set)" && live_claim of-widget "$(owned_by widget/a)"; } | create
+    apply_policies -n "$NS"
+    guard 1 impact cluster/db sts/set widget/a -n "$NS" --harmless widgets.example.com -o json
+    same "$(field '.deletions[] | "\(.name) \(.refused)"' | sort | xargs)" 'a false data-set-0 true db true db-1 true of-widget true set true'
+    kubectl annotate cluster/db sts/set -n "$NS" remguard/allow-delete='it'\''s "old" <b>'
+    guard 1 impact cluster/db sts/set -n "$NS" -o json
+    same "$(field '[.deletions[].refused] | unique[]')" false
+    is_let_go pvc/db-1 --as system:serviceaccount:kube-system:generic-garbage-collector
+    is_refused pvc/db-1
+    kubectl delete widget/a cluster/db sts/set -n "$NS"
+    eventually is_gone pvc/db-1 pvc/data-set-0
+    guard 1 impact pvc/of-widget -n "$NS" -o json
+    eval "$(field '.toUnblock[].command')"
+    same "$(kubectl get pvc of-widget -n "$NS" -o json | jq -c '.metadata | [.ownerReferences, .deletionTimestamp]')" '[null,null]'
+    database another
+    is_refused "ns/$NS"
+    kubectl annotate ns "$NS" remguard/allow-delete=closed
+    eventually is_let_go cluster/another
+    guard 1 impact cluster/another -n "$NS"
+    lacks "$output" refuse
+    kubectl delete ns "$NS" --timeout 60s
+}
+
+@test "a trial only warns, and one namespace's policies leave those of another in force" {
+    kubectl create namespace "$NS-trial"
+    apply_policies -n "$NS"
+    apply_policies -n "$NS-trial" --warn
+    run -0 kubectl delete ns "$NS-trial" --dry-run=server
+    has "$output" Warning 'would destroy all that is in it'
+    is_refused "ns/$NS"
+    guard 0 impact "ns/$NS-trial"
+    lacks "$output" refuse
+    guard 0 impact "ns/$NS"
+    has "$output" "refuses to delete Namespace/$NS" 'remguard/allow-delete='
+}
+
+# A line GROUP KIND for each custom kind of the table, with a word in place of each glob.
+custom_kinds() {
+    kubectl-remguard __kinds | tr -d '`,' | awk -F ' [|] |^[|] ' 'NR > 2 && $3 !~ /^(core|apiextensions)/ {
+        sub(/^\*/, "any", $3); sub(/\*$/, "example", $3); count = split($2, kinds, " ")
+        for (i = 1; i <= count; i++) print $3, kinds[i] }'
+}
+
+# It comes last, as it binds the policies everywhere.
+@test "each kind of the table is refused, with its CRD, unless its field makes it safe" {
+    local group kind
+    custom_kinds >kinds
+    [ "$(wc -l <kinds)" -gt 80 ]
+    while read -r group kind; do live_crd "$group" "$kind"; done <kinds | kubectl apply --server-side -f - >crds 2>/dev/null
+    yq -o json 'explode(.)' "$ROOT/tests/fixtures/safe-to-delete.yaml" >fields.json
+    jq -R --slurpfile fields fields.json 'split(" ") as [$group, $kind] |
+        (first($fields[0] | to_entries[] | select(.key as $key | any($group, "\($group)/\($kind)"; endswith($key))).value) // {}) as $own |
+        {loses: {}} + $own | to_entries[] | .value * {apiVersion: "\($group)/v1", kind: $kind, metadata: {name: .key}}' kinds >objects.json
+    kubectl wait --for=condition=Established crd --all >/dev/null
+    kubectl create -n "$NS" -f objects.json >/dev/null 2>&1
+    create <<<'{apiVersion: v1, kind: List, items: [
+        {apiVersion: v1, kind: PersistentVolume, metadata: {name: loses}, spec: {persistentVolumeReclaimPolicy: Delete, <<: &volume {
+            accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: a.example, volumeHandle: a}}}},
+        {apiVersion: v1, kind: PersistentVolume, metadata: {name: safe}, spec: {persistentVolumeReclaimPolicy: Retain, <<: *volume}}]}'
+    is_let_go pv/loses
+    apply_policies -A
+    eventually is_remarked_on pv/loses
+    is_let_go pv/safe
+    kubectl patch pv loses --subresource status -p '{"status": {"phase": "Released"}}'
+    is_let_go pv/loses
+    run ! kubectl delete -n "$NS" -f objects.json --dry-run=server
+    same "$(grep -c '"loses" is forbidden.* would destroy' <<<"$output")" "$(wc -l <kinds)"
+    same "$(grep -c '"safe" deleted' <<<"$output")" "$(grep -c '"name": "safe"' objects.json)"
+    guard 1 impact "ns/$NS" -o json
+    same "$(field '[.deletions[] | select(.because).name] | "\(length) \(unique)"')" "$(wc -l <kinds) [\"loses\"]"
+    run ! kubectl delete crd --all --dry-run=server
+    same "$(grep -c 'is forbidden.* would destroy each' <<<"$output")" "$(wc -l <kinds)"
+    is_let_go crd/widgets.widgets.example.com
+    create <<<'{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}}'
+    kubectl-remguard protect -A --holds-data '*.example.com/Widget' --harmless postgresql.cnpg.io | kubectl apply -f -
+    eventually is_remarked_on widget/a -n "$NS"
+    eventually is_remarked_on crd/widgets.widgets.example.com
+    is_let_go clusters.postgresql.cnpg.io/loses crd/clusters.postgresql.cnpg.io
+}
