@@ -1,5 +1,6 @@
 /* How to get going again what a refusal by the policies of `protect` has left stuck. */
 #include "plan.h"
+#include "remguard/base/escape.h"
 
 void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner)
 {
@@ -21,6 +22,24 @@ void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner)
                  effect);
 }
 
+static void release_from_owners(Plan *plan, const LiveObject *read)
+{
+    Arena *arena = plan->arena;
+    ObjectId owner = read->references.items[0].id;
+    plan_add(plan, &plan->unblocking, "patch", read->object->id,
+             patch_arguments(arena, "{\"metadata\":{\"ownerReferences\":null}}"),
+             "Its owners are gone. This ends the attempts to collect it.");
+    const char *ordinal = strrchr(owner.name, '-');
+    if (equal(owner.kind, "Pod") && ordinal)
+        plan_add(
+            plan, &plan->unblocking, "annotate", (ObjectId){"apps", "StatefulSet", owner.namespace, NULL},
+            arena_format(
+                arena, "--field-selector metadata.name=%s --overwrite remguard/claim-freed=%s",
+                quote_for_shell(arena, arena_slice(arena, owner.name, (size_t)(ordinal - owner.name))),
+                time_text(clock_now()).text),
+            "Its StatefulSet makes no pod for a claim that waits to be collected. This has it look again.");
+}
+
 void plan_unblocking(Plan *plan, Live *live)
 {
     EACH (entry, live->asked) {
@@ -32,9 +51,6 @@ void plan_unblocking(Plan *plan, Live *live)
             plan_keep_refused(plan, &plan->unblocking, read);
         if (read->references.count &&
             !inventory_find(&live->inventory, read->object->key)->referenced_owners.count)
-            plan_add(plan, &plan->unblocking, "patch", read->object->id,
-                     patch_arguments(plan->arena, "{\"metadata\":{\"ownerReferences\":null}}"),
-                     "Its owners are gone. This ends the attempts to collect it, and lets a StatefulSet use "
-                     "it again.");
+            release_from_owners(plan, read);
     }
 }

@@ -30,7 +30,8 @@ typedef struct {
     Arena scratch;
     LIST_OF(Hook) hooks;
     LIST_OF(Binding) bindings;
-    Map deleters; /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to what it deletes */
+    Words hook_accounts; /* the ServiceAccounts that are hooks themselves */
+    Map deleters;        /* "KIND/NAME" of a role, ConfigMap or ServiceAccount to what it deletes */
 } ChartReader;
 
 bool chart_read_manifests(ChartReader *reader, const char *name, const char *text, size_t length,

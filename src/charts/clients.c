@@ -61,6 +61,7 @@ static const char *value_of(const char *word, const char *next, const char *lett
 
 static void read_flag(Scan *scan, Invocation *invocation, const char *word, const char *next)
 {
+    invocation->is_filtered |= after(word, "--field-selector") || strstr(word, "?(") || strstr(next, "?(");
     const char *namespace = value_of(word, next, "-n", "--namespace"),
                *selector = value_of(word, next, "-l", "--selector");
     if (namespace)
@@ -70,7 +71,6 @@ static void read_flag(Scan *scan, Invocation *invocation, const char *word, cons
     if (is_one_of(word, "-A --all-namespaces --all-namespaces=true"))
         invocation->namespace = "";
     invocation->takes_all |= is_one_of(word, "--all --all=true");
-    invocation->is_filtered |= after(word, "--field-selector") || strstr(word, "?(") || strstr(next, "?(");
     invocation->is_dry_run |= is_dry_run(word);
     /* A variable may hold several. */
     invocation->has_unknown_flags |= *word == '$' || (!selector && strchr(word, ' ') && !strchr(word, '='));

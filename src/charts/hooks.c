@@ -101,13 +101,20 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
     PUSH_IN(arena, reader->hooks, hook);
 }
 
+static void note_account(ChartReader *reader, const cJSON *account, const char *label, HookEvents events)
+{
+    note_deleter(reader, label, (Deleted){0});
+    if (events.is_hook)
+        PUSH_IN(&reader->scratch, reader->hook_accounts, arena_text(&reader->scratch, object_name(account)));
+}
+
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events)
 {
     const char *kind = tree_text(object, "kind");
     if (is_one_of(kind, "Role ClusterRole"))
         note_deleter(reader, label, (Deleted){.kinds = role_deletes(reader, object)});
     else if (equal(kind, "ServiceAccount"))
-        note_deleter(reader, label, (Deleted){0});
+        note_account(reader, object, label, events);
     else if (equal(kind, "ConfigMap"))
         note_deleter(reader, label, scripts_delete(reader, object));
     else if (is_one_of(kind, "RoleBinding ClusterRoleBinding"))
@@ -139,8 +146,10 @@ static bool binds(const Binding *binding, const Hook *hook)
            (!*binding->namespace || !*hook->namespace || equal(binding->namespace, hook->namespace));
 }
 
-static void add_effect(Chart *chart, HookEffect effect)
+static void add_effect(const ChartReader *reader, const Hook *hook, HookEffect effect)
 {
+    Chart *chart = reader->chart;
+    effect.has_own_account = words_contain(&reader->hook_accounts, hook->account);
     if (effect.kinds && effect.actions)
         PUSH_IN(&chart->arena, chart->effects, effect);
 }
@@ -163,8 +172,9 @@ static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
         if (!binds(binding, hook))
             continue;
         LossKinds allowed = allowed_by(reader, binding);
-        add_effect(chart, (HookEffect){hook->object, allowed & LOSS_ANYTHING & ~told, judged_by_role(hook),
-                                       .role = arena_text(arena, binding->role)});
+        add_effect(reader, hook,
+                   (HookEffect){hook->object, allowed & LOSS_ANYTHING & ~told, judged_by_role(hook),
+                                .role = arena_text(arena, binding->role)});
         if (allowed & LOSS_UNCLEAR)
             chart_add_gap(chart, GAP_RIGHTS, hook->actions & AT_DELETE_HOOKS,
                           arena_format(arena, "%s of %s", binding->role, hook->label));
@@ -220,9 +230,10 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
     LossKinds runs = by_commands.kinds;
     /* An install or upgrade hook that deletes a Secret does so to make a new one. */
     LossKinds deleted = runs & LOSS_ANYTHING;
-    add_effect(chart, (HookEffect){hook->object, deleted,
-                                   deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->actions,
-                                   .targets = by_commands.targets});
+    add_effect(reader, hook,
+               (HookEffect){hook->object, deleted,
+                            deleted == LOSS_SECRETS ? judged_by_role(hook) : hook->actions,
+                            .targets = by_commands.targets});
     bool is_understood = !(runs & (LOSS_UNCLEAR | LOSS_UNREAD));
     HelmActions settled = 0;
     if (!is_understood && judged_by_role(hook) && judge_roles(reader, hook, runs))

@@ -1,4 +1,5 @@
 #include "remguard/base/escape.h"
+#include "remguard/wording/wording.h"
 #include "run.h"
 
 /* The latest instance of the one name that was asked for. */
@@ -84,7 +85,7 @@ static void add_losses(Run *run, ReleaseSet *set, Live *live, Report *report)
     if (was_uninstalled && !release)
         PUSH_IN(run->arena, losses->in_uninstall,
                 arena_format(run->arena, "not checked: %s", run->error.text));
-    else if (was_uninstalled)
+    else if (was_uninstalled && !refusal_text(run->arena, &report->incident.deletions))
         losses->in_uninstall = lines_of_uninstalls(run->arena, set, release, result);
     if (release)
         add_losses_in_place(run->arena, set, release, result, losses);

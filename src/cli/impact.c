@@ -31,14 +31,14 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
                          manager->is_suspended                    ? "once it is resumed"
                          : equal(manager->id.kind, "HelmRelease") ? "at its next upgrade, or to correct drift"
                                                                   : "at its next reconciliation"));
-    if (!step->because && read->references.count)
+    if (!step->because && step->object->referenced_owners.count)
         PUSH_IN(arena, *remarks,
                 arena_format(arena, "%s/%s owns %s, and may make it again", read->references.items[0].id.kind,
                              read->references.items[0].id.name, name));
     if (!step->because && read->is_terminating)
         PUSH_IN(arena, *remarks, arena_format(arena, "%s is already being deleted", name));
     Outlook outlook = read->release ? release_outlook(read->release, &read->release->spec) : (Outlook){0};
-    if (teardown_is_coming(outlook) || outlook.next >= NEXT_STALLED)
+    if (read->release && (teardown_is_coming(outlook) || outlook.next >= NEXT_STALLED))
         PUSH_IN(arena, *remarks,
                 arena_format(arena, "%s %s: see kubectl remguard explain %s%s", name,
                              teardown_is_coming(outlook) ? "is torn down if its attempt fails"

@@ -24,13 +24,23 @@ static bool is_garbage_of_known_owner(const AdmissionPart *policy, const Deletio
     return (row && lets_dependents_go(row)) || table_names(&policy->added, owner.group, owner.kind);
 }
 
+/* A hook that shares its account may share it with the operator, which may delete what it owns. */
+static bool may_be_by_operator(const Deletion *step)
+{
+    const HookEffect *hook = step->because ? step->because->effect : NULL;
+    return hook && !hook->has_own_account &&
+           (step->object->marks & MARK_OF_OPERATOR || !is_built_in_group(step->object->id.group));
+}
+
 static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
 {
     const Object *object = step->object;
     if (step->effect)
-        return step->effect->kinds == LOSS_VOLUMES;
+        return step->effect->kinds == LOSS_VOLUMES && step->effect->has_own_account;
     if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_AS_ASKED ||
         is_garbage_of_known_owner(policy, step))
+        return false;
+    if (may_be_by_operator(step))
         return false;
     if (step->holds == HOLDS_CLAIMS)
         return object->marks & MARK_CLAIMS_GO_WITH_IT && !step->keeps_dependents;
@@ -39,10 +49,11 @@ static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
 
 bool is_refused(const Cascade *cascade, const Deletion *step)
 {
-    const AdmissionPart *policy =
-        cascade->before->admission.count ? policy_covering(cascade->before, step->object) : NULL;
+    AdmissionParts policies = policies_covering(cascade->arena, cascade->before, step->object);
+    bool is_guarded = false;
+    EACH (policy, policies)
+        is_guarded |= is_guarded_by(*policy, step);
     /* What a change applies arrives before it prunes. */
-    return policy && is_guarded_by(policy, step) &&
-           !is_allowed_in(cascade->arena, cascade->before, step->object) &&
+    return is_guarded && !is_allowed_in(cascade->arena, cascade->before, step->object) &&
            !(cascade->after && is_allowed_in(cascade->arena, cascade->after, step->object));
 }

@@ -52,8 +52,9 @@ static const AdmissionPart *policy_named(const Inventory *inventory, const char 
     return NULL;
 }
 
-const AdmissionPart *policy_covering(const Inventory *inventory, const Object *object)
+AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const Object *object)
 {
+    AdmissionParts policies = {0};
     const char *name = is_built_in_group(object->id.group) ? BUILT_IN_POLICY : CUSTOM_POLICY;
     const char *namespace = object->holding.holds == HOLDS_NAMESPACE ? object->id.name : object->id.namespace;
     EACH (entry, inventory->admission) {
@@ -65,9 +66,9 @@ const AdmissionPart *policy_covering(const Inventory *inventory, const Object *o
             continue;
         const AdmissionPart *policy = policy_named(inventory, binding->policy, object->remote);
         if (policy)
-            return policy;
+            PUSH_IN(arena, policies, policy);
     }
-    return NULL;
+    return policies;
 }
 
 void add_refused_objects(Arena *arena, const char *message, ObjectIds *ids)

@@ -15,8 +15,10 @@ static bool is_ephemeral_volume(const LiveObject *claim)
 {
     ObjectId id = claim->object->id;
     const ObjectId *owner = claim->references.count == 1 ? &claim->references.items[0].id : NULL;
-    return owner && equal(id.kind, "PersistentVolumeClaim") && equal(owner->kind, "Pod") &&
-           !ends_with(id.name, owner->name);
+    if (!owner || !equal(id.kind, "PersistentVolumeClaim") || !equal(owner->kind, "Pod"))
+        return false;
+    const char *rest = after(id.name, owner->name);
+    return (rest && *rest == '-') || !ends_with(id.name, owner->name);
 }
 
 static const cJSON *without_values(Arena *arena, const cJSON *manifest)
@@ -75,6 +77,8 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     added = ARENA_NEW(arena, LiveObject, 1);
     added->object = object;
     read_metadata(arena, added, tree_member(manifest, "metadata"));
+    EACH (reference, added->references)
+        object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;
     /* A monitor's claims are known here, and go with it only if it owns them. */
     if (is_ephemeral_volume(added) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))

@@ -18,28 +18,28 @@ static const char *collected_as_garbage(Arena *arena, const ResourceTable *added
         known_owner_patterns(arena, added));
 }
 
-/* Only an operator writes the status of a custom resource. A hook with a wildcard in its role could too, so
- * an account counts only if it has no such right to a resource that doesn't exist. */
+/* Only an operator writes the status of a custom resource: that of the object's owner, or else its own. The
+ * wildcard in the role of a hook or of Flux would allow that too, and shows by a right to a resource that
+ * doesn't exist. One for the operator's group alone is accepted from another namespace, and only for what has
+ * such an owner. */
 static const Variable of_operators[] = {
-    {"controllers",
-     "variables.owners.filter(o, o.?controller.orValue(false) && o.apiVersion.contains('.')).map(o,\n"
-     "  [o.apiVersion.split('/')[0], o.kind.lowerAscii()])"},
-    {"operated", "size(variables.controllers) > 0 ? variables.controllers.map(c, [c[0],\n"
-                 "  c[1].matches('[^aeiou]y$') ? c[1].substring(0, size(c[1]) - 1) + 'ies' :\n"
-                 "  c[1] + (c[1].matches('(s|x|ch|sh)$') ? 'es' : 's')])[0] :\n"
-                 "[request.resource.group, request.resource.resource]"},
+    {"customOwners", "variables.owners.filter(o, o.apiVersion.contains('.'))"},
+    {"operated", "size(variables.customOwners) == 0 ?\n"
+                 "  [request.resource.group, request.resource.resource] :\n"
+                 "(variables.customOwners.filter(o, o.?controller.orValue(false)) + variables.customOwners)\n"
+                 "  .map(o, [o.apiVersion.split('/')[0], o.kind.lowerAscii()]).map(c, [c[0],\n"
+                 "    c[1].matches('[^aeiou]y$') ? c[1].substring(0, size(c[1]) - 1) + 'ies' :\n"
+                 "    c[1] + (c[1].matches('(s|x|ch|sh)$') ? 'es' : 's')])[0]"},
     {"writesStatus", "['update', 'patch'].exists(verb, authorizer.group(variables.operated[0])\n"
                      "  .resource(variables.operated[1]).subresource('status').namespace(variables.home)\n"
                      "  .check(verb).allowed())"},
-    {"hasWildcard",
-     "authorizer.group(request.userInfo.username.startsWith('system:serviceaccount:' + variables.home + ':') "
-     "?\n"
-     "    variables.operated[0] : 'remguard.invalid')\n"
-     "  "
-     ".resource('remguard-probe').subresource('status').namespace(variables.home).check('patch').allowed()"},
-    {"isOperator", "request.userInfo.username.startsWith('system:serviceaccount:') && "
-                   "variables.operated[0].contains('.') &&\n"
-                   "variables.writesStatus && !variables.hasWildcard"},
+    {"hasWildcard", "authorizer.group(size(variables.customOwners) == 0 ||\n"
+                    "    request.userInfo.username.split(':')[2] == variables.home ?\n"
+                    "    variables.operated[0] : 'remguard.invalid')\n"
+                    "  .resource('remguard-probe').subresource('status').namespace(variables.home)\n"
+                    "  .check('patch').allowed()"},
+    {"isOperator", "request.userInfo.username.startsWith('system:serviceaccount:') &&\n"
+                   "variables.operated[0].contains('.') && variables.writesStatus && !variables.hasWildcard"},
 };
 
 static const char *named_operators(Arena *arena, const Words *operators)

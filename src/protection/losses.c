@@ -138,7 +138,8 @@ const char *loss_of_built_in_kinds(Arena *arena, const ResourceTable *added)
         arena,
         KIND " == 'PersistentVolumeClaim' &&\n"
              "    !(size(variables.owners) == 1 && variables.owners[0].kind == 'Pod' &&\n"
-             "      !" ITEM ".metadata.name.endsWith(variables.owners[0].name))\n"
+             "      (" ITEM ".metadata.name.startsWith(variables.owners[0].name + '-') ||\n"
+             "        !" ITEM ".metadata.name.endsWith(variables.owners[0].name)))\n"
              "  ? 'a volume of ' + string(" ITEM ".spec.resources.requests.storage) :\n" KIND
              " == 'PersistentVolume'%s &&\n"
              "    !(" ITEM ".?status.?phase.orValue('') in ['Released', 'Failed'])\n"

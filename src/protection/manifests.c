@@ -1,5 +1,6 @@
 /* The policies and their bindings as YAML. Every name is checked first, so that none needs an escape. */
 #include "expressions.h"
+#include "remguard/base/encoding.h"
 
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
 #define GLOB_CHARACTERS LABEL_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.*?/"
@@ -65,22 +66,36 @@ static void print_block(Arena *arena, FILE *out, const char *key, const char *te
         fprintf(out, "        %s\n", *line);
 }
 
-static void print_head(FILE *out, const char *kind, const char *name)
+/* A trial protects nothing, so Flux may prune its bindings. */
+static void print_head(FILE *out, const char *kind, const char *name, bool is_kept)
 {
     fprintf(out,
             "---\napiVersion: admissionregistration.k8s.io/v1\nkind: %s\nmetadata:\n  name: %s\n"
             "  labels:\n    " PROTECTION_LABEL ": " PROTECTION_LABEL_VALUE "\n"
-            "  annotations:\n"
-            "    " OPERATOR_GROUP "prune: disabled\n"
-            "    helm.sh/resource-policy: keep\n"
-            "    " KUSTOMIZE_GROUP "prune: disabled\n"
-            "    " KUSTOMIZE_GROUP "substitute: disabled\n",
+            "  annotations:\n",
             kind, name);
+    if (is_kept)
+        fputs("    " OPERATOR_GROUP "prune: disabled\n"
+              "    helm.sh/resource-policy: keep\n"
+              "    " KUSTOMIZE_GROUP "prune: disabled\n",
+              out);
+    fputs("    " KUSTOMIZE_GROUP "substitute: disabled\n", out);
+}
+
+/* Policies with other additions have other names, so that applying them weakens no other namespace. */
+static const char *name_of(Arena *arena, const PolicyText *policy, const ProtectionRequest *request)
+{
+    const char *additions = arena_format(
+        arena, "%s\n%s\n%s", words_join(arena, &request->added.holding_data, " "),
+        words_join(arena, &request->added.harmless, " "), words_join(arena, &request->operators, " "));
+    return equal(additions, "\n\n")
+               ? policy->name
+               : arena_format(arena, "%s-%.8s", policy->name, sha256_hex(arena, additions));
 }
 
 static void print_policy(Arena *arena, FILE *out, const PolicyText *policy, const ProtectionRequest *request)
 {
-    print_head(out, "ValidatingAdmissionPolicy", policy->name);
+    print_head(out, "ValidatingAdmissionPolicy", name_of(arena, policy, request), true);
     if (request->added.harmless.count)
         fprintf(out, "    " HARMLESS_ANNOTATION ": \"%s\"\n",
                 words_join(arena, &request->added.harmless, " "));
@@ -106,15 +121,17 @@ static void print_policy(Arena *arena, FILE *out, const PolicyText *policy, cons
     print_block(arena, out, "messageExpression", refusal);
 }
 
-/* Each namespace has bindings of its own, so that applying those of one never uncovers another. */
-static void print_bindings(Arena *arena, FILE *out, const char *namespace, bool only_warns)
+/* Each namespace has bindings of its own, so that applying those of one never uncovers another. So has a
+ * trial: server-side apply would merge its actions with Deny, which the API refuses. */
+static void print_bindings(Arena *arena, FILE *out, const char *namespace, const ProtectionRequest *request)
 {
     for (const PolicyText *policy = policies; policy < policies + COUNT_OF(policies); policy++) {
         print_head(out, "ValidatingAdmissionPolicyBinding",
-                   arena_format(arena, "%s-%s%s", policy->name, namespace ? "in-" : "everywhere",
-                                namespace ? namespace : ""));
-        fprintf(out, "spec:\n  policyName: %s\n  validationActions: [%s]\n", policy->name,
-                only_warns ? "Warn, Audit" : "Deny");
+                   arena_format(arena, "%s-%s%s%s", policy->name, request->only_warns ? "trial-" : "",
+                                namespace ? "in-" : "everywhere", namespace ? namespace : ""),
+                   !request->only_warns);
+        fprintf(out, "spec:\n  policyName: %s\n  validationActions: [%s]\n", name_of(arena, policy, request),
+                request->only_warns ? "Warn, Audit" : "Deny");
         if (namespace)
             fprintf(out,
                     "  matchResources:\n    namespaceSelector:\n      matchLabels: {" NAMESPACE_NAME_LABEL
@@ -183,8 +200,8 @@ bool protection_print(Arena *arena, FILE *out, ProtectionRequest *request, Error
     for (size_t i = 0; i < COUNT_OF(policies); i++)
         print_policy(arena, out, &policies[i], request);
     EACH (namespace, request->namespaces)
-        print_bindings(arena, out, *namespace, request->only_warns);
+        print_bindings(arena, out, *namespace, request);
     if (!request->namespaces.count)
-        print_bindings(arena, out, NULL, request->only_warns);
+        print_bindings(arena, out, NULL, request);
     return true;
 }

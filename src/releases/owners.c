@@ -91,7 +91,8 @@ static void add_chart(Arena *arena, const LintRelease *release)
         hook->key = object_key(arena, hook->remote = owner->remote, hook->id);
         hide_secret_values(arena, release, hook);
         PUSH_IN(arena, owner->hooks,
-                (HookEffect){hook, effect->kinds, effect->actions, .role = effect->role});
+                (HookEffect){hook, effect->kinds, effect->actions, .role = effect->role,
+                             .has_own_account = effect->has_own_account});
     }
 }
 

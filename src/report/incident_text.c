@@ -22,7 +22,11 @@ static const char *consequence(const Report *report)
                                   : "may delete data: its chart could not be read";
     bool loses = deletions_lose(&incident->deletions) || deletions_remove_cni(&incident->deletions);
     if (is_at_rest(outlook))
-        return loses ? arena_format(report->arena, ". Don't delete it: that %s", losses) : "";
+        return loses ? arena_format(report->arena, ". %s: that %s",
+                                    is_all_refused(&incident->deletions) ? "Deleting it is no way out"
+                                                                         : "Don't delete it",
+                                    losses)
+                     : "";
     bool uninstalls = teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec ||
                       outlook.next == NEXT_STUCK_DELETING;
     const char *lead = outlook.attempt.has_earlier_spec ? "; an uninstall" : ", which";

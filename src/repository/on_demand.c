@@ -10,7 +10,7 @@ static bool has_any(const char *text, const char *const *words, size_t count)
 
 bool may_steer_flux(Builder *builder, const KustomizationBuild *build)
 {
-    static const char *const words[] = {KUSTOMIZE_GROUP "v",   OPERATOR_GROUP "v",     "ArtifactGenerator",
+    static const char *const words[] = {(KUSTOMIZE_GROUP "v"), (OPERATOR_GROUP "v"),   "ArtifactGenerator",
                                         "helm-controller",     "kustomize-controller", "helmController",
                                         "kustomizeController", "flux-instance",        POLICY_PREFIX,
                                         ALLOW_ANNOTATION};

@@ -16,6 +16,8 @@ static const char *what_is_stuck(Arena *arena, const Deletion *step)
     const Object *owner = because ? because->object : step->by ? step->by->self : NULL;
     if (step->cause == DELETED_BY_HAND)
         return NULL;
+    if (step->is_collected && step->object->marks & MARK_OF_OPERATOR)
+        return "it then stays, unless its operator deletes it";
     if (step->is_collected || step->cause == DELETED_BY_SCALING)
         return "it then stays, with a reference to an owner that is gone";
     if (step->effect || (because && because->effect))
@@ -32,12 +34,17 @@ static const char *what_is_stuck(Arena *arena, const Deletion *step)
     return arena_format(arena, because ? "%s then stays, and keeps trying" : "%s then keeps failing", name);
 }
 
-bool is_all_refused(const Deletions *deletions)
+static bool is_any_lost_all_the_same(const Deletions *deletions)
 {
     EACH (step, deletions->steps)
         if (step_loses(*step) & ~(LossKinds)LOSS_SECRETS && !(*step)->is_refused && !(*step)->is_spared)
-            return false;
-    return deletions_lose(deletions) & ~(LossKinds)LOSS_SECRETS;
+            return true;
+    return false;
+}
+
+bool is_all_refused(const Deletions *deletions)
+{
+    return deletions_lose(deletions) & ~(LossKinds)LOSS_SECRETS && !is_any_lost_all_the_same(deletions);
 }
 
 const char *refusal_text(Arena *arena, const Deletions *deletions)
@@ -55,7 +62,7 @@ const char *refusal_text(Arena *arena, const Deletions *deletions)
     }
     return names.count ? arena_format(arena, "the policy of remguard protect refuses to delete %s%s%s%s",
                                       words_prose(arena, &names, MOST_NAMED),
-                                      is_all_refused(deletions) ? "" : ", but not the rest",
+                                      is_any_lost_all_the_same(deletions) ? ", but not the rest" : "",
                                       stuck.count ? "; " : "", words_join(arena, &stuck, "; "))
                        : NULL;
 }

@@ -19,6 +19,17 @@ upgraded_now() {
         kubectl replace --subresource status -f - >/dev/null
 }
 
+@test "a teardown that is coming, and an uninstall that is stuck, each have a metric while they last" {
+    start_monitor
+    play teardown-once --to 8
+    eventually has_metric teardown_due_timestamp_seconds "$(kubectl-remguard list -n "$NS" -o json | jq '.releases[0].teardownDue | fromdate')"
+    play teardown-once --from 8
+    NS=stuck play deletion-stuck
+    NS=stuck eventually has_metric stuck_uninstalling 1
+    lacks "$(get /metrics)" 'teardown_due_timestamp_seconds{' "stuck_uninstalling{namespace=\"$NS\""
+    kubectl patch hr app -n stuck --type merge -p '{"metadata": {"finalizers": null}}'
+}
+
 @test "a teardown that left no trace is logged once, counted, and explained after the monitor has gone" {
     start_monitor
     play teardown-once--then-upgraded

@@ -7,12 +7,12 @@ load ../support/cluster
 fill_cluster() {
     { live_crd postgresql.cnpg.io Cluster && live_crd widgets.example.com Widget; } | kubectl create -f -
     kubectl wait --for=condition=Established crd --all
-    lab start-manager validatingadmissionpolicy-status-controller garbagecollector namespace pvc-protection
+    lab start-manager validatingadmissionpolicy-status-controller garbagecollector namespace pvc-protection statefulset
 }
 
 setup() {
     require_cluster
-    require jq yq
+    require jq yq helm
     cd "$BATS_TEST_TMPDIR" || return
     new_namespace
 }
@@ -21,6 +21,10 @@ setup() {
 is_refused() {
     run ! kubectl delete -n "$NS" --dry-run=server "$@"
     has "$output" 'would destroy'
+}
+
+is_denied() {
+    ! kubectl delete --dry-run=server "$@" >/dev/null 2>&1
 }
 
 is_let_go() {
@@ -43,6 +47,10 @@ account() {
 
 database() {
     create <<<"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: $1}}"
+}
+
+is_owned() {
+    kubectl get -n "$NS" "$@" -o json 2>/dev/null | jq -e '.items // [.] | length > 0 and all(.metadata.ownerReferences)' >/dev/null
 }
 
 has_type_check() {
@@ -83,14 +91,30 @@ has_type_check() {
         is_refused pvc/data-db-0 "$who"
     done
     is_let_go pvc/data-db-0 "$(account trusted/manager)"
+    # As the account of a Kustomization may have it.
+    is_refused cluster/db --as system:serviceaccount:cnpg:broad
+    live_claim db-2 "$(owned_by cluster/db | sed 's/true/false/')" | create
+    is_let_go pvc/db-2 --as system:serviceaccount:cnpg:manager
+    installed_release pg <<<'{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}, spec: {template: {
+        spec: {serviceAccountName: manager, restartPolicy: Never, containers: [{name: a, image: kubectl, args: [delete, pvc, -l, app=db]}] } } } }'
+    guard 1 impact hr/pg -n "$NS" -o json
+    same "$(field '.deletions[] | select(.kind == "PersistentVolumeClaim") | "\(.name) \(.refused)"' | xargs)" 'data-db-0 true db-1 false'
 }
 
 @test "ephemeral volumes go, and the claim of a replica that is scaled away doesn't" {
-    local pod='ownerReferences: [{apiVersion: v1, kind: Pod, name: db-1, uid: gone, controller: true}]'
     apply_policies -n "$NS"
-    { live_claim data-db-1 "$pod" && live_claim db-1-scratch "$pod"; } | create
-    eventually is_gone pvc/db-1-scratch
+    live_claim cache-build-cache 'ownerReferences: [{apiVersion: v1, kind: Pod, name: cache, uid: gone, controller: true}]' | create
+    eventually is_gone pvc/cache-build-cache
+    live_set db 'Retain, whenScaled: Delete' | create
+    eventually kubectl get pod/db-1 pvc/data-db-1 -n "$NS"
+    kubectl scale sts db -n "$NS" --replicas 1
+    eventually is_gone pod/db-1
     is_refused pvc/data-db-1 --as system:serviceaccount:kube-system:generic-garbage-collector
+    kubectl scale sts db -n "$NS" --replicas 2
+    guard 1 impact pvc/data-db-1 -n "$NS" -o json
+    is_gone pod/db-1
+    eval "$(field '.toUnblock[].command')"
+    eventually kubectl get pod db-1 -n "$NS"
     { live_set goes Delete && live_set stays Retain; } | create
     is_refused sts/goes
     is_let_go sts/goes --cascade=orphan
@@ -101,10 +125,11 @@ has_type_check() {
     database db
     live_set set Delete | create
     create <<<'{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}}'
-    { live_claim db-1 "$(owned_by cluster/db)" && live_claim data-set-0 "$(owned_by sts/set)" && live_claim of-widget "$(owned_by widget/a)"; } | create
+    { live_claim db-1 "$(owned_by cluster/db)" && live_claim of-widget "$(owned_by widget/a)"; } | create
+    eventually is_owned pvc/data-set-0 pvc/data-set-1
     apply_policies -n "$NS"
     guard 1 impact cluster/db sts/set widget/a -n "$NS" --harmless widgets.example.com -o json
-    same "$(field '.deletions[] | "\(.name) \(.refused)"' | sort | xargs)" 'a false data-set-0 true db true db-1 true of-widget true set true'
+    same "$(field '.deletions[] | "\(.name) \(.refused)"' | sort | xargs)" 'a false data-set-0 true data-set-1 true db true db-1 true of-widget true set true'
     kubectl annotate cluster/db sts/set -n "$NS" remguard/allow-delete='it'\''s "old" <b>'
     guard 1 impact cluster/db sts/set -n "$NS" -o json
     same "$(field '[.deletions[].refused] | unique[]')" false
@@ -126,15 +151,20 @@ has_type_check() {
 
 @test "a trial only warns, and one namespace's policies leave those of another in force" {
     kubectl create namespace "$NS-trial"
-    apply_policies -n "$NS"
-    apply_policies -n "$NS-trial" --warn
+    create <<<'{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}}'
+    apply_policies -n "$NS" --holds-data widgets.example.com
+    apply_policies -n "$NS-trial" "$NS" --warn
+    is_refused widget/a
     run -0 kubectl delete ns "$NS-trial" --dry-run=server
     has "$output" Warning 'would destroy all that is in it'
     is_refused "ns/$NS"
     guard 0 impact "ns/$NS-trial"
     lacks "$output" refuse
-    guard 0 impact "ns/$NS"
+    guard 0 impact "ns/$NS" --harmless widgets.example.com
     has "$output" "refuses to delete Namespace/$NS" 'remguard/allow-delete='
+    lacks "$output" 'the rest'
+    kubectl-remguard protect -n "$NS-trial" | kubectl apply --server-side --force-conflicts --field-manager kustomize-controller -f -
+    eventually is_denied "ns/$NS-trial"
 }
 
 # A line GROUP KIND for each custom kind of the table, with a word in place of each glob.
@@ -147,6 +177,7 @@ custom_kinds() {
 # It comes last, as it binds the policies everywhere.
 @test "each kind of the table is refused, with its CRD, unless its field makes it safe" {
     local group kind
+    kubectl delete validatingadmissionpolicybindings --all
     custom_kinds >kinds
     [ "$(wc -l <kinds)" -gt 80 ]
     while read -r group kind; do live_crd "$group" "$kind"; done <kinds | kubectl apply --server-side -f - >crds 2>/dev/null
@@ -178,5 +209,5 @@ custom_kinds() {
     kubectl-remguard protect -A --holds-data '*.example.com/Widget' --harmless postgresql.cnpg.io | kubectl apply -f -
     eventually is_remarked_on widget/a -n "$NS"
     eventually is_remarked_on crd/widgets.widgets.example.com
-    is_let_go clusters.postgresql.cnpg.io/loses crd/clusters.postgresql.cnpg.io
+    eventually is_let_go clusters.postgresql.cnpg.io/loses crd/clusters.postgresql.cnpg.io
 }

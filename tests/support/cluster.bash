@@ -83,7 +83,7 @@ live_claim() {
 
 # live_set NAME WHEN_DELETED: a StatefulSet of two replicas, with the claim template "data".
 live_set() {
-    printf -- '---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {replicas: 2, %s, %s,\n' "$1" \
+    printf -- '---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {replicas: 2, podManagementPolicy: Parallel, %s, %s,\n' "$1" \
         "selector: {matchLabels: {app: $1}}" "persistentVolumeClaimRetentionPolicy: {whenDeleted: $2}"
     printf '  template: {metadata: {labels: {app: %s}}, spec: {containers: [{name: app, image: none}]}},\n' "$1"
     printf '  volumeClaimTemplates: [%s]}}\n' "$(live_claim data | tail -n +2)"

@@ -23,6 +23,7 @@ typedef struct {
     const char *namespace; /* NULL for a policy, "" for all */
     ResourceTable added;
 } AdmissionPart;
+typedef LIST_OF(const AdmissionPart *) AdmissionParts;
 
 /* NULL unless it is one of ours. */
 const AdmissionPart *admission_part_decode(Arena *arena, const cJSON *manifest);

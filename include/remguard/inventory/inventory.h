@@ -29,6 +29,7 @@ enum {
     MARK_CONTENTS_SEEN = 1 << 12, /* a Namespace or a CRD in a cluster, which then loses only those */
     MARK_NOT_PRUNED_BY_OPERATOR = 1 << 13,
     MARK_MAY_BE_DELETED = 1 << 14, /* in spite of the policies of `protect` */
+    MARK_OF_OPERATOR = 1 << 15,    /* a custom resource owns it */
 };
 
 struct Object {
@@ -72,6 +73,7 @@ typedef struct {
     const char *role; /* NULL for the command */
     HookTargets targets;
     Objects selected, perhaps_selected; /* in a cluster, where `kinds` then has only what else it deletes */
+    bool has_own_account;               /* which is a hook too, and so serves nothing else */
 } HookEffect;
 typedef LIST_OF(HookEffect) HookEffects;
 
@@ -166,8 +168,8 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
 
-/* admission.c: the policy of `protect` that is bound to its namespace, or NULL. */
-const AdmissionPart *policy_covering(const Inventory *inventory, const Object *object);
+/* admission.c: the policies of `protect` that are bound to its namespace. */
+AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const Object *object);
 
 /* owner.c */
 void owner_read_release(Owner *owner, const Spec *spec);
