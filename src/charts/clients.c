@@ -22,7 +22,7 @@ typedef struct {
     Words positional;
     const char *namespace, *selector; /* NULL if not given */
     bool is_dry_run, takes_all, is_filtered;
-    bool has_unknown_flags;
+    bool has_unknown_flags, has_variable;
 } Invocation;
 
 static bool is_dry_run(const char *word)
@@ -79,6 +79,8 @@ static void read_flag(Scan *scan, Invocation *invocation, const char *word, cons
 static Invocation read_arguments(Scan *scan, const Words *words, size_t first)
 {
     Invocation invocation = {0};
+    for (size_t i = 0; i < words->count; i++)
+        invocation.has_variable |= strchr(words->items[i], '$') != NULL;
     for (size_t i = first; i < words->count; i++) {
         const char *word = expanded(scan, words->items[i]);
         /* Before the verb, an unknown variable can only hold flags. */
@@ -102,7 +104,8 @@ static HookTarget target_of(Scan *scan, const Invocation *invocation, const char
 {
     Arena *arena = scan->kept;
     HookTarget target = {.kinds = loss_of_resource(scan->resources, resource),
-                         .is_filtered = invocation->is_filtered};
+                         .is_filtered = invocation->is_filtered,
+                         .has_variable = invocation->has_variable};
     const char *namespace = invocation->namespace;
     if (namespace && !equal(namespace, OWN_NAMESPACE))
         target.namespace = arena_text(arena, namespace);
@@ -158,9 +161,18 @@ static bool takes_listed(Scan *scan, const Invocation *invocation)
            (map_get(&scan->listed_types, values.items[0]) || equal(values.items[0], "{}"));
 }
 
-/* It can't be told which of several lists a variable holds. */
-static void add_listed_targets(Scan *scan, LossKinds kinds)
+/* What xargs passes on comes from the latest list. */
+static const char *listed_type(Scan *scan, const Invocation *invocation)
 {
+    const char *type = invocation->positional.items[1];
+    bool is_piped = !invocation->has_variable && !equal(just_listed(scan), type);
+    return is_piped ? "" : arena_slice(&scan->arena, type, strcspn(type, "/,"));
+}
+
+/* It can't be told which of several lists a variable holds. */
+static void add_listed_targets(Scan *scan, const HookTarget *deleted, const char *type)
+{
+    LossKinds kinds = deleted->kinds;
     size_t count = 0;
     EACH (listing, scan->listings)
         count += listing->kinds == kinds;
@@ -171,6 +183,8 @@ static void add_listed_targets(Scan *scan, LossKinds kinds)
     EACH (listing, scan->listings) {
         HookTarget target = *listing;
         target.is_filtered |= count > 1 || scan->filters_listed;
+        target.may_be_more = !target.resource || !equal(target.resource, type);
+        target.has_variable |= deleted->has_variable;
         if (target.kinds == kinds)
             add_target(scan, target);
     }
@@ -227,7 +241,7 @@ static void scan_deletion(Scan *scan, const ShellCommand *command, Invocation *i
     EACH (target, targets) {
         target->kinds &= orphans ? ~(LossKinds)LOSS_STATEFUL_SETS : ~0U;
         if (is_named && takes_listed(scan, invocation))
-            add_listed_targets(scan, target->kinds);
+            add_listed_targets(scan, target, listed_type(scan, invocation));
         else
             add_target(scan, *target);
     }
@@ -239,6 +253,7 @@ void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first)
     const char *verb = invocation.positional.count ? invocation.positional.items[0] : "";
     if (equal(verb, "get") && invocation.positional.count > 1)
         note_listing(scan, &invocation);
+    scan->changes_what_is_selected |= is_one_of(verb, "label patch config apply replace create edit");
     if (!is_one_of(verb, plain_verbs))
         scan->deleted |= LOSS_UNREAD;
     if (equal(verb, "delete") && !invocation.is_dry_run)

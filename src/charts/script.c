@@ -26,6 +26,8 @@ const char *just_listed(const Scan *scan)
 
 static void set_variable(Scan *scan, const char *name, const char *value)
 {
+    const char *before = map_get(&scan->variables, name);
+    scan->has_unsteady_variables |= before && !equal(before, value);
     map_put(&scan->variables, name, arena_slice(&scan->arena, value, strnlen(value, LONGEST_VARIABLE)));
 }
 
@@ -158,6 +160,13 @@ static void scan_command(Scan *scan, const ShellCommand *command, int depth)
     scan->commands_since_listed++;
     EACH (word, command->words)
         scan->filters_listed |= is_one_of(*word, filters);
+    /* xargs may put what it reads in the place of any word, and only {} shows where. */
+    for (size_t i = 1; i + 1 < command->words.count && words_contain(&command->words, "xargs"); i++)
+        scan->changes_what_is_selected |= after(command->words.items[i], "-I") &&
+                                          !equal(command->words.items[i], "-I{}") &&
+                                          !equal(command->words.items[i + 1], "{}");
+    scan->has_unsteady_variables |=
+        command->words.count && is_one_of(command->words.items[0], ". source eval");
     for (size_t i = 0; i < command->words.count; i++) {
         /* A function that runs its arguments prints them at most besides. */
         if (scan->function && equal(command->words.items[i], "$@"))
@@ -186,6 +195,11 @@ static void scan_script(Scan *scan, const char *script, int depth)
 static void finish(Scan *scan, Deleted *deleted)
 {
     deleted->kinds |= scan->deleted;
+    EACH (target, scan->targets) {
+        bool is_guess = target->has_variable && scan->has_unsteady_variables;
+        target->is_filtered |= is_guess;
+        target->may_be_more |= is_guess || scan->changes_what_is_selected;
+    }
     PUSH_ALL_IN(scan->kept, deleted->targets, scan->targets);
     map_free(&scan->variables);
     map_free(&scan->wrappers);

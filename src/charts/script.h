@@ -19,7 +19,9 @@ typedef struct {
     Map wrappers;         /* a function to what gets its arguments: "kubectl", "echo" or "wrapper" */
     HookTargets listings; /* by each `kubectl get` */
     Map listed_types;
-    bool filters_listed; /* something after the first of those may pick among them */
+    bool filters_listed;         /* something after the first of those may pick among them */
+    bool has_unsteady_variables; /* one is set twice, or by a file, so its value here may be wrong */
+    bool changes_what_is_selected;
     LossKinds deleted;
     HookTargets targets;
 } Scan;

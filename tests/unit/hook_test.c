@@ -14,7 +14,7 @@ static void add_target(Arena *arena, Buffer *text, const HookTarget *target)
                       words_join(arena, &requirement->values, "|"));
     EACH (name, target->names)
         buffer_format(text, " %s", *name);
-    buffer_format(text, "%s", target->is_filtered ? " perhaps" : "");
+    buffer_format(text, "%s%s", target->is_filtered ? " perhaps" : "", target->may_be_more ? " or more" : "");
 }
 
 TEST(targets_are_exact_or_unknown)
@@ -34,6 +34,14 @@ TEST(targets_are_exact_or_unknown)
         {"C=$(kubectl get pvc -l a=b); P=$(kubectl get pods); kubectl delete pvc $C", "pvc a=b"},
         {"kubectl get pvc -o name | grep db | xargs kubectl delete", "pvc perhaps"},
         {"kubectl delete pvc --field-selector metadata.name=a --all", "pvc perhaps"},
+        {"i=2; while [ $i -ge 0 ]; do kubectl delete pvc a-$i; i=$((i-1)); done", "pvc a-2 perhaps or more"},
+        {"A=db; if x; then A=web; fi; kubectl delete pvc -l app=$A", "pvc app=web perhaps or more"},
+        {"A=none; . /etc/settings; kubectl delete pvc -l app=$A", "pvc app=none perhaps or more"},
+        {"kubectl label pvc --all a=b; kubectl delete pvc -l a=b", "pvc a=b or more"},
+        {"kubectl config set-context --current --namespace=a; kubectl delete pvc b", "pvc b or more"},
+        {"kubectl get pvc -l a=b; kubectl get pods -o name | xargs kubectl delete pvc", "pvc a=b or more"},
+        {"kubectl get pvc -l a=b -o name | xargs kubectl delete pv", "pvc a=b or more"},
+        {"echo db | xargs -I x kubectl delete pvc -l app=x", "pvc app=x or more"},
         {"kubectl delete pvc -l app=$RELEASE", "unknown"},
         {"kubectl delete pvc -l app=db -n $(cat namespace)", "unknown"},
         {"kubectl delete pvc data-$NAME", "unknown"},

@@ -28,8 +28,9 @@ enum {
     MARK_NO_REPLICAS = 1 << 11,   /* a StatefulSet that leaves their number to the default or to a scaler */
     MARK_CONTENTS_SEEN = 1 << 12, /* a Namespace or a CRD in a cluster, which then loses only those */
     MARK_NOT_PRUNED_BY_OPERATOR = 1 << 13,
-    MARK_MAY_BE_DELETED = 1 << 14, /* in spite of the policies of `protect` */
-    MARK_OF_OPERATOR = 1 << 15,    /* a custom resource owns it */
+    MARK_MAY_BE_DELETED = 1 << 14,   /* in spite of the policies of `protect` */
+    MARK_OF_OPERATOR = 1 << 15,      /* a custom resource owns it */
+    MARK_KEPT_IN_UPGRADES = 1 << 16, /* by the annotation on the live object */
 };
 
 struct Object {
@@ -62,6 +63,8 @@ typedef struct {
     Requirements selector;
     Words names;      /* none for all that the selector matches */
     bool is_filtered; /* the script may pick only some */
+    bool may_be_more;
+    bool has_variable;
 } HookTarget;
 typedef LIST_OF(HookTarget) HookTargets;
 
