@@ -111,6 +111,12 @@ void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted)
         plan_suspend_manager(plan, manager, "undo the edit that follows");
         return;
     }
+    plan_skip(plan, object, !is_deleted);
+}
+
+void plan_skip(Plan *plan, const Managed *object, bool is_for_now)
+{
+    const Managed *manager = object->manager;
     if (object->is_skipped)
         return;
     const char *name = object_text(plan->arena, manager->id);
@@ -119,31 +125,43 @@ void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted)
                           "%s would undo the edit that follows. This makes it skip the object, so no change "
                           "in git reaches that meanwhile.",
                           name));
-    if (!is_deleted)
+    if (is_for_now)
         plan_add(plan, &plan->afterwards, "annotate", object->id, SKIP_ANNOTATION "-",
                  arena_format(plan->arena, "This lets %s apply the object again.", name));
 }
 
-void plan_restart(Plan *plan)
+static void restart(Plan *plan, const Words *controller_pods)
 {
-    Words usual = words_split(plan->arena, USUAL_CONTROLLER_PODS, "");
-    EACH (pods, *(plan->controller_pods.count ? &plan->controller_pods : &usual))
+    EACH (pods, *controller_pods)
         plan_add(
             plan, &plan->first, "delete", (ObjectId){"", "Pods", "", NULL}, *pods,
-            "No edit reaches an attempt that is running, so this restarts helm-controller. That also "
-            "interrupts "
-            "the running installs and upgrades of other releases, which it then tries again as upgrades.");
+            "No edit reaches an attempt that is running, so this restarts helm-controller. It then tries the "
+            "running installs and upgrades of other releases again, as upgrades.");
+}
+
+bool stops_by_restart(Live *live, const Release *release)
+{
+    return release->spec.remote || (live && live_restart_is_harmless(live, release));
+}
+
+/* An attempt whose Secret is gone when it ends leaves nothing to uninstall. */
+void plan_stop_attempt(Plan *plan, Live *live, const Release *release)
+{
+    Words usual = words_split(plan->arena, "-n flux-system -l app=helm-controller", "");
+    if (stops_by_restart(live, release))
+        restart(plan, live && live->controller_pods.count ? &live->controller_pods : &usual);
+    else
+        plan_delete_helm_secrets(plan, release);
 }
 
 void plan_delete_helm_secrets(Plan *plan, const Release *release)
 {
     Arena *arena = plan->arena;
     Reference stored = release_storage(arena, release, release->namespace);
-    plan_add(
-        plan, &plan->first, "delete", (ObjectId){"", "Secrets", stored.namespace, NULL},
-        arena_format(arena, "-l %s",
-                     quote_for_shell(arena, arena_format(arena, "owner=helm,name=%s", stored.name))),
-        "This makes Helm forget the release and its history, and deletes none of its objects. The next "
-        "install "
-        "takes over those that are left. It runs the install hooks again, and may generate new passwords.");
+    plan_add(plan, &plan->first, "delete", (ObjectId){"", "Secrets", stored.namespace, NULL},
+             arena_format(arena, "-l %s",
+                          quote_for_shell(arena, arena_format(arena, "owner=helm,name=%s", stored.name))),
+             "This makes Helm forget the release and its history, so that nothing is uninstalled. The next "
+             "install "
+             "takes over its objects. That runs the install hooks again, and may generate new passwords.");
 }

@@ -14,10 +14,12 @@ void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted);
 /* `threat` is what it would do otherwise, as in "put it back". */
 void plan_suspend_manager(Plan *plan, const Managed *manager, const char *threat);
 void plan_suspend(Plan *plan, ObjectId owner, const char *effect);
-void plan_restart(Plan *plan);
+/* Has the Kustomization that manages the object skip it. */
+void plan_skip(Plan *plan, const Managed *object, bool is_for_now);
+/* A restart is the gentler way for the release itself, but must be seen to harm no other. `live` is optional.
+ */
+bool stops_by_restart(Live *live, const Release *release);
+void plan_stop_attempt(Plan *plan, Live *live, const Release *release);
 void plan_delete_helm_secrets(Plan *plan, const Release *release);
-
-/* unblocking.c: makes the owner leave alone what it was not allowed to delete. */
-void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner);
 
 #endif

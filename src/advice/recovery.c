@@ -84,13 +84,13 @@ static bool change_policy(Plan *plan, const Incident *incident, bool installs_an
 /* A second try runs as an upgrade, which reads this annotation from the live object. */
 static void keep_what_an_upgrade_may_drop(Plan *plan, const Incident *incident)
 {
-    if (!may_lose_at(plan->arena, incident, AT_FIRST_UPGRADE))
-        return;
-    EACH (object, incident->owner->objects)
-        if ((*object)->deleted_at & AT_DROP && (*object)->holding.holds >= HOLDS_CLAIMS)
+    Deletions dropped = deletions_at(plan->arena, incident, AT_FIRST_UPGRADE);
+    HelmActions suspect = deletions_have_gap(&dropped) ? AT_FIRST_UPGRADE | AT_DROP : AT_FIRST_UPGRADE;
+    EACH (object, *(incident->owner ? &incident->owner->objects : &(Objects){0}))
+        if ((*object)->deleted_at & suspect && (*object)->holding.holds)
             plan_add(plan, &plan->first, "annotate", (*object)->id,
                      "--overwrite helm.sh/resource-policy=keep",
-                     "The chart may render this only for an install. No upgrade deletes it then.");
+                     "The next upgrade may no longer render this. It then leaves it in the cluster.");
 }
 
 static void reconcile(Plan *plan, const Incident *incident, const char *effect)
@@ -117,11 +117,12 @@ static void stop_attempt(Plan *plan, const Incident *incident)
     Deletions coming = incident_deletions(plan->arena, incident);
     if (!teardown_is_coming(outlook) && !outlook.attempt.has_earlier_spec && !deletions_lose(&coming))
         return;
+    bool must_stop = outlook.remedy != REMEDY_NONE || outlook.attempt.has_earlier_spec;
     keep_what_an_upgrade_may_drop(plan, incident);
     if (!incident->spec.suspended)
-        change_policy(plan, incident, false);
-    if (outlook.remedy != REMEDY_NONE || outlook.attempt.has_earlier_spec)
-        plan_restart(plan);
+        change_policy(plan, incident, must_stop && !stops_by_restart(incident->live, incident->release));
+    if (must_stop)
+        plan_stop_attempt(plan, incident->live, incident->release);
 }
 
 void plan_recovery(Plan *plan, const Incident *incident)
@@ -134,10 +135,12 @@ void plan_recovery(Plan *plan, const Incident *incident)
     case NEXT_TEARDOWN_AGAIN:
         stop_attempt(plan, incident);
         break;
+    case NEXT_UNINSTALL:
+        if (incident->live)
+            plan_removal(plan, incident->live);
+        break;
     case NEXT_STALLED:
     case NEXT_REFUSED:
-        if (incident->read)
-            plan_keep_refused(plan, &plan->first, incident->read);
         keep_what_an_upgrade_may_drop(plan, incident);
         if (!change_policy(plan, incident, incident->outlook.next == NEXT_REFUSED))
             reconcile(plan, incident, "This clears its failures, so that Flux tries once more.");

@@ -11,15 +11,29 @@ typedef struct {
     Words to_retain; /* volumes */
 } Removal;
 
+/* What could not be seen may be below any step. */
+static bool may_lose(const Removal *removal, const Deletion *step)
+{
+    return removal->live->gaps.count || leads_to_what_matters(step, true);
+}
+
+/* Its uninstall may have begun, and then goes on in spite of a suspension. */
+static bool is_being_uninstalled(const Removal *removal, const Object *object)
+{
+    const LiveObject *read = live_find(removal->live, object->id);
+    return read && read->release &&
+           release_outlook(read->release, &read->release->spec).next == NEXT_UNINSTALL;
+}
+
 static bool suspend_owners(Removal *removal, const Steps *steps)
 {
     bool has_changed = false;
     EACH (entry, *steps) {
         const Deletion *step = *entry;
         Owner *owner = step->effect ? NULL : step->object->as_owner;
-        if (!leads_to_what_matters(step, true))
+        if (!may_lose(removal, step))
             continue;
-        if (owner && !owner->is_suspended) {
+        if (owner && !owner->is_suspended && !is_being_uninstalled(removal, step->object)) {
             has_changed = owner->is_suspended = true;
             PUSH_IN(removal->plan->arena, removal->to_suspend, owner->self);
         } else {
@@ -36,12 +50,15 @@ static bool orphan_dependents(Removal *removal, const Steps *firsts)
     bool has_changed = false;
     EACH (first, *firsts) {
         const Object *object = (*first)->object;
-        bool takes_data = false;
+        bool takes_data = removal->live->gaps.count && object->as_owner;
         EACH (next, (*first)->leads_to)
             takes_data |= (*next)->is_collected && leads_to_what_matters(*next, true);
+        if (!takes_data || (*first)->keeps_dependents ||
+            live_find(removal->live, object->id)->is_terminating ||
+            !(is_built_in_group(object->id.group) || object->as_owner))
+            continue;
         EACH (asked, removal->asked)
-            if ((*asked)->object == object && takes_data &&
-                (is_built_in_group(object->id.group) || object->as_owner))
+            if ((*asked)->object == object)
                 has_changed = (*asked)->keeps_dependents = true;
     }
     return has_changed;
@@ -50,10 +67,40 @@ static bool orphan_dependents(Removal *removal, const Steps *firsts)
 static Deletions what_still_goes(Removal *removal)
 {
     for (;;) {
-        Deletions left = deletions_by_hand(removal->plan->arena, &removal->inventory, &removal->asked);
+        Deletions left = live_deletions(removal->live, &removal->inventory, &removal->asked);
         if (!orphan_dependents(removal, &left.firsts) && !suspend_owners(removal, &left.firsts))
             return left;
     }
+}
+
+static ObjectId volume_named(const char *name)
+{
+    return (ObjectId){"", "PersistentVolume", "", name};
+}
+
+/* Returns why it can't be, or NULL. Whatever applies a volume would set its policy back, and so delete it. */
+static const char *retain(Removal *removal, const Object *object)
+{
+    Arena *arena = removal->plan->arena;
+    const char *volume = equal(object->id.kind, "PersistentVolume") ? object->id.name : object->volume;
+    if (!after(object->id.kind, "PersistentVolume"))
+        return "";
+    if (!volume)
+        return " without a volume";
+    const Managed *manager = live_managed(removal->live, volume_named(volume))->manager;
+    if (manager && !equal(manager->id.kind, "Kustomization"))
+        return arena_format(arena, " while %s sets the policy of its volume",
+                            object_text(arena, manager->id));
+    PUSH_IN(arena, removal->to_retain, volume);
+    return NULL;
+}
+
+static bool leads_to_data(const Deletion *step)
+{
+    EACH (next, step->leads_to)
+        if (leads_to_what_matters(*next, true))
+            return true;
+    return false;
 }
 
 static void retain_volumes(Removal *removal, const Deletions *left)
@@ -62,30 +109,22 @@ static void retain_volumes(Removal *removal, const Deletions *left)
     Arena *arena = plan->arena;
     EACH (entry, left->steps) {
         const Deletion *step = *entry;
-        const Object *object = step->object;
-        bool is_volume = equal(object->id.kind, "PersistentVolume");
-        bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
-        if (!step_matters(step) || step->is_retained || owned_claims(arena, object).count ||
-            step->holds >= HOLDS_NAMESPACE)
+        if (!step_matters(step) || step->is_retained || owned_claims(arena, step->object).count ||
+            (step->holds >= HOLDS_NAMESPACE && leads_to_data(step)))
             continue;
-        if (is_volume || (is_claim && object->volume))
-            PUSH_IN(arena, removal->to_retain, is_volume ? object->id.name : object->volume);
-        else
+        const char *why_not = retain(removal, step->object);
+        if (why_not)
             PUSH_IN(arena, plan->not_kept,
-                    arena_format(arena, "%s%s", described_object(arena, step),
-                                 is_claim ? ", which has no volume" : ""));
+                    step->effect ? arena_format(arena, "what the hook %s deletes", step->object->id.name)
+                                 : arena_format(arena, "%s%s%s",
+                                                step->holds == HOLDS_DEFINITION ? "the objects of " : "",
+                                                described_object(arena, step), why_not));
     }
-    /* Whatever the cascade still needs to see could hold more. */
-    bool sees_enough = true;
+    bool keeps_all = true;
     EACH (first, left->firsts)
-        sees_enough &= (*first)->object->as_owner && !(*first)->object->dependents.count;
-    if (removal->live->gaps.count && !sees_enough)
+        keeps_all &= (*first)->object->as_owner && (*first)->object->as_owner->is_suspended;
+    if (removal->live->gaps.count && !keeps_all)
         PUSH_IN(arena, plan->not_kept, "what could not be checked");
-}
-
-static ObjectId volume_named(const char *name)
-{
-    return (ObjectId){"", "PersistentVolume", "", name};
 }
 
 static bool is_deleted(const Deletions *left, const char *key)
@@ -101,13 +140,17 @@ static void hold_managers(const Removal *removal, const Deletions *left)
     Plan *plan = removal->plan;
     EACH (asked, removal->asked) {
         const Managed *manager = live_managed(removal->live, (*asked)->object->id)->manager;
-        if (manager && !is_deleted(left, object_key(plan->arena, "", manager->id)))
+        if (manager && !live_find(removal->live, (*asked)->object->id)->is_terminating &&
+            !is_deleted(left, object_key(plan->arena, "", manager->id)))
             plan_suspend_manager(plan, manager, "put it back");
     }
     EACH (owner, removal->to_suspend)
         plan_hold_edit(plan, live_managed(removal->live, (*owner)->id), true);
-    EACH (volume, removal->to_retain)
-        plan_hold_edit(plan, live_managed(removal->live, volume_named(*volume)), false);
+    EACH (volume, removal->to_retain) {
+        const Managed *managed = live_managed(removal->live, volume_named(*volume));
+        if (managed->manager)
+            plan_skip(plan, managed, false);
+    }
 }
 
 /* Suspending stops neither an attempt that is running, nor clears what a failed uninstall has left. */
@@ -120,7 +163,7 @@ static void settle_releases(const Removal *removal, const Deletions *left)
             continue;
         Outlook outlook = release_outlook(release, &release->spec);
         if (teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec)
-            plan_restart(removal->plan);
+            plan_stop_attempt(removal->plan, removal->live, release);
         if (uninstall_is_stuck(outlook))
             plan_delete_helm_secrets(removal->plan, release);
     }
@@ -145,7 +188,8 @@ static void add_edits(const Removal *removal, const Deletions *left)
 static void add_deletions(const Removal *removal, const Deletions *left)
 {
     EACH (step, left->steps)
-        if ((*step)->is_refused)
+        if ((*step)->is_refused &&
+            !live_find(removal->live, first_step_of(*step)->object->id)->is_terminating)
             plan_add(removal->plan, &removal->plan->deletion, "annotate", (*step)->object->id,
                      "--overwrite " ALLOW_ANNOTATION "='no data goes with it'",
                      "The policy of remguard protect then lets it go.");

@@ -2,24 +2,21 @@
 #include "plan.h"
 #include "remguard/base/escape.h"
 
-void plan_keep_refused(Plan *plan, Instructions *list, const LiveObject *owner)
+static void keep_refused(Plan *plan, const LiveObject *owner)
 {
-    const char *kind = owner->object->id.kind, *annotation = "helm.sh/resource-policy=keep";
+    const char *kind = owner->object->id.kind;
+    const char *annotation =
+        equal(kind, "ResourceSet") ? OPERATOR_GROUP "prune=disabled" : KUSTOMIZE_GROUP "prune=disabled";
     const char *effect =
-        "An upgrade then leaves it alone. It stays in the cluster, though the chart no longer has it.";
-    if (!equal(kind, "HelmRelease")) {
-        annotation =
-            equal(kind, "ResourceSet") ? OPERATOR_GROUP "prune=disabled" : KUSTOMIZE_GROUP "prune=disabled";
-        effect = "Flux then stops trying to prune it. It stays in the cluster, though git no longer has it.";
-    }
+        "Flux then stops trying to prune it. It stays in the cluster, though git no longer has it.";
     if (equal(kind, "Kustomization") && !equal(owner->ready_reason, "PruneFailed")) {
         annotation = KUSTOMIZE_GROUP "reconcile=disabled";
         effect = "Flux then skips it, and no longer tries to make it anew. Undo its change in git, and then "
                  "remove the annotation.";
     }
     EACH (id, owner->refused)
-        plan_add(plan, list, "annotate", *id, arena_format(plan->arena, "--overwrite %s", annotation),
-                 effect);
+        plan_add(plan, &plan->unblocking, "annotate", *id,
+                 arena_format(plan->arena, "--overwrite %s", annotation), effect);
 }
 
 static void release_from_owners(Plan *plan, const LiveObject *read)
@@ -48,7 +45,7 @@ void plan_unblocking(Plan *plan, Live *live)
             continue;
         /* `explain` has the way back for a release. */
         if (!read->release)
-            plan_keep_refused(plan, &plan->unblocking, read);
+            keep_refused(plan, read);
         if (read->references.count &&
             !inventory_find(&live->inventory, read->object->key)->referenced_owners.count)
             release_from_owners(plan, read);

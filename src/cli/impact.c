@@ -50,7 +50,7 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
 
 static bool report_impact(Run *run, Live *live, ExitStatus *status)
 {
-    Plan plan = {run->arena, connection_as_flags(run), .controller_pods = live->controller_pods};
+    Plan plan = {run->arena, .flags = connection_as_flags(run)};
     plan_unblocking(&plan, live);
     plan_removal(&plan, live);
     ImpactReport report = {run->arena,       run_origin(run),

@@ -10,13 +10,12 @@ static Incident incident_of(const Release *release, const Controller *controller
     return incident;
 }
 
-static IncidentReport report_of(Run *run, const Incident *incident, const Live *live)
+static IncidentReport report_of(Run *run, const Incident *incident)
 {
-    IncidentReport report = {
-        .outlook = incident->outlook,
-        .deletions = incident_deletions(run->arena, incident),
-        .gaps = live->gaps,
-        .plan = {run->arena, connection_as_flags(run), .controller_pods = live->controller_pods}};
+    IncidentReport report = {.outlook = incident->outlook,
+                             .deletions = incident_deletions(run->arena, incident),
+                             .gaps = incident->live ? incident->live->gaps : (Gaps){0},
+                             .plan = {run->arena, .flags = connection_as_flags(run)}};
     plan_recovery(&report.plan, incident);
     return report;
 }
@@ -31,11 +30,11 @@ bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentRe
         return false;
     const LiveObject *read = live->asked.items[0];
     Incident incident = incident_of(read->release, &live->controller);
-    incident.read = read;
+    incident.live = live;
     incident.managed = live_managed(live, read->object->id);
     incident.inventory = &live->inventory;
     incident.owner = inventory_find(&live->inventory, read->object->key)->as_owner;
-    *report = report_of(run, &incident, live);
+    *report = report_of(run, &incident);
     return true;
 }
 
@@ -47,5 +46,5 @@ IncidentReport incident_from_chart(Run *run, const Release *release, const LintR
         &release->labels);
     incident.inventory = with_chart ? &with_chart->cluster->inventory : NULL;
     incident.owner = with_chart ? with_chart->owner : NULL;
-    return report_of(run, &incident, &(Live){0});
+    return report_of(run, &incident);
 }

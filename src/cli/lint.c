@@ -66,7 +66,8 @@ static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs
     if (found->unreadable.count)
         return words_prose(run->arena, &found->unreadable, MOST_NAMED);
     EACH (release, found->releases)
-        if ((*release)->why_unchecked && equal((*release)->why_unchecked, BETWEEN_ATTEMPTS_TEXT))
+        if ((*release)->why_unchecked && equal((*release)->why_unchecked, BETWEEN_ATTEMPTS_TEXT) &&
+            !selection_ignores(selection, (*release)->key, (*release)->decoded->name))
             return arena_format(run->arena, "%s was not checked: " BETWEEN_ATTEMPTS_TEXT, (*release)->key);
     return reader->record_cut ? "the record is cut short" : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "remguard/base/escape.h"
 #include "remguard/base/text.h"
 
 RunningAttempt running_attempt(const Release *release)
@@ -34,9 +35,11 @@ const char *earlier_spec_text(Arena *arena, RunningAttempt attempt)
         time_spoken(attempt.deadline, 0).text);
 }
 
-const char *restart_text(Arena *arena, RunningAttempt attempt)
+const char *stopping_text(Arena *arena, const Release *release, RunningAttempt attempt)
 {
     return arena_format(arena,
-                        "restart helm-controller before %s, which also interrupts other releases' actions",
+                        "run the commands of kubectl remguard explain %s before %s; they restart "
+                        "helm-controller if that harms no other release",
+                        quote_for_shell(arena, reference_text(arena, release->namespace, release->name)),
                         time_spoken(attempt.deadline, 0).text);
 }

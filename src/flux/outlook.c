@@ -30,9 +30,11 @@ static Next next_at_rest(const Release *release)
     const Condition *ready = release_condition(release, "Ready"),
                     *remediated = release_condition(release, "Remediated");
     const Snapshot *latest = release->status.history.count ? &release->status.history.items[0] : NULL;
+    if (release->spec.suspended)
+        return NEXT_NOTHING;
     if (release->deletion_asked)
-        return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_NOTHING;
-    if (release->spec.suspended || (ready && ready->is_true))
+        return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_UNINSTALL;
+    if (ready && ready->is_true)
         return NEXT_NOTHING;
     /* The second is the uninstall for a new target. */
     if (tells_of(ready, ABOUT_STRAY_UNINSTALL) ||

@@ -12,7 +12,7 @@ static const KindInfo rows[] = {
      .immutable = "spec.storageClassName spec.accessModes spec.volumeMode spec.volumeName spec.selector "
                   "spec.dataSource spec.dataSourceRef",
      .never_shrinks = "spec.resources.requests.storage"},
-    {"", "PersistentVolume", HOLDS_VOLUME, .only_if = "spec.persistentVolumeReclaimPolicy=Delete",
+    {"", "PersistentVolume", HOLDS_VOLUME, .only_if = "spec.persistentVolumeReclaimPolicy=Delete|Recycle",
      .names = "persistentvolumes pv",
      .immutable = "spec.csi spec.nfs spec.hostPath spec.local spec.iscsi spec.volumeMode",
      .is_cluster_scoped = true},

@@ -57,7 +57,7 @@ static const Rule rules[] = {
      "that is running. The cluster doesn't show the earlier spec. It is an error if an uninstall would lose "
      "data "
      "or a CNI.",
-     "Restart helm-controller before the attempt times out.",
+     "Run the commands that explain prints, before the attempt times out.",
      "have a running attempt that keeps an earlier spec", check_attempt_keeps_old_spec},
     {"change-uninstalls", SEVERITY_ERROR, "A change makes Flux uninstall the release",
      "Its chart's name, releaseName, targetNamespace or storageNamespace differs from what is installed, or "

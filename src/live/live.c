@@ -56,6 +56,13 @@ static bool read_operands(Live *live, const Operands *operands, Error *error)
     return ok;
 }
 
+Deletions live_deletions(Live *live, const Inventory *inventory, const Steps *asked)
+{
+    Deletions deletions = deletions_by_hand(&live->arena, inventory, asked);
+    judge_input_providers(live, &deletions);
+    return deletions;
+}
+
 static Deletions find_deletions(Live *live, Question question)
 {
     Arena *arena = &live->arena;
@@ -69,7 +76,7 @@ static Deletions find_deletions(Live *live, Question question)
             return deletions_of_remedy(arena, &live->inventory, step->object->as_owner, AT_TEARDOWN);
         PUSH_IN(arena, asked, step);
     }
-    return deletions_by_hand(arena, &live->inventory, &asked);
+    return live_deletions(live, &live->inventory, &asked);
 }
 
 static bool read_once(Live *live, const Operands *operands, Question question, Error *error)

@@ -2,16 +2,17 @@
 #include "reading.h"
 #include "remguard/flux/outlook.h"
 
-/* An operator's objects may be of any kind. Those of Kubernetes and Flux own no more than data. */
-typedef enum { KINDS_OF_DATA, ALL_CUSTOM_KINDS } Breadth;
+/* An operator's objects may be of any kind. The owners of Flux's objects are looked for only among those that
+ * were named, since one namespace may have thousands of releases. */
+typedef enum { KINDS_OF_DATA, KINDS_OF_DATA_AND_FLUX, ALL_CUSTOM_KINDS } Breadth;
 
 static bool is_wanted(const ApiResource *resource, const char *namespace, Breadth breadth)
 {
     if (!resource->is_namespaced && (*namespace || resource->holds == HOLDS_DEFINITION))
         return false;
     return resource->holds >= HOLDS_VOLUME || resource->holds == HOLDS_CLAIMS ||
-           (breadth == ALL_CUSTOM_KINDS &&
-            (resource->holds == HOLDS_UNKNOWN || resource->holds == HOLDS_OBJECTS));
+           (resource->holds == HOLDS_OBJECTS && breadth >= KINDS_OF_DATA_AND_FLUX) ||
+           (resource->holds == HOLDS_UNKNOWN && breadth == ALL_CUSTOM_KINDS);
 }
 
 static void request_contents(Live *live, Map *done, const char *namespace, Breadth breadth)
@@ -29,13 +30,17 @@ static void request_contents(Live *live, Map *done, const char *namespace, Bread
 }
 
 /* Nothing lists an object's dependents, so they are looked for where they can be. */
-static void request_dependents(Live *live, Map *done, ObjectId id)
+static void request_dependents(Live *live, Map *done, const Deletion *step)
 {
+    ObjectId id = step->object->id;
     const ApiResource *resource = resource_of(live, id);
-    bool has_operator = resource && !is_built_in_group(id.group) &&
-                        (resource->holds == HOLDS_UNKNOWN || resource->holds >= HOLDS_VOLUME);
-    if (*id.namespace || has_operator)
-        request_contents(live, done, id.namespace, has_operator ? ALL_CUSTOM_KINDS : KINDS_OF_DATA);
+    DataClass holds = resource ? resource->holds : HOLDS_NOTHING;
+    if (!is_built_in_group(id.group) && (holds == HOLDS_UNKNOWN || holds >= HOLDS_VOLUME))
+        request_contents(live, done, id.namespace, ALL_CUSTOM_KINDS);
+    else if (!step->because && (holds == HOLDS_NOTHING || holds == HOLDS_SECRET))
+        request_contents(live, done, id.namespace, KINDS_OF_DATA_AND_FLUX);
+    else if (*id.namespace)
+        request_contents(live, done, id.namespace, KINDS_OF_DATA);
 }
 
 static void request_applied(Live *live, Map *done, ObjectId id)
@@ -59,6 +64,9 @@ static void request_for_release(Live *live, Map *done, const Release *release)
         return;
     EACH (id, chart->uninstalled)
         request_applied(live, done, id_in_cluster(live, *id, namespace));
+    ObjectIds dropped = dropped_by_next_upgrade(live, release);
+    EACH (id, dropped)
+        request_applied(live, done, *id);
     EACH (object, chart->objects)
         if ((*object)->hook_event)
             request_applied(live, done, id_in_cluster(live, (*object)->id, namespace));
@@ -103,7 +111,7 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
 {
     const Object *object = step->object;
     const ApiResource *defined = step->holds == HOLDS_DEFINITION ? resource_of(live, object->defines) : NULL;
-    request_dependents(live, done, object->id);
+    request_dependents(live, done, step);
     if (step->holds >= HOLDS_VOLUME && backing_of(object).name && *backing_of(object).name)
         request_object(live, backing_of(object));
     if (step->holds == HOLDS_NAMESPACE)

@@ -23,8 +23,8 @@ static bool is_ephemeral_volume(const LiveObject *claim)
 
 static const cJSON *without_values(Arena *arena, const cJSON *manifest)
 {
-    static const char *const settings[] = {"suspend", "prune", "deletionPolicy", "kubeConfig",
-                                           "serviceAccountName"};
+    static const char *const settings[] = {
+        "suspend", "prune", "deletionPolicy", "kubeConfig", "serviceAccountName", "inputsFrom"};
     cJSON *kept = cJSON_CreateObject(), *spec = tree_object_at(kept, "spec");
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (tree_member(tree_member(manifest, "spec"), settings[i]))
@@ -79,10 +79,14 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     read_metadata(arena, added, tree_member(manifest, "metadata"));
     EACH (reference, added->references)
         object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;
+    object->marks |=
+        equal(object_annotation(manifest, "helm.sh/resource-policy"), "keep") ? MARK_KEPT_IN_UPGRADES : 0U;
     /* A monitor's claims are known here, and go with it only if it owns them. */
     if (is_ephemeral_volume(added) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))
         object->holding = (Holding){0};
+    if (is_input_provider(object->id))
+        object->holding.holds = HOLDS_UNKNOWN;
     if (object->holding.holds == HOLDS_OBJECTS || equal(object->id.kind, "FluxInstance"))
         added->manifest = without_values(arena, manifest);
     read_conditions(arena, added, added->manifest ? tree_at(manifest, "status.conditions") : NULL);
@@ -96,28 +100,6 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     if (resource)
         PUSH_IN(arena, resource->objects, added);
     return added;
-}
-
-/* Helm uninstalls with the hooks and the manifest of the latest version. */
-void live_add_chart(Live *live, const cJSON *secret)
-{
-    int64_t version = 0;
-    const char *key = is_helm_secret(secret) ? helm_secret_release(&live->arena, secret, &version) : NULL;
-    const Chart *known = key ? map_get(&live->charts, key) : NULL;
-    if (!key || (known && known->version >= version))
-        return;
-    Chart *chart = chart_from_secret(live->added, secret, NULL);
-    chart->version = version;
-    PUSH_IN(&live->arena, live->all_charts, chart);
-    map_put(&live->charts, key, chart);
-}
-
-const Chart *live_chart(Live *live, const Release *release)
-{
-    Reference stored = release_storage(&live->arena, release, release->namespace);
-    return release->spec.remote
-               ? NULL
-               : map_get(&live->charts, reference_text(&live->arena, stored.namespace, stored.name));
 }
 
 void live_add_controller(Live *live, const cJSON *deployment)

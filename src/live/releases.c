@@ -63,6 +63,21 @@ static void add_other(const Filling *filling, ObjectId in_chart)
             ->deleted_at = AT_UNINSTALL;
 }
 
+static void add_dropped(const Filling *filling)
+{
+    ObjectIds dropped = dropped_by_next_upgrade(filling->live, filling->release);
+    EACH (id, dropped) {
+        const LiveObject *read = live_find(filling->live, *id);
+        if (!read || read->object->marks & MARK_KEPT_IN_UPGRADES)
+            continue;
+        Object *object = owner_find(filling->owner, read->object->key);
+        if (!object)
+            object = add_copy(&filling->live->arena, filling->owner,
+                              inventory_find(filling->inventory, read->object->key));
+        object->deleted_at |= AT_FIRST_UPGRADE;
+    }
+}
+
 const char *target_namespace(const Object *hook, const HookTarget *target, const Release *release)
 {
     return target->namespace     ? target->namespace
@@ -87,7 +102,7 @@ static bool add_selected(const Filling *filling, HookEffect *effect, const HookT
             labels_meet(&(*read)->labels, &target->selector))
             PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, object->key));
     }
-    return selected->count > before || !filling->is_at_work;
+    return !target->may_be_more && (selected->count > before || !filling->is_at_work);
 }
 
 static void add_hook(const Filling *filling, const HookEffect *in_chart)
@@ -113,6 +128,7 @@ static void add_chart(const Filling *filling, const Chart *chart)
         add_from_chart(filling, *object);
     EACH (id, chart->uninstalled)
         add_other(filling, *id);
+    add_dropped(filling);
     EACH (effect, chart->effects)
         add_hook(filling, effect);
     /* A hook whose rights are not known may delete anything. */

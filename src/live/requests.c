@@ -10,7 +10,7 @@ enum { FEW_NAMESPACES = 8 };
 /* Longer runs are cut up, so that their requests overlap. */
 enum { MOST_OBJECTS_IN_A_RUN = 200, MOST_KINDS_IN_A_RUN = 30 };
 
-typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, REQUEST_TYPE_COUNT } RequestType;
+typedef enum { OF_OBJECT, OF_LIST, OF_CHART, OF_CONTROLLERS, OF_ATTEMPTS, REQUEST_TYPE_COUNT } RequestType;
 
 struct Request {
     RequestType type;
@@ -76,7 +76,9 @@ void live_add_gap(Live *live, const char *detail)
 void request_object(Live *live, ObjectId id)
 {
     const ApiResource *resource = resource_of(live, id);
-    if (resource && !live_find(live, id))
+    /* An ownerReference may hold a name that no object can have. */
+    if (resource && !live_find(live, id) && *id.name && !strpbrk(id.name, "/%") &&
+        !is_one_of(id.name, ". .."))
         request_add(live, (Request){OF_OBJECT, resource, id.namespace, id.name, DUE});
     else if (!resource && words_contain(&live->failed_groups, id.group))
         live_add_gap(live, arena_format(&live->arena, "the API group %s doesn't answer", id.group));
@@ -96,6 +98,12 @@ void request_chart(Live *live, Reference stored)
 void request_controllers(Live *live)
 {
     request_add(live, (Request){OF_CONTROLLERS, NULL, "", "", DUE});
+    request_add(live, (Request){OF_ATTEMPTS, NULL, "", "", DUE});
+}
+
+bool were_running_attempts_listed(Live *live)
+{
+    return is_answered(live, (Request){OF_ATTEMPTS, NULL, "", "", DUE});
 }
 
 bool are_lists_due(const Live *live)
@@ -152,7 +160,7 @@ static void widen_lists(Live *live)
 
 static Batches batches_of(Live *live, bool of_all_charts)
 {
-    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX,
+    static const size_t limits[REQUEST_TYPE_COUNT] = {MOST_OBJECTS_IN_A_RUN, MOST_KINDS_IN_A_RUN, SIZE_MAX, 1,
                                                       1};
     Arena *arena = &live->arena;
     Batches batches = {0};
@@ -220,6 +228,9 @@ static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
     } else if (first->type == OF_CONTROLLERS) {
         types = "deployments.apps";
         selector = CONTROLLER_SELECTOR;
+    } else if (first->type == OF_ATTEMPTS) {
+        types = "secrets";
+        selector = "owner=helm,status in (pending-install,pending-upgrade,pending-rollback)";
     }
     bool is_everywhere = !*first->namespace || (first->type == OF_CHART && of_all_charts);
     PUSH_IN(arena, *arguments, types);
@@ -236,7 +247,7 @@ static bool take_answer(void *context, const cJSON *object, const Place *place, 
     RequestType type = batch->requests.items[0]->type;
     if (equal(tree_text(object, "kind"), "List"))
         batch->is_whole = true;
-    else if (type == OF_CHART)
+    else if (type == OF_CHART || type == OF_ATTEMPTS)
         live_add_chart(batch->live, object);
     else if (type == OF_CONTROLLERS)
         live_add_controller(batch->live, object);
@@ -267,7 +278,7 @@ static void read_answer(Batch *batch)
     subprocess_free(process);
     EACH (request, batch->requests)
         (*request)->state = failures.count ? FAILED : ANSWERED;
-    EACH (failure, *(type == OF_CONTROLLERS ? &(Words){0} : &failures))
+    EACH (failure, *(type >= OF_CONTROLLERS ? &(Words){0} : &failures))
         live_add_gap(live, *failure);
 }
 

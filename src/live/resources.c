@@ -22,6 +22,8 @@ static void add_resource(Live *live, const Words *columns)
                       .short_names = words_split(arena, columns->count > 4 ? columns->items[1] : "", ","),
                       .is_namespaced = equal(last[-1], "true")};
     resource->holds = holding_of(live->added, resource->group, resource->kind, NULL).holds;
+    if (is_input_provider((ObjectId){resource->group, resource->kind, "", ""}))
+        resource->holds = HOLDS_UNKNOWN;
     PUSH_IN(arena, live->resources, resource);
     map_put(&live->resources_by_kind, kind_key(arena, resource->group, resource->kind), resource);
 }

@@ -176,7 +176,7 @@ static void print_prevention(const Screen *screen, Arena *arena, const ReleaseRe
     if (!lines.count ||
         (spec->install.retry_on_failure && spec->upgrade.retry_on_failure && !losses->in_retry.count)) {
         say_line(screen, PLAIN, "  %s: its present policy uninstalls nothing.",
-                 attempt_of(result).has_earlier_spec ? "Only the restart" : "Nothing more");
+                 attempt_of(result).has_earlier_spec ? "Only the commands at the top" : "Nothing more");
         return;
     }
     EACH (line, lines)

@@ -20,7 +20,7 @@ static void print_plan(const Screen *screen, const ImpactReport *report)
     bool is_safe = impact_conclusion(report) == CONCLUSION_PASSED;
     end_line(screen);
     if (plan->unblocking.count) {
-        say_line(screen, BOLD, "A deletion was refused, and is tried again and again");
+        say_line(screen, BOLD, "Flux or Kubernetes keeps trying to delete data");
         print_instructions(screen, plan, &plan->unblocking, "To end that and keep the data, run:");
         end_line(screen);
     }

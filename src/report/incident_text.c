@@ -28,13 +28,15 @@ static const char *consequence(const Report *report)
                                     losses)
                      : "";
     bool uninstalls = teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec ||
-                      outlook.next == NEXT_STUCK_DELETING;
+                      outlook.next == NEXT_STUCK_DELETING || outlook.next == NEXT_UNINSTALL;
     const char *lead = outlook.attempt.has_earlier_spec ? "; an uninstall" : ", which";
     return uninstalls || loses ? arena_format(report->arena, "%s %s", lead, losses) : "";
 }
 
 static const char *purpose(Outlook outlook)
 {
+    if (outlook.next == NEXT_UNINSTALL)
+        return "that can't be stopped for sure; to keep the data of its volumes, run now:";
     if (outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED)
         return "to try again and keep its data, run:";
     return outlook.next == NEXT_STUCK_UNINSTALLING ? "to bring it back with the data that is left, run:"
@@ -50,6 +52,9 @@ void print_incident(const Screen *screen, const Report *report)
     print_instructions(screen, &incident->plan, &incident->plan.first, purpose(incident->outlook));
     print_instructions(screen, &incident->plan, &incident->plan.afterwards,
                        "once git has the same settings, and Flux has fetched them, run:");
+    if (incident->plan.not_kept.count)
+        say_line(screen, RED, "  no command is known that keeps %s",
+                 words_prose(report->arena, &incident->plan.not_kept, MOST_LISTED));
     if (!deletions->firsts.count || !leads_to_what_matters(deletions->firsts.items[0], true))
         return;
     Words lines = deletion_tree(report->arena, deletions, MOST_TREE_LINES);

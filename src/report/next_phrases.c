@@ -46,6 +46,8 @@ const char *phrase_next(const Report *report, Outlook outlook)
     case NEXT_TEARDOWN_AGAIN:
         return "its teardown failed; Flux tries that again after a pause, and if it succeeds the release is "
                "uninstalled";
+    case NEXT_UNINSTALL:
+        return "being deleted; Flux uninstalls it now";
     case NEXT_STALLED:
         return "stalled; Flux has given up, and does nothing more by itself";
     case NEXT_REFUSED:

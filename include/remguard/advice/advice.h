@@ -14,11 +14,10 @@ typedef struct {
 } Instruction;
 typedef LIST_OF(Instruction) Instructions;
 
-/* Start with the first three set. */
+/* Start with the first two set. */
 typedef struct {
     Arena *arena;
     const char *flags;       /* that make kubectl reach the same cluster, each after a space */
-    Words controller_pods;   /* as in Live; none if they are not known */
     Instructions unblocking; /* apart from all others */
     Instructions first;
     Instructions deletion;   /* once all of those have succeeded */
@@ -39,7 +38,7 @@ typedef struct {
     const Release *release;
     Spec spec; /* as its controller reads it */
     Outlook outlook;
-    const LiveObject *read; /* NULL unless it is from a cluster */
+    Live *live; /* NULL unless it is from a cluster */
     const Managed *managed;
     const Inventory *inventory;
     const Owner *owner; /* in that inventory; NULL if its chart could not be read */

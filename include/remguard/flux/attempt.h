@@ -4,9 +4,6 @@
 
 #include "remguard/flux/release.h"
 
-#define USUAL_CONTROLLER_PODS "-n flux-system -l app=helm-controller"
-#define RESTART_COMMAND "kubectl delete pods " USUAL_CONTROLLER_PODS
-
 typedef struct {
     Action action;        /* ACTION_NONE if none runs; tests count as a part of theirs */
     Time began, deadline; /* the second is the earliest at which it times out */
@@ -16,7 +13,7 @@ typedef struct {
 RunningAttempt running_attempt(const Release *release);
 /* "its running install began before the last edit, and may still be ..." */
 const char *earlier_spec_text(Arena *arena, RunningAttempt attempt);
-/* "restart helm-controller before 11:20:07 UTC, ...", without the command. */
-const char *restart_text(Arena *arena, RunningAttempt attempt);
+/* "run the commands of kubectl remguard explain shop/db before 11:20:07 UTC, ..." */
+const char *stopping_text(Arena *arena, const Release *release, RunningAttempt attempt);
 
 #endif

@@ -9,6 +9,7 @@ typedef enum {
     NEXT_END_OF_ATTEMPT,
     NEXT_INSTALL_AFTER_TEARDOWN,
     NEXT_TEARDOWN_AGAIN, /* it failed before it deleted anything, as when a pre-delete hook does */
+    NEXT_UNINSTALL,      /* since it is being deleted */
     NEXT_STALLED,
     NEXT_REFUSED, /* each install or upgrade fails, as it may not delete an object */
     NEXT_STUCK_UNINSTALLING,

@@ -77,6 +77,10 @@ void live_free(Live *live);
 const LiveObject *live_find(Live *live, ObjectId id);
 /* The latest that Helm has stored, or NULL. */
 const Chart *live_chart(Live *live, const Release *release);
+/* Whether it was seen that no other release loses data if helm-controller is restarted, and then upgrades it.
+ */
+bool live_restart_is_harmless(Live *live, const Release *release);
+Deletions live_deletions(Live *live, const Inventory *inventory, const Steps *asked);
 /* Of all that was read. The caller frees it. */
 Inventory live_inventory(Live *live);
 
