@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from api import CORE, Api
+from api import CORE, HELM, Api
 from common import Json
 from merge_changes import CLAIM, HOOK, ROOT, homes, random_repository
 from merge_model import KUSTOMIZE, Data, Owner, Repository, manifest
@@ -99,6 +99,8 @@ def edit_by_hand(api: Api, tree: Tree) -> None:
         ("shared", "shop", [database, stateful_set]),
         ("cache", "flux", [settings]),
     ]
+    if random.randrange(2):
+        owned.append(("notes", "flux", [api.get(f"{HELM}/namespaces/{flux}/helmreleases/store")]))
     for name, namespace, owners in owned:
         claim = repository.data_manifest(Data(CLAIM, name, namespace, ""))
         claim["metadata"]["ownerReferences"] = [_reference(owner) for owner in owners]
@@ -117,5 +119,5 @@ def edit_by_hand(api: Api, tree: Tree) -> None:
             api.patch_if_there(path, {"metadata": random.choice(edits)})
     if random.randrange(4) == 0:
         name = random.choice(list(repository.releases.values())).name
-        path = f"/apis/helm.toolkit.fluxcd.io/v2/namespaces/{flux}/helmreleases/{name}"
+        path = f"{HELM}/namespaces/{flux}/helmreleases/{name}"
         api.patch(path, {"spec": {"suspend": True}})

@@ -34,6 +34,9 @@ class Incident:
     change: Step | None = None  # after it was Ready
     command: str = "explain"
     is_protected: bool = False
+    operand: str = "hr/{}-flux/store"
+    beside: Step = lambda _repository: None  # prepares another release that is installing
+    keeps_only_volumes: bool = False
 
     def repository(self) -> Repository:
         repository = Repository(self.name, definition=None)
@@ -46,7 +49,7 @@ class Incident:
         return repository
 
     def question(self) -> list[str]:
-        return [self.command, f"hr/{self.name}-flux/store"]
+        return [self.command, self.operand.format(self.name)]
 
 
 def under_a_parent(repository: Repository) -> None:
@@ -74,6 +77,37 @@ def with_claim_only_on_install(repository: Repository) -> None:
 
 def with_kept_claim(repository: Repository) -> None:
     repository.data[1].annotations = {"helm.sh/resource-policy": "keep"}
+
+
+def with_volume_in_git(repository: Repository) -> None:
+    claim = repository.data_manifest(repository.data.pop())
+    volume = manifest(
+        "v1",
+        "PersistentVolume",
+        "",
+        repository.namespace("disk"),
+        {"pv.kubernetes.io/provisioned-by": "none.example"},
+    )
+    volume["spec"] = {key: claim["spec"][key] for key in ("accessModes", "storageClassName")} | {
+        "capacity": claim["spec"]["resources"]["requests"],
+        "persistentVolumeReclaimPolicy": "Delete",
+        "csi": {"driver": "none.example", "volumeHandle": "disk"},
+    }
+    claim["spec"]["volumeName"] = volume["metadata"]["name"]
+    repository.other_objects["apps/red/disk.yaml"] = [volume, claim]
+
+
+def with_slow_uninstall(repository: Repository) -> None:
+    hook = hook_that_deletes(repository.namespace("shop"), "backup", "sleep 15", "pre-delete")
+    repository.other_objects[f"{STORE}/templates/backup.yaml"] = hook
+
+
+def drop_the_claim_and_fail_once(repository: Repository) -> None:
+    drop_the_claim(repository)
+    hook = hook_that_deletes(
+        repository.namespace("shop"), "check", "! kubectl annotate pvc files tried=$$", "pre-upgrade"
+    )
+    repository.other_objects[f"{STORE}/templates/check.yaml"] = hook
 
 
 def add_a_replica(repository: Repository) -> None:
@@ -126,5 +160,37 @@ INCIDENTS = [
         {},
         change=lambda repository: repository.releases.pop(STORE),
         is_protected=True,
+    ),
+    Incident("dropped", ["stalled;"], {}, change=drop_the_claim_and_fail_once),
+    Incident(
+        "going",
+        ["Flux uninstalls it now, which deletes 3 volumes"],
+        {},
+        with_slow_uninstall,
+        lambda repository: repository.releases.pop(STORE),
+        keeps_only_volumes=True,
+    ),
+    Incident(
+        "in-git",
+        ["deletes a volume"],
+        {},
+        with_volume_in_git,
+        command="impact",
+        operand="pvc/{}-shop/files",
+        keeps_only_volumes=True,
+    ),
+    # These come last, as the other release rules out a restart for as long as it installs.
+    Incident(
+        "beside", [*RUNNING, "delete secrets"], prepare=with_claim_as_hook, beside=with_claim_only_on_install
+    ),
+    Incident(
+        "beside-upgrade",
+        ["upgrading for", "delete secrets"],
+        {"upgrade": waiting(3, strategy="uninstall")},
+        change=add_a_replica,
+        beside=with_claim_as_hook,
+    ),
+    Incident(
+        "beside-removal", ["deletes 3 volumes", "delete secrets"], command="impact", beside=with_claim_as_hook
     ),
 ]

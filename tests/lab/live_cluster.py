@@ -83,10 +83,10 @@ class LiveCluster(MergeCluster):
         """The uids of the claims whose volumes are there, and will stay."""
         claims = {claim["metadata"]["uid"] for claim in self.items(CLAIMS)}
         return {
-            volume["spec"]["claimRef"]["uid"]
-            for volume in self.items(f"{CORE}/persistentvolumes")
-            if volume["spec"]["persistentVolumeReclaimPolicy"] == "Retain"
-            or volume["spec"]["claimRef"]["uid"] in claims
+            spec["claimRef"]["uid"]
+            for spec in (volume["spec"] for volume in self.items(f"{CORE}/persistentvolumes"))
+            if "claimRef" in spec
+            and (spec["persistentVolumeReclaimPolicy"] == "Retain" or spec["claimRef"]["uid"] in claims)
         }
 
     def wait_until_ready(self, repository: Repository) -> None:

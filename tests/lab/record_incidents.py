@@ -39,11 +39,14 @@ def bring_about(cluster: LiveCluster, incident: Incident) -> str:
 
 def play(cluster: LiveCluster, incident: Incident, folder: Path) -> None:
     repository = incident.repository()
-    bystander = Incident(f"by-{incident.name}", ["installing for", "3 volumes"], {"install": waiting(3, 600)})
+    bystander = Incident(
+        f"by-{incident.name}", ["installing for", "3 volumes"], {"install": waiting(3, 600)}, incident.beside
+    )
     bring_about(cluster, bystander)
     others = cluster.data(bystander.repository())
     report = bring_about(cluster, incident)
     objects = snapshot.take(cluster.plane.api, repository.prefix, with_events=True)
+    objects += cluster.snapshot(bystander.repository()) if "beside" in incident.name else []
     before = cluster.data(repository)
     now, _, afterwards = report.replace("Then remove it from git", "once git has").partition("once git has")
     print(report.partition("\n  verdict")[0], flush=True)
@@ -63,7 +66,12 @@ def play(cluster: LiveCluster, incident: Incident, folder: Path) -> None:
     cluster.reconcile_all([repository])
     later = cluster.wait_for_rest([repository, bystander.repository()])
     cluster.wait_until_ready(repository)
-    if not before or (lost := [name for name, uid in (before | others).items() if later.get(name) != uid]):
+    kept = cluster.volumes() if incident.keeps_only_volumes else set()
+    if not before or (
+        lost := [
+            name for name, uid in (before | others).items() if later.get(name) != uid and uid not in kept
+        ]
+    ):
         raise LabError(f"{incident.name} lost {lost if before else 'all'}")
     case = {"question": incident.question(), "protected": incident.is_protected, "state": incident.state}
     case |= {"commands": printed_commands(report), "objects": objects}

@@ -7,7 +7,7 @@ load ../support/cluster
 
 fill_cluster() {
     lab restore "$RECORDINGS"/impacts/*.json
-    live_crd widgets.example.com Widget | kubectl create -f -
+    { live_crd widgets.example.com Widget && live_crd fluxcd.controlplane.io ResourceSetInputProvider; } | kubectl create -f -
 }
 
 setup() {
@@ -56,7 +56,7 @@ applied_by() {
         same "$(field '(.first, .toDelete, .afterwards)[].command')" "$(jq -r '.commands[]' "$case")"
         count=$((count + 1))
     done
-    [ "$count" -ge 24 ]
+    [ "$count" -ge 30 ]
 }
 
 @test "the guide's example is what is printed, and nothing but reads reaches the cluster" {
@@ -109,6 +109,10 @@ applied_by() {
     guard 1 impact "ns/$NS"
     has "$output" 'deletes a volume' "kubectl patch persistentvolume $NS "
     guard 1 impact "pv/$NS"
+    kubectl create -f - <<<"$(kubectl get pv "$NS" -o json | jq '{apiVersion, kind, metadata: {name: "wiped"},
+        spec: (.spec | del(.csi) | .hostPath.path = "/a" | .persistentVolumeReclaimPolicy = "Recycle")}')"
+    live_claim wiped '' 'volumeName: wiped' | create
+    guard 1 impact pvc/wiped -n "$NS"
 }
 
 @test "a StatefulSet takes its present claims only if it says so, and orphaning keeps them" {
@@ -127,7 +131,13 @@ kubectl delete statefulset stays -n $NS"
     lacks "$output" 'kubectl delete'
     guard 0 impact "ns/$NS" --harmless 'widgets.*'
     guard 1 impact widget/a -n "$NS" --holds-data widgets.example.com/Widget
-    guard 1 impact crd/widgets.widgets.example.com
+    guard 1 impact crd/widgets.widgets.example.com --harmless widgets.example.com
+    has "$output" 'No command is known that keeps the objects of'
+    create <<<'{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSetInputProvider, metadata: {name: a}}'
+    guard 0 impact resourcesetinputprovider/a -n "$NS"
+    create <<<'{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, metadata: {name: a}, spec: {inputsFrom: [{selector: {}}]}}'
+    guard 2 impact resourcesetinputprovider/a -n "$NS"
+    has "$output" "ResourceSet/$NS/a prunes what it made from these inputs"
     applier Kustomization remote 'prune: true, kubeConfig: {secretRef: {name: a}}' "${NS}_data__PersistentVolumeClaim"
     guard 2 impact ks/remote -n "$NS" -o json
     has "$(field '.notChecked[].reason')" 'remote cluster'
@@ -143,7 +153,7 @@ kubectl delete statefulset stays -n $NS"
     guard 0 impact hr/web -n "$NS"
     allow "$NS" get,list helmreleases,secrets,statefulsets,clusters
     guard 2 impact hr/web -n "$NS" --context limited
-    has "$output" 'not checked: ' 'cannot list resource "persistentvolumeclaims"'
+    has "$output" 'not checked: ' 'cannot list resource "persistentvolumeclaims"' '{"spec":{"suspend":true}}' --cascade=orphan
     allow "$NS" get,list helmreleases,pvc,statefulsets,clusters
     guard 2 impact hr/web -n "$NS" --context limited -o json
     has "$(field '.problem')" 'cannot list resource "secrets"'
@@ -158,7 +168,7 @@ kubectl delete statefulset stays -n $NS"
         cat <(printf 'apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n') - | create
     kubectl create clusterrolebinding on-call --clusterrole remguard-impact --user on-call
     eventually kubectl auth can-i list secrets --as on-call --quiet
-    guard 1 impact "$(jq -r .operand "$RECORDINGS/impacts/tree1.json")" --as on-call --harmless '*.example'
+    guard 1 impact "$(jq -r .operand "$RECORDINGS/impacts/tree1.json")" --as on-call --harmless '*.example*'
     lacks "$output" 'not checked'
 }
 
@@ -179,6 +189,15 @@ kubectl delete statefulset stays -n $NS"
 1 prune: true, serviceAccountName: present
 0 prune: true, serviceAccountName: absent
 END
+}
+
+@test "a release goes with the object that owns it" {
+    live_claim data | installed_release db
+    kubectl create configmap tenant -n "$NS"
+    kubectl patch hr db -n "$NS" --type merge -p "metadata: {$(owned_by cm/tenant)}"
+    live_claim odd 'ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: a/b, uid: a}]' | create
+    guard 1 impact cm/tenant -n "$NS" -o json
+    same "$(named) $(field .problem)" 'data with-owner null'
 }
 
 @test "a name that is wrong is exit status 2, and explain points here" {

@@ -18,6 +18,13 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# Each incident had the cluster to itself, and the attempts of the others would rule out a restart.
+only_attempts_of() {
+    kubectl get secrets -A -o json | jq --arg own "^(by-)?$1-flux\$" '.items[] |
+        (if .metadata.namespace | test($own) then "helm" else "hidden" end) as $owner |
+        select(.metadata.labels.owner != $owner) | .metadata.labels.owner = $owner' | kubectl replace -f - >/dev/null
+}
+
 without_times() {
     sed -E 's/At=[0-9TZ:-]+/At=NOW/g'
 }
@@ -27,12 +34,14 @@ without_times() {
     for case in "$RECORDINGS"/incidents/*.json; do
         mapfile -t question < <(jq -r '.question[]' "$case")
         mapfile -t words < <(jq -r '.state[]' "$case")
+        only_attempts_of "$(basename "$case" .json)"
         guard "$([ "${question[0]}" = impact ] && echo 1 || echo 0)" "${question[@]}"
         has "$output" "${words[@]}"
         same "$(printed_commands | without_times)" "$(jq -r '.commands[]' "$case" | without_times)"
         count=$((count + 1))
     done
-    [ "$count" -ge 15 ]
+    only_attempts_of '.*'
+    [ "$count" -ge 21 ]
 }
 
 @test "the deadline is that of the running attempt, and no teardown is foretold for the last one" {
