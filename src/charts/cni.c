@@ -25,8 +25,8 @@ const char *cni_evidence(Arena *arena, const Release *release, const Chart *char
 {
     if (chart && chart->cni_daemon_set)
         return arena_format(arena, "%s mounts the CNI folders", chart->cni_daemon_set);
-    const char *names[] = {release->spec.chart, chart ? chart->name : "",
-                           release->spec.release_name, release->name};
+    const char *names[] = {release->spec.chart, chart ? chart->name : "", release->spec.release_name,
+                           release->name};
     ArenaMark mark = arena_mark(arena);
     size_t i = 0;
     while (i < COUNT_OF(names) && !names_a_cni(arena, names[i]))
