@@ -53,16 +53,9 @@ const char *patch_arguments(Arena *arena, const char *json)
     return arena_format(arena, "--type=merge -p %s", quote_for_shell(arena, json));
 }
 
-static bool is_handled(const Plan *plan, const char *how, ObjectId id)
+static bool is_suspended_by_plan(const Plan *plan, ObjectId id)
 {
-    return words_contain(&plan->handled,
-                         arena_format(plan->arena, "%s %s", how, object_key(plan->arena, "", id)));
-}
-
-static void note_handled(Plan *plan, const char *how, ObjectId id)
-{
-    PUSH_IN(plan->arena, plan->handled,
-            arena_format(plan->arena, "%s %s", how, object_key(plan->arena, "", id)));
+    return words_contain(&plan->suspended, object_key(plan->arena, "", id));
 }
 
 static bool is_of_operator(ObjectId id)
@@ -72,9 +65,9 @@ static bool is_of_operator(ObjectId id)
 
 void plan_suspend(Plan *plan, ObjectId owner, const char *effect)
 {
-    if (is_handled(plan, "suspended", owner))
+    if (is_suspended_by_plan(plan, owner))
         return;
-    note_handled(plan, "suspended", owner);
+    PUSH_IN(plan->arena, plan->suspended, object_key(plan->arena, "", owner));
     if (is_of_operator(owner))
         plan_add(plan, &plan->first, "annotate", owner, "--overwrite " PAUSE_ANNOTATION "=disabled", effect);
     else
@@ -87,7 +80,7 @@ void plan_suspend_manager(Plan *plan, const Managed *manager, const char *threat
     Arena *arena = plan->arena;
     const char *name = object_text(arena, manager->id),
                *resuming = arena_format(arena, "This resumes %s.", name);
-    if (manager->is_suspended || is_handled(plan, "suspended", manager->id))
+    if (manager->is_suspended || is_suspended_by_plan(plan, manager->id))
         return;
     plan_hold_edit(plan, manager, false);
     plan_suspend(
@@ -105,7 +98,7 @@ void plan_suspend_manager(Plan *plan, const Managed *manager, const char *threat
 void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted)
 {
     const Managed *manager = object->manager;
-    if (!manager || manager->is_suspended || is_handled(plan, "suspended", manager->id))
+    if (!manager || manager->is_suspended || is_suspended_by_plan(plan, manager->id))
         return;
     if (!equal(manager->id.kind, "Kustomization")) {
         plan_suspend_manager(plan, manager, "undo the edit that follows");
@@ -162,6 +155,6 @@ void plan_delete_helm_secrets(Plan *plan, const Release *release)
              arena_format(arena, "-l %s",
                           quote_for_shell(arena, arena_format(arena, "owner=helm,name=%s", stored.name))),
              "This makes Helm forget the release and its history, so that nothing is uninstalled. The next "
-             "install "
-             "takes over its objects. That runs the install hooks again, and may generate new passwords.");
+             "install takes over its objects. That runs the install hooks again, and may generate new "
+             "passwords.");
 }

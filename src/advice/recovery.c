@@ -12,7 +12,7 @@ static Deletions deletions_at(Arena *arena, const Incident *incident, HelmAction
 static bool may_lose_at(Arena *arena, const Incident *incident, HelmActions actions)
 {
     Deletions deletions = deletions_at(arena, incident, actions);
-    return deletions_lose(&deletions) || deletions_have_gap(&deletions);
+    return deletions_may_lose(&deletions);
 }
 
 Deletions incident_deletions(Arena *arena, const Incident *incident)

@@ -127,21 +127,13 @@ static void retain_volumes(Removal *removal, const Deletions *left)
         PUSH_IN(arena, plan->not_kept, "what could not be checked");
 }
 
-static bool is_deleted(const Deletions *left, const char *key)
-{
-    EACH (step, left->steps)
-        if (equal((*step)->object->key, key))
-            return true;
-    return false;
-}
-
 static void hold_managers(const Removal *removal, const Deletions *left)
 {
     Plan *plan = removal->plan;
     EACH (asked, removal->asked) {
         const Managed *manager = live_managed(removal->live, (*asked)->object->id)->manager;
         if (manager && !live_find(removal->live, (*asked)->object->id)->is_terminating &&
-            !is_deleted(left, object_key(plan->arena, "", manager->id)))
+            !deletions_include(left, object_key(plan->arena, "", manager->id)))
             plan_suspend_manager(plan, manager, "put it back");
     }
     EACH (owner, removal->to_suspend)

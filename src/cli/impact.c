@@ -56,8 +56,9 @@ static bool report_impact(Run *run, Live *live, ExitStatus *status)
     ImpactReport report = {run->arena,       run_origin(run),
                            &live->deletions, live->gaps,
                            .plan = &plan,    .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
-    if (refusal_text(run->arena, &live->deletions))
-        PUSH_IN(run->arena, report.remarks, refusal_text(run->arena, &live->deletions));
+    const char *refusal = refusal_text(run->arena, &live->deletions);
+    if (refusal)
+        PUSH_IN(run->arena, report.remarks, refusal);
     EACH (step, live->deletions.steps)
         add_remarks_on(run, live, *step, &report.remarks);
     const Output *output = &run->outputs.items[0];

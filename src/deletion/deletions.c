@@ -74,6 +74,14 @@ bool deletions_remove_cni(const Deletions *deletions)
     return false;
 }
 
+bool deletions_include(const Deletions *deletions, const char *key)
+{
+    EACH (step, deletions->steps)
+        if (equal((*step)->object->key, key))
+            return true;
+    return false;
+}
+
 static bool any_may_hide_data(const Gaps *gaps)
 {
     EACH (gap, *gaps)
@@ -85,6 +93,11 @@ static bool any_may_hide_data(const Gaps *gaps)
 bool deletions_have_gap(const Deletions *deletions)
 {
     return any_may_hide_data(&deletions->gaps);
+}
+
+bool deletions_may_lose(const Deletions *deletions)
+{
+    return deletions_lose(deletions) || deletions_have_gap(deletions);
 }
 
 bool deletions_may_hide_data(const Deletions *deletions)

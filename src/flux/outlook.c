@@ -21,8 +21,8 @@ static bool tells_of(const Condition *condition, Topic topic)
 
 static bool is_stalled(const Release *release)
 {
-    const Condition *stalled = release_condition(release, "Stalled");
-    return stalled && stalled->is_true && stalled->generation >= release->generation;
+    const Condition *stalled = release_current_condition(release, "Stalled");
+    return stalled && stalled->is_true;
 }
 
 static Next next_at_rest(const Release *release)

@@ -108,6 +108,12 @@ const Condition *release_condition(const Release *release, const char *type)
     return NULL;
 }
 
+const Condition *release_current_condition(const Release *release, const char *type)
+{
+    const Condition *condition = release_condition(release, type);
+    return condition && condition->generation >= release->generation ? condition : NULL;
+}
+
 bool release_has_status_report(const Release *release)
 {
     const Status *status = &release->status;

@@ -34,12 +34,6 @@ Verdict observation_verdict(const Observation *observation)
     return VERDICT_CLEAN;
 }
 
-static const Condition *current_condition(const Release *release, const char *type)
-{
-    const Condition *condition = release_condition(release, type);
-    return condition && condition->generation >= release->generation ? condition : NULL;
-}
-
 static State find_state(const ReleaseResult *result)
 {
     const Release *release = result->release;
@@ -49,13 +43,13 @@ static State find_state(const ReleaseResult *result)
         return STATE_DELETING;
     if (release->spec.suspended)
         return STATE_SUSPENDED;
-    const Condition *stalled = current_condition(release, "Stalled"),
+    const Condition *stalled = release_current_condition(release, "Stalled"),
                     *ready = release_condition(release, "Ready");
     if (ready && ready->is_true)
         return release_status_is_whole(release) ? STATE_READY : STATE_PROGRESSING;
     if (stalled && stalled->is_true)
         return STATE_STALLED;
-    ready = current_condition(release, "Ready");
+    ready = release_current_condition(release, "Ready");
     bool waits = ready && is_one_of(ready->reason, "DependencyNotReady SourceNotReady Progressing");
     return ready && ready->is_false && !waits ? STATE_FAILING : STATE_PROGRESSING;
 }

@@ -32,7 +32,7 @@ static bool may_lose_data_at(ReleaseSet *set, const LintRelease *release, HelmAc
 {
     ArenaMark mark = arena_mark(&set->arena);
     Deletions deletions = deletions_at(set, release, actions);
-    bool may_lose = deletions_lose(&deletions) || deletions_have_gap(&deletions);
+    bool may_lose = deletions_may_lose(&deletions);
     arena_rewind(&set->arena, mark);
     return may_lose;
 }

@@ -17,14 +17,6 @@ static bool may_take_inputs(const LiveObject *set, ObjectId provider)
     return false;
 }
 
-static bool goes_too(const Deletions *deletions, const LiveObject *set)
-{
-    EACH (step, deletions->steps)
-        if (equal((*step)->object->key, set->object->key))
-            return true;
-    return false;
-}
-
 void judge_input_providers(Live *live, Deletions *deletions)
 {
     const ApiResource *sets = resource_of(live, (ObjectId){"fluxcd.controlplane.io", "ResourceSet", "", ""});
@@ -34,7 +26,7 @@ void judge_input_providers(Live *live, Deletions *deletions)
             continue;
         step->holds = HOLDS_NOTHING;
         EACH (set, *(sets ? &sets->objects : &(LiveObjects){0})) {
-            if (!may_take_inputs(*set, step->object->id) || goes_too(deletions, *set))
+            if (!may_take_inputs(*set, step->object->id) || deletions_include(deletions, (*set)->object->key))
                 continue;
             Gap gap = {GAP_RESOURCE_SET,
                        arena_format(&live->arena, "%s prunes what it made from these inputs",

@@ -35,14 +35,14 @@ static const char *list_of(Arena *arena, const Words *lines)
     return arena_format(arena, "[\n  %s\n]", words_join(arena, lines, ",\n  "));
 }
 
-/* "false" if there is none. */
+/* There is at least one. */
 static const char *any_glob_fits(Arena *arena, const Words *globs, const char *subject)
 {
     Words tests = {0};
     add_patterns(arena, &tests, globs);
     EACH (test, tests)
         *test = arena_format(arena, "%s.matches(%s)", subject, *test);
-    return tests.count ? words_join(arena, &tests, " ||\n") : "false";
+    return words_join(arena, &tests, " ||\n");
 }
 
 static const char *optional_field(Arena *arena, const char *object, const char *path)

@@ -62,8 +62,9 @@ void print_incident(const Screen *screen, const Report *report)
         say_line(screen, PLAIN, "  at stake:");
     EACH (line, lines)
         say_line(screen, PLAIN, "    %s", *line);
-    if (refusal_text(report->arena, deletions))
-        say_line(screen, PLAIN, "  %s", refusal_text(report->arena, deletions));
+    const char *refusal = refusal_text(report->arena, deletions);
+    if (refusal)
+        say_line(screen, PLAIN, "  %s", refusal);
     print_gaps(screen, &deletions->firsts.items[0]->gaps, MOST_LISTED);
     print_gaps(screen, &incident->gaps, MOST_LISTED);
 }

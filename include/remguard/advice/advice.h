@@ -22,7 +22,7 @@ typedef struct {
     Instructions first;
     Instructions deletion;   /* once all of those have succeeded */
     Instructions afterwards; /* once git has the same change */
-    Words handled;           /* the objects that it suspends or has Flux skip */
+    Words suspended;         /* the keys of the objects that it suspends */
     Words not_kept;          /* what no command is known for; there is then no deletion */
 } Plan;
 

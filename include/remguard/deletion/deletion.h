@@ -109,11 +109,14 @@ Certainty deletions_certainty(const Deletions *deletions);
 bool is_certain(const Deletion *step);
 bool removes_cni(const Deletion *step);
 bool deletions_remove_cni(const Deletions *deletions);
+bool deletions_include(const Deletions *deletions, const char *key);
 /* Whether it loses something, or can't be said not to. */
 bool step_matters(const Deletion *step);
 bool leads_to_what_matters(const Deletion *step, bool counts_accepted);
 /* One that could hide data. */
 bool deletions_have_gap(const Deletions *deletions);
+/* Whether they lose something, or have such a gap. */
+bool deletions_may_lose(const Deletions *deletions);
 /* By such a gap, or in an object of a kind that is not known. */
 bool deletions_may_hide_data(const Deletions *deletions);
 /* Whether it is a release, and is uninstalled. */

@@ -110,6 +110,8 @@ Release *release_decode(const cJSON *object, Reading *reading);
 void release_free(Release *release);
 
 const Condition *release_condition(const Release *release, const char *type);
+/* NULL also if it speaks of an earlier spec. */
+const Condition *release_current_condition(const Release *release, const char *type);
 /* Whether the controller has written a word of status about it yet. */
 bool release_has_status_report(const Release *release);
 /* Conditions are written before the rest of the status, which is whole only once the controller is done. */
