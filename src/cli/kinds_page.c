@@ -1,6 +1,6 @@
 /* The table of kinds as Markdown, for docs/deletion.md. */
 #include "cli.h"
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 static const char *condition_words(Arena *arena, const KindCondition *condition, bool is_met)
 {

@@ -1,5 +1,5 @@
 #include "lint_run.h"
-#include "remguard/protection/protection.h"
+#include "remguard/deletion/policies.h"
 
 /* The repository's own kinds are among lint's settings. */
 static bool add_kinds_from_settings(const Arguments *arguments, ResourceTable *added, Error *error)

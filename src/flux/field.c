@@ -1,5 +1,5 @@
 #include "remguard/flux/field.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 #include "remguard/base/text.h"
 #include "remguard/flux/message.h"

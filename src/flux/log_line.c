@@ -1,7 +1,7 @@
 /* A line of helm-controller's log, in the shape of its JSON encoding, as an observation. */
 #include "remguard/base/text.h"
 #include "remguard/flux/observation.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 /* Flux's other controllers write the same fields about other kinds. */
 static bool is_about_a_release(const cJSON *line)

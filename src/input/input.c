@@ -1,6 +1,6 @@
 /* Chooses the reader for what comes next. */
 #include "document.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 enum { PREVIEW_SIZE = 4096 };
 

@@ -1,5 +1,5 @@
 /* kustomize and helm quote whole patches, objects and values in their errors. */
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 #include "remguard/programs/jobs.h"
 
 enum { LONGEST_FAILURE = 400, LONGEST_QUOTED_NAME = 200 };

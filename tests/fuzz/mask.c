@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "remguard/base/text.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

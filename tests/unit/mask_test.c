@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "remguard/base/text.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 /* Short, so that what is left of a secret after a cut is found too. Q0F starts CANARY in base64. */
 static const char *const canaries[] = {"CAN", "cana", "771", "Q0F"};

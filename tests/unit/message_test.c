@@ -1,5 +1,5 @@
 #include "remguard/flux/message.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 #include "unit.h"
 
 #define INSTALL_FAILED "Helm install failed for release a/b with chart c@1: "

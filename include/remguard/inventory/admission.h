@@ -4,7 +4,7 @@
 
 #include "remguard/flux/message.h"
 #include "remguard/inventory/gap.h"
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 #define POLICY_PREFIX "remguard-protect-"
 #define BUILT_IN_POLICY POLICY_PREFIX "built-in"

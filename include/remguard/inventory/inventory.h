@@ -6,7 +6,7 @@
 #include "remguard/flux/release.h"
 #include "remguard/inventory/admission.h"
 #include "remguard/inventory/gap.h"
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 typedef struct Object Object;
 typedef struct Owner Owner;

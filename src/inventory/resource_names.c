@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 /* Built in, and made again by an install or by a controller. Singular and short names. */
 static const char replaceable[] =

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "remguard/base/text.h"
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 enum { LONGEST_MESSAGE = 1000 };
 

@@ -1,6 +1,6 @@
 /* The admission policies that `protect` prints. */
-#ifndef REMGUARD_PROTECTION_H
-#define REMGUARD_PROTECTION_H
+#ifndef REMGUARD_POLICIES_H
+#define REMGUARD_POLICIES_H
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Finds the values in a message, by the words that lead to them or by their shape. */
-#include "remguard/masking/mask.h"
+#include "remguard/input/mask.h"
 
 #include "mask_shapes.h"
 #include "remguard/base/text.h"

@@ -1,16 +1,16 @@
 /* The policies' expressions, in CEL. Each may have several lines. */
-#ifndef REMGUARD_EXPRESSIONS_H
-#define REMGUARD_EXPRESSIONS_H
+#ifndef REMGUARD_CEL_H
+#define REMGUARD_CEL_H
 
-#include "remguard/protection/protection.h"
+#include "remguard/deletion/policies.h"
 
-/* losses.c: what deleting the object destroys, in words, or '' if nothing. */
+/* kinds_in_cel.c: what deleting the object destroys, in words, or '' if nothing. */
 const char *loss_of_built_in_kinds(Arena *arena, const ResourceTable *added);
 const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added);
 /* A list of regular expressions for GROUP/KIND: the owners whose dependents may be collected as garbage. */
 const char *known_owner_patterns(Arena *arena, const ResourceTable *added);
 
-/* exemptions.c: the variables, in order. The last two are `isAllowed` and `isRoutine`. */
+/* exemptions_in_cel.c: the variables, in order. The last two are `isAllowed` and `isRoutine`. */
 typedef struct {
     const char *name, *expression;
 } Variable;

@@ -1,5 +1,5 @@
 /* When the policies let a deletion of data pass. */
-#include "expressions.h"
+#include "cel.h"
 
 #define HAS_ALLOWANCE ".metadata.?annotations[?'" ALLOW_ANNOTATION "'].orValue('') != ''"
 

@@ -1,7 +1,7 @@
 /* What one object holds, by the table and by its own fields. */
 #include <fnmatch.h>
 
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 const char *group_of_version(Arena *arena, const char *api_version)
 {

@@ -1,5 +1,5 @@
 /* The policies and their bindings as YAML. Every name is checked first, so that none needs an escape. */
-#include "expressions.h"
+#include "cel.h"
 #include "remguard/base/encoding.h"
 
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"

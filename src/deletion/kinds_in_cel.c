@@ -1,5 +1,5 @@
 /* The table of kinds, in CEL. */
-#include "expressions.h"
+#include "cel.h"
 
 #define ITEM "variables.item"
 #define KIND "request.kind.kind"

@@ -1,5 +1,5 @@
 /* The one table of kinds. A kind that is in no row and in no harmless group is not known. */
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 #define CROSSPLANE .product = "Crossplane", .unless = "spec.deletionPolicy=Orphan"
 #define ACK .product = "ACK", .unless = "@services.k8s.aws/deletion-policy=retain"

@@ -1,7 +1,7 @@
 /* Whether a custom resource asks its operator for volumes. Operators agree on no schema, only on words. */
 #include <ctype.h>
 
-#include "remguard/kinds/kinds.h"
+#include "remguard/inventory/kinds.h"
 
 static bool mentions(const char *key, const char *const *words)
 {
