@@ -96,7 +96,7 @@ void feed_back_off(Feeds *feeds, Feed *feed)
         feed->refusal = arena_text(&feeds->cluster->arena, feeds->trouble.text);
         return;
     }
-    if (kubectl_refusal(&feed->run) == REFUSAL_NOT_LOGGED_IN)
+    if (kubectl_error(&feed->run) == KUBECTL_NOT_LOGGED_IN)
         cluster_forget_credential(feeds->cluster);
     if (!feed->failures)
         diagnose("%s: %s; trying again", time_of_day(clock_now()).text, feeds->trouble.text);

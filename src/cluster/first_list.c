@@ -50,7 +50,7 @@ static bool discover_version(Cluster *cluster, Error *error)
         return false;
     bool ok = run.status == 0
                   ? kubectl_read(&run, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)
-                  : kubectl_refusal(&run) == REFUSAL_NOT_FOUND ||
+                  : kubectl_error(&run) == KUBECTL_NOT_FOUND ||
                         kubectl_failure(&run, "find the HelmRelease API", error);
     subprocess_free(&run);
     return ok &&

@@ -56,26 +56,26 @@ bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *er
                             error);
 }
 
-Refusal kubectl_refusal(const Subprocess *run)
+KubectlError kubectl_error(const Subprocess *run)
 {
     static const struct {
         const char *words;
-        Refusal refusal;
+        KubectlError error;
     } known[] = {
-        {"Error from server (Forbidden)", REFUSAL_FORBIDDEN},
-        {"Error from server (NotFound)", REFUSAL_NOT_FOUND},
-        {"Error from server (Conflict)", REFUSAL_CONFLICT},
-        {"Error from server (AlreadyExists)", REFUSAL_CONFLICT},
-        {"Error from server (Expired)", REFUSAL_VERSION_GONE},
-        {"Error from server (Gone)", REFUSAL_VERSION_GONE},
-        {"Too large resource version", REFUSAL_VERSION_GONE},
-        {"You must be logged in", REFUSAL_NOT_LOGGED_IN},
-        {"credential plugin allowlist", REFUSAL_PLUGIN_NOT_ALLOWED},
+        {"Error from server (Forbidden)", KUBECTL_FORBIDDEN},
+        {"Error from server (NotFound)", KUBECTL_NOT_FOUND},
+        {"Error from server (Conflict)", KUBECTL_CONFLICT},
+        {"Error from server (AlreadyExists)", KUBECTL_CONFLICT},
+        {"Error from server (Expired)", KUBECTL_VERSION_GONE},
+        {"Error from server (Gone)", KUBECTL_VERSION_GONE},
+        {"Too large resource version", KUBECTL_VERSION_GONE},
+        {"You must be logged in", KUBECTL_NOT_LOGGED_IN},
+        {"credential plugin allowlist", KUBECTL_PLUGIN_NOT_ALLOWED},
     };
     for (size_t i = 0; run->status != 0 && i < COUNT_OF(known); i++)
         if (strstr(buffer_text(&run->errors), known[i].words))
-            return known[i].refusal;
-    return REFUSAL_NONE;
+            return known[i].error;
+    return KUBECTL_OTHER;
 }
 
 Words kubectl_complaints(Arena *arena, const Subprocess *run)

@@ -83,11 +83,11 @@ static bool read_page(Feeds *feeds, Feed *feed)
 static void fail_listing(Feeds *feeds, Feed *feed)
 {
     bool is_first_page = !feeds->watching && !feed->next_page;
-    if (is_first_page && kubectl_refusal(&feed->run) == REFUSAL_FORBIDDEN) {
+    if (is_first_page && kubectl_error(&feed->run) == KUBECTL_FORBIDDEN) {
         feed->state = FEED_FORBIDDEN;
         feed->refusal = arena_text(&feeds->cluster->arena, feeds->trouble.text);
     } else if (is_first_page && feed->resource == RESOURCE_RELEASES &&
-               kubectl_refusal(&feed->run) == REFUSAL_NOT_FOUND) {
+               kubectl_error(&feed->run) == KUBECTL_NOT_FOUND) {
         feed->state = FEED_NOT_SERVED;
     } else {
         feed_back_off(feeds, feed);

@@ -114,12 +114,12 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
     bool wrapped = can_be_wrapped(cluster, user) && write_config(cluster, user);
     bool ok = !wrapped || fetch_credential(cluster, &run, error);
     /* A kuberc may allow only the real plugin. It then at least runs alone first, and can fill its cache. */
-    if (ok && (!wrapped || kubectl_refusal(&run) == REFUSAL_PLUGIN_NOT_ALLOWED)) {
+    if (ok && (!wrapped || kubectl_error(&run) == KUBECTL_PLUGIN_NOT_ALLOWED)) {
         subprocess_free(&run);
         ok = request_once(cluster, cluster->kubectl, &run, error);
     }
-    ok = ok && (run.status == 0 || kubectl_refusal(&run) == REFUSAL_FORBIDDEN ||
-                kubectl_refusal(&run) == REFUSAL_NOT_FOUND ||
+    ok = ok && (run.status == 0 || kubectl_error(&run) == KUBECTL_FORBIDDEN ||
+                kubectl_error(&run) == KUBECTL_NOT_FOUND ||
                 kubectl_failure(&run, arena_format(&cluster->arena, "log in to %s", cluster->label), error));
     subprocess_free(&run);
     return ok;

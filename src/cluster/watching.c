@@ -82,10 +82,10 @@ static void end_in_failure(Feeds *feeds, Feed *feed)
 {
     feed_set_trouble(feeds, feed, "watch", NULL);
     bool is_first = !feeds->has_caught_up;
-    if (kubectl_refusal(&feed->run) == REFUSAL_VERSION_GONE) {
+    if (kubectl_error(&feed->run) == KUBECTL_VERSION_GONE) {
         list_again(feeds, feed);
     } else if (is_first && feed->resource == RESOURCE_EVENTS &&
-               kubectl_refusal(&feed->run) == REFUSAL_FORBIDDEN) {
+               kubectl_error(&feed->run) == KUBECTL_FORBIDDEN) {
         feed->list_only = true;
         feed->state = FEED_CURRENT;
     } else if (is_first) {

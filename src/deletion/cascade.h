@@ -41,7 +41,7 @@ bool is_refused(const Cascade *cascade, const Deletion *step);
 typedef struct {
     const char *field; /* NULL if the API server takes the change */
     bool is_sure;
-} Refusal;
-Refusal refusal_of(const Cascade *cascade, const Object *live, const Object *wanted);
+} InvalidEdit;
+InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Object *wanted);
 
 #endif

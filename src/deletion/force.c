@@ -33,50 +33,50 @@ static bool may_be_a_default(const char *path, const cJSON *before, const cJSON 
                            "spec.podManagementPolicy spec.dataSource spec.dataSourceRef");
 }
 
-static Refusal refusal_by_table(Arena *arena, const Object *live, const Object *wanted)
+static InvalidEdit invalid_by_table(Arena *arena, const Object *live, const Object *wanted)
 {
     const KindInfo *kind = live->holding.kind;
-    Refusal found = {0};
+    InvalidEdit found = {0};
     Words paths = words_split(arena, kind && kind->immutable ? kind->immutable : "", " ");
     EACH (path, paths) {
         const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
         bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
         if (!tree_equal(before, later) && !is_usual && !found.is_sure)
-            found = (Refusal){*path, !may_be_a_default(*path, before, later) && !has_variable(before) &&
-                                         !has_variable(later)};
+            found = (InvalidEdit){*path, !may_be_a_default(*path, before, later) && !has_variable(before) &&
+                                             !has_variable(later)};
     }
     const char *size = kind ? kind->never_shrinks : NULL;
     /* For a custom resource it is the operator's webhook that refuses. */
     if (size && !found.is_sure &&
         quantity_of(tree_at(wanted->tree, size)) < quantity_of(tree_at(live->tree, size)))
-        found = (Refusal){size, is_built_in_group(live->id.group)};
+        found = (InvalidEdit){size, is_built_in_group(live->id.group)};
     return found;
 }
 
 /* Flux's own CRDs are often not in the repository. Go's durations have no days. */
-static Refusal refusal_by_flux(const Object *wanted)
+static InvalidEdit invalid_by_flux(const Object *wanted)
 {
     static const char *const paths[] = {"spec.interval", "spec.retryInterval", "spec.timeout"};
     for (size_t i = 0; i < COUNT_OF(paths) && wanted->holding.holds == HOLDS_OBJECTS; i++) {
         const cJSON *value = tree_at(wanted->tree, paths[i]);
         Duration duration = 0;
         if (cJSON_IsString(value) && !has_variable(value) && !duration_parse(value->valuestring, &duration))
-            return (Refusal){paths[i], true};
+            return (InvalidEdit){paths[i], true};
     }
-    return (Refusal){0};
+    return (InvalidEdit){0};
 }
 
 /* Objects are still stored in the version that was the stored one. */
-static Refusal refusal_of_definition(const Object *live, const Object *wanted)
+static InvalidEdit invalid_edit_of_definition(const Object *live, const Object *wanted)
 {
     EACH_CHILD (old, live->holding.holds == HOLDS_DEFINITION ? tree_at(live->tree, "spec.versions") : NULL) {
         bool is_dropped = cJSON_IsTrue(tree_member(old, "storage"));
         EACH_CHILD (version, tree_at(wanted->tree, "spec.versions"))
             is_dropped &= !equal(tree_text(version, "name"), tree_text(old, "name"));
         if (is_dropped)
-            return (Refusal){"spec.versions", true};
+            return (InvalidEdit){"spec.versions", true};
     }
-    return (Refusal){0};
+    return (InvalidEdit){0};
 }
 
 /* Go's syntax has more than POSIX's, and such a pattern is passed over. */
@@ -93,14 +93,14 @@ static bool misses_pattern(const char *pattern, const char *text)
     return misses;
 }
 
-static Refusal refusal_of_labels(const Object *live, const Object *wanted)
+static InvalidEdit invalid_edit_of_labels(const Object *live, const Object *wanted)
 {
     const cJSON *labels = tree_at(wanted->tree, "metadata.labels");
     EACH_CHILD (label, tree_equal(labels, tree_at(live->tree, "metadata.labels")) ? NULL : labels)
         if (!has_variable(label) &&
             misses_pattern("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$", tree_text(label, "")))
-            return (Refusal){"metadata.labels", true};
-    return (Refusal){0};
+            return (InvalidEdit){"metadata.labels", true};
+    return (InvalidEdit){0};
 }
 
 static bool is_outside(const cJSON *schema, const char *least, const char *most, double number)
@@ -150,22 +150,22 @@ static RuleResult result_of_rule(Arena *arena, const char *written, const cJSON 
 }
 
 /* What has not changed was valid before. */
-static Refusal refusal_by_schema(Arena *arena, const cJSON *schema, const cJSON *before, const cJSON *later,
-                                 const char *path)
+static InvalidEdit invalid_by_schema(Arena *arena, const cJSON *schema, const cJSON *before,
+                                     const cJSON *later, const char *path)
 {
     if (!schema || !later || tree_equal(before, later) || has_variable(later))
-        return (Refusal){0};
+        return (InvalidEdit){0};
     RuleResult worst = breaks_schema(schema, later) ? RULE_BREAKS : RULE_HOLDS;
     EACH_CHILD (rule, tree_member(schema, "x-kubernetes-validations")) {
         RuleResult result = result_of_rule(arena, tree_text(rule, "rule"), before, later);
         worst = GREATER(worst, result);
     }
-    Refusal found = {worst ? path : NULL, worst == RULE_BREAKS};
+    InvalidEdit found = {worst ? path : NULL, worst == RULE_BREAKS};
     const cJSON *old_element = tree_first_child(cJSON_IsArray(before) ? before : NULL);
     EACH_CHILD (child, found.is_sure ? NULL : later) {
         bool is_member = cJSON_IsObject(later);
-        Refusal inner =
-            refusal_by_schema(arena,
+        InvalidEdit inner =
+            invalid_by_schema(arena,
                               is_member ? tree_member(tree_member(schema, "properties"), child->string)
                                         : tree_member(schema, "items"),
                               is_member                        ? tree_member(before, child->string)
@@ -188,17 +188,18 @@ static const cJSON *schema_of(const Cascade *cascade, const Object *wanted)
     return NULL;
 }
 
-Refusal refusal_of(const Cascade *cascade, const Object *live, const Object *wanted)
+InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Object *wanted)
 {
     const cJSON *before = tree_member(live->tree, "spec"), *later = tree_member(wanted->tree, "spec");
     if (!live->tree || !wanted->tree)
-        return (Refusal){0};
+        return (InvalidEdit){0};
     if (tree_equal(before, later))
-        return refusal_of_labels(live, wanted);
-    Refusal all[] = {refusal_by_table(cascade->arena, live, wanted), refusal_by_flux(wanted),
-                     refusal_of_definition(live, wanted), refusal_of_labels(live, wanted),
-                     refusal_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
-    Refusal found = {0};
+        return invalid_edit_of_labels(live, wanted);
+    InvalidEdit all[] = {
+        invalid_by_table(cascade->arena, live, wanted), invalid_by_flux(wanted),
+        invalid_edit_of_definition(live, wanted), invalid_edit_of_labels(live, wanted),
+        invalid_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
+    InvalidEdit found = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         found = all[i].field && !found.is_sure ? all[i] : found;
     return found;

@@ -109,10 +109,10 @@ static bool is_forced(const Owner *spec, const Object *live, const Object *wante
     return spec->forces || (live->marks | wanted->marks) & MARK_FORCED;
 }
 
-static Refusal refusal_in(const Cascade *cascade, const Object *live, const Object *wanted)
+static InvalidEdit invalid_edit_in(const Cascade *cascade, const Object *live, const Object *wanted)
 {
-    return wanted->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) ? (Refusal){0}
-                                                                    : refusal_of(cascade, live, wanted);
+    return wanted->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) ? (InvalidEdit){0}
+                                                                    : invalid_edit(cascade, live, wanted);
 }
 
 static bool has_new_remote_base(const Owner *earlier, const Owner *build)
@@ -141,7 +141,7 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
         /* It may be one of those that seem to be gone. */
         if (!live && strstr((*wanted)->key, "${"))
             pass.of_pruning = LESSER(pass.of_pruning, UNLESS_VALUES);
-        if (live && !is_forced(spec, live, *wanted) && refusal_in(cascade, live, *wanted).is_sure)
+        if (live && !is_forced(spec, live, *wanted) && invalid_edit_in(cascade, live, *wanted).is_sure)
             pass.of_pruning = ONCE_APPLIED;
     }
     return pass;
@@ -150,12 +150,12 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
 static bool is_made_anew(const Cascade *cascade, const Owner *spec, const Object *live, const Object *wanted,
                          Deletion *step)
 {
-    Refusal refusal = is_forced(spec, live, wanted) ? refusal_in(cascade, live, wanted) : (Refusal){0};
-    step->cause = refusal.field ? DELETED_BY_FORCE : step->cause;
-    step->field = refusal.field;
-    step->certainty =
-        refusal.field && !refusal.is_sure ? LESSER(step->certainty, IF_REFUSED) : step->certainty;
-    return refusal.field;
+    InvalidEdit edit =
+        is_forced(spec, live, wanted) ? invalid_edit_in(cascade, live, wanted) : (InvalidEdit){0};
+    step->cause = edit.field ? DELETED_BY_FORCE : step->cause;
+    step->field = edit.field;
+    step->certainty = edit.field && !edit.is_sure ? LESSER(step->certainty, IF_REFUSED) : step->certainty;
+    return edit.field;
 }
 
 static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object *live, Deletion *step)

@@ -52,7 +52,7 @@ static const Variable common_variables[] = {
 
 static const char refusal[] =
     "'Deleting ' + request.kind.kind + '/' + (variables.home == '' ? '' : variables.home + '/') +\n"
-    "string(variables.item.metadata.name) + ' would destroy ' + string(variables.loss) + '. " REFUSAL_LEAD
+    "string(variables.item.metadata.name) + ' would destroy ' + string(variables.loss) + '. " KUBECTL_LEAD
     "' +\n"
     "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + ' ' +\n"
     "string(variables.item.metadata.name) + (variables.home == '' ? '' : ' -n ' + variables.home) +\n"

@@ -41,7 +41,7 @@ static Next next_at_rest(const Release *release)
         (tells_of(ready, ABOUT_UNINSTALL) && ready->message.outcome == OUTCOME_FAILED))
         return NEXT_STUCK_UNINSTALLING;
     const Condition *released = release_condition(release, "Released");
-    if (released && released->is_false && strstr(released->message.text, REFUSAL_LEAD))
+    if (released && released->is_false && strstr(released->message.text, KUBECTL_LEAD))
         return NEXT_REFUSED;
     if (is_stalled(release))
         return tells_of(release_condition(release, "Stalled"), ABOUT_ATTEMPT) ? NEXT_STALLED : NEXT_NOTHING;

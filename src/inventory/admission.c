@@ -73,9 +73,9 @@ AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const
 
 void add_refused_objects(Arena *arena, const char *message, ObjectIds *ids)
 {
-    while ((message = strstr(message, REFUSAL_LEAD))) {
+    while ((message = strstr(message, KUBECTL_LEAD))) {
         char resource[256], name[256], flag[16], namespace[64] = "";
-        message += strlen(REFUSAL_LEAD);
+        message += strlen(KUBECTL_LEAD);
         const char *rest =
             arena_slice(arena, message, strnlen(message, sizeof resource + sizeof name + sizeof namespace));
         if (sscanf(rest, "%255[a-z0-9.-] %255[a-z0-9.-] %15s %63[a-z0-9-]", resource, name, flag,

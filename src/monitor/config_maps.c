@@ -199,9 +199,9 @@ static bool end_request(ConfigMaps *maps, size_t index, Error *error)
     Subprocess run = config_map->run;
     bool was_writing = config_map->state == CONFIG_MAP_WRITING, ok = true;
     ShardChange change = config_map->writing;
-    bool is_outdated = kubectl_refusal(&run) == REFUSAL_CONFLICT;
+    bool is_outdated = kubectl_error(&run) == KUBECTL_CONFLICT;
     bool is_gone =
-        kubectl_refusal(&run) == REFUSAL_NOT_FOUND && (*config_map->resource_version || !was_writing);
+        kubectl_error(&run) == KUBECTL_NOT_FOUND && (*config_map->resource_version || !was_writing);
     config_map->state = CONFIG_MAP_IDLE;
     config_map->writing = (ShardChange){0};
     if (run.status == 0)

@@ -20,16 +20,16 @@ void kubectl_show_prompt(const Subprocess *run, size_t *shown);
 bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error);
 
 typedef enum {
-    REFUSAL_NONE, /* it succeeded, or failed in another way */
-    REFUSAL_FORBIDDEN,
-    REFUSAL_NOT_FOUND,
-    REFUSAL_CONFLICT, /* with a newer version of the object, or with one that exists */
-    REFUSAL_VERSION_GONE,
-    REFUSAL_NOT_LOGGED_IN,
-    REFUSAL_PLUGIN_NOT_ALLOWED,
-} Refusal;
+    KUBECTL_OTHER, /* it succeeded, or failed in another way */
+    KUBECTL_FORBIDDEN,
+    KUBECTL_NOT_FOUND,
+    KUBECTL_CONFLICT, /* with a newer version of the object, or with one that exists */
+    KUBECTL_VERSION_GONE,
+    KUBECTL_NOT_LOGGED_IN,
+    KUBECTL_PLUGIN_NOT_ALLOWED,
+} KubectlError;
 
-Refusal kubectl_refusal(const Subprocess *run);
+KubectlError kubectl_error(const Subprocess *run);
 /* Its lines on standard error, less its warnings and its log. */
 Words kubectl_complaints(Arena *arena, const Subprocess *run);
 /* Always false: `doing`, and then kubectl's own words. */

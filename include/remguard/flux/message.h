@@ -7,7 +7,7 @@
 #include "remguard/base/memory.h"
 
 /* In a refusal by the policies of `protect`, before the resource and the name of the object. */
-#define REFUSAL_LEAD "To allow that: kubectl annotate "
+#define KUBECTL_LEAD "To allow that: kubectl annotate "
 
 typedef enum { ACTION_NONE, ACTION_INSTALL, ACTION_UPGRADE, ACTION_TEST } Action;
 
