@@ -38,7 +38,7 @@ guard() {
     shift
     run --separate-stderr "$REMGUARD" "$@" <"${INPUT:-/dev/null}"
     # The date is left out of today's times only.
-    output=$(sed -E 's/ UTC on [0-9-]{10}/ UTC/' <<<"$output")
+    output=$(sed -E 's/ UTC on [0-9-]{10}/ UTC/g' <<<"$output")
     [ "$status" -eq "$wanted" ] || fail "exit status $status, not $wanted" "$output" "$stderr"
 }
 
