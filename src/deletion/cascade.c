@@ -8,7 +8,7 @@ void cascade_add(Cascade *cascade, Deletion step)
 {
     const Deletion *because = step.because;
     if (because) {
-        step.certainty = LESSER(step.certainty, because->certainty);
+        step.conditions |= because->conditions;
         step.depth = because->depth + 1;
         step.is_spared = because->is_refused || because->is_spared;
         step.is_release_back |= because->is_release_back && !cascade->after;
@@ -25,18 +25,19 @@ void cascade_add(Cascade *cascade, Deletion step)
     step.is_refused = !step.is_spared && is_refused(cascade, &step);
     Deletion *kept = ARENA_NEW(cascade->arena, Deletion, 1);
     *kept = step;
-    PUSH_IN(cascade->arena, cascade->due[step.certainty + (step.is_spared ? 0U : CERTAINTY_COUNT)], kept);
+    PUSH_IN(cascade->arena, cascade->due[rank_of(step.conditions) + (step.is_spared ? 0U : SURE_RANKS)],
+            kept);
 }
 
 static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because,
-                    Certainty certainty)
+                    Conditions conditions)
 {
     EACH (object, *objects) {
         bool is_passing_hook = (*object)->hook_event && !(*object)->deleted_at;
         if (!is_passing_hook)
             cascade_add(
                 cascade,
-                (Deletion){.object = *object, .cause = cause, .because = because, .certainty = certainty});
+                (Deletion){.object = *object, .cause = cause, .because = because, .conditions = conditions});
     }
 }
 
@@ -53,11 +54,10 @@ static void add_objects_of_kustomization(Cascade *cascade, Deletion *step, const
     if (owner->is_suspended || !owner->deletes_with_itself)
         return;
     PUSH_ALL_IN(cascade->arena, step->gaps, owner->gaps);
-    Certainty certainty =
-        owner->impersonates && step->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : CERTAINLY;
+    Conditions conditions = owner->impersonates && step->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0;
     EACH (object, owner->objects) {
         Deletion next = {
-            .object = *object, .cause = DELETED_WITH_OWNER, .because = step, .certainty = certainty};
+            .object = *object, .cause = DELETED_WITH_OWNER, .because = step, .conditions = conditions};
         if (is_pruned(cascade, first_step_of(step)->by, *object, &next))
             cascade_add(cascade, next);
     }
@@ -80,11 +80,11 @@ static void follow(Cascade *cascade, Deletion *step)
         add_objects_of_kustomization(cascade, step, owner);
     } else if (step->holds == HOLDS_CLAIMS && object->marks & MARK_CLAIMS_GO_WITH_IT &&
                !step->keeps_dependents) {
-        add_all(cascade, &object->claims, DELETED_WITH_OWNER, step, CERTAINLY);
+        add_all(cascade, &object->claims, DELETED_WITH_OWNER, step, 0);
     } else {
         Objects contents = inventory_contents(cascade->arena, cascade->before, object);
         add_all(cascade, &contents,
-                step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step, CERTAINLY);
+                step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step, 0);
     }
 }
 
@@ -101,7 +101,6 @@ static void add_dependents(Cascade *cascade, Deletion *step)
             cascade_add(cascade, (Deletion){.object = *dependent,
                                             .cause = DELETED_WITH_OWNER,
                                             .because = step,
-                                            .certainty = CERTAINLY,
                                             .is_collected = true});
     }
 }
@@ -121,7 +120,7 @@ void cascade_run(Cascade *cascade)
             continue;
         PUSH_IN(cascade->arena, *(step->because ? &step->because->leads_to : &cascade->firsts), step);
         if (step->effect) {
-            add_all(cascade, &step->effect->selected, DELETED_AS_HOOK, step, CERTAINLY);
+            add_all(cascade, &step->effect->selected, DELETED_AS_HOOK, step, 0);
             add_all(cascade, &step->effect->perhaps_selected, DELETED_AS_HOOK, step, IF_PICKED);
             continue;
         }
@@ -144,7 +143,6 @@ Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Step
     EACH (entry, *asked) {
         Deletion step = **entry;
         step.cause = DELETED_BY_HAND;
-        step.certainty = CERTAINLY;
         cascade_add(&cascade, step);
     }
     return cascade_finish(&cascade);

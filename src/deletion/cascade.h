@@ -3,8 +3,9 @@
 
 #include "remguard/deletion/deletion.h"
 
-/* The certainties of what a refusal spares, and above them those of all else. */
-enum { RANK_COUNT = 2 * CERTAINTY_COUNT };
+/* Ranks order sets of conditions by their level, and then by their size. Steps that a refusal spares take the
+ * lower half of the work list. */
+enum { RANKS_IN_A_LEVEL = 4, SURE_RANKS = (CERTAIN + 1) * RANKS_IN_A_LEVEL, RANK_COUNT = 2 * SURE_RANKS };
 
 /* A work list. It visits an object once, by its surest cause. */
 typedef struct {
@@ -19,16 +20,19 @@ typedef struct {
 } Cascade;
 
 void cascade_add(Cascade *cascade, Deletion step);
-/* It may be run again after more was added. */
+/* May be called again after more steps were added. */
 void cascade_run(Cascade *cascade);
 Deletions cascade_finish(Cascade *cascade);
+
+/* deletions.c: higher for surer conditions, and below SURE_RANKS. */
+size_t rank_of(Conditions conditions);
 
 /* kustomization.c */
 /* Returns false if kustomize-controller leaves the live object when `spec` no longer has it. */
 bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, Deletion *step);
-void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Certainty at_most);
-/* How sure it is that an object of the later revision is applied. */
-Certainty certainty_of_applying(const Cascade *cascade, const Object *later);
+void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Conditions conditions);
+/* What must hold for Flux to apply an object of the later revision. */
+Conditions conditions_of_applying(const Cascade *cascade, const Object *later);
 
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);

@@ -6,15 +6,15 @@ static void add_claims_scaled_away(Cascade *cascade, const Object *live)
     const Object *wanted = live->claims.count ? inventory_find(cascade->after, live->key) : NULL;
     if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || wanted->replicas < 0 || !live->replicas)
         return;
-    Certainty certainty = certainty_of_applying(cascade, wanted);
+    Conditions conditions = conditions_of_applying(cascade, wanted);
     if ((live->marks | wanted->marks) & MARK_NO_REPLICAS)
-        certainty = LESSER(certainty, UNLESS_SCALED);
+        conditions |= UNLESS_SCALED;
     for (size_t i = 0; i < live->claims.count; i++) {
         int64_t ordinal = live->first_ordinal + (int64_t)(i / live->claim_templates.count);
         if (ordinal < wanted->first_ordinal || ordinal >= wanted->first_ordinal + wanted->replicas)
             cascade_add(cascade, (Deletion){.object = live->claims.items[i],
                                             .cause = DELETED_BY_SCALING,
-                                            .certainty = certainty,
+                                            .conditions = conditions,
                                             .by = live->owner,
                                             .field = live->id.name});
     }
@@ -25,7 +25,7 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
 {
     Cascade cascade = {.arena = arena, .before = before, .after = after, .elsewhere = elsewhere};
     /* Nothing shows that a folder with no Flux Kustomization in it is applied at all. */
-    Certainty of_pruning = inventory_has_kustomization(before) ? CERTAINLY : IF_PRUNED;
+    Conditions of_pruning = inventory_has_kustomization(before) ? 0 : IF_PRUNED;
     EACH (entry, before->owners) {
         const Owner *owner = *entry;
         if (!owner->later)
@@ -43,7 +43,7 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
         if ((*owner)->later || !(*owner)->interim)
             continue;
         bool is_deleted = map_get(&cascade.visited, (*owner)->self->key);
-        add_deletions_by_kustomization(&cascade, *owner, is_deleted ? UNDER_OLD_SPEC : CERTAINLY);
+        add_deletions_by_kustomization(&cascade, *owner, is_deleted ? UNDER_OLD_SPEC : 0);
         cascade_run(&cascade);
     }
     return cascade_finish(&cascade);

@@ -1,5 +1,5 @@
 /* Questions about the steps that a cascade has found. */
-#include "remguard/deletion/deletion.h"
+#include "cascade.h"
 
 const Deletion *first_step_of(const Deletion *step)
 {
@@ -47,18 +47,33 @@ LossKinds deletions_lose(const Deletions *deletions)
     return kinds;
 }
 
-Certainty deletions_certainty(const Deletions *deletions)
+Certainty certainty_of(Conditions conditions)
+{
+    if (conditions & CONDITIONS_THAT_WAIT)
+        return WAITS;
+    if (conditions & ~(Conditions)LIKELY_CONDITIONS)
+        return GUESSED;
+    return conditions ? LIKELY : CERTAIN;
+}
+
+size_t rank_of(Conditions conditions)
+{
+    size_t count = (size_t)__builtin_popcount(conditions), last = RANKS_IN_A_LEVEL - 1;
+    return (size_t)certainty_of(conditions) * RANKS_IN_A_LEVEL + last - LESSER(count, last);
+}
+
+Conditions deletions_conditions(const Deletions *deletions)
 {
     const Deletion *surest = NULL;
     EACH (step, deletions->steps)
-        if (step_matters(*step) && (!surest || (*step)->certainty > surest->certainty))
+        if (step_matters(*step) && (!surest || rank_of((*step)->conditions) > rank_of(surest->conditions)))
             surest = *step;
-    return (surest ? surest : deletions->firsts.items[0])->certainty;
+    return (surest ? surest : deletions->firsts.items[0])->conditions;
 }
 
 bool is_certain(const Deletion *step)
 {
-    return step->certainty == CERTAINLY && !(step->effect && step->effect->role);
+    return !step->conditions && !(step->effect && step->effect->role);
 }
 
 bool removes_cni(const Deletion *step)

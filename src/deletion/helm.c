@@ -28,7 +28,7 @@ void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions a
     actions &= ~owner->disabled_hooks;
     /* Helm's Secret goes with the Namespace too, and without it nothing is uninstalled. */
     Deletion step = {.because = release,
-                     .certainty = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : CERTAINLY};
+                     .conditions = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0};
     /* Hooks come first, or a chart's many CRDs would crowd them out of a short list. */
     add_hook_effects(cascade, owner, actions, LOSS_ANYTHING, step);
     EACH (object, owner->objects) {
@@ -54,16 +54,15 @@ Deletions deletions_of_remedy(Arena *arena, const Inventory *inventory, const Ow
     Cascade cascade = {.arena = arena, .before = inventory, .first_actions = actions};
     cascade_add(&cascade, (Deletion){.object = release->self,
                                      .cause = DELETED_AS_ASKED,
-                                     .certainty = CERTAINLY,
                                      .is_release_back = actions & AT_INSTALL_HOOKS});
     return cascade_finish(&cascade);
 }
 
-static Deletion uninstall_for(const Owner *release, Target changed, Certainty certainty)
+static Deletion uninstall_for(const Owner *release, Target changed, Conditions conditions)
 {
     return (Deletion){.object = release->self,
                       .cause = DELETED_FOR_NEW_TARGET,
-                      .certainty = certainty,
+                      .conditions = conditions,
                       .by = release,
                       .changed = changed,
                       .is_release_back = true};
@@ -73,7 +72,7 @@ Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, cons
                                   Target changed)
 {
     Cascade cascade = {.arena = arena, .before = inventory};
-    cascade_add(&cascade, uninstall_for(release, changed, release->is_suspended ? ONCE_RESUMED : CERTAINLY));
+    cascade_add(&cascade, uninstall_for(release, changed, release->is_suspended ? ONCE_RESUMED : 0));
     return cascade_finish(&cascade);
 }
 
@@ -101,7 +100,7 @@ static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *
     if (!(live->deleted_at & AT_DROP) || (stays && !(is_conditional && upgrades)))
         return false;
     if (stays && (wanted->marks & MARK_UNDER_LOOKUP || live->deleted_at & AT_FIRST_UPGRADE))
-        step->certainty = LESSER(step->certainty, IF_STILL_RENDERED);
+        step->conditions |= IF_STILL_RENDERED;
     for (const Object *other = inventory_find(cascade->after, live->key); other && !stays;
          other = other->same_id) {
         if (other->owner == step->by->later)
@@ -110,23 +109,23 @@ static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *
         step->new_owner = other->owner;
         /* Its new owner may put `keep` on it in time. */
         if (!(other->deleted_at & AT_DROP))
-            step->certainty = LESSER(step->certainty, IN_A_RACE);
+            step->conditions |= IN_A_RACE;
     }
     return true;
 }
 
-static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *later, Certainty certainty)
+static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *later, Conditions conditions)
 {
     bool upgrades = later->upgrade_digest != earlier->upgrade_digest;
     if (!earlier->is_built || !later->is_built)
         return;
     if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
-        certainty = LESSER(certainty, UNLESS_VALUES);
+        conditions |= UNLESS_VALUES;
     if (later->has_old_spec)
-        certainty = LESSER(certainty, UNDER_OLD_SPEC);
+        conditions |= UNDER_OLD_SPEC;
     if (later->is_chart_held)
-        certainty = LESSER(certainty, WITH_NEXT_VERSION);
-    Deletion first = {.cause = DELETED_BY_UPGRADE, .certainty = certainty, .by = earlier};
+        conditions |= WITH_NEXT_VERSION;
+    Deletion first = {.cause = DELETED_BY_UPGRADE, .conditions = conditions, .by = earlier};
     if (upgrades)
         add_hook_effects(cascade, later, AT_UPGRADE_HOOKS & ~later->disabled_hooks,
                          LOSS_VOLUMES | LOSS_NAMESPACES | LOSS_CRDS, first);
@@ -141,11 +140,12 @@ static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *lat
 void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier)
 {
     const Owner *later = earlier->later;
-    Certainty certainty = later->is_suspended ? ONCE_RESUMED : certainty_of_applying(cascade, later->self);
+    Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_applying(cascade, later->self);
     if (later->changed_target) {
-        cascade_add(cascade, uninstall_for(earlier, later->changed_target,
-                                           later->is_target_in_doubt ? UNLESS_SAME_TARGET : certainty));
+        cascade_add(cascade,
+                    uninstall_for(earlier, later->changed_target,
+                                  conditions | (later->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U)));
         return;
     }
-    add_dropped(cascade, earlier, later, certainty);
+    add_dropped(cascade, earlier, later, conditions);
 }

@@ -37,7 +37,7 @@ static const Owner *earlier_of(const Cascade *cascade, const Owner *later)
     return later->self ? owner_in(cascade->before, later->self->key) : NULL;
 }
 
-Certainty certainty_of_applying(const Cascade *cascade, const Object *later)
+Conditions conditions_of_applying(const Cascade *cascade, const Object *later)
 {
     bool exists = inventory_find(cascade->before, later->key);
     if (later->marks & MARK_NEVER_APPLIED || (exists && later->marks & MARK_APPLIED_ONCE))
@@ -50,7 +50,7 @@ Certainty certainty_of_applying(const Cascade *cascade, const Object *later)
             break;
         later = owner->self;
     }
-    return CERTAINLY;
+    return 0;
 }
 
 /* The old owner spares only what the new one has already relabelled. Helm leaves those labels as they are,
@@ -62,13 +62,13 @@ static bool is_lost_in_move(const Cascade *cascade, const Owner *spec, const Obj
     step->new_owner = taker;
     if (taker->kind == OWNER_RELEASE ||
         (taker->kind == OWNER_KUSTOMIZATION && step->object->owner->kind == OWNER_RESOURCE_SET) ||
-        certainty_of_applying(cascade, taken) < UNDER_OLD_SPEC)
+        certainty_of(conditions_of_applying(cascade, taken)) == WAITS)
         return true;
     bool needs_new_spec = earlier && earlier->interim && !owner_find(earlier->interim, taken->key);
     if (waits_for(cascade, spec, taker) && !needs_new_spec)
         return false;
     if (step->because || !waits_for(cascade, earlier && !needs_new_spec ? earlier : taker, spec))
-        step->certainty = LESSER(step->certainty, IN_A_RACE);
+        step->conditions |= IN_A_RACE;
     return true;
 }
 
@@ -82,7 +82,7 @@ bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, De
     if (live->marks & MARK_NOT_PRUNED && !(live->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE)))
         return false;
     if (live->marks & MARK_NOT_PRUNED)
-        step->certainty = LESSER(step->certainty, UNLESS_GUARD_ARRIVED);
+        step->conditions |= UNLESS_GUARD_ARRIVED;
     if (cascade->elsewhere && map_get(cascade->elsewhere, live->key))
         return false;
     const Object *taken = cascade->after ? inventory_find(cascade->after, live->key) : NULL;
@@ -93,7 +93,7 @@ bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, De
         Deletion moved = unmoved;
         if (!is_lost_in_move(cascade, spec, taken, &moved))
             return false;
-        *step = moved.certainty <= step->certainty ? moved : *step;
+        *step = rank_of(moved.conditions) <= rank_of(step->conditions) ? moved : *step;
     }
     return true;
 }
@@ -101,7 +101,7 @@ bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, De
 /* One reconciliation: a spec, and what it builds from the later revision. */
 typedef struct {
     const Owner *spec, *build;
-    Certainty at_most, of_pruning;
+    Conditions conditions, of_pruning;
 } Pass;
 
 static bool is_forced(const Owner *spec, const Object *live, const Object *wanted)
@@ -125,24 +125,24 @@ static bool has_new_remote_base(const Owner *earlier, const Owner *build)
 
 /* Nothing is pruned until all is applied. */
 static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *spec, const Owner *build,
-                    Certainty at_most)
+                    Conditions conditions)
 {
     bool waits = spec->is_suspended || (earlier->source_is_suspended && spec->source_is_suspended);
-    Pass pass = {spec, build, waits ? ONCE_RESUMED : at_most, CERTAINLY};
+    Pass pass = {spec, build, conditions | (waits ? ONCE_RESUMED : 0U), 0};
     EACH (name, spec->depends_on)
         if (!owner_in(cascade->before, *name) && !owner_in(cascade->after, *name))
-            pass.at_most = LESSER(pass.at_most, IF_READY);
+            pass.conditions |= IF_READY;
     if (build->may_fail_to_build && !earlier->may_fail_to_build)
-        pass.at_most = LESSER(pass.at_most, IF_BUILT);
+        pass.conditions |= IF_BUILT;
     if (has_new_remote_base(earlier, build))
-        pass.of_pruning = UNLESS_REMOTE_BASE;
+        pass.of_pruning |= UNLESS_REMOTE_BASE;
     EACH (wanted, build->objects) {
         const Object *live = inventory_find(cascade->before, (*wanted)->key);
         /* It may be one of those that seem to be gone. */
         if (!live && strstr((*wanted)->key, "${"))
-            pass.of_pruning = LESSER(pass.of_pruning, UNLESS_VALUES);
+            pass.of_pruning |= UNLESS_VALUES;
         if (live && !is_forced(spec, live, *wanted) && invalid_edit_in(cascade, live, *wanted).is_sure)
-            pass.of_pruning = ONCE_APPLIED;
+            pass.of_pruning |= ONCE_APPLIED;
     }
     return pass;
 }
@@ -154,14 +154,14 @@ static bool is_made_anew(const Cascade *cascade, const Owner *spec, const Object
         is_forced(spec, live, wanted) ? invalid_edit_in(cascade, live, wanted) : (InvalidEdit){0};
     step->cause = edit.field ? DELETED_BY_FORCE : step->cause;
     step->field = edit.field;
-    step->certainty = edit.field && !edit.is_sure ? LESSER(step->certainty, IF_REFUSED) : step->certainty;
+    step->conditions |= edit.field && !edit.is_sure ? IF_REFUSED : 0U;
     return edit.field;
 }
 
 static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object *live, Deletion *step)
 {
-    *step =
-        (Deletion){.object = live, .cause = DELETED_BY_PRUNE, .certainty = pass->at_most, .by = pass->spec};
+    *step = (Deletion){
+        .object = live, .cause = DELETED_BY_PRUNE, .conditions = pass->conditions, .by = pass->spec};
     if (!pass->build->is_built)
         return false;
     const Object *wanted = owner_find(pass->build, live->key),
@@ -171,7 +171,7 @@ static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object
     if (taken && taken->owner->manifest && !is_same_owner(taken->owner, live->owner) &&
         is_made_anew(cascade, taken->owner, live, taken, step))
         return true;
-    step->certainty = LESSER(step->certainty, pass->of_pruning);
+    step->conditions |= pass->of_pruning;
     return pass->spec->prunes && is_pruned(cascade, pass->spec, live, step);
 }
 
@@ -202,40 +202,42 @@ static const Owner *updater_of(const Cascade *cascade, const Owner *earlier)
 
 /* A Kustomization and its parent learn of a revision together, so it mostly builds that under its old spec.
  */
-static void add_under_two_specs(Cascade *cascade, const Owner *earlier, Certainty at_most)
+static void add_under_two_specs(Cascade *cascade, const Owner *earlier, Conditions conditions)
 {
     const Owner *later = earlier->later, *updater = updater_of(cascade, earlier);
-    Certainty of_update = later ? certainty_of_applying(cascade, later->self) : ONCE_APPLIED;
-    Pass first = pass_of(cascade, earlier, earlier, earlier->interim, at_most);
+    Conditions of_update = later ? conditions_of_applying(cascade, later->self) : ONCE_APPLIED;
+    Pass first = pass_of(cascade, earlier, earlier, earlier->interim, conditions);
     Pass second = later ? pass_of(cascade, earlier, later, later, of_update) : (Pass){0};
-    bool is_always_first = updater == earlier || of_update < UNDER_OLD_SPEC;
+    bool is_always_first = updater == earlier || certainty_of(of_update) == WAITS;
     bool may_be_first = is_always_first || (!earlier->is_suspended && !waits_for(cascade, earlier, updater));
     EACH (object, earlier->objects) {
         Deletion after_both, after_one;
         bool by_both = may_be_first && is_deleted_in_both(cascade, &first, &second, *object, &after_both);
         bool by_one = !is_always_first && is_deleted_in(cascade, &second, *object, &after_one);
-        if (by_both && !is_always_first && (!by_one || after_one.certainty < after_both.certainty))
-            after_both.certainty = LESSER(
-                after_both.certainty, by_one ? GREATER(after_one.certainty, UNDER_OLD_SPEC) : UNDER_OLD_SPEC);
+        if (by_both && !is_always_first) {
+            /* What the deletion needs as well if the new spec arrives first. */
+            Conditions more = by_one ? after_one.conditions & ~after_both.conditions : UNDER_OLD_SPEC;
+            after_both.conditions |= more & ~(Conditions)IN_A_RACE ? UNDER_OLD_SPEC : more;
+        }
         if (by_one && may_be_first && !by_both)
-            after_one.certainty = LESSER(after_one.certainty, IN_A_RACE);
+            after_one.conditions |= IN_A_RACE;
         if (by_both || by_one)
             cascade_add(cascade, by_both ? after_both : after_one);
     }
 }
 
-void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Certainty at_most)
+void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Conditions conditions)
 {
     if (earlier->interim) {
-        add_under_two_specs(cascade, earlier, at_most);
+        add_under_two_specs(cascade, earlier, conditions);
         return;
     }
     if (!earlier->later)
         return;
     /* A ResourceSet changes only when it is applied. */
     if (earlier->kind == OWNER_RESOURCE_SET)
-        at_most = LESSER(at_most, certainty_of_applying(cascade, earlier->later->self));
-    Pass pass = pass_of(cascade, earlier, earlier->later, earlier->later, at_most);
+        conditions |= conditions_of_applying(cascade, earlier->later->self);
+    Pass pass = pass_of(cascade, earlier, earlier->later, earlier->later, conditions);
     EACH (object, earlier->objects) {
         Deletion step;
         if (is_deleted_in(cascade, &pass, *object, &step))

@@ -7,8 +7,8 @@ static Severity severity_of_step(const Deletion *step)
     bool is_grave = (step_loses(step) & ~(LossKinds)LOSS_SECRETS && !step->is_retained) ||
                     removes_cni(step) || step->left_behind.count;
     /* Whoever resumes a release doesn't expect an uninstall. */
-    bool only_waits = step->certainty == ONCE_RESUMED && first_step_of(step)->cause == DELETED_FOR_NEW_TARGET;
-    if (is_grave && (step->certainty >= IF_PRUNED || only_waits))
+    Conditions excused = first_step_of(step)->cause == DELETED_FOR_NEW_TARGET ? ONCE_RESUMED : 0;
+    if (is_grave && certainty_of(step->conditions & ~excused) >= LIKELY)
         return SEVERITY_ERROR;
     return step_matters(step) ? SEVERITY_WARNING : SEVERITY_NOTE;
 }
@@ -65,12 +65,13 @@ void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *chan
     const Deletion *uninstall = deletions->firsts.items[0];
     finding->severity = severity_of_deletions(deletions);
     finding->place = release_origin(finding->release->decoded, "");
-    bool waits_for_itself = uninstall->certainty == ONCE_RESUMED && finding->release->spec.suspended;
+    Conditions said = finding->release->spec.suspended ? uninstall->conditions & ONCE_RESUMED : 0;
+    const char *resumed = said ? " once it is resumed" : "";
     /* The cause of a move already says that it is a race. */
-    bool is_said = first_step_of(uninstall)->cause == DELETED_IN_A_MOVE && uninstall->certainty == IN_A_RACE;
-    const char *condition = is_said            ? ""
-                            : waits_for_itself ? " once it is resumed"
-                                               : condition_text(uninstall->certainty);
+    said |= first_step_of(uninstall)->cause == DELETED_IN_A_MOVE ? IN_A_RACE : 0U;
+    const char *others = condition_text(arena, uninstall->conditions & ~said);
+    const char *condition =
+        arena_format(arena, "%s%s%s", resumed, *resumed && *others ? ", and" : "", others);
     finding->message =
         arena_format(arena, "%s, so it is uninstalled%s; %s", uninstall_cause_text(arena, uninstall),
                      condition, outcome_of(arena, deletions));
@@ -84,7 +85,7 @@ void describe_upgrade(Arena *arena, Finding *finding)
     const Deletion *first = deletions->firsts.items[0];
     const char *objects =
         deletions_lose(deletions) ? deleted_objects(arena, deletions) : "an object whose kind is not known";
-    const char *condition = condition_text(first->certainty);
+    const char *condition = condition_text(arena, first->conditions);
     finding->severity = severity_of_deletions(deletions);
     finding->place = release_origin(finding->release->decoded, "chart.spec.chart chartRef");
     finding->message =

@@ -130,7 +130,7 @@ static void add_group(const Merge *merge, const Steps *all)
         finding.severity = severity_of_deletions(&finding.deletions);
         finding.message =
             arena_format(arena, "merging this deletes %s%s", counted_losses(arena, &finding.deletions),
-                         condition_text(deletions_certainty(&finding.deletions)));
+                         condition_text(arena, deletions_conditions(&finding.deletions)));
         PUSH_IN(arena, finding.details, cause_text(arena, &finding.deletions));
     }
     add(merge, finding);
@@ -139,8 +139,8 @@ static void add_group(const Merge *merge, const Steps *all)
 /* Plain objects that one owner deletes for one reason are told together. */
 static const char *group_key(Arena *arena, const Deletion *step)
 {
-    return arena_format(arena, "%s\n%d %d %s\n%s\n%s", step->by->self ? step->by->self->key : "", step->cause,
-                        step->certainty, step->field ? step->field : "",
+    return arena_format(arena, "%s\n%d %u %s\n%s\n%s", step->by->self ? step->by->self->key : "", step->cause,
+                        step->conditions, step->field ? step->field : "",
                         step->new_owner && step->new_owner->self ? step->new_owner->self->key : "",
                         step->object->as_owner ? step->object->key : "");
 }

@@ -95,14 +95,14 @@ static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Comparison
     return true;
 }
 
-/* Adds the upgrades' deletions of this certainty that the others have and `changes` lack. */
+/* Adds the upgrades' deletions under this condition that the others have and `changes` lack. */
 static void add_others(Arena *arena, ClusterChanges *changes, const ClusterChanges *others,
-                       Certainty certainty)
+                       Conditions condition)
 {
     EACH (other, *others) {
         ClusterChange added = {other->cluster, {0}};
         EACH (step, other->firsts) {
-            bool is_new = (*step)->certainty == certainty && (*step)->by->kind == OWNER_RELEASE;
+            bool is_new = (*step)->conditions & condition && (*step)->by->kind == OWNER_RELEASE;
             for (size_t i = 0; is_new && i < changes->count; i++)
                 EACH (known, changes->items[i].firsts)
                     is_new &= !equal((*known)->object->key, (*step)->object->key) ||

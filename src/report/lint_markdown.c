@@ -30,9 +30,9 @@ static const char *why_lost(Arena *arena, const Deletion *step)
         step->because && step->because != first
             ? arena_format(arena, "It goes with %s. ", object_text(arena, step->because->object->id))
             : "";
-    bool is_said = first->cause == DELETED_IN_A_MOVE && step->certainty == IN_A_RACE &&
-                   first->object->owner->kind == OWNER_KUSTOMIZATION;
-    return arena_format(arena, "%s%s%s.", way, cause, is_said ? "" : condition_text(step->certainty));
+    bool is_said = first->cause == DELETED_IN_A_MOVE && first->object->owner->kind == OWNER_KUSTOMIZATION;
+    return arena_format(arena, "%s%s%s.", way, cause,
+                        condition_text(arena, step->conditions & ~(is_said ? IN_A_RACE : 0U)));
 }
 
 /* What several clusters lose alike is one row, and what is accepted comes last. */

@@ -18,27 +18,33 @@ const char *cause_name(DeletionCause cause)
     return names[cause];
 }
 
-const char *condition_text(Certainty certainty)
+const char *condition_text(Arena *arena, Conditions conditions)
 {
-    static const char *const conditions[CERTAINTY_COUNT] = {
-        [ONCE_RESUMED] = " once what is suspended is resumed",
-        [ONCE_APPLIED] = " once Flux can apply the rest of the change",
-        [WITH_NEXT_VERSION] = " when the chart gets its next version",
-        [UNLESS_REMOTE_BASE] = " unless a new remote base holds it, which --fetch would show",
-        [UNLESS_VALUES] = " unless values or variables that are not known bring it back",
-        [UNLESS_SAME_TARGET] = "",
-        [UNLESS_GUARD_ARRIVED] = " unless its guard reached the cluster before Flux stopped applying it",
-        [IF_BUILT] = " unless the build fails on a variable that is not set",
-        [IF_REFUSED] = " if the API server refuses the new value",
-        [IF_STILL_RENDERED] = " if the installed release still has it",
-        [IF_PRUNED] = " if its Kustomization prunes",
-        [IF_READY] = " if what its Kustomization depends on is in the cluster",
-        [IF_PICKED] = " if the script picks it",
-        [UNLESS_SCALED] = " unless something else has set the number of replicas",
-        [UNDER_OLD_SPEC] = " if the commit is built under the old spec, as it usually is",
-        [IN_A_RACE] = " if it loses a race between two reconciliations",
-        [CERTAINLY] = ""};
-    return conditions[certainty];
+    static const struct {
+        Conditions condition;
+        const char *text;
+    } clauses[] = {
+        {ONCE_RESUMED, " once what is suspended is resumed"},
+        {ONCE_APPLIED, " once Flux can apply the rest of the change"},
+        {WITH_NEXT_VERSION, " when the chart gets its next version"},
+        {UNLESS_REMOTE_BASE, " unless a new remote base holds it, which --fetch would show"},
+        {UNLESS_VALUES, " unless values or variables that are not known bring it back"},
+        {UNLESS_GUARD_ARRIVED, " unless its guard reached the cluster before Flux stopped applying it"},
+        {IF_BUILT, " unless the build fails on a variable that is not set"},
+        {IF_REFUSED, " if the API server refuses the new value"},
+        {IF_STILL_RENDERED, " if the installed release still has it"},
+        {IF_PRUNED, " if its Kustomization prunes"},
+        {IF_READY, " if what its Kustomization depends on is in the cluster"},
+        {IF_PICKED, " if the script picks it"},
+        {UNLESS_SCALED, " unless something else has set the number of replicas"},
+        {UNDER_OLD_SPEC, " if the commit is built under the old spec, as it usually is"},
+        {IN_A_RACE, " if it loses a race between two reconciliations"},
+    };
+    Words told = {0};
+    for (size_t i = 0; i < COUNT_OF(clauses); i++)
+        if (conditions & clauses[i].condition)
+            PUSH_IN(arena, told, clauses[i].text);
+    return words_join(arena, &told, ", and");
 }
 
 static const char *name_of(Arena *arena, const Owner *owner)
@@ -62,8 +68,8 @@ static const char *move_text(Arena *arena, const Deletion *step)
         : to->kind == OWNER_RELEASE ? "the first prunes it, as Helm leaves its labels"
         : from->kind == OWNER_RESOURCE_SET && to->kind == OWNER_KUSTOMIZATION
             ? "the first prunes it, as the second leaves its labels"
-        : step->certainty == CERTAINLY ? "the first prunes it before the second takes it over"
-                                       : "the first may prune it before the second takes it over";
+        : !(step->conditions & IN_A_RACE) ? "the first prunes it before the second takes it over"
+                                          : "the first may prune it before the second takes it over";
     bool are_alike = from->kind == OWNER_KUSTOMIZATION && to->kind == OWNER_KUSTOMIZATION;
     return arena_format(arena, "moves from %s to %s, and %s", owner_text(arena, from),
                         are_alike ? name_of(arena, to) : owner_text(arena, to), outcome);
@@ -144,7 +150,7 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
                             first->field);
     if (first->cause == DELETED_AS_HOOK)
         return "first merge only upgrade.disableHooks: true on the release" THEN_MERGE;
-    if (first->cause == DELETED_BY_UPGRADE && first->certainty == UNDER_OLD_SPEC)
+    if (first->cause == DELETED_BY_UPGRADE && first->conditions & UNDER_OLD_SPEC)
         return "first merge values that suit both the old chart and the new" THEN_MERGE;
     if (first->cause == DELETED_FOR_NEW_TARGET)
         return "leave that setting as it was";

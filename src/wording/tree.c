@@ -59,17 +59,17 @@ const char *described_object(Arena *arena, const Deletion *step)
     return remarks.count ? arena_format(arena, "%s (%s)", name, words_join(arena, &remarks, ", ")) : name;
 }
 
-/* The sentence above the tree has the condition of its surest loss. */
-static const char *step_text(Arena *arena, const Deletion *step, Certainty surest)
+/* The sentence above the tree has the conditions of its surest loss. */
+static const char *step_text(Arena *arena, const Deletion *step, Conditions surest)
 {
-    bool is_less_sure = step->certainty < LESSER(surest, step->because ? step->because->certainty : surest);
-    return arena_format(
-        arena, "%s%s%s", step->effect ? effect_text(arena, step->effect) : described_object(arena, step),
-        is_uninstall(step) ? " is uninstalled" : "", is_less_sure ? condition_text(step->certainty) : "");
+    Conditions untold = step->conditions & ~surest & ~(step->because ? step->because->conditions : 0U);
+    return arena_format(arena, "%s%s%s",
+                        step->effect ? effect_text(arena, step->effect) : described_object(arena, step),
+                        is_uninstall(step) ? " is uninstalled" : "", condition_text(arena, untold));
 }
 
 typedef struct {
-    Certainty surest;
+    Conditions surest;
     Arena *arena;
     Words lines;
     size_t most, left_out;
@@ -113,7 +113,7 @@ static Words finish_drawing(Drawing *drawing, const Steps *steps)
 
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
 {
-    Drawing drawing = {.surest = deletions_certainty(deletions), .arena = arena, .most = most};
+    Drawing drawing = {.surest = deletions_conditions(deletions), .arena = arena, .most = most};
     const Deletion *first = deletions->firsts.items[0];
     bool is_named_above =
         deletions->firsts.count == 1 && (is_uninstall(first) || first->by->kind != OWNER_RELEASE);
@@ -122,7 +122,7 @@ Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
 
 Words step_tree(Arena *arena, const Deletion *first, size_t most)
 {
-    Drawing drawing = {.surest = CERTAINLY, .arena = arena, .most = most};
-    PUSH_IN(arena, drawing.lines, step_text(arena, first, CERTAINLY));
+    Drawing drawing = {.arena = arena, .most = most};
+    PUSH_IN(arena, drawing.lines, step_text(arena, first, 0));
     return finish_drawing(&drawing, &first->leads_to);
 }

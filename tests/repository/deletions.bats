@@ -206,6 +206,13 @@ deleted() {
     has "$(field '.findings[].message')" 'once what is suspended is resumed'
 }
 
+@test "a prune under two conditions names both" {
+    one_cluster 'dependsOn: [{name: gone}]' && bootstrap clusters/prod 'suspend: true' && commit
+    rm apps/data.yaml
+    merging 0 --fail-on error
+    has "$(field '.findings[].message')" 'is resumed, and if what its Kustomization depends on is in the cluster'
+}
+
 @test "a FluxInstance that syncs another folder prunes what the old one had" {
     object fluxcd.controlplane.io/v1 FluxInstance flux-system/flux 'spec: {sync: {kind: GitRepository, path: clusters/prod}}' |
         put clusters/prod/flux-system/gotk-sync.yaml

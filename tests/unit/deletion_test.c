@@ -102,8 +102,7 @@ static const char *deleted_by(const char *earlier, const char *later)
     Words names = {0};
     EACH (step, deletions.steps)
         PUSH_IN(&arena, names,
-                arena_format(&arena, "%s%s", (*step)->object->id.name,
-                             (*step)->certainty == CERTAINLY ? "" : "?"));
+                arena_format(&arena, "%s%s", (*step)->object->id.name, (*step)->conditions ? "?" : ""));
     inventory_free(&before);
     inventory_free(&after_it);
     return words_join(&arena, &names, " ");

@@ -20,27 +20,32 @@ typedef enum {
     DELETED_WITH_CRD,
 } DeletionCause;
 
-/* From the least sure to the surest. */
-typedef enum {
-    ONCE_RESUMED,
-    ONCE_APPLIED,      /* something else of its owner's is refused, or the owner's new spec doesn't arrive */
-    WITH_NEXT_VERSION, /* of its chart */
-    UNLESS_REMOTE_BASE,
-    UNLESS_VALUES, /* that are not known bring it back */
-    UNLESS_SAME_TARGET,
-    UNLESS_GUARD_ARRIVED,
-    IF_BUILT,
-    IF_REFUSED,        /* by a rule that can't be read here */
-    IF_STILL_RENDERED, /* it depends on lookup, or an earlier upgrade may have dropped it */
-    IF_PRUNED,         /* by whatever applies its folder */
-    IF_READY,          /* its Kustomization depends on one that the repository lacks */
-    IF_PICKED,         /* by the script of a hook, among those that it lists */
-    UNLESS_SCALED,     /* by something else, which then owns the number of replicas */
-    UNDER_OLD_SPEC,    /* if its owner builds the revision before it is updated, as it mostly does */
-    IN_A_RACE,
-    CERTAINLY,
-    CERTAINTY_COUNT
-} Certainty;
+/* What must hold for a deletion to happen, as bits. A deletion with no condition is certain. */
+enum {
+    ONCE_RESUMED = 1 << 0,
+    ONCE_APPLIED = 1 << 1, /* another of the owner's objects is refused, or its new spec doesn't arrive */
+    WITH_NEXT_VERSION = 1 << 2, /* of the chart */
+    UNLESS_REMOTE_BASE = 1 << 3,
+    UNLESS_VALUES = 1 << 4, /* unknown values may bring the object back */
+    UNLESS_SAME_TARGET = 1 << 5,
+    UNLESS_GUARD_ARRIVED = 1 << 6,
+    IF_BUILT = 1 << 7,
+    IF_REFUSED = 1 << 8,        /* by a validation rule that can't be read here */
+    IF_STILL_RENDERED = 1 << 9, /* the object depends on lookup, or an earlier upgrade may have dropped it */
+    IF_PRUNED = 1 << 10,        /* by whatever applies the folder */
+    IF_READY = 1 << 11,         /* the Kustomization depends on another that the repository lacks */
+    IF_PICKED = 1 << 12,        /* by a hook's script, among the objects that the script lists */
+    UNLESS_SCALED = 1 << 13,    /* by something else, which then owns the number of replicas */
+    UNDER_OLD_SPEC = 1 << 14,   /* the owner builds the revision before its spec is updated, as is usual */
+    IN_A_RACE = 1 << 15,
+
+    CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION,
+    LIKELY_CONDITIONS = IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE,
+};
+typedef unsigned Conditions;
+
+/* The level of a set of conditions. A condition that neither waits nor is likely is a guess. */
+typedef enum { WAITS, GUESSED, LIKELY, CERTAIN } Certainty;
 
 typedef struct Deletion Deletion;
 typedef LIST_OF(Deletion *) Steps;
@@ -51,9 +56,9 @@ struct Deletion {
     DeletionCause cause;
     Deletion *because; /* the step before it, or NULL */
     Steps leads_to;
-    Gaps gaps;           /* why those may not be all */
-    Objects left_behind; /* in the old namespace of a release */
-    Certainty certainty;
+    Gaps gaps;              /* why those may not be all */
+    Objects left_behind;    /* in the old namespace of a release */
+    Conditions conditions;  /* with those of the steps before it */
     const Owner *by;        /* whose reconciliation deletes it; NULL for a later step */
     const Owner *new_owner; /* in a move */
     const char *field;      /* whose new value is refused; or the StatefulSet that is scaled */
@@ -92,7 +97,7 @@ Deletions deletions_of_remedy(Arena *arena, const Inventory *inventory, const Ow
 /* The uninstall that a change of target sets off. */
 Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, const Owner *release,
                                   Target changed);
-/* Of each of these, only the object and how it is deleted need be set. */
+/* Each asked step needs only its `object` and `keeps_dependents`. */
 Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Steps *asked);
 /* Each owner of `before` must know its `later` and its `interim`. What `elsewhere` has, by key, has only
  * moved. */
@@ -104,22 +109,23 @@ const Deletion *first_step_of(const Deletion *step);
 /* The bits of what this step itself destroys. */
 LossKinds step_loses(const Deletion *step);
 LossKinds deletions_lose(const Deletions *deletions);
-/* That of the surest step that matters, or else of the first. */
-Certainty deletions_certainty(const Deletions *deletions);
+Certainty certainty_of(Conditions conditions);
+/* The conditions of the surest step that matters, or else of the first step. */
+Conditions deletions_conditions(const Deletions *deletions);
 bool is_certain(const Deletion *step);
 bool removes_cni(const Deletion *step);
 bool deletions_remove_cni(const Deletions *deletions);
 bool deletions_include(const Deletions *deletions, const char *key);
-/* Whether it loses something, or can't be said not to. */
+/* Whether the step loses something, or can't be shown to lose nothing. */
 bool step_matters(const Deletion *step);
 bool leads_to_what_matters(const Deletion *step, bool counts_accepted);
-/* One that could hide data. */
+/* Counts only the gaps that could hide data. */
 bool deletions_have_gap(const Deletions *deletions);
-/* Whether they lose something, or have such a gap. */
+/* Whether the steps lose something, or have a gap that could hide data. */
 bool deletions_may_lose(const Deletions *deletions);
-/* By such a gap, or in an object of a kind that is not known. */
+/* Whether a gap or an object of an unknown kind could hide data. */
 bool deletions_may_hide_data(const Deletions *deletions);
-/* Whether it is a release, and is uninstalled. */
+/* Whether the step uninstalls a release. */
 bool is_uninstall(const Deletion *step);
 
 #endif

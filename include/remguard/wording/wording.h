@@ -32,7 +32,7 @@ const char *step_cause_text(Arena *arena, const Deletion *first);
 /* The same of a release, which the sentence calls "it". */
 const char *uninstall_cause_text(Arena *arena, const Deletion *release);
 /* " once it is resumed", or "" for what is certain. */
-const char *condition_text(Certainty certainty);
+const char *condition_text(Arena *arena, Conditions conditions);
 /* What to merge first, so that the data stays. NULL if nothing is known to help. */
 const char *keeping_text(Arena *arena, const Deletions *deletions);
 
