@@ -92,7 +92,7 @@ static void diagnose_all(const Loaded *inputs, const LintReport *report)
 bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found)
 {
     const char *base = argument(run->arguments, OPTION_BASE);
-    MergeRequest *merge = &lint->merge;
+    Change *merge = &lint->merge;
     /* A fix changes no more than a policy, so the merge is compared only once. */
     bool compares = base && !lint->options.commits;
     if (!(compares ? merge_load(merge, &lint->options, base, inputs, &run->error)

@@ -8,7 +8,7 @@ typedef struct Lint {
     LoadOptions options;
     LintChoices choices;
     Loaded inputs;
-    MergeRequest merge; /* under --base */
+    Change merge; /* under --base */
     LintFindings found;
     Fixing fixing;
     Loaded *edited; /* the inputs with the edits of `fixing`, or NULL */

@@ -3,8 +3,8 @@
 #define REMGUARD_RUN_H
 
 #include "cli.h"
+#include "remguard/change/change.h"
 #include "remguard/collecting/collector.h"
-#include "remguard/loading/loading.h"
 
 typedef struct {
     const Format *format;

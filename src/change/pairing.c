@@ -1,6 +1,6 @@
 /* Which cluster and which release of one revision is which of the other. A file that moved changes nothing.
  */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 typedef LIST_OF(BuiltCluster *) Clusters;
 

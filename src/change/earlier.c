@@ -1,5 +1,5 @@
 /* --base: the same inputs as they were at an earlier revision. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 /* What wasn't there yet is left out, unless an earlier step of a job may have fetched it into the work tree.
  */

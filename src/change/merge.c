@@ -1,12 +1,12 @@
 /* --base: Flux may run something else than the two revisions show. A source stays at its tag, a chart is
  * packaged only for a new version, and preserveValues keeps what was removed. Both are then loaded again, as
  * Flux has them. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 #include "remguard/programs/scratch.h"
 
 enum { MOST_OLDER_COMMITS = 30 };
 
-static Holdover *holdover_in(MergeRequest *merge, Map *holdovers, const LintRelease *release)
+static Holdover *holdover_in(Change *merge, Map *holdovers, const LintRelease *release)
 {
     const char *key = holdover_key(&merge->commits, release);
     Holdover *holdover = map_get(holdovers, key);
@@ -26,7 +26,7 @@ static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const Li
 }
 
 /* Only a release that the change touches is worth the questions to git. */
-static void hold_chart(MergeRequest *merge, const LintRelease *earlier, const LintRelease *later)
+static void hold_chart(Change *merge, const LintRelease *earlier, const LintRelease *later)
 {
     Commits *commits = &merge->commits;
     Arena *arena = commits->runner->arena;
@@ -62,7 +62,7 @@ static bool gets_chart_before_spec(Arena *arena, const LintRelease *earlier, con
             earlier->owner->disabled_hooks != later->owner->disabled_hooks);
 }
 
-static void find_holdovers(MergeRequest *merge)
+static void find_holdovers(Change *merge)
 {
     EACH (entry, merge->earlier.set.releases) {
         const LintRelease *earlier = *entry, *later = earlier->in_other_revision;
@@ -76,7 +76,7 @@ static void find_holdovers(MergeRequest *merge)
     }
 }
 
-static bool load_as_flux_has_them(MergeRequest *merge, Loaded *later, Comparison *followed,
+static bool load_as_flux_has_them(Change *merge, Loaded *later, Comparison *followed,
                                   bool has_new_given_source, Words *repaired, Error *error)
 {
     LoadOptions options = later->options;
@@ -115,7 +115,7 @@ static void add_others(Arena *arena, ClusterChanges *changes, const ClusterChang
     }
 }
 
-static bool compare_under_old_values(MergeRequest *merge, const Loaded *later, ClusterChanges *changes,
+static bool compare_under_old_values(Change *merge, const Loaded *later, ClusterChanges *changes,
                                      Error *error)
 {
     LoadOptions options = later->options;
@@ -156,7 +156,7 @@ static bool has_new_source(const Comparison *comparison)
     return false;
 }
 
-static bool compare_with_base(MergeRequest *merge, const LoadOptions *options, Loaded *later, Words *repaired,
+static bool compare_with_base(Change *merge, const LoadOptions *options, Loaded *later, Words *repaired,
                               Error *error)
 {
     Arena *arena = options->runner.arena;
@@ -187,7 +187,7 @@ static bool compare_with_base(MergeRequest *merge, const LoadOptions *options, L
     return true;
 }
 
-static void drop_older(MergeRequest *merge)
+static void drop_older(Change *merge)
 {
     if (merge->older) {
         loaded_free(merge->beside_older);
@@ -197,7 +197,7 @@ static void drop_older(MergeRequest *merge)
 }
 
 /* Returns false if none of the latest commits built. */
-static bool compare_with_last_built(MergeRequest *merge, Loaded *later, const Words *repaired)
+static bool compare_with_last_built(Change *merge, Loaded *later, const Words *repaired)
 {
     LoadOptions options = later->options;
     Arena *arena = options.runner.arena;
@@ -207,7 +207,7 @@ static bool compare_with_last_built(MergeRequest *merge, Loaded *later, const Wo
         const Revision *revision = revision_of_commit(&options.runner, merge->base.checkout, *commit);
         if (!revision)
             return false;
-        MergeRequest *older = merge->older = ARENA_NEW(arena, MergeRequest, 1);
+        Change *older = merge->older = ARENA_NEW(arena, Change, 1);
         merge->beside_older = ARENA_NEW(arena, Loaded, 1);
         older->base = *revision;
         older->commits = commits_open(merge->commits.runner, &older->base, &merge->builds);
@@ -231,7 +231,7 @@ static bool compare_with_last_built(MergeRequest *merge, Loaded *later, const Wo
     return false;
 }
 
-static void add_remarks_on_branches(MergeRequest *merge)
+static void add_remarks_on_branches(Change *merge)
 {
     Commits *commits = &merge->commits;
     Arena *arena = commits->runner->arena;
@@ -248,7 +248,7 @@ static void add_remarks_on_branches(MergeRequest *merge)
                              commits->other_branch, commits->branch));
 }
 
-bool merge_load(MergeRequest *merge, LoadOptions *options, const char *base, Loaded *later, Error *error)
+bool merge_load(Change *merge, LoadOptions *options, const char *base, Loaded *later, Error *error)
 {
     if (!revision_of_inputs(&merge->base, options, base, error))
         return false;
@@ -269,7 +269,7 @@ bool merge_load(MergeRequest *merge, LoadOptions *options, const char *base, Loa
     return true;
 }
 
-void merge_free(MergeRequest *merge)
+void merge_free(Change *merge)
 {
     drop_older(merge);
     map_free(&merge->builds);

@@ -1,5 +1,5 @@
 /* Changed files that no build has read, and that may be applied all the same. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 static bool holds_anything(const Comparison *comparison, const char *path)
 {

@@ -1,5 +1,5 @@
 /* The ConfigMaps, Secrets and sources that differ between two revisions of a cluster. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 static bool is_same(SourceReference a, SourceReference b)
 {

@@ -1,5 +1,5 @@
 /* Loads what differs between two revisions, and then more of both for as long as a cascade needs it. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 static void mark_untouched_in(ReleaseSet *set, const ReleaseSet *other)
 {

@@ -1,5 +1,5 @@
 /* Builds that fail at the base. Flux then still runs what it built last. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 static void drop_failures(Repositories *repositories, const Words *dropped, const Words *kept)
 {
@@ -101,7 +101,7 @@ static bool deletes_failed_owner(const Loaded *base, const char *cluster, const 
     return there && there->failures.count;
 }
 
-void take_from_older(MergeRequest *merge, Loaded *later, const MergeRequest *older, Loaded *beside_older)
+void take_from_older(Change *merge, Loaded *later, const Change *older, Loaded *beside_older)
 {
     Arena *arena = later->options.runner.arena;
     EACH (change, older->changes) {

@@ -1,5 +1,5 @@
 /* Tells each owner of an earlier revision what became of it, and asks what that deletes. */
-#include "remguard/loading/loading.h"
+#include "remguard/change/change.h"
 
 /* Of two with one name, the one with the same path. */
 static Owner *later_kustomization(const Inventory *after, const Owner *earlier)

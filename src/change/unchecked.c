@@ -1,8 +1,8 @@
 /* What a change touches and can't be seen. Any of it could delete data. */
 #include <ctype.h>
 
+#include "remguard/change/change.h"
 #include "remguard/flux/substitute.h"
-#include "remguard/loading/loading.h"
 
 typedef struct {
     Arena *arena;
