@@ -35,8 +35,6 @@ test-quick:
 test-release:
 	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
 	TEST_JOBS=1 $(MAKE) run-tests TESTS='$(wildcard tests/packaging/*.bats)'
-	TSAN_OPTIONS=exitcode=99 $(MAKE) run-tests CC=clang BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
-		TESTS=tests/commands/long_lists.bats UNIT_TESTS=
 	$(MAKE) fuzz
 
 run-tests: $(PROGRAM) $(UNIT_TESTS)

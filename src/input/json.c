@@ -1,6 +1,5 @@
 /* cJSON parses whole values only. This walks the outer object or array, so that no List is held whole. */
 #include "document.h"
-#include "parse_ahead.h"
 
 enum { USUAL_VALUE_SIZE = 64 << 10 };
 
@@ -169,18 +168,15 @@ static bool read_items(const JsonReader *reader, Document *document)
     document->had_items = true;
     if (accept(reader, ']'))
         return true;
-    ParseAhead ahead = PARSE_AHEAD_START;
     bool ok;
     do {
         ArenaMark mark = arena_mark(tree_arena());
         json_peek(reader->stream);
         size_t line = reader->stream->line;
-        cJSON *item = reader->handler->wants_lines ? NULL : parse_ahead_take(&ahead, reader->stream);
-        item = item ? item : read_value(reader);
+        cJSON *item = read_value(reader);
         ok = item && document_add_item(document, item, line, reader->error);
         arena_rewind(tree_arena(), mark);
     } while (ok && accept(reader, ','));
-    parse_ahead_free(&ahead);
     return ok && (accept(reader, ']') || fail_syntax(reader));
 }
 

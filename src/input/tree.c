@@ -4,22 +4,16 @@
 
 #include "remguard/base/text.h"
 
-static Arena main_nodes;
-static _Thread_local Arena *nodes = &main_nodes;
+static Arena nodes;
 
 Arena *tree_arena(void)
 {
-    return nodes;
-}
-
-void tree_use_arena(Arena *arena)
-{
-    nodes = arena;
+    return &nodes;
 }
 
 static void *allocate(size_t size)
 {
-    return arena_take(nodes, size);
+    return arena_take(&nodes, size);
 }
 
 static void keep_until_rewind(void *memory)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A second thread parses a JSON List of over 512 KiB. Objects that stand back to back are read without it.
+# A long JSON List is read one item at a time, through a window that moves.
 
 load ../support/helpers
 
@@ -33,7 +33,7 @@ line_of_release() {
     reads_as_its_items compact.json
 }
 
-@test "an item or a run of blanks may be longer than a batch" {
+@test "an item or a run of blanks may be longer than the window" {
     jq '.items[100, 101, 399].spec.values.long = ("x" * 600000)' list.json >large.json
     reads_as_its_items large.json
     { head -n "$(($(line_of_release 200) - 1))" list.json && printf '%2000000s' '' && tail -n "+$(line_of_release 200)" list.json; } >blank.json

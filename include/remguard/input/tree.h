@@ -9,8 +9,6 @@
 #include "remguard/base/memory.h"
 
 Arena *tree_arena(void);
-/* Any thread but the first needs its own. */
-void tree_use_arena(Arena *arena);
 /* Must come before the first use of cJSON. */
 void tree_setup(void);
 
