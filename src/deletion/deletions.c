@@ -89,6 +89,14 @@ bool deletions_remove_cni(const Deletions *deletions)
     return false;
 }
 
+bool destroys_data(const Deletions *deletions)
+{
+    EACH (step, deletions->steps)
+        if ((step_loses(*step) && !(*step)->is_retained) || removes_cni(*step))
+            return true;
+    return false;
+}
+
 bool deletions_include(const Deletions *deletions, const char *key)
 {
     EACH (step, deletions->steps)

@@ -27,6 +27,21 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
     return parts.count ? words_prose(arena, &parts, parts.count) : "what could not be checked";
 }
 
+const char *phrase_losses(Arena *arena, const Deletions *deletions, bool has_gaps)
+{
+    has_gaps |= deletions_may_hide_data(deletions);
+    if (!deletions_lose(deletions) && !deletions_remove_cni(deletions))
+        return has_gaps ? "may delete data: not all could be checked" : "deletes no data";
+    if (is_all_refused(deletions) && !has_gaps && !deletions_remove_cni(deletions))
+        return arena_format(arena, "would delete %s, but the cluster refuses that",
+                            counted_losses(arena, deletions));
+    bool is_sure = false;
+    EACH (step, deletions->steps)
+        is_sure |= (step_loses(*step) || removes_cni(*step)) && is_certain(*step);
+    return arena_format(arena, "%s %s%s", is_sure ? "deletes" : "may delete",
+                        counted_losses(arena, deletions), has_gaps ? ", and perhaps more" : "");
+}
+
 static Words remarks_on(Arena *arena, const Deletion *step)
 {
     const Object *object = step->object;

@@ -115,6 +115,8 @@ Conditions deletions_conditions(const Deletions *deletions);
 bool is_certain(const Deletion *step);
 bool removes_cni(const Deletion *step);
 bool deletions_remove_cni(const Deletions *deletions);
+/* Whether the steps remove a CNI, or lose data that no retained volume keeps. */
+bool destroys_data(const Deletions *deletions);
 bool deletions_include(const Deletions *deletions, const char *key);
 /* Whether the step loses something, or can't be shown to lose nothing. */
 bool step_matters(const Deletion *step);

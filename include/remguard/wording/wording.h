@@ -16,9 +16,9 @@ Words deleted_lines(Arena *arena, const Deletions *deletions);
 const char *deleted_objects(Arena *arena, const Deletions *deletions);
 const char *left_behind_objects(Arena *arena, const Deletions *deletions);
 void add_cni_lines(Arena *arena, Words *lines, const Deletions *deletions, const char *prefix);
-/* Returns whether there was any. */
+/* Returns whether a line was added. */
 bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions, bool with_missing_charts);
-/* All of those, for an uninstall. */
+/* The lines of losses, of the CNI and of gaps, for an uninstall. */
 Words uninstall_lines(Arena *arena, const Deletions *deletions);
 /* "post-delete hook Job/wipe deletes volumes (by the command it runs)" */
 const char *effect_text(Arena *arena, const HookEffect *effect);
@@ -29,7 +29,7 @@ const char *cause_name(DeletionCause cause);
 /* Why the first of these steps happen, which all have one cause. */
 const char *cause_text(Arena *arena, const Deletions *deletions);
 const char *step_cause_text(Arena *arena, const Deletion *first);
-/* The same of a release, which the sentence calls "it". */
+/* Why a release is uninstalled. The sentence calls the release "it". */
 const char *uninstall_cause_text(Arena *arena, const Deletion *release);
 /* " once it is resumed", or "" for what is certain. */
 const char *condition_text(Arena *arena, Conditions conditions);
@@ -39,7 +39,7 @@ const char *keeping_text(Arena *arena, const Deletions *deletions);
 /* refusals.c */
 /* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */
 const char *refusal_text(Arena *arena, const Deletions *deletions);
-/* Whether they would lose data, and all of that is refused. */
+/* Whether the steps would lose data, and the policies refuse each such step. */
 bool is_all_refused(const Deletions *deletions);
 
 /* tree.c */
@@ -47,9 +47,11 @@ bool is_all_refused(const Deletions *deletions);
 const char *described_object(Arena *arena, const Deletion *step);
 /* "2 volumes and a database" */
 const char *counted_losses(Arena *arena, const Deletions *deletions);
+/* "deletes 2 volumes", "deletes no data", or that not all could be checked. */
+const char *phrase_losses(Arena *arena, const Deletions *deletions, bool has_gaps);
 /* The steps that lead to a loss, in about `most` lines. A single first step is the trunk, and has no line. */
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most);
-/* The same below one step, which has the first line. */
+/* The tree below one step, which has the first line. */
 Words step_tree(Arena *arena, const Deletion *first, size_t most);
 
 #endif
