@@ -71,7 +71,9 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
                      selector_parameter(&arena, "fieldSelector", usual.fields, feed->selectors.fields),
                      selector_parameter(&arena, "labelSelector", usual.labels, feed->selectors.labels));
     Words request = cluster_request(&arena, cluster, "get", path);
-    bool ok = kubectl_start(&feed->run, kubectl, &request, &feeds->trouble);
+    Kubectl asking = *kubectl;
+    asking.quiet = cluster->kubectl.quiet || feeds->watching;
+    bool ok = kubectl_start(&feed->run, &asking, &request, &feeds->trouble);
     arena_free(&arena);
     return ok;
 }
@@ -125,11 +127,13 @@ static void start_if_due(Feeds *feeds, Feed *feed, size_t *lists)
     if (feed->running || feed->state >= FEED_CURRENT || clock_elapsed() < feed->not_before ||
         (listing && *lists >= MOST_LISTS_AT_ONCE))
         return;
-    feed->prompt_shown = feed->frames = 0;
+    feed->frames = 0;
     feed->running = (listing ? listing_start : watching_start)(feeds, feed);
     *lists += listing;
-    if (!feed->running)
-        feed_back_off(feeds, feed);
+    if (feed->running)
+        return;
+    feed_back_off(feeds, feed);
+    subprocess_free(&feed->run);
 }
 
 static void take_output(Feeds *feeds, Feed *feed)
@@ -137,8 +141,6 @@ static void take_output(Feeds *feeds, Feed *feed)
     bool listing = feed->state == FEED_LISTING;
     if (feed->run.output.length)
         feeds->last_heard = GREATER(feeds->last_heard, feed->run.last_heard);
-    if (!feeds->watching && !feeds->cluster->kubectl.quiet)
-        kubectl_show_prompt(&feed->run, &feed->prompt_shown);
     if (!listing)
         watching_read(feeds, feed);
     if (feed->run.pid && !feed->must_list_again)

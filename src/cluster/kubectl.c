@@ -1,23 +1,8 @@
 #include "remguard/cluster/kubectl.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-#define PROMPT_DELAY (SECOND / 2)
-
-bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
-{
-    const char *program = environment_or("KUBECTL_PATH", "kubectl");
-    Words argv = {0};
-    PUSH(argv, program);
-    PUSH_ALL(argv, *arguments);
-    PUSH_ALL(argv, kubectl->flags);
-    bool ok =
-        subprocess_start(run, &argv, &kubectl->options) ||
-        FAIL(error, "cannot run %s: %s; install kubectl, or give files with -f", program, strerror(errno));
-    free(argv.items);
-    return ok;
-}
+enum { MOST_RUNS_AT_ONCE = 8 };
 
 /* As in "E1225 11:20:07.000000 ...". */
 static bool is_klog_line(const char *line)
@@ -25,29 +10,56 @@ static bool is_klog_line(const char *line)
     return strchr("IWE", *line) && strspn(line + 1, "0123456789") == 4;
 }
 
-void kubectl_show_prompt(const Subprocess *run, size_t *shown)
+static void show_prompt(const char *said)
 {
-    if (!run->pid || *shown >= run->errors.length || clock_elapsed() - run->last_heard < PROMPT_DELAY)
-        return;
     Arena arena = {0};
-    Words lines = words_split(&arena, buffer_text(&run->errors) + *shown, "\r\n");
+    Words lines = words_split(&arena, said, "\r\n");
     EACH (line, lines)
         if (!after(*line, "Warning: ") && !is_klog_line(*line))
             diagnose("kubectl says: %s", *line);
-    *shown = run->errors.length;
     arena_free(&arena);
 }
 
+Job *kubectl_job(Arena *arena, const Kubectl *kubectl, const Words *arguments)
+{
+    Job *job = ARENA_NEW(arena, Job, 1);
+    PUSH_IN(arena, job->argv, environment_or("KUBECTL_PATH", "kubectl"));
+    PUSH_ALL_IN(arena, job->argv, *arguments);
+    PUSH_ALL_IN(arena, job->argv, kubectl->flags);
+    job->options = ARENA_NEW(arena, SubprocessOptions, 1);
+    *job->options = kubectl->options;
+    job->options->show_prompt = kubectl->quiet ? NULL : show_prompt;
+    return job;
+}
+
+void kubectl_run_all(Arena *arena, const Jobs *jobs)
+{
+    jobs_run(&(JobRunner){.arena = arena}, jobs, MOST_RUNS_AT_ONCE, NULL);
+}
+
+#define ADVICE_IF_MISSING "; install kubectl, or give files with -f"
+
 bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
 {
-    if (!kubectl_start(run, kubectl, arguments, error))
-        return false;
-    for (size_t shown = 0; run->pid;) {
-        subprocesses_poll(&run, 1, -1, PROMPT_DELAY);
-        if (!kubectl->quiet)
-            kubectl_show_prompt(run, &shown);
-    }
-    return true;
+    Arena arena = {0};
+    Job *job = kubectl_job(&arena, kubectl, arguments);
+    kubectl_run_all(&arena, &(Jobs){&job, 1, 0});
+    bool ok = !job->is_missing || FAIL(error, "%s" ADVICE_IF_MISSING, job->failure);
+    if (!ok)
+        subprocess_free(&job->run);
+    *run = job->run;
+    arena_free(&arena);
+    return ok;
+}
+
+bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
+{
+    Arena arena = {0};
+    const Job *job = kubectl_job(&arena, kubectl, arguments);
+    bool ok = subprocess_start(run, &job->argv, job->options) ||
+              FAIL(error, "cannot run %s: %s" ADVICE_IF_MISSING, job->argv.items[0], strerror(errno));
+    arena_free(&arena);
+    return ok;
 }
 
 bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error)

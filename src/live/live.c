@@ -22,15 +22,14 @@ static bool take_asked(void *context, const cJSON *object, const Place *place, E
     return true;
 }
 
-static bool read_operand(Live *live, const KubectlRun *run, const Operand *operand, Error *error)
+static bool read_operand(Live *live, const Subprocess *run, const Operand *operand, Error *error)
 {
     size_t count = live->asked.count;
     const char *doing = arena_format(
         &live->arena, "read %s in %s%s%s%s", operand->type_and_name, operand->namespace ? "namespace " : "",
         operand->namespace ? operand->namespace : "", operand->namespace ? " of " : "", live->cluster->label);
-    return (run->process.status == 0 || kubectl_failure(&run->process, doing, error)) &&
-           kubectl_read(&run->process,
-                        &(ObjectHandler){.take = take_asked, .context = live, .drops_deep_values = true},
+    return (run->status == 0 || kubectl_failure(run, doing, error)) &&
+           kubectl_read(run, &(ObjectHandler){.take = take_asked, .context = live, .drops_deep_values = true},
                         error) &&
            (live->asked.count > count || FAIL(error, "cannot %s: kubectl printed no object", doing));
 }
@@ -39,20 +38,22 @@ static bool read_operand(Live *live, const KubectlRun *run, const Operand *opera
 static bool read_operands(Live *live, const Operands *operands, Error *error)
 {
     Arena *arena = &live->arena;
-    KubectlRuns runs = {0};
-    const KubectlRun *kinds = run_add(arena, &runs, "api-resources --no-headers --verbs=list,delete");
+    Jobs jobs = {0};
+    Words arguments = words_split(arena, "api-resources --no-headers --verbs=list,delete", " ");
+    PUSH_IN(arena, jobs, kubectl_job(arena, &live->cluster->kubectl, &arguments));
     EACH (operand, *operands) {
-        KubectlRun *run = run_add(arena, &runs, "get --output=json");
-        PUSH_IN(arena, run->arguments, operand->type_and_name);
+        arguments = words_split(arena, "get --output=json", " ");
+        PUSH_IN(arena, arguments, operand->type_and_name);
         if (operand->namespace)
-            PUSH_IN(arena, run->arguments, arena_format(arena, "--namespace=%s", operand->namespace));
+            PUSH_IN(arena, arguments, arena_format(arena, "--namespace=%s", operand->namespace));
+        PUSH_IN(arena, jobs, kubectl_job(arena, &live->cluster->kubectl, &arguments));
     }
-    runs_finish(live->cluster, &runs);
-    bool ok = resources_read(live, &kinds->process, error);
+    kubectl_run_all(arena, &jobs);
+    bool ok = resources_read(live, &jobs.items[0]->run, error);
     for (size_t i = 0; ok && i < operands->count; i++)
-        ok = read_operand(live, runs.items[i + 1], &operands->items[i], error);
-    EACH (run, runs)
-        subprocess_free(&(*run)->process);
+        ok = read_operand(live, &jobs.items[i + 1]->run, &operands->items[i], error);
+    EACH (job, jobs)
+        subprocess_free(&(*job)->run);
     return ok;
 }
 

@@ -46,21 +46,6 @@ void live_add_gap(Live *live, const char *detail);
 /* Makes those that are due, side by side. Returns whether there were any. */
 bool requests_make(Live *live);
 
-/* runs.c */
-typedef struct {
-    Words arguments;
-    const char *input; /* optional */
-    Subprocess process;
-    size_t prompt_shown;
-    Error error; /* why it could not start */
-} KubectlRun;
-typedef LIST_OF(KubectlRun *) KubectlRuns;
-/* `words` are kubectl's first arguments, with spaces between. */
-KubectlRun *run_add(Arena *arena, KubectlRuns *runs, const char *words);
-void runs_finish(const Cluster *cluster, const KubectlRuns *runs);
-/* Why it failed, a line for each cause; none if it succeeded. */
-Words run_failures(Arena *arena, const KubectlRun *run);
-
 /* managers.c */
 /* Whether the labels that make an object this owner's are on it. */
 bool is_labelled_for(const LiveObject *object, ObjectId owner);

@@ -1,6 +1,7 @@
 /* What is asked of the cluster, in as few runs of kubectl as can be: starting one takes longer than a
  * request. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "reading.h"
 #include "remguard/cluster/feeds.h"
@@ -24,7 +25,7 @@ typedef LIST_OF(Request *) Requests;
 typedef struct {
     Live *live;
     Requests requests;
-    KubectlRun *run;
+    Job *job;
     bool is_whole;
 } Batch;
 typedef LIST_OF(Batch) Batches;
@@ -206,17 +207,17 @@ static const char *type_of(Arena *arena, const ApiResource *resource)
     return arena_format(arena, "%s.%s.%s", resource->plural, path_base(resource->version), resource->group);
 }
 
-static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
+static Job *job_of(const Batch *batch, bool of_all_charts)
 {
     Arena *arena = &batch->live->arena;
     const Request *first = batch->requests.items[0];
-    KubectlRun *run = batch->run = run_add(arena, runs, "get --output=json");
-    Words *arguments = &run->arguments, names = {0};
+    Kubectl kubectl = batch->live->cluster->kubectl;
+    Words arguments = words_split(arena, "get --output=json", " "), names = {0};
     if (first->type == OF_OBJECT) {
-        PUSH_IN(arena, *arguments, "--ignore-not-found");
-        PUSH_IN(arena, *arguments, "--filename=-");
-        run->input = manifests_naming(arena, &batch->requests);
-        return;
+        PUSH_IN(arena, arguments, "--ignore-not-found");
+        PUSH_IN(arena, arguments, "--filename=-");
+        kubectl.options.input = manifests_naming(arena, &batch->requests);
+        return kubectl_job(arena, &kubectl, &arguments);
     }
     EACH (request, batch->requests)
         PUSH_IN(arena, names, (*request)->resource ? type_of(arena, (*request)->resource) : (*request)->name);
@@ -233,11 +234,12 @@ static void prepare(Batch *batch, KubectlRuns *runs, bool of_all_charts)
         selector = "owner=helm,status in (pending-install,pending-upgrade,pending-rollback)";
     }
     bool is_everywhere = !*first->namespace || (first->type == OF_CHART && of_all_charts);
-    PUSH_IN(arena, *arguments, types);
-    PUSH_IN(arena, *arguments, arena_format(arena, "--selector=%s", selector));
-    PUSH_IN(arena, *arguments, arena_format(arena, "--chunk-size=%" PRId64, batch->live->cluster->page_size));
-    PUSH_IN(arena, *arguments,
+    PUSH_IN(arena, arguments, types);
+    PUSH_IN(arena, arguments, arena_format(arena, "--selector=%s", selector));
+    PUSH_IN(arena, arguments, arena_format(arena, "--chunk-size=%" PRId64, batch->live->cluster->page_size));
+    PUSH_IN(arena, arguments,
             is_everywhere ? "--all-namespaces" : arena_format(arena, "--namespace=%s", first->namespace));
+    return kubectl_job(arena, &kubectl, &arguments);
 }
 
 static bool take_answer(void *context, const cJSON *object, const Place *place, Error *error)
@@ -256,13 +258,23 @@ static bool take_answer(void *context, const cJSON *object, const Place *place, 
     return true;
 }
 
+/* A line for each cause of a run's failure. */
+static Words failures_of(Arena *arena, const Subprocess *run)
+{
+    Words failures = run->status == EXIT_FAILURE ? kubectl_complaints(arena, run) : (Words){0};
+    Error error;
+    if (run->status != 0 && !failures.count && !kubectl_failure(run, "read the cluster", &error))
+        PUSH_IN(arena, failures, arena_text(arena, error.text));
+    return failures;
+}
+
 /* kubectl prints what it could get, also where it then fails. */
 static void read_answer(Batch *batch)
 {
     Live *live = batch->live;
     RequestType type = batch->requests.items[0]->type;
-    Subprocess *process = &batch->run->process;
-    Words complaints = run_failures(&live->arena, batch->run), failures = {0};
+    Subprocess *process = &batch->job->run;
+    Words complaints = failures_of(&live->arena, process), failures = {0};
     /* The policies and the controllers change no loss, so the answer stands without them. */
     EACH (complaint, complaints)
         if (!after(*complaint, "Error from server (Forbidden): validatingadmissionpolic"))
@@ -288,12 +300,12 @@ bool requests_make(Live *live)
     bool of_all_charts = spans_many_namespaces(live, OF_CHART);
     Batches batches = batches_of(live, of_all_charts);
     live->due.count = 0;
-    KubectlRuns runs = {0};
+    Jobs jobs = {0};
     ArenaMark mark = arena_mark(tree_arena());
     EACH (batch, batches)
-        prepare(batch, &runs, of_all_charts);
+        PUSH_IN(&live->arena, jobs, batch->job = job_of(batch, of_all_charts));
     arena_rewind(tree_arena(), mark);
-    runs_finish(live->cluster, &runs);
+    kubectl_run_all(&live->arena, &jobs);
     EACH (batch, batches)
         read_answer(batch);
     return batches.count > 0;

@@ -72,14 +72,12 @@ bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error)
     return ok;
 }
 
-/* One that can't be started ends like any other request that failed. */
-static void start(Subprocess *run, const Kubectl *kubectl, const Words *arguments)
+/* A request that can't be started ends like any other that failed. */
+static void start(Subprocess *run, Kubectl kubectl, const Words *arguments)
 {
-    Error error;
-    if (!kubectl_start(run, kubectl, arguments, &error)) {
-        run->status = -1;
-        buffer_format(&run->errors, "%s", error.text);
-    }
+    Error ignored;
+    kubectl.quiet = true;
+    kubectl_start(run, &kubectl, arguments, &ignored);
 }
 
 static const char *path_of_all(const ConfigMaps *maps)
@@ -103,7 +101,7 @@ static void request(ConfigMaps *maps, size_t index, const char *body)
     Kubectl kubectl = maps->cluster->kubectl;
     kubectl.options.input = body;
     config_map->state = body ? CONFIG_MAP_WRITING : CONFIG_MAP_READING;
-    start(&config_map->run, &kubectl, &arguments);
+    start(&config_map->run, kubectl, &arguments);
 }
 
 static void write_lines(ConfigMaps *maps, size_t index, Buffer *lines)
@@ -236,7 +234,7 @@ static void start_listing(ConfigMaps *maps)
     Words arguments = cluster_request(arena, maps->cluster, "get", path);
     maps->is_listing = true;
     maps->listing_is_for_end = maps->is_ending;
-    start(&maps->listing, &maps->cluster->kubectl, &arguments);
+    start(&maps->listing, maps->cluster->kubectl, &arguments);
 }
 
 static bool take_name(void *is_listed, const cJSON *object, const Place *place, Error *error)

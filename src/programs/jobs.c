@@ -1,6 +1,5 @@
 #include "remguard/programs/jobs.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,14 +55,13 @@ Job *helm_job(const JobRunner *runner, const Words *arguments)
     return job;
 }
 
-static bool start(const JobRunner *runner, Job *job, Subprocess *run)
+static void start(const JobRunner *runner, Job *job, Subprocess *run)
 {
-    if (subprocess_start(run, &job->argv,
-                         &(SubprocessOptions){.environment = job->environment, .background = true}))
-        return true;
+    SubprocessOptions unattended = {.environment = job->environment, .background = true};
+    if (subprocess_start(run, &job->argv, job->options ? job->options : &unattended))
+        return;
     job->is_missing = true;
-    job->failure = arena_format(runner->arena, "cannot run %s: %s", job->argv.items[0], strerror(errno));
-    return false;
+    job->failure = arena_text(runner->arena, buffer_text(&run->errors));
 }
 
 /* gcloud's kubectl logs its error: as err="quoted", or as err=< and then lines that start with a tab. */
@@ -120,36 +118,44 @@ static bool has_ended(const JobRunner *runner, Job *job, const Subprocess *run)
     return true;
 }
 
+/* Returns whether the job is over. */
+static bool settle(const JobRunner *runner, Job *job)
+{
+    if (job->options)
+        return !job->run.pid;
+    if (!job->is_missing && !has_ended(runner, job, &job->run))
+        return false;
+    subprocess_free(&job->run);
+    return true;
+}
+
 void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const char *doing)
 {
-    Subprocess runs[MOST_AT_ONCE] = {0}, *polled[MOST_AT_ONCE];
+    Subprocess *polled[MOST_AT_ONCE];
     Job *running[MOST_AT_ONCE] = {0};
     at_once = LESSER(at_once, MOST_AT_ONCE);
     Duration progress_due = clock_elapsed() + PROGRESS_INTERVAL;
     for (size_t started = 0, ended = 0; ended < jobs->count;) {
         size_t count = 0;
         for (size_t slot = 0; slot < at_once; slot++) {
-            if (running[slot] && has_ended(runner, running[slot], &runs[slot])) {
-                subprocess_free(&runs[slot]);
-                running[slot] = NULL;
-                ended++;
-            }
-            for (; !running[slot] && started < jobs->count; started++) {
-                running[slot] =
-                    start(runner, jobs->items[started], &runs[slot]) ? jobs->items[started] : NULL;
-                ended += !running[slot];
+            while (running[slot] ? settle(runner, running[slot]) : started < jobs->count) {
+                ended += running[slot] != NULL;
+                running[slot] = started < jobs->count ? jobs->items[started++] : NULL;
+                if (running[slot])
+                    start(runner, running[slot], &running[slot]->run);
             }
             if (running[slot])
-                polled[count++] = &runs[slot];
+                polled[count++] = &running[slot]->run;
         }
         if (count)
             subprocesses_poll(polled, count, -1, PROGRESS_INTERVAL);
-        if (clock_elapsed() >= progress_due) {
+        if (doing && clock_elapsed() >= progress_due) {
             progress_show("%s: %zu of %zu", doing, ended, jobs->count);
             progress_due = clock_elapsed() + PROGRESS_INTERVAL;
         }
     }
-    progress_clear();
+    if (doing)
+        progress_clear();
 }
 
 void job_run(const JobRunner *runner, Job *job, const char *doing)

@@ -12,6 +12,7 @@ enum { READ_SIZE = 64 << 10, MOST_ERROR_BYTES = 64 << 10, MOST_LEFTOVER_READS = 
 /* Nothing wakes a poll when a program ends while something that it started holds its pipes. */
 #define EXIT_CHECK_INTERVAL (SECOND / 5)
 #define EXIT_IMMINENT INT64_C(1)
+#define PROMPT_DELAY (SECOND / 2)
 
 static void close_pipe(int *descriptor)
 {
@@ -55,11 +56,14 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
                                .silence_limit = options->silence_limit,
                                .started = clock_elapsed(),
                                .last_heard = clock_elapsed(),
+                               .show_prompt = options->show_prompt,
                                .background = options->background};
     if (pid < 0) {
         close_pipe(&subprocess->pipes[0]);
         close_pipe(&subprocess->pipes[1]);
         close_pipe(&subprocess->input_pipe);
+        subprocess->status = -1;
+        buffer_format(&subprocess->errors, "cannot run %s: %s", argv->items[0], strerror(failure));
     } else if (has_input) {
         buffer_add(&subprocess->input, options->input, strlen(options->input));
     }
@@ -67,7 +71,7 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
     return pid > 0;
 }
 
-/* Returns whether there was anything. */
+/* Returns whether any bytes came. */
 static bool read_pipe(Subprocess *subprocess, size_t which)
 {
     Buffer *buffer = which == 0 ? &subprocess->output : &subprocess->errors;
@@ -116,6 +120,16 @@ static void stop(Subprocess *subprocess)
     notice_end(subprocess, 0);
 }
 
+static void show_new_prompt(Subprocess *subprocess)
+{
+    if (!subprocess->pid || !subprocess->show_prompt ||
+        subprocess->prompt_shown >= subprocess->errors.length ||
+        clock_elapsed() - subprocess->last_heard < PROMPT_DELAY)
+        return;
+    subprocess->show_prompt(subprocess->errors.data + subprocess->prompt_shown);
+    subprocess->prompt_shown = subprocess->errors.length;
+}
+
 void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, Duration wait)
 {
     struct pollfd *polled = xcalloc(3 * count + 1, sizeof *polled), *inputs = polled + 2 * count + 1;
@@ -138,6 +152,7 @@ void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, 
             write_input(subprocess);
         if (subprocess->pid && (!polled[2 * i].revents || subprocess->pipes[0] < 0))
             notice_end(subprocess, WNOHANG);
+        show_new_prompt(subprocess);
         if (subprocess->pid && subprocess->silence_limit &&
             clock_elapsed() - subprocess->last_heard > subprocess->silence_limit) {
             subprocess->timed_out = true;

@@ -55,7 +55,7 @@ typedef struct {
 
     Subprocess run;
     bool running;
-    size_t prompt_shown, frames;
+    size_t frames;
     char *next_page;
     bool must_list_again;
     char resource_version[64];

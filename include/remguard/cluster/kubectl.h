@@ -2,7 +2,7 @@
 #ifndef REMGUARD_KUBECTL_H
 #define REMGUARD_KUBECTL_H
 
-#include "remguard/programs/process.h"
+#include "remguard/programs/jobs.h"
 
 typedef struct {
     Words flags; /* for the connection */
@@ -10,17 +10,18 @@ typedef struct {
     bool quiet; /* nothing is shown, and nobody is asked to log in */
 } Kubectl;
 
-bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
-/* Starts it and waits for its end, showing what it asks of the user meanwhile. */
+/* After kubectl_run_all, the caller frees the job's `run`. */
+Job *kubectl_job(Arena *arena, const Kubectl *kubectl, const Words *arguments);
+void kubectl_run_all(Arena *arena, const Jobs *jobs);
+/* Runs one kubectl to its end. Fails only if kubectl can't be started. */
 bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
-/* Shows what a run has said and then gone quiet on, which is a request to log in. `shown` counts the bytes.
- */
-void kubectl_show_prompt(const Subprocess *run, size_t *shown);
-/* The objects in its output. */
+/* Starts a kubectl that the caller polls, as for a watch. */
+bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
+/* Reads the objects that kubectl printed. */
 bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error);
 
 typedef enum {
-    KUBECTL_OTHER, /* it succeeded, or failed in another way */
+    KUBECTL_OTHER, /* kubectl succeeded, or failed in another way */
     KUBECTL_FORBIDDEN,
     KUBECTL_NOT_FOUND,
     KUBECTL_CONFLICT, /* with a newer version of the object, or with one that exists */
@@ -30,7 +31,7 @@ typedef enum {
 } KubectlError;
 
 KubectlError kubectl_error(const Subprocess *run);
-/* Its lines on standard error, less its warnings and its log. */
+/* kubectl's lines on standard error, less its warnings and its log. */
 Words kubectl_complaints(Arena *arena, const Subprocess *run);
 /* Always false: `doing`, and then kubectl's own words. */
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error);

@@ -1,4 +1,4 @@
-/* Runs of kustomize and helm on a repository's files, side by side and each with a time limit. */
+/* Runs of other programs, side by side. */
 #ifndef REMGUARD_JOBS_H
 #define REMGUARD_JOBS_H
 
@@ -6,6 +6,10 @@
 
 typedef struct {
     Words argv, environment;
+    /* Optional, for a program that talks to a cluster and may ask for a login. Such a job has no time limit,
+     * and its only result is `run`, which the caller frees. */
+    SubprocessOptions *options;
+    Subprocess run;
 
     const char *output;  /* NULL if it failed */
     const char *failure; /* its own words, which may quote values: see failure_masked */
@@ -20,9 +24,10 @@ typedef struct {
 } JobRunner;
 
 size_t processor_count(void);
-/* None of them sees the user's kubeconfig. `doing` is shown on a terminal: "rendering charts". */
+/* `doing` is shown on a terminal, as in "rendering charts". NULL shows nothing. */
 void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const char *doing);
 void job_run(const JobRunner *runner, Job *job, const char *doing);
+/* Neither job sees the user's kubeconfig. */
 Job *kustomize_job(const JobRunner *runner, const char *folder);
 Job *helm_job(const JobRunner *runner, const Words *arguments);
 
