@@ -28,6 +28,23 @@ def commits_of(states: list[Repository]) -> list[dict[str, str | None]]:
     return commits
 
 
+def owners_of(home: str, repository: Repository) -> list[str]:
+    """The names of what applies this folder or chart, of what applies that, and so on."""
+    owner = (repository.kustomizations | repository.releases).get(home)
+    return [owner.name, *owners_of(owner.home, repository)] if owner else []
+
+
+def handed_over(names: list[str], before: Repository, later: Repository) -> list[str]:
+    """Those that pass from one owner to another. The two race, so one run can't show that they are safe."""
+    owners = {data.name: owners_of(data.home, before) for data in before.data}
+    patterns = [
+        rf"/({data.name}|data-{data.name}-\d+)$"
+        for data in later.data
+        if owners_of(data.home, later) not in ([], owners.get(data.name))
+    ]
+    return [name for name in names if any(re.search(pattern, name) for pattern in patterns)]
+
+
 def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], folder: Path) -> None:
     """The last commits of all are merged together."""
     later: dict[str, str] = {}
@@ -41,10 +58,10 @@ def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], fo
             continue
         own = re.compile(rf"/{prefix}-\w+/")
         lost = {name: 1 for name, uid in before.items() if own.search(name) and later.get(name) != uid}
-        # One run can't show that there is no race.
+        stood = [name for name in before if own.search(name) and name not in lost]
         case = {
             "about": about,
-            "race": True,
+            "mayAccuse": handed_over(stood, *states[-2:]),
             "truth": {"runs": 1, "lost": lost},
             "commits": commits_of(states),
         }

@@ -1,5 +1,12 @@
 #!/usr/bin/env python3
-"""Replays merges whose outcome a real Flux has shown, and prints where `lint --base` disagrees."""
+"""Replays merges whose outcome a real Flux has shown, and prints where `lint --base` disagrees.
+
+A case has these fields:
+  commits    The files that each writes or removes. The last is the merge. The Nth is tagged vN and vN.0.0.
+  truth      `lost` says in how many of the `runs` an object was deleted. Without it, no controller ran.
+  mayAccuse  Objects that stood, but that another timing or setting loses. They may be named as uncertain.
+  exit       The right exit statuses, if they don't follow from the rest.
+"""
 
 import argparse
 import json
@@ -34,12 +41,14 @@ def replay(commits: list[dict[str, str | None]], folder: Path) -> None:
             ["add", "--all"],
             ["commit", "--allow-empty", "--message=change"],
             ["tag", f"v{number}"],
+            ["tag", f"v{number}.0.0"],
         ):
             output_of([*GIT, *step], folder)
 
 
 def disagreements(case: dict[str, Any], deletions: list[dict[str, Any]], status: int) -> list[str]:
-    lost, runs = case["truth"]["lost"], case["truth"]["runs"]
+    truth = case.get("truth", {"lost": {}, "runs": 1})
+    lost, runs, may_accuse = truth["lost"], truth["runs"], case.get("mayAccuse", [])
     certainty = {
         "{kind}/{namespace}/{name}".format(**deletion): deletion["certain"]
         for deletion in deletions
@@ -49,10 +58,10 @@ def disagreements(case: dict[str, Any], deletions: list[dict[str, Any]], status:
     for name, is_certain in certainty.items():
         if is_certain and lost.get(name, 0) < runs:
             found.append(f"is falsely certain of {name}")
-        elif name not in lost and not case["race"]:
+        elif name not in lost and name not in may_accuse:
             found.append(f"accuses {name}")
     must_fail = lost or certainty or any(deletion["kind"] in CONTAINER_KINDS for deletion in deletions)
-    allowed = case.get("exit") or ([1] if must_fail else [0, 1] if case["race"] else [0])
+    allowed = case.get("exit") or ([1] if must_fail else [0])
     return found if status in allowed else [*found, f"exits with {status}"]
 
 
@@ -66,7 +75,7 @@ def judge(program: str, path: Path) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("program", type=os.path.abspath)
     parser.add_argument("cases", nargs="+", type=Path)
     options = parser.parse_args()
