@@ -8,7 +8,7 @@
 - id: remguard-changes
   name: remguard lint of this commit
   description: Fails if this commit adds a finding, or makes Flux delete data.
-  entry: kubectl remguard lint -f . --base HEAD
+  entry: kubectl remguard lint -f . --base HEAD --staged
   language: system
   pass_filenames: false
   # A commit that only deletes files would not run it otherwise.

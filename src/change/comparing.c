@@ -51,7 +51,11 @@ static Owner *later_folder(Arena *arena, ClusterPair pair, bool others_remain)
         return NULL;
     if (pair.later)
         return built_folder_owner(arena, pair.later);
-    return is_a_cluster(earlier) && others_remain && !path_is_directory(earlier->name) ? NULL : &emptied;
+    return is_a_cluster(earlier) && others_remain &&
+                   !path_is_directory(path_in_copy(arena, earlier->checkout->commits->merged,
+                                                   checkout_path(arena, earlier->checkout, earlier->name)))
+               ? NULL
+               : &emptied;
 }
 
 static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)

@@ -8,10 +8,10 @@ enum { MOST_OLDER_COMMITS = 30 };
 
 static Holdover *holdover_in(Change *merge, Map *holdovers, const LintRelease *release)
 {
-    const char *key = holdover_key(&merge->commits, release);
+    const char *key = holdover_key(merge->commits.git.runner.arena, release);
     Holdover *holdover = map_get(holdovers, key);
     if (!holdover)
-        map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.runner->arena, Holdover, 1));
+        map_put(holdovers, key, holdover = ARENA_NEW(merge->commits.git.runner.arena, Holdover, 1));
     return holdover;
 }
 
@@ -29,17 +29,17 @@ static bool is_packaged_again(Arena *arena, const LintRelease *earlier, const Li
 static void hold_chart(Change *merge, const LintRelease *earlier, const LintRelease *later)
 {
     Commits *commits = &merge->commits;
-    Arena *arena = commits->runner->arena;
-    const char *folder = earlier->packaged_folder, *tip = merge->base.commit;
+    Arena *arena = commits->git.runner.arena;
+    const char *folder = earlier->packaged_folder, *tip = merge->commits.base->commit;
     bool is_held = later && later->packaged_folder && !is_packaged_again(arena, earlier, later);
     /* Its `valuesFiles` may lie outside its folder. */
-    bool is_edited = commits_differ(commits, folder, tip, NULL) ||
+    bool is_edited = commits_differ(commits, folder, NULL, NULL) ||
                      (is_held && !equal(earlier->inputs.files, later->inputs.files));
     if (is_held && !is_edited && later->upgrade_digest == earlier->upgrade_digest)
         return;
-    const char *file = earlier->decoded->place.file, *real = file ? path_real(arena, file) : NULL;
-    const char *commit = commit_of_package(
-        commits, folder, real || !file ? real : path_join(arena, path_real(arena, "."), file));
+    const char *file = earlier->decoded->place.file;
+    const char *commit =
+        commit_of_package(commits, folder, file ? checkout_path(arena, commits->base->checkout, file) : NULL);
     bool is_behind = commits_differ(commits, folder, commit, tip);
     if (is_behind)
         holdover_in(merge, &merge->earlier_holdovers, earlier)->chart_commit = commit;
@@ -68,7 +68,7 @@ static void find_holdovers(Change *merge)
         const LintRelease *earlier = *entry, *later = earlier->in_other_revision;
         if (earlier->packaged_folder)
             hold_chart(merge, earlier, later);
-        if (later && gets_chart_before_spec(merge->commits.runner->arena, earlier, later))
+        if (later && gets_chart_before_spec(merge->commits.git.runner.arena, earlier, later))
             holdover_in(merge, &merge->interim_holdovers, later)->old_values = earlier->values;
         if (later && earlier->values && later->upgrade_digest != earlier->upgrade_digest &&
             cJSON_IsTrue(tree_at(later->decoded->whole_spec, "upgrade.preserveValues")))
@@ -79,7 +79,7 @@ static void find_holdovers(Change *merge)
 static bool load_as_flux_has_them(Change *merge, Loaded *later, Comparison *followed,
                                   bool has_new_given_source, Words *repaired, Error *error)
 {
-    LoadOptions options = later->options;
+    LoadOptions options = merge->options;
     options.wants_digest = false;
     options.holdovers = &merge->later_holdovers;
     options.follows_given_sources = has_new_given_source;
@@ -118,18 +118,20 @@ static void add_others(Arena *arena, ClusterChanges *changes, const ClusterChang
 static bool compare_under_old_values(Change *merge, const Loaded *later, ClusterChanges *changes,
                                      Error *error)
 {
-    LoadOptions options = later->options;
+    LoadOptions options = merge->options;
     options.wants_digest = false;
     options.builds_on_demand = false;
     options.holdovers = &merge->interim_holdovers;
+    (void)later;
+    options = options.commits->merged ? options_at(&options, options.commits->merged) : options;
     if (!load(&merge->interim, &options, error))
         return false;
-    restore_names(&merge->interim);
     pair_revisions(&merge->earlier.set, &merge->interim.set);
     EACH (release, merge->interim.set.releases) {
         Owner *owner = (*release)->owner;
-        owner->has_old_spec = (*release)->in_other_revision &&
-                              map_get(options.holdovers, holdover_key(&merge->commits, *release));
+        owner->has_old_spec =
+            (*release)->in_other_revision &&
+            map_get(options.holdovers, holdover_key(merge->commits.git.runner.arena, *release));
         if (owner->has_old_spec)
             owner->disabled_hooks = (*release)->in_other_revision->owner->disabled_hooks;
     }
@@ -160,6 +162,7 @@ static bool compare_with_base(Change *merge, const LoadOptions *options, Loaded 
                               Error *error)
 {
     Arena *arena = options->runner.arena;
+    merge->options = *options;
     Comparison written = {*options, .earlier = &merge->earlier, .later = later};
     if (!comparison_load(&written, error))
         return false;
@@ -199,19 +202,17 @@ static void drop_older(Change *merge)
 /* Returns false if none of the latest commits built. */
 static bool compare_with_last_built(Change *merge, Loaded *later, const Words *repaired)
 {
-    LoadOptions options = later->options;
+    LoadOptions options = merge->options;
     Arena *arena = options.runner.arena;
-    Words commits = commits_before_base(&merge->commits, MOST_OLDER_COMMITS);
+    Words commits = commits_up_to_base(&merge->commits, MOST_OLDER_COMMITS + 1, &(Words){0});
     options.wants_digest = false;
     EACH (commit, commits) {
-        const Revision *revision = revision_of_commit(&options.runner, merge->base.checkout, *commit);
-        if (!revision)
-            return false;
+        if (commit == commits.items)
+            continue;
         Change *older = merge->older = ARENA_NEW(arena, Change, 1);
         merge->beside_older = ARENA_NEW(arena, Loaded, 1);
-        older->base = *revision;
-        older->commits = commits_open(merge->commits.runner, &older->base, &merge->builds);
-        older->commits.branch = merge->commits.branch;
+        if (!commits_open_older(&older->commits, &merge->commits, *commit))
+            return false;
         options.commits = &older->commits;
         Words repaired_since = {0};
         Error ignored;
@@ -222,11 +223,11 @@ static bool compare_with_last_built(Change *merge, Loaded *later, const Words *r
                     arena_format(arena,
                                  "%s doesn't build, so what the change repairs is compared with %.12s, the "
                                  "last commit that did",
-                                 merge->base.name, *commit));
+                                 merge->commits.base->name, *commit));
             return true;
         }
         drop_older(merge);
-        remove_folder(revision->folder);
+        remove_folder(older->commits.base->folder);
     }
     return false;
 }
@@ -234,25 +235,25 @@ static bool compare_with_last_built(Change *merge, Loaded *later, const Words *r
 static void add_remarks_on_branches(Change *merge)
 {
     Commits *commits = &merge->commits;
-    Arena *arena = commits->runner->arena;
-    long missed = commits_missed(commits);
-    if (missed)
+    Arena *arena = commits->git.runner.arena;
+    long missed = commits->missed;
+    if (missed && commits->merged)
         PUSH_IN(arena, merge->remarks,
-                arena_format(arena,
-                             "%s has %ld commit%s that this branch lacks; merge or rebase to check what the "
-                             "change does to %s",
-                             merge->base.name, missed, plural(missed), missed == 1 ? "that" : "those"));
+                arena_format(
+                    arena,
+                    "%s has %ld commit%s that this branch lacks, so the report is on the merge of the two",
+                    commits->base->name, missed, plural(missed)));
     if (commits->other_branch && !commits->is_followed)
         PUSH_IN(arena, merge->remarks,
                 arena_format(arena, "Flux follows %s, so a merge into %s deletes nothing yet",
                              commits->other_branch, commits->branch));
 }
 
-bool merge_load(Change *merge, LoadOptions *options, const char *base, Loaded *later, Error *error)
+bool merge_load(Change *merge, LoadOptions *options, BaseChoice base, Loaded *later, Error *error)
 {
-    if (!revision_of_inputs(&merge->base, options, base, error))
+    merge->commits.builds = &merge->builds;
+    if (!commits_of_inputs(&merge->commits, options, base, error))
         return false;
-    merge->commits = commits_open(&options->runner, &merge->base, &merge->builds);
     options->commits = &merge->commits;
     Words repaired = {0};
     if (!compare_with_base(merge, options, later, &repaired, error))
@@ -263,7 +264,7 @@ bool merge_load(Change *merge, LoadOptions *options, const char *base, Loaded *l
                 (Gap){GAP_BUILD,
                       "the change repairs its build, and none of the 30 commits before it is here and "
                       "builds; if the clone is shallow, run git fetch --unshallow",
-                      {"", "revision", "", base},
+                      {"", "revision", "", base.name},
                       .is_touched = true});
     add_remarks_on_branches(merge);
     return true;

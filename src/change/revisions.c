@@ -22,7 +22,7 @@ static void leave_unrendered(Loaded *loaded, const WantedObjects *wanted)
 {
     EACH (entry, loaded->set.releases) {
         LintRelease *release = *entry;
-        const char *cluster = work_tree_names_restored(loaded->options.commits, release->cluster->name);
+        const char *cluster = release->cluster->name;
         release->is_left_unrendered = release->is_untouched && !release->inputs.is_always_rendered;
         EACH (object, *wanted)
             if (!*object->kind && (!object->cluster || (cluster && equal(object->cluster, cluster))))
@@ -32,7 +32,7 @@ static void leave_unrendered(Loaded *loaded, const WantedObjects *wanted)
 
 static bool fail_at(const Revision *revision, Arena *arena, Error *error)
 {
-    return FAIL(error, "at %s: %s", revision->name, revision_names_restored(arena, revision, error->text));
+    return FAIL(error, "at %s: %s", revision->name, arena_text(arena, error->text));
 }
 
 static bool load_both(const Comparison *comparison, const WantedObjects *wanted, Error *error)
@@ -41,9 +41,10 @@ static bool load_both(const Comparison *comparison, const WantedObjects *wanted,
     const LoadOptions *options = &comparison->options;
     Arena *arena = options->runner.arena;
     const Revision *base = options->commits->base;
-    LoadOptions then = earlier_options(options, base);
+    LoadOptions then = options_at(options, base);
     then.holdovers = comparison->earlier_holdovers;
-    load_builds(later, options);
+    LoadOptions now = options->commits->merged ? options_at(options, options->commits->merged) : *options;
+    load_builds(later, &now);
     load_builds(earlier, &then);
     if (options->builds_on_demand)
         repositories_build_differences(&earlier->repositories, &later->repositories, wanted);
@@ -65,9 +66,6 @@ static bool load_both(const Comparison *comparison, const WantedObjects *wanted,
         return fail_at(base, arena, error);
     /* Charts have told of more children. */
     mark_untouched_releases(&earlier->set, &later->set);
-    restore_names(earlier);
-    if (options->holdovers)
-        restore_names(later);
     return true;
 }
 

@@ -57,7 +57,7 @@ static const char *changed_chart_in(const Search *search, const char *text)
     Arena *arena = search->arena;
     Commits *commits = search->comparison->options.commits;
     const char *top = commits->base->checkout->git_root;
-    EACH (file, *commits_changed_files(commits))
+    EACH (file, commits->changed_files)
         for (const char *folder = path_folder(arena, *file); strlen(folder) > strlen(top);
              folder = path_folder(arena, folder))
             if (has_word(text, path_below(folder, top)) && is_chart_folder(arena, folder))

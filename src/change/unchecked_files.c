@@ -57,7 +57,7 @@ void add_unchecked_files(const Comparison *comparison, Gaps *gaps)
                   "its commit changes, and its work tree is at another; run git submodule update --recursive",
                   {"", "submodule", "", *name},
                   .is_touched = true});
-    EACH (path, *commits_changed_files(comparison->options.commits)) {
+    EACH (path, comparison->options.commits->changed_files) {
         const char *name = path_below(*path, base->checkout->git_root);
         Gap gap = {GAP_FILES, .subject = {"", "file", "", name}, .is_touched = true};
         const char *before = path_join(arena, base->folder, name);

@@ -65,12 +65,6 @@ static bool add_setting(const Config *config, const cJSON *setting)
     return true;
 }
 
-static const char *as_it_is_in(Arena *arena, const Revision *revision, const char *real)
-{
-    return revision ? path_join(arena, revision->folder, path_below(real, revision->checkout->git_root))
-                    : real;
-}
-
 /* The nearest, from the first folder of -f up to the top of its repository. */
 static Words find_config(Arena *arena, const Checkout *checkout, const Revision *revision)
 {
@@ -81,7 +75,7 @@ static Words find_config(Arena *arena, const Checkout *checkout, const Revision 
     for (const char *folder = checkout->folder;
          !found.count && !equal(folder, "/") && path_below(folder, top); folder = path_folder(arena, folder))
         EACH (name, names)
-            if (path_is_file(as_it_is_in(arena, revision, path_join(arena, folder, *name))))
+            if (path_is_file(path_in_copy(arena, revision, path_join(arena, folder, *name))))
                 PUSH_IN(arena, found, path_join(arena, folder, *name));
     return found;
 }
@@ -101,10 +95,10 @@ bool config_apply(Arguments *arguments, const Revision *revision, cJSON *values,
                                     words_prose(arena, &arguments->settings_files, files.count));
     const char *folder = path_folder(arena, files.items[0]);
     PUSH_IN(arena, checkout->readable, folder);
-    PUSH_IN(arena, checkout->readable, as_it_is_in(arena, revision, folder));
+    PUSH_IN(arena, checkout->readable, path_in_copy(arena, revision, folder));
     Arguments from_file = {.arena = arena, .command = arguments->command};
     Config config = {&from_file, checkout, arguments->settings_files.items[0], folder, values, error};
-    const char *file = revision ? as_it_is_in(arena, revision, files.items[0]) : config.file;
+    const char *file = revision ? path_in_copy(arena, revision, files.items[0]) : config.file;
     if (!checkout_resolve(arena, checkout, file, error))
         return FAIL(error, "%s %s", config.file, error->text);
     Manifests documents = {0};

@@ -95,7 +95,10 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     Change *merge = &lint->merge;
     /* A fix changes no more than a policy, so the merge is compared only once. */
     bool compares = base && !lint->options.commits;
-    if (!(compares ? merge_load(merge, &lint->options, base, inputs, &run->error)
+    BaseChoice choice = {base, has_switch(run->arguments, OPTION_NO_MERGE),
+                         has_switch(run->arguments, OPTION_STAGED), lint->edits_work_tree};
+    lint->options.runner.failures = base ? &lint->program_failures : NULL;
+    if (!(compares ? merge_load(merge, &lint->options, choice, inputs, &run->error)
                    : load(inputs, &lint->options, &run->error)))
         return false;
     if (base && !compares)
@@ -114,7 +117,7 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     if (!base)
         return true;
     if (compares) {
-        Words trailers = commits_trailers(&merge->commits, ACCEPTING_TRAILER);
+        Words trailers = accepted_by_change(&merge->commits);
         PUSH_ALL_IN(run->arena, trailers, lint->choices.accepted);
         lint->choices.accepted = trailers;
     }
@@ -165,6 +168,9 @@ static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, co
                         .tops = tops_of(run),
                         .problem = problem,
                         .base = argument(arguments, OPTION_BASE),
+                        .base_commit = lint->options.commits && lint->options.commits->base->commit
+                                           ? lint->options.commits->base->commit
+                                           : "",
                         .can_fix = !problem && !input_read_once(&lint->options),
                         .fail_on = threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
@@ -206,6 +212,7 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
 static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitStatus *status)
 {
     const LintFindings *found = &lint->found;
+    lint->edits_work_tree = wants_edits(run);
     lint->options.wants_digest = wants_edits(run) || wants_sarif(run);
     /* A fix is verified on all that it could change, and a name may be that of any release. */
     lint->options.builds_on_demand = argument(run->arguments, OPTION_BASE) &&
@@ -223,7 +230,7 @@ static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitSt
         return FAIL(&run->error, "%s", report.problem);
     if (wants_edits(run) && !edit(run, lint, &report))
         return false;
-    if (report.can_fix && wants_sarif(run)) {
+    if (report.can_fix && wants_sarif(run) && !lint->merge.commits.merged) {
         lint_plan_fixes(run, lint);
         report.fixing = &lint->fixing;
     }

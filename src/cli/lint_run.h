@@ -9,6 +9,8 @@ typedef struct Lint {
     LintChoices choices;
     Loaded inputs;
     Change merge; /* under --base */
+    bool edits_work_tree;
+    Words program_failures;
     LintFindings found;
     Fixing fixing;
     Loaded *edited; /* the inputs with the edits of `fixing`, or NULL */

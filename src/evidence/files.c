@@ -4,6 +4,7 @@
 bool read_file(Reader *reader, const char *path, Error *error)
 {
     ObjectHandler handler = reader_handler(reader);
+    handler.file_name = reader->name.of ? reader->name.of(reader->name.context, path) : NULL;
     reader->refused = false;
     bool ok = input_read_file(path, &handler, reader->manifests_only ? input_read : input_read_objects_or_log,
                               error);

@@ -104,6 +104,7 @@ bool input_read_file(const char *path, const ObjectHandler *handler,
     Stream stream;
     if (!stream_open(&stream, path, error))
         return false;
+    stream.name = handler->file_name ? handler->file_name : stream.name;
     bool ok = read(&stream, handler, error);
     if (!stream_close(&stream, error))
         return false;

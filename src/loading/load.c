@@ -37,10 +37,14 @@ static bool is_unchanged(const void *loaded, const char *path)
     const LoadOptions *options = &((const Loaded *)loaded)->options;
     Arena *arena = options->runner.arena;
     const char *folder = path_real(arena, path_folder(arena, path));
-    EACH (changed, *commits_changed_files(options->commits))
-        if (!folder || path_below(*changed, path_join(arena, folder, path_base(path))))
-            return false;
-    return true;
+    return folder && !commits_differ(options->commits, path_join(arena, folder, path_base(path)), NULL, NULL);
+}
+
+static const char *name_in_work_tree(const void *loaded, const char *path)
+{
+    const LoadOptions *options = &((const Loaded *)loaded)->options;
+    return checkout_name(options->runner.arena, &(Checkout){.commits = options->commits},
+                         path_real(options->runner.arena, path));
 }
 
 /* They change no finding, so a user need not be allowed to read them. */
@@ -116,6 +120,7 @@ static bool read_paths(Loaded *loaded, Error *error)
     repositories_finish(repositories);
     if (builds && !loose->checkout && paths.count && path_is_file(paths.items[0])) {
         loose->checkout = checkout_open(arena, path_folder(arena, paths.items[0]));
+        loose->checkout->commits = repositories->commits;
         PUSH_IN(arena, repositories->checkouts, loose->checkout);
     }
     EACH (built, repositories->releases)
@@ -125,6 +130,8 @@ static bool read_paths(Loaded *loaded, Error *error)
         if (built->cluster == loose)
             release_set_add_built(&loaded->set, built->cluster, built->release);
     loaded->reader.unchanged = (FileFilter){loaded->options.commits ? is_unchanged : NULL, loaded};
+    loaded->reader.name.of = loaded->options.commits ? name_in_work_tree : NULL;
+    loaded->reader.name.context = loaded;
     loaded->reader.already_read = (FileFilter){was_built, repositories};
     return read_chart_folders(loaded, &charts, error) && reader_read_paths(&loaded->reader, &paths, error);
 }
@@ -139,21 +146,19 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
     set->live = !options->files.count && !options->revision;
     set->awaits_attempts = true;
     set->resources = options->resources;
-    loaded->repositories =
-        (Repositories){.runner = options->runner,
-                       .sources = options->sources,
-                       .variables = options->variables,
-                       .selection = &loaded->selection,
-                       .loose_manifests = &set->loose_manifests,
-                       .resources = &set->resources,
-                       .commits = options->commits,
-                       .follows_pins = options->holdovers != NULL,
-                       .follows_given_sources = options->follows_given_sources,
-                       .builds_on_demand = options->builds_on_demand,
-                       .wants_digest = options->wants_digest,
-                       .starts_no_program = options->starts_no_program,
-                       .is_copy_of_revision = options->revision != NULL,
-                       .uncommitted = options->revision ? options->revision->uncommitted : (Words){0}};
+    loaded->repositories = (Repositories){.runner = options->runner,
+                                          .sources = options->sources,
+                                          .variables = options->variables,
+                                          .selection = &loaded->selection,
+                                          .loose_manifests = &set->loose_manifests,
+                                          .resources = &set->resources,
+                                          .commits = options->commits,
+                                          .follows_pins = options->holdovers != NULL,
+                                          .follows_given_sources = options->follows_given_sources,
+                                          .builds_on_demand = options->builds_on_demand,
+                                          .wants_digest = options->wants_digest,
+                                          .starts_no_program = options->starts_no_program,
+                                          .revision = options->revision};
     loaded->renderer = (Renderer){.repositories = &loaded->repositories,
                                   .set = set,
                                   .charts = options->charts,
@@ -210,7 +215,8 @@ bool load_charts(Loaded *loaded, Error *error)
     const LoadOptions *options = &loaded->options;
     return renderings_read(set, &options->renderings, error) &&
            charts_attach(set, options->cluster, &loaded->selection, loaded->matched, error) &&
-           (options->revision || options->holdovers || renderings_are_used(set, error));
+           ((options->revision && options->revision != options->commits->merged) || options->holdovers ||
+            renderings_are_used(set, error));
 }
 
 bool load(Loaded *loaded, const LoadOptions *options, Error *error)

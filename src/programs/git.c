@@ -2,7 +2,7 @@
 
 const char *git_run(Git *git, const char *words, const char *operand)
 {
-    Arena *arena = git->runner->arena;
+    Arena *arena = git->runner.arena;
     Job *job = &git->last;
     *job = (Job){
         .argv = words_split(
@@ -16,19 +16,39 @@ const char *git_run(Git *git, const char *words, const char *operand)
     job->argv.items[2] = git->root;
     if (operand)
         PUSH_IN(arena, job->argv, operand);
-    if (git->index)
-        PUSH_IN(arena, job->environment, arena_format(arena, "GIT_INDEX_FILE=%s", git->index));
-    /* In a hook, this may name the outer repository. */
-    if (git->is_submodule)
-        PUSH_IN(arena, job->environment, "GIT_DIR=.git");
+    PUSH_ALL_IN(arena, job->environment, git->environment);
     /* A partial clone would fetch what it lacks. */
-    if (!git->runner->may_fetch)
+    if (!git->runner.may_fetch)
         PUSH_IN(arena, job->environment, "GIT_ALLOW_PROTOCOL=none");
-    job_run(git->runner, job, "asking git");
+    job_run(&git->runner, job, "asking git");
+    if (job->failure)
+        runner_note_failure(&git->runner, job);
     return job->output ? arena_slice(arena, job->output, strcspn(job->output, "\n")) : NULL;
 }
 
-Words git_lines(Git *git, const char *words)
+Words git_lines(Git *git, const char *words, const char *operand)
 {
-    return words_split(git->runner->arena, git_run(git, words, NULL) ? git->last.output : "", "\n");
+    return words_split(git->runner.arena, git_run(git, words, operand) ? git->last.output : "", "\n");
+}
+
+const char *git_commit(Git *git, const char *name)
+{
+    const char *commit = git_run(git, "rev-list --ignore-missing --no-walk -n 1 --end-of-options",
+                                 arena_format(git->runner.arena, "%s^{commit}", name));
+    return commit && *commit ? commit : NULL;
+}
+
+const char *git_path(Arena *arena, const char *printed)
+{
+    const cJSON *quoted = *printed == '"' ? cJSON_Parse(printed) : NULL;
+    return quoted ? arena_text(arena, quoted->valuestring) : printed;
+}
+
+Git git_with(const Git *git, const char *variable, const char *value)
+{
+    Arena *arena = git->runner.arena;
+    Git other = {.runner = git->runner, .root = git->root};
+    PUSH_ALL_IN(arena, other.environment, git->environment);
+    PUSH_IN(arena, other.environment, arena_format(arena, "%s=%s", variable, value));
+    return other;
 }

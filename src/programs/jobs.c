@@ -18,6 +18,7 @@ size_t processor_count(void)
 static Job *new_job(Arena *arena, const char *program, const char *environment)
 {
     Job *job = ARENA_NEW(arena, Job, 1);
+    job->blames_input = true;
     PUSH_IN(arena, job->argv, program);
     job->environment = words_split(arena, environment, " ");
     /* gcloud's kubectl first asks the server for its version, and with no kubeconfig it asks localhost. */
@@ -84,16 +85,40 @@ static const char *logged_error(Arena *arena, const char *said)
 }
 
 /* Warnings come first. */
-static const char *complaint_of(Arena *arena, const Job *job, const Subprocess *run)
+static const char *own_error(Arena *arena, const char *said)
 {
-    const char *said = buffer_text(&run->errors), *line = said, *logged = logged_error(arena, said);
-    if (logged)
-        return logged;
-    for (; *line; line += strcspn(line, "\n"), line += *line == '\n')
-        if (after(line, "error: ") || after(line, "Error: "))
+    const char *logged = logged_error(arena, said);
+    for (const char *line = said; !logged && *line; line += strcspn(line, "\n"), line += *line == '\n')
+        if (after(line, "error: ") || after(line, "Error: ") || after(line, "fatal: "))
             return arena_text(arena, line + strlen("error: "));
-    return *said ? arena_text(arena, said)
-                 : arena_format(arena, "%s ended with status %d", job->argv.items[0], run->status);
+    return logged;
+}
+
+static void take_failure(Arena *arena, Job *job, const Subprocess *run)
+{
+    enum { STATUS_OF_SIGNALS = 128 };
+    const char *said = buffer_text(&run->errors), *own = own_error(arena, said);
+    bool was_killed = run->status > STATUS_OF_SIGNALS;
+    job->has_own_error = own && !was_killed;
+    job->partial = was_killed ? NULL : arena_text(arena, buffer_text(&run->output));
+    if (was_killed)
+        job->failure = arena_format(arena, "it was killed by signal %d", run->status - STATUS_OF_SIGNALS);
+    else if (own || *said)
+        job->failure = own ? own : arena_text(arena, said);
+    else
+        job->failure = arena_format(arena, "%s ended with status %d", job->argv.items[0], run->status);
+}
+
+void runner_note_failure(const JobRunner *runner, const Job *job)
+{
+    Arena *arena = runner->arena;
+    /* What a crashed kustomize or helm prints may hold values. */
+    bool may_quote_values = job->blames_input && job->partial;
+    if (runner->failures)
+        words_add_once(arena, runner->failures,
+                       arena_format(arena, "%s failed: %s", path_base(job->argv.items[0]),
+                                    may_quote_values ? "it ended without an error message"
+                                                     : failure_masked(arena, job->failure)));
 }
 
 static bool has_ended(const JobRunner *runner, Job *job, const Subprocess *run)
@@ -110,7 +135,7 @@ static bool has_ended(const JobRunner *runner, Job *job, const Subprocess *run)
     else if (run->pid)
         return false;
     else if (run->status != 0)
-        job->failure = complaint_of(arena, job, run);
+        take_failure(arena, job, run);
     else if (strlen(buffer_text(&run->output)) != run->output.length)
         job->failure = arena_format(arena, "%s printed a NUL byte", program);
     else
@@ -126,6 +151,13 @@ static bool settle(const JobRunner *runner, Job *job)
     if (!job->is_missing && !has_ended(runner, job, &job->run))
         return false;
     subprocess_free(&job->run);
+    if (job->failure && job->blames_input && !job->was_repeated && !job->timed_out) {
+        *job = (Job){job->argv, job->environment, .blames_input = true, .was_repeated = true};
+        start(runner, job, &job->run);
+        return settle(runner, job);
+    }
+    if (job->failure && job->blames_input && !job->has_own_error)
+        runner_note_failure(runner, job);
     return true;
 }
 

@@ -90,6 +90,8 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
 static Job *run_helm(const JobRunner *runner, const Words *arguments)
 {
     Job *job = helm_job(runner, arguments);
+    /* With no repository added, helm fails. A download that needs one then says so. */
+    job->blames_input = false;
     job_run(runner, job, "reading chart repositories");
     return job;
 }

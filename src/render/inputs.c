@@ -89,9 +89,7 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
         .is_stand_in = location.is_stand_in};
     const char *rest = location.folder ? note_files(renderer, release, &location) : "";
     const Controller *controller = &cluster->controller;
-    buffer_format(&all, "%s %d %s\n%s\n%s %s %llx\n%ld %d %d",
-                  cluster->name ? work_tree_names_restored(renderer->repositories->commits, cluster->name)
-                                : "",
+    buffer_format(&all, "%s %d %s\n%s\n%s %s %llx\n%ld %d %d", cluster->name ? cluster->name : "",
                   cluster->is_not_applied, arena_format(arena, "%s %s", release->key, decoded->ignored_rules),
                   tree_printed(spec), inputs->files, rest, (unsigned long long)inputs->hidden_values,
                   controller->version, controller->default_to_retry, controller->helm3_defaults);

@@ -32,9 +32,10 @@ void find_charts(Renderer *renderer, const char *root)
     }
 }
 
-ChartLocation local_chart(Arena *arena, const char *path)
+ChartLocation local_chart(const Renderer *renderer, const char *path)
 {
-    Checkout *checkout = checkout_open(arena, path);
+    Checkout *checkout = checkout_open(renderer->repositories->runner.arena, path);
+    checkout->commits = renderer->repositories->commits;
     /* Without git, nothing tells how far the links of a chart that the user named may lead. */
     if (!checkout->git_root)
         checkout->readable.items[0] = "/";
@@ -43,9 +44,10 @@ ChartLocation local_chart(Arena *arena, const char *path)
 
 /* A chart of the release's own repository reads no more than that may, even if the file of settings names it.
  */
-static ChartLocation chart_for(Arena *arena, const LintRelease *release, const char *path)
+static ChartLocation chart_for(const Renderer *renderer, const LintRelease *release, const char *path)
 {
-    ChartLocation location = local_chart(arena, path);
+    Arena *arena = renderer->repositories->runner.arena;
+    ChartLocation location = local_chart(renderer, path);
     const Checkout *own = release->cluster->checkout;
     Error ignored;
     if (!location.checkout->git_root && own && checkout_resolve(arena, own, path, &ignored))
@@ -60,8 +62,7 @@ static ChartLocation given_chart(const Renderer *renderer, const LintRelease *re
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (size_t n = renderer->charts.count; n-- > 0;)
             if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
-                return chart_for(renderer->repositories->runner.arena, release,
-                                 renderer->charts.items[n].value);
+                return chart_for(renderer, release, renderer->charts.items[n].value);
     return (ChartLocation){0};
 }
 
@@ -97,7 +98,8 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *release,
         return (ChartLocation){.why_not =
                                    arena_format(arena, "its chart may be %s; choose with --chart %s=DIR",
                                                 words_join(arena, &folders, " or "), release->decoded->name)};
-    ChartLocation location = folders.count ? chart_for(arena, release, folders.items[0]) : (ChartLocation){0};
+    ChartLocation location =
+        folders.count ? chart_for(renderer, release, folders.items[0]) : (ChartLocation){0};
     if (folders.count && !fitting.count)
         location.why_not =
             arena_format(arena,
@@ -108,18 +110,16 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *release,
     return location;
 }
 
-const char *holdover_key(const Commits *commits, const LintRelease *release)
+const char *holdover_key(Arena *arena, const LintRelease *release)
 {
-    return arena_format(commits->runner->arena, "%s %s", release->key,
-                        release->cluster->name ? work_tree_names_restored(commits, release->cluster->name)
-                                               : "");
+    return arena_format(arena, "%s %s", release->key, release->cluster->name ? release->cluster->name : "");
 }
 
 Holdover holdover_of(const Renderer *renderer, const LintRelease *release)
 {
     const Holdover *holdover =
         renderer->holdovers
-            ? map_get(renderer->holdovers, holdover_key(renderer->repositories->commits, release))
+            ? map_get(renderer->holdovers, holdover_key(renderer->repositories->runner.arena, release))
             : NULL;
     return holdover ? *holdover : (Holdover){0};
 }

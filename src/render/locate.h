@@ -38,7 +38,7 @@ const Templates *templates_of(Renderer *renderer, const char *chart);
 bool downloads_run(Renderer *renderer);
 
 Holdover holdover_of(const Renderer *renderer, const LintRelease *release);
-ChartLocation local_chart(Arena *arena, const char *path);
+ChartLocation local_chart(const Renderer *renderer, const char *path);
 void find_charts(Renderer *renderer, const char *root);
 
 #endif

@@ -16,7 +16,8 @@ static bool check_links(Renderer *renderer, const Checkout *checkout, const char
     if (!checkout_resolve(arena, checkout, real, error))
         return FAIL(error, "%s %s", checkout_name(arena, checkout, path), error->text);
     if (!path_is_directory(real))
-        return true;
+        return !path_has_extension(real, "tgz") || !lfs_pointer_in(arena, real) ||
+               FAIL(error, "%s " LFS_POINTER_TEXT, checkout_name(arena, checkout, path));
     Words names = folder_names(arena, real);
     if (!is_top || !words_contain(&names, ".git"))
         map_put(&renderer->checked_folders, real, renderer);

@@ -57,7 +57,9 @@ static Job *template_job(const JobRunner *runner, const HelmRequest *request)
         PUSH_IN(arena, arguments, arena_format(arena, "--api-versions=%s", *api));
     if (request->is_upgrade)
         PUSH_IN(arena, arguments, "--is-upgrade");
-    PUSH_IN(arena, arguments, arena_format(arena, "--values=%s", file));
+    /* The flag takes a line of CSV, and TMPDIR may have a comma. */
+    Words parts = words_split(arena, file, "\"");
+    PUSH_IN(arena, arguments, arena_format(arena, "--values=\"%s\"", words_join(arena, &parts, "\"\"")));
     PUSH_IN(arena, arguments,
             arena_format(arena, "--namespace=%s",
                          without_variables(arena, namespace_or_default(request->name.namespace))));
@@ -368,15 +370,16 @@ bool render_folder(Renderer *renderer, const char *folder, Reference name, const
 {
     const JobRunner *runner = &renderer->repositories->runner;
     Arena *arena = runner->arena;
-    Render render = {.location = local_chart(arena, folder)};
+    Render render = {.location = local_chart(renderer, folder)};
     do {
         ask_for_downloads(renderer, render.location);
     } while (downloads_run(renderer));
-    const char *packaged = packaged_chart(renderer, &render.location, error);
+    const char *packaged = packaged_chart(renderer, &render.location, error), *path = folder;
+    folder = checkout_name(arena, render.location.checkout, render.location.folder);
     if (!packaged)
         return FAIL(error, "cannot render %s: %s", folder, error->text);
     if (!name.name)
-        name.name = tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "name");
+        name.name = tree_text(first_document(arena, path_join(arena, path, "Chart.yaml")), "name");
     Job *job = template_job(
         runner, &(HelmRequest){.chart = packaged, .name = name, .values = cJSON_PrintUnformatted(values)});
     job_run(runner, job, "rendering charts");

@@ -1,8 +1,8 @@
-/* Which version of a remote chart a release gets. helm knows the rules for ranges, so it is asked. */
+/* Which version of a remote chart a release gets. */
 #include <regex.h>
 
 #include "locate.h"
-#include "remguard/programs/scratch.h"
+#include "remguard/programs/versions.h"
 
 enum { MOST_PASSED_OVER = 20 };
 
@@ -28,23 +28,6 @@ const char *wanted_version(const cJSON *source, const cJSON *template)
     return *version || equal(tag, "latest") ? version : tag;
 }
 
-static bool helm_finds_it_fitting(const JobRunner *runner, const char *version, const char *range)
-{
-    Arena *arena = runner->arena;
-    const char *chart = scratch_folder(arena, "range"), *templates = path_join(arena, chart, "templates");
-    cJSON *values = cJSON_CreateObject();
-    tree_add_text(values, "version", version);
-    tree_add_text(values, "range", range);
-    make_folders(arena, templates);
-    scratch_write(path_join(arena, chart, "Chart.yaml"), "{apiVersion: v2, name: range, version: 1.0.0}");
-    scratch_write(path_join(arena, chart, "values.yaml"), cJSON_PrintUnformatted(values));
-    scratch_write(path_join(arena, templates, "a.yaml"),
-                  "fits: {{ semverCompare .Values.range .Values.version }}");
-    Job *job = helm_job(runner, &(Words){(const char *[]){"template", chart}, 2, 0});
-    job_run(runner, job, "comparing versions");
-    return job->output && strstr(job->output, "fits: true");
-}
-
 bool version_fits(Renderer *renderer, const char *version, const char *range)
 {
     const JobRunner *runner = &renderer->repositories->runner;
@@ -54,7 +37,7 @@ bool version_fits(Renderer *renderer, const char *version, const char *range)
     bool *fits = map_get(&renderer->fitting_versions, key);
     if (!fits) {
         map_put(&renderer->fitting_versions, key, fits = ARENA_NEW(runner->arena, bool, 1));
-        *fits = helm_finds_it_fitting(runner, version, range);
+        *fits = highest_version_in(runner, &(Words){&version, 1, 0}, range);
     }
     return *fits;
 }

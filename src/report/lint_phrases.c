@@ -1,4 +1,5 @@
 /* The wording that lint's formats share. */
+#include "remguard/base/encoding.h"
 #include "remguard/base/escape.h"
 #include "remguard/report/lint_report.h"
 
@@ -89,13 +90,15 @@ const char *accepting_command(const LintReport *report)
     if (patterns.count > MOST_NAMED && !report->verbose)
         return arena_format(arena, "# lint --verbose prints the command, which names %zu objects",
                             patterns.count);
+    if (!patterns.count)
+        return NULL;
     EACH (pattern, patterns)
-        *pattern = quote_for_shell(arena, arena_format(arena, ACCEPTING_TRAILER ": %s", *pattern));
-    return patterns.count
-               ? arena_format(arena,
-                              "git commit --allow-empty --only -m 'Accept the loss of data' --trailer %s",
-                              words_join(arena, &patterns, " --trailer "))
-               : NULL;
+        *pattern = quote_for_shell(arena, *pattern);
+    /* A rebase drops an empty commit, and a squash may drop its message. Each merge keeps a new file. */
+    const char *names = words_join(arena, &patterns, " ");
+    return arena_format(arena, "f=" ACCEPTING_FILE "-%.8s; printf '%%s\\n' %s >$f && git add -f $f%s",
+                        sha256_hex(arena, arena_format(arena, "%s %s", report->base_commit, names)), names,
+                        equal(report->base, "HEAD") ? "" : " && git commit -m 'Accept the loss of data' $f");
 }
 
 const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release)

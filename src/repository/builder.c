@@ -18,7 +18,8 @@ Builder builder_for(Repositories *repositories, Checkout *checkout)
                      .staging = {.arena = arena,
                                  .checkout = checkout,
                                  .may_fetch = repositories->runner.may_fetch,
-                                 .is_copy_of_revision = repositories->is_copy_of_revision,
+                                 .is_past = repositories->revision &&
+                                            repositories->revision != repositories->commits->merged,
                                  .commits = repositories->commits,
                                  .digest = repositories->wants_digest ? &repositories->digest : NULL}};
 }
@@ -153,11 +154,10 @@ static void note_digest(Builder *builder, KustomizationBuild *build)
     const BuiltCluster *cluster = build->cluster_build->cluster;
     const char *files = build->staged ? path_base(build->staged->copy) : "";
     build->spec_text = arena_text(arena, tree_printed(build->spec));
-    build->digest = sha256_hex(
-        arena, arena_format(arena, "%s %d\n%s/%s\n%s\n%s",
-                            work_tree_names_restored(builder->repositories->commits, cluster->name),
-                            cluster->is_not_applied, object_namespace(build->kustomization),
-                            object_name(build->kustomization), files, build->spec_text));
+    build->digest =
+        sha256_hex(arena, arena_format(arena, "%s %d\n%s/%s\n%s\n%s", cluster->name, cluster->is_not_applied,
+                                       object_namespace(build->kustomization),
+                                       object_name(build->kustomization), files, build->spec_text));
     build->owner->is_in_scope = may_reach_scope(builder, build);
     build->owner->files_digest += hash_text(0, files);
     build->owner->remote_edits += build->staged ? build->staged->remote_edits : 0;

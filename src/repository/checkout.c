@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "remguard/repository/commits.h"
+
 Checkout *checkout_open(Arena *arena, const char *folder)
 {
     Checkout *checkout = ARENA_NEW(arena, Checkout, 1);
@@ -55,21 +57,35 @@ const char *checkout_resolve(Arena *arena, const Checkout *checkout, const char 
                              ? " in this sparse checkout"
                              : ""),
                NULL;
-    file_note_read(real);
+    file_note_read(checkout->commits ? path_in_work_tree(checkout->commits, real) : real);
     EACH (folder, checkout->readable)
         if (path_below(real, *folder) && !strstr(path_below(real, *folder), ".git/config"))
             return real;
     return error_set(error, NULL, "lies outside the repository"), NULL;
 }
 
+/* All revisions share the names of the first folder of -f. */
+static const Checkout *naming_checkout(const Checkout *checkout)
+{
+    return checkout->commits ? checkout->commits->base->checkout : checkout;
+}
+
 const char *checkout_name(Arena *arena, const Checkout *checkout, const char *real)
 {
+    real = checkout->commits ? path_in_work_tree(checkout->commits, real) : real;
+    checkout = naming_checkout(checkout);
     const char *rest = path_below(real, checkout->folder);
     if (rest)
         return path_join(arena, equal(checkout->given, "./") ? "." : checkout->given, rest);
-    EACH (copy, checkout->copies)
-        if (path_below(real, *copy))
-            return real;
     const char *here = path_real(arena, ".");
     return *checkout->given == '/' || !here ? real : path_between(arena, here, real);
+}
+
+const char *checkout_path(Arena *arena, const Checkout *checkout, const char *name)
+{
+    checkout = naming_checkout(checkout);
+    const char *rest = path_below(name, checkout->given), *here = path_real(arena, ".");
+    if (rest)
+        return path_clean(arena, path_join(arena, checkout->folder, rest));
+    return *name == '/' || !here ? name : path_clean(arena, path_join(arena, here, name));
 }

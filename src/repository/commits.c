@@ -1,200 +1,164 @@
+/* Questions to git about the commits that Flux may have, and the paths in their copies. */
 #include "remguard/repository/commits.h"
 
-#include <stdlib.h>
-#include <strings.h>
+#include "remguard/programs/versions.h"
 
-#include "remguard/programs/git.h"
-
-static Git git_of(const Commits *commits)
+static Arena *arena_of(const Commits *commits)
 {
-    return (Git){.runner = commits->runner, .root = commits->base->checkout->git_root};
+    return commits->git.runner.arena;
 }
 
-Commits commits_open(const JobRunner *runner, const Revision *base, Map *builds)
+static const char *remembered(Commits *commits, const char *key, const char *answer)
 {
-    Commits commits = {.runner = runner, .base = base, .builds = builds};
-    Git git = git_of(&commits);
-    PUSH_IN(runner->arena, commits.copies, base);
-    const char *full =
-        git_run(&git, "rev-parse --verify --quiet --symbolic-full-name --end-of-options", base->name);
-    const char *remote = full ? after(full, "refs/remotes/") : NULL;
-    /* HEAD stands for a branch too, but that may be the change's own. */
-    if (full && !equal(base->name, "HEAD"))
-        commits.branch = remote && strchr(remote, '/') ? strchr(remote, '/') + 1 : after(full, "refs/heads/");
-    const char *current = commits.branch ? NULL : git_run(&git, "symbolic-ref --quiet --short HEAD", NULL);
-    if (current && is_one_of(current, "main master"))
-        commits.branch = current;
-    return commits;
-}
-
-void commits_free(Commits *commits)
-{
-    map_free(&commits->by_name);
+    map_put(&commits->by_name, arena_text(arena_of(commits), key), (void *)(answer ? answer : ""));
+    return answer ? answer : "";
 }
 
 const char *commit_named(Commits *commits, const char *name)
 {
-    Arena *arena = commits->runner->arena;
     const char *commit = map_get(&commits->by_name, name);
-    if (!commit) {
-        Git git = git_of(commits);
-        commit = git_run(&git, "rev-parse --verify --quiet --end-of-options",
-                         arena_format(arena, "%s^{commit}", name));
-        commit = commit ? commit : "";
-        map_put(&commits->by_name, arena_text(arena, name), (void *)commit);
-    }
+    commit = commit ? commit : remembered(commits, name, git_commit(&commits->git, name));
     return *commit ? commit : NULL;
 }
 
-static const char *either_commit(Commits *commits, const char *first, const char *second, const char *name)
+const char *commit_of_branch(Commits *commits, const char *branch)
 {
-    Arena *arena = commits->runner->arena;
-    const char *commit = commit_named(commits, arena_format(arena, "%s%s", first, name));
-    return commit ? commit : commit_named(commits, arena_format(arena, "%s%s", second, name));
+    Arena *arena = arena_of(commits);
+    const char *commit = commit_named(commits, arena_format(arena, "refs/remotes/origin/%s", branch));
+    return commit ? commit : commit_named(commits, arena_format(arena, "refs/heads/%s", branch));
 }
 
-const char *commit_of_version(Commits *commits, const char *version)
+static const char *tag_of_range(Git *git, const char *range)
 {
-    Words parts = words_split(commits->runner->arena, version, ".");
-    bool is_exact = parts.count == 3 && !strpbrk(version, "<>=~^*xX| ");
-    return is_exact ? either_commit(commits, "refs/tags/", "refs/tags/v", version) : NULL;
+    Words tags = git_lines(git, "tag --list", NULL);
+    const char *tag = highest_version_in(&git->runner, &tags, range);
+    return tag ? arena_format(git->runner.arena, "refs/tags/%s", tag) : NULL;
 }
 
-const char *commit_of_other_branch(Commits *commits, const char *branch)
+const char *commit_of_range(Commits *commits, const char *range)
 {
-    bool is_other = commits->branch && *branch && !equal(branch, commits->branch);
-    return is_other ? either_commit(commits, "refs/remotes/origin/", "refs/heads/", branch) : NULL;
+    const char *key = arena_format(arena_of(commits), "range\n%s", range),
+               *tag = map_get(&commits->by_name, key);
+    tag = tag ? tag : remembered(commits, key, tag_of_range(&commits->git, range));
+    return *tag ? commit_named(commits, tag) : NULL;
 }
 
-static const char *path_in_repository(const Commits *commits, const char *real)
+static const Revision *copy_holding(const Commits *commits, const char *real)
 {
     EACH (copy, commits->copies)
         if (path_below(real, (*copy)->folder))
-            return path_below(real, (*copy)->folder);
-    return path_below(real, commits->base->checkout->git_root);
+            return *copy;
+    return NULL;
 }
 
 const char *path_in_work_tree(const Commits *commits, const char *real)
 {
+    const Revision *copy = copy_holding(commits, real);
+    return copy ? path_join(arena_of(commits), copy->checkout->git_root, path_below(real, copy->folder))
+                : real;
+}
+
+static const char *path_in_repository(const Commits *commits, const char *real)
+{
+    return path_below(path_in_work_tree(commits, real), commits->git.root);
+}
+
+bool commits_ignore(const Commits *commits, const char *real)
+{
+    const Revision *copy = copy_holding(commits, real);
+    const char *name = path_in_repository(commits, real);
+    for (size_t i = 0; copy && i < copy->uncommitted.count; i++)
+        if (path_below(real, copy->uncommitted.items[i]))
+            return true;
+    return !copy && name && words_contain(&commits->ignored, name);
+}
+
+static const char *made_readable(Arena *arena, Checkout *checkout, const Revision *copy, const char *rest)
+{
+    words_add_once(arena, &checkout->readable, copy->folder);
+    return path_join(arena, copy->folder, rest);
+}
+
+static const Revision *copy_of(Commits *commits, const Git *git, const Checkout *checkout, const char *commit)
+{
     EACH (copy, commits->copies)
-        if (path_below(real, (*copy)->folder))
-            return path_join(commits->runner->arena, (*copy)->checkout->git_root,
-                             path_below(real, (*copy)->folder));
-    return real;
+        if ((*copy)->commit && equal((*copy)->commit, commit))
+            return *copy;
+    const Revision *copy =
+        revision_copy(git, checkout, commit, git == &commits->git ? &commits->ignored : &(Words){0});
+    if (copy)
+        PUSH_IN(arena_of(commits), commits->copies, copy);
+    return copy;
 }
 
 const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout)
 {
-    Arena *arena = commits->runner->arena;
-    const Revision *found = NULL;
-    EACH (copy, commits->copies)
-        found = (*copy)->commit && equal((*copy)->commit, commit) ? *copy : found;
-    if (!found && (found = revision_of_commit(commits->runner, commits->base->checkout, commit)))
-        PUSH_IN(arena, commits->copies, found);
     const char *rest = path_in_repository(commits, real);
-    if (!found || !rest)
-        return NULL;
-    words_add_once(arena, &checkout->readable, found->folder);
-    words_add_once(arena, &checkout->copies, found->folder);
-    return path_join(arena, found->folder, rest);
+    const Revision *copy = rest ? copy_of(commits, &commits->git, commits->base->checkout, commit) : NULL;
+    return copy ? made_readable(arena_of(commits), checkout, copy, rest) : NULL;
 }
 
 const char *path_in_other_repository(Commits *commits, const char *name, const char *real, Checkout *checkout)
 {
-    Arena *arena = commits->runner->arena;
-    const char *key = arena_format(arena, "%s\n%s", real, name), *copy = map_get(&commits->by_name, key);
+    Arena *arena = arena_of(commits);
     const Checkout *other = checkout_open(arena, real);
-    Git git = {.runner = commits->runner, .root = other->git_root};
-    for (int i = 0; i < 2 && !copy && other->git_root; i++) {
-        const char *commit = git_run(&git, "rev-parse --verify --quiet --end-of-options",
-                                     arena_format(arena, "%s%s^{commit}", i ? "" : "origin/", name));
-        const Revision *revision = commit ? revision_of_commit(commits->runner, other, commit) : NULL;
-        if (revision)
-            PUSH_IN(arena, commits->copies, revision);
-        copy = revision ? path_join(arena, revision->folder, path_below(real, other->git_root)) : NULL;
+    Git git = {.runner = commits->git.runner, .root = other->git_root};
+    const char *key = arena_format(arena, "%s\n%s", real, name), *commit = map_get(&commits->by_name, key);
+    if (!commit && other->git_root) {
+        commit = git_commit(&git, after(name, "refs/heads/") ? arena_format(arena, "refs/remotes/origin/%s",
+                                                                            after(name, "refs/heads/"))
+                                                             : name);
+        commit = commit ? commit : git_commit(&git, name);
+        const char *tag = commit ? NULL : tag_of_range(&git, name);
+        commit = remembered(commits, key, tag ? git_commit(&git, tag) : commit);
     }
-    map_put(&commits->by_name, key, (void *)(copy = copy ? copy : ""));
-    if (*copy) {
-        words_add_once(arena, &checkout->readable, copy);
-        words_add_once(arena, &checkout->copies, copy);
+    const Revision *copy = commit && *commit ? copy_of(commits, &git, other, commit) : NULL;
+    return copy ? made_readable(arena, checkout, copy, path_below(real, other->git_root)) : NULL;
+}
+
+Words commits_up_to_base(Commits *commits, size_t most, const Words *files)
+{
+    Arena *arena = arena_of(commits);
+    Words patterns = {0};
+    /* git_run splits at spaces, and a wildcard only adds commits. */
+    EACH (file, *files) {
+        Words parts = words_split(
+            arena, path_in_repository(commits, *file) ? path_in_repository(commits, *file) : "", " \\[");
+        PUSH_IN(arena, patterns, words_join(arena, &parts, "*"));
     }
-    return *copy ? copy : NULL;
-}
-
-Words commits_before_base(Commits *commits, size_t most)
-{
-    Git git = git_of(commits);
-    return git_lines(&git,
-                     arena_format(commits->runner->arena, "rev-list --first-parent --skip=1 -n %zu %s --",
-                                  most, commits->base->commit));
-}
-
-/* A squash puts them in the middle of its message, where git doesn't take them for trailers. */
-Words commits_trailers(Commits *commits, const char *key)
-{
-    Arena *arena = commits->runner->arena;
-    Git git = git_of(commits);
-    Words values = {0}, lines = {0};
-    if (commits->base->commit)
-        lines = git_lines(&git, arena_format(arena, "log --no-show-signature --format=%%B %s..HEAD --",
-                                             commits->base->commit));
-    EACH (line, lines) {
-        const char *start = *line + strspn(*line, " \t");
-        if (strncasecmp(start, key, strlen(key)) != 0 || start[strlen(key)] != ':')
-            continue;
-        Words names = words_split(arena, start + strlen(key) + 1, "\t\r,");
-        EACH (name, names)
-            if ((*name)[strspn(*name, " ")])
-                PUSH_IN(arena, values, *name + strspn(*name, " "));
-    }
-    return values;
-}
-
-long commits_missed(Commits *commits)
-{
-    Git git = git_of(commits);
-    const char *count = commits->branch
-                            ? git_run(&git, "rev-list --count --end-of-options",
-                                      arena_format(commits->runner->arena, "HEAD..%s", commits->base->name))
-                            : NULL;
-    return count ? strtol(count, NULL, 10) : 0;
-}
-
-const char *work_tree_names_restored(const Commits *commits, const char *text)
-{
-    EACH (copy, commits->copies)
-        if (text && strstr(text, (*copy)->folder))
-            text = revision_names_restored(commits->runner->arena, *copy, text);
-    return text;
+    return git_lines(&commits->git,
+                     arena_format(arena, "rev-list --first-parent -n %zu %s -- %s", most,
+                                  commits->base->commit, words_join(arena, &patterns, " ")),
+                     NULL);
 }
 
 static const char *version_at(Git *git, const char *commit, const char *file)
 {
-    Arena *arena = git->runner->arena;
+    Arena *arena = git->runner.arena;
+    const char *blob = git_run(git, "rev-parse --revs-only", arena_format(arena, "%s:%s", commit, file));
     Manifests documents = {0};
     Error ignored;
-    if (git_run(git, "cat-file blob", arena_format(arena, "%s:%s", commit, file)))
+    if (blob && *blob && git_run(git, "cat-file blob", blob))
         manifests_parse(arena, file, git->last.output, &documents, &ignored);
     return documents.count ? tree_text(documents.items[0].object, "version") : "";
 }
 
 const char *commit_of_package(Commits *commits, const char *chart, const char *release_file)
 {
-    Arena *arena = commits->runner->arena;
-    Git git = git_of(commits);
+    Arena *arena = arena_of(commits);
+    Git *git = &commits->git;
     const char *tip = commits->base->commit, *folder = path_in_repository(commits, chart);
-    const char *file = folder ? path_join(arena, *folder ? folder : ".", "Chart.yaml") : NULL;
-    if (!file ||
-        !git_run(&git, arena_format(arena, "log --first-parent -n 100 --format=%%H %s --", tip), file))
+    if (!folder)
         return tip;
-    Words changes = words_split(arena, git.last.output, "\n");
-    const char *version = version_at(&git, tip, file), *oldest = tip;
-    for (size_t i = 0; i < changes.count && equal(version_at(&git, changes.items[i], file), version); i++)
+    const char *file = path_join(arena, *folder ? folder : ".", "Chart.yaml");
+    Words changes = git_lines(git, arena_format(arena, "rev-list --first-parent -n 100 %s --", tip), file);
+    const char *version = version_at(git, tip, file), *oldest = tip;
+    for (size_t i = 0; i < changes.count && equal(version_at(git, changes.items[i], file), version); i++)
         oldest = changes.items[i];
     const char *manifest = release_file ? path_in_repository(commits, release_file) : NULL;
     const char *added =
         manifest
-            ? git_run(&git,
+            ? git_run(git,
                       arena_format(arena,
                                    "log --first-parent --follow --diff-filter=A -n 1 --format=%%H %s..%s --",
                                    oldest, tip),
@@ -203,37 +167,18 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
     return added && *added ? added : oldest;
 }
 
-const Words *commits_changed_files(Commits *commits)
-{
-    Arena *arena = commits->runner->arena;
-    if (commits->has_changed_files || !commits->base->commit)
-        return &commits->changed_files;
-    commits->has_changed_files = true;
-    Git git = git_of(commits);
-    Words names = git_lines(
-        &git,
-        arena_format(
-            arena,
-            "--no-optional-locks diff --no-ext-diff --no-renames --ignore-submodules=none --name-only %s --",
-            commits->base->commit));
-    Words added = git_lines(&git, "ls-files --others --exclude-standard");
-    PUSH_ALL_IN(arena, names, added);
-    EACH (name, names)
-        PUSH_IN(arena, commits->changed_files, path_join(arena, git.root, *name));
-    return &commits->changed_files;
-}
-
 Words commits_stale_submodules(Commits *commits)
 {
-    Arena *arena = commits->runner->arena;
-    Git git = git_of(commits);
+    Arena *arena = arena_of(commits);
+    Git git = {.runner = commits->git.runner, .root = commits->git.root};
     const char *diff =
         "--no-optional-locks diff --no-ext-diff --no-renames --ignore-submodules=dirty --name-only";
     Words stale = {0};
     if (!commits->base->commit || !path_is_file(path_join(arena, git.root, ".gitmodules")))
         return stale;
-    Words committed = git_lines(&git, arena_format(arena, "%s %s HEAD --", diff, commits->base->commit));
-    Words uncommitted = git_lines(&git, arena_format(arena, "%s HEAD --", diff));
+    Words committed =
+        git_lines(&git, arena_format(arena, "%s %s HEAD --", diff, commits->base->commit), NULL);
+    Words uncommitted = git_lines(&git, arena_format(arena, "%s HEAD --", diff), NULL);
     EACH (name, uncommitted)
         if (words_contain(&committed, *name) && path_is_directory(path_join(arena, git.root, *name)))
             PUSH_IN(arena, stale, *name);
@@ -242,16 +187,16 @@ Words commits_stale_submodules(Commits *commits)
 
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)
 {
-    Arena *arena = commits->runner->arena;
-    Git git = git_of(commits);
     const char *path = path_in_repository(commits, real);
-    path = path && *path ? path : ".";
+    if (!commit) {
+        EACH (changed, commits->changed_files)
+            if (path_below(*changed, path_in_work_tree(commits, real)))
+                return true;
+        return false;
+    }
     const char *changed =
-        git_run(&git,
-                arena_format(arena, "--no-optional-locks diff --no-ext-diff --name-only %s %s --", commit,
-                             other ? other : ""),
-                path);
-    if (changed && !*changed && !other)
-        changed = git_run(&git, "ls-files --others --exclude-standard --", path);
+        git_run(&commits->git,
+                arena_format(arena_of(commits), "diff --no-ext-diff --name-only %s %s --", commit, other),
+                path && *path ? path : ".");
     return !changed || *changed;
 }

@@ -4,7 +4,7 @@
 
 static const char *name_of(const Repositories *repositories, const BuiltCluster *cluster)
 {
-    return cluster->name ? work_tree_names_restored(repositories->commits, cluster->name) : "";
+    return (void)repositories, cluster->name ? cluster->name : "";
 }
 
 static bool is_for(const Repositories *repositories, const Wanted *wanted, const BuiltCluster *cluster)
@@ -134,7 +134,7 @@ static bool may_change_a_chart(const Repositories *earlier, const Repositories *
                                const WantedObjects *changed)
 {
     Arena *arena = later->runner.arena;
-    EACH (path, *commits_changed_files(later->commits)) {
+    EACH (path, later->commits->changed_files) {
         if (!path_has_extension(*path, "md") && !map_get(&earlier->applied_files, *path) &&
             !map_get(&later->applied_files, *path))
             return true;

@@ -27,7 +27,7 @@ static void scan_folder(const Rewrite *rewrite, const char *folder, cJSON *resou
         const char *path = path_join(arena, folder, *name);
         bool is_settings = rewrite->artifact && is_one_of(*name, SETTINGS_FILES_IN_YAML);
         /* The change that renames it must be able to pass. */
-        if (is_settings && rewrite->staging->is_copy_of_revision)
+        if (is_settings && rewrite->staging->is_past)
             continue;
         /* A folder that an ArtifactGenerator lays out has links to files, and to nothing else. */
         bool is_folder = path_is_directory(path) && equal(path_real(arena, path), path);

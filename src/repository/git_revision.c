@@ -2,41 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "remguard/base/escape.h"
-#include "remguard/programs/git.h"
 #include "remguard/programs/scratch.h"
-
-static bool fail_as_git_did(const Git *git, const char *name, Error *error)
-{
-    const char *said = git->last.failure;
-    return FAIL(error, "--base %s: %.*s", name, (int)strcspn(said, "\n"), said);
-}
-
-static const char *shared_commit(Git *git, const char *name, Error *error)
-{
-    Arena *arena = git->runner->arena;
-    const char *shallow = git_run(git, "rev-parse --is-shallow-repository", NULL);
-    if (!shallow)
-        return fail_as_git_did(git, name, error), NULL;
-    const char *commit =
-        git_run(git, "rev-parse --verify --quiet --end-of-options", arena_format(arena, "%s^{commit}", name));
-    const char *shared = commit ? git_run(git, "merge-base HEAD", commit) : NULL;
-    const char *branch = quote_for_shell(arena, after(name, "origin/") ? after(name, "origin/") : name);
-    if (!shared && equal(shallow, "true"))
-        error_set(
-            error, NULL,
-            "--base %s: this clone is shallow and doesn't reach back to it; run git fetch --unshallow origin "
-            "'+refs/heads/*:refs/remotes/origin/*', or check out with fetch-depth: 0",
-            name);
-    else if (!commit)
-        error_set(error, NULL,
-                  "--base %s: git knows no such revision; git branch --all lists the branches, and git fetch "
-                  "origin %s brings one",
-                  name, branch);
-    else
-        return shared ? shared : commit;
-    return NULL;
-}
 
 /* The revision may have a link on the way there, which leads anywhere. */
 static bool stays_inside(Arena *arena, const char *path, const char *folder)
@@ -45,56 +11,79 @@ static bool stays_inside(Arena *arena, const char *path, const char *folder)
     return real ? path_below(real, folder) != NULL : stays_inside(arena, path_folder(arena, path), folder);
 }
 
-static bool copy_commit(Git *git, const char *commit, const char *folder)
+const char *lfs_pointer_in(Arena *arena, const char *path)
 {
-    Arena *arena = git->runner->arena;
+    char id[65];
+    FILE *file = path_is_file(path) ? fopen(path, "re") : NULL;
+    bool is_pointer =
+        file && fscanf(file, "version https://git-lfs.github.com/spec/v1 oid sha256:%64[0-9a-f]", id) == 1;
+    if (file)
+        fclose(file);
+    return is_pointer && strlen(id) == sizeof id - 1 ? arena_text(arena, id) : NULL;
+}
+
+/* git-lfs itself would download what the clone lacks, and copy files of any size. */
+static void copy_lfs_contents(Git *git, const char *folder)
+{
+    Arena *arena = git->runner.arena;
+    Words names = git_lines(
+        git, "ls-files -- :(attr:filter=lfs)*.y*ml :(attr:filter=lfs)*.json :(attr:filter=lfs)*.tgz", NULL);
+    const char *store =
+        names.count ? git_run(git, "rev-parse --path-format=absolute --git-common-dir", NULL) : NULL;
+    EACH (name, names) {
+        const char *copy = path_join(arena, folder, *name);
+        const char *id = store && stays_inside(arena, copy, folder) ? lfs_pointer_in(arena, copy) : NULL;
+        if (id)
+            scratch_copy(copy, arena_format(arena, "%s/lfs/objects/%.2s/%.2s/%s", store, id, id + 2, id));
+    }
+}
+
+static bool copy_commit(const Git *repository, const char *commit, const char *folder)
+{
+    Arena *arena = repository->runner.arena;
+    Git git = git_with(repository, "GIT_INDEX_FILE", scratch_path(arena, "index"));
     /* Unlike git archive, this minds no export-ignore. */
-    if (!git_run(git, "read-tree", commit) || !git_run(git, "-c checkout.workers=0 checkout-index --all",
-                                                       arena_format(arena, "--prefix=%s/", folder)))
+    if (!git_run(&git, "read-tree", commit) || !git_run(&git, "-c checkout.workers=0 checkout-index --all",
+                                                        arena_format(arena, "--prefix=%s/", folder)))
         return false;
-    /* It marks the top of a repository. */
+    /* This file marks the top of a repository. */
     scratch_write(path_join(arena, folder, ".git"), "");
+    copy_lfs_contents(&git, folder);
     if (!path_is_file(path_join(arena, folder, ".gitmodules")))
         return true;
-    Words entries = git_lines(git, "ls-files --stage");
+    Words entries = git_lines(&git, "ls-files --stage", NULL);
     EACH (entry, entries) {
         const char *pinned = after(*entry, "160000 "), *name = strchr(*entry, '\t');
         if (!pinned || !name)
             continue;
-        Git inner = {.runner = git->runner,
-                     .root = path_join(arena, git->root, name + 1),
-                     .index = scratch_path(arena, "index"),
-                     .is_submodule = true};
-        const char *copy = path_join(arena, folder, name + 1);
-        /* One that is not checked out, or lacks that commit, stays empty. */
-        if (stays_inside(arena, copy, folder))
-            copy_commit(&inner, arena_slice(arena, pinned, strcspn(pinned, " ")), copy);
+        const char *root = path_join(arena, git.root, name + 1), *copy = path_join(arena, folder, name + 1);
+        /* In a hook, GIT_DIR may name the outer repository. */
+        Git inner = git_with(&(Git){.runner = git.runner, .root = root}, "GIT_DIR", ".git");
+        pinned = arena_slice(arena, pinned, strcspn(pinned, " "));
+        /* A submodule that is not checked out, or lacks that commit, stays empty. */
+        if (stays_inside(arena, copy, folder) && path_real(arena, path_join(arena, root, ".git")) &&
+            git_commit(&inner, pinned))
+            copy_commit(&inner, pinned, copy);
     }
     return true;
 }
 
-/* The highest on the way to a file that is not there yet. */
+/* The highest folder or file on the way to a path that is not there yet. */
 static const char *first_absent(Arena *arena, const char *path)
 {
     const char *folder = path_folder(arena, path);
     return path_is_directory(folder) ? path : first_absent(arena, folder);
 }
 
-/* No change brought what git ignores, such as a chart's dependencies, so both revisions have it. */
-static void copy_ignored_files(const JobRunner *runner, Revision *revision)
+static void copy_ignored_files(Arena *arena, Revision *revision, const Words *names)
 {
-    Arena *arena = runner->arena;
-    Git git = {.runner = runner, .root = revision->checkout->git_root};
-    Words names = git_lines(
-        &git,
-        "ls-files --others --ignored --exclude-standard -- *.yaml *.yml *.tpl *.tgz :(exclude,glob)**/.*/**");
-    EACH (name, names) {
+    EACH (name, *names) {
         const char *copy = path_join(arena, revision->folder, *name);
         if (!path_real(arena, copy))
             PUSH_IN(arena, revision->uncommitted, first_absent(arena, copy));
     }
-    EACH (name, names) {
-        const char *original = path_join(arena, git.root, *name),
+    EACH (name, *names) {
+        const char *original = path_join(arena, revision->checkout->git_root, *name),
                    *copy = path_join(arena, revision->folder, *name);
         struct stat status;
         if (lstat(original, &status) == 0 && S_ISREG(status.st_mode) && lstat(copy, &status) != 0 &&
@@ -103,64 +92,27 @@ static void copy_ignored_files(const JobRunner *runner, Revision *revision)
     }
 }
 
-bool revision_copy(Revision *revision, const JobRunner *runner, const Checkout *checkout, const char *name,
-                   Error *error)
+Revision *revision_copy(const Git *git, const Checkout *checkout, const char *commit, const Words *ignored)
 {
-    Arena *arena = runner->arena;
-    if (!checkout->git_root)
-        return FAIL(error, "--base needs a git repository, and %s is in none", checkout->given);
-    Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
-    *revision = (Revision){.checkout = checkout, .name = name, .folder = scratch_folder(arena, "revision")};
-    /* The hook also runs before the first commit, where all is new. */
-    if (equal(name, "HEAD") && git_run(&git, "symbolic-ref --quiet HEAD", NULL) &&
-        !git_run(&git, "rev-parse --verify --quiet HEAD", NULL))
-        return true;
-    const char *commit = revision->commit = shared_commit(&git, name, error);
-    if (!commit)
-        return false;
-    if (!copy_commit(&git, commit, revision->folder))
-        return fail_as_git_did(&git, name, error);
-    copy_ignored_files(runner, revision);
-    return true;
-}
-
-Revision *revision_of_commit(const JobRunner *runner, const Checkout *checkout, const char *commit)
-{
-    Arena *arena = runner->arena;
-    Git git = {.runner = runner, .root = checkout->git_root, .index = scratch_path(arena, "index")};
+    Arena *arena = git->runner.arena;
     Revision *revision = ARENA_NEW(arena, Revision, 1);
     *revision = (Revision){checkout, commit, commit, scratch_folder(arena, "revision"), {0}};
-    if (!copy_commit(&git, commit, revision->folder))
+    if (commit && !copy_commit(git, commit, revision->folder))
         return NULL;
-    copy_ignored_files(runner, revision);
+    copy_ignored_files(arena, revision, ignored);
     return revision;
+}
+
+const char *path_in_copy(Arena *arena, const Revision *revision, const char *real)
+{
+    const char *below = revision ? path_below(real, revision->checkout->git_root) : NULL;
+    return below ? path_join(arena, revision->folder, below) : real;
 }
 
 const char *revision_path(Arena *arena, const Revision *revision, const char *path)
 {
-    const char *real = path_real(arena, path),
-               *below = real ? path_below(real, revision->checkout->git_root) : NULL;
-    const char *copy = below ? path_join(arena, revision->folder, below) : path;
-    return path_real(arena, copy) ? copy : NULL;
-}
-
-const char *revision_names_restored(Arena *arena, const Revision *revision, const char *text)
-{
-    Buffer restored = {0};
-    for (const char *found = NULL; (found = strstr(text, revision->folder));) {
-        const char *rest = found + strlen(revision->folder);
-        /* revision-1 is no part of revision-12. */
-        if (*rest >= '0' && *rest <= '9') {
-            buffer_add(&restored, text, (size_t)(rest - text));
-            text = rest;
-            continue;
-        }
-        size_t length = found == text && !strchr(rest, ':') ? strlen(rest) : strcspn(rest, ": ");
-        const char *real = arena_format(arena, "%s%.*s", revision->checkout->git_root, (int)length, rest);
-        buffer_format(&restored, "%.*s%s", (int)(found - text), text,
-                      checkout_name(arena, revision->checkout, real));
-        text = rest + length;
-    }
-    buffer_format(&restored, "%s", text);
-    return buffer_finish(&restored, arena);
+    const char *real = path_real(arena, path);
+    if (!real || !path_below(real, revision->checkout->git_root))
+        return real ? path : NULL;
+    return path_real(arena, path_in_copy(arena, revision, real));
 }

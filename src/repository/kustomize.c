@@ -275,8 +275,11 @@ void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
     while (batches.count) {
         Jobs jobs = {0};
         Batches next = {0};
-        EACH (batch, batches)
+        EACH (batch, batches) {
+            /* A shared run that fails is split, and so is repeated anyway. */
+            batch->job->blames_input = batch->outputs.count == 1;
             PUSH_IN(arena, jobs, batch->job);
+        }
         jobs_run(runner, &jobs, processors, "building with kustomize");
         EACH (batch, batches)
             finish(batch->outputs.items[0]->staging, runner, batch, &next);

@@ -48,11 +48,9 @@ static void add_marker(Staging *staging, cJSON *fields, const Patch *patch, size
 {
     Arena *arena = staging->arena;
     const char *setting = marker.origin.setting, *file = patch->place.file ? patch->place.file : "";
-    const char *name =
-        staged_name(staging, "marker", "",
-                    arena_format(arena, "%s:%zu %zu %s\n%s",
-                                 staging->commits ? work_tree_names_restored(staging->commits, file) : file,
-                                 patch->place.line, index, setting ? setting : "", patch->text));
+    const char *name = staged_name(staging, "marker", "",
+                                   arena_format(arena, "%s:%zu %zu %s\n%s", file, patch->place.line, index,
+                                                setting ? setting : "", patch->text));
     Marker *kept = ARENA_NEW(arena, Marker, 1);
     *kept = marker;
     map_put(&staging->markers, name, kept);

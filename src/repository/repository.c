@@ -61,11 +61,12 @@ static void open_work_tree(Repositories *repositories, Checkout *checkout)
 {
     Arena *arena = repositories->runner.arena;
     WorkTree *tree = work_tree_open(arena, checkout->git_root);
-    EACH (path, repositories->uncommitted)
-        map_put(&tree->ignored, *path, tree);
-    if (!repositories->is_copy_of_revision && !repositories->starts_no_program)
+    if (repositories->revision)
+        EACH (path, repositories->revision->uncommitted)
+            map_put(&tree->ignored, *path, tree);
+    else if (!repositories->starts_no_program)
         work_tree_ask_git(tree, &repositories->runner);
-    else if (!repositories->is_copy_of_revision && work_tree_is_sparse(arena, tree))
+    else if (work_tree_is_sparse(arena, tree))
         tree->failure = "it is a sparse checkout, and --no-build doesn't run git";
     bool is_ignored = false;
     for (const char *above = checkout->folder; !equal(above, tree->top); above = path_folder(arena, above))
@@ -80,6 +81,7 @@ static Checkout *open_checkout(Repositories *repositories, const char *folder)
 {
     Arena *arena = repositories->runner.arena;
     Checkout *checkout = checkout_open(arena, folder);
+    checkout->commits = repositories->commits;
     PUSH_IN(arena, repositories->checkouts, checkout);
     EACH (source, repositories->sources) {
         if (path_below(source->value, checkout->root))

@@ -46,6 +46,10 @@ static SourceFile *use_file(const Rewrite *rewrite, const char *real)
 {
     Staging *staging = rewrite->staging;
     SourceFile *file = source_file(staging, real);
+    if (!file->link)
+        file->is_lfs_pointer = lfs_pointer_in(staging->arena, real);
+    if (file->is_lfs_pointer && !rewrite->folder->failure)
+        rewrite->folder->failure = arena_format(staging->arena, "%s " LFS_POINTER_TEXT, file->name);
     if (!file->link) {
         file->link =
             path_join(staging->arena, "..",

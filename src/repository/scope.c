@@ -3,8 +3,7 @@
 
 bool lies_in_scope(const Builder *builder, const char *real)
 {
-    /* A pinned source is built from a copy of its own. */
-    const Commits *commits = builder->repositories->follows_pins ? builder->repositories->commits : NULL;
+    const Commits *commits = builder->repositories->commits;
     real = real && commits ? path_in_work_tree(commits, real) : real;
     EACH (folder, builder->scope)
         if (real && path_below(real, commits ? path_in_work_tree(commits, *folder) : *folder))
@@ -14,7 +13,8 @@ bool lies_in_scope(const Builder *builder, const char *real)
 
 static bool is_written_in_scope(const Builder *builder, Place place)
 {
-    return place.file && lies_in_scope(builder, path_real(builder->arena, place.file));
+    return place.file &&
+           lies_in_scope(builder, checkout_path(builder->arena, builder->staging.checkout, place.file));
 }
 
 bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
@@ -23,7 +23,7 @@ bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
 }
 
 /* An overlay in scope has a part in all that it includes. */
-static bool is_included_from_scope(Builder *builder, const KustomizationBuild *build, const char *real)
+static bool is_included_from_scope(Builder *builder, const KustomizationBuild *build, const char *name)
 {
     StagedFolders folders = staged_closure(&builder->staging, build->staged);
     EACH (overlay, folders) {
@@ -32,7 +32,7 @@ static bool is_included_from_scope(Builder *builder, const KustomizationBuild *b
                                      : (StagedFolders){0};
         EACH (folder, included)
             EACH (file, (*folder)->files)
-                if (equal((*file)->path, real))
+                if (equal((*file)->name, name))
                     return true;
     }
     return false;
@@ -46,8 +46,7 @@ bool is_object_in_scope(Builder *builder, const KustomizationBuild *build, Place
     EACH (origin, *patched)
         if (is_written_in_scope(builder, origin->place))
             return true;
-    const char *real = build->output && place.file ? path_real(builder->arena, place.file) : NULL;
-    return real && is_included_from_scope(builder, build, real);
+    return build->output && place.file && is_included_from_scope(builder, build, place.file);
 }
 
 bool may_reach_scope(Builder *builder, const KustomizationBuild *build)

@@ -58,10 +58,15 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
         pin = name;
     /* A range takes the next tag, which will have this change. */
     if (!*pin && !*name && *tree_text(reference, "semver"))
-        return commit_of_version(commits, tree_text(reference, "semver"));
+        return strpbrk(tree_text(reference, "semver"), "<>=~^*xX| ")
+                   ? NULL
+                   : commit_of_range(commits, tree_text(reference, "semver"));
     if (!*pin && !*name && *tree_text(reference, "tag"))
         pin = arena_format(repositories->runner.arena, "refs/tags/%s", tree_text(reference, "tag"));
-    const char *commit = *pin ? commit_named(commits, pin) : commit_of_other_branch(commits, branch);
+    const char *commit = *pin ? commit_named(commits, pin)
+                         : commits->branch && *branch && !equal(branch, commits->branch)
+                             ? commit_of_branch(commits, branch)
+                             : NULL;
     commits->other_branch = commit && !*pin ? branch : commits->other_branch;
     commits->is_followed |= !commit || *pin;
     if (*pin && !commit)

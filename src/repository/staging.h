@@ -27,7 +27,7 @@ typedef struct {
     const char *text;        /* NULL until it is read */
     Manifests manifests;
     const char *failure;
-    bool is_parsed, is_patch, is_linked;
+    bool is_parsed, is_patch, is_linked, is_lfs_pointer;
     bool is_included; /* a folder, by another */
     bool is_searched, steers_flux;
 } SourceFile;
@@ -50,7 +50,8 @@ typedef LIST_OF(StagedFolder *) StagedFolders;
 typedef struct {
     Arena *arena;
     Checkout *checkout;
-    bool may_fetch, is_copy_of_revision;
+    bool may_fetch;
+    bool is_past;     /* a revision before the change */
     Commits *commits; /* NULL unless two revisions are compared */
     uint64_t *digest; /* optional: see Repositories */
     Map files, folders, markers, markers_of_patches;

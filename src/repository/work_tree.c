@@ -38,11 +38,12 @@ WorkTree *work_tree_open(Arena *arena, const char *top)
 }
 
 /* git has their text, unless the clone is partial. What it can't read may hold anything. */
-static void find_missing_manifests(Git *git, WorkTree *tree)
+static void find_missing_manifests(Git git, WorkTree *tree)
 {
-    Arena *arena = git->runner->arena;
+    Arena *arena = git.runner.arena;
+    git.runner.failures = NULL;
     Words lines =
-        git_lines(git, "grep --cached --files-without-match -e fluxcd -e HelmRelease -- *.yaml *.yml");
+        git_lines(&git, "grep --cached --files-without-match -e fluxcd -e HelmRelease -- *.yaml *.yml", NULL);
     Map unrelated = {0};
     EACH (line, lines)
         map_put(&unrelated, path_join(arena, tree->top, *line), tree);
@@ -56,9 +57,9 @@ static void find_missing_manifests(Git *git, WorkTree *tree)
 void work_tree_ask_git(WorkTree *tree, const JobRunner *runner)
 {
     Arena *arena = runner->arena;
-    JobRunner offline = {arena, runner->time_limit, false};
-    Git git = {.runner = &offline, .root = tree->top};
-    Words lines = git_lines(&git, "ls-files -t");
+    Git git = {.runner = *runner, .root = tree->top};
+    git.runner.may_fetch = false;
+    Words lines = git_lines(&git, "ls-files -t", NULL);
     if (git.last.failure) {
         tree->failure = arena_slice(arena, git.last.failure, strcspn(git.last.failure, "\n"));
         return;
@@ -69,8 +70,8 @@ void work_tree_ask_git(WorkTree *tree, const JobRunner *runner)
             PUSH_IN(arena, tree->missing, path);
     }
     if (tree->missing.count)
-        find_missing_manifests(&git, tree);
-    lines = git_lines(&git, "ls-files --others --ignored --exclude-standard --directory");
+        find_missing_manifests(git, tree);
+    lines = git_lines(&git, "ls-files --others --ignored --exclude-standard --directory", NULL);
     EACH (line, lines)
         map_put(&tree->ignored, path_clean(arena, path_join(arena, tree->top, *line)), tree);
 }

@@ -134,3 +134,15 @@ run_steps() {
     same "$(jq -r '.[0].location.path' "$(yq .remguard.artifacts.reports.codequality ../recipe.yaml)")" apps/data.yaml
     [ ! -e hacked ]
 }
+
+@test "a forced push is compared with what it replaces" {
+    git checkout --quiet "$BRANCH" && git submodule --quiet update
+    claim late 'namespace: shop' | put clusters/prod/late.yaml
+    commit
+    jq -n --arg before "$(git rev-parse HEAD)" '{before: $before}' >"$GITHUB_EVENT_PATH"
+    git reset --quiet --hard HEAD^
+    git config uploadpack.allowAnySHA1InWant true
+    git clone --quiet --depth 1 "file://$PWD" ../runner && cd ../runner
+    GITHUB_EVENT_NAME=push run -1 run_steps
+    has "$output" PersistentVolumeClaim/shop/late
+}

@@ -124,7 +124,7 @@ unseen() {
     sed -i 's/tag: v1/tag: v2/' clusters/prod/team.yaml
     unseen 'Kustomization/team: not checked: its source changes' 'add --source'
     merging 1 --source team=../team
-    same "$(field '.deletions[] | "\(.name) \(.file)"')" "old $(realpath ../team)/app/claim.yaml"
+    same "$(field '.deletions[] | "\(.name) \(.file)"')" 'old ../team/app/claim.yaml'
     sed -i 's/tag: v2/tag: v3/' clusters/prod/team.yaml
     merging 2 --source team=../team --accept '*'
 }
@@ -261,7 +261,7 @@ unseen() {
     merging 1
 }
 
-@test "the printed command names each object, however many go, and survives a squash" {
+@test "the printed command names each object, however many go, and survives each way to merge" {
     for name in {1..9}; do claim "old$name" 'namespace: shop'; done | put apps/old.yaml
     commit
     git checkout --quiet -b topic
@@ -269,12 +269,23 @@ unseen() {
     commit
     guard 1 lint -f . --base main
     sh -c "$(sed -n 's/^To delete it on purpose: //p' <<<"$output")"
-    commit
-    git checkout --quiet -b squashed main
-    git merge --quiet --squash topic && git commit --quiet --no-edit
-    guard 0 lint -f . --base main
+    local way
+    for way in 'merge --no-ff --no-edit topic' 'merge --squash topic' 'cherry-pick main..topic'; do
+        git checkout --quiet --detach main
+        # shellcheck disable=SC2086
+        git $way && commit
+        guard 0 lint -f . --base main --no-merge
+    done
     rm apps/data.yaml
     guard 1 lint -f . --base main
+}
+
+@test "before a commit, the printed command stages the acceptance" {
+    git rm --quiet apps/data.yaml
+    guard 1 lint -f . --base HEAD --staged
+    sh -c "$(sed -n 's/^To delete it on purpose: //p' <<<"$output")"
+    guard 0 lint -f . --base HEAD --staged
+    has "$output" 'accepted: merging this deletes a volume'
 }
 
 @test "to accept a release accepts none of its claims" {
@@ -311,10 +322,10 @@ unseen() {
 |---|---|---|
 | **PersistentVolumeClaim/shop/data** | It is removed, renamed or left out, and Kustomization flux-system/apps prunes. | clusters/prod and clusters/stage |
 END
-    has "$output" '<details><summary>Findings (1)</summary>' '<pre>git commit'
+    has "$output" '<details><summary>Findings (1)</summary>' '<pre>f=.remguard-accept'
     same "$(jq -r '.[0] | "\(.check_name) \(.severity) \(.location.path):\(.location.lines.begin) \(.fingerprint | length)"' ../quality.json)" \
         'change-deletes-data critical apps/data.yaml:2 64'
-    has "$(jq -r '.[1:][].description' ../quality.json)" Remguard-Accept
+    has "$(jq -r '.[1:][].description' ../quality.json)" .remguard-accept
 }
 
 @test "only what the change reaches is built and rendered" {

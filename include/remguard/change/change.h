@@ -4,13 +4,13 @@
 
 #include "remguard/loading/loading.h"
 
-/* earlier.c */
-bool revision_of_inputs(Revision *revision, const LoadOptions *options, const char *name, Error *error);
-/* The same inputs in that copy. */
-LoadOptions earlier_options(const LoadOptions *options, const Revision *revision);
+/* inputs.c */
+bool commits_of_inputs(Commits *commits, const LoadOptions *options, BaseChoice choice, Error *error);
+/* The same inputs in the copy of a revision. */
+LoadOptions options_at(const LoadOptions *options, const Revision *revision);
 
-/* With the work tree's names in place of those of the copies. */
-void restore_names(Loaded *loaded);
+/* accepted.c: the patterns that the change's commits and files accept. */
+Words accepted_by_change(Commits *commits);
 
 /* pairing.c: sets the `in_other_revision` of the releases of both. */
 typedef struct {
@@ -48,7 +48,7 @@ void add_unchecked_files(const Comparison *comparison, Gaps *gaps);
 /* merge.c: the same by what Flux really has, where a source is pinned, a release holds something over, or the
  * base doesn't build. */
 typedef struct Change {
-    Revision base;
+    LoadOptions options;
     Commits commits;
     Loaded earlier;
     Map earlier_holdovers, later_holdovers, interim_holdovers;
@@ -62,7 +62,7 @@ typedef struct Change {
     Loaded *beside_older;
 } Change;
 /* Loads `later` too, and sets the options' `commits`. */
-bool merge_load(Change *merge, LoadOptions *options, const char *base, Loaded *later, Error *error);
+bool merge_load(Change *merge, LoadOptions *options, BaseChoice base, Loaded *later, Error *error);
 void merge_free(Change *merge);
 
 /* failed_builds.c */

@@ -23,7 +23,11 @@ typedef struct {
     ObjectHandler other_objects; /* optional */
     FileFilter already_read;     /* optional: entries of a folder to pass over */
     FileFilter unchanged;        /* optional: such a file may be unreadable */
-    Arrival arrival;             /* of what comes in no watch frame */
+    struct {
+        const char *(*of)(const void *context, const char *path);
+        const void *context;
+    } name;          /* optional: of a file in places */
+    Arrival arrival; /* of what comes in no watch frame */
     bool from_server, wants_lines, wants_copies;
     bool wants_whole_specs;
     bool manifests_only; /* in a folder, pass over what Flux would not apply */

@@ -19,6 +19,7 @@ enum {
 typedef struct {
     bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
     void *context;
+    const char *file_name; /* optional: for places, if that is not the file's path */
     bool wants_lines;
     bool keeps_lists_whole;
     bool drops_deep_values; /* in JSON, where they would pass the limit on nesting */

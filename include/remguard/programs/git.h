@@ -5,15 +5,20 @@
 #include "remguard/programs/jobs.h"
 
 typedef struct {
-    const JobRunner *runner;
-    const char *root, *index; /* without an index, it reads the repository's own */
-    bool is_submodule;
+    JobRunner runner;
+    const char *root;
+    Words environment; /* such as another index than the repository's own */
     Job last;
 } Git;
 
-/* `words` are separated by spaces, and `operand` is optional. Returns the first line, or NULL on failure. */
+/* `words` are separated by spaces, and `operand` is optional. Returns the first line. A failure gives NULL,
+ * and is noted in the runner, so ask in a way that git answers with status 0. */
 const char *git_run(Git *git, const char *words, const char *operand);
-/* None if it fails. */
-Words git_lines(Git *git, const char *words);
+Words git_lines(Git *git, const char *words, const char *operand);
+/* NULL if the repository has no such commit. */
+const char *git_commit(Git *git, const char *name);
+/* A path as git prints it, which is quoted if it has unusual characters. */
+const char *git_path(Arena *arena, const char *printed);
+Git git_with(const Git *git, const char *variable, const char *value);
 
 #endif

@@ -35,7 +35,7 @@ void renderer_free(Renderer *renderer);
 
 void note_release_inputs(Renderer *renderer, LintRelease *release);
 /* The same in every load of one revision. */
-const char *holdover_key(const Commits *commits, const LintRelease *release);
+const char *holdover_key(Arena *arena, const LintRelease *release);
 
 bool is_chart_folder(Arena *arena, const char *path);
 /* Adds the HelmReleases that a chart's folder renders to the set. */

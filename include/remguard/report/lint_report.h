@@ -10,8 +10,9 @@ typedef struct {
     Arena *arena;
     const char *origin;
     Words tops; /* real folders at which paths for git and for CI start; the first that fits counts */
-    const char *problem;  /* why the report is incomplete, or NULL */
-    const char *base;     /* the revision of --base, or NULL */
+    const char *problem; /* why the report is incomplete, or NULL */
+    const char *base;    /* the revision of --base, or NULL */
+    const char *base_commit;
     const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
     bool can_fix;         /* --fix could edit its inputs, and has not just done so */
     Severity fail_on;
@@ -43,7 +44,6 @@ Words finding_tree(Arena *arena, const Finding *finding, size_t most);
 const char *finding_keeping(Arena *arena, const Finding *finding);
 /* All of those three, for a format that has no --verbose. */
 Words finding_lines(Arena *arena, const Finding *finding);
-#define ACCEPTING_TRAILER "Remguard-Accept"
 /* For a shell. NULL if a merge loses nothing that is not accepted. */
 const char *accepting_command(const LintReport *report);
 /* Why its chart was not checked, unless a gap of the change says that. */

@@ -33,8 +33,7 @@ typedef struct {
     bool follows_given_sources; /* so too a clone that --source gives */
     bool builds_on_demand;
     bool wants_digest, starts_no_program;
-    bool is_copy_of_revision; /* which git can't be asked about */
-    Words uncommitted;        /* the files and folders in that copy that git ignores */
+    const Revision *revision; /* of which the folders are a copy, or NULL */
 
     LIST_OF(Checkout *) checkouts;
     LIST_OF(BuiltCluster *) clusters;
