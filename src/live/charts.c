@@ -1,52 +1,90 @@
-/* The versions of each release that Helm has stored. */
+/* What Helm has stored of each release, and the controller that acts on it. */
 #include "reading.h"
+#include "remguard/base/escape.h"
+#include "remguard/cluster/feeds.h"
 
-typedef LIST_OF(Chart *) Charts;
-
-void live_add_chart(Live *live, const cJSON *secret)
+static Reference storage_of(Live *live, const Release *release)
 {
-    int64_t version = 0;
-    const char *key = is_helm_secret(secret) ? helm_secret_release(&live->arena, secret, &version) : NULL;
-    if (!key)
-        return;
-    Charts *versions = map_get(&live->charts, key);
-    if (!versions)
-        map_put(&live->charts, key, versions = ARENA_NEW(&live->arena, Charts, 1));
-    EACH (known, *versions)
-        if ((*known)->version == version)
-            return;
-    Chart *chart = chart_from_secret(live->added, secret, NULL);
-    chart->version = version;
-    PUSH_IN(&live->arena, live->all_charts, chart);
-    PUSH_IN(&live->arena, *versions, chart);
+    return release_storage(&live->arena, release, release->namespace);
 }
 
-/* With NULL for `statuses`, of any status. */
-static const Chart *latest_chart(Live *live, const Release *release, const char *statuses)
+void request_chart(Live *live, const Release *release)
 {
-    Reference stored = release_storage(&live->arena, release, release->namespace);
-    const Charts *versions =
-        map_get(&live->charts, reference_text(&live->arena, stored.namespace, stored.name));
-    const Chart *latest = NULL;
-    EACH (chart, *(versions && !release->spec.remote ? versions : &(Charts){0}))
-        if ((!statuses || is_one_of((*chart)->status, statuses)) &&
-            (!latest || (*chart)->version > latest->version))
-            latest = *chart;
-    return latest;
+    Reference stored = storage_of(live, release);
+    const char *key = arena_format(&live->arena, "chart %s/%s", stored.namespace, stored.name);
+    if (!map_get(&live->requests, key))
+        PUSH_IN(&live->arena, live->due_charts, stored);
+    map_put(&live->requests, key, live);
 }
 
-/* Helm uninstalls with the hooks and the manifest of the latest version. */
+void request_controllers(Live *live)
+{
+    live->controllers = GREATER(live->controllers, CONTROLLERS_DUE);
+}
+
+static void add_controller(Live *live, const cJSON *deployment)
+{
+    Arena *arena = &live->arena;
+    Words labels = {0};
+    controller_read_object(&live->controller, deployment);
+    EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
+        PUSH_IN(arena, labels, arena_format(arena, "%s=%s", label->string, tree_text(label, "")));
+    if (labels.count)
+        PUSH_IN(arena, live->controller_pods,
+                arena_format(arena, "-n %s -l %s", quote_for_shell(arena, object_namespace(deployment)),
+                             quote_for_shell(arena, words_join(arena, &labels, ","))));
+}
+
+static bool take_controller_or_attempt(void *context, const cJSON *object, const Place *place, Error *error)
+{
+    Live *live = context;
+    ObjectHandler secrets = chart_store_handler(&live->charts);
+    if (equal(tree_text(object, "kind"), "Deployment"))
+        add_controller(live, object);
+    return secrets.take(secrets.context, object, place, error);
+}
+
+/* Neither list changes a loss, so a user need not be allowed them. */
+static bool fetch_controllers(Live *live, Error *error)
+{
+    Feeds feeds = {.cluster = live->cluster, .objects = {take_controller_or_attempt, .context = live}};
+    feeds_add(&feeds, RESOURCE_CONTROLLERS, "");
+    Feed *attempts = feeds_add(&feeds, RESOURCE_HELM_SECRETS, "");
+    attempts->selectors.labels = "status in (pending-install,pending-upgrade,pending-rollback)";
+    bool ok = feeds_list(&feeds, &(Words){0}, error);
+    live->controllers = CONTROLLERS_ASKED;
+    live->has_running_attempts = attempts->state == FEED_CURRENT;
+    feeds_free(&feeds);
+    return ok;
+}
+
+bool fetch_due_charts(Live *live)
+{
+    bool was_any_due = live->due_charts.count || live->controllers == CONTROLLERS_DUE;
+    Error error;
+    live->charts.added = live->added;
+    if (!charts_fetch(&live->charts, live->cluster, &live->due_charts, &(Selection){0}, &error))
+        live_add_gap(live, arena_text(&live->arena, error.text));
+    if (live->charts.refusal)
+        live_add_gap(live, live->charts.refusal);
+    if (live->controllers == CONTROLLERS_DUE && !fetch_controllers(live, &error))
+        live_add_gap(live, arena_text(&live->arena, error.text));
+    live->due_charts.count = 0;
+    return was_any_due;
+}
+
 const Chart *live_chart(Live *live, const Release *release)
 {
-    return was_chart_looked_for(live, release_storage(&live->arena, release, release->namespace))
-               ? latest_chart(live, release, NULL)
+    Reference stored = storage_of(live, release);
+    return !release->spec.remote && was_chart_sought(&live->charts, stored)
+               ? stored_chart(&live->charts, stored, NULL)
                : NULL;
 }
 
 ObjectIds dropped_by_next_upgrade(Live *live, const Release *release)
 {
-    const Chart *deployed = latest_chart(live, release, "deployed"),
-                *tried = latest_chart(live, release, "failed pending-upgrade");
+    const Chart *deployed = stored_chart(&live->charts, storage_of(live, release), "deployed"),
+                *tried = stored_chart(&live->charts, storage_of(live, release), "failed pending-upgrade");
     const char *namespace = installed_namespace(release);
     ObjectIds dropped = {0};
     /* A rollback stores the old chart once more, after the one that failed. */
@@ -78,8 +116,8 @@ static bool may_lose_in_an_upgrade(const Chart *chart)
 bool live_restart_is_harmless(Live *live, const Release *release)
 {
     const Chart *own = live_chart(live, release);
-    EACH (chart, live->all_charts)
+    EACH (chart, live->charts.all)
         if (*chart != own && after((*chart)->status, "pending") && may_lose_in_an_upgrade(*chart))
             return false;
-    return live->controller_pods.count && were_running_attempts_listed(live);
+    return live->controller_pods.count && live->has_running_attempts;
 }

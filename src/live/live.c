@@ -118,12 +118,10 @@ void live_free(Live *live)
 {
     EACH (read, live->objects)
         release_free((*read)->release);
-    EACH (chart, live->all_charts)
-        chart_free(*chart);
+    chart_store_free(&live->charts);
     inventory_free(&live->inventory);
     map_free(&live->resources_by_kind);
     map_free(&live->by_key);
-    map_free(&live->charts);
     map_free(&live->requests);
     arena_free(&live->arena);
     *live = (Live){.cluster = live->cluster, .added = live->added};

@@ -58,7 +58,7 @@ static void request_for_release(Live *live, Map *done, const Release *release)
     const char *namespace = installed_namespace(release);
     if (release->spec.remote)
         return;
-    request_chart(live, release_storage(&live->arena, release, release->namespace));
+    request_chart(live, release);
     request_contents(live, done, namespace, KINDS_OF_DATA);
     if (!chart)
         return;

@@ -1,6 +1,5 @@
 /* What is kept of each object that the cluster sends. */
 #include "reading.h"
-#include "remguard/base/escape.h"
 
 const LiveObject *live_find(Live *live, ObjectId id)
 {
@@ -100,19 +99,6 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     if (resource)
         PUSH_IN(arena, resource->objects, added);
     return added;
-}
-
-void live_add_controller(Live *live, const cJSON *deployment)
-{
-    Arena *arena = &live->arena;
-    Words labels = {0};
-    controller_read_object(&live->controller, deployment);
-    EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
-        PUSH_IN(arena, labels, arena_format(arena, "%s=%s", label->string, tree_text(label, "")));
-    if (labels.count)
-        PUSH_IN(arena, live->controller_pods,
-                arena_format(arena, "-n %s -l %s", quote_for_shell(arena, object_namespace(deployment)),
-                             quote_for_shell(arena, words_join(arena, &labels, ","))));
 }
 
 /* An entry's id is NAMESPACE_NAME_GROUP_KIND, with two underscores for a colon in the name of a role. */

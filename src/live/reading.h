@@ -15,7 +15,6 @@ ObjectId id_in_cluster(Live *live, ObjectId id, const char *namespace);
 
 /* objects.c */
 LiveObject *live_add(Live *live, const cJSON *manifest);
-void live_add_controller(Live *live, const cJSON *deployment);
 /* The inventory of a Kustomization or a ResourceSet. */
 ObjectIds applied_ids(Arena *arena, const LiveObject *owner);
 /* Its name is "" unless the owner impersonates one. */
@@ -23,7 +22,13 @@ ObjectId impersonated_account(const LiveObject *owner);
 const char *installed_namespace(const Release *release);
 
 /* charts.c */
-void live_add_chart(Live *live, const cJSON *secret);
+void request_chart(Live *live, const Release *release);
+/* helm-controller, and the charts of all attempts that it is running. */
+void request_controllers(Live *live);
+/* Fetches the charts and controllers that were requested. Returns whether there were any. */
+bool fetch_due_charts(Live *live);
+/* The latest that Helm has stored, or NULL. */
+const Chart *live_chart(Live *live, const Release *release);
 /* What the deployed version has, and the one that Flux is trying to upgrade to has not. */
 ObjectIds dropped_by_next_upgrade(Live *live, const Release *release);
 
@@ -31,19 +36,14 @@ ObjectIds dropped_by_next_upgrade(Live *live, const Release *release);
 bool is_input_provider(ObjectId id);
 void judge_input_providers(Live *live, Deletions *deletions);
 
-/* requests.c: each is made once. A namespace may be "" for all. */
+/* requests.c: each request is made once. A namespace may be "" for all. */
 void request_object(Live *live, ObjectId id);
 void request_list(Live *live, const ApiResource *resource, const char *namespace);
-void request_chart(Live *live, Reference stored);
-/* helm-controller, and the charts of all attempts that it is running. */
-void request_controllers(Live *live);
-bool were_running_attempts_listed(Live *live);
 bool are_lists_due(const Live *live);
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace);
 bool is_known_to_be_absent(Live *live, ObjectId id);
-bool was_chart_looked_for(Live *live, Reference stored);
 void live_add_gap(Live *live, const char *detail);
-/* Makes those that are due, side by side. Returns whether there were any. */
+/* Makes the requests that are due, side by side. Returns whether there were any. */
 bool requests_make(Live *live);
 
 /* managers.c */

@@ -19,12 +19,9 @@ static void add_gap(const Filling *filling, Gap gap)
 
 static const char *why_no_chart(Live *live, const Release *release)
 {
-    if (release->spec.remote)
-        return "its chart is stored in the remote cluster of its kubeConfig";
-    if (!was_chart_looked_for(live, release_storage(&live->arena, release, release->namespace)))
-        return "Helm's Secret of it could not be read";
-    if (release_is_at_work(release))
-        return BETWEEN_ATTEMPTS_TEXT;
+    const char *obstacle = why_no_stored_chart(&live->charts, release, release->namespace);
+    if (obstacle)
+        return obstacle;
     bool was_installed =
         release->status.history.count && !after(release->status.history.items[0].status, "uninstall");
     return was_installed || release->status.legacy ? "it was installed, and Helm has stored no release for it"

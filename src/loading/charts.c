@@ -1,9 +1,7 @@
 /* Where charts come from: --rendered, and Helm's Secrets in a cluster. */
 #include "remguard/base/terminal.h"
+#include "remguard/flux/outlook.h"
 #include "remguard/loading/loading.h"
-
-/* Past this many more than the names given, one list of all namespaces is cheaper than one for each. */
-enum { FEW_NAMESPACES = 8 };
 
 static bool read_rendered(ReleaseSet *set, Reference release, const char *path, Error *error)
 {
@@ -43,53 +41,29 @@ bool renderings_are_used(ReleaseSet *set, Error *error)
     return true;
 }
 
-/* `namespace` is "" for all. */
-static void add_secrets(Arena *arena, Feeds *feeds, const References *stored, const char *namespace)
-{
-    Words names = {0};
-    EACH (name, *stored)
-        if (!*namespace || equal(name->namespace, namespace))
-            PUSH_IN(arena, names, name->name);
-    feeds_add(feeds, RESOURCE_HELM_SECRETS, namespace)->selectors.labels =
-        selector_for_any_of(arena, "name", &names);
-}
-
-static bool fetch_secrets(ReleaseSet *set, Cluster *cluster, const Selection *selection,
-                          const LintReleases *releases, Error *error)
-{
-    References stored = release_set_stored_releases(set, releases);
-    size_t most = FEW_NAMESPACES + selection->names.count;
-    Words namespaces = {0};
-    for (size_t i = 0; i < stored.count && namespaces.count <= most; i++)
-        words_add_once(&set->arena, &namespaces, stored.items[i].namespace);
-    Feeds feeds = {.cluster = cluster, .objects = release_set_secret_handler(set)};
-    bool few = namespaces.count <= most;
-    for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
-        add_secrets(&set->arena, &feeds, &stored, few ? namespaces.items[i] : "");
-    /* A user who selected a few namespaces may be allowed those. One list for each of thousands is no way
-     * out. */
-    Words fallback = selection_namespaces(&set->arena, selection);
-    bool ok = feeds_list(&feeds, &fallback, error);
-    EACH (feed, feeds.all)
-        if ((*feed)->state == FEED_CURRENT)
-            PUSH_IN(&set->arena, set->listed_namespaces, (*feed)->namespace);
-    feeds_free(&feeds);
-    return ok;
-}
-
-static bool await_attempts(ReleaseSet *set, Cluster *cluster, const Selection *selection,
-                           const LintReleases *releases, Duration end, Error *error)
+/* Helm stores no chart between two attempts, so such a release's Secrets are listed again until `end`. */
+static bool fetch_charts(ReleaseSet *set, Cluster *cluster, const Selection *selection,
+                         const LintReleases *releases, Duration end, Error *error)
 {
     bool ok = true;
-    while (ok && set->awaits_attempts && clock_elapsed() < end) {
-        LintReleases awaited = {0};
-        EACH (release, *releases)
-            if (!(*release)->decoded->whole_spec && is_between_attempts(set, *release))
-                PUSH_IN(&set->arena, awaited, *release);
-        if (!awaited.count)
+    for (bool is_first = true; ok && (is_first || clock_elapsed() < end); is_first = false) {
+        References wanted = {0};
+        const char *awaited = NULL;
+        EACH (entry, *releases) {
+            const Release *release = (*entry)->decoded;
+            Reference stored = release_storage(&set->arena, release, (*entry)->namespace);
+            bool is_awaited =
+                !release->whole_spec && release_is_at_work(release) && was_chart_sought(&set->stored, stored);
+            if (release->spec.remote || stored_chart(&set->stored, stored, NULL) || !(is_first || is_awaited))
+                continue;
+            PUSH_IN(&set->arena, wanted, stored);
+            awaited = (*entry)->key;
+        }
+        if (!wanted.count)
             break;
-        pause_for_attempt(awaited.items[0]->key);
-        ok = fetch_secrets(set, cluster, selection, &awaited, error);
+        if (!is_first)
+            pause_for_attempt(awaited);
+        ok = charts_fetch(&set->stored, cluster, &wanted, selection, error);
     }
     progress_clear();
     return ok;
@@ -101,10 +75,9 @@ bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection
     release_set_select(set, selection, matched);
     /* Each Secret may tell of more children, whose Secrets are then needed too. */
     LintReleases releases;
-    Duration end = clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT;
+    Duration end = set->awaits_attempts ? clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT : 0;
     while (set->live && (releases = release_set_unattached(set, true)).count) {
-        if (!fetch_secrets(set, cluster, selection, &releases, error) ||
-            !await_attempts(set, cluster, selection, &releases, end, error))
+        if (!fetch_charts(set, cluster, selection, &releases, end, error))
             return false;
         release_set_attach_charts(set, &releases, true);
         release_set_select(set, selection, matched);

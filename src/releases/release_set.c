@@ -214,7 +214,7 @@ void release_set_free(ReleaseSet *set)
     map_free(&set->by_key);
     map_free(&set->by_identity);
     built_free(&set->loose_manifests);
-    map_free(&set->stored_charts);
+    chart_store_free(&set->stored);
     arena_free(&set->arena);
 }
 

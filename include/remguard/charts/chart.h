@@ -4,8 +4,8 @@
 
 #include "remguard/inventory/inventory.h"
 
-/* Several releases may share one, so its objects have no owner, and only the namespace that they name. */
-typedef struct {
+/* Several releases may share a chart, so its objects have no owner, and only the namespace that they name. */
+typedef struct Chart {
     Arena arena;
     const char *name;       /* "" if it is not known */
     const char *unreadable; /* why its Secret could not be read, or NULL */
@@ -20,6 +20,7 @@ typedef struct {
     const char *cni_daemon_set;
     LIST_OF(Release *) children;
 } Chart;
+typedef LIST_OF(Chart *) Charts;
 
 typedef struct {
     cJSON *object;
@@ -35,10 +36,11 @@ bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedOb
 /* The caller owns the chart, which is NULL on failure. The names of files must outlive it. */
 Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *objects, Error *error);
 Chart *chart_from_rendered(const ResourceTable *added, const char *name, const char *text, Error *error);
-/* Adds what the same chart renders for an upgrade. That must outlive it, and gives up its new children. */
+/* Adds what the chart renders for an upgrade. `as_upgrade` must outlive `chart`, and gives up its new
+ * children. */
 void chart_add_upgrade(Chart *chart, Chart *as_upgrade);
 bool is_helm_secret(const cJSON *object);
-/* NAMESPACE/NAME of the Helm release that it stores a version of. NULL if its name is not of that form. */
+/* NAMESPACE/NAME of the Helm release that the Secret stores. NULL if the Secret's name has another form. */
 const char *helm_secret_release(Arena *arena, const cJSON *secret, int64_t *version);
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);

@@ -3,11 +3,9 @@
 #ifndef REMGUARD_FEEDS_H
 #define REMGUARD_FEEDS_H
 
-#include "remguard/base/map.h"
+#include "remguard/charts/store.h"
 #include "remguard/cluster/cluster.h"
-
-#define CONTROLLER_SELECTOR "app.kubernetes.io/component=helm-controller"
-#define CURRENT_SECRETS_SELECTOR "owner=helm,status!=superseded"
+#include "remguard/flux/selection.h"
 
 typedef enum {
     RESOURCE_RELEASES,
@@ -98,6 +96,11 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait);
 /* Whether each feed that may be watched is, with no failure since it last heard from the server. */
 bool feeds_are_watching(const Feeds *feeds);
 void feeds_free(Feeds *feeds);
+
+/* Adds the Secrets of these Helm releases to the store. A forbidden list is no failure, and sets `refusal`.
+ */
+bool charts_fetch(ChartStore *store, Cluster *cluster, const References *wanted, const Selection *selection,
+                  Error *error);
 
 typedef enum { CATCH_UP_GOES_ON, CATCH_UP_DONE, CATCH_UP_FAILED } CatchUp;
 

@@ -2,7 +2,7 @@
 #ifndef REMGUARD_LIVE_H
 #define REMGUARD_LIVE_H
 
-#include "remguard/charts/chart.h"
+#include "remguard/charts/store.h"
 #include "remguard/cluster/cluster.h"
 #include "remguard/deletion/deletion.h"
 #include "remguard/flux/controller.h"
@@ -21,7 +21,7 @@ typedef struct {
     const cJSON *manifest; /* only of what applies others, and without values */
     const char *ready_reason;
     ObjectIds refused; /* of which its conditions say that it may not delete them */
-    Release *release;  /* NULL unless it is one */
+    Release *release;  /* NULL unless the object is a HelmRelease */
 } LiveObject;
 typedef LIST_OF(const LiveObject *) LiveObjects;
 
@@ -46,8 +46,11 @@ typedef struct {
     Map resources_by_kind;
     Words failed_groups; /* whose kinds the server could not tell */
     LiveObjects objects, asked;
-    Map by_key, charts;
-    LIST_OF(Chart *) all_charts;
+    Map by_key;
+    ChartStore charts;
+    References due_charts;
+    enum { CONTROLLERS_UNASKED, CONTROLLERS_DUE, CONTROLLERS_ASKED } controllers;
+    bool has_running_attempts; /* the Secrets of all were listed */
     Map requests;
     LIST_OF(Request *) due;
     Gaps gaps; /* of the requests that failed */
@@ -73,15 +76,12 @@ typedef enum { OF_DELETION, OF_TEARDOWN } Question;
 bool live_read(Live *live, const Operands *operands, Question question, Error *error);
 void live_free(Live *live);
 
-/* NULL if it doesn't exist, or was not read. */
+/* NULL if the object doesn't exist, or was not read. */
 const LiveObject *live_find(Live *live, ObjectId id);
-/* The latest that Helm has stored, or NULL. */
-const Chart *live_chart(Live *live, const Release *release);
-/* Whether it was seen that no other release loses data if helm-controller is restarted, and then upgrades it.
- */
+/* Whether the upgrades that follow a restart of helm-controller were seen to lose no other release's data. */
 bool live_restart_is_harmless(Live *live, const Release *release);
 Deletions live_deletions(Live *live, const Inventory *inventory, const Steps *asked);
-/* Of all that was read. The caller frees it. */
+/* An inventory of all that was read, which the caller frees. */
 Inventory live_inventory(Live *live);
 
 /* An object, and the Flux objects above it, which undo edits to it and put it back. */
@@ -93,7 +93,7 @@ typedef struct Managed {
 } Managed;
 
 const Managed *live_managed(Live *live, ObjectId id);
-/* The same by its labels alone. */
+/* An object's manager by its labels alone, where no cluster can be asked. */
 const Managed *managed_by_labels(Arena *arena, ObjectId id, const Labels *labels);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef REMGUARD_RELEASE_SET_H
 #define REMGUARD_RELEASE_SET_H
 
+#include "remguard/charts/store.h"
 #include "remguard/charts/templates.h"
 #include "remguard/deletion/deletion.h"
 #include "remguard/evidence/reader.h"
@@ -85,12 +86,12 @@ typedef struct {
     LintReleases releases;
     LIST_OF(BuiltCluster *) clusters;
     BuiltCluster loose_manifests; /* of the releases that were not built */
-    Map by_key, by_identity, stored_charts;
-    LIST_OF(Chart *) charts;
+    Map by_key, by_identity;
+    ChartStore stored;
+    Charts charts; /* that were rendered */
     LIST_OF(Rendering) renderings;
     ChartSupplier supplier; /* optional */
     ResourceTable resources;
-    Words listed_namespaces; /* whose Secrets were listed; "" for all */
     bool live;
     bool awaits_attempts; /* for the chart of a release that is between two */
     unsigned visits;
@@ -111,10 +112,6 @@ void release_set_add_children(ReleaseSet *set, LintRelease *release);
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
 /* Those that have not been given their charts yet. */
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
-/* Helm's names for these releases, each with the namespace of its Secret, unless that has been read. */
-References release_set_stored_releases(ReleaseSet *set, const LintReleases *releases);
-/* Whether its chart is missing only because Helm stores none between two attempts. */
-bool is_between_attempts(ReleaseSet *set, const LintRelease *release);
 /* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
  * is not asked for the others. */
 void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only);
