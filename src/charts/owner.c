@@ -1,4 +1,4 @@
-/* Whether a release is a cluster's pod network. */
+/* Makes a release and its chart an owner, for a repository and for a cluster alike. */
 #include <ctype.h>
 
 #include "remguard/charts/chart.h"
@@ -21,7 +21,8 @@ static bool names_a_cni(Arena *arena, const char *name)
     return false;
 }
 
-const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart)
+/* Why the release is taken for a cluster's pod network, or NULL. */
+static const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart)
 {
     if (chart && chart->cni_daemon_set)
         return arena_format(arena, "%s mounts the CNI folders", chart->cni_daemon_set);
@@ -33,4 +34,44 @@ const char *cni_evidence(Arena *arena, const Release *release, const Chart *char
         i++;
     arena_rewind(arena, mark);
     return i < COUNT_OF(names) ? arena_format(arena, "%s is the name of a CNI", names[i]) : NULL;
+}
+
+void owner_add_gap(Arena *arena, Owner *owner, Gap gap)
+{
+    gap.subject = owner->self->id;
+    gap.owner = owner;
+    if (gap.detail)
+        PUSH_IN(arena, owner->gaps, gap);
+}
+
+HookEffect *owner_add_hook(Arena *arena, Owner *owner, const HookEffect *in_chart, ObjectId id)
+{
+    HookEffect effect = *in_chart;
+    effect.hook = ARENA_NEW(arena, Object, 1);
+    *effect.hook = (Object){.id = id,
+                            .key = object_key(arena, owner->remote, id),
+                            .remote = owner->remote,
+                            .place = owner->self->place,
+                            .marks = owner->self->marks & MARK_OUT_OF_SCOPE,
+                            .hook_event = in_chart->hook->hook_event,
+                            .owner = owner};
+    PUSH_IN(arena, owner->hooks, effect);
+    return &owner->hooks.items[owner->hooks.count - 1];
+}
+
+void owner_set_release(Arena *arena, Owner *owner, const Release *release, const Spec *spec,
+                       const Chart *chart)
+{
+    owner->decoded = release;
+    owner->chart = chart;
+    owner->is_built = chart != NULL;
+    owner->cni = cni_evidence(arena, release, chart);
+    owner->is_suspended = spec->suspended;
+    owner->orphans = spec->orphans;
+    owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
+                            (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
+                            (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |
+                            (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
+    EACH (gap, *(chart ? &chart->gaps : &(Gaps){0}))
+        owner_add_gap(arena, owner, *gap);
 }

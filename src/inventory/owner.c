@@ -1,4 +1,4 @@
-/* What a Kustomization, a ResourceSet or a HelmRelease says of deleting. */
+/* What a Kustomization or a ResourceSet says of deleting. */
 #include <strings.h>
 
 #include "remguard/inventory/inventory.h"
@@ -48,14 +48,4 @@ void owner_read_resource_set(Owner *owner, const cJSON *manifest)
     owner->is_suspended =
         strcasecmp(object_annotation(manifest, OPERATOR_GROUP "reconcile"), "disabled") == 0;
     owner->forces = strcasecmp(object_annotation(manifest, OPERATOR_GROUP "force"), "enabled") == 0;
-}
-
-void owner_read_release(Owner *owner, const Spec *spec)
-{
-    owner->is_suspended = spec->suspended;
-    owner->orphans = spec->orphans;
-    owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
-                            (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
-                            (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |
-                            (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
 }

@@ -52,9 +52,10 @@ static void request_applied(Live *live, Map *done, ObjectId id)
         request_contents(live, done, id.namespace, KINDS_OF_DATA);
 }
 
-static void request_for_release(Live *live, Map *done, const Release *release)
+static void request_for_release(Live *live, Map *done, const Owner *owner)
 {
-    const Chart *chart = live_chart(live, release);
+    const Release *release = owner->decoded;
+    const Chart *chart = owner->chart;
     const char *namespace = installed_namespace(release);
     if (release->spec.remote)
         return;
@@ -89,7 +90,7 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
     if (read->release && release_outlook(read->release, &read->release->spec).next)
         request_controllers(live);
     if (read->release && (is_uninstall(step) || read->is_terminating))
-        request_for_release(live, done, read->release);
+        request_for_release(live, done, owner);
     if (owner->is_suspended || !owner->deletes_with_itself || *owner->remote)
         return;
     ObjectIds applied = applied_ids(&live->arena, read);

@@ -6,16 +6,8 @@ typedef struct {
     Live *live;
     Inventory *inventory;
     Owner *owner;
-    const Release *release;
-    bool is_at_work; /* so that what is missing now will be there when it is uninstalled */
+    bool is_at_work; /* so that an object that is missing now will exist by the uninstall */
 } Filling;
-
-static void add_gap(const Filling *filling, Gap gap)
-{
-    gap.subject = filling->owner->self->id;
-    gap.owner = filling->owner;
-    PUSH_IN(&filling->live->arena, filling->owner->gaps, gap);
-}
 
 static const char *why_no_chart(Live *live, const Release *release)
 {
@@ -31,7 +23,7 @@ static const char *why_no_chart(Live *live, const Release *release)
 static void add_from_chart(const Filling *filling, const Object *in_chart)
 {
     Live *live = filling->live;
-    ObjectId id = id_in_cluster(live, in_chart->id, installed_namespace(filling->release));
+    ObjectId id = id_in_cluster(live, in_chart->id, installed_namespace(filling->owner->decoded));
     const LiveObject *read = live_find(live, id);
     Object *object = NULL;
     if (read) {
@@ -54,7 +46,7 @@ static void add_other(const Filling *filling, ObjectId in_chart)
 {
     Live *live = filling->live;
     const LiveObject *read =
-        live_find(live, id_in_cluster(live, in_chart, installed_namespace(filling->release)));
+        live_find(live, id_in_cluster(live, in_chart, installed_namespace(filling->owner->decoded)));
     if (read && !owner_find(filling->owner, read->object->key))
         add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key))
             ->deleted_at = AT_UNINSTALL;
@@ -62,7 +54,7 @@ static void add_other(const Filling *filling, ObjectId in_chart)
 
 static void add_dropped(const Filling *filling)
 {
-    ObjectIds dropped = dropped_by_next_upgrade(filling->live, filling->release);
+    ObjectIds dropped = dropped_by_next_upgrade(filling->live, filling->owner->decoded);
     EACH (id, dropped) {
         const LiveObject *read = live_find(filling->live, *id);
         if (!read || read->object->marks & MARK_KEPT_IN_UPGRADES)
@@ -82,12 +74,12 @@ const char *target_namespace(const Object *hook, const HookTarget *target, const
                                  : installed_namespace(release);
 }
 
-/* Returns false if it can't be told which objects those are. */
+/* Adds the objects that the target matches now. Returns false if the hook may delete others too. */
 static bool add_selected(const Filling *filling, HookEffect *effect, const HookTarget *target)
 {
     Live *live = filling->live;
     const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;
-    const char *namespace = target_namespace(effect->hook, target, filling->release);
+    const char *namespace = target_namespace(effect->hook, target, filling->owner->decoded);
     if (!resource || !is_listed(live, resource, namespace))
         return false;
     Objects *selected = target->is_filtered ? &effect->perhaps_selected : &effect->selected;
@@ -104,19 +96,14 @@ static bool add_selected(const Filling *filling, HookEffect *effect, const HookT
 
 static void add_hook(const Filling *filling, const HookEffect *in_chart)
 {
-    Arena *arena = &filling->live->arena;
-    HookEffect effect = *in_chart;
-    effect.hook = ARENA_NEW(arena, Object, 1);
-    *effect.hook = *in_chart->hook;
-    effect.hook->id = id_in_cluster(filling->live, in_chart->hook->id, installed_namespace(filling->release));
-    effect.hook->owner = filling->owner;
-    effect.hook->key = object_key(arena, effect.hook->remote = "", effect.hook->id);
-    LossKinds unknown = effect.role ? LOSS_ANYTHING : 0;
-    EACH (target, effect.targets)
-        if (!add_selected(filling, &effect, target))
+    ObjectId id =
+        id_in_cluster(filling->live, in_chart->hook->id, installed_namespace(filling->owner->decoded));
+    HookEffect *effect = owner_add_hook(&filling->live->arena, filling->owner, in_chart, id);
+    LossKinds unknown = effect->role ? LOSS_ANYTHING : 0;
+    EACH (target, effect->targets)
+        if (!add_selected(filling, effect, target))
             unknown |= target->kinds & LOSS_UNCLEAR ? LOSS_ANYTHING : target->kinds;
-    effect.kinds &= unknown & ~(LossKinds)LOSS_SECRETS;
-    PUSH_IN(arena, filling->owner->hooks, effect);
+    effect->kinds &= unknown & ~(LossKinds)LOSS_SECRETS;
 }
 
 static void add_chart(const Filling *filling, const Chart *chart)
@@ -129,24 +116,22 @@ static void add_chart(const Filling *filling, const Chart *chart)
     EACH (effect, chart->effects)
         add_hook(filling, effect);
     /* A hook whose rights are not known may delete anything. */
-    EACH (gap, chart->gaps)
-        add_gap(filling, (Gap){gap->reason == GAP_RIGHTS ? GAP_HOOK : gap->reason, gap->detail,
-                               .actions = gap->actions});
+    EACH (gap, filling->owner->gaps)
+        gap->reason = gap->reason == GAP_RIGHTS ? GAP_HOOK : gap->reason;
 }
 
 void fill_release(Live *live, Inventory *inventory, Owner *owner, const Release *release)
 {
     const Chart *chart = live_chart(live, release);
-    Filling filling = {live, inventory, owner, release, release_is_at_work(release)};
     const char *obstacle = chart ? chart->unreadable : why_no_chart(live, release);
-    owner_read_release(owner, &release->spec);
-    owner->is_built = chart && !obstacle;
+    bool is_installed = chart && !obstacle && !equal(chart->status, "uninstalled");
+    owner_set_release(&live->arena, owner, release, &release->spec, is_installed ? chart : NULL);
     if (obstacle)
-        add_gap(&filling, (Gap){GAP_CHART, obstacle, .actions = AT_UNINSTALL,
-                                .is_passing = equal(obstacle, BETWEEN_ATTEMPTS_TEXT)});
-    else if (!chart || equal(chart->status, "uninstalled"))
-        return;
+        owner_add_gap(&live->arena, owner,
+                      (Gap){GAP_CHART, obstacle, .actions = AT_UNINSTALL,
+                            .is_passing = equal(obstacle, BETWEEN_ATTEMPTS_TEXT)});
+    else if (is_installed)
+        add_chart(&(Filling){live, inventory, owner, release_is_at_work(release)}, chart);
     else
-        add_chart(&filling, chart);
-    owner->cni = cni_evidence(&live->arena, release, chart);
+        owner->cni = NULL;
 }

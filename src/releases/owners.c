@@ -17,39 +17,27 @@ static void add_owner(Arena *arena, LintRelease *release)
     Object *self = release->decoded->object ? release->decoded->object : object_of_release(arena, release);
     Owner *owner = release->owner =
         inventory_add_owner(arena, &release->cluster->inventory, OWNER_RELEASE, self);
-    /* A patch in the folders of -f gives them a part in it too. */
+    /* A patch in the folders of -f puts the release in scope too. */
     if (!release->decoded->is_out_of_scope)
         self->marks &= ~(unsigned)MARK_OUT_OF_SCOPE;
     owner->release = release;
-    owner->is_built = release->chart != NULL;
-    owner_read_release(owner, &release->spec);
     owner->upgrade_digest = release->upgrade_digest;
-    owner->cni = cni_evidence(arena, release->decoded, release->chart);
 }
 
-static void add_gap(Arena *arena, Owner *owner, Gap gap)
-{
-    gap.subject = owner->self->id;
-    gap.owner = owner;
-    if (gap.detail)
-        PUSH_IN(arena, owner->gaps, gap);
-}
-
-static void add_gaps(Arena *arena, const LintRelease *release)
+static void read_release(Arena *arena, const LintRelease *release)
 {
     Owner *owner = release->owner;
-    Gaps of_chart = release->chart ? release->chart->gaps : (Gaps){0};
-    EACH (gap, of_chart)
-        add_gap(arena, owner, *gap);
-    add_gap(arena, owner, (Gap){GAP_CHART, release->why_unchecked, .actions = AT_UNINSTALL});
+    owner_set_release(arena, owner, release->decoded, &release->spec, release->chart);
+    owner_add_gap(arena, owner, (Gap){GAP_CHART, release->why_unchecked, .actions = AT_UNINSTALL});
     if (!release->chart)
         return;
-    add_gap(arena, owner, (Gap){GAP_TEMPLATE, release->unknown_post_rendering, .actions = AT_UNINSTALL});
+    owner_add_gap(arena, owner,
+                  (Gap){GAP_TEMPLATE, release->unknown_post_rendering, .actions = AT_UNINSTALL});
     /* Such values may turn on a volume. */
     EACH (source, release->unknown_sources)
-        add_gap(arena, owner,
-                (Gap){GAP_VALUES, arena_format(arena, "what the values in %s change", *source),
-                      .actions = AT_UNINSTALL});
+        owner_add_gap(arena, owner,
+                      (Gap){GAP_VALUES, arena_format(arena, "what the values in %s change", *source),
+                            .actions = AT_UNINSTALL});
 }
 
 static Object *installed(Arena *arena, const LintRelease *release, const Object *in_chart)
@@ -64,7 +52,7 @@ static Object *installed(Arena *arena, const LintRelease *release, const Object 
     return object;
 }
 
-/* Its key, which is never printed, keeps the real name. A Namespace is looked up by its name. */
+/* The object's key, which is never printed, keeps the real name. A Namespace is looked up by its name. */
 static void hide_secret_values(Arena *arena, const LintRelease *release, Object *object)
 {
     if (release->secret_values && object->holding.holds != HOLDS_NAMESPACE)
@@ -87,12 +75,9 @@ static void add_chart(Arena *arena, const LintRelease *release)
                           "a chart renders it, and what it applies is not built");
     }
     EACH (effect, release->chart->effects) {
-        Object *hook = installed(arena, release, effect->hook);
-        hook->key = object_key(arena, hook->remote = owner->remote, hook->id);
-        hide_secret_values(arena, release, hook);
-        PUSH_IN(arena, owner->hooks,
-                (HookEffect){hook, effect->kinds, effect->actions, .role = effect->role,
-                             .has_own_account = effect->has_own_account});
+        ObjectId id = effect->hook->id;
+        id.namespace = *id.namespace ? id.namespace : target_namespace_of(release);
+        hide_secret_values(arena, release, owner_add_hook(arena, owner, effect, id)->hook);
     }
 }
 
@@ -110,7 +95,7 @@ static void add_children(Arena *arena, const LintRelease *release)
     }
 }
 
-/* Its parents have had their turn. */
+/* The release's parents must be filled first, as they add it to the inventory. */
 static void fill_owner(Arena *arena, LintRelease *release)
 {
     Owner *owner = release->owner;
@@ -121,7 +106,7 @@ static void fill_owner(Arena *arena, LintRelease *release)
     }
     const cJSON *spec = release->decoded->whole_spec;
     owner->remote = release->spec.remote && !spec ? release->key : remote_of(arena, self, spec);
-    add_gaps(arena, release);
+    read_release(arena, release);
     if (release->chart)
         add_chart(arena, release);
     add_children(arena, release);

@@ -45,8 +45,16 @@ const char *helm_secret_release(Arena *arena, const cJSON *secret, int64_t *vers
 /* Never NULL: a Secret that can't be read may belong to a release that nobody asks about. */
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);
-/* Why the release is taken for a CNI, or NULL. `chart` may be NULL. */
-const char *cni_evidence(Arena *arena, const Release *release, const Chart *chart);
+
+/* owner.c */
+/* Makes `owner` that of the release, with the gaps of its chart, which may be NULL. The caller adds the
+ * objects. */
+void owner_set_release(Arena *arena, Owner *owner, const Release *release, const Spec *spec,
+                       const Chart *chart);
+/* Does nothing if the gap has no detail. */
+void owner_add_gap(Arena *arena, Owner *owner, Gap gap);
+/* Adds a copy of a chart's hook, with this id. The result lasts until the next call. */
+HookEffect *owner_add_hook(Arena *arena, Owner *owner, const HookEffect *in_chart, ObjectId id);
 
 /* What a shell script, or a container's command and args, deletes. */
 typedef struct {

@@ -112,7 +112,9 @@ struct Owner {
     const Owner *interim;  /* what this spec builds from the later revision, unless that is `later` */
 
     /* A release's */
-    struct LintRelease *release;
+    struct LintRelease *release; /* only for lint */
+    const Release *decoded;
+    const struct Chart *chart; /* NULL if it is not known */
     HookEffects hooks;
     HelmActions disabled_hooks;
     bool orphans;            /* what its objects own */
@@ -175,7 +177,6 @@ void inventory_free(Inventory *inventory);
 AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const Object *object);
 
 /* owner.c */
-void owner_read_release(Owner *owner, const Spec *spec);
 void owner_read_resource_set(Owner *owner, const cJSON *manifest);
 void owner_read_kustomization(Arena *arena, Owner *owner, const cJSON *manifest);
 /* Which cluster a Kustomization or a release of this spec applies to. */
