@@ -1,7 +1,7 @@
-/* Tells each owner of an earlier revision what became of it, and asks what that deletes. */
-#include "remguard/change/change.h"
+/* Finds what becomes of each owner of the earlier revision, and asks what that deletes. */
+#include "comparison.h"
 
-/* Of two with one name, the one with the same path. */
+/* Of two Kustomizations with one name, the one with the same path. */
 static Owner *later_kustomization(const Inventory *after, const Owner *earlier)
 {
     Owner *found = NULL;
@@ -20,67 +20,79 @@ static bool refers_to_the_same(Arena *arena, ClusterPair pair, const Owner *owne
                       tree_member(built_find(arena, pair.later, source.kind, source.object), field));
 }
 
-/* Whether it may build the later revision otherwise before the rest of the change has reached it. */
-static bool has_old_spec(Arena *arena, ClusterPair pair, const Owner *owner)
+/* Whether a Kustomization may build the later revision otherwise before the rest of the change reaches it. */
+static bool has_old_spec(Arena *arena, ClusterPair pair, OwnerChange change)
 {
+    const Owner *owner = change.before;
     const cJSON *spec = tree_member(owner->manifest, "spec");
-    bool is_as_before = owner->later && tree_equal(spec, tree_member(owner->later->manifest, "spec")) &&
+    bool is_as_before = change.after && tree_equal(spec, tree_member(change.after->manifest, "spec")) &&
                         refers_to_the_same(arena, pair, owner, tree_member(spec, "sourceRef"), "spec");
     EACH_CHILD (reference, tree_at(spec, "postBuild.substituteFrom"))
         is_as_before = is_as_before && refers_to_the_same(arena, pair, owner, reference, "data");
-    return !is_as_before && owner->is_built;
+    return !is_as_before && owner->is_built && owner->kind == OWNER_KUSTOMIZATION &&
+           !pair.earlier->is_not_applied;
 }
 
-static void pair_release(Arena *arena, Owner *owner)
+static OwnerChange change_of_release(const Comparison *comparison, const Owner *owner)
 {
+    Arena *arena = comparison->options.runner.arena;
     const LintRelease *later = owner->release->in_other_revision;
     if (!later)
-        return;
-    TargetChange change = target_change(arena, owner->release, later);
-    owner->later = later->owner;
-    later->owner->changed_target = change.changed;
-    later->owner->is_target_in_doubt = change.has_variable || change.is_guess;
+        return (OwnerChange){.before = owner};
+    TargetChange target = target_change(arena, owner->release, later);
+    const char *key = holdover_key(arena, later);
+    const Holdover *held = map_get(&comparison->holdovers.later, key);
+    return (OwnerChange){owner,
+                         later->owner,
+                         .changed_target = target.changed,
+                         .is_target_in_doubt = target.has_variable || target.is_guess,
+                         .with_old_values =
+                             comparison->with_old_values && map_get(comparison->options.holdovers, key),
+                         .is_chart_held = held && held->chart_commit};
 }
 
 /* Nothing prunes what Flux was bootstrapped with, nor the roots of a cluster that is given up. */
-static Owner *later_folder(Arena *arena, ClusterPair pair, bool others_remain)
+static const Owner *later_folder(const Comparison *comparison, ClusterPair pair, bool others_remain)
 {
-    static Owner emptied = {.kind = OWNER_FOLDER, .remote = "", .is_built = true, .prunes = true};
+    static const Owner emptied = {.kind = OWNER_FOLDER, .remote = "", .is_built = true, .prunes = true};
+    Arena *arena = comparison->options.runner.arena;
     const BuiltCluster *earlier = pair.earlier;
     if (earlier->is_bootstrapped)
         return NULL;
     if (pair.later)
-        return built_folder_owner(arena, pair.later);
-    return is_a_cluster(earlier) && others_remain &&
-                   !path_is_directory(path_in_copy(arena, earlier->checkout->commits->merged,
-                                                   checkout_path(arena, earlier->checkout, earlier->name)))
-               ? NULL
-               : &emptied;
+        return pair.later->folder ? pair.later->folder : &emptied;
+    bool is_given_up =
+        is_a_cluster(earlier) && others_remain &&
+        !path_is_directory(path_in_copy(arena, comparison->options.commits->merged,
+                                        checkout_path(arena, earlier->checkout, earlier->name)));
+    return is_given_up ? NULL : &emptied;
 }
 
-static void pair_owners(Loaded *later, ClusterPair pair, bool others_remain)
+static OwnerChanges pair_owners(const Comparison *comparison, ClusterPair pair, bool others_remain)
 {
-    Arena *arena = later->options.runner.arena;
+    Arena *arena = comparison->options.runner.arena;
+    OwnerChanges changes = {0};
     Owners old_specs = {0};
-    EACH (entry, pair.earlier->inventory.owners) {
-        Owner *owner = *entry;
-        owner->later = NULL;
-        owner->interim = NULL;
-        if (owner->kind == OWNER_RELEASE)
-            pair_release(arena, owner);
-        if (pair.earlier->is_not_applied)
-            continue;
-        if (owner->kind == OWNER_FOLDER)
-            owner->later = later_folder(arena, pair, others_remain);
-        if (owner->kind != OWNER_KUSTOMIZATION && owner->kind != OWNER_RESOURCE_SET)
-            continue;
-        owner->later = pair.later ? later_kustomization(&pair.later->inventory, owner) : NULL;
-        if (owner->kind == OWNER_KUSTOMIZATION && has_old_spec(arena, pair, owner))
-            PUSH_IN(arena, old_specs, owner);
+    EACH (owner, pair.earlier->inventory.owners) {
+        OwnerChange change = {.before = *owner};
+        if ((*owner)->kind == OWNER_RELEASE)
+            change = change_of_release(comparison, *owner);
+        else if (!pair.earlier->is_not_applied && (*owner)->kind == OWNER_FOLDER)
+            change.after = later_folder(comparison, pair, others_remain);
+        else if (!pair.earlier->is_not_applied && pair.later)
+            change.after = later_kustomization(&pair.later->inventory, *owner);
+        if ((*owner)->kind == OWNER_KUSTOMIZATION && has_old_spec(arena, pair, change))
+            PUSH_IN(arena, old_specs, *owner);
+        PUSH_IN(arena, changes, change);
     }
-    Checkout *checkout = pair.later ? pair.later->checkout : later->set.loose_manifests.checkout;
-    if (old_specs.count && checkout)
-        repositories_build_old_specs(&later->repositories, checkout, pair.earlier, &old_specs);
+    Checkout *checkout = pair.later ? pair.later->checkout : comparison->later->set.loose_manifests.checkout;
+    Owners built = old_specs.count && checkout
+                       ? repositories_build_old_specs(&comparison->later->repositories, checkout,
+                                                      pair.earlier, &old_specs)
+                       : (Owners){0};
+    for (size_t i = 0; i < built.count; i++)
+        changes.items[old_specs.items[i]->index].under_old_spec = built.items[i];
+    return changes;
 }
 
 static void add_keys(Map *keys, const BuiltCluster *cluster)
@@ -106,23 +118,20 @@ static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
 
 void compare_revisions(Comparison *comparison)
 {
-    Loaded *earlier = comparison->earlier, *later = comparison->later;
-    Arena *arena = later->options.runner.arena;
-    ClusterPairs pairs = pair_revisions(&earlier->set, &later->set);
-    ClusterChanges changes = {0};
+    Arena *arena = comparison->options.runner.arena;
     bool others_remain = false;
-    EACH (pair, pairs)
+    EACH (pair, comparison->clusters)
         others_remain |= pair->later && is_a_cluster(pair->later);
-    EACH (pair, pairs) {
-        pair_owners(later, *pair, others_remain);
-        Map elsewhere = is_a_cluster(pair->earlier) ? (Map){0} : keys_elsewhere(&later->set, *pair);
-        Deletions deletions =
-            deletions_of_change(arena, &pair->earlier->inventory,
-                                pair->later ? &pair->later->inventory : &(Inventory){0}, &elsewhere);
-        PUSH_IN(arena, changes,
+    comparison->deletions = (ClusterChanges){0};
+    EACH (pair, comparison->clusters) {
+        pair->owners = pair_owners(comparison, *pair, others_remain);
+        Map elsewhere =
+            is_a_cluster(pair->earlier) ? (Map){0} : keys_elsewhere(&comparison->later->set, *pair);
+        Deletions deletions = deletions_of_change(arena, &pair->earlier->inventory,
+                                                  pair->later ? &pair->later->inventory : &(Inventory){0},
+                                                  &pair->owners, &elsewhere);
+        PUSH_IN(arena, comparison->deletions,
                 (ClusterChange){(pair->later ? pair->later : pair->earlier)->name, deletions.firsts});
         map_free(&elsewhere);
     }
-    comparison->clusters = pairs;
-    comparison->changes = changes;
 }

@@ -1,5 +1,5 @@
 /* Builds that fail at the base. Flux then still runs what it built last. */
-#include "remguard/change/change.h"
+#include "comparison.h"
 
 static void drop_failures(Repositories *repositories, const Words *dropped, const Words *kept)
 {
@@ -16,13 +16,14 @@ static const char *owner_name(Arena *arena, const BuiltCluster *cluster, const O
                         owner->self ? owner->self->key : "");
 }
 
-static const Owner *later_of(ClusterPair pair, const Owner *owner)
+static const Owner *later_of(const ClusterPair *pair, const OwnerChange *change)
 {
-    const Object *self =
-        pair.later && owner->self ? inventory_find(&pair.later->inventory, owner->self->key) : NULL;
-    if (owner->kind == OWNER_FOLDER)
-        return pair.later ? pair.later->folder : NULL;
-    return owner->later ? owner->later : self ? self->as_owner : NULL;
+    const Object *self = pair->later && change->before->self
+                             ? inventory_find(&pair->later->inventory, change->before->self->key)
+                             : NULL;
+    if (change->before->kind == OWNER_FOLDER)
+        return pair->later ? pair->later->folder : NULL;
+    return change->after ? change->after : self ? self->as_owner : NULL;
 }
 
 static bool fails_as_before(const Owner *earlier, const Owner *later)
@@ -35,21 +36,22 @@ static bool fails_as_before(const Owner *earlier, const Owner *later)
     return earlier->files_digest == later->files_digest;
 }
 
-Words settle_failures(const Comparison *comparison)
+void settle_failures(Comparison *comparison)
 {
     Arena *arena = comparison->options.runner.arena;
-    Words repaired = {0}, of_earlier = {0}, known = {0}, fresh = {0};
+    Words of_earlier = {0}, known = {0}, fresh = {0};
     Map fail_twice = {0};
     EACH (pair, comparison->clusters) {
-        EACH (owner, pair->earlier->inventory.owners) {
-            const Owner *later = (*owner)->failures.count ? later_of(*pair, *owner) : NULL;
-            PUSH_ALL_IN(arena, of_earlier, (*owner)->failures);
-            if (later && fails_as_before(*owner, later)) {
+        EACH (change, pair->owners) {
+            const Owner *earlier = change->before,
+                        *later = earlier->failures.count ? later_of(pair, change) : NULL;
+            PUSH_ALL_IN(arena, of_earlier, earlier->failures);
+            if (later && fails_as_before(earlier, later)) {
                 PUSH_ALL_IN(arena, known, later->failures);
-                map_put(&fail_twice, owner_name(arena, pair->later, later), *owner);
-            } else if ((*owner)->failures.count && !(later && later->failures.count) &&
-                       !((*owner)->self && (*owner)->remote_bases.count)) {
-                PUSH_IN(arena, repaired, owner_name(arena, pair->earlier, *owner));
+                map_put(&fail_twice, owner_name(arena, pair->later, later), &fail_twice);
+            } else if (earlier->failures.count && !(later && later->failures.count) &&
+                       !(earlier->self && earlier->may_build_for_flux)) {
+                PUSH_IN(arena, comparison->repaired, owner_name(arena, pair->earlier, earlier));
             }
         }
     }
@@ -60,15 +62,6 @@ Words settle_failures(const Comparison *comparison)
     map_free(&fail_twice);
     drop_failures(&comparison->earlier->repositories, &of_earlier, &(Words){0});
     drop_failures(&comparison->later->repositories, &known, &fresh);
-    return repaired;
-}
-
-bool has_failed_again(const Words *repaired, const Words *repaired_since_older)
-{
-    EACH (name, *repaired_since_older)
-        if (words_contain(repaired, *name))
-            return true;
-    return false;
 }
 
 static const Owner *owner_at_base(const Loaded *base, const char *cluster_name, const Owner *owner)
@@ -82,15 +75,15 @@ static const Owner *owner_at_base(const Loaded *base, const char *cluster_name, 
     return NULL;
 }
 
-/* What such an owner deletes is past, or is told by the comparison with the base. A broken file may be a
- * folder's. */
+/* What an owner that builds at the base deletes is past, or is told by the comparison with the base. A broken
+ * file may be a folder's. */
 static bool built_at_base(const Loaded *base, const char *cluster, const Owner *owner)
 {
     const Owner *there = owner_at_base(base, cluster, owner), *loose = base->set.loose_manifests.folder;
     return there && !there->failures.count && (there->self || !loose || !loose->failures.count);
 }
 
-/* The base doesn't show what such an owner holds. */
+/* The base doesn't show what an owner holds whose build fails there. */
 static bool deletes_failed_owner(const Loaded *base, const char *cluster, const Deletion *step)
 {
     const Owner *owner = step->object->as_owner;
@@ -101,27 +94,27 @@ static bool deletes_failed_owner(const Loaded *base, const char *cluster, const 
     return there && there->failures.count;
 }
 
-void take_from_older(Change *merge, Loaded *later, const Change *older, Loaded *beside_older)
+void take_from_older(Change *change, const Comparison *written, const Comparison *older,
+                     const ClusterChanges *deletions, const Gaps *gaps)
 {
-    Arena *arena = later->options.runner.arena;
-    EACH (change, older->changes) {
-        ClusterChange added = {change->cluster, {0}};
-        EACH (step, change->firsts)
-            if (!built_at_base(&merge->earlier, change->cluster, (*step)->by) ||
-                deletes_failed_owner(&merge->earlier, change->cluster, *step))
+    Arena *arena = written->options.runner.arena;
+    EACH (cluster, *deletions) {
+        ClusterChange added = {cluster->cluster, {0}};
+        EACH (step, cluster->firsts)
+            if (!built_at_base(written->earlier, cluster->cluster, (*step)->by) ||
+                deletes_failed_owner(written->earlier, cluster->cluster, *step))
                 PUSH_IN(arena, added.firsts, *step);
-        PUSH_IN(arena, merge->changes, added);
+        PUSH_IN(arena, change->deletions, added);
     }
-    EACH (gap, older->unchecked)
-        if (gap->owner && !built_at_base(&merge->earlier, gap->cluster, gap->owner))
-            PUSH_IN(arena, merge->unchecked, *gap);
-    /* One that is as it was then is nothing new. */
+    EACH (gap, *gaps)
+        if (gap->owner && !built_at_base(written->earlier, gap->cluster, gap->owner))
+            PUSH_IN(arena, change->account.gaps, *gap);
+    /* A release is untouched if it equals that of the last commit that built. */
     Map touched = {0};
-    EACH (release, beside_older->set.releases)
+    EACH (release, older->later->set.releases)
         if (!(*release)->is_untouched)
             map_put(&touched, (*release)->key, *release);
-    pair_revisions(&merge->earlier.set, &later->set);
-    EACH (release, later->set.releases)
+    EACH (release, written->later->set.releases)
         (*release)->is_untouched |= !(*release)->in_other_revision && !map_get(&touched, (*release)->key);
     map_free(&touched);
 }

@@ -1,5 +1,5 @@
 /* The inputs of lint, as they are in another revision. */
-#include "remguard/change/change.h"
+#include "comparison.h"
 
 /* A path that the revision lacks is left out, unless a step of a job may have fetched it into the work tree.
  */

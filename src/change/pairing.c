@@ -64,7 +64,7 @@ static ClusterPairs pair_clusters(ReleaseSet *earlier, ReleaseSet *later)
     ClusterPairs pairs = {0};
     EACH (cluster, before) {
         BuiltCluster *synced = synced_in_its_place(*cluster, &after_it);
-        ClusterPair pair = {*cluster, synced};
+        ClusterPair pair = {*cluster, synced, {0}};
         EACH (candidate, after_it)
             if (!synced && are_named_alike((*cluster)->name, (*candidate)->name) &&
                 (*cluster)->is_not_applied == (*candidate)->is_not_applied)
@@ -132,4 +132,21 @@ ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later)
     }
     map_free(&by_key);
     return pairs;
+}
+
+static void mark_untouched_in(ReleaseSet *set, const ReleaseSet *other)
+{
+    Map digests = {0};
+    EACH (release, other->releases)
+        if ((*release)->inputs.all)
+            map_put(&digests, (*release)->inputs.all, *release);
+    EACH (release, set->releases)
+        (*release)->is_untouched = (*release)->inputs.all && map_get(&digests, (*release)->inputs.all);
+    map_free(&digests);
+}
+
+void mark_untouched_releases(ReleaseSet *earlier, ReleaseSet *later)
+{
+    mark_untouched_in(earlier, later);
+    mark_untouched_in(later, earlier);
 }

@@ -1,7 +1,5 @@
-/* What a change touches and can't be seen. Any of it could delete data. */
-#include <ctype.h>
-
-#include "remguard/change/change.h"
+/* An owner whose inputs differ must be built from those very inputs on both sides. Otherwise it has a gap. */
+#include "comparison.h"
 #include "remguard/flux/substitute.h"
 
 typedef struct {
@@ -11,6 +9,7 @@ typedef struct {
     Gaps *gaps;
     SourceReferences changed; /* inputs, and the Namespaces that go */
     SourceReferences changed_by_charts;
+    Map *touched; /* the keys of the owners whose inputs differ */
 } Search;
 
 /* What else a Kustomization or a ResourceSet says can't change which objects it has. */
@@ -39,44 +38,42 @@ static bool has_new_spec(const cJSON *a, const cJSON *b)
            digest_of_fields(tree_member(b, "spec"), HARMLESS_FIELDS);
 }
 
-static bool is_name_sign(char sign)
-{
-    return isalnum((unsigned char)sign) || sign == '-' || sign == '.';
-}
-
-static bool has_word(const char *text, const char *word)
-{
-    for (const char *next = text; *word && (next = strstr(next, word)); next++)
-        if ((next == text || !is_name_sign(next[-1])) && !is_name_sign(next[strlen(word)]))
-            return true;
-    return false;
-}
-
-static const char *changed_chart_in(const Search *search, const char *text)
-{
-    Arena *arena = search->arena;
-    Commits *commits = search->comparison->options.commits;
-    const char *top = commits->base->checkout->git_root;
-    EACH (file, commits->changed_files)
-        for (const char *folder = path_folder(arena, *file); strlen(folder) > strlen(top);
-             folder = path_folder(arena, folder))
-            if (has_word(text, path_below(folder, top)) && is_chart_folder(arena, folder))
-                return path_below(folder, top);
-    return NULL;
-}
-
-/* A changed object or chart that the texts of an owner which is not built mention, or NULL. */
+/* A changed object or chart that an owner which is not built may refer to, or NULL. */
 static const char *changed_mention(const Search *search, const Owner *owner)
 {
-    EACH (text, owner->unbuilt_texts) {
-        EACH (input, search->changed)
-            if (has_word(*text, input->object.name) && strcasestr(*text, input->kind))
-                return source_text(search->arena, *input);
-        const char *chart = strstr(*text, "HelmRelease") ? changed_chart_in(search, *text) : NULL;
-        if (chart)
-            return arena_format(search->arena, "the chart %s", chart);
-    }
+    Arena *arena = search->arena;
+    const Commits *commits = search->comparison->options.commits;
+    EACH (input, search->changed)
+        if (patterns_match(&owner->mentions, input->kind, input->object.name))
+            return source_text(arena, *input);
+    for (size_t i = 0; owner->mentions.count && i < commits->changed_files.count; i++)
+        for (const char *folder = commits->changed_files.items[i]; !equal(folder, commits->git.root);
+             folder = path_folder(arena, folder))
+            if (is_chart_folder(arena, path_in_copy(arena, commits->base, folder)) &&
+                patterns_match(&owner->mentions, "chart", arena_format(arena, "*%s", path_base(folder))))
+                return arena_format(arena, "the chart %s", path_below(folder, commits->git.root));
     return NULL;
+}
+
+SourceRevision revision_of(const Owner *owner)
+{
+    return owner->release ? owner->release->inputs.revision : owner->revision;
+}
+
+bool is_new_revision(SourceRevision earlier, SourceRevision later)
+{
+    return earlier.ref && later.ref &&
+           (!equal(earlier.ref, later.ref) || !equal(earlier.address, later.address));
+}
+
+static const char *unseen_in_source(Arena *arena, SourceRevision earlier, SourceRevision later)
+{
+    if (!is_new_revision(earlier, later))
+        return NULL;
+    if (equal(earlier.folder, later.folder) && !equal(earlier.address, later.address))
+        return "its source moves to another address, whose files are not at hand; compare them by hand";
+    const char *why = later.unresolved ? later.unresolved : earlier.unresolved;
+    return why ? arena_format(arena, "its source changes, and %s", why) : NULL;
 }
 
 /* The first of a Kustomization's source, its variables and its target that is in the list, or NULL. */
@@ -109,7 +106,7 @@ static bool has_new_provider(const Search *search, const Owner *set)
     return false;
 }
 
-static bool has_new_secret_name(const Search *search, const Owner *earlier)
+static bool has_new_secret_name(const Search *search, const Owner *earlier, const Owner *later)
 {
     bool has_new_from_chart = changed_input(search, &search->changed_by_charts, earlier->self);
     EACH (object, earlier->objects) {
@@ -118,8 +115,7 @@ static bool has_new_secret_name(const Search *search, const Owner *earlier)
         if ((has_variable || earlier->forces) && (*object)->holding.holds &&
             ((has_variable && has_new_from_chart) ||
              digest_of_secret_variables(search->arena, search->pair.earlier, earlier->manifest, tree) !=
-                 digest_of_secret_variables(search->arena, search->pair.later, earlier->later->manifest,
-                                            tree)))
+                 digest_of_secret_variables(search->arena, search->pair.later, later->manifest, tree)))
             return true;
     }
     return false;
@@ -139,7 +135,7 @@ static const char *unseen_in_remote_bases(const Search *search, const Owner *ear
     return NULL;
 }
 
-static const char *unseen_in_build(const Search *search, const Owner *earlier, Owner *later)
+static const char *unseen_in_build(const Search *search, const Owner *earlier, const Owner *later)
 {
     Arena *arena = search->arena;
     SourceReference sources[] = {
@@ -147,37 +143,36 @@ static const char *unseen_in_build(const Search *search, const Owner *earlier, O
         source_reference(tree_at(later->manifest, "spec.sourceRef"), later->self->id.namespace)};
     bool has_new_source = digest_of_reference(arena, search->pair.earlier, sources[0]) !=
                           digest_of_reference(arena, search->pair.later, sources[1]);
-    later->is_touched = has_new_source || earlier->files_digest != later->files_digest ||
-                        has_new_spec(earlier->manifest, later->manifest) ||
-                        (tree_at(later->manifest, "spec.inputsFrom") && has_new_provider(search, later));
+    bool is_touched = has_new_source || earlier->files_digest != later->files_digest ||
+                      has_new_spec(earlier->manifest, later->manifest) ||
+                      (tree_at(later->manifest, "spec.inputsFrom") && has_new_provider(search, later));
+    if (is_touched)
+        map_put(search->touched, later->self->key, search->touched);
     const char *why = why_not_built(later) ? why_not_built(later) : why_not_built(earlier);
     /* A build that the change breaks fails the run, and one that it repairs is compared with an older commit.
      */
-    if (why && (!earlier->failures.count != !later->failures.count) && !earlier->remote_bases.count)
+    if (why && (!earlier->failures.count != !later->failures.count) && !earlier->may_build_for_flux)
         return NULL;
-    if (why && later->is_touched)
+    if (why && is_touched)
         return arena_format(arena, "%s changes, and %s", has_new_source ? "its source" : "what it applies",
                             why);
     const char *input = changed_input(search, &search->changed, earlier->self);
     if (why && (input || (input = changed_mention(search, earlier))))
         return arena_format(arena, "it may use %s, which changes or goes, and %s", input, why);
-    if (has_new_source && later->source_stands_in)
-        return "its source changes, and one folder stands for both revisions; run git fetch --tags in that "
-               "folder";
-    if (has_new_secret_name(search, earlier))
+    if (has_new_secret_name(search, earlier, later))
         return "a variable of a Secret or of a chart changes, on which the name or the spec of an object "
                "depends; compare it by hand";
     return unseen_in_remote_bases(search, earlier, later, input);
 }
 
 /* A release whose policy could not be read, or an owner that a chart renders. */
-static void check_unfollowed_owners(const Search *search, const Owner *earlier)
+static void check_unfollowed_owners(const Search *search, const Owner *earlier, const Owner *later)
 {
     EACH (live, earlier->objects) {
-        const Object *wanted = owner_find(earlier->later, (*live)->key);
+        const Object *wanted = owner_find(later, (*live)->key);
         if (!wanted || !wanted->tree || wanted->holding.holds != HOLDS_OBJECTS ||
             (wanted->as_owner && (*live)->as_owner) || wanted->marks & MARK_OUT_OF_SCOPE ||
-            earlier->later->failures.count)
+            later->failures.count)
             continue;
         bool is_changed = has_new_spec((*live)->tree, wanted->tree);
         if (earlier->kind != OWNER_RELEASE && is_changed)
@@ -227,12 +222,13 @@ static const char *unseen_around_release(const Search *search, const LintRelease
     return NULL;
 }
 
-static void check_owner(const Search *search, const Owner *earlier)
+static void check_owner(const Search *search, const OwnerChange *change)
 {
-    Owner *later = earlier->later;
-    check_unfollowed_owners(search, earlier);
+    const Owner *earlier = change->before, *later = change->after;
+    check_unfollowed_owners(search, earlier, later);
     if (earlier->kind == OWNER_FOLDER)
         return;
+    const char *in_source = unseen_in_source(search->arena, revision_of(earlier), revision_of(later));
     const char *unseen = earlier->kind == OWNER_RELEASE
                              ? unseen_in_release(search->arena, earlier->release, later->release)
                              : unseen_in_build(search, earlier, later);
@@ -241,8 +237,54 @@ static void check_owner(const Search *search, const Owner *earlier)
     bool is_asked = earlier->kind == OWNER_RELEASE
                         ? later->release->selected
                         : !(later->self->marks & MARK_OUT_OF_SCOPE) || later->is_in_scope;
-    if (unseen && is_asked && !later->changed_target)
+    if (in_source && is_asked)
+        add(search, later->self, GAP_SOURCE, in_source);
+    else if (unseen && is_asked && !change->changed_target)
         add(search, later->self, earlier->kind == OWNER_RELEASE ? GAP_CHART : GAP_BUILD, unseen);
+}
+
+static bool holds_values(const Search *search, SourceReference input)
+{
+    const BuiltCluster *cluster = search->pair.earlier;
+    const cJSON *object = built_find(search->arena, cluster, input.kind, input.object);
+    bool holds = tree_member(tree_member(object, "data"), "values.yaml") ||
+                 tree_member(tree_member(object, "stringData"), "values.yaml");
+    EACH (owner, cluster->inventory.owners)
+        EACH_CHILD (reference, (*owner)->release
+                                   ? tree_member((*owner)->release->decoded->whole_spec, "valuesFrom")
+                                   : NULL)
+            holds |= object && references_contain(&(SourceReferences){&input, 1, 0},
+                                                  source_reference(reference, (*owner)->self->id.namespace));
+    return holds;
+}
+
+/* A chart that is not at hand may make a release that takes its values from its own namespace. */
+static void check_unseen_children(const Search *search, SourceReference input)
+{
+    EACH (change, search->pair.owners) {
+        const LintRelease *release = change->after ? change->after->release : NULL;
+        if (!release || release->chart || release->is_left_unrendered || !release->selected ||
+            !equal(target_namespace_of(release), input.object.namespace))
+            continue;
+        if (holds_values(search, input))
+            add(search, change->after->self, GAP_CHART,
+                arena_format(search->arena, "a child of it may use the values in %s, which change, and %s",
+                             source_text(search->arena, input), release->why_unchecked));
+        return;
+    }
+}
+
+/* What plain lint says of an owner that the change touches is shown too, but decides nothing. */
+static void add_untouched_gaps(const Search *search, Gaps *untouched)
+{
+    const BuiltCluster *cluster = search->pair.later;
+    EACH (gap, cluster->gaps) {
+        const Object *self = inventory_find(&cluster->inventory, object_key(search->arena, "", gap->subject));
+        const LintRelease *release = self && self->as_owner ? self->as_owner->release : NULL;
+        if (equal(gap->subject.kind, "GitRepository") ||
+            (release ? !release->is_untouched : self && map_get(search->touched, self->key)))
+            PUSH_IN(search->arena, *untouched, *gap);
+    }
 }
 
 static void add_namespaces(Arena *arena, const Steps *steps, SourceReferences *gone)
@@ -254,26 +296,28 @@ static void add_namespaces(Arena *arena, const Steps *steps, SourceReferences *g
     }
 }
 
-Gaps unchecked_by_comparison(const Comparison *comparison)
+void account_for_owners(const Comparison *comparison, Account *account, Gaps *untouched)
 {
     Arena *arena = comparison->options.runner.arena;
-    Gaps gaps = {0};
     EACH (pair, comparison->clusters) {
-        if (!pair->later || pair->earlier->is_not_applied)
+        if (!pair->later)
             continue;
-        Search search = {arena,
-                         comparison,
-                         *pair,
-                         &gaps,
-                         changed_inputs(arena, *pair),
-                         inputs_changed_by_charts(arena, *pair)};
+        Map touched = {0};
+        SourceReferences written = changed_references(arena, pair->earlier, pair->later);
+        Search search = {
+            arena, comparison, *pair, &account->gaps, {0}, inputs_changed_by_charts(arena, pair), &touched};
+        PUSH_ALL_IN(arena, search.changed, written);
         PUSH_ALL_IN(arena, search.changed, search.changed_by_charts);
-        add_namespaces(arena, &comparison->changes.items[pair - comparison->clusters.items].firsts,
+        add_namespaces(arena, &comparison->deletions.items[pair - comparison->clusters.items].firsts,
                        &search.changed);
-        EACH (owner, pair->earlier->inventory.owners)
-            if ((*owner)->later)
-                check_owner(&search, *owner);
+        size_t known = account->gaps.count;
+        EACH (change, pair->owners)
+            if (change->after && !pair->earlier->is_not_applied)
+                check_owner(&search, change);
+        EACH (input, written)
+            if (account->gaps.count == known && !pair->earlier->is_not_applied)
+                check_unseen_children(&search, *input);
+        add_untouched_gaps(&search, untouched);
+        map_free(&touched);
     }
-    add_unchecked_files(comparison, &gaps);
-    return gaps;
 }

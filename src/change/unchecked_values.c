@@ -1,5 +1,5 @@
 /* A new chart or new values, whose outcome no rendering shows. */
-#include "remguard/change/change.h"
+#include "comparison.h"
 
 static const char *changed_doubt(const LintRelease *release, const LintRelease *other, bool is_later)
 {

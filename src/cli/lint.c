@@ -29,7 +29,7 @@ static bool needs_no_release(const Lint *lint, const Loaded *inputs, const LintF
     bool is_narrowed = selection->namespace || selection->requirements.count;
     if (!lint->options.commits)
         return !is_narrowed && !found->gaps.count && has_applied_objects(&inputs->set);
-    return has_objects(&lint->merge.earlier.set) || inputs->repositories.put_off.count ||
+    return has_objects(&lint->change.earlier->set) || inputs->repositories.put_off.count ||
            (has_objects(&inputs->set) && !is_narrowed);
 }
 
@@ -41,28 +41,41 @@ static size_t selected_count(const ReleaseSet *set)
     return count;
 }
 
-/* Why the findings may not be all, or NULL. */
+/* A failed program or build may hide any number of findings, and one of the base makes old ones seem new. */
+static Gap find_failure(Run *run, const Lint *lint, const Loaded *inputs)
+{
+    const Words *failures = &inputs->repositories.failures;
+    const Words *earlier = lint->change.earlier ? &lint->change.earlier->repositories.failures : &(Words){0};
+    Gap gap = {GAP_INPUT, failures->count ? failures->items[0] : NULL, .is_touched = true};
+    if (failures->count > 1)
+        gap.detail = arena_format(run->arena, "%s; and %zu more build%s failed", failures->items[0],
+                                  failures->count - 1, plural((int64_t)failures->count - 1));
+    if (!failures->count && earlier->count)
+        gap.detail = arena_format(run->arena, "what the change deletes is not known, since at %s: %s",
+                                  argument(run->arguments, OPTION_BASE), earlier->items[0]);
+    if (!gap.detail && lint->program_failures.count)
+        gap = (Gap){GAP_PROGRAM, lint->program_failures.items[0], .is_touched = true};
+    return gap;
+}
+
+/* Why else the findings may not be all, or NULL. */
 static const char *find_problem(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     enum { MOST_NAMED = 3 };
     const Reader *reader = &inputs->reader;
     const Selection *selection = &inputs->selection;
-    const Words *failures = &inputs->repositories.failures;
     bool may_be_empty =
         (lint->options.allows_empty || needs_no_release(lint, inputs, found)) && !selection->names.count;
     Error error;
-    if (failures->count > 1)
-        return arena_format(run->arena, "%s; and %zu more build%s failed", failures->items[0],
-                            failures->count - 1, plural((int64_t)failures->count - 1));
-    if (failures->count || reader_problem(reader))
-        return failures->count ? failures->items[0] : reader_problem(reader);
-    if (lint->merge.earlier.repositories.failures.count)
-        return arena_format(run->arena, "what the change deletes is not known, since at %s: %s",
-                            argument(run->arguments, OPTION_BASE),
-                            lint->merge.earlier.repositories.failures.items[0]);
+    if (reader_problem(reader))
+        return reader_problem(reader);
     if (!selection_is_met(selection, inputs->matched, selected_count(&inputs->set) + may_be_empty,
                           run_origin(run), &error))
         return arena_text(run->arena, error.text);
+    EACH (name, lint->options.chart_names)
+        if (!chart_name_matches(&inputs->set, *name) &&
+            !(lint->change.earlier && chart_name_matches(&lint->change.earlier->set, *name)))
+            return arena_format(run->arena, "--chart %s: no HelmRelease and no chart has that name", *name);
     if (found->unreadable.count)
         return words_prose(run->arena, &found->unreadable, MOST_NAMED);
     EACH (release, found->releases)
@@ -91,21 +104,21 @@ static void diagnose_all(const Loaded *inputs, const LintReport *report)
 
 bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *found)
 {
-    const char *base = argument(run->arguments, OPTION_BASE);
-    Change *merge = &lint->merge;
-    /* A fix changes no more than a policy, so the merge is compared only once. */
-    bool compares = base && !lint->options.commits;
-    BaseChoice choice = {base, has_switch(run->arguments, OPTION_NO_MERGE),
-                         has_switch(run->arguments, OPTION_STAGED), lint->edits_work_tree};
-    lint->options.runner.failures = base ? &lint->program_failures : NULL;
-    if (!(compares ? merge_load(merge, &lint->options, choice, inputs, &run->error)
+    const Arguments *arguments = run->arguments;
+    BaseChoice base = {argument(arguments, OPTION_BASE), has_switch(arguments, OPTION_NO_MERGE),
+                       has_switch(arguments, OPTION_STAGED), lint->edits_work_tree};
+    Change *change = &lint->change;
+    /* A fix changes no more than a policy, so the revisions are compared only once. */
+    bool compares = base.name && !lint->options.commits;
+    lint->options.runner.failures = base.name ? &lint->program_failures : NULL;
+    if (!(compares ? change_load(change, &lint->options, base, lint->is_full, inputs, &run->error)
                    : load(inputs, &lint->options, &run->error)))
         return false;
-    if (base && !compares)
-        mark_untouched_releases(&merge->earlier.set, &inputs->set);
+    if (base.name && !compares) {
+        mark_untouched_releases(&change->earlier->set, &inputs->set);
+        pair_revisions(&change->earlier->set, &inputs->set);
+    }
     lint->choices.selection = &inputs->selection;
-    if (base)
-        pair_revisions(&merge->earlier.set, &inputs->set);
     *found = lint_find(&inputs->set, &lint->choices);
     size_t applied = 0;
     EACH (cluster, inputs->repositories.clusters) {
@@ -114,17 +127,18 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     }
     PUSH_ALL_IN(run->arena, found->gaps, inputs->set.loose_manifests.gaps);
     found->has_several_clusters = applied > 1;
-    if (!base)
+    if (!base.name)
         return true;
     if (compares) {
-        Words trailers = accepted_by_change(&merge->commits);
-        PUSH_ALL_IN(run->arena, trailers, lint->choices.accepted);
-        lint->choices.accepted = trailers;
+        Words accepted = accepted_by_change(&change->commits);
+        PUSH_ALL_IN(run->arena, accepted, lint->choices.accepted);
+        lint->choices.accepted = accepted;
     }
-    PUSH_ALL_IN(run->arena, found->remarks, merge->remarks);
-    lint_drop_known(found, &merge->earlier.set);
-    lint_add_merge(run->arena, found, &merge->changes, &lint->choices);
-    lint_keep_touched_gaps(&inputs->set, found, &merge->unchecked, &lint->choices);
+    PUSH_ALL_IN(run->arena, found->remarks, change->remarks);
+    lint_drop_known(found, &change->earlier->set);
+    lint_add_merge(run->arena, found, &change->deletions, &lint->choices);
+    lint_keep_gaps_of_change(run->arena, found, &change->account.gaps, &change->untouched_gaps,
+                             &lint->choices);
     return true;
 }
 
@@ -160,17 +174,22 @@ static Words tops_of(const Run *run)
 static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     const Arguments *arguments = run->arguments;
-    const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY),
-               *problem = find_problem(run, lint, inputs, found);
+    const char *threshold = argument(arguments, OPTION_FAIL_ON_SEVERITY);
+    Account account = lint->options.commits ? lint->change.account : (Account){.is_complete = true};
+    account.gaps = lint_deciding_gaps(run->arena, found, has_switch(arguments, OPTION_STRICT_CHARTS));
+    Gap trouble = find_failure(run, lint, inputs);
+    if (!trouble.detail)
+        trouble = (Gap){GAP_INPUT, .detail = find_problem(run, lint, inputs, found)};
+    if (trouble.detail)
+        PUSH_IN(run->arena, account.gaps, trouble);
+    const char *problem = trouble.detail;
     return (LintReport){.found = found,
                         .arena = run->arena,
                         .origin = run_origin(run),
                         .tops = tops_of(run),
                         .problem = problem,
+                        .account = account,
                         .base = argument(arguments, OPTION_BASE),
-                        .base_commit = lint->options.commits && lint->options.commits->base->commit
-                                           ? lint->options.commits->base->commit
-                                           : "",
                         .can_fix = !problem && !input_read_once(&lint->options),
                         .fail_on = threshold && equal(threshold, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                         .strict = has_switch(arguments, OPTION_STRICT_CHARTS),
@@ -209,16 +228,32 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
     return true;
 }
 
+/* The edits are made in the work tree, but the verdict is on what would be merged. */
+static bool judge_merge_after_edits(Run *run, Lint *lint, LintReport *report)
+{
+    Lint *again = lint->of_merge = ARENA_NEW(run->arena, Lint, 1);
+    again->options.values = lint->options.values;
+    again->is_full = true;
+    if (!lint_settings_read(run, &again->options, &again->choices) ||
+        !lint_read_and_find(run, again, &again->inputs, &again->found))
+        return false;
+    const Fixing *fixing = report->fixing;
+    *report = report_of(run, again, &again->inputs, &again->found);
+    report->fixing = fixing;
+    report->can_fix = false;
+    return true;
+}
+
 static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitStatus *status)
 {
     const LintFindings *found = &lint->found;
+    EACH (chart, given->values[OPTION_CHART])
+        PUSH_IN(run->arena, lint->options.chart_names, arena_slice(run->arena, *chart, strcspn(*chart, "=")));
     lint->edits_work_tree = wants_edits(run);
     lint->options.wants_digest = wants_edits(run) || wants_sarif(run);
     /* A fix is verified on all that it could change, and a name may be that of any release. */
-    lint->options.builds_on_demand = argument(run->arguments, OPTION_BASE) &&
-                                     !has_switch(run->arguments, OPTION_FULL) &&
-                                     !lint->options.wants_digest && !lint->options.selection.names.count &&
-                                     !lint->options.renderings.count;
+    lint->is_full = has_switch(run->arguments, OPTION_FULL) || lint->options.wants_digest ||
+                    lint->options.selection.names.count || lint->options.renderings.count;
     if (!lint_read_and_find(run, lint, &lint->inputs, &lint->found))
         return false;
     if (lint->options.commits)
@@ -228,21 +263,16 @@ static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitSt
     LintReport report = report_of(run, lint, &lint->inputs, found);
     if (report.problem && !found->releases.count && !found->gaps.count && !found->findings.count)
         return FAIL(&run->error, "%s", report.problem);
-    if (wants_edits(run) && !edit(run, lint, &report))
+    if ((wants_edits(run) && !edit(run, lint, &report)) ||
+        (lint->change.commits.work_tree_stands_in && !judge_merge_after_edits(run, lint, &report)))
         return false;
-    if (report.can_fix && wants_sarif(run) && !lint->merge.commits.merged) {
+    if (report.can_fix && wants_sarif(run) && !lint->change.commits.merged) {
         lint_plan_fixes(run, lint);
         report.fixing = &lint->fixing;
     }
-    *status = outputs_write(run, NULL, &report)
-                  ? exit_status_for(
-                        lint_conclusion(report.found, report.fail_on, report.strict, report.allows_unchecked),
-                        report.problem)
-                  : refuse(&run->error);
-    /* A failed build may hide any number of findings, and one of the earlier revision makes old ones seem
-     * new. */
-    if (lint->inputs.repositories.failures.count || lint->merge.earlier.repositories.failures.count)
-        *status = EXIT_CANNOT_JUDGE;
+    Conclusion conclusion = account_conclusion(&report.account, lint_has_found(report.found, report.fail_on),
+                                               report.allows_unchecked && !report.strict);
+    *status = outputs_write(run, NULL, &report) ? exit_status_for(conclusion, NULL) : refuse(&run->error);
     diagnose_all(&lint->inputs, &report);
     return true;
 }
@@ -263,11 +293,13 @@ static void lint_free(Lint *lint)
 {
     if (lint->unsilenced)
         lint_free(lint->unsilenced);
+    if (lint->of_merge)
+        lint_free(lint->of_merge);
     fixing_free(&lint->fixing);
     if (lint->edited)
         loaded_free(lint->edited);
+    change_free(&lint->change);
     loaded_free(&lint->inputs);
-    merge_free(&lint->merge);
 }
 
 ExitStatus lint_main(const Arguments *arguments)

@@ -8,7 +8,8 @@ typedef struct Lint {
     LoadOptions options;
     LintChoices choices;
     Loaded inputs;
-    Change merge; /* under --base */
+    Change change; /* under --base */
+    bool is_full;
     bool edits_work_tree;
     Words program_failures;
     LintFindings found;
@@ -16,6 +17,7 @@ typedef struct Lint {
     Loaded *edited; /* the inputs with the edits of `fixing`, or NULL */
     LintFindings left;
     struct Lint *unsilenced; /* a second run, or NULL */
+    struct Lint *of_merge;   /* a run after the edits, where the work tree is not what would be merged */
 } Lint;
 
 /* Puts what the file of settings holds before the flags that were given. Values written in it go to `values`.

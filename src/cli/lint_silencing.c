@@ -5,9 +5,9 @@
 static const char *what_silences(Run *run, Lint *lint)
 {
     Words places = {0};
-    EACH (path, lint->merge.commits.changed_files)
+    EACH (path, lint->change.commits.changed_files)
         if (is_one_of(path_base(*path), SETTINGS_FILE " " SETTINGS_FILES_IN_YAML))
-            PUSH_IN(run->arena, places, path_below(*path, lint->merge.commits.git.root));
+            PUSH_IN(run->arena, places, path_below(*path, lint->change.commits.git.root));
     EACH (release, lint->found.releases) {
         const LintRelease *earlier = (*release)->in_other_revision;
         const char *rules = (*release)->decoded->ignored_rules;
@@ -30,10 +30,11 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
     cJSON *values = cJSON_CreateObject();
     other->options.values = values;
     Run again = {.arguments = as_before, .arena = arena, .files = run->files};
-    bool ok = config_apply(as_before, lint->merge.commits.base, values, &again.error) &&
+    bool ok = config_apply(as_before, lint->change.commits.base, values, &again.error) &&
               settings_read(&again) && selection_read(&again) &&
               lint_settings_read(&again, &other->options, &other->choices);
-    other->options.builds_on_demand = lint->options.builds_on_demand && !other->options.renderings.count;
+    other->is_full = lint->is_full || other->options.renderings.count;
+    other->edits_work_tree = lint->edits_work_tree;
     other->choices.takes_earlier_annotations = true;
     ok = ok && lint_read_and_find(&again, other, &other->inputs, &other->found);
     if (ok)

@@ -73,7 +73,8 @@ static void follow(Cascade *cascade, Deletion *step)
     } else if (step->cause == DELETED_AS_ASKED) {
         add_deletions_of_release(cascade, step, cascade->first_actions);
     } else if (is_uninstall(step)) {
-        bool is_back = step->is_release_back || (cascade->after && owner->later);
+        bool is_back =
+            step->is_release_back || (cascade->after && cascade->changes->items[owner->index].after);
         add_deletions_of_release(cascade, step,
                                  AT_UNINSTALL | AT_DELETE_HOOKS | (is_back ? AT_INSTALL_HOOKS : 0U));
     } else if (owner && owner->kind != OWNER_RELEASE) {

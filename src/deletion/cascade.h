@@ -11,6 +11,7 @@ enum { RANKS_IN_A_LEVEL = 4, SURE_RANKS = (CERTAIN + 1) * RANKS_IN_A_LEVEL, RANK
 typedef struct {
     Arena *arena;
     const Inventory *before, *after; /* `after` is NULL unless it is a change */
+    const OwnerChanges *changes;     /* with `after` */
     const Map *elsewhere;
     HelmActions first_actions; /* of a release that is DELETED_AS_ASKED */
     Steps due[RANK_COUNT];
@@ -30,13 +31,13 @@ size_t rank_of(Conditions conditions);
 /* kustomization.c */
 /* Returns false if kustomize-controller leaves the live object when `spec` no longer has it. */
 bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, Deletion *step);
-void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Conditions conditions);
+void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change, Conditions conditions);
 /* What must hold for Flux to apply an object of the later revision. */
 Conditions conditions_of_applying(const Cascade *cascade, const Object *later);
 
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);
-void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier);
+void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change);
 
 /* refusals.c */
 bool is_refused(const Cascade *cascade, const Deletion *step);

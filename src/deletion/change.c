@@ -21,29 +21,29 @@ static void add_claims_scaled_away(Cascade *cascade, const Object *live)
 }
 
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
-                              const Map *elsewhere)
+                              const OwnerChanges *changes, const Map *elsewhere)
 {
-    Cascade cascade = {.arena = arena, .before = before, .after = after, .elsewhere = elsewhere};
+    Cascade cascade = {
+        .arena = arena, .before = before, .after = after, .changes = changes, .elsewhere = elsewhere};
     /* Nothing shows that a folder with no Flux Kustomization in it is applied at all. */
     Conditions of_pruning = inventory_has_kustomization(before) ? 0 : IF_PRUNED;
-    EACH (entry, before->owners) {
-        const Owner *owner = *entry;
-        if (!owner->later)
+    EACH (change, *changes) {
+        if (!change->after)
             continue;
-        if (owner->kind == OWNER_RELEASE)
-            add_deletions_by_upgrade(&cascade, owner);
+        if (change->before->kind == OWNER_RELEASE)
+            add_deletions_by_upgrade(&cascade, change);
         else
-            add_deletions_by_kustomization(&cascade, owner, of_pruning);
-        EACH (object, owner->objects)
+            add_deletions_by_kustomization(&cascade, change, of_pruning);
+        EACH (object, change->before->objects)
             add_claims_scaled_away(&cascade, *object);
     }
     cascade_run(&cascade);
-    /* One that is gone from the repository goes on building it, until it is deleted or for good. */
-    EACH (owner, before->owners) {
-        if ((*owner)->later || !(*owner)->interim)
+    /* A Kustomization that is gone from the repository goes on building, until it is deleted or for good. */
+    EACH (change, *changes) {
+        if (change->after || !change->under_old_spec)
             continue;
-        bool is_deleted = map_get(&cascade.visited, (*owner)->self->key);
-        add_deletions_by_kustomization(&cascade, *owner, is_deleted ? UNDER_OLD_SPEC : 0);
+        bool is_deleted = map_get(&cascade.visited, change->before->self->key);
+        add_deletions_by_kustomization(&cascade, change, is_deleted ? UNDER_OLD_SPEC : 0);
         cascade_run(&cascade);
     }
     return cascade_finish(&cascade);

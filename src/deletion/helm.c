@@ -86,11 +86,10 @@ static size_t count_of(const Owner *release, GapReason reason)
 
 /* Returns false if the upgrade leaves it. Helm goes by its own manifests, whoever else applies the object. */
 static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *later, bool upgrades,
-                       Deletion *step)
+                       HelmActions hooks, Deletion *step)
 {
     const Object *wanted = owner_find(later, live->key);
-    if (upgrades && wanted && wanted->hook_event &&
-        wanted->deleted_at & AT_UPGRADE_HOOKS & ~later->disabled_hooks) {
+    if (upgrades && wanted && wanted->hook_event && wanted->deleted_at & hooks) {
         step->cause = DELETED_AS_HOOK;
         return true;
     }
@@ -103,7 +102,7 @@ static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *
         step->conditions |= IF_STILL_RENDERED;
     for (const Object *other = inventory_find(cascade->after, live->key); other && !stays;
          other = other->same_id) {
-        if (other->owner == step->by->later)
+        if (other->owner == later)
             continue;
         step->cause = DELETED_IN_A_MOVE;
         step->new_owner = other->owner;
@@ -114,38 +113,39 @@ static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *
     return true;
 }
 
-static void add_dropped(Cascade *cascade, const Owner *earlier, const Owner *later, Conditions conditions)
+static void add_dropped(Cascade *cascade, const OwnerChange *change, Conditions conditions)
 {
+    const Owner *earlier = change->before, *later = change->after;
+    HelmActions hooks = AT_UPGRADE_HOOKS & ~(change->with_old_values ? earlier : later)->disabled_hooks;
     bool upgrades = later->upgrade_digest != earlier->upgrade_digest;
     if (!earlier->is_built || !later->is_built)
         return;
     if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
         conditions |= UNLESS_VALUES;
-    if (later->has_old_spec)
+    if (change->with_old_values)
         conditions |= UNDER_OLD_SPEC;
-    if (later->is_chart_held)
+    if (change->is_chart_held)
         conditions |= WITH_NEXT_VERSION;
     Deletion first = {.cause = DELETED_BY_UPGRADE, .conditions = conditions, .by = earlier};
     if (upgrades)
-        add_hook_effects(cascade, later, AT_UPGRADE_HOOKS & ~later->disabled_hooks,
-                         LOSS_VOLUMES | LOSS_NAMESPACES | LOSS_CRDS, first);
+        add_hook_effects(cascade, later, hooks, LOSS_VOLUMES | LOSS_NAMESPACES | LOSS_CRDS, first);
     EACH (object, earlier->objects) {
         Deletion step = first;
         step.object = *object;
-        if (is_dropped(cascade, *object, later, upgrades, &step))
+        if (is_dropped(cascade, *object, later, upgrades, hooks, &step))
             cascade_add(cascade, step);
     }
 }
 
-void add_deletions_by_upgrade(Cascade *cascade, const Owner *earlier)
+void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change)
 {
-    const Owner *later = earlier->later;
+    const Owner *earlier = change->before, *later = change->after;
     Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_applying(cascade, later->self);
-    if (later->changed_target) {
+    if (change->changed_target) {
         cascade_add(cascade,
-                    uninstall_for(earlier, later->changed_target,
-                                  conditions | (later->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U)));
+                    uninstall_for(earlier, change->changed_target,
+                                  conditions | (change->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U)));
         return;
     }
-    add_dropped(cascade, earlier, later, conditions);
+    add_dropped(cascade, change, conditions);
 }

@@ -64,7 +64,8 @@ static bool is_lost_in_move(const Cascade *cascade, const Owner *spec, const Obj
         (taker->kind == OWNER_KUSTOMIZATION && step->object->owner->kind == OWNER_RESOURCE_SET) ||
         certainty_of(conditions_of_applying(cascade, taken)) == WAITS)
         return true;
-    bool needs_new_spec = earlier && earlier->interim && !owner_find(earlier->interim, taken->key);
+    const Owner *under_old_spec = earlier ? cascade->changes->items[earlier->index].under_old_spec : NULL;
+    bool needs_new_spec = under_old_spec && !owner_find(under_old_spec, taken->key);
     if (waits_for(cascade, spec, taker) && !needs_new_spec)
         return false;
     if (step->because || !waits_for(cascade, earlier && !needs_new_spec ? earlier : taker, spec))
@@ -202,11 +203,11 @@ static const Owner *updater_of(const Cascade *cascade, const Owner *earlier)
 
 /* A Kustomization and its parent learn of a revision together, so it mostly builds that under its old spec.
  */
-static void add_under_two_specs(Cascade *cascade, const Owner *earlier, Conditions conditions)
+static void add_under_two_specs(Cascade *cascade, const OwnerChange *change, Conditions conditions)
 {
-    const Owner *later = earlier->later, *updater = updater_of(cascade, earlier);
+    const Owner *earlier = change->before, *later = change->after, *updater = updater_of(cascade, earlier);
     Conditions of_update = later ? conditions_of_applying(cascade, later->self) : ONCE_APPLIED;
-    Pass first = pass_of(cascade, earlier, earlier, earlier->interim, conditions);
+    Pass first = pass_of(cascade, earlier, earlier, change->under_old_spec, conditions);
     Pass second = later ? pass_of(cascade, earlier, later, later, of_update) : (Pass){0};
     bool is_always_first = updater == earlier || certainty_of(of_update) == WAITS;
     bool may_be_first = is_always_first || (!earlier->is_suspended && !waits_for(cascade, earlier, updater));
@@ -221,23 +222,23 @@ static void add_under_two_specs(Cascade *cascade, const Owner *earlier, Conditio
         }
         if (by_one && may_be_first && !by_both)
             after_one.conditions |= IN_A_RACE;
+        after_both.new_spec = after_one.new_spec = later;
         if (by_both || by_one)
             cascade_add(cascade, by_both ? after_both : after_one);
     }
 }
 
-void add_deletions_by_kustomization(Cascade *cascade, const Owner *earlier, Conditions conditions)
+void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change, Conditions conditions)
 {
-    if (earlier->interim) {
-        add_under_two_specs(cascade, earlier, conditions);
+    const Owner *earlier = change->before;
+    if (change->under_old_spec) {
+        add_under_two_specs(cascade, change, conditions);
         return;
     }
-    if (!earlier->later)
-        return;
     /* A ResourceSet changes only when it is applied. */
     if (earlier->kind == OWNER_RESOURCE_SET)
-        conditions |= conditions_of_applying(cascade, earlier->later->self);
-    Pass pass = pass_of(cascade, earlier, earlier->later, earlier->later, conditions);
+        conditions |= conditions_of_applying(cascade, change->after->self);
+    Pass pass = pass_of(cascade, earlier, change->after, change->after, conditions);
     EACH (object, earlier->objects) {
         Deletion step;
         if (is_deleted_in(cascade, &pass, *object, &step))

@@ -7,7 +7,10 @@ enum { MOST_REPLICAS = 1000 };
 Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self)
 {
     Owner *owner = ARENA_NEW(arena, Owner, 1);
-    *owner = (Owner){.kind = kind, .self = self, .remote = self && self->remote ? self->remote : ""};
+    *owner = (Owner){.kind = kind,
+                     .index = inventory->owners.count,
+                     .self = self,
+                     .remote = self && self->remote ? self->remote : ""};
     PUSH_IN(arena, inventory->owners, owner);
     if (self)
         self->as_owner = owner;

@@ -109,24 +109,29 @@ size_t lint_touched_gaps(const LintFindings *found)
     return count;
 }
 
-/* Such a finding is only a warning, so --fail-on error would pass it. */
-static bool deletes_unseen(const LintFindings *found)
+Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 {
+    Gaps gaps = {0};
+    EACH (gap, found->gaps)
+        if (strict || gap->is_touched)
+            PUSH_IN(arena, gaps, *gap);
+    EACH (release, found->releases)
+        if (strict && (*release)->why_unchecked)
+            PUSH_IN(arena, gaps,
+                    (Gap){GAP_CHART, (*release)->why_unchecked, .subject = (*release)->owner->self->id});
+    /* To delete an owner whose objects are not known is only a warning, which --fail-on error would pass. */
     EACH (finding, found->findings)
         EACH (gap, finding->deletions.gaps)
             if (finding->is_of_merge && !finding->is_accepted &&
                 (gap->reason == GAP_CHART || gap->reason == GAP_BUILD || gap->reason == GAP_RESOURCE_SET))
-                return true;
-    return false;
+                PUSH_IN(arena, gaps, *gap);
+    return gaps;
 }
 
-Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict, bool allows_unchecked)
+bool lint_has_found(const LintFindings *found, Severity fail_on)
 {
     EACH (finding, found->findings)
         if (finding->severity >= fail_on)
-            return CONCLUSION_FOUND;
-    if (!allows_unchecked && (lint_touched_gaps(found) || deletes_unseen(found)))
-        return CONCLUSION_UNDECIDED;
-    return strict && (lint_unchecked_charts(found) || found->gaps.count) ? CONCLUSION_UNDECIDED
-                                                                         : CONCLUSION_PASSED;
+            return true;
+    return false;
 }

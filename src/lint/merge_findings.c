@@ -17,10 +17,10 @@ static bool is_asked_about(const Merge *merge, const Deletion *step)
 {
     const Selection *selection = merge->choices->selection;
     const Object *object = step->object;
-    const Owner *owner = is_uninstall(step) ? object->as_owner : object->owner, *by = first_step_of(step)->by;
+    const Owner *owner = is_uninstall(step) ? object->as_owner : object->owner;
+    const Owner *new_spec = first_step_of(step)->new_spec;
     bool is_in_scope =
-        !(object->marks & MARK_OUT_OF_SCOPE) ||
-        (by->self && by->later && !(by->later->self->marks & MARK_OUT_OF_SCOPE) && by->interim);
+        !(object->marks & MARK_OUT_OF_SCOPE) || (new_spec && !(new_spec->self->marks & MARK_OUT_OF_SCOPE));
     bool is_asked = owner->kind == OWNER_RELEASE
                         ? owner->release->selected || later_release_of(owner)->selected
                         : is_in_scope && !selection->names.count &&

@@ -56,11 +56,9 @@ bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cl
     return false;
 }
 
-void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *touched,
-                            const LintChoices *choices)
+void lint_keep_gaps_of_change(Arena *arena, LintFindings *found, const Gaps *touched, const Gaps *untouched,
+                              const LintChoices *choices)
 {
-    Arena *arena = &set->arena;
-    Gaps all = found->gaps;
     found->gaps = (Gaps){0};
     EACH (gap, *touched) {
         const char *key = reference_text(arena, gap->subject.namespace, gap->subject.name);
@@ -69,22 +67,9 @@ void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *to
         else
             PUSH_IN(arena, found->gaps, *gap);
     }
-    Map by_name = {0};
-    EACH (cluster, set->clusters)
-        map_put(&by_name, (*cluster)->name, *cluster);
-    EACH (gap, all) {
-        const BuiltCluster *cluster = gap->cluster ? map_get(&by_name, gap->cluster) : NULL;
-        const Object *self =
-            cluster ? inventory_find(&cluster->inventory, object_key(arena, "", gap->subject)) : NULL;
-        const Owner *owner = self ? self->as_owner : NULL;
-        /* The change stands in for a tag that the clone lacks. */
-        bool concerns_change =
-            equal(gap->subject.kind, "GitRepository") ||
-            (owner && (owner->release ? !owner->release->is_untouched : owner->is_touched));
-        if (concerns_change && !has_touched_gap(found, gap->subject, gap->cluster))
+    EACH (gap, *untouched)
+        if (!has_touched_gap(found, gap->subject, gap->cluster))
             PUSH_IN(arena, found->gaps, *gap);
-    }
-    map_free(&by_name);
 }
 
 static const char *key_of(Arena *arena, const Finding *finding)

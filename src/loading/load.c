@@ -154,8 +154,8 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                                           .resources = &set->resources,
                                           .commits = options->commits,
                                           .follows_pins = options->holdovers != NULL,
-                                          .follows_given_sources = options->follows_given_sources,
-                                          .builds_on_demand = options->builds_on_demand,
+                                          .resolves_sources = options->resolves_sources,
+                                          .reach = options->reach,
                                           .wants_digest = options->wants_digest,
                                           .starts_no_program = options->starts_no_program,
                                           .revision = options->revision};
@@ -181,7 +181,8 @@ void load_builds(Loaded *loaded, const LoadOptions *options)
     Words folders = {0};
     prepare(loaded, options);
     EACH (path, options->files)
-        if (path_is_directory(*path) && !is_rendered_folder(loaded, *path))
+        /* A change to a chart counts for the releases of the repository around it. */
+        if (path_is_directory(*path) && (options->commits || !is_rendered_folder(loaded, *path)))
             PUSH_IN(options->runner.arena, folders, *path);
     repositories_build(&loaded->repositories, &folders);
 }

@@ -56,6 +56,17 @@ Job *helm_job(const JobRunner *runner, const Words *arguments)
     return job;
 }
 
+Job *version_job(const JobRunner *runner, const char *program)
+{
+    bool is_helm = equal(program, "helm");
+    Job *job =
+        new_job(runner->arena, is_helm ? program : environment_or("KUBECTL_PATH", program), "KUBERC=off");
+    PUSH_IN(runner->arena, job->argv, "version");
+    PUSH_IN(runner->arena, job->argv, is_helm ? "--short" : "--client");
+    job->blames_input = false;
+    return job;
+}
+
 static void start(const JobRunner *runner, Job *job, Subprocess *run)
 {
     SubprocessOptions unattended = {.environment = job->environment, .background = true};

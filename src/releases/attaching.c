@@ -51,7 +51,7 @@ void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bo
         if (!release->rendering && !(set->live && decoded->spec.remote))
             release->chart =
                 stored_chart(&set->stored, release_storage(&set->arena, decoded, release->namespace), NULL);
-        if (!release->chart && decoded->whole_spec && !release->is_left_unrendered &&
+        if (!release->chart && decoded->whole_spec &&
             (release->reached || (!reached_only && !decoded->is_out_of_scope)))
             PUSH_IN(&set->arena, wanted, release);
     }

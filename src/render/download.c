@@ -6,6 +6,7 @@
 
 #include "locate.h"
 #include "remguard/base/encoding.h"
+#include "remguard/programs/cache.h"
 #include "remguard/programs/scratch.h"
 
 enum { DOWNLOADS_AT_ONCE = 8 };
@@ -20,14 +21,6 @@ struct Download {
     const char *failure;
     Job *job;
 };
-
-static const char *cache_folder(Arena *arena)
-{
-    const char *home = environment_or("HOME", NULL);
-    const char *cache =
-        environment_or("XDG_CACHE_HOME", home ? path_join(arena, home, ".cache") : scratch_root());
-    return path_join(arena, cache, "kubectl-remguard/charts");
-}
 
 static const char *cached_chart(Arena *arena, const char *folder)
 {
@@ -76,7 +69,7 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
     if (!download) {
         download = ARENA_NEW(arena, Download, 1);
         *download = (Download){address, chart, version, is_insecure,
-                               .folder = path_join(arena, cache_folder(arena), key)};
+                               .folder = path_join(arena, cache_folder(arena, "charts"), key)};
         download->failure = why_not_fetched(renderer, download);
         map_put(&renderer->downloads, key, download);
         if (!download->failure && (!cached_chart(arena, download->folder) || is_stale(arena, download)))
@@ -164,10 +157,10 @@ bool downloads_run(Renderer *renderer)
     EACH (entry, renderer->due_downloads) {
         Download *download = *entry;
         char *partial = arena_format(arena, "%s-XXXXXX", download->folder);
-        if (!make_folders(arena, cache_folder(arena)) || !mkdtemp(partial)) {
+        if (!make_folders(arena, cache_folder(arena, "charts")) || !mkdtemp(partial)) {
             download->failure =
                 arena_format(arena, "cannot write to %s: %s; XDG_CACHE_HOME says where charts are kept",
-                             cache_folder(arena), strerror(errno));
+                             cache_folder(arena, "charts"), strerror(errno));
             continue;
         }
         download->partial = path_real(arena, partial);

@@ -2,54 +2,41 @@
 #include "locate.h"
 #include "remguard/base/encoding.h"
 
-typedef struct {
-    const char *digest;
-    bool renders_releases, renders_kustomizations;
-} ChartFiles;
-
-static const ChartFiles *files_in(Renderer *renderer, const char *folder)
+static bool is_git_folder(const void *context, const char *path)
 {
-    Arena *arena = renderer->repositories->runner.arena;
-    ChartFiles *files = map_get(&renderer->digests, folder);
-    if (files)
-        return files;
-    map_put(&renderer->digests, folder, files = ARENA_NEW(arena, ChartFiles, 1));
-    Buffer all = {0};
-    FolderEntries entries = folder_entries(arena, folder);
-    EACH (entry, entries) {
-        Arena read = {0};
-        Error ignored;
-        const char *text = entry->obstacle ? NULL : text_of_file(&read, entry->path, &ignored);
-        buffer_format(&all, "%s %s\n", path_below(entry->path, folder),
-                      entry->obstacle ? "" : sha256_of_file(&read, entry->path));
-        files->renders_releases |= text && strstr(text, HELM_GROUP "/v");
-        files->renders_kustomizations |= text && strstr(text, KUSTOMIZE_GROUP "v");
-        arena_free(&read);
-    }
-    files->digest = sha256_hex(arena, buffer_finish(&all, arena));
-    return files;
+    (void)context;
+    return equal(path_base(path), ".git");
 }
 
-/* Returns what else its rendering may depend on. */
-static const char *note_files(Renderer *renderer, LintRelease *release, const ChartLocation *location)
+const char *digest_of_chart(Renderer *renderer, const char *chart)
 {
     Arena *arena = renderer->repositories->runner.arena;
+    const char *digest = map_get(&renderer->digests, chart);
+    if (digest)
+        return digest;
+    Buffer all = {0};
+    FolderEntries entries = path_is_file(chart)
+                                ? (FolderEntries){0}
+                                : folder_entries_but(arena, chart, (FileFilter){is_git_folder, NULL}, true);
+    EACH (entry, entries)
+        buffer_format(&all, "%s %s\n", path_below(entry->path, chart),
+                      entry->obstacle ? "" : sha256_of_file(arena, entry->path));
+    digest = path_is_file(chart) ? sha256_of_file(arena, chart) : sha256_hex(arena, buffer_text(&all));
+    buffer_free(&all);
+    map_put(&renderer->digests, chart, (void *)digest);
+    return digest;
+}
+
+static void note_files(Renderer *renderer, LintRelease *release, const ChartLocation *location)
+{
     Error ignored;
-    const ChartFiles *own = files_in(renderer, location->folder);
-    const char *packaged = packaged_chart(renderer, location, &ignored);
-    const ChartFiles *whole = packaged ? files_in(renderer, packaged) : own;
-    release->inputs.files = arena_format(arena, "%s %s", own->digest, whole->digest);
+    const char *packaged = packaged_chart(renderer, location, &ignored),
+               *own = digest_of_chart(renderer, location->folder);
+    release->inputs.files = arena_format(renderer->repositories->runner.arena, "%s %s", own,
+                                         packaged ? digest_of_chart(renderer, packaged) : own);
     release->inputs.is_always_rendered =
-        !packaged || whole->renders_kustomizations ||
+        !packaged ||
         (location->is_of_branch && equal(tree_text(location->template, "reconcileStrategy"), "Revision"));
-    /* Its children may refer to any of them. */
-    uint64_t objects = 0;
-    SourceReferences references =
-        whole->renders_releases ? referable_objects(arena, release->cluster) : (SourceReferences){0};
-    EACH (reference, references)
-        objects +=
-            hash_text(digest_of_reference(arena, release->cluster, *reference), reference->object.name);
-    return arena_format(arena, "%llx", (unsigned long long)objects);
 }
 
 static void add_fields(Buffer *text, const cJSON *spec, const char *names)
@@ -86,12 +73,14 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
         .hidden_sources = values.hidden_sources,
         .hidden_values = values.hidden_values +
                          digest_of_secret_variables(arena, cluster, applier ? applier->manifest : NULL, spec),
-        .is_stand_in = location.is_stand_in};
-    const char *rest = location.folder ? note_files(renderer, release, &location) : "";
+        .is_stand_in = location.is_stand_in,
+        .revision = location.revision};
+    if (location.folder)
+        note_files(renderer, release, &location);
     const Controller *controller = &cluster->controller;
-    buffer_format(&all, "%s %d %s\n%s\n%s %s %llx\n%ld %d %d", cluster->name ? cluster->name : "",
+    buffer_format(&all, "%s %d %s\n%s\n%s %llx\n%ld %d %d", cluster->name ? cluster->name : "",
                   cluster->is_not_applied, arena_format(arena, "%s %s", release->key, decoded->ignored_rules),
-                  tree_printed(spec), inputs->files, rest, (unsigned long long)inputs->hidden_values,
+                  tree_printed(spec), inputs->files, (unsigned long long)inputs->hidden_values,
                   controller->version, controller->default_to_retry, controller->helm3_defaults);
     inputs->all = sha256_hex(arena, buffer_text(&all));
     buffer_free(&all);

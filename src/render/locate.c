@@ -55,13 +55,30 @@ static ChartLocation chart_for(const Renderer *renderer, const LintRelease *rele
     return location;
 }
 
+enum { NAMES_OF_A_RELEASE = 4 };
+
+/* The names by which --chart knows a release, the most exact first. */
+static bool is_named(const LintRelease *release, size_t which, const char *pattern)
+{
+    const char *chart = release->decoded->spec.chart;
+    const char *names[NAMES_OF_A_RELEASE] = {release->key, release->decoded->name, chart, path_base(chart)};
+    return fnmatch(pattern, names[which], 0) == 0;
+}
+
+bool chart_name_matches(const ReleaseSet *set, const char *pattern)
+{
+    EACH (release, set->releases)
+        for (size_t i = 0; i < NAMES_OF_A_RELEASE; i++)
+            if (is_named(*release, i, pattern))
+                return true;
+    return false;
+}
+
 static ChartLocation given_chart(const Renderer *renderer, const LintRelease *release)
 {
-    const char *names[] = {release->key, release->decoded->name, release->spec.chart,
-                           path_base(release->spec.chart)};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < NAMES_OF_A_RELEASE; i++)
         for (size_t n = renderer->charts.count; n-- > 0;)
-            if (fnmatch(renderer->charts.items[n].name, names[i], 0) == 0)
+            if (is_named(release, i, renderer->charts.items[n].name))
                 return chart_for(renderer, release, renderer->charts.items[n].value);
     return (ChartLocation){0};
 }
@@ -157,6 +174,7 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *rele
         .source_root = root,
         .artifact = files.artifact,
         .is_pinned = files.is_pinned,
+        .revision = files.revision,
         .is_of_branch = equal(source.kind, "GitRepository") && !files.is_pinned &&
                         !assigned_folder(&renderer->repositories->sources, source.kind, source.object.name)};
 }

@@ -13,6 +13,7 @@ typedef struct {
     const Artifact *artifact; /* NULL unless Flux takes the chart from a source's files */
     bool is_of_branch;        /* that is compared */
     bool is_pinned;
+    SourceRevision revision;
     bool is_stand_in; /* it was given for whichever version the release asks for */
 } ChartLocation;
 
@@ -32,6 +33,8 @@ bool version_fits(Renderer *renderer, const char *version, const char *range);
 /* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.
  */
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);
+/* Of all files of a chart's folder or archive. */
+const char *digest_of_chart(Renderer *renderer, const char *chart);
 /* Those of a chart that is packaged. */
 const Templates *templates_of(Renderer *renderer, const char *chart);
 /* False if none was due. */

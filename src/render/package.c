@@ -59,6 +59,13 @@ static void link_what_flux_has(Arena *arena, const Artifact *artifact, const cha
     }
 }
 
+static void note_read_by_chart(Renderer *renderer, const char *real)
+{
+    Repositories *repositories = renderer->repositories;
+    if (repositories->commits)
+        map_put(&repositories->chart_files, path_in_work_tree(repositories->commits, real), renderer);
+}
+
 /* The chart's files as Flux gets them, or NULL. */
 static const char *files_of(Renderer *renderer, const ChartLocation *location, Error *error)
 {
@@ -68,6 +75,7 @@ static const char *files_of(Renderer *renderer, const ChartLocation *location, E
     const char *missing = checkout ? work_tree_missing_below(checkout->work_tree, folder, NULL) : NULL;
     if (missing)
         return error_set(error, NULL, "%s", checkout_sparse_text(arena, checkout, missing)), NULL;
+    note_read_by_chart(renderer, folder);
     const char *key =
         location->artifact ? arena_format(arena, "%s\n%s", folder, location->artifact->key) : NULL;
     /* A dependency of a stranger's chart may name any folder. */
@@ -96,24 +104,54 @@ static const cJSON *dependencies_of(Arena *arena, const char *chart)
     return tree_member(document, "dependencies");
 }
 
-static void link_entries(Arena *arena, const char *from, const char *to, const char *but)
+static void link_entries(Arena *arena, const char *from, const char *to, const Words *names)
 {
-    Words names = folder_names(arena, from);
-    EACH (name, names)
-        if (!is_one_of(*name, but))
+    EACH (name, *names)
+        if (!is_one_of(*name, "charts .git"))
             scratch_link(arena, path_join(arena, to, *name), path_join(arena, from, *name));
 }
 
-static bool has_dependency(Arena *arena, const char *chart, const char *name)
+/* The version of the chart `name` in this entry of a folder charts, or NULL if it holds another chart. */
+static const char *version_in(Arena *arena, const char *charts, const char *entry, const char *name)
 {
-    Words present = folder_names(arena, path_join(arena, chart, "charts"));
-    EACH (entry, present) {
-        const char *rest = after(*entry, name),
-                   *path = arena_format(arena, "%s/charts/%s/Chart.yaml", chart, *entry);
-        if (equal(tree_text(first_document(arena, path), "name"), name) ||
-            (rest && *rest == '-' && strchr("v0123456789", rest[1]) && ends_with(rest, ".tgz")))
-            return true;
+    const char *rest = after(entry, name), *folder = path_join(arena, charts, entry);
+    if (rest && *rest == '-' && strchr("v0123456789", rest[1]) && ends_with(rest, ".tgz"))
+        return arena_slice(arena, rest + 1, strlen(rest + 1) - strlen(".tgz"));
+    const cJSON *metadata = first_document(arena, path_join(arena, folder, "Chart.yaml"));
+    return equal(tree_text(metadata, "name"), name) ? tree_text(metadata, "version") : NULL;
+}
+
+/* Flux never sees a subchart that git ignores, so that only stands in for the very version that Flux fetches.
+ */
+static Words usable_subcharts(Renderer *renderer, const ChartLocation *location, const char *chart,
+                              bool *lacks_some)
+{
+    Arena *arena = renderer->repositories->runner.arena;
+    const Commits *commits = renderer->repositories->commits;
+    const char *charts = path_join(arena, location->folder, "charts");
+    Words entries = folder_names(arena, path_join(arena, chart, "charts")), usable = {0};
+    EACH (entry, entries) {
+        const char *path = path_join(arena, charts, *entry);
+        bool is_usable =
+            !commits ||
+            !commits_ignore(commits, path_is_file(path) ? path : path_join(arena, path, "Chart.yaml"));
+        EACH_CHILD (dependency, is_usable ? NULL : dependencies_of(arena, chart)) {
+            const char *version = version_in(arena, charts, *entry, tree_text(dependency, "name"));
+            is_usable = is_usable || (version && !after(tree_text(dependency, "repository"), "file://") &&
+                                      version_fits(renderer, version, tree_text(dependency, "version")));
+        }
+        if (is_usable)
+            PUSH_IN(arena, usable, *entry);
     }
+    *lacks_some = usable.count < entries.count;
+    return usable;
+}
+
+static bool has_dependency(Arena *arena, const char *chart, const Words *subcharts, const char *name)
+{
+    EACH (entry, *subcharts)
+        if (version_in(arena, path_join(arena, chart, "charts"), *entry, name))
+            return true;
     return false;
 }
 
@@ -163,8 +201,10 @@ static bool names_values_files(const cJSON *template)
 }
 
 /* They take the place of values.yaml. */
-static bool merge_values_files(Arena *arena, const ChartLocation *location, const char *target, Error *error)
+static bool merge_values_files(Renderer *renderer, const ChartLocation *location, const char *target,
+                               Error *error)
 {
+    Arena *arena = renderer->repositories->runner.arena;
     cJSON *values = cJSON_CreateObject();
     Checkout chart_only = {.readable = {(const char **)&location->folder, 1, 0}};
     EACH_CHILD (file, tree_member(location->template, "valuesFiles")) {
@@ -179,6 +219,7 @@ static bool merge_values_files(Arena *arena, const ChartLocation *location, cons
             real = (error_set(error, NULL, "%s", artifact_lacks(location->artifact, path)), NULL);
         if (!real && !cJSON_IsTrue(tree_member(location->template, "ignoreMissingValuesFiles")))
             return FAIL(error, "its values file %s %s", name, error->text);
+        note_read_by_chart(renderer, real ? real : path);
         if (real && !merge_values_file(arena, name, real, values, error))
             return false;
     }
@@ -195,10 +236,10 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
     bool has_values_files = names_values_files(location->template);
     if (has_values_files && !path_is_directory(chart))
         return error_set(error, NULL, "valuesFiles need its chart as a folder, not as an archive"), NULL;
-    Words added = {0};
-    bool is_whole = true;
+    bool is_whole = true, lacks_some = false;
+    Words added = {0}, subcharts = usable_subcharts(renderer, location, chart, &lacks_some);
     EACH_CHILD (dependency, location->checkout ? dependencies_of(arena, chart) : NULL) {
-        if (has_dependency(arena, chart, tree_text(dependency, "name")))
+        if (has_dependency(arena, chart, &subcharts, tree_text(dependency, "name")))
             continue;
         const char *folder = dependency_of(renderer, location, dependency, depth, error);
         if (!folder && after(tree_text(dependency, "repository"), "file://"))
@@ -207,16 +248,17 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
             words_add_once(arena, &added, folder);
         is_whole &= folder != NULL;
     }
-    if (!is_whole ||
-        (!added.count && !has_values_files && !path_is_directory(path_join(arena, chart, ".git"))))
+    if (!is_whole || (!added.count && !lacks_some && !has_values_files &&
+                      !path_is_directory(path_join(arena, chart, ".git"))))
         return is_whole ? chart : NULL;
     const char *copy = scratch_folder(arena, "chart"), *charts = path_join(arena, copy, "charts");
-    link_entries(arena, chart, copy, "charts .git");
-    link_entries(arena, path_join(arena, chart, "charts"), charts, "");
+    Words names = folder_names(arena, chart);
+    link_entries(arena, chart, copy, &names);
+    link_entries(arena, path_join(arena, chart, "charts"), charts, &subcharts);
     EACH (folder, added)
         scratch_link(arena, arena_format(arena, "%s/dependency-%td", charts, folder - added.items), *folder);
     return !has_values_files ||
-                   merge_values_files(arena, location, path_join(arena, copy, "values.yaml"), error)
+                   merge_values_files(renderer, location, path_join(arena, copy, "values.yaml"), error)
                ? copy
                : NULL;
 }

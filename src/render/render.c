@@ -1,6 +1,8 @@
 #include "post_render.h"
+#include "remguard/base/encoding.h"
 #include "remguard/flux/substitute.h"
 #include "remguard/input/hidden_values.h"
+#include "remguard/programs/cache.h"
 #include "remguard/programs/scratch.h"
 #include "template_lines.h"
 
@@ -25,6 +27,7 @@ typedef struct Render {
     RenderedObjects objects;
     Chart *chart;
     const char *failure;
+    const char *cache_key; /* under which it is noted that the chart makes no Flux object, or NULL */
 } Render;
 typedef LIST_OF(Render *) Renders;
 
@@ -77,19 +80,44 @@ static const char *release_name_for_helm(Arena *arena, const LintRelease *releas
     return helm_release_name(arena, &named);
 }
 
-/* Several clusters often render the very same. */
-static Job *shared_job(const JobRunner *runner, const HelmRequest *request, Map *planned, Jobs *jobs)
+static const char *digest_of_request(Renderer *renderer, const HelmRequest *request)
 {
-    Arena *arena = runner->arena;
-    const char *key = arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", request->chart, request->name.namespace,
-                                   request->name.name, request->is_upgrade,
-                                   words_join(arena, &request->apis, ","), request->values);
+    Arena *arena = renderer->repositories->runner.arena;
+    return sha256_hex(arena,
+                      arena_format(arena, "%s\n%s\n%s\n%d\n%s\n%s", digest_of_chart(renderer, request->chart),
+                                   request->name.namespace, request->name.name, request->is_upgrade,
+                                   words_join(arena, &request->apis, ","), request->values));
+}
+
+/* Several clusters and revisions often render the very same. */
+static Job *shared_job(Renderer *renderer, const HelmRequest *request, Map *planned, Jobs *jobs)
+{
+    const JobRunner *runner = &renderer->repositories->runner;
+    const char *key = digest_of_request(renderer, request);
     Job *job = map_get(planned, key);
     if (!job) {
         map_put(planned, key, job = template_job(runner, request));
-        PUSH_IN(arena, *jobs, job);
+        PUSH_IN(runner->arena, *jobs, job);
     }
     return job;
+}
+
+/* A release that the change leaves alone matters only for the Flux objects that its chart may make. */
+static bool is_only_searched(const Renderer *renderer, const LintRelease *release)
+{
+    return release->is_untouched && !release->inputs.is_always_rendered &&
+           !reach_has(renderer->repositories->reach, release->cluster, RENDERS_ALL);
+}
+
+static const char *cache_key_of(Renderer *renderer, const LintRelease *release, const HelmRequest *request)
+{
+    Repositories *repositories = renderer->repositories;
+    if (!repositories->commits || !repositories->reach->uses_cache ||
+        !reach_has(repositories->reach, release->cluster, BUILDS_ALL))
+        return NULL;
+    return cache_key(&repositories->runner, repositories->commits->builds, "helm",
+                     arena_format(repositories->runner.arena, "%s %s", digest_of_request(renderer, request),
+                                  tree_printed(tree_member(release->decoded->whole_spec, "postRenderers"))));
 }
 
 /* What tells whether the same release is upgraded between two revisions, and to what. */
@@ -121,8 +149,7 @@ static void note_upgrade_inputs(Renderer *renderer, Render *render)
 
 static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jobs)
 {
-    const JobRunner *runner = &renderer->repositories->runner;
-    Arena *arena = runner->arena;
+    Arena *arena = renderer->repositories->runner.arena;
     LintRelease *release = render->release;
     render->location = locate_chart(renderer, release);
     Error error;
@@ -134,8 +161,6 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     }
     release->why_unchecked = render->location.why_not;
     release->templates = render->templates = templates_of(renderer, chart);
-    if (render->templates->asks_for_apis)
-        repositories_add_apis_of_files(renderer->repositories, release->cluster);
     render->values = release_values(arena, release->cluster, release->decoded, release->namespace);
     release->unknown_sources = render->values.unknown_sources;
     release->unknown_values = render->values.unknown_values;
@@ -147,15 +172,19 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
                            .values = cJSON_PrintUnformatted(render->values.values),
                            .apis =
                                render->templates->asks_for_apis ? release->cluster->api_list : (Words){0}};
-    render->helm = shared_job(runner, &request, planned, jobs);
+    render->cache_key = cache_key_of(renderer, release, &request);
+    words_add_once(arena, &renderer->rendered_folders, render->location.folder);
+    if ((release->is_left_unrendered =
+             is_only_searched(renderer, release) && cache_read(arena, render->cache_key)))
+        return;
+    render->helm = shared_job(renderer, &request, planned, jobs);
     request.is_upgrade = render->templates->asks_for_action || text_asks_for_action(request.values);
     if (request.is_upgrade) {
         Render *as_upgrade = ARENA_NEW(arena, Render, 1);
         *as_upgrade = *render;
-        as_upgrade->helm = shared_job(runner, &request, planned, jobs);
+        as_upgrade->helm = shared_job(renderer, &request, planned, jobs);
         render->as_upgrade = as_upgrade;
     }
-    words_add_once(arena, &renderer->rendered_folders, render->location.folder);
 }
 
 /* Packaging stops at a local dependency that lacks a download, so it may ask for more the next time. */
@@ -174,11 +203,12 @@ static void run_helm(Renderer *renderer, const Renders *renders)
             if (runner->may_fetch && !(*render)->release->rendering)
                 ask_for_downloads(renderer, locate_chart(renderer, (*render)->release));
     } while (downloads_run(renderer));
+    const Commits *commits = renderer->repositories->commits;
     Map planned = {0};
     Jobs jobs = {0};
     EACH (render, *renders)
         if (!(*render)->release->rendering)
-            plan_helm(renderer, *render, &planned, &jobs);
+            plan_helm(renderer, *render, commits ? commits->builds : &planned, &jobs);
     jobs_run(runner, &jobs, processor_count(), "rendering charts");
     map_free(&planned);
 }
@@ -298,7 +328,7 @@ static void read_charts(Renderer *renderer, const Renders *renders)
 
 /* Many charts refuse an upgrade where `lookup` finds no password. Their templates then tell what is missed.
  */
-static void attach(const Render *render)
+static void attach(Arena *arena, const Render *render)
 {
     LintRelease *release = render->release;
     const Render *upgrade = render->as_upgrade;
@@ -308,6 +338,11 @@ static void attach(const Render *render)
         return;
     if (upgrade && upgrade->chart)
         chart_add_upgrade(render->chart, upgrade->chart);
+    bool makes_owners = render->chart->children.count;
+    EACH (object, render->chart->objects)
+        makes_owners |= (*object)->holding.holds == HOLDS_OBJECTS;
+    if (!makes_owners && !cache_read(arena, render->cache_key))
+        cache_write(arena, render->cache_key, "no Flux objects\n");
     chart_add_doubts(render->chart, render->templates,
                      &(Unknowns){&release->cluster->apis, render->values.unknown_paths,
                                  upgrade && !upgrade->chart, release->unknown_sources.count > 0,
@@ -329,7 +364,11 @@ static void supply(void *context, const LintReleases *releases)
     EACH (release, *releases) {
         if (renderer->repositories->commits && !(*release)->inputs.all)
             note_release_inputs(renderer, *release);
-        if (!(*release)->rendering && renderer->repositories->starts_no_program)
+        (*release)->is_left_unrendered =
+            is_only_searched(renderer, *release) &&
+            !reach_has(renderer->repositories->reach, (*release)->cluster, BUILDS_ALL);
+        if (!(*release)->rendering &&
+            (renderer->repositories->starts_no_program || (*release)->is_left_unrendered))
             continue;
         if ((*release)->depth > DEEPEST_CHILD ||
             ((*release)->depth && !(*release)->rendering && ++renderer->children_rendered > MOST_CHILDREN))
@@ -346,7 +385,7 @@ static void supply(void *context, const LintReleases *releases)
     read_charts(renderer, &upgrades);
     read_charts(renderer, &renders);
     EACH (render, renders)
-        attach(*render);
+        attach(runner->arena, *render);
 }
 
 ChartSupplier renderer_begin(Renderer *renderer)

@@ -129,7 +129,7 @@ static const char *headline(const LintReport *report, const Losses *losses)
         return arena_format(
             report->arena, "Merging this deletes %s%s.", counted_losses(report->arena, &all),
             clusters.count > 1 ? arena_format(report->arena, " in %zu clusters", clusters.count) : "");
-    if (report->problem || lint_touched_gaps(report->found))
+    if (account_conclusion(&report->account, false, false) != CONCLUSION_PASSED)
         return "It could not be checked whether merging this deletes data.";
     return losses->count ? "Merging this deletes only data whose loss is accepted."
            : report->found->hidden.count || report->found->silenced

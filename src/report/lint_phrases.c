@@ -1,5 +1,4 @@
 /* The wording that lint's formats share. */
-#include "remguard/base/encoding.h"
 #include "remguard/base/escape.h"
 #include "remguard/report/lint_report.h"
 
@@ -95,9 +94,9 @@ const char *accepting_command(const LintReport *report)
     EACH (pattern, patterns)
         *pattern = quote_for_shell(arena, *pattern);
     /* A rebase drops an empty commit, and a squash may drop its message. Each merge keeps a new file. */
-    const char *names = words_join(arena, &patterns, " ");
-    return arena_format(arena, "f=" ACCEPTING_FILE "-%.8s; printf '%%s\\n' %s >$f && git add -f $f%s",
-                        sha256_hex(arena, arena_format(arena, "%s %s", report->base_commit, names)), names,
+    return arena_format(arena,
+                        "f=" ACCEPTING_FILE "-$(date +%%s); printf '%%s\\n' %s >>$f && git add -f $f%s",
+                        words_join(arena, &patterns, " "),
                         equal(report->base, "HEAD") ? "" : " && git commit -m 'Accept the loss of data' $f");
 }
 

@@ -107,6 +107,7 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
 {
     Arena *arena = repositories->runner.arena;
     const char *folder = scratch_folder(arena, "artifact");
+    SourceRevision all = {"", "", "", NULL};
     PUSH_IN(arena, cluster->checkout->readable, folder);
     EACH_CHILD (operation, tree_member(artifact, "copy")) {
         const char *written = tree_text(operation, "from"),
@@ -116,6 +117,12 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
             aliased_source(repositories, cluster, generator, from.count ? from.items[0] : "");
         if (!source.path || !from.count)
             return (SourceFolder){.why_not = source.why_not};
+        if (source.revision.ref)
+            all = (SourceRevision){source.revision.folder, source.revision.address,
+                                   strstr(all.ref, source.revision.ref)
+                                       ? all.ref
+                                       : arena_format(arena, "%s%s", all.ref, source.revision.ref),
+                                   all.unresolved ? all.unresolved : source.revision.unresolved};
         Copy copy = {arena,
                      cluster->checkout,
                      operation,
@@ -130,7 +137,7 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
                 .why_not = arena_format(arena, "ArtifactGenerator/%s cannot copy %s; add --source %s=DIR",
                                         object_name(generator), written, tree_text(artifact, "name"))};
     }
-    return (SourceFolder){.path = folder};
+    return (SourceFolder){.path = folder, .revision = *all.ref ? all : (SourceRevision){0}};
 }
 
 static SourceFolder generate_once(Repositories *repositories, const BuiltCluster *cluster,

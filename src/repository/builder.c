@@ -21,6 +21,7 @@ Builder builder_for(Repositories *repositories, Checkout *checkout)
                                  .is_past = repositories->revision &&
                                             repositories->revision != repositories->commits->merged,
                                  .commits = repositories->commits,
+                                 .uses_cache = repositories->commits && repositories->reach->uses_cache,
                                  .digest = repositories->wants_digest ? &repositories->digest : NULL}};
 }
 
@@ -61,10 +62,16 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
     const cJSON *object = build->kustomization;
     const char *key = reference_text(arena, object_namespace(object), object_name(object));
     build->owner->is_built = false;
-    build->owner->may_hide_owners |= may_steer_flux(builder, build);
-    SourceFiles files = staged_files(&builder->staging, build->staged);
-    EACH (file, files)
-        PUSH_IN(arena, build->owner->unbuilt_texts, source_file_text(&builder->staging, *file));
+    const Outline *outline = build->staged && builder->staging.commits
+                                 ? outline_of_folder(&builder->staging, build->staged)
+                                 : NULL;
+    build->owner->may_hide_owners |= !outline || outline_may_make_owners(outline);
+    StagedFolders folders =
+        build->staged ? staged_closure(&builder->staging, build->staged) : (StagedFolders){0};
+    EACH (folder, folders)
+        build->owner->may_build_for_flux |= (*folder)->needs_download;
+    if (outline)
+        PUSH_ALL_IN(arena, build->owner->mentions, outline->refers_to);
     const char *detail = arena_format(arena, "it can't be built: %s", reason);
     if (object)
         PUSH_IN(arena, build->owner->gaps,
@@ -106,7 +113,7 @@ static bool stage(Builder *builder, KustomizationBuild *build, SourceFolder sour
     Arena *arena = builder->arena;
     const cJSON *spec = build->spec;
     build->owner->source_is_suspended = source.is_suspended;
-    build->owner->source_stands_in = source.stands_in;
+    build->owner->revision = source.revision;
     Words unknown = {0};
     find_variables(arena, tree_member(spec, "path"), &unknown);
     find_variables(arena, tree_member(spec, "components"), &unknown);
@@ -147,17 +154,16 @@ static bool stage(Builder *builder, KustomizationBuild *build, SourceFolder sour
     return true;
 }
 
-/* What tells whether it is the same build in another revision. */
+/* Two revisions have the same digest for a build that is the same in both. */
 static void note_digest(Builder *builder, KustomizationBuild *build)
 {
     Arena *arena = builder->arena;
     const BuiltCluster *cluster = build->cluster_build->cluster;
     const char *files = build->staged ? path_base(build->staged->copy) : "";
-    build->spec_text = arena_text(arena, tree_printed(build->spec));
     build->digest =
         sha256_hex(arena, arena_format(arena, "%s %d\n%s/%s\n%s\n%s", cluster->name, cluster->is_not_applied,
                                        object_namespace(build->kustomization),
-                                       object_name(build->kustomization), files, build->spec_text));
+                                       object_name(build->kustomization), files, tree_printed(build->spec)));
     build->owner->is_in_scope = may_reach_scope(builder, build);
     build->owner->files_digest += hash_text(0, files);
     build->owner->remote_edits += build->staged ? build->staged->remote_edits : 0;
@@ -173,15 +179,15 @@ static void note_files(Builder *builder, const KustomizationBuild *build)
         if (!map_get(&cluster_build->files, path) && !path_has_extension(path, "yaml yml json"))
             PUSH_IN(builder->arena, cluster_build->unusual_files, *file);
         map_put(&cluster_build->files, path, *file);
-        if (repositories->commits && !cluster_build->cluster->is_not_applied)
-            map_put(&repositories->applied_files, path_in_work_tree(repositories->commits, path), *file);
+        if (repositories->commits && !cluster_build->cluster->is_not_applied) {
+            PUSH_IN(builder->arena, build->owner->files, (*file)->in_work_tree);
+            map_put(&repositories->applied_files, (*file)->in_work_tree, *file);
+        }
     }
 }
 
-static void plan_run(Builder *builder, KustomizationBuild *build, KustomizeOutputs *fresh)
+void plan_run(Builder *builder, KustomizationBuild *build, KustomizeOutputs *fresh)
 {
-    EACH_CHILD (reference, tree_at(build->kustomization, "spec.postBuild.substituteFrom"))
-        want_referenced(builder, build->cluster_build, reference, object_namespace(build->kustomization));
     if ((build->output = map_get(&builder->outputs, build->staged->copy)))
         return;
     build->output = ARENA_NEW(builder->arena, KustomizeOutput, 1);
@@ -195,8 +201,9 @@ static bool prepare(Builder *builder, KustomizationBuild *build, bool *has_begun
 {
     if (build->staged)
         return true;
-    want_referenced(builder, build->cluster_build, tree_at(build->kustomization, "spec.sourceRef"),
-                    object_namespace(build->kustomization));
+    want(builder, build->cluster_build,
+         source_reference(tree_at(build->kustomization, "spec.sourceRef"),
+                          object_namespace(build->kustomization)));
     SourceFolder source = source_of(builder, build);
     if (!source.path)
         return true;
@@ -213,7 +220,7 @@ static bool prepare(Builder *builder, KustomizationBuild *build, bool *has_begun
 static bool run_builds(Builder *builder)
 {
     KustomizeOutputs fresh = {0};
-    /* Those come first, as others wait for their objects. */
+    /* Builds that were put off come first, as others wait for their objects. */
     KustomizationBuilds all = builder->taken_up, left = {0};
     PUSH_ALL_IN(builder->arena, all, builder->builds);
     builder->taken_up = (KustomizationBuilds){0};
@@ -221,6 +228,9 @@ static bool run_builds(Builder *builder)
     EACH (build, all) {
         if (!prepare(builder, *build, &any))
             continue;
+        EACH_CHILD (reference, (*build)->staged ? tree_at((*build)->spec, "postBuild.substituteFrom") : NULL)
+            want(builder, (*build)->cluster_build,
+                 source_reference(reference, object_namespace((*build)->kustomization)));
         if ((*build)->staged && !(*build)->output)
             plan_run(builder, *build, &fresh);
         PUSH_IN(builder->arena, left, *build);

@@ -18,8 +18,7 @@ typedef struct {
     LIST_OF(Release *) releases;
     const KustomizeOutput *first_output; /* of its folder */
     KustomizationBuilds put_off;
-    WantedObjects wanted;
-    Map wanted_by_key;
+    SourceReferences wanted;
     bool is_dropped;      /* another cluster applies its roots */
     bool is_beside_scope; /* -f names only folders of other clusters */
 } ClusterBuild;
@@ -41,8 +40,7 @@ struct KustomizationBuild {
     bool is_awaited;    /* it brings a ConfigMap that another build lacks */
     size_t depth;
     StagedFolder *staged;
-    const char *spec_text, *digest; /* only where two revisions are compared */
-    bool is_taken_up;
+    const char *digest; /* only where two revisions are compared */
     KustomizeOutput *output;
 };
 
@@ -70,6 +68,8 @@ void builder_add_folder(Builder *builder, ClusterBuild *cluster_build, const cha
                         const Artifact *artifact);
 /* Takes a file's objects as they are written, with the variables of --var. */
 void builder_add_file(Builder *builder, ClusterBuild *cluster_build, SourceFile *file);
+/* Gives the build its output, and adds that to `fresh` if it is still to be made. */
+void plan_run(Builder *builder, KustomizationBuild *build, KustomizeOutputs *fresh);
 /* Builds and applies until nothing is left. */
 void builder_run(Builder *builder);
 

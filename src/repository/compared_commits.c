@@ -1,5 +1,6 @@
 /* Finds the base, what a merge into it would give, and the files in which the two differ. */
-#include <stdlib.h>
+#include <sys/stat.h>
+#include <utime.h>
 
 #include "remguard/base/escape.h"
 #include "remguard/programs/scratch.h"
@@ -108,6 +109,10 @@ static bool use_own_index(Commits *commits)
     make_folders(arena, path_join(arena, objects, "info"));
     scratch_write(path_join(arena, objects, "info/alternates"), own.items[0]);
     scratch_copy(index, own.items[1]);
+    /* git trusts a file's size and time only if the file is older than the index. */
+    struct stat status;
+    if (stat(own.items[1], &status) == 0)
+        utime(index, &(struct utimbuf){status.st_mtime, status.st_mtime});
     *git = git_with(git, "GIT_OBJECT_DIRECTORY", objects);
     *git = git_with(git, "GIT_INDEX_FILE", index);
     return true;
@@ -258,7 +263,8 @@ bool commits_open_older(Commits *older, const Commits *commits, const char *comm
                        .merged = commits->merged,
                        .branch = commits->branch,
                        .ignored = commits->ignored,
-                       .builds = commits->builds};
+                       .builds = commits->builds,
+                       .is_older = true};
     if (older->merged)
         PUSH_IN(older->git.runner.arena, older->copies, older->merged);
     return copy_base(older, commits->base->checkout, commit, commit);

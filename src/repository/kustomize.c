@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "outline.h"
 #include "remguard/programs/scratch.h"
 
 /* kustomize compares each object with all others. Past this many, that costs more than to start it again. */
@@ -84,17 +85,16 @@ static const char *without_suffixes(Arena *arena, const char *document)
     return buffer_finish(&text, arena);
 }
 
-/* NULL if its name has no suffix. */
-static KustomizeOutput *owner_of(const Batch *batch, const char *document)
+/* Past the last if the object's name has no suffix. */
+static size_t index_of_build(const Batch *batch, const char *document)
 {
     if (batch->outputs.count == 1)
-        return batch->outputs.items[0];
+        return 0;
     const char *metadata = strstr(document, "\nmetadata:\n");
     const char *name = metadata ? strstr(metadata, "\n  name: ") : NULL;
     name = after(document, "apiVersion: a" SUFFIX_START) ? document : name;
     const char *suffix = name ? strstr(name, SUFFIX_START) : NULL;
-    size_t index = suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->outputs.count;
-    return index < batch->outputs.count ? batch->outputs.items[index] : NULL;
+    return suffix ? strtoul(suffix + strlen(SUFFIX_START), NULL, 10) : batch->outputs.count;
 }
 
 static bool may_matter(const Staging *staging, const char *kind, const char *document)
@@ -115,7 +115,7 @@ static uint64_t digest_of(Arena *arena, const char *document)
     uint64_t digest = 0;
     ArenaMark mark = arena_mark(arena);
     bool counts = !is_one_of(document_kind(arena, document), "HelmRelease Kustomization FluxInstance");
-    Words lines = words_split(arena, counts ? without_suffixes(arena, document) : "", "\n");
+    Words lines = words_split(arena, counts ? document : "", "\n");
     EACH (line, lines)
         if (!strstr(*line, "../f") && !strstr(*line, "../inline-") && !strstr(*line, "../wrapper-") &&
             !strstr(*line, "remguard-marker:") && !after(*line, VERSION_FIELD))
@@ -128,6 +128,8 @@ static void take_document(const Staging *staging, KustomizeOutput *output, const
 {
     Arena *arena = staging->arena;
     const char *kind = document_kind(arena, document);
+    if (staging->digest)
+        *staging->digest += digest_of(arena, document);
     if (may_matter(staging, kind, document))
         PUSH_IN(arena, output->documents, document);
     if (strstr(document, "${"))
@@ -137,29 +139,43 @@ static void take_document(const Staging *staging, KustomizeOutput *output, const
     Arena parsed = {0};
     Manifests definitions = {0};
     Error ignored;
+    /* Where two revisions are compared, the outline has them already. */
     if (equal(kind, "CustomResourceDefinition") &&
+        (!staging->commits || output->folder->outline == NULL || output->folder->outline->is_unknown) &&
         manifests_parse(&parsed, "", document, &definitions, &ignored))
         EACH (definition, definitions)
             apis_of_object(arena, definition->object, &output->apis);
     arena_free(&parsed);
 }
 
-static bool share_out(Staging *staging, const Batch *batch)
+static Words documents_in(Arena *arena, const char *text)
+{
+    Words documents = {0};
+    while (*text) {
+        const char *end = strstr(text, "\n---\n");
+        PUSH_IN(arena, documents, end ? arena_slice(arena, text, (size_t)(end - text) + 1) : text);
+        text = end ? end + strlen("\n---\n") : "";
+    }
+    return documents;
+}
+
+static bool share_out(Staging *staging, const JobRunner *runner, const Batch *batch)
 {
     Arena *arena = staging->arena;
-    uint64_t digest = 0;
-    for (const char *next = batch->job->output; *next;) {
-        const char *end = strstr(next, "\n---\n");
-        const char *document = end ? arena_slice(arena, next, (size_t)(end - next) + 1) : next;
-        next = end ? end + strlen("\n---\n") : "";
-        digest += staging->digest ? digest_of(arena, document) : 0;
-        KustomizeOutput *output = owner_of(batch, document);
-        if (!output)
+    Words documents = documents_in(arena, batch->job->output);
+    Words *shares = ARENA_NEW(arena, Words, batch->outputs.count);
+    EACH (document, documents) {
+        size_t index = index_of_build(batch, *document);
+        if (index >= batch->outputs.count)
             return false;
-        take_document(staging, output, without_suffixes(arena, document));
+        PUSH_IN(arena, shares[index], without_suffixes(arena, *document));
     }
-    if (staging->digest)
-        *staging->digest += digest;
+    for (size_t i = 0; i < batch->outputs.count; i++) {
+        EACH (document, shares[i])
+            take_document(staging, batch->outputs.items[i], *document);
+        cache_build(runner, batch->outputs.items[i],
+                    staging->uses_cache ? words_join(arena, &shares[i], "---\n") : "");
+    }
     return true;
 }
 
@@ -169,7 +185,6 @@ static void split_failed(const JobRunner *runner, const Batch *batch, Batches *n
     KustomizeOutputs rest = {0};
     EACH (output, batch->outputs) {
         const char *name = arena_format(runner->arena, "/%s'", path_base((*output)->folder->copy));
-        (*output)->documents.count = (*output)->with_variables.count = 0;
         if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
             add_batches(runner, next, (KustomizeOutputs){output, 1, 0}, 1);
         else
@@ -196,7 +211,7 @@ static const char *cause_of(Staging *staging, const char *failure)
 static void finish(Staging *staging, const JobRunner *runner, const Batch *batch, Batches *next)
 {
     const Job *job = batch->job;
-    if (job->output && share_out(staging, batch))
+    if (job->output && share_out(staging, runner, batch))
         return;
     if (batch->outputs.count > 1 && !job->is_missing) {
         split_failed(runner, batch, next);
@@ -215,32 +230,44 @@ static Map *shared_builds(const Staging *staging)
     return staging->commits && !staging->digest ? staging->commits->builds : NULL;
 }
 
-/* Returns false if it needs no run. */
-static bool prepare(Staging *staging, KustomizeOutput *output)
+static const KustomizeOutput *known_output(const KustomizeOutput *output)
 {
+    return shared_builds(output->staging) ? map_get(shared_builds(output->staging), output->folder->copy)
+                                          : NULL;
+}
+
+/* Returns false if it needs no run. */
+static bool prepare(const JobRunner *runner, KustomizeOutput *output)
+{
+    Staging *staging = output->staging;
     StagedFolders folders = staged_closure(staging, output->folder);
     EACH (folder, folders) {
         output->failure = output->failure ? output->failure : (*folder)->failure;
         EACH (address, (*folder)->remote_bases)
             words_add_once(staging->arena, &output->remote_bases, *address);
     }
-    if (output->failure)
+    if (output->failure || known_output(output))
         return false;
-    const KustomizeOutput *known =
-        shared_builds(staging) ? map_get(shared_builds(staging), output->folder->copy) : NULL;
-    if (known) {
-        StagedFolder *folder = output->folder;
-        *output = *known;
-        output->staging = staging;
-        output->folder = folder;
-        output->failure = known->complaint ? cause_of(staging, known->complaint) : NULL;
-        return false;
-    }
-    EACH (folder, folders)
-        staged_write(staging, *folder);
     if (shared_builds(staging))
         map_put(shared_builds(staging), output->folder->copy, output);
-    return true;
+    const char *cached = cached_build(runner, output);
+    Words documents = documents_in(staging->arena, cached ? cached : "");
+    EACH (document, documents)
+        take_document(staging, output, *document);
+    for (size_t i = 0; !cached && i < folders.count; i++)
+        staged_write(staging, folders.items[i]);
+    return !cached;
+}
+
+static void take_from_known(KustomizeOutput *output)
+{
+    const KustomizeOutput own = *output, *known = known_output(output);
+    if (!known || own.failure)
+        return;
+    *output = *known;
+    output->staging = own.staging;
+    output->folder = own.folder;
+    output->failure = known->complaint ? cause_of(own.staging, known->complaint) : NULL;
 }
 
 static size_t objects_written_for(Staging *staging, const KustomizeOutput *output)
@@ -260,7 +287,7 @@ void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
     KustomizeOutputs sound = {0}, doubtful = {0};
     /* A patch of a remote base that was left out fails, and would take a whole shared run with it. */
     EACH (output, *outputs)
-        if (prepare((*output)->staging, *output))
+        if (prepare(runner, *output))
             PUSH_IN(arena, *((*output)->remote_bases.count ? &doubtful : &sound), *output);
     size_t processors = processor_count(), objects = 0;
     EACH (output, sound)
@@ -285,4 +312,6 @@ void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
             finish(batch->outputs.items[0]->staging, runner, batch, &next);
         batches = next;
     }
+    EACH (output, *outputs)
+        take_from_known(*output);
 }

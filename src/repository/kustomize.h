@@ -17,6 +17,10 @@ typedef struct {
 typedef LIST_OF(KustomizeOutput *) KustomizeOutputs;
 
 void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs);
+/* cached_builds.c */
+const char *cached_build(const JobRunner *runner, const KustomizeOutput *output);
+void cache_build(const JobRunner *runner, const KustomizeOutput *output, const char *text);
+
 /* The `kind` of one of those documents. */
 const char *document_kind(Arena *arena, const char *document);
 

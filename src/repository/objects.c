@@ -166,6 +166,19 @@ static void take_resource_set(Builder *builder, const KustomizationBuild *parent
         builder_add_resource_set(builder, build, applied->object);
 }
 
+/* The revision that a source moves to may define that source otherwise, but Flux has applied the revision by
+ * then.
+ */
+static bool undoes_move_of_source(const Builder *builder, const KustomizationBuild *build,
+                                  const cJSON *object)
+{
+    SourceReference own = source_reference(tree_at(build->kustomization, "spec.sourceRef"),
+                                           object_namespace(build->kustomization));
+    return builder->repositories->resolves_sources && equal(own.kind, tree_text(object, "kind")) &&
+           equal(own.object.name, object_name(object)) &&
+           built_find(builder->arena, build->cluster_build->cluster, own.kind, own.object);
+}
+
 static void take(Builder *builder, const KustomizationBuild *build, const Applied *applied)
 {
     object_add_metadata(
@@ -183,7 +196,7 @@ static void take(Builder *builder, const KustomizationBuild *build, const Applie
         take_kustomization(builder, build, applied, object);
     else if (object && is_resource_set(applied->object))
         take_resource_set(builder, build, applied, object);
-    else
+    else if (!undoes_move_of_source(builder, build, applied->object))
         built_add(builder->arena, build->cluster_build->cluster, applied->object, "");
 }
 

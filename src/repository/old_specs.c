@@ -2,7 +2,8 @@
  */
 #include "builder.h"
 
-static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *cluster_build, Owner *earlier)
+static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *cluster_build,
+                                                const Owner *earlier)
 {
     Arena *arena = builder->arena;
     KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
@@ -14,14 +15,13 @@ static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *
         .place = earlier->self->place,
         .is_in_scope = true};
     build->owner->remote = earlier->remote;
-    earlier->interim = build->owner;
     EACH_CHILD (patch, tree_member(build->spec, "patches"))
         PUSH_IN(arena, build->patches, (Patch){tree_text(patch, "patch"), build->place, 0});
     return build;
 }
 
-void repositories_build_old_specs(Repositories *repositories, Checkout *checkout, const BuiltCluster *earlier,
-                                  const Owners *owners)
+Owners repositories_build_old_specs(Repositories *repositories, Checkout *checkout,
+                                    const BuiltCluster *earlier, const Owners *owners)
 {
     /* Its sources and its variables are still the earlier ones. A build that fails deletes nothing. */
     BuiltCluster between = {.name = earlier->name,
@@ -38,7 +38,8 @@ void repositories_build_old_specs(Repositories *repositories, Checkout *checkout
         PUSH_IN(builder.arena, builder.builds, build_under_old_spec(&builder, &cluster_build, *owner));
     builder_run(&builder);
     mark_failing_builds(&between, &earlier->controller);
-    PUSH_ALL_IN(builder.arena, repositories->interims, between.inventory.owners);
+    PUSH_ALL_IN(builder.arena, repositories->under_old_specs, between.inventory.owners);
     map_free(&cluster_build.files);
     builder_free(&builder);
+    return between.inventory.owners;
 }

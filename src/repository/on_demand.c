@@ -1,132 +1,149 @@
 #include "on_demand.h"
 
-static bool has_any(const char *text, const char *const *words, size_t count)
+#include "cluster_search.h"
+
+bool reach_has(const Reach *reach, const BuiltCluster *cluster, Widening widening)
 {
-    for (size_t i = 0; i < count; i++)
-        if (strstr(text, words[i]))
+    const Words *names = &reach->clusters[widening];
+    return words_contain(names, "") || (cluster && cluster->name && words_contain(names, cluster->name));
+}
+
+bool reach_widen(Arena *arena, Reach *reach, const BuiltCluster *cluster, Widening widening)
+{
+    if (reach_has(reach, cluster, widening))
+        return false;
+    PUSH_IN(arena, reach->clusters[widening], cluster && cluster->name ? cluster->name : "");
+    if (widening == RENDERS_ALL)
+        reach_widen(arena, reach, cluster, BUILDS_ALL);
+    return true;
+}
+
+/* Each commit upgrades a release of the strategy Revision, and a controller's settings count for all. */
+static bool steers_others(const Repositories *repositories, const Outline *outline)
+{
+    static const char *const steering[][2] = {
+        {"ResourceSetInputProvider", "*"},   {"FluxInstance", "*"},
+        {"ArtifactGenerator", "*"},          {"HelmRelease", "*flux*"},
+        {"Deployment", "*helm-controller*"}, {"Deployment", "*kustomize-controller*"}};
+    bool steers =
+        outline_may_make_owners(outline) ||
+        (repositories->has_charts && patterns_match(&outline->refers_to, "reconcileStrategy", "Revision"));
+    for (size_t i = 0; i < COUNT_OF(steering); i++)
+        steers = steers || outline_may_make(outline, steering[i][0], steering[i][1]);
+    return steers;
+}
+
+static bool is_wanted(Builder *builder, const KustomizationBuild *build)
+{
+    const Outline *outline = outline_of_folder(&builder->staging, build->staged);
+    EACH (wanted, build->cluster_build->wanted)
+        if (outline_may_make(outline, wanted->kind, wanted->object.name))
             return true;
-    return false;
-}
-
-bool may_steer_flux(Builder *builder, const KustomizationBuild *build)
-{
-    static const char *const words[] = {(KUSTOMIZE_GROUP "v"), (OPERATOR_GROUP "v"),   "ArtifactGenerator",
-                                        "helm-controller",     "kustomize-controller", "helmController",
-                                        "kustomizeController", "flux-instance",        POLICY_PREFIX,
-                                        ALLOW_ANNOTATION};
-    StagedFolders folders =
-        build->staged ? staged_closure(&builder->staging, build->staged) : (StagedFolders){0};
-    EACH (folder, folders) {
-        /* Flux's own manifests may be a remote base. */
-        if (strstr((*folder)->text, "fluxcd/flux2"))
-            return true;
-        EACH (entry, (*folder)->files) {
-            SourceFile *file = *entry;
-            if (!file->is_searched)
-                file->steers_flux =
-                    has_any(source_file_text(&builder->staging, file), words, COUNT_OF(words));
-            file->is_searched = true;
-            if (file->steers_flux)
-                return true;
-        }
-    }
-    return !build->staged;
-}
-
-static bool names_with_variables(Builder *builder, const KustomizationBuild *build, const Words *texts,
-                                 const char *name)
-{
-    if (!has_all_variables(builder, build))
-        return true;
-    BuildVariables variables = build_variables(builder, build);
-    Arena arena = {0};
-    bool names = false;
-    EACH (text, *texts) {
-        const char *final = names ? NULL : substitute(&arena, *text, &variables.likely);
-        names = !final || strstr(final, name);
-    }
-    arena_free(&arena);
-    build_variables_free(&variables);
-    return names;
-}
-
-/* A patch may give the name, and a generator the kind, so any of its files counts for each. */
-bool mentions(Builder *builder, const KustomizationBuild *build, const void *wanted)
-{
-    const Wanted *object = wanted;
-    Arena *arena = builder->arena;
-    Words texts = {0}, with_variables = {0};
-    bool has_kind = !*object->kind, has_name = !*object->name;
-    StagedFolders folders = staged_closure(&builder->staging, build->staged);
-    if (object->has_changed && build->spec)
-        PUSH_IN(arena, texts, build->spec_text);
-    EACH (folder, folders) {
-        has_name |= (*folder)->renames;
-        PUSH_IN(arena, texts, (*folder)->text);
-        EACH (file, (*folder)->files)
-            PUSH_IN(arena, texts, source_file_text(&builder->staging, *file));
-    }
-    EACH (text, texts)
-        has_kind = has_kind || strcasestr(*text, object->kind);
-    for (size_t i = 0; has_kind && !has_name && i < texts.count; i++) {
-        has_name = strstr(texts.items[i], object->name);
-        if (strstr(texts.items[i], "${"))
-            PUSH_IN(arena, with_variables, texts.items[i]);
-    }
-    return has_kind && (has_name || (with_variables.count &&
-                                     names_with_variables(builder, build, &with_variables, object->name)));
+    return reach_has(builder->repositories->reach, build->cluster_build->cluster, BUILDS_ALL);
 }
 
 bool put_off(Builder *builder, KustomizationBuild *build)
 {
-    ClusterBuild *cluster_build = build->cluster_build;
-    if (!builder->repositories->builds_on_demand || builder->only_lists_objects || build->is_taken_up ||
-        may_steer_flux(builder, build))
+    Repositories *repositories = builder->repositories;
+    if (!repositories->commits || builder->only_lists_objects)
         return false;
-    EACH (wanted, cluster_build->wanted)
-        if (mentions(builder, build, wanted))
-            return false;
-    build->owner->is_put_off = build->kustomization != NULL;
-    PUSH_IN(builder->arena, cluster_build->put_off, build);
-    map_put(&builder->repositories->put_off, build->digest, build);
+    const Outline *outline = outline_of_folder(&builder->staging, build->staged);
+    /* A chart must see the same APIs whichever builds are run. */
+    built_add_apis(builder->arena, build->cluster_build->cluster, &outline->apis);
+    if (is_wanted(builder, build) || steers_others(repositories, outline))
+        return false;
+    PUSH_IN(builder->arena, build->cluster_build->put_off, build);
+    map_put(&repositories->put_off, build->digest, build);
     return true;
 }
 
-void take_up(Builder *builder, ClusterBuild *cluster_build,
-             bool (*is_wanted)(Builder *, const KustomizationBuild *, const void *), const void *context)
+/* With `other`, also the builds that the other revision has not put off alike. */
+static void take_up(Builder *builder, ClusterBuild *cluster_build, const Repositories *other)
 {
     size_t kept = 0;
-    EACH (entry, cluster_build->put_off) {
-        KustomizationBuild *build = *entry;
-        if (!is_wanted(builder, build, context)) {
-            cluster_build->put_off.items[kept++] = build;
-            continue;
+    EACH (build, cluster_build->put_off) {
+        if (is_wanted(builder, *build) || (other && !map_get(&other->put_off, (*build)->digest))) {
+            map_remove(&builder->repositories->put_off, (*build)->digest);
+            PUSH_IN(builder->arena, builder->taken_up, *build);
+        } else {
+            cluster_build->put_off.items[kept++] = *build;
         }
-        build->is_taken_up = true;
-        build->owner->is_put_off = false;
-        map_remove(&builder->repositories->put_off, build->digest);
-        PUSH_IN(builder->arena, builder->taken_up, build);
     }
     cluster_build->put_off.count = kept;
 }
 
-void want(Builder *builder, ClusterBuild *cluster_build, Wanted wanted)
+void want(Builder *builder, ClusterBuild *cluster_build, SourceReference object)
 {
-    if (!builder->repositories->builds_on_demand || builder->only_lists_objects)
+    if (!builder->repositories->commits || builder->only_lists_objects || !*object.kind ||
+        built_find(builder->arena, cluster_build->cluster, object.kind, object.object))
         return;
-    const char *key = arena_format(builder->arena, "%d %s/%s", wanted.has_changed, wanted.kind, wanted.name);
-    if (map_get(&cluster_build->wanted_by_key, key))
-        return;
-    map_put(&cluster_build->wanted_by_key, key, cluster_build);
-    PUSH_IN(builder->arena, cluster_build->wanted, wanted);
-    take_up(builder, cluster_build, mentions, &wanted);
+    EACH (known, cluster_build->wanted)
+        if (equal(known->kind, object.kind) && equal(known->object.name, object.object.name))
+            return;
+    PUSH_IN(builder->arena, cluster_build->wanted, object);
+    take_up(builder, cluster_build, NULL);
 }
 
-void want_referenced(Builder *builder, ClusterBuild *cluster_build, const cJSON *reference,
-                     const char *namespace)
+/* Builds with the same content run once, and one run of kustomize serves both revisions. */
+static void take_up_differences(Repositories *repositories, const Repositories *other,
+                                KustomizeOutputs *outputs)
 {
-    SourceReference source = source_reference(reference, namespace);
-    if (builder->repositories->builds_on_demand && is_supporting_kind(source.kind) &&
-        !built_find(builder->arena, cluster_build->cluster, source.kind, source.object))
-        want(builder, cluster_build, (Wanted){.kind = source.kind, .name = source.object.name});
+    EACH (search, repositories->searches) {
+        Builder *builder = &(*search)->builder;
+        EACH (cluster_build, (*search)->cluster_builds) {
+            take_up(builder, *cluster_build, other);
+            EACH (release, (*cluster_build)->releases) {
+                SourceReferences references = references_of_release(builder->arena, (*cluster_build)->cluster,
+                                                                    *release, (*release)->namespace);
+                EACH (reference, references)
+                    want(builder, *cluster_build, *reference);
+            }
+        }
+        EACH (build, builder->taken_up)
+            plan_run(builder, *build, outputs);
+    }
+}
+
+/* Any release may refer to a ConfigMap, a Secret or a source, and so may the children of any chart. */
+static bool widen_for_references(const Repositories *earlier, Repositories *later)
+{
+    bool is_wider = false;
+    for (size_t i = 0; i < LESSER(earlier->searches.count, later->searches.count); i++)
+        EACH (before, earlier->searches.items[i]->cluster_builds)
+            EACH (now, later->searches.items[i]->cluster_builds)
+                if (equal((*before)->cluster->name, (*now)->cluster->name) && !(*before)->is_dropped &&
+                    !(*now)->is_dropped &&
+                    changed_references(later->runner.arena, (*before)->cluster, (*now)->cluster).count)
+                    is_wider |= reach_widen(later->runner.arena, later->reach, (*now)->cluster, BUILDS_ALL);
+    return is_wider;
+}
+
+void repositories_build_differences(Repositories *earlier, Repositories *later)
+{
+    for (bool has_run = true; has_run || widen_for_references(earlier, later);) {
+        KustomizeOutputs outputs = {0};
+        take_up_differences(later, earlier, &outputs);
+        take_up_differences(earlier, later, &outputs);
+        kustomize_run(&later->runner, &outputs);
+        has_run = false;
+        for (int side = 0; side < 2; side++)
+            EACH (search, (side ? earlier : later)->searches) {
+                has_run |= (*search)->builder.taken_up.count > 0;
+                builder_run(&(*search)->builder);
+            }
+    }
+}
+
+bool repositories_put_off_user(const Repositories *repositories, const char *kind, const char *name)
+{
+    EACH (search, repositories->searches)
+        EACH (cluster_build, (*search)->cluster_builds)
+            EACH (build, (*cluster_build)->put_off) {
+                bool is_variable = false;
+                EACH_CHILD (reference, tree_at((*build)->spec, "postBuild.substituteFrom"))
+                    is_variable |= equal(tree_text(reference, "name"), name);
+                if (is_variable || patterns_match(&(*build)->staged->outline->refers_to, kind, name))
+                    return true;
+            }
+    return false;
 }

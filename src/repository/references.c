@@ -1,6 +1,8 @@
 /* The sources, ConfigMaps and Secrets that Flux's objects refer to. */
 #include "remguard/repository/built.h"
 
+#include <fnmatch.h>
+
 SourceReference source_reference(const cJSON *reference, const char *namespace)
 {
     const char *own = tree_text(reference, "namespace");
@@ -85,7 +87,7 @@ uint64_t digest_of_reference(Arena *arena, const BuiltCluster *cluster, SourceRe
     return digest_through(arena, cluster, reference, 0);
 }
 
-SourceReferences referable_objects(Arena *arena, const BuiltCluster *cluster)
+static SourceReferences referable_objects(Arena *arena, const BuiltCluster *cluster)
 {
     SourceReferences all = {0};
     EACH (object, cluster->supporting)
@@ -109,6 +111,32 @@ SourceReferences references_of_kustomization(Arena *arena, const cJSON *manifest
     EACH_CHILD (reference, tree_at(manifest, "spec.postBuild.substituteFrom"))
         PUSH_IN(arena, all, source_reference(reference, namespace));
     return all;
+}
+
+static bool may_be_alike(const char *a, const char *b)
+{
+    return fnmatch(a, b, 0) == 0 || fnmatch(b, a, 0) == 0;
+}
+
+bool patterns_match(const ObjectIds *patterns, const char *kind, const char *name)
+{
+    EACH (pattern, *patterns)
+        if (may_be_alike(pattern->kind, kind) && may_be_alike(pattern->name, name))
+            return true;
+    return false;
+}
+
+SourceReferences changed_references(Arena *arena, const BuiltCluster *earlier, const BuiltCluster *later)
+{
+    SourceReferences changed = {0}, all = referable_objects(arena, earlier),
+                     added = referable_objects(arena, later);
+    EACH (reference, added)
+        if (!built_find(arena, earlier, reference->kind, reference->object))
+            PUSH_IN(arena, all, *reference);
+    EACH (reference, all)
+        if (digest_of_reference(arena, earlier, *reference) != digest_of_reference(arena, later, *reference))
+            PUSH_IN(arena, changed, *reference);
+    return changed;
 }
 
 const char *source_text(Arena *arena, SourceReference source)

@@ -34,7 +34,6 @@ static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
         PUSH_IN(search->arena, repositories->clusters, cluster_build->cluster);
     map_free(&cluster_build->files);
     map_free(&cluster_build->kustomizations);
-    map_free(&cluster_build->wanted_by_key);
 }
 
 static void take_remaining_files(ClusterSearch *search)
@@ -216,6 +215,37 @@ bool repositories_have_read(const Repositories *repositories, const char *path)
            (real && map_get(&repositories->read_files, real));
 }
 
+bool is_in_a_chart(Arena *arena, const char *path, const char *top)
+{
+    for (; path_below(path, top); path = path_folder(arena, path))
+        if (path_is_file(path_join(arena, path, "Chart.yaml")))
+            return true;
+    return false;
+}
+
+/* kustomize reads YAML files and those that a kustomization names. A chart reads its folder, and any map as
+ * its values. */
+bool repositories_may_read(const Repositories *repositories, const char *real)
+{
+    Arena *arena = repositories->runner.arena;
+    const char *path = path_in_copy(arena, repositories->revision, real), *name = path_base(path);
+    EACH (search, repositories->searches) {
+        Checkout *checkout = (*search)->checkout;
+        const SourceFile *file = map_get(&(*search)->builder.staging.files, path);
+        if (!path_real(arena, path) || !path_below(path, checkout->root) ||
+            is_one_of(name, SETTINGS_FILE " " SETTINGS_FILES_IN_YAML))
+            continue;
+        if ((file && file->link) || is_in_a_chart(arena, path, checkout->root) ||
+            is_one_of(name, ".sourceignore Kustomization"))
+            return true;
+        if (!artifact_lacks(artifact_open(arena, checkout, checkout->root, "GitRepository", NULL), path) &&
+            (path_is_directory(path) || path_has_extension(path, "yaml yml tgz") ||
+             cJSON_IsObject(first_document(arena, path))))
+            return true;
+    }
+    return false;
+}
+
 void repositories_free(Repositories *repositories)
 {
     EACH (search, repositories->searches) {
@@ -225,12 +255,13 @@ void repositories_free(Repositories *repositories)
     }
     map_free(&repositories->put_off);
     map_free(&repositories->applied_files);
+    map_free(&repositories->chart_files);
     EACH (cluster, repositories->clusters)
         built_free(*cluster);
     EACH (checkout, repositories->checkouts)
         checkout_free(*checkout);
-    EACH (interim, repositories->interims)
-        map_free(&(*interim)->by_key);
+    EACH (owner, repositories->under_old_specs)
+        map_free(&(*owner)->by_key);
     map_free(&repositories->read_files);
     map_free(&repositories->artifacts);
 }

@@ -8,9 +8,9 @@
 static void add_set_gap(Builder *builder, const KustomizationBuild *build, const char *detail)
 {
     Owner *owner = build->owner;
-    const char *text = cJSON_PrintUnformatted(owner->manifest);
-    owner->may_hide_owners |= strstr(text, KUSTOMIZE_GROUP "v") != NULL;
-    PUSH_IN(builder->arena, owner->unbuilt_texts, arena_text(builder->arena, text));
+    Outline outline = outline_of_resource_set(builder->arena, owner->manifest);
+    owner->may_hide_owners |= outline_may_make_owners(&outline);
+    owner->mentions = outline.refers_to;
     PUSH_IN(builder->arena, owner->gaps, (Gap){GAP_RESOURCE_SET, detail, owner->self->id, .owner = owner});
     if (build->is_in_scope)
         built_add_gap(builder->arena, build->cluster_build->cluster, GAP_RESOURCE_SET, owner->self->id,
@@ -56,7 +56,7 @@ static void apply_texts(Builder *builder, const KustomizationBuild *build, const
         Reference original = original_of(arena, manifest->object);
         if (original.name)
             want(builder, build->cluster_build,
-                 (Wanted){.kind = tree_text(manifest->object, "kind"), .name = original.name});
+                 (SourceReference){tree_text(manifest->object, "kind"), original});
     }
     map_free(&seen);
 }

@@ -48,6 +48,7 @@ static SourceFile *use_file(const Rewrite *rewrite, const char *real)
     SourceFile *file = source_file(staging, real);
     if (!file->link)
         file->is_lfs_pointer = lfs_pointer_in(staging->arena, real);
+    rewrite->folder->needs_download |= file->is_lfs_pointer;
     if (file->is_lfs_pointer && !rewrite->folder->failure)
         rewrite->folder->failure = arena_format(staging->arena, "%s " LFS_POINTER_TEXT, file->name);
     if (!file->link) {
@@ -62,7 +63,10 @@ static SourceFile *use_file(const Rewrite *rewrite, const char *real)
 
 static bool may_fetch(const Rewrite *rewrite, const char *path)
 {
-    return rewrite->staging->may_fetch && is_remote(path) && !strcasestr(path, "file:");
+    bool fetches = rewrite->staging->may_fetch && is_remote(path) && !strcasestr(path, "file:");
+    rewrite->folder->is_opaque |= fetches;
+    rewrite->folder->needs_download |= is_remote(path);
+    return fetches;
 }
 
 static SourceFile *rewrite_to_file(const Rewrite *rewrite, cJSON *node, const char *path)
@@ -109,7 +113,9 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node)
     if (!real)
         return false;
     if (path_is_file(real)) {
-        node->valuestring = (char *)use_file(rewrite, real)->link;
+        SourceFile *file = use_file(rewrite, real);
+        PUSH_IN(staging->arena, rewrite->folder->resources, file);
+        node->valuestring = (char *)file->link;
         return true;
     }
     if (!kustomization_file_in(staging->arena, rewrite->artifact, real))
@@ -157,12 +163,20 @@ static Patch patch_in_file(const Rewrite *rewrite, cJSON *path)
     return (Patch){source_file_text(rewrite->staging, file), {file->name, 1, false}, 1};
 }
 
+static bool rewrite_configuration(const Rewrite *rewrite, cJSON *list, cJSON *node)
+{
+    (void)list;
+    PUSH_IN(rewrite->staging->arena, rewrite->folder->patches, patch_in_file(rewrite, node).text);
+    return true;
+}
+
 static bool rewrite_merge_patch(const Rewrite *rewrite, cJSON *list, cJSON *node)
 {
     bool is_text = is_inline(tree_text(node, ""));
     Patch patch = is_text ? patch_in_field(node, rewrite->file) : patch_in_file(rewrite, node);
     if (is_text)
         node->valuestring = file_holding(rewrite->staging, patch.text);
+    PUSH_IN(rewrite->staging->arena, rewrite->folder->patches, patch.text);
     EACH (marker, *markers_for(rewrite->staging, &patch, false))
         if (list)
             insert_before(list, node, cJSON_CreateString(*marker));
@@ -182,6 +196,8 @@ static bool rewrite_patch(const Rewrite *rewrite, cJSON *list, cJSON *node)
         patch = patch_in_file(rewrite, path);
         cJSON_AddItemToObject(node, "path", path);
     }
+    PUSH_IN(rewrite->staging->arena, rewrite->folder->patches, patch.text);
+    rewrite->folder->is_opaque |= !*patch.text;
     EACH (marker, *markers_for(rewrite->staging, &patch, target != NULL))
         if (list)
             insert_before(list, node, patch_entry(*marker, target));
@@ -275,7 +291,8 @@ void rewrite_fields(const Rewrite *rewrite, cJSON *object, bool is_plugin)
         Rewriter rewriter;
     } fields[] = {
         {"resources bases components", "", rewrite_resource},
-        {"crds configurations openapi.path replacements.path configMapGenerator.envs configMapGenerator.env "
+        {"configurations", "", rewrite_configuration},
+        {"crds openapi.path replacements.path configMapGenerator.envs configMapGenerator.env "
          "secretGenerator.envs secretGenerator.env",
          "path paths envs env targetFilePath replacements.path", rewrite_file},
         {"configMapGenerator.files secretGenerator.files", "files", rewrite_keyed_file},

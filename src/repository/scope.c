@@ -19,7 +19,9 @@ static bool is_written_in_scope(const Builder *builder, Place place)
 
 bool is_build_in_scope(const Builder *builder, const KustomizationBuild *build)
 {
-    return build->is_in_scope || lies_in_scope(builder, build->folder);
+    const Reach *reach = builder->repositories->reach;
+    return build->is_in_scope || (reach && reach_has(reach, build->cluster_build->cluster, REPORTS_ALL)) ||
+           lies_in_scope(builder, build->folder);
 }
 
 /* An overlay in scope has a part in all that it includes. */

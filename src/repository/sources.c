@@ -14,6 +14,9 @@ static const char *address_of(Arena *arena, const cJSON *source)
         address[strlen(address) - 1] = '\0';
     if (ends_with(address, ".git"))
         address[strlen(address) - strlen(".git")] = '\0';
+    char *port = address + strcspn(address, ":/"), *path = strchr(address, '/');
+    if (*port == ':' && path)
+        memmove(port, path, strlen(path) + 1);
     return address;
 }
 
@@ -33,6 +36,31 @@ static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, Source
     return !object && equal(source.object.name, "flux-system");
 }
 
+/* What a source's `ref` asks for. At most one is set, by source-controller's order. */
+typedef struct {
+    const char *pin, *range, *branch;
+} Ref;
+
+static Ref ref_of(Arena *arena, const cJSON *source)
+{
+    const cJSON *ref = tree_at(source, "spec.ref");
+    const char *name = tree_text(ref, "name"), *branch = tree_text(ref, "branch");
+    if (*tree_text(ref, "commit") || *tree_text(ref, "digest"))
+        return (Ref){.pin = tree_text(ref, *tree_text(ref, "commit") ? "commit" : "digest")};
+    if (*name)
+        return after(name, "refs/heads/") ? (Ref){.branch = after(name, "refs/heads/")} : (Ref){.pin = name};
+    if (*tree_text(ref, "semver"))
+        return (Ref){.range = tree_text(ref, "semver")};
+    if (*tree_text(ref, "tag"))
+        return (Ref){.pin = arena_format(arena, "refs/tags/%s", tree_text(ref, "tag"))};
+    return (Ref){.branch = branch};
+}
+
+static const char *text_of_ref(Ref ref)
+{
+    return ref.pin ? ref.pin : ref.range ? ref.range : *ref.branch ? ref.branch : "master";
+}
+
 static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)
 {
     Arena *arena = repositories->runner.arena;
@@ -48,61 +76,58 @@ static void note_missing_pin(Repositories *repositories, SourceReference source,
             name));
 }
 
-/* The commit that a source stays at whatever is merged, or NULL. The order is source-controller's. */
-static const char *pinned_commit(Repositories *repositories, SourceReference source, const cJSON *reference)
+/* The commit that a source stays at whatever is merged. NULL if it follows the change, or is unresolved. */
+static const char *pinned_commit(Repositories *repositories, SourceReference source, Ref ref,
+                                 const char **unresolved)
 {
     Commits *commits = repositories->commits;
-    const char *name = tree_text(reference, "name"), *pin = tree_text(reference, "commit");
-    const char *branch = *name ? after(name, "refs/heads/") : tree_text(reference, "branch");
-    if (!*pin && *name && !branch)
-        pin = name;
-    /* A range takes the next tag, which will have this change. */
-    if (!*pin && !*name && *tree_text(reference, "semver"))
-        return strpbrk(tree_text(reference, "semver"), "<>=~^*xX| ")
-                   ? NULL
-                   : commit_of_range(commits, tree_text(reference, "semver"));
-    if (!*pin && !*name && *tree_text(reference, "tag"))
-        pin = arena_format(repositories->runner.arena, "refs/tags/%s", tree_text(reference, "tag"));
-    const char *commit = *pin ? commit_named(commits, pin)
-                         : commits->branch && *branch && !equal(branch, commits->branch)
-                             ? commit_of_branch(commits, branch)
-                             : NULL;
-    commits->other_branch = commit && !*pin ? branch : commits->other_branch;
-    commits->is_followed |= !commit || *pin;
-    if (*pin && !commit)
-        note_missing_pin(repositories, source, pin);
+    bool resolves = repositories->resolves_sources,
+         is_target = ref.branch && commits->branch && equal(text_of_ref(ref), commits->branch);
+    /* A range takes the next tag, which will have this change, and a branch may be the change's own. */
+    bool may_follow = ref.range ? strpbrk(ref.range, "<>=~^*xX| ") != NULL
+                                : ref.branch && (!commits->branch || (!*ref.branch && !resolves));
+    const char *commit = is_target || (may_follow && !resolves) ? NULL
+                         : ref.pin                              ? commit_named(commits, ref.pin)
+                         : ref.range                            ? commit_of_range(commits, ref.range)
+                                                                : commit_of_branch(commits, text_of_ref(ref));
+    repositories->may_follow_change |= may_follow && commit;
+    commits->other_branch = commit && ref.branch && !may_follow ? text_of_ref(ref) : commits->other_branch;
+    commits->is_followed |= !commit || !ref.branch;
+    if (ref.pin && !commit)
+        note_missing_pin(repositories, source, ref.pin);
+    if (!commit && !is_target)
+        *unresolved = arena_format(repositories->runner.arena, "this clone lacks %s; run git fetch --tags",
+                                   text_of_ref(ref));
     return commit;
 }
 
-static SourceFolder in_this_repository(Repositories *repositories, Checkout *checkout, SourceReference source,
-                                       const cJSON *object)
+static void pin_in_this_repository(Repositories *repositories, Checkout *checkout, SourceReference source,
+                                   Ref ref, SourceFolder *folder)
 {
-    SourceFolder folder = {.path = checkout_root_of(checkout, source.kind, source.object.name)};
-    const char *commit = repositories->commits && object && equal(source.kind, "GitRepository")
-                             ? pinned_commit(repositories, source, tree_at(object, "spec.ref"))
-                             : NULL;
-    repositories->has_pinned_source |= folder.is_pinned = commit != NULL;
+    if (!equal(source.kind, "GitRepository")) {
+        folder->revision.unresolved =
+            "one folder stands for both revisions of that artifact; compare them by hand";
+        return;
+    }
+    const char *commit = pinned_commit(repositories, source, ref, &folder->revision.unresolved);
+    repositories->has_pinned_source |= folder->is_pinned = commit != NULL;
     if (commit && repositories->follows_pins)
-        folder.path = path_at_commit(repositories->commits, commit, folder.path, checkout);
-    return folder;
+        folder->path = path_at_commit(repositories->commits, commit, folder->path, checkout);
 }
 
 /* A clone of another repository may have the revision that the source names. */
-static SourceFolder given_source(Repositories *repositories, Checkout *checkout, const char *path,
-                                 const cJSON *object)
+static void pin_in_given_source(Repositories *repositories, Checkout *checkout, Ref ref, SourceFolder *folder)
 {
-    SourceFolder folder = {.path = path, .stands_in = true};
-    const cJSON *reference = tree_at(object, "spec.ref");
-    const char *names[] = {tree_text(reference, "commit"), tree_text(reference, "name"),
-                           tree_text(reference, "semver"), tree_text(reference, "tag"),
-                           tree_text(reference, "branch")};
-    const char *name = "";
-    for (size_t i = 0; i < COUNT_OF(names) && !*name; i++)
-        name = names[i];
-    const char *copy = repositories->follows_given_sources && checkout && *name
-                           ? path_in_other_repository(repositories->commits, name, path, checkout)
+    const char *name = ref.branch
+                           ? arena_format(repositories->runner.arena, "refs/heads/%s", text_of_ref(ref))
+                           : text_of_ref(ref);
+    const char *copy = repositories->resolves_sources && checkout
+                           ? path_in_other_repository(repositories->commits, name, folder->path, checkout)
                            : NULL;
-    return copy ? (SourceFolder){.path = copy, .is_pinned = true} : folder;
+    folder->path = copy ? copy : folder->path;
+    folder->is_pinned = copy != NULL;
+    folder->revision.unresolved =
+        copy ? NULL : "one folder stands for both revisions; run git fetch --tags in that folder";
 }
 
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
@@ -113,14 +138,22 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
     SourceFolder folder = {.path = assigned_folder(&repositories->sources, source.kind, source.object.name)};
     Checkout *checkout = cluster->checkout;
     bool is_generated = equal(source.kind, "ExternalArtifact");
-    if (folder.path && !(checkout && path_below(folder.path, checkout->root)))
-        folder = given_source(repositories, checkout, folder.path, object);
-    else if (!folder.path && is_generated)
+    bool is_given = folder.path && !(checkout && path_below(folder.path, checkout->root));
+    if (!folder.path && is_generated)
         folder = artifact_folder(repositories, cluster, source);
     else if (!folder.path && checkout &&
              (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||
               is_this_repository(arena, cluster, source, object)))
-        folder = in_this_repository(repositories, checkout, source, object);
+        folder.path = checkout_root_of(checkout, source.kind, source.object.name);
+    if (repositories->commits && folder.path && object && !is_generated) {
+        Ref ref = ref_of(arena, object);
+        folder.revision = (SourceRevision){path_in_work_tree(repositories->commits, folder.path),
+                                           address_of(arena, object), text_of_ref(ref), NULL};
+        if (is_given)
+            pin_in_given_source(repositories, checkout, ref, &folder);
+        else
+            pin_in_this_repository(repositories, checkout, source, ref, &folder);
+    }
     folder.is_suspended = cJSON_IsTrue(tree_at(object, "spec.suspend"));
     if (folder.path && checkout && !is_generated)
         folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);

@@ -27,8 +27,9 @@ static bool may_have_target(const FluxEdits *edits, const cJSON *target)
            tree_member(edits->spec, "components") || words_contain(edits->kinds, kind);
 }
 
-static void add_flux_patches(Staging *staging, cJSON *kustomization, const FluxEdits *edits)
+static void add_flux_patches(const Rewrite *rewrite, cJSON *kustomization, const FluxEdits *edits)
 {
+    Staging *staging = rewrite->staging;
     const Patch *patch = edits->patches.items;
     EACH_CHILD (entry, tree_at(edits->spec, "patches")) {
         const cJSON *target =
@@ -39,9 +40,12 @@ static void add_flux_patches(Staging *staging, cJSON *kustomization, const FluxE
         }
         EACH (marker, *markers_for(staging, patch, target != NULL))
             append(kustomization, "patches", patch_entry(*marker, target));
+        PUSH_IN(staging->arena, rewrite->folder->patches, patch->text);
         append(kustomization, "patches", patch_entry((patch++)->text, target));
     }
     /* These two are of the v1beta APIs. */
+    rewrite->folder->is_opaque |=
+        tree_member(edits->spec, "patchesStrategicMerge") || tree_member(edits->spec, "patchesJson6902");
     EACH_CHILD (entry, tree_at(edits->spec, "patchesStrategicMerge"))
         append(kustomization, "patches", patch_entry(cJSON_PrintUnformatted(entry), NULL));
     EACH_CHILD (entry, tree_at(edits->spec, "patchesJson6902"))
@@ -58,7 +62,7 @@ static void add_flux_edits(const Rewrite *rewrite, cJSON *kustomization, const F
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (*tree_text(edits->spec, names[i][0]))
             tree_put(kustomization, names[i][1], cJSON_CreateString(tree_text(edits->spec, names[i][0])));
-    add_flux_patches(rewrite->staging, kustomization, edits);
+    add_flux_patches(rewrite, kustomization, edits);
     EACH_CHILD (entry, tree_at(edits->spec, "images"))
         append(kustomization, "images", tree_clone(tree_arena(), entry));
     EACH_CHILD (entry, tree_at(edits->spec, "components")) {
@@ -87,6 +91,7 @@ static cJSON *read_kustomization(Rewrite *rewrite, const FluxEdits *edits)
     PUSH_IN(staging->arena, rewrite->folder->files, file);
     rewrite->file = file->name;
     rewrite->folder->failure = file->failure;
+    rewrite->folder->is_opaque = file->failure != NULL;
     return documents->count ? tree_clone(tree_arena(), documents->items[0].object) : kustomization;
 }
 
@@ -149,9 +154,7 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     append(kustomization, "buildMetadata", cJSON_CreateString("originAnnotations"));
     folder->text = cJSON_PrintUnformatted(kustomization);
     folder->remote_edits = remote_edits_of(folder, kustomization);
-    EACH_CHILD (field, kustomization)
-        folder->renames |=
-            field->string && is_one_of(field->string, "namePrefix nameSuffix replacements transformers vars");
+    folder->kustomization = kustomization;
     /* What was refused or left out is not in its text. */
     const char *written = folder->failure && folder->files.count ? folder->files.items[0]->text : NULL;
     const char *all = arena_format(arena, "%s\n%d%s\n%s", folder->text, folder->failure != NULL,

@@ -22,14 +22,14 @@ typedef struct {
 } Marker;
 
 typedef struct {
-    const char *path, *name; /* real, and for messages */
-    const char *link;        /* its name for kustomize */
-    const char *text;        /* NULL until it is read */
+    const char *path, *name;  /* real, and for messages */
+    const char *in_work_tree; /* its real path there, if it is a copy */
+    const char *link;         /* its name for kustomize */
+    const char *text;         /* NULL until it is read */
     Manifests manifests;
     const char *failure;
     bool is_parsed, is_patch, is_linked, is_lfs_pointer;
     bool is_included; /* a folder, by another */
-    bool is_searched, steers_flux;
 } SourceFile;
 typedef LIST_OF(SourceFile *) SourceFiles;
 
@@ -42,7 +42,13 @@ typedef struct StagedFolder {
     uint64_t remote_edits; /* of what may rename, drop or reconfigure their objects; 0 if it includes none */
     const char *failure;
     bool is_component, is_written;
-    bool renames; /* its objects, by a rule that needn't spell the new names out */
+    bool needs_download; /* of a remote file or base, or from Git LFS */
+    /* For its outline */
+    const cJSON *kustomization;
+    SourceFiles resources;
+    Words patches;  /* their texts, and those of `configurations` */
+    bool is_opaque; /* what it does can't be told from those */
+    struct Outline *outline;
     unsigned visit;
 } StagedFolder;
 typedef LIST_OF(StagedFolder *) StagedFolders;
@@ -50,7 +56,7 @@ typedef LIST_OF(StagedFolder *) StagedFolders;
 typedef struct {
     Arena *arena;
     Checkout *checkout;
-    bool may_fetch;
+    bool may_fetch, uses_cache;
     bool is_past;     /* a revision before the change */
     Commits *commits; /* NULL unless two revisions are compared */
     uint64_t *digest; /* optional: see Repositories */

@@ -1,6 +1,6 @@
 #include "survey.h"
 
-static bool is_in_a_chart(Arena *arena, const char *path, const char *top)
+static bool is_a_template(Arena *arena, const char *path, const char *top)
 {
     for (const char *folder = path_folder(arena, path); path_below(folder, top) && !equal(folder, top);
          folder = path_folder(arena, folder))
@@ -52,7 +52,7 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
     const char *real = checkout_resolve(arena, staging->checkout, path, &ignored);
     if (!real)
         return;
-    if (is_in_a_chart(arena, path, survey->top)) {
+    if (is_a_template(arena, path, survey->top)) {
         const char *template = staging->commits ? text_of_file(arena, real, &ignored) : NULL;
         survey->has_kustomization_in_chart |= template && strstr(template, KUSTOMIZE_GROUP "v");
         return;

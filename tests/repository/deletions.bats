@@ -41,7 +41,7 @@ deleted() {
     commit
     rm clusters/prod/apps.yaml
     guard 1 lint -f . --base HEAD --report sarif=../sarif --report junit=../junit --report markdown=../markdown --report github=../github --report gitlab=../gitlab
-    same "$output" "$(sed -n '/^\$ kubectl remguard lint/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '1d; $d; s|origin/main|HEAD|')"
+    same "$output" "$(sed -n '/^\$ kubectl remguard lint/,/^```/p' "$ROOT/docs/pull-requests.md" | sed '1d; $d; s|origin/main|HEAD|; s| && git commit.*||')"
     local format
     for format in sarif junit markdown github gitlab; do
         has "$(cat ../$format)" '└─ PersistentVolumeClaim/shop/files (1Gi)' 'deletionPolicy: Orphan'

@@ -339,5 +339,5 @@ END
     yq -i '.spec.values.image = "new"' one/release.yaml
     counting helm && counting kubectl
     merging 0
-    same "$(runs_of kubectl) $(runs_of helm) $(field '.judged[].name')" '2 2 one'
+    same "$(runs_of kubectl) $(runs_of helm) $(field '.judged[].name')" '3 2 one'
 }

@@ -13,5 +13,5 @@ load ../support/helpers
 @test "building only what a change reaches finds what a full run does" {
     require kubectl helm git python3
     GIT_CONFIG_GLOBAL=/dev/null run -0 "$ROOT/tests/support/reach.py" "$REMGUARD" 1 16
-    [[ $output =~ ^'16 of 16 are the same; '[1-9] ]]
+    [[ $output =~ ^'16 of 16 are the same; '[1-9][0-9]*' have findings, '[1-9] ]]
 }

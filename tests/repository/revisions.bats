@@ -119,3 +119,13 @@ on_main() {
     rm charts/store/templates/all.yaml
     TMPDIR=$(realpath '../a,"b') loses 'files apps/store.yaml' --base HEAD
 }
+
+@test "an edit in the second of the last commit is seen" {
+    git branch topic && commit && git checkout --quiet topic
+    git config core.trustctime false
+    touch -d '1 hour ago' ../then && touch -r ../then apps/data.yaml
+    git add --all
+    sed s/data\"/dato\"/ apps/data.yaml >../edited && cat ../edited >apps/data.yaml
+    touch -r ../then apps/data.yaml .git/index
+    loses 'data apps/data.yaml' --base main
+}

@@ -61,6 +61,7 @@ struct Deletion {
     Conditions conditions;  /* with those of the steps before it */
     const Owner *by;        /* whose reconciliation deletes it; NULL for a later step */
     const Owner *new_owner; /* in a move */
+    const Owner *new_spec;  /* the later form of the Kustomization that deletes it, if its spec changes */
     const char *field;      /* whose new value is refused; or the StatefulSet that is scaled */
     Target changed;
     DataClass holds;
@@ -84,6 +85,21 @@ typedef struct {
     Objects left_behind;
 } Deletions;
 
+/* What one merge does to one owner. */
+typedef struct {
+    const Owner *before;
+    const Owner *after; /* NULL if the owner is gone */
+    const Owner
+        *under_old_spec; /* what the old spec builds from the later revision, unless that is `after` */
+    Target changed_target;
+    bool is_target_in_doubt;
+    bool with_old_values; /* `after` is the later chart under the earlier spec, as a chart mostly arrives
+                             first */
+    bool is_chart_held;   /* Flux takes an edit of the chart only with its next version */
+} OwnerChange;
+/* One for each owner of the earlier inventory, in its order. */
+typedef LIST_OF(OwnerChange) OwnerChanges;
+
 /* The first steps that a change sets off in one cluster. */
 typedef struct {
     const char *cluster;
@@ -99,10 +115,9 @@ Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, cons
                                   Target changed);
 /* Each asked step needs only its `object` and `keeps_dependents`. */
 Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Steps *asked);
-/* Each owner of `before` must know its `later` and its `interim`. What `elsewhere` has, by key, has only
- * moved. */
+/* What `elsewhere` has, by key, has only moved. */
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
-                              const Map *elsewhere);
+                              const OwnerChanges *changes, const Map *elsewhere);
 
 Deletions deletions_from(Arena *arena, const Steps *firsts, bool with_accepted);
 const Deletion *first_step_of(const Deletion *step);

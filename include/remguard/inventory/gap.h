@@ -28,7 +28,7 @@ typedef enum {
     GAP_BUILD, /* it fails, or its source or a variable is not at hand */
     GAP_REMOTE_BASE,
     GAP_FILES,    /* are missing from the work tree */
-    GAP_VARIABLE, /* it was judged all the same, or its release was not */
+    GAP_VARIABLE, /* is unknown; the object was judged without it, or the release was skipped */
     GAP_RESOURCE_SET,
     GAP_CHART, /* is not at hand, or only in another version */
     GAP_VALUES,
@@ -36,7 +36,11 @@ typedef enum {
     GAP_HOOK,
     GAP_RIGHTS, /* of a hook, from outside its chart. They alone keep no finding from being a note. */
     GAP_LIMIT,
-    GAP_CLUSTER, /* a request to it failed, or the objects are in another one */
+    GAP_CONFLICT, /* git can't merge a file */
+    GAP_SOURCE,   /* it moves to a revision or an address that is not at hand */
+    GAP_INPUT,    /* it can't be read or built, which no flag lets pass */
+    GAP_PROGRAM,  /* it failed to run, was killed or timed out, which no flag lets pass either */
+    GAP_CLUSTER,  /* a request to it failed, or the objects are in another one */
 } GapReason;
 
 typedef struct {

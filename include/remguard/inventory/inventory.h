@@ -83,8 +83,17 @@ typedef LIST_OF(HookEffect) HookEffects;
 /* A folder is where builds start. What applies it is not in the repository. */
 typedef enum { OWNER_FOLDER, OWNER_KUSTOMIZATION, OWNER_RELEASE, OWNER_RESOURCE_SET } OwnerKind;
 
+/* Which files of a source an owner is built from. It is zeroed if they are not at hand. */
+typedef struct {
+    const char *folder; /* in the work tree, or the one that --source gives */
+    const char *address, *ref;
+    const char *unresolved; /* why other files stand in for those of `ref`, or NULL */
+} SourceRevision;
+
+/* Constant once its inventory is built. */
 struct Owner {
     OwnerKind kind;
+    size_t index;       /* among the owners of its inventory */
     Object *self;       /* NULL for a folder */
     const char *remote; /* the cluster that it applies to, by its kubeConfig; "" for its own */
     Objects objects;
@@ -101,15 +110,17 @@ struct Owner {
     Words remote_bases;
     bool may_fail_to_build; /* on an unset variable, as newer controllers do */
     bool source_is_suspended;
-    bool source_stands_in; /* a folder of --source, which is not at the revision that the source names */
-    bool is_touched, is_in_scope;
-    bool is_put_off;       /* since the change doesn't reach it */
-    Words failures;        /* of its build; a folder has them too */
-    bool may_hide_owners;  /* in what could not be built */
-    uint64_t files_digest; /* of all that its build reads; only where two revisions are compared */
-    uint64_t remote_edits; /* the same, of what it does to the objects of its remote bases */
-    Words unbuilt_texts;   /* the files of a build that fails, or a ResourceSet that is not expanded */
-    const Owner *interim;  /* what this spec builds from the later revision, unless that is `later` */
+    Words failures;          /* of its build; a folder has them too */
+    bool may_build_for_flux; /* though it fails here, as it needs a download */
+    bool may_hide_owners;    /* in what could not be built */
+
+    /* Only where two revisions are compared */
+    SourceRevision revision;
+    bool is_in_scope;      /* the folders of -f have a part in its build */
+    uint64_t files_digest; /* of all that its build reads */
+    uint64_t remote_edits; /* of what its build does to the objects of remote bases */
+    Words files;           /* that its build reads, by their real paths in the work tree */
+    ObjectIds mentions;    /* if it is not built: patterns for all that its objects may refer to */
 
     /* A release's */
     struct LintRelease *release; /* only for lint */
@@ -119,13 +130,7 @@ struct Owner {
     HelmActions disabled_hooks;
     bool orphans;            /* what its objects own */
     uint64_t upgrade_digest; /* a change of it sets off an upgrade */
-    Target changed_target;   /* since the earlier revision */
-    bool is_target_in_doubt;
-    bool has_old_spec;  /* with a chart of the later revision, which mostly arrives first */
-    bool is_chart_held; /* Flux takes an edit of it only with its next version */
-    const char *cni;    /* why it is taken for a pod network, or NULL */
-
-    Owner *later; /* the same in the later revision, or NULL */
+    const char *cni;         /* why it is taken for a pod network, or NULL */
 };
 typedef LIST_OF(Owner *) Owners;
 

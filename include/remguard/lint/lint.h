@@ -92,8 +92,8 @@ void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *cha
                     const LintChoices *choices);
 
 /* Puts these in place of the gaps that have nothing to do with the change. */
-void lint_keep_touched_gaps(ReleaseSet *set, LintFindings *found, const Gaps *touched,
-                            const LintChoices *choices);
+void lint_keep_gaps_of_change(Arena *arena, LintFindings *found, const Gaps *touched, const Gaps *untouched,
+                              const LintChoices *choices);
 bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cluster);
 /* Notes what a run without the change's own settings and annotations has found beside. */
 void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced);
@@ -102,7 +102,8 @@ Words patterns_to_accept(Arena *arena, const LintFindings *found);
 
 size_t lint_touched_gaps(const LintFindings *found);
 size_t lint_unchecked_charts(const LintFindings *found);
-/* What a change touches and was not checked leaves it undecided, and with `strict` anything that was not. */
-Conclusion lint_conclusion(const LintFindings *found, Severity fail_on, bool strict, bool allows_unchecked);
+/* The gaps that keep these findings from being all. With `strict`, anything that was not checked is one. */
+Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict);
+bool lint_has_found(const LintFindings *found, Severity fail_on);
 
 #endif

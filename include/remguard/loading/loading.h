@@ -13,6 +13,7 @@ typedef struct {
     Cluster *cluster;
     Selection selection;
     Assignments sources, variables, charts, renderings;
+    Words chart_names; /* of those --chart that must match a release, as they are on the command line */
     Words chart_roots;
     Words values_files;       /* for a chart's folder */
     const cJSON *values;      /* the same, below those */
@@ -20,8 +21,8 @@ typedef struct {
     ResourceTable resources;
     Controller given_gates;
     bool defaults_to_retry, starts_no_program, allows_empty, wants_digest;
-    bool follows_given_sources;
-    bool builds_on_demand;    /* only what a change reaches is built and rendered */
+    bool resolves_sources;
+    Reach *reach;             /* with `commits` */
     const Revision *revision; /* of which the files are a copy, or NULL */
     Commits *commits;         /* NULL unless two revisions are compared */
     const Map

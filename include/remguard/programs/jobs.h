@@ -35,6 +35,8 @@ void runner_note_failure(const JobRunner *runner, const Job *job);
 /* Neither job sees the user's kubeconfig. */
 Job *kustomize_job(const JobRunner *runner, const char *folder);
 Job *helm_job(const JobRunner *runner, const Words *arguments);
+/* Of "kubectl" or "helm". */
+Job *version_job(const JobRunner *runner, const char *program);
 
 /* One short line, with *** for what it quotes of a manifest or of values. */
 const char *failure_masked(Arena *arena, const char *failure);

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t hidden_sources, hidden_values; /* as in Values, and the second with a Secret's variables */
     bool is_stand_in;                       /* its chart is a folder that was given for any version */
     bool is_always_rendered;                /* since those may not tell all */
+    SourceRevision revision;                /* of a chart in a source's files */
 } ReleaseInputs;
 
 /* A ConfigMap, a Secret or a source that a chart renders. */

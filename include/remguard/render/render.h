@@ -37,6 +37,8 @@ void note_release_inputs(Renderer *renderer, LintRelease *release);
 /* The same in every load of one revision. */
 const char *holdover_key(Arena *arena, const LintRelease *release);
 
+/* Whether the NAME of a --chart is that of any release or of its chart. */
+bool chart_name_matches(const ReleaseSet *set, const char *pattern);
 bool is_chart_folder(Arena *arena, const char *path);
 /* Adds the HelmReleases that a chart's folder renders to the set. */
 bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,

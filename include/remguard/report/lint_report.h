@@ -3,6 +3,7 @@
 #define REMGUARD_LINT_REPORT_H
 
 #include "remguard/fixing/fixing.h"
+#include "remguard/inventory/account.h"
 #include "remguard/report/report.h"
 
 typedef struct {
@@ -10,11 +11,11 @@ typedef struct {
     Arena *arena;
     const char *origin;
     Words tops; /* real folders at which paths for git and for CI start; the first that fits counts */
-    const char *problem; /* why the report is incomplete, or NULL */
-    const char *base;    /* the revision of --base, or NULL */
-    const char *base_commit;
+    const char *problem;  /* why the report is incomplete, or NULL */
+    const char *base;     /* the revision of --base, or NULL */
     const Fixing *fixing; /* of these findings, for SARIF and the patch; or NULL */
     bool can_fix;         /* --fix could edit its inputs, and has not just done so */
+    Account account;
     Severity fail_on;
     bool strict;           /* what was not checked is exit 2 */
     bool allows_unchecked; /* even where a change touches it */

@@ -35,7 +35,6 @@ typedef struct {
     SourceReferences own_sources; /* those that are this repository */
     Map apis;       /* that its objects and CRDs show it to have: GROUP/VERSION and GROUP/VERSION/KIND */
     Words api_list; /* the same, in order */
-    bool has_apis_of_files;
     LIST_OF(UnsetVariable) unset_variables;
     Gaps gaps; /* other than charts */
 } BuiltCluster;
@@ -74,7 +73,10 @@ SourceReferences references_of_release(Arena *arena, const BuiltCluster *cluster
 /* Its source, and then those of its variables. */
 SourceReferences references_of_kustomization(Arena *arena, const cJSON *manifest, const char *namespace);
 bool is_referable_kind(const char *kind);
-SourceReferences referable_objects(Arena *arena, const BuiltCluster *cluster);
+/* The ConfigMaps, Secrets and sources that differ between two revisions of a cluster. */
+SourceReferences changed_references(Arena *arena, const BuiltCluster *earlier, const BuiltCluster *later);
+/* The kind and the name that are asked for may be patterns too. */
+bool patterns_match(const ObjectIds *patterns, const char *kind, const char *name);
 /* Of a map, less the fields that those words name. */
 uint64_t digest_of_fields(const cJSON *fields, const char *left_out);
 /* Of its data, or of what tells a source's files. */

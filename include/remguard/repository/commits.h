@@ -19,6 +19,7 @@ typedef struct Commits {
     const Revision *merged;   /* what the merge would give; NULL if the work tree is that */
     bool work_tree_stands_in; /* for such a revision, as `keeps_work_tree` asks */
     const char *branch;       /* that the change is for; NULL if that can't be told */
+    bool is_older;            /* than the base that the user named */
     long missed;              /* how many commits the base has and the change lacks */
     Words changed_files;
     Words conflicts; /* changed files that git can't merge, and which are as the change has them */

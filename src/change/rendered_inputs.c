@@ -1,5 +1,5 @@
-/* The ConfigMaps, Secrets and sources that differ between two revisions of a cluster. */
-#include "remguard/change/change.h"
+/* The ConfigMaps, Secrets and sources that charts render. */
+#include "comparison.h"
 
 static bool is_same(SourceReference a, SourceReference b)
 {
@@ -15,25 +15,6 @@ bool references_contain(const SourceReferences *references, SourceReference want
     return false;
 }
 
-static bool reference_differs(Arena *arena, ClusterPair pair, SourceReference reference)
-{
-    return digest_of_reference(arena, pair.earlier, reference) !=
-           digest_of_reference(arena, pair.later, reference);
-}
-
-SourceReferences changed_inputs(Arena *arena, ClusterPair pair)
-{
-    SourceReferences changed = {0}, all = referable_objects(arena, pair.earlier),
-                     later = referable_objects(arena, pair.later);
-    EACH (reference, later)
-        if (!built_find(arena, pair.earlier, reference->kind, reference->object))
-            PUSH_IN(arena, all, *reference);
-    EACH (reference, all)
-        if (reference_differs(arena, pair, *reference))
-            PUSH_IN(arena, changed, *reference);
-    return changed;
-}
-
 static void add_lacking(Arena *arena, const LintRelease *release, const LintRelease *other,
                         SourceReferences *changed)
 {
@@ -47,10 +28,10 @@ static void add_lacking(Arena *arena, const LintRelease *release, const LintRele
     }
 }
 
-SourceReferences inputs_changed_by_charts(Arena *arena, ClusterPair pair)
+SourceReferences inputs_changed_by_charts(Arena *arena, const ClusterPair *pair)
 {
     SourceReferences changed = {0};
-    EACH (owner, pair.earlier->inventory.owners) {
+    EACH (owner, pair->earlier->inventory.owners) {
         const LintRelease *earlier = (*owner)->release, *later = earlier ? earlier->in_other_revision : NULL;
         if (!earlier || earlier->is_untouched || (later && (!later->chart || !earlier->chart)))
             continue;

@@ -1,0 +1,18 @@
+/* What is kept from one run to the next. An entry that is damaged or can't be written only costs time. */
+#ifndef REMGUARD_CACHE_H
+#define REMGUARD_CACHE_H
+
+#include "remguard/base/map.h"
+#include "remguard/programs/jobs.h"
+
+/* Where this part of the cache is. */
+const char *cache_folder(Arena *arena, const char *part);
+
+/* The key of a result of "kubectl" or "helm" for these inputs, which differs with the program's version. NULL
+ * if that is not known. `versions` remembers the answer. */
+const char *cache_key(const JobRunner *runner, Map *versions, const char *program, const char *inputs);
+/* NULL unless the entry is there and whole. Both take a NULL key. */
+const char *cache_read(Arena *arena, const char *key);
+void cache_write(Arena *arena, const char *key, const char *text);
+
+#endif

@@ -1,0 +1,142 @@
+/* The API server refuses some edits, and the object then stays as it was. So where a change turns `force` on,
+ * each earlier form of the object may be the live one, back to the commit that added it. */
+#include "comparison.h"
+#include "remguard/programs/scratch.h"
+
+enum { MOST_COMMITS = 40, DEEPEST_OWNER = 20 };
+
+typedef struct {
+    const char *cluster;
+    const Object *object; /* in the later revision */
+} Watched;
+typedef LIST_OF(Watched) WatchedObjects;
+
+static bool is_forced(const Object *object)
+{
+    return object->owner->kind != OWNER_RELEASE && (object->owner->forces || object->marks & MARK_FORCED);
+}
+
+/* Those from which the object is built, and those that the owners above it are written in. */
+static void add_files(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
+{
+    EACH (file, object->owner->files)
+        words_add_once(arena, files, *file);
+    for (size_t depth = 0; object && object->owner && depth < DEEPEST_OWNER;
+         object = object->owner->self, depth++)
+        if (object->place.file)
+            words_add_once(arena, files, checkout_path(arena, cluster->checkout, object->place.file));
+}
+
+static bool has_failed_build(const BuiltCluster *cluster)
+{
+    EACH (owner, cluster->inventory.owners)
+        if ((*owner)->failures.count)
+            return true;
+    return false;
+}
+
+/* Those that the earlier revision has without force, or that a failed build may hide there. */
+static WatchedObjects still_unforced(const Comparison *comparison, const WatchedObjects *watched,
+                                     Words *files)
+{
+    Arena *arena = comparison->options.runner.arena;
+    WatchedObjects left = {0};
+    EACH (pair, comparison->clusters)
+        EACH (each, *watched) {
+            if (!pair->later || !pair->later->name || !equal(pair->later->name, each->cluster))
+                continue;
+            const Object *then = inventory_find(&pair->earlier->inventory, each->object->key);
+            if (then ? !is_forced(then)
+                     : comparison->options.commits->is_older && has_failed_build(pair->earlier))
+                PUSH_IN(arena, left, *each);
+            if (then && !is_forced(then))
+                add_files(arena, pair->earlier, then, files);
+        }
+    return left;
+}
+
+/* Takes the watched objects that force deletes in this comparison off the list. Returns whether there was
+ * any. */
+static bool take_forced(Arena *arena, const Comparison *comparison, WatchedObjects *watched,
+                        ClusterChanges *taken)
+{
+    size_t count = watched->count;
+    EACH (cluster, comparison->deletions) {
+        ClusterChange added = {cluster->cluster, {0}};
+        EACH (step, cluster->firsts)
+            for (size_t i = watched->count;
+                 (*step)->cause == DELETED_BY_FORCE && cluster->cluster && i-- > 0;)
+                if (equal(watched->items[i].cluster, cluster->cluster) &&
+                    equal(watched->items[i].object->key, (*step)->object->key)) {
+                    watched->items[i] = watched->items[--watched->count];
+                    PUSH_IN(arena, added.firsts, *step);
+                }
+        PUSH_IN(arena, *taken, added);
+    }
+    return watched->count < count;
+}
+
+/* The last commit that touched the files, or the one before that if it is the base itself. NULL at the start.
+ */
+static const char *previous_commit(Commits *commits, const Words *files)
+{
+    Words touching = commits_up_to_base(commits, 1, files);
+    if (touching.count && !equal(touching.items[0], commits->base->commit))
+        return touching.items[0];
+    return commit_named(commits, arena_format(commits->git.runner.arena, "%s^", commits->base->commit));
+}
+
+void add_earlier_refused_edits(Change *change, const Comparison *at_base)
+{
+    LoadOptions options = at_base->options;
+    Arena *arena = options.runner.arena;
+    WatchedObjects watched = {0};
+    Words files = {0};
+    EACH (cluster, at_base->later->set.clusters)
+        EACH (owner, (*cluster)->inventory.owners)
+            EACH (object, (*owner)->objects)
+                if (is_forced(*object) && (*object)->holding.holds && !(*object)->as_owner &&
+                    !(*cluster)->is_not_applied)
+                    PUSH_IN(arena, watched, (Watched){(*cluster)->name, *object});
+    take_forced(arena, at_base, &watched, &(ClusterChanges){0});
+    watched = still_unforced(at_base, &watched, &files);
+    options.holdovers = NULL;
+    const char *why = "more than 40 commits have touched it";
+    for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
+        const char *commit = previous_commit(options.commits, &files);
+        const char *shallow =
+            commit ? NULL : git_run(&change->commits.git, "rev-parse --is-shallow-repository", NULL);
+        if (shallow && equal(shallow, "false"))
+            return;
+        Error ignored;
+        options.commits = commit ? older_commits(change, commit) : NULL;
+        Comparison *older =
+            options.commits ? comparison_load(change, (Comparison){.options = options}, &ignored) : NULL;
+        if (!older) {
+            why = commit ? "an earlier commit can't be read"
+                         : "this clone is shallow; run git fetch --unshallow";
+            break;
+        }
+        bool has_any = take_forced(arena, older, &watched, &change->deletions);
+        watched = still_unforced(older, &watched, &files);
+        if (has_any) {
+            PUSH_IN(arena, change->remarks,
+                    arena_format(arena,
+                                 "the API server refuses an edit that was merged after %.12s, so force is "
+                                 "judged by the object of that commit",
+                                 commit));
+        } else {
+            comparison_unload(older);
+            remove_folder(options.commits->base->folder);
+        }
+    }
+    EACH (each, watched)
+        if (!(each->object->marks & MARK_OUT_OF_SCOPE))
+            PUSH_IN(
+                arena, change->account.gaps,
+                (Gap){GAP_FILES,
+                      arena_format(
+                          arena,
+                          "force is turned on, which deletes it if an earlier edit was refused, and %s", why),
+                      each->object->id, each->cluster, .place = each->object->place, .is_touched = true});
+}

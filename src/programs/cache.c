@@ -1,0 +1,79 @@
+#include "remguard/programs/cache.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "remguard/base/encoding.h"
+#include "remguard/input/manifest.h"
+#include "remguard/programs/scratch.h"
+
+#define RESULTS "results-1"
+#define LONGEST_UNUSED (14 * DAY)
+
+const char *cache_folder(Arena *arena, const char *part)
+{
+    const char *home = environment_or("HOME", NULL);
+    const char *cache =
+        environment_or("XDG_CACHE_HOME", home ? path_join(arena, home, ".cache") : scratch_root());
+    return arena_format(arena, "%s/kubectl-remguard/%s", cache, part);
+}
+
+static Duration time_unused(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? clock_now() - status.st_mtime * SECOND : 0;
+}
+
+static void remove_unused(Arena *arena)
+{
+    const char *folder = cache_folder(arena, RESULTS);
+    Words names = folder_names(arena, folder);
+    EACH (name, names)
+        if (time_unused(path_join(arena, folder, *name)) > LONGEST_UNUSED)
+            unlink(path_join(arena, folder, *name));
+}
+
+const char *cache_key(const JobRunner *runner, Map *versions, const char *program, const char *inputs)
+{
+    Arena *arena = runner->arena;
+    const char *version = map_get(versions, program);
+    if (!version) {
+        Job *job = version_job(runner, program);
+        job_run(runner, job, NULL);
+        map_put(versions, program, (void *)(version = job->output ? job->output : ""));
+        remove_unused(arena);
+    }
+    return *version ? sha256_hex(arena, arena_format(arena, "%s\n%s", version, inputs)) : NULL;
+}
+
+static const char *checksum(Arena *arena, const char *key, const char *text)
+{
+    return sha256_hex(arena, arena_format(arena, "%s%s", key, sha256_hex(arena, text)));
+}
+
+const char *cache_read(Arena *arena, const char *key)
+{
+    Error ignored;
+    const char *path = key ? path_join(arena, cache_folder(arena, RESULTS), key) : NULL;
+    const char *entry = path && path_is_file(path) ? text_of_file(arena, path, &ignored) : NULL;
+    const char *text = entry ? strchr(entry, '\n') : NULL;
+    if (!text || !after(entry, checksum(arena, key, text + 1)))
+        return NULL;
+    if (time_unused(path) > DAY)
+        utimes(path, NULL);
+    return text + 1;
+}
+
+void cache_write(Arena *arena, const char *key, const char *text)
+{
+    const char *folder = cache_folder(arena, RESULTS);
+    char *partial = arena_format(arena, "%s/partial-XXXXXX", folder);
+    int descriptor = key && make_folders(arena, folder) ? mkstemp(partial) : -1;
+    if (descriptor < 0)
+        return;
+    bool is_whole = dprintf(descriptor, "%s\n%s", checksum(arena, key, text), text) > 0;
+    if (close(descriptor) != 0 || !is_whole || rename(partial, path_join(arena, folder, key)) != 0)
+        unlink(partial);
+}

@@ -1,0 +1,86 @@
+about: A source's semver range moves to a tag that has no claim.
+truth:
+  runs: 2
+  lost:
+    PersistentVolumeClaim/shop/data: 2
+  standing: []
+commits:
+- clusters/prod/flux-system/gotk-sync.yaml: |
+    apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    metadata: {name: flux-system, namespace: flux-system}
+    spec:
+      interval: 10m
+      url: https://git.example.invalid/fleet
+      ref: {branch: main}
+    ---
+    apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    metadata: {name: flux-system, namespace: flux-system}
+    spec:
+      interval: 10m
+      retryInterval: 5s
+      path: ./clusters/prod
+      prune: true
+      sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}
+  clusters/prod/flux-system/kustomization.yaml: |
+    apiVersion: kustomize.config.k8s.io/v1beta1
+    kind: Kustomization
+    resources: [gotk-sync.yaml]
+  clusters/prod/namespaces.yaml: |
+    apiVersion: v1
+    kind: Namespace
+    metadata: {name: shop}
+    ---
+    apiVersion: v1
+    kind: Namespace
+    metadata: {name: depot}
+  clusters/prod/apps.yaml: |
+    apiVersion: kustomize.toolkit.fluxcd.io/v1
+    kind: Kustomization
+    metadata: {name: apps, namespace: flux-system}
+    spec:
+      interval: 10m
+      retryInterval: 5s
+      path: ./apps
+      prune: true
+      sourceRef: {kind: GitRepository, name: pinned, namespace: flux-system}
+  apps/settings.yaml: |
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: settings, namespace: shop}
+    data: {colour: blue}
+  apps/claim.yaml: |
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {name: data, namespace: shop}
+    spec:
+      accessModes: [ReadWriteOnce]
+      storageClassName: block
+      resources:
+        requests: {storage: 5Gi}
+  clusters/prod/source.yaml: |
+    apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    metadata: {name: pinned, namespace: flux-system}
+    spec:
+      interval: 10m
+      url: https://git.example.invalid/fleet
+      ref: {tag: v1}
+- apps/claim.yaml: null
+  clusters/prod/source.yaml: |
+    apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    metadata: {name: pinned, namespace: flux-system}
+    spec:
+      interval: 10m
+      url: https://git.example.invalid/fleet
+      ref: {semver: <2.0.0}
+- clusters/prod/source.yaml: |
+    apiVersion: source.toolkit.fluxcd.io/v1
+    kind: GitRepository
+    metadata: {name: pinned, namespace: flux-system}
+    spec:
+      interval: 10m
+      url: https://git.example.invalid/fleet
+      ref: {semver: 2.x}
