@@ -22,13 +22,21 @@ struct Download {
     Job *job;
 };
 
-static const char *cached_chart(Arena *arena, const char *folder)
+static const char *chart_in(Arena *arena, const char *folder)
 {
     Words names = folder_names(arena, folder);
     EACH (name, names)
         if (is_chart_folder(arena, path_join(arena, folder, *name)))
             return path_real(arena, path_join(arena, folder, *name));
     return NULL;
+}
+
+/* An empty file beside the chart is named for its digest, so that a damaged chart is fetched again. */
+static const char *cached_chart(Renderer *renderer, const char *folder)
+{
+    Arena *arena = renderer->repositories->runner.arena;
+    const char *chart = chart_in(arena, folder);
+    return chart && path_is_file(path_join(arena, folder, digest_of_chart(renderer, chart))) ? chart : NULL;
 }
 
 static bool is_stale(Arena *arena, const Download *download)
@@ -72,10 +80,10 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
                                .folder = path_join(arena, cache_folder(arena, "charts"), key)};
         download->failure = why_not_fetched(renderer, download);
         map_put(&renderer->downloads, key, download);
-        if (!download->failure && (!cached_chart(arena, download->folder) || is_stale(arena, download)))
+        if (!download->failure && (!cached_chart(renderer, download->folder) || is_stale(arena, download)))
             PUSH_IN(arena, renderer->due_downloads, download);
     }
-    const char *folder = cached_chart(arena, download->folder);
+    const char *folder = cached_chart(renderer, download->folder);
     const char *failure = download->failure ? download->failure : "its chart was not fetched";
     return (ChartLocation){.folder = folder, .why_not = folder ? NULL : failure};
 }
@@ -132,10 +140,14 @@ static Job *pull_job(const JobRunner *runner, const Download *download, const As
     return helm_job(runner, &arguments);
 }
 
-static void finish_download(Arena *arena, Download *download)
+static void finish_download(Renderer *renderer, Download *download)
 {
+    Arena *arena = renderer->repositories->runner.arena;
     const Job *job = download->job;
-    if (job->output && cached_chart(arena, download->partial)) {
+    const char *chart = job->output ? chart_in(arena, download->partial) : NULL, *stale = chart_in(arena, download->folder);
+    if (chart) {
+        scratch_write(path_join(arena, download->partial, digest_of_chart(renderer, chart)), "");
+        map_remove(&renderer->digests, stale ? stale : "");
         remove_folder(download->folder);
         rename(download->partial, download->folder);
     } else {
@@ -169,7 +181,7 @@ bool downloads_run(Renderer *renderer)
     jobs_run(runner, &jobs, DOWNLOADS_AT_ONCE, "fetching charts");
     EACH (download, renderer->due_downloads)
         if ((*download)->job)
-            finish_download(arena, *download);
+            finish_download(renderer, *download);
     renderer->due_downloads.count = 0;
     return true;
 }

@@ -217,3 +217,13 @@ END
     guard 1 lint -f . --base HEAD --fetch
     has "$output" PersistentVolumeClaim/files
 }
+
+@test "a chart that is damaged in the cache is fetched again" {
+    from_repository "url: '$ADDRESS'" 1.0.0
+    guard 1 lint -f . --fetch
+    local first=$output
+    truncate -s 0 "$XDG_CACHE_HOME"/kubectl-remguard/charts/*/store/templates/all.yaml
+    guard 1 lint -f . --fetch
+    same "$output" "$first"
+    has "$output" data-1.0.0
+}
