@@ -222,6 +222,25 @@ static void add_twins(Arena *arena, const char *written, const char *likely, con
             keep_twin_without_guesses(objects[i].object, twins.items[i].object);
 }
 
+/* CRDs are large, and most clusters and revisions have the same ones. commonMetadata would edit a shared
+ * tree. */
+static bool parse_built(const Builder *builder, const KustomizationBuild *build, const char *name,
+                        const char *text, Manifests *parsed, Error *error)
+{
+    Commits *commits = builder->repositories->commits;
+    if (!commits || !after(name, "CustomResourceDefinition") || tree_member(build->spec, "commonMetadata"))
+        return manifests_parse(builder->arena, name, text, parsed, error);
+    Manifests *shared = map_get(commits->builds, text);
+    if (!shared) {
+        shared = ARENA_NEW(builder->arena, Manifests, 1);
+        if (!manifests_parse(builder->arena, name, text, shared, error))
+            return false;
+        map_put(commits->builds, text, shared);
+    }
+    PUSH_ALL_IN(builder->arena, *parsed, *shared);
+    return true;
+}
+
 static bool read_document(Builder *builder, const KustomizationBuild *build, const char *document,
                           const BuildVariables *variables, Applied *applied)
 {
@@ -229,12 +248,12 @@ static bool read_document(Builder *builder, const KustomizationBuild *build, con
     Manifests parsed = {0};
     Error error;
     const char *kind = document_kind(arena, document);
-    bool ok = manifests_parse(arena, kind, document, &parsed, &error) && parsed.count;
+    bool ok = parse_built(builder, build, kind, document, &parsed, &error) && parsed.count;
     if (ok && variables->substitutes && strchr(document, '$') && is_substituted(parsed.items[0].object)) {
         const char *text = substitute(arena, document, &variables->likely);
         const char *name =
             arena_format(arena, "%s/%s with its variables", kind, object_name(parsed.items[0].object));
-        ok = text ? manifests_parse(arena, name, text, &parsed, &error)
+        ok = text ? parse_built(builder, build, name, text, &parsed, &error)
                   : FAIL(&error, "%s is too large", name);
         if (ok && parsed.count == 2)
             add_twins(arena, document, text, &variables->certain, parsed.items + 1, 1);
