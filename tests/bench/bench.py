@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from changes import generated_change
 from clusters import live
 from long_runs import monitor, watch
 from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
@@ -111,6 +112,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "impact": impact,
     "protect": protect,
     "repository": repository,
+    "change": lambda bench: generated_change(bench.program, bench.folder),
     "growth": growth,
     "watch": watch,
     "monitor": monitor,

@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 LAB = Path(__file__).parent.parent / "lab"
@@ -19,6 +19,8 @@ OLD_GUARD = ".items[].status.history[].status"
 class Job:
     command: list[str]
     status: int = 0
+    folder: Path | None = None
+    cache: Path | None = None  # without one, each run gets an empty one
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,25 @@ class Cost:
 
 
 def run_once(job: Job) -> Cost:
-    with tempfile.NamedTemporaryFile("r") as usage:
+    with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"XDG_CACHE_HOME": str(job.cache or empty)}
         command = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={usage.name}", *job.command]
         start = time.perf_counter()
-        run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=False)
+        run = subprocess.run(
+            command,
+            cwd=job.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
         seconds = time.perf_counter() - start
         if run.returncode != job.status:
-            raise SystemExit(f"{job.command} ended with status {run.returncode}, not {job.status}")
+            raise SystemExit(
+                f"{job.command} ended with status {run.returncode}, not {job.status}\n{run.stderr}"
+            )
         return Cost(seconds, int(usage.read()) / 1000)
 
 
@@ -87,7 +101,7 @@ class Bench:
         return Job([self.program, verb, *map(str, arguments)], status)
 
     def against(self, work: str, ours: Job, peers: dict[str, Job], rounds: int) -> None:
-        static = Job([self.static_program, *ours.command[1:]], ours.status)
+        static = replace(ours, command=[self.static_program, *ours.command[1:]])
         costs = compare([ours, static, *peers.values()], rounds)
         for name, peer in zip(peers, costs[2:], strict=True):
             cells = (

@@ -4,14 +4,43 @@ import json
 import subprocess
 from pathlib import Path
 
+SOURCE = {"kind": "GitRepository", "name": "flux-system"}
+TEMPLATES = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  selector:
+    matchLabels: {app: {{ .Release.Name }}}
+  template:
+    metadata:
+      labels: {app: {{ .Release.Name }}}
+    spec:
+      containers:
+        - name: app
+          image: example.invalid/app:1
+          env:
+            {{- range $key, $value := .Values }}
+            - {name: {{ $key }}, value: size-{{ $value.size }}}
+            {{- end }}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: {{ .Release.Name }}-data}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: {{ .Release.Name }}-data
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+"""
+
 
 def kustomization(name: str, path: str, **more: object) -> dict[str, object]:
-    source = {"kind": "GitRepository", "name": "flux-system"}
     return {
         "apiVersion": "kustomize.toolkit.fluxcd.io/v1",
         "kind": "Kustomization",
         "metadata": {"name": name, "namespace": "flux-system"},
-        "spec": {"interval": "1h", "path": path, "prune": True, "sourceRef": source, **more},
+        "spec": {"interval": "1h", "path": path, "prune": True, "sourceRef": SOURCE, **more},
     }
 
 
@@ -38,8 +67,17 @@ def write(file: Path, document: object) -> None:
     file.write_text(json.dumps(document, indent=2))
 
 
-def make_repository(root: Path, releases: int) -> Path:
+def write_chart(root: Path) -> dict[str, object]:
+    """Return the part of a release's spec that names it."""
+    write(root / "charts/app/Chart.yaml", {"apiVersion": "v2", "name": "app", "version": "1.0.0"})
+    (root / "charts/app/templates").mkdir()
+    (root / "charts/app/templates/all.yaml").write_text(TEMPLATES)
+    return {"chart": {"spec": {"chart": "./charts/app", "sourceRef": SOURCE | {"namespace": "flux-system"}}}}
+
+
+def make_repository(root: Path, releases: int, *, with_chart: bool = False) -> Path:
     """Return the file of its root Kustomization, which is called apps and applies ./apps."""
+    local_chart = write_chart(root) if with_chart else None
     defaults = release("any", install={"remediation": {"retries": 3}})
     nested = {**kustomization("any", ""), "spec": {"patches": patches("HelmRelease", defaults)}}
     write(
@@ -47,9 +85,9 @@ def make_repository(root: Path, releases: int) -> Path:
     )
     for name in (f"app{number}" for number in range(releases)):
         values = {f"key{number}": {"enabled": True, "size": number} for number in range(30)}
-        chart = {"kind": "OCIRepository", "name": name}
+        chart = local_chart or {"chartRef": {"kind": "OCIRepository", "name": name}}
         write(root / f"apps/{name}.yaml", kustomization(name, f"./releases/{name}", targetNamespace=name))
-        write(root / f"releases/{name}/release.yaml", release(name, chartRef=chart, values=values))
+        write(root / f"releases/{name}/release.yaml", release(name, **chart, values=values))
         write(root / f"releases/{name}/claim.yaml", claim(name))
         write(root / f"releases/{name}/kustomization.yaml", {"resources": ["release.yaml", "claim.yaml"]})
     return root / "cluster/apps.yaml"
