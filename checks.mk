@@ -12,12 +12,16 @@ C_FILES = $(SOURCES) $(wildcard tests/fuzz/*.c tests/unit/*.c scripts/*.c)
 HEADERS = $(wildcard include/*/*/*.h src/*/*.h tests/fuzz/*.h tests/unit/*.h scripts/*.h)
 SHELL_FILES = .ci/run tests/run $(filter-out %.c %.h,$(wildcard scripts/*)) \
 	$(wildcard shell/*.sh tests/*/*.bats tests/support/*.bash completions/*.bash) completions/kubectl_complete-remguard
-SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZED_BUILD = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS) -Werror'
+SANITIZERS = -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
+# Relocating the sanitizers' tables would slow down each start.
+SANITIZED_BUILD = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS) -Werror' \
+	LDFLAGS=$(if $(filter Linux,$(shell uname)),-no-pie)
 FUZZERS = $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 60
+# For each function. Loops use up any limit, so it sets the analyzer's time. clang's own, 225000, is for releases.
+ANALYZER_STEPS ?= 15000
 
-.PHONY: replay test test-quick test-release run-tests format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
+.PHONY: demo sanitized replay test test-quick test-release run-tests format lint lint-format lint-warnings lint-scripts fuzz fuzzers bench
 
 # A sanitizer's own exit status must not pass for a finding.
 ifdef SANITIZED
@@ -35,6 +39,7 @@ test-quick:
 test-release:
 	$(MAKE) --silent CC=clang BUILD=$(BUILD)/clang CFLAGS='-O2 -Werror'
 	TEST_JOBS=1 $(MAKE) run-tests TESTS='$(wildcard tests/packaging/*.bats)'
+	$(MAKE) $(C_FILES:%=tidy/%) ANALYZER_STEPS=225000
 	$(MAKE) fuzz
 
 run-tests: $(PROGRAM) $(UNIT_TESTS)
@@ -57,6 +62,9 @@ lint-format:
 lint-warnings:
 	$(MAKE) --silent CC=gcc BUILD=$(BUILD)/gcc CFLAGS='-O2 -Werror'
 
+demo: lint-warnings
+	BUILD=$(BUILD)/gcc scripts/demo
+
 lint-scripts:
 	scripts/check-includes
 	shellcheck --external-sources $(SHELL_FILES)
@@ -64,13 +72,16 @@ lint-scripts:
 	mypy
 
 tidy/%:
-	@clang-tidy --quiet $* -- $(PROJECT_CFLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(PROJECT_CFLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
 fuzz: $(FUZZERS:%=fuzz/%)
 
+sanitized:
+	$(MAKE) --silent $(SANITIZED_BUILD) all $(UNIT_TESTS:$(BUILD)/%=$(BUILD)/sanitized/%) $(FUZZERS:%=$(BUILD)/sanitized/fuzz-%)
+
 # The fuzzers' seeds and saved inputs, once each.
-replay:
-	$(MAKE) --silent $(SANITIZED_BUILD) $(FUZZERS:%=$(BUILD)/sanitized/fuzz-%)
+replay: sanitized
 	for fuzzer in $(FUZZERS); do scripts/fuzz $(BUILD)/sanitized $$fuzzer 0 || exit 1; done
 
 fuzzers:
