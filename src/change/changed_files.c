@@ -65,6 +65,21 @@ static bool is_empty_folder(Arena *arena, const char *path)
     return path_is_directory(path) && equal(path_real(arena, path), path) && !folder_names(arena, path).count;
 }
 
+/* Why the search for builds has passed over a file, or NULL. */
+static const char *why_passed_over(const Comparison *comparison, const char *path)
+{
+    Arena *arena = comparison->options.runner.arena;
+    const Commits *commits = comparison->options.commits;
+    EACH (gap, comparison->earlier->set.loose_manifests.gaps)
+        if (equal(gap->subject.kind, "folder") &&
+            path_below(path, checkout_path(arena, commits->base->checkout, gap->subject.name)))
+            return arena_format(arena, "it changes in %s: %s", gap->subject.name, gap->detail);
+    bool needs_build = is_one_of(path_base(path), "kustomization.yaml kustomization.yml") ||
+                       is_in_a_chart(arena, path, commits->git.root);
+    return comparison->options.starts_no_program && needs_build ? "it changes, and --no-build builds nothing"
+                                                                : NULL;
+}
+
 static Fate fate_of(const Comparison *comparison, const char *path, const Words *stale_submodules, Gap *gap)
 {
     Arena *arena = comparison->options.runner.arena;
@@ -94,6 +109,8 @@ static Fate fate_of(const Comparison *comparison, const char *path, const Words 
                                    "it changes, and may be applied through %s, which is not built whole; "
                                    "lint without --base says why",
                                    reader);
+    else if (!is_read)
+        gap->detail = why_passed_over(comparison, path);
     return gap->detail ? HIDDEN_BY_GAP : is_read ? COMPARED : READ_BY_NOTHING;
 }
 

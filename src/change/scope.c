@@ -17,6 +17,7 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
             arena_format(arena, "%ld %ld %d %d %d", controller->version, controller->kustomize_version,
                          controller->default_to_retry, controller->helm3_defaults,
                          controller->strict_variables));
+    PUSH_ALL_IN(arena, facts, cluster->api_list);
     EACH (entry, cluster->inventory.owners) {
         const Owner *owner = *entry;
         const char *key = owner->self ? owner->self->key : "";

@@ -122,3 +122,23 @@ END
     has "$stderr" '--chart typo: no HelmRelease and no chart has that name'
     guard 2 lint -f . --chart typo=charts/store
 }
+
+@test "a chart that drops a claim with the last object of an API" {
+    { echo '{{ if .Capabilities.APIVersions.Has "example.org/v1" }}' && claim gated && echo '{{ end }}'; } | chart charts/store
+    object example.org/v1 Widget shop/last '' | put other/widget.yaml
+    commit
+    rm other/widget.yaml
+    loses gated
+}
+
+@test "a file that the search for builds passes over is a gap" {
+    flux_kustomization extra ./extra | put .hidden/extra.yaml
+    claim extra | put extra/claim.yaml
+    commit
+    rm .hidden/extra.yaml
+    merging 2
+    has "$(unchecked)" 'file/.hidden/extra.yaml' 'name it with -f'
+    git checkout --quiet . && claim renamed | chart charts/store
+    merging 2 --no-build
+    has "$(unchecked)" '--no-build builds nothing'
+}
