@@ -17,7 +17,7 @@ static bool may_lose(const Removal *removal, const Deletion *step)
     return removal->live->gaps.count || leads_to_what_matters(step, true);
 }
 
-/* Its uninstall may have begun, and then goes on in spite of a suspension. */
+/* An uninstall that has begun goes on in spite of a suspension. */
 static bool is_being_uninstalled(const Removal *removal, const Object *object)
 {
     const LiveObject *read = live_find(removal->live, object->id);
@@ -43,8 +43,7 @@ static bool suspend_owners(Removal *removal, const Steps *steps)
     return has_changed;
 }
 
-/* An operator may delete what its object owned all the same, so only Kubernetes and Flux are trusted with it.
- */
+/* An operator may delete orphaned objects anyway, so only built-in and Flux objects are told to orphan. */
 static bool orphan_dependents(Removal *removal, const Steps *firsts)
 {
     bool has_changed = false;
@@ -78,7 +77,8 @@ static ObjectId volume_named(const char *name)
     return (ObjectId){"", "PersistentVolume", "", name};
 }
 
-/* Returns why it can't be, or NULL. Whatever applies a volume would set its policy back, and so delete it. */
+/* Returns why the object's volume can't be retained, or NULL. Whatever applies a volume would set its policy
+ * back, and so delete it. */
 static const char *retain(Removal *removal, const Object *object)
 {
     Arena *arena = removal->plan->arena;

@@ -13,7 +13,7 @@ static const char flags_with_values[] =
     "--as-group --as-uid --request-timeout --cache-dir --certificate-authority --client-certificate "
     "--client-key --tls-server-name -v --v --template --sort-by --chunk-size";
 
-/* These delete nothing that their arguments don't name. */
+/* These verbs delete nothing that their arguments don't name. */
 static const char plain_verbs[] =
     "annotate api-resources auth delete describe get label logs patch rollout scale "
     "version wait";
@@ -40,7 +40,7 @@ static const char *filled_in(Scan *scan, const char *word)
         bool is_bracketed = dollar[1] == '{' || dollar[1] == '(';
         const char *name = dollar + 1 + is_bracketed, *end = name + strspn(name, VARIABLE_CHARACTERS);
         const char *value = map_get(&scan->variables, arena_slice(&scan->arena, name, (size_t)(end - name)));
-        /* That of a loop has several values. */
+        /* A loop's variable has several values. */
         if (!value || !*value || ends_with(value, ",") || (is_bracketed && *end != '}' && *end != ')'))
             break;
         buffer_format(&text, "%.*s%s", (int)(dollar - word), word, value);
@@ -72,7 +72,7 @@ static void read_flag(Scan *scan, Invocation *invocation, const char *word, cons
         invocation->namespace = "";
     invocation->takes_all |= is_one_of(word, "--all --all=true");
     invocation->is_dry_run |= is_dry_run(word);
-    /* A variable may hold several. */
+    /* A variable may hold several flags. */
     invocation->has_unknown_flags |= *word == '$' || (!selector && strchr(word, ' ') && !strchr(word, '='));
 }
 
@@ -99,6 +99,11 @@ static bool is_name(const char *word)
     return !word[strspn(word, NAME_CHARACTERS)];
 }
 
+bool is_only_an_owner(const HookTarget *target)
+{
+    return !(target->kinds & ~(LossKinds)(LOSS_SECRETS | LOSS_STATEFUL_SETS));
+}
+
 static HookTarget target_of(Scan *scan, const Invocation *invocation, const char *resource,
                             const Words *names)
 {
@@ -120,7 +125,10 @@ static HookTarget target_of(Scan *scan, const Invocation *invocation, const char
             is_known &= is_name(*name) && !map_get(&scan->listed_types, *name);
         PUSH_ALL_IN(arena, target.names, values);
     }
-    target.resource = is_known ? arena_text(arena, resource) : NULL;
+    target.resource = is_known || is_only_an_owner(&target) ? arena_text(arena, resource) : NULL;
+    target.may_be_more = !is_known;
+    if (invocation->has_unknown_flags || (target.namespace && !is_name(target.namespace)))
+        target.namespace = "";
     return target;
 }
 
@@ -145,8 +153,7 @@ static HookTargets targets_of(Scan *scan, const Invocation *invocation)
 static void add_target(Scan *scan, HookTarget target)
 {
     scan->deleted |= target.kinds;
-    if (target.kinds)
-        PUSH_IN(&scan->arena, scan->targets, target);
+    PUSH_IN(&scan->arena, scan->targets, target);
 }
 
 /* A variable that holds what was listed has the name of its type for a value. */
@@ -190,14 +197,16 @@ static void add_listed_targets(Scan *scan, const HookTarget *deleted, const char
     }
 }
 
-static LossKinds kinds_in_manifest(Scan *scan, const char *manifest)
+/* A manifest's names and namespaces are not read. */
+static HookTargets targets_in_manifest(Scan *scan, const char *manifest)
 {
-    LossKinds kinds = 0;
+    HookTargets targets = {0};
     Words words = words_split(&scan->arena, manifest, " \t\r\n");
     for (size_t i = 1; i < words.count; i++)
         if (equal(words.items[i - 1], "kind:"))
-            kinds |= loss_of_resource(scan->resources, words.items[i]);
-    return kinds;
+            PUSH_IN(&scan->arena, targets,
+                    target_of(scan, &(Invocation){.has_unknown_flags = true}, words.items[i], &(Words){0}));
+    return targets;
 }
 
 static bool takes_a_file(const Words *words)
@@ -213,7 +222,7 @@ static void note_listing(Scan *scan, const Invocation *invocation)
     scan->filters_listed &= scan->listings.count > 0;
     HookTargets listed = targets_of(scan, invocation);
     EACH (target, listed)
-        if (target->kinds && scan->listings.count <= MOST_LISTINGS)
+        if (!is_only_an_owner(target) && scan->listings.count <= MOST_LISTINGS)
             PUSH_IN(&scan->arena, scan->listings, *target);
     scan->listed = invocation->positional.items[1];
     scan->commands_since_listed = 0;
@@ -231,16 +240,18 @@ static void scan_deletion(Scan *scan, const ShellCommand *command, Invocation *i
     else if (positional->count > 1 && equal(positional->items[1], "{}"))
         positional->items[1] = just_listed(scan);
     bool is_named = !command->document && positional->count > 1;
-    HookTargets targets = is_named ? targets_of(scan, invocation) : (HookTargets){0};
-    if (!is_named)
-        PUSH_IN(&scan->arena, targets,
-                (HookTarget){.kinds = command->document ? kinds_in_manifest(scan, command->document)
-                                                        : LOSS_UNCLEAR});
+    HookTargets targets = is_named ? targets_of(scan, invocation)
+                                   : targets_in_manifest(scan, command->document ? command->document : "");
+    if (!is_named && !command->document)
+        PUSH_IN(&scan->arena, targets, (HookTarget){.kinds = LOSS_UNCLEAR});
     bool orphans = words_contain(&command->words, "--cascade=orphan") ||
                    words_contain(&command->words, "--cascade=false");
     EACH (target, targets) {
-        target->kinds &= orphans ? ~(LossKinds)LOSS_STATEFUL_SETS : ~0U;
-        if (is_named && takes_listed(scan, invocation))
+        bool is_listed = is_named && takes_listed(scan, invocation);
+        target->may_be_more |= is_listed && is_only_an_owner(target);
+        if (orphans && is_only_an_owner(target))
+            scan->deleted |= target->kinds & LOSS_SECRETS;
+        else if (is_listed && !is_only_an_owner(target))
             add_listed_targets(scan, target, listed_type(scan, invocation));
         else
             add_target(scan, *target);

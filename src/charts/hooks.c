@@ -150,11 +150,11 @@ static void add_effect(const ChartReader *reader, const Hook *hook, HookEffect e
 {
     Chart *chart = reader->chart;
     effect.has_own_account = words_contain(&reader->hook_accounts, hook->account);
-    if (effect.kinds && effect.actions)
+    if ((effect.kinds || effect.targets.count) && effect.actions)
         PUSH_IN(&chart->arena, chart->effects, effect);
 }
 
-/* Install and upgrade hooks have broad rights to set things up, so theirs are no ground. */
+/* Install and upgrade hooks have broad rights to set things up, so their roles prove nothing. */
 static HelmActions judged_by_role(const Hook *hook)
 {
     return hook->actions &
@@ -162,7 +162,7 @@ static HelmActions judged_by_role(const Hook *hook)
                                                                   : AT_DELETE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 
-/* Adds what its roles allow beyond `told`. Returns whether the chart shows all its rights. */
+/* Adds what the hook's roles allow beyond `told`. Returns whether the chart shows all the hook's rights. */
 static bool judge_roles(ChartReader *reader, const Hook *hook, LossKinds told)
 {
     Chart *chart = reader->chart;

@@ -48,14 +48,26 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
                              inputs_as_flags(run)));
 }
 
+static Conclusion impact_conclusion(const Gaps *gaps, bool loses_data)
+{
+    if (loses_data)
+        return CONCLUSION_FOUND;
+    return gaps->count ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
+}
+
 static bool report_impact(Run *run, Live *live, ExitStatus *status)
 {
     Plan plan = {run->arena, .flags = connection_as_flags(run)};
     plan_unblocking(&plan, live);
     plan_removal(&plan, live);
-    ImpactReport report = {run->arena,       run_origin(run),
-                           &live->deletions, live->gaps,
-                           .plan = &plan,    .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
+    ImpactReport report = {run->arena,
+                           run_origin(run),
+                           &live->deletions,
+                           live->gaps,
+                           live_all_gaps(live),
+                           .plan = &plan,
+                           .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
+    report.conclusion = impact_conclusion(&report.gaps, destroys_data(&live->deletions));
     const char *refusal = refusal_text(run->arena, &live->deletions);
     if (refusal)
         PUSH_IN(run->arena, report.remarks, refusal);
@@ -63,7 +75,7 @@ static bool report_impact(Run *run, Live *live, ExitStatus *status)
         add_remarks_on(run, live, *step, &report.remarks);
     const Output *output = &run->outputs.items[0];
     output->format->of_impact(&output->screen, &report);
-    *status = exit_status_for(impact_conclusion(&report), NULL);
+    *status = exit_status_for(report.conclusion, NULL);
     return true;
 }
 

@@ -20,10 +20,11 @@ static const struct {
                                "api/v1",
                                "secrets",
                                {"owner=helm,status!=superseded", "type=helm.sh/release.v1"}},
-    [RESOURCE_CONTROLLERS] = {"helm-controller's Deployments",
+    [RESOURCE_CONTROLLERS] = {"Flux's Deployments",
                               "apis/apps/v1",
                               "deployments",
-                              {.labels = "app.kubernetes.io/component=helm-controller"}},
+                              {.labels =
+                                   "app.kubernetes.io/component in (helm-controller,kustomize-controller)"}},
     [RESOURCE_MEMORY] = {"the monitor's ConfigMaps",
                          "api/v1",
                          "configmaps",

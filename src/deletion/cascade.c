@@ -18,7 +18,8 @@ void cascade_add(Cascade *cascade, Deletion step)
     /* Such as a Kustomization that a chart renders. */
     if (step.holds == HOLDS_OBJECTS && !step.object->as_owner && !step.object->hook_event)
         step.holds = HOLDS_UNKNOWN;
-    if (!step.holds && !step.effect && !step.object->dependents.count && step.cause != DELETED_BY_HAND)
+    bool affects_others = step.effect || step.object->dependents.count || step.object->marks & MARK_IS_INPUT;
+    if (!step.holds && !affects_others && step.cause != DELETED_BY_HAND)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME &&
                        inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);

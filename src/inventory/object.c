@@ -39,7 +39,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
         const char *key, *value;
         unsigned mark;
     } marks[] = {{KUSTOMIZE_GROUP "prune", "disabled", MARK_NOT_PRUNED},
-                 {KUSTOMIZE_GROUP "reconcile", "disabled", MARK_NEVER_APPLIED},
+                 {KUSTOMIZE_GROUP "reconcile", "disabled", MARK_NEVER_APPLIED | MARK_NOT_RECONCILED},
                  {KUSTOMIZE_GROUP "ssa", "ignore", MARK_NEVER_APPLIED},
                  {KUSTOMIZE_GROUP "ssa", "IfNotPresent", MARK_APPLIED_ONCE},
                  {KUSTOMIZE_GROUP "force", "enabled", MARK_FORCED},
@@ -119,7 +119,7 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
     bool retains = is_class ? equal(tree_text(manifest, "reclaimPolicy"), "Retain") ||
                                   equal(tree_text(manifest, "deletionPolicy"), "Retain")
                             : is_one_of(id.kind, "PersistentVolume VolumeSnapshotContent") && !holding.holds;
-    /* One that a field makes safe is kept, as a later revision must be seen to have it still. */
+    /* An object that a field makes safe is kept, or it would seem to be gone from a later revision. */
     if (holding.holds == HOLDS_SECRET || (!holding.holds && !holding.kind)) {
         arena_rewind(arena, mark);
         return NULL;

@@ -29,7 +29,7 @@ static void add_controller(Live *live, const cJSON *deployment)
     controller_read_object(&live->controller, deployment);
     EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
         PUSH_IN(arena, labels, arena_format(arena, "%s=%s", label->string, tree_text(label, "")));
-    if (labels.count)
+    if (labels.count && equal(object_label(deployment, "app.kubernetes.io/component"), "helm-controller"))
         PUSH_IN(arena, live->controller_pods,
                 arena_format(arena, "-n %s -l %s", quote_for_shell(arena, object_namespace(deployment)),
                              quote_for_shell(arena, words_join(arena, &labels, ","))));
@@ -107,7 +107,7 @@ static bool may_lose_in_an_upgrade(const Chart *chart)
     EACH (object, chart->objects)
         may_lose |= (*object)->deleted_at & upgrade && (*object)->holding.holds;
     EACH (effect, chart->effects)
-        may_lose |= (effect->actions & upgrade) != 0;
+        may_lose |= effect->kinds && effect->actions & upgrade;
     EACH (gap, chart->gaps)
         may_lose |= (gap->actions & upgrade) != 0;
     return may_lose;

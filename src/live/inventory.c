@@ -28,6 +28,7 @@ static void place(Live *live, Inventory *inventory, Owner *cluster, const LiveOb
     /* A StatefulSet's claims are among those that were read. */
     object->claim_templates = (Words){0};
     object->marks |= are_contents_seen(live, object) ? MARK_CONTENTS_SEEN : 0U;
+    object->marks |= live->readers.count && readers_of(live, object).count ? MARK_IS_INPUT : 0U;
     inventory_add(arena, inventory, cluster, object);
     if (object->holding.holds == HOLDS_OBJECTS)
         inventory_add_owner(arena, inventory,
@@ -56,7 +57,7 @@ static void link_references(Live *live, const Inventory *inventory, const LiveOb
     }
 }
 
-/* Its controller makes it their owner, if it has not done so yet. */
+/* A StatefulSet's controller makes the set own its claims, but may not have done so yet. */
 static void link_claims_of_set(Live *live, const Inventory *inventory, const Object *set)
 {
     Words names =
@@ -68,6 +69,22 @@ static void link_claims_of_set(Live *live, const Inventory *inventory, const Obj
             link_owner(&live->arena, inventory_find(inventory, claim->object->key),
                        inventory_find(inventory, set->key), set->key);
     }
+}
+
+/* kustomize-controller prunes an object in spite of `ssa: ignore` before 1.8.5. */
+static bool is_spared_as_ignored(Live *live, Owner *owner, const Object *object)
+{
+    long version = live->controller.kustomize_version;
+    if (owner->kind != OWNER_KUSTOMIZATION || !(object->marks & MARK_NEVER_APPLIED))
+        return false;
+    if (!version && (object->holding.holds || object->dependents.count))
+        owner_add_gap(&live->arena, owner,
+                      (Gap){GAP_CONTROLLER,
+                            .detail = arena_format(&live->arena,
+                                                   "ssa: ignore keeps %s only from kustomize-controller "
+                                                   "1.8.5 on, and its version is not known",
+                                                   object_text(&live->arena, object->id))});
+    return !version || version >= CONTROLLER_VERSION(1, 8, 5);
 }
 
 static void fill_applier(Live *live, const Inventory *inventory, Owner *owner, const LiveObject *read)
@@ -84,13 +101,15 @@ static void fill_applier(Live *live, const Inventory *inventory, Owner *owner, c
                       .subject = owner->self->id});
         return;
     }
-    unsigned guards = is_set ? MARK_NOT_PRUNED_BY_OPERATOR : MARK_NOT_PRUNED | MARK_NEVER_APPLIED;
+    unsigned guards = is_set ? MARK_NOT_PRUNED_BY_OPERATOR : MARK_NOT_PRUNED | MARK_NOT_RECONCILED;
     ObjectIds applied = applied_ids(arena, read);
     EACH (id, applied) {
         const LiveObject *object = live_find(live, *id);
-        if (object && is_labelled_for(object, owner->self->id) && !(object->object->marks & guards))
-            add_copy(arena, owner, inventory_find(inventory, object->object->key))->marks &=
-                ~(unsigned)MARKS_OF_KUSTOMIZE;
+        if (!object || !is_labelled_for(object, owner->self->id) || object->object->marks & guards)
+            continue;
+        const Object *placed = inventory_find(inventory, object->object->key);
+        if (!is_spared_as_ignored(live, owner, placed))
+            add_copy(arena, owner, placed)->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
     }
 }
 
@@ -105,7 +124,7 @@ static void fill_owner(Live *live, Inventory *inventory, Owner *owner, const Liv
         PUSH_IN(&live->arena, owner->gaps,
                 (Gap){GAP_CHART, "it can't be read", owner->self->id, .actions = AT_UNINSTALL});
     owner->impersonates = *account.name;
-    /* Each controller then lets it go, and deletes nothing. */
+    /* Without its account, an owner's controller drops the finalizer and deletes nothing. */
     owner->is_suspended |= owner->impersonates && is_known_to_be_absent(live, account);
 }
 

@@ -60,7 +60,7 @@ static bool read_operands(Live *live, const Operands *operands, Error *error)
 Deletions live_deletions(Live *live, const Inventory *inventory, const Steps *asked)
 {
     Deletions deletions = deletions_by_hand(&live->arena, inventory, asked);
-    judge_input_providers(live, &deletions);
+    add_unseen_consequences(live, &deletions);
     return deletions;
 }
 
@@ -122,6 +122,7 @@ void live_free(Live *live)
     inventory_free(&live->inventory);
     map_free(&live->resources_by_kind);
     map_free(&live->by_key);
+    map_free(&live->readers);
     map_free(&live->requests);
     arena_free(&live->arena);
     *live = (Live){.cluster = live->cluster, .added = live->added};

@@ -2,22 +2,22 @@
 #include "reading.h"
 #include "remguard/flux/outlook.h"
 
-/* An operator's objects may be of any kind. The owners of Flux's objects are looked for only among those that
- * were named, since one namespace may have thousands of releases. */
-typedef enum { KINDS_OF_DATA, KINDS_OF_DATA_AND_FLUX, ALL_CUSTOM_KINDS } Breadth;
+/* An operator's objects may be of any kind. Below other owners, only data and Flux's objects are looked for.
+ */
+typedef enum { KINDS_OF_DATA, ALL_CUSTOM_KINDS } Breadth;
 
 static bool is_wanted(const ApiResource *resource, const char *namespace, Breadth breadth)
 {
     if (!resource->is_namespaced && (*namespace || resource->holds == HOLDS_DEFINITION))
         return false;
-    return resource->holds >= HOLDS_VOLUME || resource->holds == HOLDS_CLAIMS ||
-           (resource->holds == HOLDS_OBJECTS && breadth >= KINDS_OF_DATA_AND_FLUX) ||
-           (resource->holds == HOLDS_UNKNOWN && breadth == ALL_CUSTOM_KINDS);
+    return resource->holds == HOLDS_UNKNOWN ? breadth == ALL_CUSTOM_KINDS
+                                            : resource->holds && resource->holds != HOLDS_SECRET;
 }
 
 static void request_contents(Live *live, Map *done, const char *namespace, Breadth breadth)
 {
     const char *key = arena_format(&live->arena, "%d %s", breadth, namespace);
+    map_put(done, namespace, done);
     if (map_get(done, key))
         return;
     map_put(done, key, done);
@@ -29,18 +29,14 @@ static void request_contents(Live *live, Map *done, const char *namespace, Bread
             live_add_gap(live, arena_format(&live->arena, "the API group %s doesn't answer", *group));
 }
 
-/* Nothing lists an object's dependents, so they are looked for where they can be. */
+/* Nothing lists an object's dependents, so they are looked for in its namespace, or in all if it has none. */
 static void request_dependents(Live *live, Map *done, const Deletion *step)
 {
     ObjectId id = step->object->id;
     const ApiResource *resource = resource_of(live, id);
     DataClass holds = resource ? resource->holds : HOLDS_NOTHING;
-    if (!is_built_in_group(id.group) && (holds == HOLDS_UNKNOWN || holds >= HOLDS_VOLUME))
-        request_contents(live, done, id.namespace, ALL_CUSTOM_KINDS);
-    else if (!step->because && (holds == HOLDS_NOTHING || holds == HOLDS_SECRET))
-        request_contents(live, done, id.namespace, KINDS_OF_DATA_AND_FLUX);
-    else if (*id.namespace)
-        request_contents(live, done, id.namespace, KINDS_OF_DATA);
+    bool has_operator = !is_built_in_group(id.group) && (holds == HOLDS_UNKNOWN || holds >= HOLDS_VOLUME);
+    request_contents(live, done, id.namespace, has_operator ? ALL_CUSTOM_KINDS : KINDS_OF_DATA);
 }
 
 static void request_applied(Live *live, Map *done, ObjectId id)
@@ -48,7 +44,7 @@ static void request_applied(Live *live, Map *done, ObjectId id)
     const ApiResource *resource = resource_of(live, id);
     if (!resource || (resource->holds && resource->holds != HOLDS_SECRET))
         request_object(live, id);
-    if (*id.namespace)
+    if (resource)
         request_contents(live, done, id.namespace, KINDS_OF_DATA);
 }
 
@@ -74,9 +70,14 @@ static void request_for_release(Live *live, Map *done, const Owner *owner)
     EACH (effect, chart->effects) {
         EACH (target, effect->targets) {
             const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;
-            if (resource && target->kinds != LOSS_SECRETS &&
-                effect->actions & (AT_DELETE_HOOKS | AT_INSTALL_HOOKS))
-                request_list(live, resource, target_namespace(effect->hook, target, release));
+            const char *where = target_namespace(effect->hook, target, release);
+            if (!(effect->actions & (AT_DELETE_HOOKS | AT_INSTALL_HOOKS)))
+                continue;
+            if (is_only_an_owner(target))
+                request_contents(live, done, resource && !resource->is_namespaced ? "" : where,
+                                 KINDS_OF_DATA);
+            else if (resource)
+                request_list(live, resource, where);
         }
     }
 }
@@ -87,6 +88,9 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
     const LiveObject *read = live_find(live, step->object->id);
     if (owner->impersonates)
         request_object(live, impersonated_account(read));
+    EACH (gap, step->gaps)
+        if (gap->reason == GAP_CONTROLLER)
+            request_controllers(live);
     if (read->release && release_outlook(read->release, &read->release->spec).next)
         request_controllers(live);
     if (read->release && (is_uninstall(step) || read->is_terminating))
@@ -125,6 +129,17 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
         request_for_owner(live, done, step);
 }
 
+/* An input holds nothing, so it is found only through its readers. */
+static void request_inputs(Live *live, const LiveObject *reader)
+{
+    EACH (input, reader->inputs) {
+        if (*input->name)
+            request_object(live, *input);
+        else if (resource_of(live, *input))
+            request_list(live, resource_of(live, *input), input->namespace);
+    }
+}
+
 static bool is_asked_about(const Live *live, const LiveObject *read)
 {
     EACH (asked, live->asked)
@@ -145,8 +160,11 @@ void request_what_is_needed(Live *live)
     EACH (step, live->deletions.steps)
         if (!(*step)->effect)
             request_for_step(live, &done, *step);
+    EACH (read, live->objects)
+        if (map_get(&done, (*read)->object->id.namespace))
+            request_inputs(live, *read);
     map_free(&done);
-    /* These can wait for the round of the volumes, and then need no run of their own. */
+    /* Managers can wait for the round of the volumes, and then need no run of their own. */
     EACH (step, *(are_lists_due(live) ? &(Steps){0} : &live->deletions.steps))
         if (may_be_edited(*step))
             request_managers(live, (*step)->object->id);

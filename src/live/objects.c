@@ -22,8 +22,8 @@ static bool is_ephemeral_volume(const LiveObject *claim)
 
 static const cJSON *without_values(Arena *arena, const cJSON *manifest)
 {
-    static const char *const settings[] = {
-        "suspend", "prune", "deletionPolicy", "kubeConfig", "serviceAccountName", "inputsFrom"};
+    static const char *const settings[] = {"suspend", "prune", "deletionPolicy", "kubeConfig",
+                                           "serviceAccountName"};
     cJSON *kept = cJSON_CreateObject(), *spec = tree_object_at(kept, "spec");
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (tree_member(tree_member(manifest, "spec"), settings[i]))
@@ -84,8 +84,8 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     if (is_ephemeral_volume(added) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))
         object->holding = (Holding){0};
-    if (is_input_provider(object->id))
-        object->holding.holds = HOLDS_UNKNOWN;
+    if (object->holding.holds == HOLDS_OBJECTS)
+        read_inputs(live, added, tree_member(manifest, "spec"));
     if (object->holding.holds == HOLDS_OBJECTS || equal(object->id.kind, "FluxInstance"))
         added->manifest = without_values(arena, manifest);
     read_conditions(arena, added, added->manifest ? tree_at(manifest, "status.conditions") : NULL);
@@ -113,6 +113,10 @@ ObjectIds applied_ids(Arena *arena, const LiveObject *owner)
         if (!parts[1] || parts[1] == parts[0])
             continue;
         *parts[0] = '\0';
+        for (char *colon = parts[0] + 1; (colon = strstr(colon, "__"));) {
+            *colon = ':';
+            memmove(colon + 1, colon + 2, strlen(colon + 1));
+        }
         PUSH_IN(arena, ids, (ObjectId){parts[1] + 1, parts[2] + 1, namespace, parts[0] + 1});
     }
     return ids;

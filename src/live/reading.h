@@ -17,13 +17,13 @@ ObjectId id_in_cluster(Live *live, ObjectId id, const char *namespace);
 LiveObject *live_add(Live *live, const cJSON *manifest);
 /* The inventory of a Kustomization or a ResourceSet. */
 ObjectIds applied_ids(Arena *arena, const LiveObject *owner);
-/* Its name is "" unless the owner impersonates one. */
+/* The account's name is "" unless the owner impersonates one. */
 ObjectId impersonated_account(const LiveObject *owner);
 const char *installed_namespace(const Release *release);
 
 /* charts.c */
 void request_chart(Live *live, const Release *release);
-/* helm-controller, and the charts of all attempts that it is running. */
+/* Flux's controllers, and the charts of all running attempts. */
 void request_controllers(Live *live);
 /* Fetches the charts and controllers that were requested. Returns whether there were any. */
 bool fetch_due_charts(Live *live);
@@ -32,9 +32,11 @@ const Chart *live_chart(Live *live, const Release *release);
 /* What the deployed version has, and the one that Flux is trying to upgrade to has not. */
 ObjectIds dropped_by_next_upgrade(Live *live, const Release *release);
 
-/* providers.c */
-bool is_input_provider(ObjectId id);
-void judge_input_providers(Live *live, Deletions *deletions);
+/* unseen.c */
+void read_inputs(Live *live, LiveObject *reader, const cJSON *spec);
+/* The Flux objects that would go on without this ConfigMap, Secret or provider. */
+LiveObjects readers_of(Live *live, const Object *input);
+void add_unseen_consequences(Live *live, Deletions *deletions);
 
 /* requests.c: each request is made once. A namespace may be "" for all. */
 void request_object(Live *live, ObjectId id);
@@ -47,7 +49,7 @@ void live_add_gap(Live *live, const char *detail);
 bool requests_make(Live *live);
 
 /* managers.c */
-/* Whether the labels that make an object this owner's are on it. */
+/* Whether the object has the labels that make it this owner's. */
 bool is_labelled_for(const LiveObject *object, ObjectId owner);
 
 /* releases.c */

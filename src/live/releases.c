@@ -74,6 +74,36 @@ const char *target_namespace(const Object *hook, const HookTarget *target, const
                                  : installed_namespace(release);
 }
 
+static bool is_in(const char *namespace, const LiveObject *read)
+{
+    return !*namespace || !*read->object->id.namespace || equal(namespace, read->object->id.namespace);
+}
+
+static bool is_named_by(const HookTarget *target, const LiveObject *read)
+{
+    return (!target->names.count || words_contain(&target->names, read->object->id.name)) &&
+           labels_meet(&read->labels, &target->selector);
+}
+
+/* Such objects are not listed: each that matters was read for what it owns, or for its readers. */
+static void add_selected_owners(const Filling *filling, HookEffect *effect, const HookTarget *target)
+{
+    Live *live = filling->live;
+    const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;
+    const char *namespace = target_namespace(effect->hook, target, filling->owner->decoded);
+    bool takes_workloads = target->resource && equal(target->resource, "all");
+    Objects *selected =
+        target->is_filtered || target->may_be_more ? &effect->perhaps_selected : &effect->selected;
+    EACH (read, *(resource ? &resource->objects : &live->objects)) {
+        ObjectId id = (*read)->object->id;
+        bool is_workload =
+            is_one_of(id.group, "apps batch") || is_one_of(id.kind, "Pod Service ReplicationController");
+        if ((resource || (takes_workloads && is_workload)) && is_in(namespace, *read) &&
+            (target->may_be_more || is_named_by(target, *read)))
+            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, (*read)->object->key));
+    }
+}
+
 /* Adds the objects that the target matches now. Returns false if the hook may delete others too. */
 static bool add_selected(const Filling *filling, HookEffect *effect, const HookTarget *target)
 {
@@ -84,13 +114,9 @@ static bool add_selected(const Filling *filling, HookEffect *effect, const HookT
         return false;
     Objects *selected = target->is_filtered ? &effect->perhaps_selected : &effect->selected;
     size_t before = selected->count;
-    EACH (read, resource->objects) {
-        const Object *object = (*read)->object;
-        if ((!*namespace || !resource->is_namespaced || equal(namespace, object->id.namespace)) &&
-            (!target->names.count || words_contain(&target->names, object->id.name)) &&
-            labels_meet(&(*read)->labels, &target->selector))
-            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, object->key));
-    }
+    EACH (read, resource->objects)
+        if (is_in(namespace, *read) && is_named_by(target, *read))
+            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, (*read)->object->key));
     return !target->may_be_more && (selected->count > before || !filling->is_at_work);
 }
 
@@ -101,7 +127,9 @@ static void add_hook(const Filling *filling, const HookEffect *in_chart)
     HookEffect *effect = owner_add_hook(&filling->live->arena, filling->owner, in_chart, id);
     LossKinds unknown = effect->role ? LOSS_ANYTHING : 0;
     EACH (target, effect->targets)
-        if (!add_selected(filling, effect, target))
+        if (is_only_an_owner(target))
+            add_selected_owners(filling, effect, target);
+        else if (!add_selected(filling, effect, target))
             unknown |= target->kinds & LOSS_UNCLEAR ? LOSS_ANYTHING : target->kinds;
     effect->kinds &= unknown & ~(LossKinds)LOSS_SECRETS;
 }

@@ -1,4 +1,5 @@
 /* The kinds that a cluster serves. */
+#include <stdlib.h>
 #include <strings.h>
 
 #include "reading.h"
@@ -22,8 +23,6 @@ static void add_resource(Live *live, const Words *columns)
                       .short_names = words_split(arena, columns->count > 4 ? columns->items[1] : "", ","),
                       .is_namespaced = equal(last[-1], "true")};
     resource->holds = holding_of(live->added, resource->group, resource->kind, NULL).holds;
-    if (is_input_provider((ObjectId){resource->group, resource->kind, "", ""}))
-        resource->holds = HOLDS_UNKNOWN;
     PUSH_IN(arena, live->resources, resource);
     map_put(&live->resources_by_kind, kind_key(arena, resource->group, resource->kind), resource);
 }
@@ -49,7 +48,7 @@ bool resources_read(Live *live, const Subprocess *run, Error *error)
     if (complaint)
         note_failed_groups(live, complaint);
     bool has_claims = resource_of(live, (ObjectId){"", "PersistentVolumeClaim", "", ""});
-    return (has_claims && (run->status == 0 || live->failed_groups.count)) ||
+    return (has_claims && (run->status == 0 || (run->status == EXIT_FAILURE && live->failed_groups.count))) ||
            kubectl_failure(run, arena_format(&live->arena, "find the kinds of %s", live->cluster->label),
                            error);
 }

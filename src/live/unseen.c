@@ -1,39 +1,98 @@
-/* A ResourceSet prunes what it made from the inputs of a provider that is gone. Which objects those are is
- * not told. */
+/* What a deletion sets off that no object of the cluster shows. Each such thing is a gap. */
 #include "reading.h"
 
-bool is_input_provider(ObjectId id)
+/* Without an input that is not optional, a controller fails and deletes nothing. */
+static void add_optional_inputs(Arena *arena, LiveObject *reader, const cJSON *sources)
 {
-    return equal(id.kind, "ResourceSetInputProvider") && after(OPERATOR_GROUP, id.group);
+    EACH_CHILD (source, sources)
+        if (cJSON_IsTrue(tree_member(source, "optional")))
+            PUSH_IN(arena, reader->inputs,
+                    (ObjectId){"", arena_text(arena, tree_text(source, "kind")), reader->object->id.namespace,
+                               arena_text(arena, tree_text(source, "name"))});
 }
 
-static bool may_take_inputs(const LiveObject *set, ObjectId provider)
+void read_inputs(Live *live, LiveObject *reader, const cJSON *spec)
 {
-    EACH_CHILD (source, equal(set->object->id.namespace, provider.namespace)
-                            ? tree_at(set->manifest, "spec.inputsFrom")
-                            : NULL)
-        if (tree_member(source, "selector") || equal(tree_text(source, "name"), provider.name))
-            return true;
-    return false;
-}
-
-void judge_input_providers(Live *live, Deletions *deletions)
-{
-    const ApiResource *sets = resource_of(live, (ObjectId){"fluxcd.controlplane.io", "ResourceSet", "", ""});
-    EACH (entry, deletions->steps) {
-        Deletion *step = *entry;
-        if (!is_input_provider(step->object->id))
-            continue;
-        step->holds = HOLDS_NOTHING;
-        EACH (set, *(sets ? &sets->objects : &(LiveObjects){0})) {
-            if (!may_take_inputs(*set, step->object->id) || deletions_include(deletions, (*set)->object->key))
-                continue;
-            Gap gap = {GAP_RESOURCE_SET,
-                       arena_format(&live->arena, "%s prunes what it made from these inputs",
-                                    object_text(&live->arena, (*set)->object->id)),
-                       .subject = step->object->id};
-            PUSH_IN(&live->arena, step->gaps, gap);
-            PUSH_IN(&live->arena, deletions->gaps, gap);
-        }
+    Arena *arena = &live->arena;
+    add_optional_inputs(arena, reader, tree_member(spec, "valuesFrom"));
+    add_optional_inputs(arena, reader, tree_at(spec, "postBuild.substituteFrom"));
+    EACH_CHILD (source, tree_member(spec, "inputsFrom"))
+        PUSH_IN(
+            arena, reader->inputs,
+            (ObjectId){"fluxcd.controlplane.io", "ResourceSetInputProvider", reader->object->id.namespace,
+                       tree_member(source, "selector") ? "" : arena_text(arena, tree_text(source, "name"))});
+    EACH (input, reader->inputs) {
+        const char *key = object_key(arena, "", *input);
+        LiveObjects *readers = map_get(&live->readers, key);
+        if (!readers)
+            map_put(&live->readers, key, readers = ARENA_NEW(arena, LiveObjects, 1));
+        PUSH_IN(arena, *readers, reader);
     }
+}
+
+LiveObjects readers_of(Live *live, const Object *input)
+{
+    ObjectId any = input->id;
+    any.name = "";
+    const char *keys[] = {input->key, object_key(&live->arena, "", any)};
+    LiveObjects all = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const LiveObjects *readers = map_get(&live->readers, keys[i]);
+        if (readers)
+            PUSH_ALL_IN(&live->arena, all, *readers);
+    }
+    return all;
+}
+
+static void add_gap(Arena *arena, Deletions *deletions, Deletion *step, GapReason reason, const char *detail)
+{
+    Gap gap = {reason, detail, .subject = step->object->id};
+    PUSH_IN(arena, step->gaps, gap);
+    PUSH_IN(arena, deletions->gaps, gap);
+}
+
+static void add_gaps_of_readers(Live *live, Deletions *deletions, Deletion *step)
+{
+    Arena *arena = &live->arena;
+    LiveObjects readers = readers_of(live, step->object);
+    bool is_provider = *step->object->id.group;
+    EACH (reader, readers)
+        if (!deletions_include(deletions, (*reader)->object->key))
+            add_gap(arena, deletions, step, is_provider ? GAP_RESOURCE_SET : GAP_VALUES,
+                    arena_format(arena, "%s %s", object_text(arena, (*reader)->object->id),
+                                 is_provider ? "prunes what it made from these inputs"
+                                             : "goes on without these values, and may then delete data"));
+}
+
+/* A class says how volumes are made, and not what the policy of each is now. */
+static bool is_retained_only_by_class(Arena *arena, const Deletion *step)
+{
+    return step->is_retained && step->object->holding.declares_storage &&
+           !is_built_in_group(step->object->id.group) && !owned_claims(arena, step->object).count;
+}
+
+void add_unseen_consequences(Live *live, Deletions *deletions)
+{
+    EACH (step, deletions->steps) {
+        if ((*step)->object->marks & MARK_IS_INPUT)
+            add_gaps_of_readers(live, deletions, *step);
+        if (!is_retained_only_by_class(&live->arena, *step))
+            continue;
+        (*step)->is_retained = false;
+        (*step)->holds = HOLDS_NOTHING; /* neither lost nor kept for sure */
+        add_gap(&live->arena, deletions, *step, GAP_KIND,
+                "no claim names it as its owner, so what its operator deletes is not known");
+    }
+}
+
+Gaps live_all_gaps(Live *live)
+{
+    Gaps gaps = {0};
+    PUSH_ALL_IN(&live->arena, gaps, live->gaps);
+    PUSH_ALL_IN(&live->arena, gaps, live->deletions.gaps);
+    EACH (step, live->deletions.steps)
+        if ((*step)->holds == HOLDS_UNKNOWN)
+            PUSH_IN(&live->arena, gaps,
+                    (Gap){GAP_KIND, "its kind is not known", .subject = (*step)->object->id});
+    return gaps;
 }

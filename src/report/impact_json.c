@@ -23,7 +23,7 @@ static void add_texts(FILE *out, const char *lead, const Words *texts)
 void impact_report_json(const Screen *screen, const ImpactReport *report)
 {
     FILE *out = screen->file;
-    json_report_begin(out, report->gaps.count ? report->gaps.items[0].detail : NULL);
+    json_report_begin(out, report->failures.count ? report->failures.items[0].detail : NULL);
     JsonList deletions = json_list_open(out, ",\n \"deletions\":");
     EACH (step, report->deletions->steps)
         if (leads_to_what_matters(*step, true))
@@ -31,12 +31,6 @@ void impact_report_json(const Screen *screen, const ImpactReport *report)
     JsonList unchecked = json_list_open(out, "\n ],\n \"notChecked\":");
     EACH (gap, report->gaps)
         json_list_add(&unchecked, gap_json(gap));
-    EACH (gap, report->deletions->gaps)
-        json_list_add(&unchecked, gap_json(gap));
-    EACH (step, report->deletions->steps)
-        if ((*step)->holds == HOLDS_UNKNOWN)
-            json_list_add(&unchecked, gap_json(&(Gap){.detail = "its kind is not known",
-                                                      .subject = (*step)->object->id}));
     add_texts(out, "\n ],\n \"remarks\":", &report->remarks);
     add_texts(out, "\n ],\n \"notKept\":", &report->plan->not_kept);
     add_instructions(out, "\n ],\n \"toUnblock\":", report->plan, &report->plan->unblocking);

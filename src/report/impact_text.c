@@ -5,19 +5,11 @@
 
 enum { MOST_TREE_LINES = 40, MOST_NAMED = 3 };
 
-Conclusion impact_conclusion(const ImpactReport *report)
-{
-    if (destroys_data(report->deletions))
-        return CONCLUSION_FOUND;
-    return report->gaps.count || deletions_may_hide_data(report->deletions) ? CONCLUSION_UNDECIDED
-                                                                            : CONCLUSION_PASSED;
-}
-
 static void print_plan(const Screen *screen, const ImpactReport *report)
 {
     const Plan *plan = report->plan;
     const char *it = report->deletions->firsts.count > 1 ? "them" : "it";
-    bool is_safe = impact_conclusion(report) == CONCLUSION_PASSED;
+    bool is_safe = report->conclusion == CONCLUSION_PASSED;
     end_line(screen);
     if (plan->unblocking.count) {
         say_line(screen, BOLD, "Flux or Kubernetes keeps trying to delete data");
@@ -51,8 +43,7 @@ void impact_report_text(const Screen *screen, const ImpactReport *report)
     EACH (first, deletions->firsts)
         PUSH_IN(arena, names, object_text(arena, (*first)->object->id));
     say(screen, BOLD, "Deleting %s in %s", words_prose(arena, &names, MOST_NAMED), report->origin);
-    say_line(screen, colours[impact_conclusion(report)], " %s",
-             phrase_losses(arena, deletions, report->gaps.count));
+    say_line(screen, colours[report->conclusion], " %s", phrase_losses(arena, deletions, report->gaps.count));
     EACH (first, deletions->firsts) {
         Words lines = leads_to_what_matters(*first, true)
                           ? step_tree(arena, *first, report->verbose ? SIZE_MAX : MOST_TREE_LINES)
@@ -60,7 +51,7 @@ void impact_report_text(const Screen *screen, const ImpactReport *report)
         EACH (line, lines)
             say_line(screen, PLAIN, "  %s", *line);
     }
-    print_gaps(screen, &report->gaps, report->verbose ? SIZE_MAX : MOST_LISTED);
+    print_gaps(screen, &report->failures, report->verbose ? SIZE_MAX : MOST_LISTED);
     for (size_t i = 0; i < report->remarks.count && (report->verbose || i < MOST_LISTED); i++)
         say_line(screen, YELLOW, "  %s", report->remarks.items[i]);
     print_plan(screen, report);

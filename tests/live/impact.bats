@@ -154,7 +154,7 @@ kubectl delete statefulset stays -n $NS"
     allow "$NS" get,list helmreleases,secrets,statefulsets,clusters
     guard 2 impact hr/web -n "$NS" --context limited
     has "$output" 'not checked: ' 'cannot list resource "persistentvolumeclaims"' '{"spec":{"suspend":true}}' --cascade=orphan
-    allow "$NS" get,list helmreleases,pvc,statefulsets,clusters
+    allow "$NS" get,list helmreleases,kustomizations,resourcesets,pvc,statefulsets,clusters
     guard 2 impact hr/web -n "$NS" --context limited -o json
     has "$(field '.problem')" 'cannot list resource "secrets"'
     start_faulty_proxy
@@ -198,6 +198,99 @@ END
     live_claim odd 'ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: a/b, uid: a}]' | create
     guard 1 impact cm/tenant -n "$NS" -o json
     same "$(named) $(field .problem)" 'data with-owner null'
+}
+
+@test "a hook takes what the Deployment that it deletes owns" {
+    kubectl create deployment db --image none -n "$NS"
+    kubectl create deployment web --image none -n "$NS"
+    live_claim data "$(owned_by deploy/db)" | create
+    local status claims script count=0
+    while IFS=: read -r status claims script; do
+        count=$((count + 1))
+        hook "$script" | installed_release "app$count"
+        guard "$status" impact "hr/app$count" -n "$NS" -o json
+        same "$(named)" "$claims"
+    done <<'END'
+1:data with-owner:kubectl delete deploy db
+1:data with-owner:kubectl delete all -l app=db
+1:data with-owner?:kubectl delete deploy $UNSET
+0::kubectl delete deploy web; kubectl delete pod $UNSET; kubectl delete deploy db --cascade=orphan
+END
+}
+
+@test "optional values and variables that go are a gap, unless their reader goes too" {
+    local name
+    for name in settings required unread; do
+        create <<<"{apiVersion: v1, kind: ConfigMap, metadata: {name: $name, $(applied_by config)}}"
+    done
+    kubectl create secret generic variables -n "$NS" --from-literal key=CANARY
+    kubectl patch secret variables -n "$NS" --type merge -p "metadata: {$(owned_by cm/unread)}"
+    echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' |
+        installed_release web 'valuesFrom: [{kind: ConfigMap, name: settings, optional: true}, {kind: ConfigMap, name: required}]'
+    guard 0 impact cm/required cm/unread -n "$NS"
+    guard 0 impact cm/settings hr/web -n "$NS"
+    applier Kustomization config 'prune: true, postBuild: {substituteFrom: [{kind: Secret, name: variables, optional: true}]}' \
+        "${NS}_settings__ConfigMap"
+    guard 2 impact ks/config -n "$NS"
+    has "$output" "ConfigMap/$NS/settings (not checked: HelmRelease/$NS/web goes on without these values"
+    guard 2 impact cm/unread -n "$NS" -o json
+    same "$(field '.notChecked[] | "\(.kind)/\(.name)"')" Secret/variables
+    lacks "$output" CANARY Q0FOQVJZ
+}
+
+@test "below a Kustomization, a ClusterRole takes its claims and a ConfigMap its release" {
+    create <<<"{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: '$NS:a', $(applied_by roles)}}"
+    applier Kustomization roles 'prune: true' "_${NS}__a_rbac.authorization.k8s.io_ClusterRole"
+    guard 0 impact ks/roles -n "$NS"
+    live_claim of-role "$(owned_by "clusterrole/$NS:a")" | create
+    create <<<"{apiVersion: v1, kind: ConfigMap, metadata: {name: tenant, $(applied_by tenants)}}"
+    applier Kustomization tenants 'prune: true' "${NS}_tenant__ConfigMap"
+    live_claim data | installed_release db
+    kubectl patch hr db -n "$NS" --type merge -p "metadata: {$(owned_by cm/tenant)}"
+    guard 1 impact ks/roles -n "$NS" -o json
+    same "$(named)" 'of-role with-owner'
+    guard 1 impact ks/tenants -n "$NS" -o json
+    same "$(named)" 'data with-owner'
+}
+
+@test "a retaining class doesn't pass a custom resource whose claims name no owner" {
+    create <<<"{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: $NS}, provisioner: a.example, reclaimPolicy: Retain}"
+    create <<<"{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: a}, spec: {storage: {size: 1Gi, storageClass: $NS}}}"
+    guard 2 impact widget/a -n "$NS"
+    has "$output" 'what its operator deletes is not known' 'No command is known'
+    live_claim data "$(owned_by widget/a)" "storageClassName: $NS" | create
+    guard 0 impact widget/a -n "$NS"
+}
+
+@test "ssa: ignore is a guard only under a controller that heeds it" {
+    live_claim data "$(applied_by apps), annotations: {kustomize.toolkit.fluxcd.io/ssa: ignore}" | create
+    applier Kustomization apps 'prune: true' "${NS}_data__PersistentVolumeClaim"
+    guard 2 impact ks/apps -n "$NS"
+    has "$output" 'its version is not known'
+    create <<<'{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, labels: {app.kubernetes.io/component: kustomize-controller}},
+        spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}},
+        spec: {containers: [{name: manager, image: "kustomize-controller:v1.8.4"}]}}}}'
+    guard 1 impact ks/apps -n "$NS"
+    kubectl set image deploy/a manager=kustomize-controller:v1.8.5 -n "$NS"
+    guard 0 impact ks/apps -n "$NS"
+    kubectl delete deploy a -n "$NS"
+}
+
+@test "no run of kubectl can fail or be killed, and leave a pass" {
+    echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' | installed_release web
+    count_kubectl_runs
+    guard 0 impact hr/web -n "$NS"
+    # shellcheck disable=SC2016 # for the script
+    printf '#!/bin/sh\n[ "$*" != "$FAILING" ] || { %q "$@"; eval "$FAULT"; }\nexec %q "$@"\n' \
+        "$(command -v kubectl)" "$(command -v kubectl)" >"$KUBECTL_PATH"
+    local runs run fault
+    mapfile -t runs <"$KUBECTL_RUNS"
+    [ "${#runs[@]}" -ge 5 ]
+    for run in "${runs[@]}"; do
+        for fault in 'exit 1' 'kill -9 $$'; do
+            FAILING=$run FAULT=$fault guard 2 impact hr/web -n "$NS"
+        done
+    done
 }
 
 @test "a name that is wrong is exit status 2, and explain points here" {

@@ -61,6 +61,8 @@ typedef struct {
     LossKinds kinds;
     HookTargets targets;
 } Deleted;
+/* Whether the target's kind holds no data, and so matters only for what its objects own. */
+bool is_only_an_owner(const HookTarget *target);
 void script_deletes(Arena *arena, const ResourceTable *added, const char *script, Deleted *deleted);
 void container_deletes(Arena *arena, const ResourceTable *added, const cJSON *container, Deleted *deleted);
 

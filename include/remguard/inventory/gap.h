@@ -34,7 +34,9 @@ typedef enum {
     GAP_VALUES,
     GAP_TEMPLATE, /* or a post-renderer, which may do otherwise in the cluster */
     GAP_HOOK,
-    GAP_RIGHTS, /* of a hook, from outside its chart. They alone keep no finding from being a note. */
+    GAP_RIGHTS,     /* of a hook, from outside its chart. They alone keep no finding from being a note. */
+    GAP_KIND,       /* what the operator of a custom resource deletes is not known */
+    GAP_CONTROLLER, /* the outcome depends on a controller's version, which is not known */
     GAP_LIMIT,
     GAP_CONFLICT, /* git can't merge a file */
     GAP_SOURCE,   /* it moves to a revision or an address that is not at hand */

@@ -31,6 +31,8 @@ enum {
     MARK_MAY_BE_DELETED = 1 << 14,   /* in spite of the policies of `protect` */
     MARK_OF_OPERATOR = 1 << 15,      /* a custom resource owns it */
     MARK_KEPT_IN_UPGRADES = 1 << 16, /* by the annotation on the live object */
+    MARK_IS_INPUT = 1 << 17,       /* a live owner takes values or inputs from it, and goes on without them */
+    MARK_NOT_RECONCILED = 1 << 18, /* never applied, by an annotation that all versions of Flux heed */
 };
 
 struct Object {

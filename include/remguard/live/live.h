@@ -21,6 +21,7 @@ typedef struct {
     const cJSON *manifest; /* only of what applies others, and without values */
     const char *ready_reason;
     ObjectIds refused; /* of which its conditions say that it may not delete them */
+    ObjectIds inputs;  /* that it reads and can do without; the name "" stands for any of a kind */
     Release *release;  /* NULL unless the object is a HelmRelease */
 } LiveObject;
 typedef LIST_OF(const LiveObject *) LiveObjects;
@@ -46,7 +47,7 @@ typedef struct {
     Map resources_by_kind;
     Words failed_groups; /* whose kinds the server could not tell */
     LiveObjects objects, asked;
-    Map by_key;
+    Map by_key, readers;
     ChartStore charts;
     References due_charts;
     enum { CONTROLLERS_UNASKED, CONTROLLERS_DUE, CONTROLLERS_ASKED } controllers;
@@ -80,6 +81,8 @@ void live_free(Live *live);
 const LiveObject *live_find(Live *live, ObjectId id);
 /* Whether the upgrades that follow a restart of helm-controller were seen to lose no other release's data. */
 bool live_restart_is_harmless(Live *live, const Release *release);
+/* All that could hide a loss: failed requests, the gaps of the steps, and objects of unknown kinds. */
+Gaps live_all_gaps(Live *live);
 Deletions live_deletions(Live *live, const Inventory *inventory, const Steps *asked);
 /* An inventory of all that was read, which the caller frees. */
 Inventory live_inventory(Live *live);

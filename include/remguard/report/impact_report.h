@@ -8,13 +8,14 @@ typedef struct {
     Arena *arena;
     const char *origin;
     const Deletions *deletions;
-    Gaps gaps; /* beside those of the steps */
+    Gaps failures; /* of requests */
+    Gaps gaps;     /* all, with those */
+    Conclusion conclusion;
     Words remarks;
     const Plan *plan;
     bool verbose;
 } ImpactReport;
 
-Conclusion impact_conclusion(const ImpactReport *report);
 void impact_report_text(const Screen *screen, const ImpactReport *report);
 void impact_report_json(const Screen *screen, const ImpactReport *report);
 
