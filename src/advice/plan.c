@@ -34,12 +34,10 @@ const char *instruction_command(const Plan *plan, const Instruction *instruction
 void plan_add(Plan *plan, Instructions *list, const char *verb, ObjectId id, const char *rest,
               const char *effect)
 {
-    Instruction *same = NULL;
-    EACH (other, *list)
-        if (equal(other->verb, verb) && equal(other->id.group, id.group) && equal(other->id.kind, id.kind) &&
-            equal(other->id.namespace, id.namespace) && equal(other->rest, rest) &&
-            equal(other->effect, effect))
-            same = other;
+    Instruction *same = FIND(other, *list,
+                             equal(other->verb, verb) && equal(other->id.group, id.group) &&
+                                 equal(other->id.kind, id.kind) && equal(other->id.namespace, id.namespace) &&
+                                 equal(other->rest, rest) && equal(other->effect, effect));
     if (!same) {
         PUSH_IN(plan->arena, *list, (Instruction){verb, id, .rest = rest, .effect = effect});
         same = &list->items[list->count - 1];

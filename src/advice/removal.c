@@ -95,14 +95,6 @@ static const char *retain(Removal *removal, const Object *object)
     return NULL;
 }
 
-static bool leads_to_data(const Deletion *step)
-{
-    EACH (next, step->leads_to)
-        if (leads_to_what_matters(*next, true))
-            return true;
-    return false;
-}
-
 static void retain_volumes(Removal *removal, const Deletions *left)
 {
     Plan *plan = removal->plan;
@@ -110,7 +102,7 @@ static void retain_volumes(Removal *removal, const Deletions *left)
     EACH (entry, left->steps) {
         const Deletion *step = *entry;
         if (!step_matters(step) || step->is_retained || owned_claims(arena, step->object).count ||
-            (step->holds >= HOLDS_NAMESPACE && leads_to_data(step)))
+            (step->holds >= HOLDS_NAMESPACE && ANY(next, step->leads_to, leads_to_what_matters(*next, true))))
             continue;
         const char *why_not = retain(removal, step->object);
         if (why_not)
@@ -120,10 +112,9 @@ static void retain_volumes(Removal *removal, const Deletions *left)
                                                 step->holds == HOLDS_DEFINITION ? "the objects of " : "",
                                                 described_object(arena, step), why_not));
     }
-    bool keeps_all = true;
-    EACH (first, left->firsts)
-        keeps_all &= (*first)->object->as_owner && (*first)->object->as_owner->is_suspended;
-    if (removal->live->gaps.count && !keeps_all)
+    bool may_delete =
+        ANY(first, left->firsts, !(*first)->object->as_owner || !(*first)->object->as_owner->is_suspended);
+    if (removal->live->gaps.count && may_delete)
         PUSH_IN(arena, plan->not_kept, "what could not be checked");
 }
 

@@ -24,10 +24,7 @@ bool is_one_of(const char *word, const char *words)
 
 bool words_contain(const Words *words, const char *word)
 {
-    EACH (known, *words)
-        if (equal(*known, word))
-            return true;
-    return false;
+    return ANY(known, *words, equal(*known, word));
 }
 
 void words_add_once(Arena *arena, Words *words, const char *word)

@@ -210,14 +210,6 @@ static HelmActions unnamed_deletions_count_at(const ChartReader *reader, const H
     return judged_by_role(hook) | (is_cleared ? 0U : AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 
-static const char *stateful_set_that_owns_claims(const Chart *chart)
-{
-    EACH (object, chart->objects)
-        if ((*object)->marks & MARK_CLAIMS_GO_WITH_IT)
-            return (*object)->id.name;
-    return NULL;
-}
-
 static void judge_hook(ChartReader *reader, const Hook *hook)
 {
     Chart *chart = reader->chart;
@@ -245,12 +237,12 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
         add_doubt(chart, hook, hook->actions & AT_DELETE_HOOKS,
                   arena_format(&reader->scratch, "runs a program that can empty PersistentVolumeClaim/%s",
                                hook->claim));
-    const char *stateful_set = runs & LOSS_STATEFUL_SETS ? stateful_set_that_owns_claims(chart) : NULL;
-    if (stateful_set)
+    Object **set = FIND(object, chart->objects, (*object)->marks & MARK_CLAIMS_GO_WITH_IT);
+    if (set && runs & LOSS_STATEFUL_SETS)
         add_doubt(chart, hook, hook->actions,
                   arena_format(&reader->scratch,
                                "deletes a StatefulSet, and StatefulSet/%s takes its claims with it",
-                               stateful_set));
+                               (*set)->id.name));
 }
 
 void hooks_judge(ChartReader *reader)

@@ -15,20 +15,10 @@ static Object *same_object(const Chart *chart, const Object *wanted)
     return NULL;
 }
 
-static HookEffect *same_effect(const Chart *chart, const HookEffect *wanted)
-{
-    EACH (effect, chart->effects)
-        if (is_same_id(effect->hook->id, wanted->hook->id) && effect->kinds == wanted->kinds)
-            return effect;
-    return NULL;
-}
-
 static bool has_child(const Chart *chart, const Release *wanted)
 {
-    EACH (child, chart->children)
-        if (equal((*child)->name, wanted->name) && equal((*child)->namespace, wanted->namespace))
-            return true;
-    return false;
+    return ANY(child, chart->children,
+               equal((*child)->name, wanted->name) && equal((*child)->namespace, wanted->namespace));
 }
 
 static void move_new_children(Chart *chart, Chart *as_upgrade)
@@ -66,7 +56,8 @@ static void add_hooks(Chart *chart, const Chart *as_upgrade)
         effect->actions &= ~(HelmActions)AT_UPGRADE_HOOKS;
     EACH (effect, as_upgrade->effects) {
         effect->actions &= ~(HelmActions)AT_INSTALL_HOOKS;
-        HookEffect *known = same_effect(chart, effect);
+        HookEffect *known = FIND(own, chart->effects,
+                                 is_same_id(own->hook->id, effect->hook->id) && own->kinds == effect->kinds);
         if (known)
             known->actions |= effect->actions;
         else

@@ -22,10 +22,7 @@ static bool is_choice(Arena *arena, const char *value, const char *choices)
 static bool are_choices(Arena *arena, const char *value, const char *choices)
 {
     Words words = words_split(arena, value, ",");
-    EACH (word, words)
-        if (!is_choice(arena, *word, choices))
-            return false;
-    return words.count > 0;
+    return words.count && !ANY(word, words, !is_choice(arena, *word, choices));
 }
 
 static void store(Parser *parser, const Option *option, const char *value)

@@ -183,8 +183,5 @@ const Commands commands = {command_rows, COUNT_OF(command_rows)};
 
 const Command *command_named(const char *name)
 {
-    EACH (command, commands)
-        if (equal(command->name, name))
-            return command;
-    return NULL;
+    return FIND(command, commands, equal(command->name, name));
 }

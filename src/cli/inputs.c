@@ -58,9 +58,7 @@ static bool choose_cluster(Run *run)
     Selection *selection = &run->criteria.selection;
     if (!cluster_open(&run->cluster, &run->error))
         return false;
-    bool needs_namespace = !selection->names.count;
-    EACH (name, selection->names)
-        needs_namespace |= !*name->namespace;
+    bool needs_namespace = !selection->names.count || ANY(name, selection->names, !*name->namespace);
     if (selection->namespace || has_switch(run->arguments, OPTION_ALL_NAMESPACES) || !needs_namespace)
         return true;
     selection->namespace = cluster_default_namespace(&run->cluster, &run->error);

@@ -9,10 +9,7 @@
 
 static bool any_feed_is(const Feeds *feeds, FeedState state)
 {
-    EACH (feed, feeds->all)
-        if ((*feed)->state == state)
-            return true;
-    return false;
+    return ANY(feed, feeds->all, (*feed)->state == state);
 }
 
 static bool await_lists(Feeds *feeds, Error *error)

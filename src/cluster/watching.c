@@ -127,14 +127,6 @@ void watching_end(Feeds *feeds, Feed *feed)
     }
 }
 
-static bool is_failing(const Feeds *feeds)
-{
-    EACH (feed, feeds->all)
-        if ((*feed)->failures)
-            return true;
-    return false;
-}
-
 bool feeds_are_watching(const Feeds *feeds)
 {
     EACH (entry, feeds->all) {
@@ -158,7 +150,7 @@ void feeds_begin_catch_up(Feeds *feeds)
     }
     cluster->kubectl.options.background = feeds->watching = feeds->catching_up = true;
     feeds->last_heard = clock_elapsed();
-    if (!is_failing(feeds))
+    if (!ANY(feed, feeds->all, (*feed)->failures))
         error_set(&feeds->trouble, NULL,
                   "the server is silent, or sends changes faster than they can be read");
     EACH (entry, feeds->all) {

@@ -83,34 +83,22 @@ bool removes_cni(const Deletion *step)
 
 bool deletions_remove_cni(const Deletions *deletions)
 {
-    EACH (step, deletions->steps)
-        if (removes_cni(*step))
-            return true;
-    return false;
+    return ANY(step, deletions->steps, removes_cni(*step));
 }
 
 bool destroys_data(const Deletions *deletions)
 {
-    EACH (step, deletions->steps)
-        if ((step_loses(*step) && !(*step)->is_retained) || removes_cni(*step))
-            return true;
-    return false;
+    return ANY(step, deletions->steps, (step_loses(*step) && !(*step)->is_retained) || removes_cni(*step));
 }
 
 bool deletions_include(const Deletions *deletions, const char *key)
 {
-    EACH (step, deletions->steps)
-        if (equal((*step)->object->key, key))
-            return true;
-    return false;
+    return ANY(step, deletions->steps, equal((*step)->object->key, key));
 }
 
 static bool any_may_hide_data(const Gaps *gaps)
 {
-    EACH (gap, *gaps)
-        if (gap->reason != GAP_RIGHTS)
-            return true;
-    return false;
+    return ANY(gap, *gaps, gap->reason != GAP_RIGHTS);
 }
 
 bool deletions_have_gap(const Deletions *deletions)
@@ -125,10 +113,7 @@ bool deletions_may_lose(const Deletions *deletions)
 
 bool deletions_may_hide_data(const Deletions *deletions)
 {
-    EACH (step, deletions->steps)
-        if ((*step)->holds == HOLDS_UNKNOWN)
-            return true;
-    return deletions_have_gap(deletions);
+    return ANY(step, deletions->steps, (*step)->holds == HOLDS_UNKNOWN) || deletions_have_gap(deletions);
 }
 
 bool step_matters(const Deletion *step)
@@ -139,8 +124,6 @@ bool step_matters(const Deletion *step)
 
 bool leads_to_what_matters(const Deletion *step, bool counts_accepted)
 {
-    EACH (next, step->leads_to)
-        if (leads_to_what_matters(*next, counts_accepted))
-            return true;
-    return step_matters(step) && (counts_accepted || !step->is_accepted);
+    return ANY(next, step->leads_to, leads_to_what_matters(*next, counts_accepted)) ||
+           (step_matters(step) && (counts_accepted || !step->is_accepted));
 }

@@ -50,9 +50,7 @@ static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
 bool is_refused(const Cascade *cascade, const Deletion *step)
 {
     AdmissionParts policies = policies_covering(cascade->arena, cascade->before, step->object);
-    bool is_guarded = false;
-    EACH (policy, policies)
-        is_guarded |= is_guarded_by(*policy, step);
+    bool is_guarded = ANY(policy, policies, is_guarded_by(*policy, step));
     /* What a change applies arrives before it prunes. */
     return is_guarded && !is_allowed_in(cascade->arena, cascade->before, step->object) &&
            !(cascade->after && is_allowed_in(cascade->arena, cascade->after, step->object));

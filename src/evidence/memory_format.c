@@ -47,10 +47,8 @@ static unsigned word_index(const Field *parent, const char *key, const char *cho
 {
     const char *word = field_choice(parent, key, choices);
     Words words = words_split(tree_arena(), choices, " ");
-    EACH (choice, words)
-        if (equal(*choice, word))
-            return (unsigned)(choice - words.items);
-    return 0;
+    const char **found = FIND(choice, words, equal(*choice, word));
+    return found ? (unsigned)(found - words.items) : 0;
 }
 
 static cJSON *totals_encode(const Totals *totals)

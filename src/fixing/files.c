@@ -30,10 +30,7 @@ static bool may_write(const Fixing *fixing, const char *real)
 
 static bool has_alias(const YamlNode *node)
 {
-    EACH (child, node->children)
-        if (has_alias(*child))
-            return true;
-    return node->anchored;
+    return ANY(child, node->children, has_alias(*child)) || node->anchored;
 }
 
 static size_t start_of_line(const YamlText *yaml, size_t line)
@@ -140,10 +137,7 @@ const char *why_not_editable(Arena *arena, Site site)
 
 bool fixing_changes_anything(const Fixing *fixing)
 {
-    EACH (file, fixing->files)
-        if ((*file)->text != (*file)->original)
-            return true;
-    return false;
+    return ANY(file, fixing->files, (*file)->text != (*file)->original);
 }
 
 void fixing_free(Fixing *fixing)

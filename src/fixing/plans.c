@@ -133,19 +133,12 @@ static bool try_plans(Fixing *fixing, size_t end)
 
 static bool any_is_rejected(const Fixing *fixing)
 {
-    EACH (plan, fixing->plans)
-        if (plan->is_rejected)
-            return true;
-    return false;
+    return ANY(plan, fixing->plans, plan->is_rejected);
 }
 
 static bool share_a_site(const FixPlan *a, const FixPlan *b)
 {
-    EACH (here, a->edits)
-        EACH (there, b->edits)
-            if (is_same_site(here->site, there->site))
-                return true;
-    return false;
+    return ANY(here, a->edits, ANY(there, b->edits, is_same_site(here->site, there->site)));
 }
 
 /* A failed build doesn't say whose edit broke it, so the first such is found by halving. */
@@ -169,21 +162,13 @@ static void reject_by_halving(Fixing *fixing)
     }
 }
 
-static bool has_any_to_try(const Fixing *fixing)
-{
-    EACH (plan, fixing->plans)
-        if (plan->edit_site != NOWHERE)
-            return true;
-    return false;
-}
-
 void fixing_plan(Fixing *fixing)
 {
     const LintFindings *found = fixing->before.found;
     EACH (finding, found->findings)
         if (finding->advice.fix.edits.count && leading_finding(found, finding) == finding)
             add_plan(fixing, finding);
-    while (!try_plans(fixing, fixing->plans.count) && has_any_to_try(fixing)) {
+    while (!try_plans(fixing, fixing->plans.count) && ANY(plan, fixing->plans, plan->edit_site != NOWHERE)) {
         if (!any_is_rejected(fixing))
             reject_by_halving(fixing);
         EACH (plan, fixing->plans) {

@@ -51,10 +51,7 @@ static void search_patch(const Search *search, const YamlNode *scalar)
 static bool sets_something_private(Arena *arena, const YamlNode *operation)
 {
     Words keys = words_split(arena, node_text(operation, "path"), "/");
-    EACH (key, keys)
-        if (is_one_of(*key, PRIVATE_KEYS " template"))
-            return true;
-    return false;
+    return ANY(key, keys, is_one_of(*key, PRIVATE_KEYS " template"));
 }
 
 /* A patch with a target may be of any kind. */

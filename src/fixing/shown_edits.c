@@ -12,10 +12,7 @@ static bool has_any(const bool *is_private, size_t from, size_t count)
 bool adds_private_lines(Arena *arena, const LineDiff *diff)
 {
     const bool *is_private = private_lines(arena, diff->later.items[0].start);
-    EACH (hunk, diff->hunks)
-        if (has_any(is_private, hunk->later, hunk->added))
-            return true;
-    return false;
+    return ANY(hunk, diff->hunks, has_any(is_private, hunk->later, hunk->added));
 }
 
 /* False if git apply could not place one without a private line: it needs one line after each change. */
@@ -45,9 +42,7 @@ static bool withhold_other_halves(const Fixing *fixing)
 {
     bool any = false;
     EACH (plan, fixing->plans) {
-        bool is_withheld = false;
-        EACH (placed, plan->edits)
-            is_withheld |= placed->site.file->is_withheld;
+        bool is_withheld = ANY(placed, plan->edits, placed->site.file->is_withheld);
         EACH (placed, plan->edits) {
             any |= is_withheld && !placed->site.file->is_withheld;
             placed->site.file->is_withheld |= is_withheld;

@@ -90,10 +90,7 @@ static Splice set_in_operation(Arena *arena, const YamlText *yaml, const YamlNod
 
 static bool is_covered(Arena *arena, const YamlNode *operations, Words keys)
 {
-    EACH (operation, operations->children)
-        if (keys_covered(arena, node_resolved(*operation), keys))
-            return true;
-    return false;
+    return ANY(operation, operations->children, keys_covered(arena, node_resolved(*operation), keys));
 }
 
 const char *site_edited(Arena *arena, const char *text, size_t line, const Edit *edit, size_t existing_keys)

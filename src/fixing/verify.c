@@ -17,9 +17,8 @@ static bool member_differs(const cJSON *before, const cJSON *later, const char *
 /* Anywhere but in these settings. */
 static bool differs(const cJSON *before, const cJSON *later, const char *path, const Words *settings)
 {
-    bool leads_to_one = false;
-    EACH (setting, *settings)
-        leads_to_one |= !*path || (after(*setting, path) && *after(*setting, path) == '.');
+    bool leads_to_one =
+        ANY(setting, *settings, !*path || (after(*setting, path) && *after(*setting, path) == '.'));
     if (words_contain(settings, path))
         return false;
     if (!leads_to_one || !cJSON_IsObject(later))
@@ -86,10 +85,7 @@ static Findings findings_of(const Map *index, const LintFindings *found, const L
 
 static bool has_rule(Findings findings, const Rule *rule)
 {
-    EACH (finding, findings)
-        if (finding->rule == rule)
-            return true;
-    return false;
+    return ANY(finding, findings, finding->rule == rule);
 }
 
 static bool verify_decoded(Fixing *fixing, const LintRelease *before, Findings had, const LintRelease *later,
@@ -104,9 +100,8 @@ static bool verify_decoded(Fixing *fixing, const LintRelease *before, Findings h
         EACH (edit, plan->fix->edits)
             if (!edit->is_unchanged)
                 PUSH_IN(tree_arena(), settings, edit->setting);
-        bool remains = has_rule(has, finding->rule);
-        EACH (left, has)
-            remains |= left->advice.fix.edits.count && !has_rule(had, left->rule);
+        bool remains = has_rule(has, finding->rule) ||
+                       ANY(left, has, left->advice.fix.edits.count && !has_rule(had, left->rule));
         if (plan->is_tried && remains)
             reject(plan, "a later patch would undo the edit");
         ok &= !(plan->is_tried && remains);

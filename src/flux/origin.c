@@ -45,10 +45,7 @@ void release_locate_settings(Release *release, const cJSON *manifest, const char
 
 bool release_locates(const Release *release, const char *setting)
 {
-    EACH (origin, release->origins)
-        if (equal(origin->setting, setting))
-            return true;
-    return false;
+    return ANY(origin, release->origins, equal(origin->setting, setting));
 }
 
 Place release_origin(const Release *release, const char *settings)

@@ -102,10 +102,7 @@ void release_free(Release *release)
 
 const Condition *release_condition(const Release *release, const char *type)
 {
-    EACH (condition, release->status.conditions)
-        if (equal(condition->type, type))
-            return condition;
-    return NULL;
+    return FIND(condition, release->status.conditions, equal(condition->type, type));
 }
 
 const Condition *release_current_condition(const Release *release, const char *type)

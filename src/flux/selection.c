@@ -55,10 +55,7 @@ bool selection_matches(const Selection *selection, Reference subject, const Rele
 
 bool selection_ignores(const Selection *selection, const char *key, const char *name)
 {
-    EACH (pattern, selection->ignored)
-        if (fnmatch(*pattern, strchr(*pattern, '/') ? key : name, 0) == 0)
-            return true;
-    return false;
+    return ANY(pattern, selection->ignored, fnmatch(*pattern, strchr(*pattern, '/') ? key : name, 0) == 0);
 }
 
 Words selection_namespaces(Arena *arena, const Selection *selection)

@@ -48,20 +48,9 @@ static Observation *add_total(StatusReader *reader, const char *rule, Topic topi
     return &reader->observations.items[reader->observations.count - 1];
 }
 
-static bool shows_a_teardown(const StatusReader *reader)
-{
-    EACH (observation, reader->observations)
-        if (observation->message.topic == ABOUT_TEARDOWN)
-            return true;
-    return false;
-}
-
 static bool only_echoes(const Release *release, const Condition *ready)
 {
-    EACH (other, release->status.conditions)
-        if (other != ready && equal(other->reason, ready->reason))
-            return true;
-    return false;
+    return ANY(other, release->status.conditions, other != ready && equal(other->reason, ready->reason));
 }
 
 static bool tells_of_an_action(const Release *release, const Condition *condition)
@@ -140,7 +129,7 @@ static bool last_failed_install_is_gone(const StatusReader *reader)
     const Status *status = &reader->release->status;
     if (status->last_action != ACTION_INSTALL)
         return false;
-    if (shows_a_teardown(reader))
+    if (ANY(shown, reader->observations, shown->message.topic == ABOUT_TEARDOWN))
         return true;
     if (!status->history.count)
         return !reader->release->deletion_asked;

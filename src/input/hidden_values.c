@@ -35,10 +35,8 @@ static void add_spellings(Arena *arena, const cJSON *values, Words *spellings)
 static bool encodes_one_of(const char *word, const Words *spellings)
 {
     Buffer bytes = {0};
-    bool found = false;
-    if (base64_decode(word, &bytes))
-        EACH (spelling, *spellings)
-            found = found || strstr(buffer_text(&bytes), *spelling);
+    bool found =
+        base64_decode(word, &bytes) && ANY(spelling, *spellings, strstr(buffer_text(&bytes), *spelling));
     buffer_free(&bytes);
     return found;
 }

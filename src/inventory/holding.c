@@ -11,12 +11,10 @@ const char *group_of_version(Arena *arena, const char *api_version)
 
 const KindInfo *kind_info(const char *group, const char *kind)
 {
-    EACH (row, known_kinds)
-        if (is_one_of(kind, row->kinds) &&
-            (*group ? fnmatch(row->group, group, 0) == 0
-                    : is_built_in_group(row->group) || row->holds == HOLDS_OBJECTS))
-            return row;
-    return NULL;
+    return FIND(row, known_kinds,
+                is_one_of(kind, row->kinds) &&
+                    (*group ? fnmatch(row->group, group, 0) == 0
+                            : is_built_in_group(row->group) || row->holds == HOLDS_OBJECTS));
 }
 
 KindConditions conditions_of(Arena *arena, const KindInfo *kind)
@@ -71,9 +69,7 @@ static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
     }
     Arena arena = {0};
     KindConditions conditions = conditions_of(&arena, kind);
-    bool is_met = false;
-    EACH (condition, conditions)
-        is_met |= meets(object, condition);
+    bool is_met = ANY(condition, conditions, meets(object, condition));
     arena_free(&arena);
     return kind->only_if ? !is_met : is_met;
 }
@@ -82,10 +78,7 @@ static bool any_fits(const Words *patterns, const char *group, const char *kind)
 {
     char both[512];
     snprintf(both, sizeof both, "%s/%s", group, kind);
-    EACH (pattern, *patterns)
-        if (fnmatch(*pattern, strchr(*pattern, '/') ? both : group, 0) == 0)
-            return true;
-    return false;
+    return ANY(pattern, *patterns, fnmatch(*pattern, strchr(*pattern, '/') ? both : group, 0) == 0);
 }
 
 Holding holding_of(const ResourceTable *added, const char *group, const char *kind, const cJSON *object)

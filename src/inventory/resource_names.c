@@ -70,9 +70,7 @@ static bool is_resource_among(const char *choices, const char *word)
 {
     Arena arena = {0};
     Words words = words_split(&arena, choices ? choices : "", " ");
-    bool is_among = false;
-    EACH (name, words)
-        is_among = is_among || is_resource_of(*name, word);
+    bool is_among = ANY(name, words, is_resource_of(*name, word));
     arena_free(&arena);
     return is_among;
 }

@@ -30,10 +30,7 @@ static bool is_told_better(const Observations *all, const Observation *observati
 
 static void rank(Arena *arena, Ranking *ranking, const Observation *observation, size_t place)
 {
-    EACH (ranked, *ranking)
-        if (ranked->observation == observation)
-            return;
-    if (observation)
+    if (observation && !ANY(ranked, *ranking, ranked->observation == observation))
         PUSH_IN(arena, *ranking, (Ranked){observation, place});
 }
 

@@ -80,10 +80,7 @@ const Rules lint_rules = {rules, COUNT_OF(rules)};
 
 const Rule *rule_named(const char *id)
 {
-    EACH (rule, lint_rules)
-        if (equal(rule->id, id))
-            return rule;
-    return NULL;
+    return FIND(rule, lint_rules, equal(rule->id, id));
 }
 
 const char *severity_name(Severity severity)

@@ -103,14 +103,10 @@ ObjectIds dropped_by_next_upgrade(Live *live, const Release *release)
 static bool may_lose_in_an_upgrade(const Chart *chart)
 {
     const HelmActions upgrade = AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE;
-    bool may_lose = chart->unreadable;
-    EACH (object, chart->objects)
-        may_lose |= (*object)->deleted_at & upgrade && (*object)->holding.holds;
-    EACH (effect, chart->effects)
-        may_lose |= effect->kinds && effect->actions & upgrade;
-    EACH (gap, chart->gaps)
-        may_lose |= (gap->actions & upgrade) != 0;
-    return may_lose;
+    return chart->unreadable ||
+           ANY(object, chart->objects, (*object)->deleted_at & upgrade && (*object)->holding.holds) ||
+           ANY(effect, chart->effects, effect->kinds && effect->actions & upgrade) ||
+           ANY(gap, chart->gaps, gap->actions & upgrade);
 }
 
 bool live_restart_is_harmless(Live *live, const Release *release)

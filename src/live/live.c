@@ -93,19 +93,14 @@ static bool read_once(Live *live, const Operands *operands, Question question, E
     return true;
 }
 
-static const Gap *gap_between_attempts(const Live *live)
-{
-    EACH (gap, live->deletions.gaps)
-        if (gap->is_passing)
-            return gap;
-    return NULL;
-}
-
 bool live_read(Live *live, const Operands *operands, Question question, Error *error)
 {
     Duration end = clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT;
     bool ok = read_once(live, operands, question, error);
-    for (const Gap *gap = NULL; ok && (gap = gap_between_attempts(live)) && clock_elapsed() < end;) {
+    while (ok && clock_elapsed() < end) {
+        const Gap *gap = FIND(each, live->deletions.gaps, each->is_passing);
+        if (!gap)
+            break;
         pause_for_attempt(gap->subject.name);
         live_free(live);
         ok = read_once(live, operands, question, error);

@@ -38,9 +38,7 @@ bool is_labelled_for(const LiveObject *object, ObjectId owner)
 {
     Arena arena = {0};
     ObjectIds managers = managers_in(&arena, &object->labels);
-    bool is_labelled = false;
-    EACH (manager, managers)
-        is_labelled |= are_same(*manager, owner);
+    bool is_labelled = ANY(manager, managers, are_same(*manager, owner));
     arena_free(&arena);
     return is_labelled;
 }
@@ -54,11 +52,8 @@ static bool may_apply(Live *live, ObjectId manager, const LiveObject *object)
     if (!found || found->release)
         return !object->references.count;
     ObjectIds applied = applied_ids(&live->arena, found);
-    EACH (id, applied)
-        if (are_same(*id, object->object->id))
-            return true;
-    /* It stores the inventory only once it has applied all. */
-    return !applied.count;
+    /* A controller stores its inventory only once it has applied all. */
+    return !applied.count || ANY(id, applied, are_same(*id, object->object->id));
 }
 
 static bool is_suspended(const LiveObject *object)

@@ -140,14 +140,6 @@ static void request_inputs(Live *live, const LiveObject *reader)
     }
 }
 
-static bool is_asked_about(const Live *live, const LiveObject *read)
-{
-    EACH (asked, live->asked)
-        if (*asked == read)
-            return true;
-    return false;
-}
-
 static bool may_be_edited(const Deletion *step)
 {
     return !step->because || (!step->effect && step->object->as_owner &&
@@ -174,6 +166,6 @@ void request_what_is_needed(Live *live)
     /* An owner that holds nothing itself is found only from below. */
     EACH (read, live->objects)
         EACH (reference, (*read)->references)
-            if (!is_one_of(reference->id.kind, "Pod Node") || is_asked_about(live, *read))
+            if (!is_one_of(reference->id.kind, "Pod Node") || ANY(asked, live->asked, *asked == *read))
                 request_object(live, id_in_cluster(live, reference->id, ""));
 }

@@ -89,10 +89,7 @@ void request_list(Live *live, const ApiResource *resource, const char *namespace
 
 bool are_lists_due(const Live *live)
 {
-    EACH (request, live->due)
-        if (!*(*request)->name)
-            return true;
-    return live->due_charts.count > 0;
+    return ANY(request, live->due, !*(*request)->name) || live->due_charts.count > 0;
 }
 
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace)

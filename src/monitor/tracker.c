@@ -108,10 +108,7 @@ static void forget_deleted(Tracker *tracker, Tracked *tracked, const ReleaseResu
 
 static bool is_among(const Instances *instances, const ReleaseInstance *instance)
 {
-    EACH (other, *instances)
-        if (*other == instance)
-            return true;
-    return false;
+    return ANY(other, *instances, *other == instance);
 }
 
 static InstanceEntry instance_entry(const ReleaseResult *result)
@@ -259,14 +256,6 @@ void tracker_review(Tracker *tracker, const Span *gap, Time watched_until)
     tracker->is_first_review = tracker->has_merged = false;
 }
 
-static bool has_instance(const MemoryEntry *entry, const char *uid)
-{
-    EACH (instance, entry->instances)
-        if (equal(instance->uid, uid))
-            return true;
-    return false;
-}
-
 /* Another copy has forgotten them first, and so its totals of the name hold theirs. */
 static void drop_forgotten_elsewhere(Tracker *tracker, const ReleaseHistory *history,
                                      const MemoryEntry *entry)
@@ -276,7 +265,7 @@ static void drop_forgotten_elsewhere(Tracker *tracker, const ReleaseHistory *his
     for (size_t i = history->instances.count; until && i-- > 0;) {
         const ReleaseInstance *instance = history->instances.items[i];
         if (instance->remembered && instance->remembered->deleted && instance->remembered->created <= until &&
-            !has_instance(entry, instance->uid)) {
+            !ANY(kept, entry->instances, equal(kept->uid, instance->uid))) {
             store_drop_instance(tracker->store, history, instance);
             assessment_reset_name(tracker->assessment, history);
         }

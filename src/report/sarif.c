@@ -62,14 +62,6 @@ static void add_replacement(cJSON *replacements, const DocumentChange *change, c
     add_message(replacement, "insertedContent", buffer_finish(&text, tree_arena()));
 }
 
-static bool shows_values(const DocumentChanges *changes)
-{
-    EACH (change, *changes)
-        if (adds_private_lines(tree_arena(), &change->diff))
-            return true;
-    return false;
-}
-
 static void add_fix(cJSON *result, const LintReport *report, const FixPlan *plan, DocumentChanges changes)
 {
     Arena *arena = tree_arena();
@@ -105,7 +97,7 @@ static cJSON *result_of(const LintReport *report, const Finding *finding)
     PUSH_ALL_IN(arena, lines, fix);
     const FixPlan *plan = fixing ? fixing_plan_for(fixing, finding) : NULL;
     DocumentChanges changes = plan ? plan_changes(arena, plan) : (DocumentChanges){0};
-    bool is_withheld = shows_values(&changes);
+    bool is_withheld = ANY(change, changes, adds_private_lines(tree_arena(), &change->diff));
     if (is_withheld)
         PUSH_IN(arena, lines, "# --fix makes this change, which can't be printed without values");
     cJSON *result = cJSON_CreateObject();

@@ -113,10 +113,7 @@ static Line line_for(const Report *report, const ReleaseResult *result, const ch
 static bool needs_namespaces(const Assessment *assessment)
 {
     const char *asked = assessment->criteria->selection.namespace;
-    EACH (result, assessment->selected)
-        if (!asked || !equal(asked, (*result)->history->namespace))
-            return true;
-    return false;
+    return ANY(result, assessment->selected, !asked || !equal(asked, (*result)->history->namespace));
 }
 
 static Columns choose_columns(const Report *report)
@@ -125,14 +122,10 @@ static Columns choose_columns(const Report *report)
     for (Column column = needs_namespaces(report->assessment) ? NAMESPACE : NAME;
          column <= (report->wide ? CAUSE : AGE); column++)
         PUSH_IN(report->arena, columns, column);
-    bool any_next = false, any_uninstalls = false;
-    EACH (result, report->assessment->selected) {
-        any_next |= next_name(result_outlook(*result)) != NULL;
-        any_uninstalls |= *uninstall_reasons(report, *result) != '\0';
-    }
-    if (any_next)
+    const ReleaseResults *selected = &report->assessment->selected;
+    if (ANY(result, *selected, next_name(result_outlook(*result))))
         PUSH_IN(report->arena, columns, NEXT);
-    if (any_uninstalls)
+    if (ANY(result, *selected, *uninstall_reasons(report, *result)))
         PUSH_IN(report->arena, columns, UNINSTALLS);
     return columns;
 }

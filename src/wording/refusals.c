@@ -36,10 +36,8 @@ static const char *what_is_stuck(Arena *arena, const Deletion *step)
 
 static bool is_any_lost_all_the_same(const Deletions *deletions)
 {
-    EACH (step, deletions->steps)
-        if (step_loses(*step) & ~(LossKinds)LOSS_SECRETS && !(*step)->is_refused && !(*step)->is_spared)
-            return true;
-    return false;
+    return ANY(step, deletions->steps,
+               step_loses(*step) & ~(LossKinds)LOSS_SECRETS && !(*step)->is_refused && !(*step)->is_spared);
 }
 
 bool is_all_refused(const Deletions *deletions)

@@ -35,9 +35,8 @@ const char *phrase_losses(Arena *arena, const Deletions *deletions, bool has_gap
     if (is_all_refused(deletions) && !has_gaps && !deletions_remove_cni(deletions))
         return arena_format(arena, "would delete %s, but the cluster refuses that",
                             counted_losses(arena, deletions));
-    bool is_sure = false;
-    EACH (step, deletions->steps)
-        is_sure |= (step_loses(*step) || removes_cni(*step)) && is_certain(*step);
+    bool is_sure =
+        ANY(step, deletions->steps, (step_loses(*step) || removes_cni(*step)) && is_certain(*step));
     return arena_format(arena, "%s %s%s", is_sure ? "deletes" : "may delete",
                         counted_losses(arena, deletions), has_gaps ? ", and perhaps more" : "");
 }

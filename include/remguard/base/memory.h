@@ -60,6 +60,15 @@ void arena_free(Arena *arena);
 #define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+/* A pointer to the first item that meets the condition, or NULL. */
+#define FIND(item, list, ...)                                                                                \
+    ({                                                                                                       \
+        __typeof__(*(list).items) *item = (list).items;                                                      \
+        while (item && item < (list).items + (list).count && !(__VA_ARGS__))                                 \
+            item++;                                                                                          \
+        item &&item < (list).items + (list).count ? item : NULL;                                             \
+    })
+#define ANY(item, list, ...) (FIND(item, list, __VA_ARGS__) != NULL)
 #define SORT(list, compare)                                                                                  \
     list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
 
