@@ -1,12 +1,6 @@
 /* A chart may render other objects for an upgrade than for an install, and a retry runs as an upgrade. */
 #include "chart_reader.h"
 
-static bool is_same_id(ObjectId a, ObjectId b)
-{
-    return equal(a.name, b.name) && equal(a.kind, b.kind) && equal(a.namespace, b.namespace) &&
-           equal(a.group, b.group);
-}
-
 static Object *same_object(const Chart *chart, const Object *wanted)
 {
     EACH (object, chart->objects)

@@ -1,8 +1,7 @@
 #include "remguard/flux/field.h"
-#include "remguard/input/mask.h"
 
 #include "remguard/base/text.h"
-#include "remguard/flux/message.h"
+#include "remguard/input/mask.h"
 
 /* Far above any real counter, and low enough that sums of them can't overflow. */
 static const double largest_integer = 1e12;

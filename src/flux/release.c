@@ -1,6 +1,5 @@
 /* A HelmRelease's metadata, and questions about the whole. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "decode.h"
 

@@ -11,6 +11,12 @@ ObjectId manifest_id(Arena *arena, const cJSON *manifest)
                       arena_text(arena, object_name(manifest))};
 }
 
+bool is_same_id(ObjectId a, ObjectId b)
+{
+    return equal(a.name, b.name) && equal(a.kind, b.kind) && equal(a.namespace, b.namespace) &&
+           equal(a.group, b.group);
+}
+
 const char *object_key(Arena *arena, const char *remote, ObjectId id)
 {
     return arena_format(arena, "%s_%s_%s_%s %s", id.namespace, id.name, id.group, id.kind, remote);

@@ -28,17 +28,11 @@ static ObjectIds managers_in(Arena *arena, const Labels *labels)
     return ids;
 }
 
-static bool are_same(ObjectId a, ObjectId b)
-{
-    return equal(a.name, b.name) && equal(a.kind, b.kind) && equal(a.namespace, b.namespace) &&
-           equal(a.group, b.group);
-}
-
 bool is_labelled_for(const LiveObject *object, ObjectId owner)
 {
     Arena arena = {0};
     ObjectIds managers = managers_in(&arena, &object->labels);
-    bool is_labelled = ANY(manager, managers, are_same(*manager, owner));
+    bool is_labelled = ANY(manager, managers, is_same_id(*manager, owner));
     arena_free(&arena);
     return is_labelled;
 }
@@ -53,7 +47,7 @@ static bool may_apply(Live *live, ObjectId manager, const LiveObject *object)
         return !object->references.count;
     ObjectIds applied = applied_ids(&live->arena, found);
     /* A controller stores its inventory only once it has applied all. */
-    return !applied.count || ANY(id, applied, are_same(*id, object->object->id));
+    return !applied.count || ANY(id, applied, is_same_id(*id, object->object->id));
 }
 
 static bool is_suspended(const LiveObject *object)
@@ -75,7 +69,7 @@ static const Managed *managed_from(Live *live, ObjectId id, size_t depth)
     ObjectIds managers =
         depth < MOST_MANAGERS_ABOVE ? managers_in(&live->arena, &object->labels) : (ObjectIds){0};
     EACH (manager, managers)
-        if (!managed->manager && !are_same(*manager, id) && may_apply(live, *manager, object))
+        if (!managed->manager && !is_same_id(*manager, id) && may_apply(live, *manager, object))
             managed->manager = managed_from(live, *manager, depth + 1);
     return managed;
 }

@@ -21,7 +21,7 @@ static void element(FILE *out, const char *open, const char *text, const char *c
     fputs(close, out);
 }
 
-/* The axis spans what happened. A release created long before would squeeze that into a corner. */
+/* The axis spans what happened. A release created long before would squeeze the events into a corner. */
 static Span find_axis(const Page *page)
 {
     Span axis = {0};
@@ -113,7 +113,7 @@ static const char *tone_of(const Page *page, const ReleaseResult *result)
     return phrase_headline(page->report, result) ? "uninstall" : verdict_name(result->verdict);
 }
 
-/* With that of the earlier HelmReleases of its name, where they have no lane. */
+/* A release's timeline, after those of its earlier namesakes that have no lane. */
 static Timeline lane_timeline(Arena *arena, const ReleaseResult *result)
 {
     Timeline all = {0};
@@ -122,12 +122,10 @@ static Timeline lane_timeline(Arena *arena, const ReleaseResult *result)
         if (*instance == result)
             break;
         Timeline earlier = (*instance)->selected ? (Timeline){0} : timeline_of(arena, *instance);
-        EACH (entry, earlier)
-            PUSH_IN(arena, all, *entry);
+        PUSH_ALL_IN(arena, all, earlier);
     }
     Timeline own = timeline_of(arena, result);
-    EACH (entry, own)
-        PUSH_IN(arena, all, *entry);
+    PUSH_ALL_IN(arena, all, own);
     return all;
 }
 

@@ -102,8 +102,7 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
         else
             PUSH_IN(arena, unchecked, *step);
     }
-    EACH (step, unchecked)
-        PUSH_IN(arena, shown, *step);
+    PUSH_ALL_IN(arena, shown, unchecked);
     EACH (step, shown) {
         bool is_last = step == shown.items + shown.count - 1;
         if (drawing->lines.count < drawing->most)

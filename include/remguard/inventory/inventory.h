@@ -155,6 +155,7 @@ bool kind_may_matter(const char *group, const char *kind);
 const char *object_key(Arena *arena, const char *remote, ObjectId id);
 /* KIND/NAMESPACE/NAME, or KIND/NAME if it has no namespace. */
 const char *object_text(Arena *arena, ObjectId id);
+bool is_same_id(ObjectId a, ObjectId b);
 ObjectId manifest_id(Arena *arena, const cJSON *manifest);
 
 /* inventory.c */
