@@ -5,7 +5,7 @@
 typedef struct {
     Plan *plan;
     Live *live;
-    Inventory inventory; /* its own, in which owners get suspended */
+    Inventory inventory; /* a copy, in which owners get suspended */
     Steps asked;
     Objects to_suspend;
     Words to_retain; /* volumes */

@@ -176,7 +176,7 @@ static const char *listed_type(Scan *scan, const Invocation *invocation)
     return is_piped ? "" : arena_slice(&scan->arena, type, strcspn(type, "/,"));
 }
 
-/* It can't be told which of several lists a variable holds. */
+/* A variable may hold the result of any listing, so each listing of the kind is a target. */
 static void add_listed_targets(Scan *scan, const HookTarget *deleted, const char *type)
 {
     LossKinds kinds = deleted->kinds;

@@ -195,7 +195,7 @@ static void add_doubt(Chart *chart, const Hook *hook, HelmActions actions, const
     chart_add_gap(chart, GAP_HOOK, actions, arena_format(&chart->arena, "%s %s", hook->label, doubt));
 }
 
-/* Broad rights accuse no upgrade hook, but narrow ones clear it. */
+/* Broad rights are no evidence against an upgrade hook, but narrow rights prove it harmless. */
 static HelmActions unnamed_deletions_count_at(const ChartReader *reader, const Hook *hook)
 {
     LossKinds allowed = 0;

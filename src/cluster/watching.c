@@ -95,7 +95,7 @@ static void end_in_failure(Feeds *feeds, Feed *feed)
     }
 }
 
-/* Such a watch proves nothing, however it ended. Lists then at least show what is still there. */
+/* A watch that ends early proves nothing. Lists then at least show what is still there. */
 static void end_early(Feeds *feeds, Feed *feed)
 {
     feed_set_trouble(feeds, feed, "watch", "the server, or a proxy before it, ends the watch at once");
@@ -131,7 +131,7 @@ bool feeds_are_watching(const Feeds *feeds)
 {
     EACH (entry, feeds->all) {
         const Feed *feed = *entry;
-        /* A quiet watch shows that it was taken only by lasting. */
+        /* Only by lasting does a quiet watch show that the server accepted it. */
         bool has_lasted = feed->running && clock_elapsed() - feed->run.started > TIME_TO_TRUST / 2;
         if (feed->state == FEED_LISTING || feed->state == FEED_FAILED || (feed->failures && !has_lasted))
             return false;

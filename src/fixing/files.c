@@ -38,7 +38,7 @@ static size_t start_of_line(const YamlText *yaml, size_t line)
     return line <= yaml->line_starts.count ? yaml->line_starts.items[line - 1] : strlen(yaml->text);
 }
 
-/* Whether its lines are YAML by themselves, and no edit touches a line that it shares with anything else. */
+/* Whether a List's item shares no line with anything else, and so can be edited as a document. */
 static bool has_lines_of_its_own(const YamlText *yaml, const YamlNode *item)
 {
     size_t first = start_of_line(yaml, item->line), last = start_of_line(yaml, item->last_line);

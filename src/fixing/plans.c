@@ -35,7 +35,7 @@ static Place place_for(Arena *arena, const FixPlan *plan, const Edit *edit)
     return plan->edit_site == AT_ITS_MANIFEST ? release_origin(decoded, "") : plan->finding->place;
 }
 
-/* Returns why its edits can't go there, or NULL. */
+/* Returns why the plan's edits can't go to its present site, or NULL. */
 static const char *place_edits(Fixing *fixing, FixPlan *plan)
 {
     Arena *arena = fixing->arena;
@@ -61,7 +61,7 @@ static bool are_the_same(PlacedEdits a, PlacedEdits b)
     return a.count == b.count;
 }
 
-/* From its present placing on, to the first that may be edited and is not the one that has just failed. */
+/* Moves the plan to the next site that can be edited and differs from the site that just failed. */
 static void settle(Fixing *fixing, FixPlan *plan)
 {
     PlacedEdits failed = plan->edits;
@@ -91,7 +91,7 @@ static bool raises_timeouts(const Finding *finding)
     return ends_with(finding->advice.fix.edits.items[0].setting, "timeout");
 }
 
-/* One fix of the policy fixes all findings about it, and that against remediation is the one to take. */
+/* The fix that ends remediation settles all findings about a release's policy, so that finding leads. */
 static const Finding *leading_finding(const LintFindings *found, const Finding *finding)
 {
     const Finding *first = finding, *end = found->findings.items + found->findings.count;
@@ -120,7 +120,7 @@ const FixPlan *fixing_plan_for(const Fixing *fixing, const Finding *finding)
     return NULL;
 }
 
-/* Tries those before `end` that have a place. */
+/* Tries the plans before `end` that have a site. */
 static bool try_plans(Fixing *fixing, size_t end)
 {
     for (size_t i = 0; i < fixing->plans.count; i++)
@@ -141,7 +141,7 @@ static bool share_a_site(const FixPlan *a, const FixPlan *b)
     return ANY(here, a->edits, ANY(there, b->edits, is_same_site(here->site, there->site)));
 }
 
-/* A failed build doesn't say whose edit broke it, so the first such is found by halving. */
+/* A failed build doesn't say whose edit broke it, so the first guilty plan is found by halving. */
 static void reject_by_halving(Fixing *fixing)
 {
     size_t sound = 0, broken = fixing->plans.count;

@@ -15,7 +15,7 @@ bool adds_private_lines(Arena *arena, const LineDiff *diff)
     return ANY(hunk, diff->hunks, has_any(is_private, hunk->later, hunk->added));
 }
 
-/* False if git apply could not place one without a private line: it needs one line after each change. */
+/* Returns false if a hunk would show a private line. git apply needs a line of context after each change. */
 static bool find_excerpts(Arena *arena, FilePatch *patch)
 {
     const LineDiff *diff = &patch->diff;

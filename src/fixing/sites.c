@@ -44,7 +44,7 @@ static Found find(Arena *arena, const char *text, size_t line, YamlText *yaml)
     return !found.node && root && is_a_patch(root) ? (Found){root, root->line} : found;
 }
 
-/* Only the lines of a literal block are those of the file. */
+/* Only in a literal block do a patch's lines match the file's lines. */
 static size_t line_inside(const YamlNode *scalar, size_t line)
 {
     return scalar->style == '|' && line > scalar->line ? line - scalar->line : 0;
@@ -60,7 +60,7 @@ size_t site_line(Arena *arena, const char *text, size_t line)
     return inner && found.node->style == '|' ? found.node->line + inner : inner ? found.first_line : 0;
 }
 
-/* How many of the keys its path names, or 0 if it sets something else. */
+/* How many of the keys the operation's path names, or 0 if the operation sets something else. */
 static size_t keys_covered(Arena *arena, const YamlNode *operation, Words keys)
 {
     Words path = words_split(arena, node_text(operation, "path"), "/");
@@ -72,7 +72,7 @@ static size_t keys_covered(Arena *arena, const YamlNode *operation, Words keys)
     return path.count;
 }
 
-/* In the value of the last operation that covers it. With no text if there is none. */
+/* Edits the value of the last operation that covers the setting. The splice has no text if none does. */
 static Splice set_in_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, Words keys,
                                const char *value)
 {

@@ -14,7 +14,7 @@ static bool member_differs(const cJSON *before, const cJSON *later, const char *
                    arena_format(tree_arena(), "%s%s%s", path, *path ? "." : "", key), settings);
 }
 
-/* Anywhere but in these settings. */
+/* Whether the two trees differ anywhere but in `settings`. */
 static bool differs(const cJSON *before, const cJSON *later, const char *path, const Words *settings)
 {
     bool leads_to_one =
@@ -39,7 +39,7 @@ static void reject(FixPlan *plan, const char *why)
     plan->why_not = why;
 }
 
-/* Those that edit a place that this release is made from. */
+/* Rejects the plans that edit a place from which this release is made. */
 static void reject_for_change(Fixing *fixing, const LintRelease *release)
 {
     Arena *arena = fixing->arena;

@@ -10,7 +10,7 @@ static bool is_of_another_group(const char *version)
            !version[strspn(version, "abcdefghijklmnopqrstuvwxyz0123456789.-/")];
 }
 
-/* Where only one of kind and apiVersion fits, it is ours and damaged, to be refused and not skipped. */
+/* An object where only the kind or only the apiVersion fits is a damaged release, and must not be skipped. */
 bool is_release(const cJSON *object)
 {
     const char *kind = tree_text(object, "kind"), *version = tree_text(object, "apiVersion");

@@ -149,7 +149,7 @@ static int64_t teardowns_by_install(const Policy *policy, int64_t gone)
 {
     if (!policy_uninstalls(policy))
         return 0;
-    /* Once the retries have run out, only a person removes it. */
+    /* Once the retries have run out, only a person uninstalls the release. */
     return policy->retries < 0 || policy->remediate_last_failure ? gone : LESSER(gone, policy->retries);
 }
 

@@ -16,7 +16,7 @@ static const char replaceable[] =
     "validatingadmissionpolicy validatingadmissionpolicybinding flowschema "
     "prioritylevelconfiguration";
 
-/* Of the harmless groups, the kinds that a command may name without one. */
+/* Kinds of the harmless groups that a command may name without their group. */
 static const char *const harmless_kinds[] = {
     "ServiceMonitor", "PodMonitor",    "PrometheusRule",       "HTTPRoute",
     "GRPCRoute",      "IngressRoute",  "Certificate",          "CertificateRequest",

@@ -11,7 +11,8 @@ typedef struct {
 } Ranked;
 typedef LIST_OF(Ranked) Ranking;
 
-/* By an Event, whose id tells its repeats later on; or by its own end. */
+/* Whether another observation makes this one redundant: an Event, whose id identifies later repeats, or the
+ * end of the same action. */
 static bool is_told_better(const Observations *all, const Observation *observation)
 {
     const Message *own = &observation->message;
@@ -83,7 +84,7 @@ Observations result_happenings(Arena *arena, const ReleaseResult *result)
     for (Topic topic = ABOUT_TEARDOWN; topic <= ABOUT_UNINSTALL; topic++)
         rank_latest(arena, &ranking, all, topic);
     rank(arena, &ranking, attempt_near(all, OUTCOME_FAILED, INT64_MAX, true), 1);
-    /* It shows that the name was installed again. */
+    /* The first successful attempt shows that the name was installed again. */
     if (result->predecessor)
         rank(arena, &ranking, attempt_near(all, OUTCOME_SUCCEEDED, 0, false), 2);
     SORT(ranking, least_important_first);

@@ -16,7 +16,7 @@ static bool are_contents_seen(Live *live, const Object *object)
                          object->id.name);
     const ApiResource *defined =
         object->holding.holds == HOLDS_DEFINITION ? resource_of(live, object->defines) : NULL;
-    /* Whatever its objects are, nothing brings all of them back. */
+    /* A CRD with any object stays a loss, since nothing restores its objects. */
     return defined && is_listed(live, defined, "") && !defined->objects.count;
 }
 

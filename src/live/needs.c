@@ -102,7 +102,7 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
         request_applied(live, done, *id);
 }
 
-/* Only the first Kustomization above is read, as an annotation on that keeps the next one away. */
+/* Only the first Kustomization above is read, as an annotation on it stops its own manager. */
 static void request_managers(Live *live, ObjectId id)
 {
     for (const Managed *manager = live_managed(live, id)->manager; manager; manager = manager->manager) {

@@ -9,7 +9,8 @@ const LiveObject *live_find(Live *live, ObjectId id)
     return found;
 }
 
-/* A StatefulSet's claim ends in the name of its pod, which owns it only to have it deleted. */
+/* A pod owns its ephemeral volumes, and also a StatefulSet's claim that is scaled away. Only the latter's
+ * name ends in the pod's. */
 static bool is_ephemeral_volume(const LiveObject *claim)
 {
     ObjectId id = claim->object->id;
@@ -80,7 +81,7 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
         object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;
     object->marks |=
         equal(object_annotation(manifest, "helm.sh/resource-policy"), "keep") ? MARK_KEPT_IN_UPGRADES : 0U;
-    /* A monitor's claims are known here, and go with it only if it owns them. */
+    /* A Prometheus or the like loses only the claims that it owns, and a cluster shows those. */
     if (is_ephemeral_volume(added) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))
         object->holding = (Holding){0};

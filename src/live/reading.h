@@ -7,10 +7,10 @@
 /* resources.c */
 /* From what `kubectl api-resources` has printed. */
 bool resources_read(Live *live, const Subprocess *run, Error *error);
-/* These two give NULL for what is not served. */
+/* Both return NULL for a kind that is not served. */
 ApiResource *resource_of(Live *live, ObjectId id);
 const ApiResource *resource_named(const Live *live, const char *word);
-/* With a namespace only if its kind has one, and with `namespace` if it names none. */
+/* Clears the namespace of a cluster-scoped id, and gives `namespace` to an id that names none. */
 ObjectId id_in_cluster(Live *live, ObjectId id, const char *namespace);
 
 /* objects.c */
@@ -29,7 +29,7 @@ void request_controllers(Live *live);
 bool fetch_due_charts(Live *live);
 /* The latest that Helm has stored, or NULL. */
 const Chart *live_chart(Live *live, const Release *release);
-/* What the deployed version has, and the one that Flux is trying to upgrade to has not. */
+/* The objects of the deployed version that the attempted upgrade lacks. */
 ObjectIds dropped_by_next_upgrade(Live *live, const Release *release);
 
 /* unseen.c */
@@ -57,7 +57,7 @@ void fill_release(Live *live, Inventory *inventory, Owner *owner, const Release 
 const char *target_namespace(const Object *hook, const HookTarget *target, const Release *release);
 
 /* inventory.c */
-/* The owner's own copy of an object, with which it may go. */
+/* Adds a copy of the object to those that the owner may delete. */
 Object *add_copy(Arena *arena, Owner *owner, const Object *object);
 
 /* needs.c */

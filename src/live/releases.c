@@ -85,7 +85,7 @@ static bool is_named_by(const HookTarget *target, const LiveObject *read)
            labels_meet(&read->labels, &target->selector);
 }
 
-/* Such objects are not listed: each that matters was read for what it owns, or for its readers. */
+/* Kinds without data are not listed. Each such object that matters was read as an owner or as an input. */
 static void add_selected_owners(const Filling *filling, HookEffect *effect, const HookTarget *target)
 {
     Live *live = filling->live;

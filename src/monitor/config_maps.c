@@ -11,7 +11,7 @@
 #define ORDINARY_INTERVAL (15 * SECOND)
 #define SPANS_INTERVAL (50 * SECOND)
 #define RETRY_INTERVAL (3 * SECOND)
-/* The monitor's role allows no watch of them. Each MiB that they hold adds as much again. */
+/* The monitor's role allows no watch of ConfigMaps. Each MiB that they hold adds one more interval. */
 #define LISTING_INTERVAL (10 * SECOND)
 enum { SPANS = SHARD_COUNT, MOST_AT_ONCE = 2 };
 
@@ -86,7 +86,7 @@ static const char *path_of_all(const ConfigMaps *maps)
                         quote_for_url(tree_arena(), maps->namespace, ""));
 }
 
-/* `body` is NULL to read it. */
+/* With a NULL `body`, reads the ConfigMap. */
 static void request(ConfigMaps *maps, size_t index, const char *body)
 {
     Arena *arena = tree_arena();
@@ -181,10 +181,10 @@ static void end_in_failure(ConfigMaps *maps, size_t index)
     if (!config_maps_are_failing(maps))
         diagnose("%s: %s; trying again", time_of_day(clock_now()).text, error.text);
     config_map->has_failed = true;
-    /* One at a time is enough to learn when it works again. */
+    /* One retry at a time is enough to learn when writes work again. */
     for (size_t i = 0; i <= SPANS; i++)
         maps->all[i].not_before = clock_elapsed() + RETRY_INTERVAL + (i == index ? RETRY_INTERVAL : 0);
-    /* The log must not fall silent for that. */
+    /* The log must go on while writes fail. */
     EACH (line, maps->tracker->log)
         line->is_being_stored = true;
     for (size_t i = 0; i < SHARD_COUNT; i++)

@@ -256,7 +256,8 @@ void tracker_review(Tracker *tracker, const Span *gap, Time watched_until)
     tracker->is_first_review = tracker->has_merged = false;
 }
 
-/* Another copy has forgotten them first, and so its totals of the name hold theirs. */
+/* Drops the instances that another monitor has forgotten, since its totals for the name already count them.
+ */
 static void drop_forgotten_elsewhere(Tracker *tracker, const ReleaseHistory *history,
                                      const MemoryEntry *entry)
 {

@@ -55,7 +55,7 @@ static const char *indented_name(Arena *arena, const TreeEntry *entry, bool *ope
     return buffer_finish(&name, arena);
 }
 
-/* "deleted,target-changed(2)": those that the verdict doesn't tell of. */
+/* "deleted,target-changed(2)": the uninstalls that the verdict doesn't cover. */
 static const char *uninstall_reasons(const Report *report, const ReleaseResult *result)
 {
     size_t counts[UNINSTALL_REASON_COUNT] = {0};

@@ -11,12 +11,12 @@ typedef struct Chart {
     const char *unreadable; /* why its Secret could not be read, or NULL */
     int64_t version;
     const char *status; /* of that version, as in "deployed"; only from a Secret */
-    Objects objects;    /* but for its children */
+    Objects objects;    /* without the child releases */
     HookEffects effects;
     ObjectIds uninstalled; /* all that an uninstall deletes; only from a Secret */
     Gaps gaps;
     Words doubted_files; /* the templates whose data depends on something unknown */
-    HelmActions hooks;   /* at which it runs any */
+    HelmActions hooks;   /* the actions at which the chart runs a hook */
     const char *cni_daemon_set;
     LIST_OF(Release *) children;
 } Chart;
@@ -47,7 +47,7 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
 void chart_free(Chart *chart);
 
 /* owner.c */
-/* Makes `owner` that of the release, with the gaps of its chart, which may be NULL. The caller adds the
+/* Sets the owner's policy from a release, and its gaps from the chart, which may be NULL. The caller adds the
  * objects. */
 void owner_set_release(Arena *arena, Owner *owner, const Release *release, const Spec *spec,
                        const Chart *chart);

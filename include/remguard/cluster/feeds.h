@@ -23,10 +23,10 @@ typedef enum {
     FEED_LISTING,
     FEED_WATCHING,
     FEED_CATCHING_UP, /* by short watches, until one shows that nothing is outstanding */
-    FEED_CURRENT,     /* it has all up to now, and rests */
+    FEED_CURRENT,     /* up to date, with no request running */
     FEED_FORBIDDEN,
     FEED_NOT_SERVED,
-    FEED_UNAVAILABLE, /* it is optional, and has failed */
+    FEED_UNAVAILABLE, /* an optional feed that has failed */
     FEED_FAILED,      /* only the first list and the first watch fail for good */
 } FeedState;
 
@@ -49,7 +49,7 @@ typedef struct {
     bool is_optional; /* a refusal or a failure of its first list leaves it so marked, and stops nothing */
     FeedState state;
     const char *refusal; /* why it is forbidden, or has failed */
-    bool list_only;      /* it may be listed and not watched */
+    bool list_only;      /* the user may list the resource, but not watch it */
 
     Subprocess run;
     bool running;
@@ -69,7 +69,7 @@ typedef struct {
 
 typedef struct {
     void *context;
-    /* It may have missed something in this time. */
+    /* The feed may have missed changes in this span. */
     void (*had_gap)(void *context, const Feed *feed, Span span);
     void (*listed_again)(void *context, const Feed *feed);
 } FeedListener;

@@ -20,8 +20,8 @@ typedef struct {
     bool is_terminating;
     const cJSON *manifest; /* only of what applies others, and without values */
     const char *ready_reason;
-    ObjectIds refused; /* of which its conditions say that it may not delete them */
-    ObjectIds inputs;  /* that it reads and can do without; the name "" stands for any of a kind */
+    ObjectIds refused; /* whose deletion was refused, by this object's conditions */
+    ObjectIds inputs;  /* optional values and providers; the name "" stands for any of a kind */
     Release *release;  /* NULL unless the object is a HelmRelease */
 } LiveObject;
 typedef LIST_OF(const LiveObject *) LiveObjects;
@@ -56,7 +56,7 @@ typedef struct {
     LIST_OF(Request *) due;
     Gaps gaps; /* of the requests that failed */
     Controller controller;
-    Words controller_pods; /* kubectl's arguments that select them, for each Deployment */
+    Words controller_pods; /* kubectl's arguments that select helm-controller's pods, by Deployment */
 
     Inventory inventory;
     Deletions deletions;
@@ -91,7 +91,7 @@ Inventory live_inventory(Live *live);
 typedef struct Managed {
     ObjectId id;
     bool is_suspended;
-    bool is_skipped; /* by its Kustomization, for an annotation */
+    bool is_skipped; /* an annotation keeps its Kustomization from applying it */
     const struct Managed *manager;
 } Managed;
 

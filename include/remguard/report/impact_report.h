@@ -9,7 +9,7 @@ typedef struct {
     const char *origin;
     const Deletions *deletions;
     Gaps failures; /* of requests */
-    Gaps gaps;     /* all, with those */
+    Gaps gaps;     /* all gaps, the failures included */
     Conclusion conclusion;
     Words remarks;
     const Plan *plan;
