@@ -209,7 +209,7 @@ static void add_under_two_specs(Cascade *cascade, const OwnerChange *change, Con
     Conditions of_update = later ? conditions_of_applying(cascade, later->self) : ONCE_APPLIED;
     Pass first = pass_of(cascade, earlier, earlier, change->under_old_spec, conditions);
     Pass second = later ? pass_of(cascade, earlier, later, later, of_update) : (Pass){0};
-    bool is_always_first = updater == earlier || certainty_of(of_update) == WAITS;
+    bool is_always_first = !later || updater == earlier || certainty_of(of_update) == WAITS;
     bool may_be_first = is_always_first || (!earlier->is_suspended && !waits_for(cascade, earlier, updater));
     EACH (object, earlier->objects) {
         Deletion after_both, after_one;

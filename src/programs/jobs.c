@@ -172,6 +172,16 @@ static bool settle(const JobRunner *runner, Job *job)
     return true;
 }
 
+/* Returns NULL if all jobs have been started. */
+static Job *start_next(const JobRunner *runner, const Jobs *jobs, size_t *started)
+{
+    if (*started == jobs->count)
+        return NULL;
+    Job *job = jobs->items[(*started)++];
+    start(runner, job, &job->run);
+    return job;
+}
+
 void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const char *doing)
 {
     Subprocess *polled[MOST_AT_ONCE];
@@ -183,9 +193,7 @@ void jobs_run(const JobRunner *runner, const Jobs *jobs, size_t at_once, const c
         for (size_t slot = 0; slot < at_once; slot++) {
             while (running[slot] ? settle(runner, running[slot]) : started < jobs->count) {
                 ended += running[slot] != NULL;
-                running[slot] = started < jobs->count ? jobs->items[started++] : NULL;
-                if (running[slot])
-                    start(runner, running[slot], &running[slot]->run);
+                running[slot] = start_next(runner, jobs, &started);
             }
             if (running[slot])
                 polled[count++] = &running[slot]->run;
