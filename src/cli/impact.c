@@ -48,13 +48,6 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
                              inputs_as_flags(run)));
 }
 
-static Conclusion impact_conclusion(const Gaps *gaps, bool loses_data)
-{
-    if (loses_data)
-        return CONCLUSION_FOUND;
-    return gaps->count ? CONCLUSION_UNDECIDED : CONCLUSION_PASSED;
-}
-
 static bool report_impact(Run *run, Live *live, ExitStatus *status)
 {
     Plan plan = {run->arena, .flags = connection_as_flags(run)};
@@ -67,7 +60,8 @@ static bool report_impact(Run *run, Live *live, ExitStatus *status)
                            live_all_gaps(live),
                            .plan = &plan,
                            .verbose = has_switch(run->arguments, OPTION_VERBOSE)};
-    report.conclusion = impact_conclusion(&report.gaps, destroys_data(&live->deletions));
+    report.conclusion = account_conclusion(&(Account){.is_complete = true, .gaps = report.gaps},
+                                           destroys_data(&live->deletions), false);
     const char *refusal = refusal_text(run->arena, &live->deletions);
     if (refusal)
         PUSH_IN(run->arena, report.remarks, refusal);

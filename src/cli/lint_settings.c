@@ -67,18 +67,19 @@ static bool check_folders(Run *run, LoadOptions *loading)
 bool lint_settings_read(Run *run, LoadOptions *loading, LintChoices *choices)
 {
     const Arguments *arguments = run->arguments;
-    *loading = (LoadOptions){.runner = {run->arena, DEFAULT_TIME_LIMIT, has_switch(arguments, OPTION_FETCH)},
-                             .files = run->files,
-                             .cluster = &run->cluster,
-                             .selection = run->criteria.selection,
-                             .chart_roots = arguments->values[OPTION_CHARTS],
-                             .values_files = arguments->values[OPTION_VALUES],
-                             .values = loading->values,
-                             .release_name = argument(arguments, OPTION_RELEASE_NAME),
-                             .resources = resource_table_option(run),
-                             .defaults_to_retry = has_switch(arguments, OPTION_DEFAULT_RETRY),
-                             .starts_no_program = has_switch(arguments, OPTION_NO_BUILD),
-                             .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
+    *loading = (LoadOptions){
+        .runner = {run->arena, DEFAULT_TIME_LIMIT, .may_fetch = has_switch(arguments, OPTION_FETCH)},
+        .files = run->files,
+        .cluster = &run->cluster,
+        .selection = run->criteria.selection,
+        .chart_roots = arguments->values[OPTION_CHARTS],
+        .values_files = arguments->values[OPTION_VALUES],
+        .values = loading->values,
+        .release_name = argument(arguments, OPTION_RELEASE_NAME),
+        .resources = resource_table_option(run),
+        .defaults_to_retry = has_switch(arguments, OPTION_DEFAULT_RETRY),
+        .starts_no_program = has_switch(arguments, OPTION_NO_BUILD),
+        .allows_empty = has_switch(arguments, OPTION_ALLOW_EMPTY)};
     choices->accepted = arguments->values[OPTION_ACCEPT];
     return read_disabled(run, &choices->disabled) && read_gates(run, &loading->given_gates) &&
            duration_option(run, OPTION_TIMEOUT, "timeout", &loading->runner.time_limit) &&

@@ -34,7 +34,7 @@ static void add_fault(const Field *field, Fault fault, const char *complaint)
     reading->fault = fault;
     Place place = *reading->place;
     /* In a number that cJSON parsed, the place of the line holds the value. */
-    bool is_json_number = cJSON_IsNumber(field->node) && !field->node->valuestring;
+    bool is_json_number = field->node && cJSON_IsNumber(field->node) && !field->node->valuestring;
     if (place.line && tree_line(field->node) > place.line && !is_json_number)
         place.line = tree_line(field->node);
     Buffer path = {0};
@@ -125,7 +125,7 @@ const char *field_text(const Field *parent, const char *key)
 {
     Field field = field_member(parent, key);
     /* YAML 1.2 tools leave words such as "no" unquoted. */
-    if (!(cJSON_IsBool(field.node) && field.node->valuestring))
+    if (!(field.node && cJSON_IsBool(field.node) && field.node->valuestring))
         field = expect(field, cJSON_String, "must be text");
     return field.node ? field.node->valuestring : "";
 }

@@ -94,11 +94,13 @@ static Inventory inventory_of(const char *text)
 static const char *deleted_by(const char *earlier, const char *later)
 {
     Inventory before = inventory_of(earlier), after_it = inventory_of(later);
+    OwnerChanges changes = {0};
     EACH (owner, before.owners) {
         const Object *self = (*owner)->self ? inventory_find(&after_it, (*owner)->self->key) : NULL;
-        (*owner)->later = self ? self->as_owner : (*owner)->self ? NULL : after_it.owners.items[0];
+        const Owner *later = (*owner)->self ? NULL : after_it.owners.items[0];
+        PUSH_IN(&arena, changes, (OwnerChange){*owner, .after = self ? self->as_owner : later});
     }
-    Deletions deletions = deletions_of_change(&arena, &before, &after_it, NULL);
+    Deletions deletions = deletions_of_change(&arena, &before, &after_it, &changes, NULL);
     Words names = {0};
     EACH (step, deletions.steps)
         PUSH_IN(&arena, names,
