@@ -5,9 +5,8 @@
 
 static Words lines_of_file(Arena *arena, const char *path)
 {
-    Error ignored;
     const char *real = path_real(arena, path);
-    const char *text = real && equal(real, path) ? text_of_file(arena, path, &ignored) : NULL;
+    const char *text = real && equal(real, path) ? text_of_file(arena, path, IGNORED_ERROR) : NULL;
     return words_split(arena, text ? text : "", "\r\n");
 }
 

@@ -85,10 +85,7 @@ static bool compare_with_base(Change *change, LoadOptions options, Loaded *later
 
 static bool fails_again(const Words *repaired, const Words *repaired_since_older)
 {
-    EACH (name, *repaired_since_older)
-        if (words_contain(repaired, *name))
-            return true;
-    return false;
+    return ANY(name, *repaired_since_older, words_contain(repaired, *name));
 }
 
 /* Returns false if none of the latest commits built. */
@@ -101,17 +98,15 @@ static bool compare_with_last_built(Change *change, const Comparisons *at_base)
          i++) {
         size_t kept = change->comparisons.count;
         Comparisons older;
-        Error ignored;
-        if (compare_with_base(change, options, NULL, &older, &ignored) &&
+        if (compare_with_base(change, options, NULL, &older, IGNORED_ERROR) &&
             !fails_again(&at_base->followed->repaired, &older.followed->repaired)) {
             Account account = {0};
             account_for_owners(older.followed, &account, &(Gaps){0});
             take_from_older(change, at_base->written, older.written, &older.deletions, &account.gaps);
-            PUSH_IN(arena, change->remarks,
-                    arena_format(arena,
-                                 "%s doesn't build, so what the change repairs is compared with %.12s, the "
-                                 "last commit that did",
-                                 change->commits.base->name, commits.items[i]));
+            PUSH_FORMAT(arena, change->remarks,
+                        "%s doesn't build, so what the change repairs is compared with %.12s, the "
+                        "last commit that did",
+                        change->commits.base->name, commits.items[i]);
             return true;
         }
         while (change->comparisons.count > kept)
@@ -135,15 +130,12 @@ static void add_remarks_on_branches(Change *change)
     const Commits *commits = &change->commits;
     Arena *arena = commits->git.runner.arena;
     if (commits->missed && commits->merged)
-        PUSH_IN(arena, change->remarks,
-                arena_format(
-                    arena,
+        PUSH_FORMAT(arena, change->remarks,
                     "%s has %ld commit%s that this branch lacks, so the report is on the merge of the two",
-                    commits->base->name, commits->missed, plural(commits->missed)));
+                    commits->base->name, commits->missed, plural(commits->missed));
     if (commits->other_branch && !commits->is_followed)
-        PUSH_IN(arena, change->remarks,
-                arena_format(arena, "Flux follows %s, so a merge into %s deletes nothing yet",
-                             commits->other_branch, commits->branch));
+        PUSH_FORMAT(arena, change->remarks, "Flux follows %s, so a merge into %s deletes nothing yet",
+                    commits->other_branch, commits->branch);
 }
 
 bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_full, Loaded *later,

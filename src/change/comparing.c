@@ -119,9 +119,7 @@ static Map keys_elsewhere(const ReleaseSet *later, ClusterPair pair)
 void compare_revisions(Comparison *comparison)
 {
     Arena *arena = comparison->options.runner.arena;
-    bool others_remain = false;
-    EACH (pair, comparison->clusters)
-        others_remain |= pair->later && is_a_cluster(pair->later);
+    bool others_remain = ANY(pair, comparison->clusters, pair->later && is_a_cluster(pair->later));
     comparison->deletions = (ClusterChanges){0};
     EACH (pair, comparison->clusters) {
         pair->owners = pair_owners(comparison, *pair, others_remain);

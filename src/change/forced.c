@@ -29,10 +29,7 @@ static void add_files(Arena *arena, const BuiltCluster *cluster, const Object *o
 
 static bool has_failed_build(const BuiltCluster *cluster)
 {
-    EACH (owner, cluster->inventory.owners)
-        if ((*owner)->failures.count)
-            return true;
-    return false;
+    return ANY(owner, cluster->inventory.owners, (*owner)->failures.count);
 }
 
 /* Those that the earlier revision has without force, or that a failed build may hide there. */
@@ -108,10 +105,9 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
             commit ? NULL : git_run(&change->commits.git, "rev-parse --is-shallow-repository", NULL);
         if (shallow && equal(shallow, "false"))
             return;
-        Error ignored;
         options.commits = commit ? older_commits(change, commit) : NULL;
         Comparison *older =
-            options.commits ? comparison_load(change, (Comparison){.options = options}, &ignored) : NULL;
+            options.commits ? comparison_load(change, (Comparison){.options = options}, IGNORED_ERROR) : NULL;
         if (!older) {
             why = commit ? "an earlier commit can't be read"
                          : "this clone is shallow; run git fetch --unshallow";
@@ -120,11 +116,10 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
         bool has_any = take_forced(arena, older, &watched, &change->deletions);
         watched = still_unforced(older, &watched, &files);
         if (has_any) {
-            PUSH_IN(arena, change->remarks,
-                    arena_format(arena,
-                                 "the API server refuses an edit that was merged after %.12s, so force is "
-                                 "judged by the object of that commit",
-                                 commit));
+            PUSH_FORMAT(arena, change->remarks,
+                        "the API server refuses an edit that was merged after %.12s, so force is "
+                        "judged by the object of that commit",
+                        commit);
         } else {
             comparison_unload(older);
             remove_folder(options.commits->base->folder);

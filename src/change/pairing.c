@@ -32,10 +32,7 @@ static BuiltCluster *synced_in_its_place(const BuiltCluster *earlier, const Clus
 
 static bool is_paired(const ClusterPairs *pairs, const BuiltCluster *later)
 {
-    EACH (pair, *pairs)
-        if (pair->later == later)
-            return true;
-    return false;
+    return ANY(pair, *pairs, pair->later == later);
 }
 
 /* A cluster whose folder was renamed is the new one that has the most of its objects. */

@@ -9,10 +9,7 @@ static bool is_same(SourceReference a, SourceReference b)
 
 bool references_contain(const SourceReferences *references, SourceReference wanted)
 {
-    EACH (reference, *references)
-        if (is_same(*reference, wanted))
-            return true;
-    return false;
+    return ANY(reference, *references, is_same(*reference, wanted));
 }
 
 static void add_lacking(Arena *arena, const LintRelease *release, const LintRelease *other,

@@ -13,37 +13,30 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
 {
     const Controller *controller = &cluster->controller;
     Words facts = {0};
-    PUSH_IN(arena, facts,
-            arena_format(arena, "%ld %ld %d %d %d", controller->version, controller->kustomize_version,
-                         controller->default_to_retry, controller->helm3_defaults,
-                         controller->strict_variables));
+    PUSH_FORMAT(arena, facts, "%ld %ld %d %d %d", controller->version, controller->kustomize_version,
+                controller->default_to_retry, controller->helm3_defaults, controller->strict_variables);
     PUSH_ALL_IN(arena, facts, cluster->api_list);
     EACH (entry, cluster->inventory.owners) {
         const Owner *owner = *entry;
         const char *key = owner->self ? owner->self->key : "";
         const Release *release = owner->release ? owner->release->decoded : NULL;
         if (release)
-            PUSH_IN(arena, facts,
-                    arena_format(
-                        arena, "%s %llx %s %d", key,
+            PUSH_FORMAT(arena, facts, "%s %llx %s %d", key,
                         (unsigned long long)digest_of_fields(
                             release->whole_spec, "values valuesFrom chart chartRef postRenderers interval"),
-                        release->ignored_rules, owner->cni != NULL));
+                        release->ignored_rules, owner->cni != NULL);
         EACH (each, owner->objects) {
             const Object *object = *each;
             bool is_forced =
                 (owner->forces || object->marks & MARK_FORCED) && object->holding.holds != HOLDS_OBJECTS;
-            PUSH_IN(arena, facts,
-                    arena_format(arena, "%s %s %d %x %x %s %s %zu %lld %llx", key, object->key,
-                                 object->holding.holds, object->marks, object->deleted_at,
-                                 text_or_none(object->storage_class), text_or_none(object->volume),
-                                 object->claims.count, (long long)object->first_ordinal,
-                                 is_forced ? (unsigned long long)digest_of_fields(object->tree, "") : 0));
+            PUSH_FORMAT(arena, facts, "%s %s %d %x %x %s %s %zu %lld %llx", key, object->key,
+                        object->holding.holds, object->marks, object->deleted_at,
+                        text_or_none(object->storage_class), text_or_none(object->volume),
+                        object->claims.count, (long long)object->first_ordinal,
+                        is_forced ? (unsigned long long)digest_of_fields(object->tree, "") : 0);
         }
         EACH (effect, owner->hooks)
-            PUSH_IN(
-                arena, facts,
-                arena_format(arena, "%s %s %x %x", key, effect->hook->key, effect->kinds, effect->actions));
+            PUSH_FORMAT(arena, facts, "%s %s %x %x", key, effect->hook->key, effect->kinds, effect->actions);
     }
     return facts;
 }
@@ -76,11 +69,9 @@ static bool charts_reach_further(const Comparison *comparison, const ClusterPair
     EACH (input, changed)
         if (repositories_put_off_user(&comparison->earlier->repositories, input->kind, input->object.name))
             return true;
-    EACH (change, pair->owners)
-        if (change->before->release && (change->before->release->children.count ||
-                                        (change->after && change->after->release->children.count)))
-            return true;
-    return false;
+    return ANY(change, pair->owners,
+               change->before->release && (change->before->release->children.count ||
+                                           (change->after && change->after->release->children.count)));
 }
 
 static bool is_named_by_f(const LoadOptions *options, const char *real)
@@ -95,10 +86,8 @@ static bool is_named_by_f(const LoadOptions *options, const char *real)
 
 static bool has_left_anything_out(const Loaded *loaded)
 {
-    EACH (release, loaded->set.releases)
-        if ((*release)->is_left_unrendered)
-            return true;
-    return loaded->repositories.put_off.count;
+    return ANY(release, loaded->set.releases, (*release)->is_left_unrendered) ||
+           loaded->repositories.put_off.count;
 }
 
 bool widen_reach(const Comparison *comparison)

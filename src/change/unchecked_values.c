@@ -31,11 +31,9 @@ static void add_changed_paths(Arena *arena, const cJSON *values, const cJSON *ot
 /* The objects of one template that the other rendering lacks. */
 static bool renders_more(const LintRelease *release, const LintRelease *other, const char *file)
 {
-    EACH (object, release->owner->objects)
-        if ((*object)->template && ends_with((*object)->template, file) &&
-            !owner_find(other->owner, (*object)->key))
-            return true;
-    return false;
+    return ANY(object, release->owner->objects,
+               (*object)->template && ends_with((*object)->template, file) &&
+                   !owner_find(other->owner, (*object)->key));
 }
 
 /* A template whose data depends both on something unknown and on a value that changes, to no effect that is

@@ -80,8 +80,9 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
         return;
     const char *account =
         tree_text(pod, tree_member(pod, "serviceAccountName") ? "serviceAccountName" : "serviceAccount");
-    Object *self = ARENA_NEW(&reader->chart->arena, Object, 1);
-    *self = (Object){.id = manifest_id(&reader->chart->arena, object), .hook_event = events.event};
+    Object *self =
+        ARENA_COPY(&reader->chart->arena,
+                   (Object){.id = manifest_id(&reader->chart->arena, object), .hook_event = events.event});
     Hook hook = {.object = self,
                  .label = arena_format(arena, "%s hook %s", events.event, label),
                  .actions = events.actions,
@@ -92,8 +93,7 @@ static void note_hook(ChartReader *reader, const cJSON *object, const char *labe
     EACH_CHILD (container, tree_member(pod, "containers"))
         container_deletes(&reader->chart->arena, reader->resources, container, &hook.runs);
     EACH_CHILD (volume, tree_member(pod, "volumes")) {
-        PUSH_IN(arena, hook.config_maps,
-                arena_format(arena, "ConfigMap/%s", tree_text(volume, "configMap.name")));
+        PUSH_FORMAT(arena, hook.config_maps, "ConfigMap/%s", tree_text(volume, "configMap.name"));
         const cJSON *claim = tree_member(volume, "persistentVolumeClaim");
         if (claim && !cJSON_IsTrue(tree_member(claim, "readOnly")))
             hook.claim = arena_text(arena, tree_text(claim, "claimName"));

@@ -38,7 +38,7 @@ static void store(Parser *parser, const Option *option, const char *value)
     else if (option->kind == VALUE_CHOICES && !are_choices(arena, value, choices))
         COMPLAIN(parser, "--%s takes %s, or several with commas, not \"%s\"", option->name, choices, value);
     else if (option->id == OPTION_CONNECTION)
-        PUSH_IN(arena, arguments->values[option->id], arena_format(arena, "--%s=%s", option->name, value));
+        PUSH_FORMAT(arena, arguments->values[option->id], "--%s=%s", option->name, value);
     else if (!*value) /* most often a variable that was not set */
         COMPLAIN(parser, "--%s has an empty value", option->name);
     else

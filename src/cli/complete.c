@@ -49,8 +49,7 @@ static void offer_from_kubectl(const Completion *completion, const char *request
     Kubectl kubectl = silent_kubectl(arguments);
     Words words = words_split(arguments->arena, request, " ");
     Subprocess run;
-    Error ignored;
-    if (kubectl_run(&run, &kubectl, &words, &ignored) && run.status == 0)
+    if (kubectl_run(&run, &kubectl, &words, IGNORED_ERROR) && run.status == 0)
         offer_all(completion, buffer_text(&run.output), "\n");
     subprocess_free(&run);
 }
@@ -80,12 +79,11 @@ static void offer_releases(Completion *completion, bool with_namespaces)
     Cluster cluster = {.given_flags = arguments->values[OPTION_CONNECTION],
                        .kubectl = silent_kubectl(arguments)};
     Feeds feeds = {.cluster = &cluster, .objects = {.take = offer_release, .context = completion}};
-    Error ignored;
-    if (cluster_open(&cluster, &ignored) &&
-        (namespace || (namespace = cluster_default_namespace(&cluster, &ignored)))) {
+    if (cluster_open(&cluster, IGNORED_ERROR) &&
+        (namespace || (namespace = cluster_default_namespace(&cluster, IGNORED_ERROR)))) {
         /* Any version will do for a name, and the server's cache is several times as quick. */
         feeds_add(&feeds, RESOURCE_RELEASES, namespace)->not_older_than = "0";
-        feeds_list(&feeds, &(Words){0}, &ignored);
+        feeds_list(&feeds, &(Words){0}, IGNORED_ERROR);
     }
     feeds_free(&feeds);
     cluster_close(&cluster);
@@ -198,9 +196,8 @@ static int offer_candidates(Completion *completion)
 ExitStatus complete_words(Arena *arena, const Words *words)
 {
     Arguments arguments;
-    Error ignored;
     size_t whole = words->count ? words->count - 1 : 0;
-    arguments_parse(&arguments, arena, &(Words){words->items, whole, 0}, &ignored);
+    arguments_parse(&arguments, arena, &(Words){words->items, whole, 0}, IGNORED_ERROR);
     Completion completion = {&arguments, words->count ? words->items[whole] : "", "", false};
     printf(":%d\n", offer_candidates(&completion));
     return EXIT_NOTHING_FOUND;

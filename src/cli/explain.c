@@ -83,8 +83,7 @@ static void add_losses(Run *run, ReleaseSet *set, Live *live, Report *report)
         return;
     LintRelease *release = attach_charts(run, set, report);
     if (was_uninstalled && !release)
-        PUSH_IN(run->arena, losses->in_uninstall,
-                arena_format(run->arena, "not checked: %s", run->error.text));
+        PUSH_FORMAT(run->arena, losses->in_uninstall, "not checked: %s", run->error.text);
     else if (was_uninstalled && !refusal_text(run->arena, &report->incident.deletions))
         losses->in_uninstall = lines_of_uninstalls(run->arena, set, release, result);
     if (release)

@@ -44,7 +44,7 @@ static void print_flags(const Screen *screen, Arena *arena, const Command *comma
         if (!(option->commands & command->bit) || words_contain(&common, option->name))
             continue;
         if (option->id == OPTION_CONNECTION)
-            PUSH_IN(arena, connection, arena_format(arena, "--%s", option->name));
+            PUSH_FORMAT(arena, connection, "--%s", option->name);
         else
             print_flag(screen, arena, option, command);
     }

@@ -25,27 +25,24 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
     const char *name = object_text(arena, step->object->id);
     const Managed *manager = step->because ? NULL : live_managed(live, step->object->id)->manager;
     if (manager)
-        PUSH_IN(
-            arena, *remarks,
-            arena_format(arena, "%s applies %s, and puts it back %s", object_text(arena, manager->id), name,
-                         manager->is_suspended                    ? "once it is resumed"
-                         : equal(manager->id.kind, "HelmRelease") ? "at its next upgrade, or to correct drift"
-                                                                  : "at its next reconciliation"));
+        PUSH_FORMAT(arena, *remarks, "%s applies %s, and puts it back %s", object_text(arena, manager->id),
+                    name,
+                    manager->is_suspended                    ? "once it is resumed"
+                    : equal(manager->id.kind, "HelmRelease") ? "at its next upgrade, or to correct drift"
+                                                             : "at its next reconciliation");
     if (!step->because && step->object->referenced_owners.count)
-        PUSH_IN(arena, *remarks,
-                arena_format(arena, "%s/%s owns %s, and may make it again", read->references.items[0].id.kind,
-                             read->references.items[0].id.name, name));
+        PUSH_FORMAT(arena, *remarks, "%s/%s owns %s, and may make it again",
+                    read->references.items[0].id.kind, read->references.items[0].id.name, name);
     if (!step->because && read->is_terminating)
-        PUSH_IN(arena, *remarks, arena_format(arena, "%s is already being deleted", name));
+        PUSH_FORMAT(arena, *remarks, "%s is already being deleted", name);
     Outlook outlook = read->release ? release_outlook(read->release, &read->release->spec) : (Outlook){0};
     if (read->release && (teardown_is_coming(outlook) || outlook.next >= NEXT_STALLED))
-        PUSH_IN(arena, *remarks,
-                arena_format(arena, "%s %s: see kubectl remguard explain %s%s", name,
-                             teardown_is_coming(outlook) ? "is torn down if its attempt fails"
-                                                         : "is stuck, and need not be deleted for that",
-                             quote_for_shell(
-                                 arena, reference_text(arena, read->release->namespace, read->release->name)),
-                             inputs_as_flags(run)));
+        PUSH_FORMAT(
+            arena, *remarks, "%s %s: see kubectl remguard explain %s%s", name,
+            teardown_is_coming(outlook) ? "is torn down if its attempt fails"
+                                        : "is stuck, and need not be deleted for that",
+            quote_for_shell(arena, reference_text(arena, read->release->namespace, read->release->name)),
+            inputs_as_flags(run));
 }
 
 static bool report_impact(Run *run, Live *live, ExitStatus *status)

@@ -24,8 +24,7 @@ bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentRe
 {
     Operand operand = {arena_format(run->arena, "helmreleases." HELM_GROUP "/%s", seen->name),
                        seen->namespace};
-    Error ignored;
-    if (!live_read(live, &(Operands){&operand, 1, 0}, OF_TEARDOWN, &ignored) ||
+    if (!live_read(live, &(Operands){&operand, 1, 0}, OF_TEARDOWN, IGNORED_ERROR) ||
         !live->asked.items[0]->release)
         return false;
     const LiveObject *read = live->asked.items[0];

@@ -35,10 +35,7 @@ static bool needs_no_release(const Lint *lint, const Loaded *inputs, const LintF
 
 static size_t selected_count(const ReleaseSet *set)
 {
-    size_t count = 0;
-    EACH (release, set->releases)
-        count += (*release)->selected;
-    return count;
+    return COUNT_IF(release, set->releases, (*release)->selected);
 }
 
 /* A failed program or build may hide any number of findings, and one of the base makes old ones seem new. */
@@ -144,10 +141,7 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
 
 static bool wants_sarif(const Run *run)
 {
-    EACH (output, run->outputs)
-        if (output->format->of_lint == lint_report_sarif)
-            return true;
-    return false;
+    return ANY(output, run->outputs, output->format->of_lint == lint_report_sarif);
 }
 
 static bool wants_edits(const Run *run)
@@ -281,12 +275,10 @@ static bool lint_and_report(Run *run, Lint *lint, const Arguments *given, ExitSt
 static bool check_chart_flags(Run *run, const Arguments *given)
 {
     bool has_values = given->values[OPTION_VALUES].count;
-    EACH (path, run->files)
-        if (is_chart_folder(run->arena, *path))
-            return true;
-    return (!has_values && !given->values[OPTION_RELEASE_NAME].count) ||
-           FAIL(&run->error, "--%s is for a chart's folder, and -f names none",
-                has_values ? "values" : "release-name");
+    return ANY(path, run->files, is_chart_folder(run->arena, *path)) ||
+           ((!has_values && !given->values[OPTION_RELEASE_NAME].count) ||
+            FAIL(&run->error, "--%s is for a chart's folder, and -f names none",
+                 has_values ? "values" : "release-name"));
 }
 
 static void lint_free(Lint *lint)

@@ -79,11 +79,9 @@ bool run_gather_logs(Run *run)
 static bool has_deleted_namesake(const Run *run, const Assessment *assessment)
 {
     bool *matched = ARENA_NEW(run->arena, bool, run->criteria.selection.names.count);
-    EACH (result, assessment->all)
-        if ((*result)->gone && !(*result)->selected &&
-            result_matches(*result, &run->criteria.selection, matched))
-            return true;
-    return false;
+    return ANY(result, assessment->all,
+               (*result)->gone && !(*result)->selected &&
+                   result_matches(*result, &run->criteria.selection, matched));
 }
 
 Report run_report(Run *run)

@@ -143,6 +143,6 @@ Words cluster_request(Arena *arena, const Cluster *cluster, const char *verb, co
     Words arguments = {0};
     PUSH_IN(arena, arguments, verb);
     PUSH_IN(arena, arguments, "--raw");
-    PUSH_IN(arena, arguments, arena_format(arena, "%s%s", cluster->path_prefix, path));
+    PUSH_FORMAT(arena, arguments, "%s%s", cluster->path_prefix, path);
     return arguments;
 }

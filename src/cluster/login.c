@@ -69,8 +69,7 @@ static Kubectl wrapped_kubectl(Cluster *cluster)
         if (!after(*flag, "--kubeconfig=") && !after(*flag, "--user="))
             PUSH_IN(arena, kubectl.flags, *flag);
     PUSH_IN(arena, kubectl.flags, "--user=" USER_NAME);
-    PUSH_IN(arena, kubectl.options.environment,
-            arena_format(arena, "KUBECONFIG=%s", words_join(arena, &configs, ":")));
+    PUSH_FORMAT(arena, kubectl.options.environment, "KUBECONFIG=%s", words_join(arena, &configs, ":"));
     return kubectl;
 }
 
@@ -99,8 +98,7 @@ static bool fetch_credential(Cluster *cluster, Subprocess *run, Error *error)
     close(ends[1]);
     if (length <= 0)
         return ok;
-    PUSH_IN(&cluster->arena, wrapped.options.environment,
-            arena_format(&cluster->arena, CREDENTIAL "=%.*s", (int)length, credential));
+    PUSH_FORMAT(&cluster->arena, wrapped.options.environment, CREDENTIAL "=%.*s", (int)length, credential);
     cluster->kubectl = wrapped;
     return ok;
 }

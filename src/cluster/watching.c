@@ -145,8 +145,7 @@ void feeds_begin_catch_up(Feeds *feeds)
     /* A suite may switch the current context while we watch. */
     if (!feeds->watching && cluster->context && !cluster_flag(cluster, "context")) {
         cluster->kubectl.flags.capacity = 0;
-        PUSH_IN(&cluster->arena, cluster->kubectl.flags,
-                arena_format(&cluster->arena, "--context=%s", cluster->context));
+        PUSH_FORMAT(&cluster->arena, cluster->kubectl.flags, "--context=%s", cluster->context);
     }
     cluster->kubectl.options.background = feeds->watching = feeds->catching_up = true;
     feeds->last_heard = clock_elapsed();

@@ -109,8 +109,7 @@ static FeedState search_for_children(Family *family, Cluster *cluster)
         feed->selectors.fields =
             selectors_joined(arena, feed->selectors.fields,
                              arena_format(arena, "metadata.namespace!=%s", family->namespaces.items[i]));
-    Error ignored;
-    FeedState state = feeds_list(&feeds, &(Words){0}, &ignored) ? feed->state : FEED_UNAVAILABLE;
+    FeedState state = feeds_list(&feeds, &(Words){0}, IGNORED_ERROR) ? feed->state : FEED_UNAVAILABLE;
     feeds_free(&feeds);
     return state;
 }

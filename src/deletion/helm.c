@@ -78,10 +78,7 @@ Deletions deletions_of_new_target(Arena *arena, const Inventory *inventory, cons
 
 static size_t count_of(const Owner *release, GapReason reason)
 {
-    size_t count = 0;
-    EACH (gap, release->gaps)
-        count += gap->reason == reason;
-    return count;
+    return COUNT_IF(gap, release->gaps, gap->reason == reason);
 }
 
 /* Returns false if the upgrade leaves it. Helm goes by its own manifests, whoever else applies the object. */

@@ -25,9 +25,8 @@ static const char *pattern_of_row(Arena *arena, const KindInfo *row)
 static void add_patterns(Arena *arena, Words *patterns, const Words *globs)
 {
     EACH (glob, *globs)
-        PUSH_IN(
-            arena, *patterns,
-            arena_format(arena, "'^%s%s$'", regex_of_glob(arena, *glob), strchr(*glob, '/') ? "" : "/.*"));
+        PUSH_FORMAT(arena, *patterns, "'^%s%s$'", regex_of_glob(arena, *glob),
+                    strchr(*glob, '/') ? "" : "/.*");
 }
 
 static const char *list_of(Arena *arena, const Words *lines)
@@ -105,9 +104,8 @@ const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added)
         Words tests = {0};
         EACH (row, known_kinds)
             if (row->holds == holds && is_custom_data(row))
-                PUSH_IN(arena, tests,
-                        arena_format(arena, "variables.type.matches(%s)%s", pattern_of_row(arena, row),
-                                     unsafe_test(arena, row)));
+                PUSH_FORMAT(arena, tests, "variables.type.matches(%s)%s", pattern_of_row(arena, row),
+                            unsafe_test(arena, row));
         buffer_format(&text, "(\n  %s\n) ? '%s' :\n", words_join(arena, &tests, " ||\n  "),
                       holds == HOLDS_OTHER_DATA ? "its data" : data_class_noun(holds, false));
     }

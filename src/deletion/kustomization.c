@@ -118,10 +118,7 @@ static InvalidEdit invalid_edit_in(const Cascade *cascade, const Object *live, c
 
 static bool has_new_remote_base(const Owner *earlier, const Owner *build)
 {
-    EACH (base, build->remote_bases)
-        if (!words_contain(&earlier->remote_bases, *base))
-            return true;
-    return false;
+    return ANY(base, build->remote_bases, !words_contain(&earlier->remote_bases, *base));
 }
 
 /* Nothing is pruned until all is applied. */

@@ -85,8 +85,7 @@ bool file_holds_input(const char *path)
     Arena arena = {0};
     Reader reader = {.arena = &arena};
     ObjectHandler handler = reader_handler(&reader);
-    Error ignored;
-    input_read_file(path, &handler, input_read_objects_or_log, &ignored);
+    input_read_file(path, &handler, input_read_objects_or_log, IGNORED_ERROR);
     arena_free(&arena);
     return reader.objects + reader.evidence > 0;
 }

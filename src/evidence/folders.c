@@ -62,8 +62,7 @@ static bool examine(Stream *stream, const ObjectHandler *handler, Error *error)
 static FileOutcome judge_broken_file(const Reader *reader, const char *path, const Error *failure)
 {
     BrokenFile file = {.broken_line = failure->line, .wants_events = !reader->manifests_only};
-    Error ignored;
-    if (!input_read_file(path, &(ObjectHandler){.context = &file}, examine, &ignored))
+    if (!input_read_file(path, &(ObjectHandler){.context = &file}, examine, IGNORED_ERROR))
         return FILE_BROKEN;
     if (file.is_template)
         return FILE_TEMPLATE;
@@ -126,15 +125,12 @@ static void note_skipped(Arena *arena, const char *folder, const Words *template
 {
     Words parts = {0};
     if (templates->count)
-        PUSH_IN(arena, parts,
-                arena_format(arena, "%zu Helm template%s (%s%s)", templates->count,
-                             plural((int64_t)templates->count), templates->items[0],
-                             templates->count > 1 ? ", ..." : ""));
+        PUSH_FORMAT(arena, parts, "%zu Helm template%s (%s%s)", templates->count,
+                    plural((int64_t)templates->count), templates->items[0],
+                    templates->count > 1 ? ", ..." : "");
     if (others->count)
-        PUSH_IN(arena, parts,
-                arena_format(arena, "%zu unrelated file%s (%s%s)", others->count,
-                             plural((int64_t)others->count), others->items[0],
-                             others->count > 1 ? ", ..." : ""));
+        PUSH_FORMAT(arena, parts, "%zu unrelated file%s (%s%s)", others->count,
+                    plural((int64_t)others->count), others->items[0], others->count > 1 ? ", ..." : "");
     if (parts.count)
         diagnose("%s: skipped %s", folder, words_prose(arena, &parts, parts.count));
 }
@@ -143,10 +139,10 @@ static void note_skipped(Arena *arena, const char *folder, const Words *template
 static bool is_an_unread_log(const char *path)
 {
     BrokenFile file = {0};
-    Error ignored;
     bool may_be_a_log =
         !*path_extension(path) || path_has_extension(path, "json csv " DUMP_EXTENSIONS " " TEXT_EXTENSIONS);
-    return may_be_a_log && input_read_file(path, &(ObjectHandler){.context = &file}, examine, &ignored) &&
+    return may_be_a_log &&
+           input_read_file(path, &(ObjectHandler){.context = &file}, examine, IGNORED_ERROR) &&
            file.logs_a_remediation;
 }
 
@@ -161,8 +157,7 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
                           path_has_extension(entry->path, MANIFEST_EXTENSIONS);
         if (entry->obstacle && may_matter) {
             if (!reader->unchanged.holds || !reader->unchanged.holds(reader->unchanged.context, entry->path))
-                PUSH_IN(arena, reader->unreadable,
-                        arena_format(arena, "%s (%s)", entry->path, entry->obstacle));
+                PUSH_FORMAT(arena, reader->unreadable, "%s (%s)", entry->path, entry->obstacle);
             continue;
         }
         size_t before = reader->objects + reader->evidence;
@@ -174,8 +169,7 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
         if (outcome == FILE_READ && reader->objects + reader->evidence > before)
             continue;
         if (!reader->manifests_only && is_an_unread_log(entry->path))
-            PUSH_IN(arena, reader->unreadable,
-                    arena_format(arena, "%s (a log in an unknown form)", entry->path));
+            PUSH_FORMAT(arena, reader->unreadable, "%s (a log in an unknown form)", entry->path);
         else
             PUSH_IN(arena, *(outcome == FILE_TEMPLATE ? &templates : &others), entry->path);
     }

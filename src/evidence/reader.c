@@ -103,9 +103,8 @@ static bool take_note(Reader *reader, const cJSON *object, const Place *place, E
 static void note_page(Reader *reader, const cJSON *list, const char *kind)
 {
     Words *lists = *tree_text(list, "metadata.continue") ? &reader->paged_lists : &reader->ended_lists;
-    PUSH_IN(reader->arena, *lists,
-            arena_format(reader->arena, "%s of resourceVersion \"%s\"", kind,
-                         tree_text(list, "metadata.resourceVersion")));
+    PUSH_FORMAT(reader->arena, *lists, "%s of resourceVersion \"%s\"", kind,
+                tree_text(list, "metadata.resourceVersion"));
 }
 
 static bool take_object(Reader *reader, const cJSON *object, Arrival arrival, const Place *place,

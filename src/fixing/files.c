@@ -98,8 +98,7 @@ static EditedFile *edited_file(Fixing *fixing, const char *name)
     const char *real = path_real(fixing->arena, name);
     EditedFile *file = map_get(&fixing->by_name, real ? real : name);
     if (!file) {
-        file = ARENA_NEW(fixing->arena, EditedFile, 1);
-        *file = (EditedFile){.name = name, .real = real};
+        file = ARENA_COPY(fixing->arena, (EditedFile){.name = name, .real = real});
         file->why_not = read_documents(fixing, file);
         map_put(&fixing->by_name, real ? real : name, file);
         PUSH_IN(fixing->arena, fixing->files, file);

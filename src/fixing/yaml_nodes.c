@@ -88,12 +88,11 @@ static bool read_children(MarkReader *reader, YamlNode *node, size_t depth)
 static YamlNode *read_node(MarkReader *reader, size_t depth)
 {
     const yaml_event_t *event = &reader->event;
-    YamlNode *node = ARENA_NEW(reader->arena, YamlNode, 1);
-    *node = (YamlNode){.start = offset_of(reader, event->start_mark),
-                       .line = event->start_mark.line + 1,
-                       .last_line = event->end_mark.line + 1,
-                       .column = event->start_mark.column,
-                       .value = ""};
+    YamlNode *node = ARENA_COPY(reader->arena, (YamlNode){.start = offset_of(reader, event->start_mark),
+                                                          .line = event->start_mark.line + 1,
+                                                          .last_line = event->end_mark.line + 1,
+                                                          .column = event->start_mark.column,
+                                                          .value = ""});
     node->end = offset_of(reader, event->end_mark);
     if (event->type == YAML_ALIAS_EVENT) {
         node->kind = NODE_ALIAS;

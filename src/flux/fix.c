@@ -102,7 +102,7 @@ Words fix_settings(Arena *arena, const Fix *fix)
     Words settings = {0};
     EACH (edit, fix->edits)
         if (!edit->is_unchanged)
-            PUSH_IN(arena, settings, arena_format(arena, "%s: %s", edit->setting, value_text(edit)));
+            PUSH_FORMAT(arena, settings, "%s: %s", edit->setting, value_text(edit));
     return settings;
 }
 
@@ -117,10 +117,8 @@ Words fix_yaml(Arena *arena, const Fix *fix, bool with_unchanged)
         while (depth + 1 < LESSER(open.count, keys.count) && equal(open.items[depth], keys.items[depth]))
             depth++;
         for (; depth < keys.count; depth++)
-            PUSH_IN(arena, lines,
-                    arena_format(arena, "%*s%s:%s%s", 2 * (int)depth, "", keys.items[depth],
-                                 depth + 1 == keys.count ? " " : "",
-                                 depth + 1 == keys.count ? value_text(edit) : ""));
+            PUSH_FORMAT(arena, lines, "%*s%s:%s%s", 2 * (int)depth, "", keys.items[depth],
+                        depth + 1 == keys.count ? " " : "", depth + 1 == keys.count ? value_text(edit) : "");
         open = keys;
     }
     return lines;

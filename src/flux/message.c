@@ -192,8 +192,7 @@ Words message_awaited_resources(Arena *arena, const Message *message)
                           ? words_split(arena, words.items[0], "/")
                           : (Words){0};
         if (parts.count > 1)
-            PUSH_IN(arena, resources,
-                    arena_format(arena, "%s/%s", parts.items[0], parts.items[parts.count - 1]));
+            PUSH_FORMAT(arena, resources, "%s/%s", parts.items[0], parts.items[parts.count - 1]);
     }
     return resources;
 }

@@ -22,7 +22,7 @@ static void add_spellings(Arena *arena, const cJSON *values, Words *spellings)
 {
     Words lines = words_split(arena, tree_text(values, ""), "\n");
     if (cJSON_IsNumber(values)) {
-        PUSH_IN(arena, lines, arena_format(arena, "%.0f", values->valuedouble));
+        PUSH_FORMAT(arena, lines, "%.0f", values->valuedouble);
         PUSH_IN(arena, lines, with_exponent(arena, values->valuedouble));
     }
     EACH (line, lines)

@@ -50,8 +50,8 @@ bool manifests_read(Arena *arena, const char *path, Manifests *manifests, Error 
 const cJSON *first_document(Arena *arena, const char *path)
 {
     Manifests documents = {0};
-    Error ignored;
-    bool has_one = path_is_file(path) && manifests_read(arena, path, &documents, &ignored) && documents.count;
+    bool has_one =
+        path_is_file(path) && manifests_read(arena, path, &documents, IGNORED_ERROR) && documents.count;
     return has_one ? documents.items[0].object : NULL;
 }
 

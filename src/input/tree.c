@@ -65,12 +65,12 @@ cJSON *tree_clone(Arena *arena, const cJSON *node)
 {
     if (!node)
         return NULL;
-    cJSON *copy = ARENA_NEW(arena, cJSON, 1);
-    *copy = (cJSON){.type = node->type,
-                    .valuestring = node->valuestring ? arena_text(arena, node->valuestring) : NULL,
-                    .valueint = node->valueint,
-                    .valuedouble = node->valuedouble,
-                    .string = node->string ? arena_text(arena, node->string) : NULL};
+    cJSON *copy = ARENA_COPY(
+        arena, (cJSON){.type = node->type,
+                       .valuestring = node->valuestring ? arena_text(arena, node->valuestring) : NULL,
+                       .valueint = node->valueint,
+                       .valuedouble = node->valuedouble,
+                       .string = node->string ? arena_text(arena, node->string) : NULL});
     EACH_CHILD (child, node)
         cJSON_AddItemToArray(copy, tree_clone(arena, child));
     return copy;

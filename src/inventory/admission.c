@@ -35,11 +35,11 @@ const AdmissionPart *admission_part_decode(Arena *arena, const cJSON *manifest)
     if ((!strstr(policy, BUILT_IN_POLICY) && !strstr(policy, CUSTOM_POLICY)) ||
         (is_binding && (!namespace || !denies(manifest))))
         return NULL;
-    AdmissionPart *part = ARENA_NEW(arena, AdmissionPart, 1);
-    *part = (AdmissionPart){arena_text(arena, policy),
-                            namespace ? arena_text(arena, namespace) : NULL,
-                            {words_split(arena, object_annotation(manifest, HOLDS_DATA_ANNOTATION), " "),
-                             words_split(arena, object_annotation(manifest, HARMLESS_ANNOTATION), " ")}};
+    AdmissionPart *part = ARENA_COPY(
+        arena, (AdmissionPart){arena_text(arena, policy),
+                               namespace ? arena_text(arena, namespace) : NULL,
+                               {words_split(arena, object_annotation(manifest, HOLDS_DATA_ANNOTATION), " "),
+                                words_split(arena, object_annotation(manifest, HARMLESS_ANNOTATION), " ")}});
     return part;
 }
 

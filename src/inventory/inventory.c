@@ -6,11 +6,10 @@ enum { MOST_REPLICAS = 1000 };
 
 Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self)
 {
-    Owner *owner = ARENA_NEW(arena, Owner, 1);
-    *owner = (Owner){.kind = kind,
-                     .index = inventory->owners.count,
-                     .self = self,
-                     .remote = self && self->remote ? self->remote : ""};
+    Owner *owner = ARENA_COPY(arena, (Owner){.kind = kind,
+                                             .index = inventory->owners.count,
+                                             .self = self,
+                                             .remote = self && self->remote ? self->remote : ""});
     PUSH_IN(arena, inventory->owners, owner);
     if (self)
         self->as_owner = owner;
@@ -56,9 +55,8 @@ Words claim_names(Arena *arena, const Object *set)
     Words names = {0};
     for (int64_t ordinal = 0; ordinal < LESSER(GREATER(set->replicas, 1), MOST_REPLICAS); ordinal++)
         EACH (template, set->claim_templates)
-            PUSH_IN(
-                arena, names,
-                arena_format(arena, "%s-%s-%" PRId64, *template, set->id.name, set->first_ordinal + ordinal));
+            PUSH_FORMAT(arena, names, "%s-%s-%" PRId64, *template, set->id.name,
+                        set->first_ordinal + ordinal);
     return names;
 }
 
@@ -69,15 +67,16 @@ static void add_claims(Arena *arena, Inventory *inventory, Object *set)
     bool is_only = set->claim_templates.count == 1;
     set->claims = (Objects){0};
     EACH (name, names) {
-        Object *claim = ARENA_NEW(arena, Object, 1);
-        *claim = (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace, *name},
-                          .remote = set->remote,
-                          .place = set->place,
-                          .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
-                          .marks = set->marks & MARK_OUT_OF_SCOPE,
-                          .size = is_only ? set->size : NULL,
-                          .storage_class = is_only ? set->storage_class : "",
-                          .owner = set->owner};
+        Object *claim = ARENA_COPY(
+            arena,
+            (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace, *name},
+                     .remote = set->remote,
+                     .place = set->place,
+                     .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
+                     .marks = set->marks & MARK_OUT_OF_SCOPE,
+                     .size = is_only ? set->size : NULL,
+                     .storage_class = is_only ? set->storage_class : "",
+                     .owner = set->owner});
         claim->key = object_key(arena, claim->remote, claim->id);
         PUSH_IN(arena, set->claims, claim);
         add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace), claim);
@@ -175,10 +174,7 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 
 bool inventory_has_kustomization(const Inventory *inventory)
 {
-    EACH (owner, inventory->owners)
-        if ((*owner)->kind == OWNER_KUSTOMIZATION)
-            return true;
-    return false;
+    return ANY(owner, inventory->owners, (*owner)->kind == OWNER_KUSTOMIZATION);
 }
 
 void inventory_free(Inventory *inventory)

@@ -110,8 +110,8 @@ Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON 
 {
     Object *object = object_decode(arena, added, manifest);
     if (!object) {
-        object = ARENA_NEW(arena, Object, 1);
-        *object = (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)};
+        object = ARENA_COPY(arena,
+                            (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)});
     }
     return object;
 }
@@ -130,9 +130,10 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
         arena_rewind(arena, mark);
         return NULL;
     }
-    Object *object = ARENA_NEW(arena, Object, 1);
-    *object = (Object){
-        .id = id, .holding = holding, .marks = marks_for_flux(manifest) | (retains ? MARK_RETAINS : 0U)};
+    Object *object =
+        ARENA_COPY(arena, (Object){.id = id,
+                                   .holding = holding,
+                                   .marks = marks_for_flux(manifest) | (retains ? MARK_RETAINS : 0U)});
     if (holding.kind && !*id.group)
         object->id.group = holding.kind->group;
     if (holding.kind && holding.kind->is_cluster_scoped)

@@ -33,12 +33,11 @@ static void add(Arena *arena, ReleaseResult *result, BlindSpotId id, const char 
 /* A v2beta1 controller's log, or one at the level "error", has none of the lines that matter. */
 static bool log_tells_of_actions(const ReleaseResult *result, Time start)
 {
-    EACH (observation, result->observations)
-        if (observation->source == SOURCE_LOG && observation->message.topic == ABOUT_ATTEMPT &&
-            observation->message.outcome == OUTCOME_RUNNING)
-            return true;
-    return result->release && !result->release->status.legacy &&
-           (start > result->created || !status_settled(result->release));
+    return ANY(observation, result->observations,
+               observation->source == SOURCE_LOG && observation->message.topic == ABOUT_ATTEMPT &&
+                   observation->message.outcome == OUTCOME_RUNNING) ||
+           (result->release && !result->release->status.legacy &&
+            (start > result->created || !status_settled(result->release)));
 }
 
 /* Logs count together only as far as each begins where another has ended. */
@@ -163,10 +162,9 @@ static void check_past(Assessment *assessment, ReleaseResult *result, const Cove
 Duration result_late_deployment(const ReleaseResult *result)
 {
     const Release *release = result->release;
-    bool events_are_gone = false;
-    EACH (spot, result->blind_spots)
-        events_are_gone |= spot->id == SPOT_EVENTS_EXPIRED || spot->id == SPOT_NO_EVENTS ||
-                           spot->id == SPOT_EVENTS_FORBIDDEN || spot->id == SPOT_MONITOR_GAP;
+    bool events_are_gone = ANY(spot, result->blind_spots,
+                               spot->id == SPOT_EVENTS_EXPIRED || spot->id == SPOT_NO_EVENTS ||
+                                   spot->id == SPOT_EVENTS_FORBIDDEN || spot->id == SPOT_MONITOR_GAP);
     if (!release || !events_are_gone || !result->created || result->uninstalls.count ||
         !release->status.history.count)
         return 0;

@@ -17,10 +17,9 @@ static bool ends_an_action(const Observation *observation)
 /* The controller's one clock dates both a snapshot and its Event. */
 static bool has_event_within(const ReleaseResult *result, Span span)
 {
-    EACH (event, result->observations)
-        if (ends_an_action(event) && (!event->last || (event->last >= span.from && event->first <= span.to)))
-            return true;
-    return false;
+    return ANY(event, result->observations,
+               ends_an_action(event) &&
+                   (!event->last || (event->last >= span.from && event->first <= span.to)));
 }
 
 static void note_missing(ReleaseResult *result, Span action)

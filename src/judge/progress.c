@@ -15,22 +15,19 @@ static bool is_attempt(const Observation *observation)
 
 static bool has_attempt_between(const ReleaseResult *result, const Observation *from, const Observation *to)
 {
-    EACH (observation, result->observations)
-        if (is_attempt(observation) && second_order(observation, from) > 0 &&
-            (!to || second_order(observation, to) <= 0))
-            return true;
-    return false;
+    return ANY(observation, result->observations,
+               is_attempt(observation) && second_order(observation, from) > 0 &&
+                   (!to || second_order(observation, to) <= 0));
 }
 
 /* A log has no line for the end of a remediation, but whatever comes next shows it. */
 static bool is_followed(const ReleaseResult *result, const Observation *start)
 {
-    EACH (observation, result->observations)
-        if (is_attempt(observation) && observation->source == start->source &&
-            observation->last > start->last)
-            return true;
-    return has_attempt_between(result, start, NULL) ||
-           (result->release && status_settled(result->release) / SECOND > start->last / SECOND);
+    return ANY(observation, result->observations,
+               is_attempt(observation) && observation->source == start->source &&
+                   observation->last > start->last) ||
+           (has_attempt_between(result, start, NULL) ||
+            (result->release && status_settled(result->release) / SECOND > start->last / SECOND));
 }
 
 /* Of two ends in one second, the success is taken for the later. */

@@ -39,12 +39,11 @@ void link_results(Assessment *assessment)
 /* Only its Events tell of a release that came and went while a watch was down. */
 static bool began_in_a_gap(const ReleaseResult *result, const Coverage *coverage)
 {
-    EACH (gap, coverage->gaps)
-        if (!gap->of_events && gap->span.from &&
+    return ANY(
+        gap, coverage->gaps,
+        !gap->of_events && gap->span.from &&
             (result->instance->appeared_during_watch || (result->created >= gap->span.from - CLOCK_SLACK &&
-                                                         result->created <= gap->span.to + CLOCK_SLACK)))
-            return true;
-    return false;
+                                                         result->created <= gap->span.to + CLOCK_SLACK)));
 }
 
 static bool is_shown(const ReleaseResult *result, const Selection *selection, const Coverage *coverage)

@@ -42,21 +42,17 @@ static void describe_target(Arena *arena, Finding *finding, const TargetChange *
                                            [TARGET_CHART_NAME] = "chart.spec.chart chartRef"};
     finding->place = release_origin(finding->release->decoded, settings[change->changed]);
     if (change->changed == TARGET_NAMESPACE)
-        PUSH_IN(
+        PUSH_FORMAT(
             arena, finding->details,
-            arena_format(
-                arena,
-                "an object that names no namespace is left behind in %s, where the new release won't find it",
-                change->before.namespace));
+            "an object that names no namespace is left behind in %s, where the new release won't find it",
+            change->before.namespace);
     if (change->has_variable)
         PUSH_IN(arena, finding->details,
                 "a variable may make it the same as before; add --var NAME=VALUE to be sure");
     else if (change->is_guess)
-        PUSH_IN(arena, finding->details,
-                arena_format(
-                    arena,
+        PUSH_FORMAT(arena, finding->details,
                     "the names %s and %s are taken from where the charts are; give the charts to be sure",
-                    change->before.chart, change->later.chart));
+                    change->before.chart, change->later.chart);
 }
 
 void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *change)

@@ -19,18 +19,16 @@ static Words ignored_rules(Arena *arena, Words *complaints, const LintRelease *r
     if (!*annotation)
         return (Words){0};
     if (!colon || !colon[1 + strspn(colon + 1, " \t\n")]) {
-        PUSH_IN(arena, *complaints,
-                arena_format(arena,
-                             "%s: remguard/ignore silences nothing without a reason: \"RULE[,RULE]: reason\"",
-                             release->key));
+        PUSH_FORMAT(arena, *complaints,
+                    "%s: remguard/ignore silences nothing without a reason: \"RULE[,RULE]: reason\"",
+                    release->key);
         return (Words){0};
     }
     Words ids = words_split(arena, arena_slice(arena, annotation, (size_t)(colon - annotation)), ", ");
     EACH (id, ids)
         if (!rule_named(*id))
-            PUSH_IN(
-                arena, *complaints,
-                arena_format(arena, "%s: remguard/ignore names \"%s\", which is no rule", release->key, *id));
+            PUSH_FORMAT(arena, *complaints, "%s: remguard/ignore names \"%s\", which is no rule",
+                        release->key, *id);
     return ids;
 }
 
@@ -95,26 +93,17 @@ LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
 
 size_t lint_unchecked_charts(const LintFindings *found)
 {
-    size_t count = 0;
-    EACH (release, found->releases)
-        count += (*release)->why_unchecked != NULL;
-    return count;
+    return COUNT_IF(release, found->releases, (*release)->why_unchecked != NULL);
 }
 
 size_t lint_touched_gaps(const LintFindings *found)
 {
-    size_t count = 0;
-    EACH (gap, found->gaps)
-        count += gap->is_touched;
-    return count;
+    return COUNT_IF(gap, found->gaps, gap->is_touched);
 }
 
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 {
-    Gaps gaps = {0};
-    EACH (gap, found->gaps)
-        if (strict || gap->is_touched)
-            PUSH_IN(arena, gaps, *gap);
+    Gaps gaps = FILTER(arena, gap, found->gaps, strict || gap->is_touched);
     EACH (release, found->releases)
         if (strict && (*release)->why_unchecked)
             PUSH_IN(arena, gaps,
@@ -130,8 +119,5 @@ Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 
 bool lint_has_found(const LintFindings *found, Severity fail_on)
 {
-    EACH (finding, found->findings)
-        if (finding->severity >= fail_on)
-            return true;
-    return false;
+    return ANY(finding, found->findings, finding->severity >= fail_on);
 }

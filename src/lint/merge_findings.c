@@ -108,10 +108,7 @@ static bool only_uninstalls(const Deletion *step)
 static void add_group(const Merge *merge, const Steps *all)
 {
     Arena *arena = merge->arena;
-    Steps firsts = {0};
-    EACH (step, *all)
-        if (!(*step)->is_ignored)
-            PUSH_IN(arena, firsts, *step);
+    Steps firsts = FILTER(arena, step, *all, !(*step)->is_ignored);
     if (!firsts.count) {
         merge->found->silenced++;
         return;

@@ -61,9 +61,8 @@ static bool check_uninstall(ReleaseSet *set, LintRelease *release, Finding *find
     }
     RunningAttempt attempt = running_attempt(release->decoded);
     if (attempt.action == action)
-        PUSH_IN(arena, finding->details,
-                arena_format(arena, "no edit reaches the %s that is running, so %s", action_name(action),
-                             stopping_text(arena, release->decoded, attempt)));
+        PUSH_FORMAT(arena, finding->details, "no edit reaches the %s that is running, so %s",
+                    action_name(action), stopping_text(arena, release->decoded, attempt));
     finding->of_many = arena_format(arena, "are uninstalled if an %s fails or takes over %s",
                                     action_name(action), duration_text(policy->timeout).text);
     return advise(set, finding, remediation_origin(arena, release, action),
@@ -97,11 +96,9 @@ bool check_attempt_keeps_old_spec(ReleaseSet *set, LintRelease *release, Finding
         finding->severity = SEVERITY_ERROR;
     finding->place = release_origin(release->decoded, "");
     finding->message = earlier_spec_text(arena, attempt);
-    PUSH_IN(arena, finding->details,
-            arena_format(arena, "to stop that, %s", stopping_text(arena, release->decoded, attempt)));
+    PUSH_FORMAT(arena, finding->details, "to stop that, %s", stopping_text(arena, release->decoded, attempt));
     if (deletions_lose(teardown))
-        PUSH_IN(arena, finding->details,
-                arena_format(arena, "an uninstall deletes %s", deleted_objects(arena, teardown)));
+        PUSH_FORMAT(arena, finding->details, "an uninstall deletes %s", deleted_objects(arena, teardown));
     return true;
 }
 

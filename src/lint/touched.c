@@ -50,10 +50,7 @@ static bool is_about(const Gap *gap, ObjectId subject, const char *cluster)
 
 bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cluster)
 {
-    EACH (gap, found->gaps)
-        if (gap->is_touched && is_about(gap, subject, cluster))
-            return true;
-    return false;
+    return ANY(gap, found->gaps, gap->is_touched && is_about(gap, subject, cluster));
 }
 
 void lint_keep_gaps_of_change(Arena *arena, LintFindings *found, const Gaps *touched, const Gaps *untouched,

@@ -28,11 +28,11 @@ static void add_controller(Live *live, const cJSON *deployment)
     Words labels = {0};
     controller_read_object(&live->controller, deployment);
     EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
-        PUSH_IN(arena, labels, arena_format(arena, "%s=%s", label->string, tree_text(label, "")));
+        PUSH_FORMAT(arena, labels, "%s=%s", label->string, tree_text(label, ""));
     if (labels.count && equal(object_label(deployment, "app.kubernetes.io/component"), "helm-controller"))
-        PUSH_IN(arena, live->controller_pods,
-                arena_format(arena, "-n %s -l %s", quote_for_shell(arena, object_namespace(deployment)),
-                             quote_for_shell(arena, words_join(arena, &labels, ","))));
+        PUSH_FORMAT(arena, live->controller_pods, "-n %s -l %s",
+                    quote_for_shell(arena, object_namespace(deployment)),
+                    quote_for_shell(arena, words_join(arena, &labels, ",")));
 }
 
 static bool take_controller_or_attempt(void *context, const cJSON *object, const Place *place, Error *error)

@@ -45,7 +45,7 @@ static bool read_operands(Live *live, const Operands *operands, Error *error)
         arguments = words_split(arena, "get --output=json", " ");
         PUSH_IN(arena, arguments, operand->type_and_name);
         if (operand->namespace)
-            PUSH_IN(arena, arguments, arena_format(arena, "--namespace=%s", operand->namespace));
+            PUSH_FORMAT(arena, arguments, "--namespace=%s", operand->namespace);
         PUSH_IN(arena, jobs, kubectl_job(arena, &live->cluster->kubectl, &arguments));
     }
     kubectl_run_all(arena, &jobs);
@@ -70,9 +70,9 @@ static Deletions find_deletions(Live *live, Question question)
     Steps asked = {0};
     EACH (read, live->asked) {
         const Managed *manager = live_managed(live, (*read)->object->id)->manager;
-        Deletion *step = ARENA_NEW(arena, Deletion, 1);
-        *step = (Deletion){.object = inventory_find(&live->inventory, (*read)->object->key),
-                           .is_release_back = manager && !manager->is_suspended};
+        Deletion *step =
+            ARENA_COPY(arena, (Deletion){.object = inventory_find(&live->inventory, (*read)->object->key),
+                                         .is_release_back = manager && !manager->is_suspended});
         if (question == OF_TEARDOWN && step->object->as_owner)
             return deletions_of_remedy(arena, &live->inventory, step->object->as_owner, AT_TEARDOWN);
         PUSH_IN(arena, asked, step);

@@ -188,7 +188,7 @@ static Job *job_of(const Batch *batch)
     EACH (request, batch->requests)
         PUSH_IN(arena, types, type_of(arena, (*request)->resource));
     PUSH_IN(arena, arguments, words_join(arena, &types, ","));
-    PUSH_IN(arena, arguments, arena_format(arena, "--chunk-size=%" PRId64, batch->live->cluster->page_size));
+    PUSH_FORMAT(arena, arguments, "--chunk-size=%" PRId64, batch->live->cluster->page_size);
     PUSH_IN(arena, arguments,
             !*first->namespace ? "--all-namespaces"
                                : arena_format(arena, "--namespace=%s", first->namespace));

@@ -14,14 +14,14 @@ static void add_resource(Live *live, const Words *columns)
 {
     Arena *arena = &live->arena;
     const char **last = columns->items + columns->count - 1, *version = last[-2];
-    ApiResource *resource = ARENA_NEW(arena, ApiResource, 1);
-    *resource =
+    ApiResource *resource = ARENA_COPY(
+        arena,
         (ApiResource){.group = group_of_version(arena, version),
                       .version = version,
                       .kind = *last,
                       .plural = columns->items[0],
                       .short_names = words_split(arena, columns->count > 4 ? columns->items[1] : "", ","),
-                      .is_namespaced = equal(last[-1], "true")};
+                      .is_namespaced = equal(last[-1], "true")});
     resource->holds = holding_of(live->added, resource->group, resource->kind, NULL).holds;
     PUSH_IN(arena, live->resources, resource);
     map_put(&live->resources_by_kind, kind_key(arena, resource->group, resource->kind), resource);
@@ -63,11 +63,10 @@ ApiResource *resource_of(Live *live, ObjectId id)
 
 static bool is_called(const ApiResource *resource, const char *name, size_t length)
 {
-    EACH (short_name, resource->short_names)
-        if (strlen(*short_name) == length && strncasecmp(*short_name, name, length) == 0)
-            return true;
-    return (strlen(resource->plural) == length && strncasecmp(resource->plural, name, length) == 0) ||
-           (strlen(resource->kind) == length && strncasecmp(resource->kind, name, length) == 0);
+    return ANY(short_name, resource->short_names,
+               strlen(*short_name) == length && strncasecmp(*short_name, name, length) == 0) ||
+           ((strlen(resource->plural) == length && strncasecmp(resource->plural, name, length) == 0) ||
+            (strlen(resource->kind) == length && strncasecmp(resource->kind, name, length) == 0));
 }
 
 /* Where several fit, kubectl goes by an order that can't be seen here. */

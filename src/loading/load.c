@@ -52,11 +52,10 @@ static void read_protection(Loaded *loaded)
 {
     static const Resource in_turn[] = {RESOURCE_BINDINGS, RESOURCE_POLICIES, RESOURCE_NAMESPACES};
     Feeds feeds = {.cluster = loaded->options.cluster, .objects = reader_handler(&loaded->reader)};
-    Error ignored;
     for (size_t i = 0; i < COUNT_OF(in_turn) && (!i || loaded->set.loose_manifests.inventory.admission.count);
          i++) {
         feeds_add(&feeds, in_turn[i], "")->is_optional = true;
-        feeds_list(&feeds, &(Words){0}, &ignored);
+        feeds_list(&feeds, &(Words){0}, IGNORED_ERROR);
     }
     feeds_free(&feeds);
 }
@@ -238,8 +237,7 @@ Words skipped_templates(const Loaded *loaded)
     Arena *arena = loaded->options.runner.arena;
     Words skipped = {0};
     EACH (path, loaded->reader.templates) {
-        Error ignored;
-        const char *real = path_real(arena, *path), *text = text_of_file(arena, *path, &ignored);
+        const char *real = path_real(arena, *path), *text = text_of_file(arena, *path, IGNORED_ERROR);
         bool matters = real && text && strstr(text, "HelmRelease") && strstr(text, HELM_GROUP "/v");
         EACH (folder, loaded->renderer.rendered_folders)
             matters = matters && !path_below(real, *folder);

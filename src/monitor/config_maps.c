@@ -75,9 +75,8 @@ bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error)
 /* A request that can't be started ends like any other that failed. */
 static void start(Subprocess *run, Kubectl kubectl, const Words *arguments)
 {
-    Error ignored;
     kubectl.quiet = true;
-    kubectl_start(run, &kubectl, arguments, &ignored);
+    kubectl_start(run, &kubectl, arguments, IGNORED_ERROR);
 }
 
 static const char *path_of_all(const ConfigMaps *maps)

@@ -55,9 +55,8 @@ static const char *checksum(Arena *arena, const char *key, const char *text)
 
 const char *cache_read(Arena *arena, const char *key)
 {
-    Error ignored;
     const char *path = key ? path_join(arena, cache_folder(arena, RESULTS), key) : NULL;
-    const char *entry = path && path_is_file(path) ? text_of_file(arena, path, &ignored) : NULL;
+    const char *entry = path && path_is_file(path) ? text_of_file(arena, path, IGNORED_ERROR) : NULL;
     const char *text = entry ? strchr(entry, '\n') : NULL;
     if (!text || !after(entry, checksum(arena, key, text + 1)))
         return NULL;

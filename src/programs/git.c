@@ -49,6 +49,6 @@ Git git_with(const Git *git, const char *variable, const char *value)
     Arena *arena = git->runner.arena;
     Git other = {.runner = git->runner, .root = git->root};
     PUSH_ALL_IN(arena, other.environment, git->environment);
-    PUSH_IN(arena, other.environment, arena_format(arena, "%s=%s", variable, value));
+    PUSH_FORMAT(arena, other.environment, "%s=%s", variable, value);
     return other;
 }

@@ -27,7 +27,7 @@ static Job *new_job(Arena *arena, const char *program, const char *environment)
         scratch_write(kubeconfig, "apiVersion: v1\nkind: Config\ncurrent-context: none\n"
                                   "contexts: [{name: none, context: {cluster: none}}]\n"
                                   "clusters: [{name: none, cluster: {server: 'none://none'}}]\n");
-    PUSH_IN(arena, job->environment, arena_format(arena, "KUBECONFIG=%s", kubeconfig));
+    PUSH_FORMAT(arena, job->environment, "KUBECONFIG=%s", kubeconfig);
     return job;
 }
 
@@ -50,8 +50,8 @@ Job *helm_job(const JobRunner *runner, const Words *arguments)
     Arena *arena = runner->arena;
     Job *job = new_job(arena, "helm", "HELM_DEBUG=false");
     /* A plugin can take over a download. */
-    PUSH_IN(arena, job->environment, arena_format(arena, "HELM_PLUGINS=%s/no-plugins", scratch_root()));
-    PUSH_IN(arena, job->environment, arena_format(arena, "HELM_REPOSITORY_CACHE=%s/indexes", scratch_root()));
+    PUSH_FORMAT(arena, job->environment, "HELM_PLUGINS=%s/no-plugins", scratch_root());
+    PUSH_FORMAT(arena, job->environment, "HELM_REPOSITORY_CACHE=%s/indexes", scratch_root());
     PUSH_ALL_IN(arena, job->argv, *arguments);
     return job;
 }

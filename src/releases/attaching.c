@@ -32,11 +32,8 @@ static const char *why_unchecked(ReleaseSet *set, const LintRelease *release)
 
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)
 {
-    LintReleases releases = {0};
-    EACH (release, set->releases)
-        if (!(*release)->is_attached && ((*release)->reached || !reached_only))
-            PUSH_IN(&set->arena, releases, *release);
-    return releases;
+    return FILTER(&set->arena, release, set->releases,
+                  !(*release)->is_attached && ((*release)->reached || !reached_only));
 }
 
 void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only)

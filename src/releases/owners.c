@@ -4,11 +4,11 @@
 
 static Object *object_of_release(Arena *arena, const LintRelease *release)
 {
-    Object *self = ARENA_NEW(arena, Object, 1);
-    *self = (Object){.id = {HELM_GROUP, "HelmRelease", release->namespace, release->decoded->name},
-                     .place = release->decoded->place,
-                     .holding = {.holds = HOLDS_OBJECTS, .kind = kind_info(HELM_GROUP, "HelmRelease")},
-                     .marks = release->decoded->is_out_of_scope ? MARK_OUT_OF_SCOPE : 0U};
+    Object *self = ARENA_COPY(
+        arena, (Object){.id = {HELM_GROUP, "HelmRelease", release->namespace, release->decoded->name},
+                        .place = release->decoded->place,
+                        .holding = {.holds = HOLDS_OBJECTS, .kind = kind_info(HELM_GROUP, "HelmRelease")},
+                        .marks = release->decoded->is_out_of_scope ? MARK_OUT_OF_SCOPE : 0U});
     return self;
 }
 

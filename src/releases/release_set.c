@@ -20,11 +20,11 @@ static void index_release(ReleaseSet *set, LintRelease *release)
 static LintRelease *add_release(ReleaseSet *set, BuiltCluster *cluster, const Release *decoded,
                                 const char *namespace)
 {
-    LintRelease *release = ARENA_NEW(&set->arena, LintRelease, 1);
-    *release = (LintRelease){.decoded = decoded,
-                             .namespace = namespace,
-                             .key = reference_text(&set->arena, namespace, decoded->name),
-                             .cluster = cluster};
+    LintRelease *release =
+        ARENA_COPY(&set->arena, (LintRelease){.decoded = decoded,
+                                              .namespace = namespace,
+                                              .key = reference_text(&set->arena, namespace, decoded->name),
+                                              .cluster = cluster});
     index_release(set, release);
     PUSH_IN(&set->arena, set->releases, release);
     return release;

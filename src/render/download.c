@@ -75,9 +75,9 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
     const char *key = sha256_hex(arena, arena_format(arena, "%s\n%s\n%s", address, chart, version));
     Download *download = map_get(&renderer->downloads, key);
     if (!download) {
-        download = ARENA_NEW(arena, Download, 1);
-        *download = (Download){address, chart, version, is_insecure,
-                               .folder = path_join(arena, cache_folder(arena, "charts"), key)};
+        download =
+            ARENA_COPY(arena, (Download){address, chart, version, is_insecure,
+                                         .folder = path_join(arena, cache_folder(arena, "charts"), key)});
         download->failure = why_not_fetched(renderer, download);
         map_put(&renderer->downloads, key, download);
         if (!download->failure && (!cached_chart(renderer, download->folder) || is_stale(arena, download)))
@@ -128,13 +128,13 @@ static Job *pull_job(const JobRunner *runner, const Download *download, const As
     const char *prefix = after(download->address, "oci://") ? download->address : NULL;
     EACH (repository, *named)
         prefix = equal(repository->value, download->address) ? repository->name : prefix;
-    PUSH_IN(arena, arguments, arena_format(arena, "--untardir=%s", download->partial));
+    PUSH_FORMAT(arena, arguments, "--untardir=%s", download->partial);
     if (*download->version)
-        PUSH_IN(arena, arguments, arena_format(arena, "--version=%s", download->version));
+        PUSH_FORMAT(arena, arguments, "--version=%s", download->version);
     if (download->is_insecure)
         PUSH_IN(arena, arguments, "--plain-http");
     if (!prefix)
-        PUSH_IN(arena, arguments, arena_format(arena, "--repo=%s", download->address));
+        PUSH_FORMAT(arena, arguments, "--repo=%s", download->address);
     PUSH_IN(arena, arguments, "--");
     PUSH_IN(arena, arguments, prefix ? path_join(arena, prefix, download->chart) : download->chart);
     return helm_job(runner, &arguments);
@@ -144,7 +144,8 @@ static void finish_download(Renderer *renderer, Download *download)
 {
     Arena *arena = renderer->repositories->runner.arena;
     const Job *job = download->job;
-    const char *chart = job->output ? chart_in(arena, download->partial) : NULL, *stale = chart_in(arena, download->folder);
+    const char *chart = job->output ? chart_in(arena, download->partial) : NULL,
+               *stale = chart_in(arena, download->folder);
     if (chart) {
         scratch_write(path_join(arena, download->partial, digest_of_chart(renderer, chart)), "");
         map_remove(&renderer->digests, stale ? stale : "");

@@ -29,8 +29,7 @@ const char *digest_of_chart(Renderer *renderer, const char *chart)
 
 static void note_files(Renderer *renderer, LintRelease *release, const ChartLocation *location)
 {
-    Error ignored;
-    const char *packaged = packaged_chart(renderer, location, &ignored),
+    const char *packaged = packaged_chart(renderer, location, IGNORED_ERROR),
                *own = digest_of_chart(renderer, location->folder);
     release->inputs.files = arena_format(renderer->repositories->runner.arena, "%s %s", own,
                                          packaged ? digest_of_chart(renderer, packaged) : own);

@@ -10,10 +10,7 @@ bool is_chart_folder(Arena *arena, const char *path)
 
 static bool is_subchart(const char *folder, const Words *charts)
 {
-    EACH (other, *charts)
-        if (*other != folder && path_below(folder, *other))
-            return true;
-    return false;
+    return ANY(other, *charts, *other != folder && path_below(folder, *other));
 }
 
 void find_charts(Renderer *renderer, const char *root)
@@ -49,8 +46,7 @@ static ChartLocation chart_for(const Renderer *renderer, const LintRelease *rele
     Arena *arena = renderer->repositories->runner.arena;
     ChartLocation location = local_chart(renderer, path);
     const Checkout *own = release->cluster->checkout;
-    Error ignored;
-    if (!location.checkout->git_root && own && checkout_resolve(arena, own, path, &ignored))
+    if (!location.checkout->git_root && own && checkout_resolve(arena, own, path, IGNORED_ERROR))
         location.checkout = own;
     return location;
 }
@@ -106,10 +102,8 @@ static ChartLocation found_chart(Renderer *renderer, const LintRelease *release,
     Words folders = charts_named(renderer, name);
     for (const char *dash = name; may_have_prefix && !folders.count && (dash = strchr(dash, '-'));)
         folders = charts_named(renderer, ++dash);
-    Words fitting = {0};
-    EACH (folder, folders)
-        if (version && version_fits(renderer, version_of_chart(arena, *folder), version))
-            PUSH_IN(arena, fitting, *folder);
+    Words fitting = FILTER(arena, folder, folders,
+                           version && version_fits(renderer, version_of_chart(arena, *folder), version));
     folders = fitting.count ? fitting : folders;
     if (folders.count > 1)
         return (ChartLocation){.why_not =
@@ -159,10 +153,10 @@ static ChartLocation chart_in_source(Renderer *renderer, const LintRelease *rele
     if (root && root != files.path && cluster->checkout)
         files.artifact = artifact_open(arena, cluster->checkout, root, source.kind,
                                        built_find(arena, cluster, source.kind, source.object));
-    Error ignored;
-    const char *folder = root && cluster->checkout ? checkout_resolve(arena, cluster->checkout,
-                                                                      path_join(arena, root, path), &ignored)
-                                                   : NULL;
+    const char *folder =
+        root && cluster->checkout
+            ? checkout_resolve(arena, cluster->checkout, path_join(arena, root, path), IGNORED_ERROR)
+            : NULL;
     if (!folder || !(is_chart_folder(arena, folder) || path_has_extension(folder, "tgz")))
         return (ChartLocation){0};
     const char *lack = artifact_lacks(files.artifact, path_join(arena, root, path));

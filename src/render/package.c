@@ -149,10 +149,7 @@ static Words usable_subcharts(Renderer *renderer, const ChartLocation *location,
 
 static bool has_dependency(Arena *arena, const char *chart, const Words *subcharts, const char *name)
 {
-    EACH (entry, *subcharts)
-        if (version_in(arena, path_join(arena, chart, "charts"), *entry, name))
-            return true;
-    return false;
+    return ANY(entry, *subcharts, version_in(arena, path_join(arena, chart, "charts"), *entry, name));
 }
 
 static const char *package(Renderer *renderer, const ChartLocation *location, int depth, Error *error);

@@ -57,15 +57,14 @@ static Job *template_job(const JobRunner *runner, const HelmRequest *request)
     Words arguments =
         words_split(arena, "template --skip-schema-validation --api-versions=" ASSUMED_APIS, " ");
     EACH (api, request->apis)
-        PUSH_IN(arena, arguments, arena_format(arena, "--api-versions=%s", *api));
+        PUSH_FORMAT(arena, arguments, "--api-versions=%s", *api);
     if (request->is_upgrade)
         PUSH_IN(arena, arguments, "--is-upgrade");
     /* The flag takes a line of CSV, and TMPDIR may have a comma. */
     Words parts = words_split(arena, file, "\"");
-    PUSH_IN(arena, arguments, arena_format(arena, "--values=\"%s\"", words_join(arena, &parts, "\"\"")));
-    PUSH_IN(arena, arguments,
-            arena_format(arena, "--namespace=%s",
-                         without_variables(arena, namespace_or_default(request->name.namespace))));
+    PUSH_FORMAT(arena, arguments, "--values=\"%s\"", words_join(arena, &parts, "\"\""));
+    PUSH_FORMAT(arena, arguments, "--namespace=%s",
+                without_variables(arena, namespace_or_default(request->name.namespace)));
     PUSH_IN(arena, arguments, "--");
     PUSH_IN(arena, arguments, request->name.name);
     PUSH_IN(arena, arguments, request->chart);
@@ -190,9 +189,8 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
 /* Packaging stops at a local dependency that lacks a download, so it may ask for more the next time. */
 static void ask_for_downloads(Renderer *renderer, ChartLocation location)
 {
-    Error ignored;
     if (location.folder && location.checkout)
-        packaged_chart(renderer, &location, &ignored);
+        packaged_chart(renderer, &location, IGNORED_ERROR);
 }
 
 static void run_helm(Renderer *renderer, const Renders *renders)

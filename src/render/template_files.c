@@ -39,8 +39,7 @@ static void take_file(const Collection *collection, const char *name, const char
           (strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted"))))
         return;
     Manifests documents = {0};
-    Error ignored;
-    manifests_parse(arena, name, text, &documents, &ignored);
+    manifests_parse(arena, name, text, &documents, IGNORED_ERROR);
     EACH (document, documents)
         collection->templates->has_data_in_values |=
             equal(path_base(name), "values.yaml") && values_hold_data(document->object);
@@ -88,10 +87,10 @@ const Templates *templates_of(Renderer *renderer, const char *chart)
     FolderEntries entries = folder_entries(arena, chart);
     EACH (entry, entries) {
         Arena read = {0};
-        Error ignored;
         const char *name = path_below(entry->path, chart);
-        const char *text =
-            !entry->obstacle && *name && matters(name) ? text_of_file(&read, entry->path, &ignored) : NULL;
+        const char *text = !entry->obstacle && *name && matters(name)
+                               ? text_of_file(&read, entry->path, IGNORED_ERROR)
+                               : NULL;
         if (text)
             take_file(&collection, name, text);
         else if (!entry->obstacle && (!*name || path_has_extension(name, "tgz")))

@@ -57,13 +57,13 @@ static size_t find_document(Arena *arena, const Words *lines, const char *name)
 void locate_in_template(Arena *arena, const ChartLocation *location, const char *template, Place elsewhere,
                         Release *release)
 {
-    Error ignored;
     const char *below_chart = strchr(template, '/');
-    const char *real = location->checkout && below_chart
-                           ? checkout_resolve(arena, location->checkout,
-                                              path_join(arena, location->folder, below_chart + 1), &ignored)
-                           : NULL;
-    const char *text = real ? text_of_file(arena, real, &ignored) : NULL;
+    const char *real =
+        location->checkout && below_chart
+            ? checkout_resolve(arena, location->checkout, path_join(arena, location->folder, below_chart + 1),
+                               IGNORED_ERROR)
+            : NULL;
+    const char *text = real ? text_of_file(arena, real, IGNORED_ERROR) : NULL;
     release->origins.count = 0;
     release->place = elsewhere;
     if (!text || !*text)

@@ -45,13 +45,13 @@ static Row row_of(const Report *report, const ReleaseResult *result, const char 
     };
     add_uninstalls(report, result, &row);
     if (phrase_cause(result))
-        PUSH_IN(arena, row.details, arena_format(arena, "cause: %s", phrase_cause(result)));
+        PUSH_FORMAT(arena, row.details, "cause: %s", phrase_cause(result));
     if (phrase_remediation_error(result))
-        PUSH_IN(arena, row.details, arena_format(arena, "error: %s", phrase_remediation_error(result)));
+        PUSH_FORMAT(arena, row.details, "error: %s", phrase_remediation_error(result));
     if (result->deleted_descendants.count)
         PUSH_IN(arena, row.details, phrase_deleted_descendants(arena, result));
     EACH (spot, result->blind_spots)
-        PUSH_IN(arena, row.details, arena_format(arena, "blind spot: %s", spot->text));
+        PUSH_FORMAT(arena, row.details, "blind spot: %s", spot->text);
     return row;
 }
 

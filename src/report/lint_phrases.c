@@ -14,12 +14,10 @@ Words finding_fix(Arena *arena, const Finding *finding)
     Words lines = {0}, yaml = fix_yaml(arena, &advice->fix, true),
           other = fix_settings(arena, &advice->keeping_rollbacks);
     if (yaml.count)
-        PUSH_IN(arena, lines, arena_format(arena, "# cost: %s", advice->fix.cost));
+        PUSH_FORMAT(arena, lines, "# cost: %s", advice->fix.cost);
     PUSH_ALL_IN(arena, lines, yaml);
     if (other.count)
-        PUSH_IN(
-            arena, lines,
-            arena_format(arena, "# or, %s", other_fix_text(arena, &other, advice->keeping_rollbacks.cost)));
+        PUSH_FORMAT(arena, lines, "# or, %s", other_fix_text(arena, &other, advice->keeping_rollbacks.cost));
     return lines;
 }
 
@@ -40,11 +38,9 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
                          : release->last_parent ? release->last_parent->key
                                                 : release->decoded->parent.name;
     if (*parent && finding->advice.fix.edits.count)
-        PUSH_IN(arena, lines,
-                arena_format(
-                    arena,
+        PUSH_FORMAT(arena, lines,
                     "the fix belongs in the chart of its parent %s, as a change in the cluster won't last",
-                    parent));
+                    parent);
     PUSH_ALL_IN(arena, lines, finding->details);
     const char *refusal = refusal_text(arena, &finding->deletions);
     if (refusal)
@@ -77,7 +73,7 @@ Words finding_lines(Arena *arena, const Finding *finding)
     PUSH_ALL_IN(arena, lines, tree);
     const char *keeping = finding_keeping(arena, finding);
     if (keeping)
-        PUSH_IN(arena, lines, arena_format(arena, "To keep the data, %s.", keeping));
+        PUSH_FORMAT(arena, lines, "To keep the data, %s.", keeping);
     return lines;
 }
 

@@ -58,9 +58,8 @@ static Row row_of_chart(const LintReport *report, const LintRelease *release)
                .label = "chart",
                .message = "checked"};
     if (unknown_values_text(arena, release))
-        PUSH_IN(
-            arena, row.details,
-            arena_format(arena, "rendered without the values of %s", unknown_values_text(arena, release)));
+        PUSH_FORMAT(arena, row.details, "rendered without the values of %s",
+                    unknown_values_text(arena, release));
     if (is_judged_alone(release))
         PUSH_IN(arena, row.details, "it is in no cluster, as no Kustomization applies it");
     return !release->why_unchecked
@@ -89,8 +88,7 @@ RowReport rows_of_lint(const LintReport *report)
     PUSH_ALL_IN(report->arena, remarks, report->found->remarks);
     const char *command = accepting_command(report);
     if (command)
-        PUSH_IN(report->arena, remarks,
-                arena_format(report->arena, "to delete the data on purpose, run: %s", command));
+        PUSH_FORMAT(report->arena, remarks, "to delete the data on purpose, run: %s", command);
     table.caveat = remarks.count ? words_join(report->arena, &remarks, "; ") : NULL;
     EACH (finding, report->found->findings)
         PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));

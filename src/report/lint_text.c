@@ -50,8 +50,7 @@ static Group *join_group(Arena *arena, Groups *groups, const char *key, const ch
 {
     Group *group = map_get(&groups->by_key, key);
     if (!group) {
-        group = ARENA_NEW(arena, Group, 1);
-        *group = (Group){.key = key, .index = groups->all.count};
+        group = ARENA_COPY(arena, (Group){.key = key, .index = groups->all.count});
         map_put(&groups->by_key, key, group);
         PUSH_IN(arena, groups->all, group);
     }

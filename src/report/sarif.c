@@ -92,7 +92,7 @@ static cJSON *result_of(const LintReport *report, const Finding *finding)
     const Fixing *fixing = report->fixing;
     Arena *arena = tree_arena();
     Words lines = {0}, details = finding_lines(arena, finding), fix = finding_fix(arena, finding);
-    PUSH_IN(arena, lines, arena_format(arena, "%s: %s", finding->key, finding->message));
+    PUSH_FORMAT(arena, lines, "%s: %s", finding->key, finding->message);
     PUSH_ALL_IN(arena, lines, details);
     PUSH_ALL_IN(arena, lines, fix);
     const FixPlan *plan = fixing ? fixing_plan_for(fixing, finding) : NULL;

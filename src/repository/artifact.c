@@ -53,10 +53,9 @@ static bool is_real_folder(const char *path)
 /* A folder's own come before those below it. */
 static void find_ignore_files(Arena *arena, const Checkout *checkout, const char *folder, Words *files)
 {
-    Error ignored;
     const char *own = path_join(arena, folder, IGNORE_FILE);
     Words names = folder_names(arena, folder);
-    if (words_contain(&names, IGNORE_FILE) && checkout_resolve(arena, checkout, own, &ignored))
+    if (words_contain(&names, IGNORE_FILE) && checkout_resolve(arena, checkout, own, IGNORED_ERROR))
         PUSH_IN(arena, *files, own);
     EACH (name, names) {
         const char *path = path_join(arena, folder, *name);
@@ -78,19 +77,17 @@ static const Words *ignore_files(Arena *arena, Checkout *checkout, const char *r
 static bool is_checked_out(const Artifact *artifact, const char *path, bool is_folder)
 {
     const char *rest = path_below(path, artifact->root);
-    EACH (folder, artifact->sparse_folders)
-        if (after(rest, *folder) || (is_folder && (!*rest || path_below(*folder, rest))))
-            return true;
-    return !artifact->sparse_folders.count;
+    return ANY(folder, artifact->sparse_folders,
+               after(rest, *folder) || (is_folder && (!*rest || path_below(*folder, rest)))) ||
+           !artifact->sparse_folders.count;
 }
 
 static bool add_own_patterns(Arena *arena, Checkout *checkout, Artifact *artifact, const cJSON *source)
 {
     size_t count = 0;
     EACH (file, *ignore_files(arena, checkout, artifact->root)) {
-        Error ignored;
         const char *text =
-            is_checked_out(artifact, *file, false) ? text_of_file(arena, *file, &ignored) : NULL;
+            is_checked_out(artifact, *file, false) ? text_of_file(arena, *file, IGNORED_ERROR) : NULL;
         count += add_patterns(arena, artifact, path_folder(arena, *file), text ? text : "");
     }
     return count + add_patterns(arena, artifact, artifact->root, tree_text(source, "spec.ignore")) > 0;
@@ -177,9 +174,7 @@ static const char *why_lacking(Arena *arena, const Artifact *artifact, const cha
     if (!is_ignored(arena, artifact, path, is_folder))
         return NULL;
     /* A folder comes back with any file in it that a later pattern includes. */
-    bool may_come_back = false;
-    EACH (pattern, artifact->patterns)
-        may_come_back |= is_folder && pattern->includes;
+    bool may_come_back = ANY(pattern, artifact->patterns, is_folder && pattern->includes);
     if (may_come_back && artifact_names(arena, artifact, path).count)
         return NULL;
     return artifact->has_own_patterns ? "is hidden from Flux by " IGNORE_FILE " or its source's ignore"

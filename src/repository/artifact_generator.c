@@ -32,9 +32,8 @@ static void merge_files(Arena *arena, const char *target, const char *later)
 
 static bool copy_file(const Copy *copy, const char *file, const char *destination)
 {
-    Error ignored;
-    const char *real =
-        checkout_resolve(copy->arena, copy->checkout, path_join(copy->arena, copy->source, file), &ignored);
+    const char *real = checkout_resolve(copy->arena, copy->checkout,
+                                        path_join(copy->arena, copy->source, file), IGNORED_ERROR);
     const char *copied = path_join(copy->arena, copy->artifact, destination);
     for (const char *above = path_folder(copy->arena, copied); path_below(above, copy->artifact);
          above = path_folder(copy->arena, above))
@@ -79,8 +78,7 @@ static bool copy_files(const Copy *copy)
         return is_excluded(copy, fixed, fixed) ||
                copy_file(copy, fixed, into_folder ? path_join(arena, copy->to, path_base(fixed)) : copy->to);
     }
-    Error ignored;
-    if (!checkout_resolve(arena, copy->checkout, start, &ignored))
+    if (!checkout_resolve(arena, copy->checkout, start, IGNORED_ERROR))
         return false;
     size_t copied = 0;
     FolderEntries entries = folder_entries(arena, start);

@@ -5,8 +5,7 @@
 
 const char *flux_path(Arena *arena, const Checkout *checkout, const char *root, const char *path)
 {
-    Error ignored;
-    const char *real = checkout_resolve(arena, checkout, path_join(arena, root, path), &ignored);
+    const char *real = checkout_resolve(arena, checkout, path_join(arena, root, path), IGNORED_ERROR);
     return real && path_is_directory(real) ? real : NULL;
 }
 
@@ -85,12 +84,11 @@ void fail_build(Builder *builder, const KustomizationBuild *build, const char *r
         add_gap(builder, build, GAP_BUILD,
                 arena_format(arena, "nothing applies it, and it can't be built: %s", reason));
     else if (object)
-        PUSH_IN(arena, build->owner->failures,
-                arena_format(arena, "%s:%zu: cannot build Kustomization %s: %s", build->place.file,
-                             build->place.line, key, reason));
+        PUSH_FORMAT(arena, build->owner->failures, "%s:%zu: cannot build Kustomization %s: %s",
+                    build->place.file, build->place.line, key, reason);
     else
-        PUSH_IN(arena, build->owner->failures,
-                arena_format(arena, "cannot build %s: %s", build->cluster_build->cluster->name, reason));
+        PUSH_FORMAT(arena, build->owner->failures, "cannot build %s: %s", build->cluster_build->cluster->name,
+                    reason);
 }
 
 static SourceFolder source_of(Builder *builder, const KustomizationBuild *build)
@@ -274,10 +272,8 @@ static void apply(Builder *builder, const KustomizationBuild *build)
 /* A build that may bring what others wait for. */
 static bool makes_more(const Builder *builder, const KustomizationBuild *build)
 {
-    EACH (document, build->output->documents)
-        if (is_one_of(document_kind(builder->arena, *document), "Kustomization ConfigMap"))
-            return true;
-    return false;
+    return ANY(document, build->output->documents,
+               is_one_of(document_kind(builder->arena, *document), "Kustomization ConfigMap"));
 }
 
 static bool is_awaited(const Builder *builder, const KustomizationBuild *build)

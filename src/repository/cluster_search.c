@@ -132,11 +132,11 @@ static void mark_clusters_beside_scope(const ClusterSearch *search)
     EACH (build, search->builder.builds) {
         size_t in_others = 0;
         EACH (asked, search->builder.scope) {
-            bool is_in_other = false;
-            EACH (other, search->builder.builds)
-                is_in_other |= (*build)->folder && (*other)->folder && path_below(*asked, (*other)->folder) &&
-                               !path_below((*build)->folder, (*other)->folder) &&
-                               !path_below((*other)->folder, (*build)->folder);
+            bool is_in_other =
+                ANY(other, search->builder.builds,
+                    (*build)->folder && (*other)->folder && path_below(*asked, (*other)->folder) &&
+                        !path_below((*build)->folder, (*other)->folder) &&
+                        !path_below((*other)->folder, (*build)->folder));
             in_others += is_in_other;
         }
         (*build)->cluster_build->is_beside_scope = in_others == search->builder.scope.count;

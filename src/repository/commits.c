@@ -137,9 +137,8 @@ static const char *version_at(Git *git, const char *commit, const char *file)
     Arena *arena = git->runner.arena;
     const char *blob = git_run(git, "rev-parse --revs-only", arena_format(arena, "%s:%s", commit, file));
     Manifests documents = {0};
-    Error ignored;
     if (blob && *blob && git_run(git, "cat-file blob", blob))
-        manifests_parse(arena, file, git->last.output, &documents, &ignored);
+        manifests_parse(arena, file, git->last.output, &documents, IGNORED_ERROR);
     return documents.count ? tree_text(documents.items[0].object, "version") : "";
 }
 

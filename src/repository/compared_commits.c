@@ -153,11 +153,7 @@ static const char *merged_tree(Commits *commits, const char *base, const char *t
 
 static Words without(Arena *arena, const Words *words, const Words *unwanted)
 {
-    Words kept = {0};
-    EACH (word, *words)
-        if (!words_contain(unwanted, *word) && !ends_with(*word, "/"))
-            PUSH_IN(arena, kept, *word);
-    return kept;
+    return FILTER(arena, word, *words, !words_contain(unwanted, *word) && !ends_with(*word, "/"));
 }
 
 static void list_changed_files(Commits *commits)

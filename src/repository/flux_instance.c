@@ -50,11 +50,10 @@ static Words objects_of(Arena *arena, const WrittenKustomization *sync)
 static bool may_fit(Arena *arena, const WrittenKustomization *sync, const cJSON *patch)
 {
     Manifests documents = {0};
-    Error ignored;
     if (tree_member(patch, "target"))
         return !is_one_of(tree_text(patch, "target.kind"),
                           "Deployment Service ServiceAccount NetworkPolicy CustomResourceDefinition");
-    manifests_parse(arena, "", tree_text(patch, "patch"), &documents, &ignored);
+    manifests_parse(arena, "", tree_text(patch, "patch"), &documents, IGNORED_ERROR);
     const char *kind = documents.count ? tree_text(documents.items[0].object, "kind") : "";
     return equal(kind, "Kustomization") || equal(kind, sync->source_kind);
 }

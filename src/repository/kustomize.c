@@ -138,11 +138,10 @@ static void take_document(const Staging *staging, KustomizeOutput *output, const
     apis_add(arena, &output->apis, document_field(arena, document, "\napiVersion: "), kind);
     Arena parsed = {0};
     Manifests definitions = {0};
-    Error ignored;
     /* Where two revisions are compared, the outline has them already. */
     if (equal(kind, "CustomResourceDefinition") &&
         (!staging->commits || output->folder->outline == NULL || output->folder->outline->is_unknown) &&
-        manifests_parse(&parsed, "", document, &definitions, &ignored))
+        manifests_parse(&parsed, "", document, &definitions, IGNORED_ERROR))
         EACH (definition, definitions)
             apis_of_object(arena, definition->object, &output->apis);
     arena_free(&parsed);

@@ -107,8 +107,7 @@ const Words *markers_for(Staging *staging, const Patch *patch, bool has_target)
     texts = ARENA_NEW(arena, Words, 1);
     map_put(&staging->markers_of_patches, key, texts);
     Manifests documents = {0};
-    Error left_to_kustomize;
-    manifests_parse(arena, "", patch->text, &documents, &left_to_kustomize);
+    manifests_parse(arena, "", patch->text, &documents, IGNORED_ERROR);
     cJSON *operations = cJSON_CreateArray();
     EACH (document, documents) {
         cJSON *fields = marker_fields(staging, patch, document->object, (size_t)(document - documents.items));

@@ -43,14 +43,14 @@ static void take_kustomization(Builder *builder, const KustomizationBuild *paren
         self->as_owner = known->owner;
         return;
     }
-    KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
-    *build = (KustomizationBuild){
-        .cluster_build = cluster_build,
-        .kustomization = applied->object,
-        .spec = tree_member(applied->object, "spec"),
-        .place = applied->written.place,
-        .is_in_scope = is_object_in_scope(builder, parent, applied->written.place, &(Origins){0}),
-        .depth = parent->depth + 1};
+    KustomizationBuild *build =
+        ARENA_COPY(arena, (KustomizationBuild){.cluster_build = cluster_build,
+                                               .kustomization = applied->object,
+                                               .spec = tree_member(applied->object, "spec"),
+                                               .place = applied->written.place,
+                                               .is_in_scope = is_object_in_scope(
+                                                   builder, parent, applied->written.place, &(Origins){0}),
+                                               .depth = parent->depth + 1});
     map_put(&cluster_build->kustomizations, key, build);
     build->owner = inventory_add_owner(arena, &cluster_build->cluster->inventory, OWNER_KUSTOMIZATION, self);
     owner_read_kustomization(arena, build->owner, applied->object);
@@ -153,13 +153,13 @@ static void take_resource_set(Builder *builder, const KustomizationBuild *parent
                               Object *self)
 {
     BuiltCluster *cluster = parent->cluster_build->cluster;
-    KustomizationBuild *build = ARENA_NEW(builder->arena, KustomizationBuild, 1);
-    *build = (KustomizationBuild){
-        .cluster_build = parent->cluster_build,
-        .owner = inventory_add_owner(builder->arena, &cluster->inventory, OWNER_RESOURCE_SET, self),
-        .place = applied->written.place,
-        .is_in_scope = !(self->marks & MARK_OUT_OF_SCOPE),
-        .depth = parent->depth + 1};
+    KustomizationBuild *build = ARENA_COPY(
+        builder->arena, (KustomizationBuild){.cluster_build = parent->cluster_build,
+                                             .owner = inventory_add_owner(builder->arena, &cluster->inventory,
+                                                                          OWNER_RESOURCE_SET, self),
+                                             .place = applied->written.place,
+                                             .is_in_scope = !(self->marks & MARK_OUT_OF_SCOPE),
+                                             .depth = parent->depth + 1});
     if (build->depth > DEEPEST_KUSTOMIZATION || cluster->inventory.owners.count > MOST_KUSTOMIZATIONS)
         fail_build(builder, parent, "ResourceSets go past the limit of 20 levels, or of 10000 in a cluster");
     else
@@ -214,10 +214,9 @@ static void add_twins(Arena *arena, const char *written, const char *likely, con
 {
     const char *text = substitute(arena, written, certain);
     Manifests twins = {0};
-    Error ignored;
     if (!text || equal(text, likely))
         return;
-    if (manifests_parse(arena, "", text, &twins, &ignored) && twins.count == count)
+    if (manifests_parse(arena, "", text, &twins, IGNORED_ERROR) && twins.count == count)
         for (size_t i = 0; i < count; i++)
             keep_twin_without_guesses(objects[i].object, twins.items[i].object);
 }
@@ -344,8 +343,7 @@ void builder_add_file(Builder *builder, ClusterBuild *cluster_build, SourceFile 
     BuildVariables variables = build_variables(builder, &build);
     const char *text = substitute(builder->arena, file->text, &variables.likely);
     Manifests final = {0};
-    Error ignored;
-    if (text && manifests_parse(builder->arena, file->name, text, &final, &ignored) &&
+    if (text && manifests_parse(builder->arena, file->name, text, &final, IGNORED_ERROR) &&
         final.count == written->count)
         add_twins(builder->arena, file->text, text, &variables.certain, final.items, final.count);
     else

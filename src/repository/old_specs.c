@@ -6,14 +6,14 @@ static KustomizationBuild *build_under_old_spec(Builder *builder, ClusterBuild *
                                                 const Owner *earlier)
 {
     Arena *arena = builder->arena;
-    KustomizationBuild *build = ARENA_NEW(arena, KustomizationBuild, 1);
-    *build = (KustomizationBuild){
-        .cluster_build = cluster_build,
-        .kustomization = earlier->manifest,
-        .owner = inventory_add_owner(arena, &cluster_build->cluster->inventory, OWNER_KUSTOMIZATION, NULL),
-        .spec = tree_member(earlier->manifest, "spec"),
-        .place = earlier->self->place,
-        .is_in_scope = true};
+    KustomizationBuild *build = ARENA_COPY(
+        arena, (KustomizationBuild){.cluster_build = cluster_build,
+                                    .kustomization = earlier->manifest,
+                                    .owner = inventory_add_owner(arena, &cluster_build->cluster->inventory,
+                                                                 OWNER_KUSTOMIZATION, NULL),
+                                    .spec = tree_member(earlier->manifest, "spec"),
+                                    .place = earlier->self->place,
+                                    .is_in_scope = true});
     build->owner->remote = earlier->remote;
     EACH_CHILD (patch, tree_member(build->spec, "patches"))
         PUSH_IN(arena, build->patches, (Patch){tree_text(patch, "patch"), build->place, 0});

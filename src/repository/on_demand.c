@@ -36,10 +36,9 @@ static bool steers_others(const Repositories *repositories, const Outline *outli
 static bool is_wanted(Builder *builder, const KustomizationBuild *build)
 {
     const Outline *outline = outline_of_folder(&builder->staging, build->staged);
-    EACH (wanted, build->cluster_build->wanted)
-        if (outline_may_make(outline, wanted->kind, wanted->object.name))
-            return true;
-    return reach_has(builder->repositories->reach, build->cluster_build->cluster, BUILDS_ALL);
+    return ANY(wanted, build->cluster_build->wanted,
+               outline_may_make(outline, wanted->kind, wanted->object.name)) ||
+           reach_has(builder->repositories->reach, build->cluster_build->cluster, BUILDS_ALL);
 }
 
 bool put_off(Builder *builder, KustomizationBuild *build)

@@ -71,8 +71,7 @@ static bool has_path_to_kind(const cJSON *node)
 static void add_patch(Arena *arena, Outline *outline, const char *text)
 {
     Manifests documents = {0};
-    Error ignored;
-    if (!manifests_parse(arena, "", text, &documents, &ignored))
+    if (!manifests_parse(arena, "", text, &documents, IGNORED_ERROR))
         add_unknown(arena, outline);
     EACH (document, documents) {
         const cJSON *patch = document->object;
@@ -192,13 +191,12 @@ Outline outline_of_resource_set(Arena *arena, const cJSON *set)
 {
     Outline outline = {0};
     Manifests documents = {0};
-    Error ignored;
     Words lines =
         words_split(arena, without_unknowns(arena, tree_text(set, "spec.resourcesTemplate"), "${}"), "\n");
     /* A line with only an action, such as that of a loop, is no YAML. */
     EACH (line, lines)
         *line = equal(*line + strspn(*line, " "), "${}") ? "" : *line;
-    if (!manifests_parse(arena, "", words_join(arena, &lines, "\n"), &documents, &ignored))
+    if (!manifests_parse(arena, "", words_join(arena, &lines, "\n"), &documents, IGNORED_ERROR))
         add_unknown(arena, &outline);
     EACH (document, documents)
         add_object(arena, &outline, document->object);

@@ -120,10 +120,7 @@ static bool may_be_alike(const char *a, const char *b)
 
 bool patterns_match(const ObjectIds *patterns, const char *kind, const char *name)
 {
-    EACH (pattern, *patterns)
-        if (may_be_alike(pattern->kind, kind) && may_be_alike(pattern->name, name))
-            return true;
-    return false;
+    return ANY(pattern, *patterns, may_be_alike(pattern->kind, kind) && may_be_alike(pattern->name, name));
 }
 
 SourceReferences changed_references(Arena *arena, const BuiltCluster *earlier, const BuiltCluster *later)

@@ -140,9 +140,9 @@ static void take_scope(ClusterSearch *search, const Checkout *const *others, siz
 static void build_checkout(Repositories *repositories, Checkout *checkout, bool *is_taken)
 {
     Arena *arena = repositories->runner.arena;
-    ClusterSearch *search = ARENA_NEW(arena, ClusterSearch, 1);
-    *search =
-        (ClusterSearch){.arena = arena, .checkout = checkout, .builder = builder_for(repositories, checkout)};
+    ClusterSearch *search = ARENA_COPY(
+        arena, (ClusterSearch){
+                   .arena = arena, .checkout = checkout, .builder = builder_for(repositories, checkout)});
     PUSH_IN(arena, repositories->searches, search);
     search->survey = survey_repository(&search->builder.staging);
     repositories->has_charts |= search->survey.has_charts;

@@ -71,8 +71,7 @@ typedef LIST_OF(Expansion *) Expansions;
 static bool take_output(Arena *arena, const Job *job, Expansion *const *expansions, size_t count)
 {
     Manifests output = {0};
-    Error ignored;
-    if (!job->output || !manifests_parse(arena, "", job->output, &output, &ignored) || !output.count) {
+    if (!job->output || !manifests_parse(arena, "", job->output, &output, IGNORED_ERROR) || !output.count) {
         for (size_t i = 0; i < count; i++)
             expansions[i]->failure = job->failure ? job->failure : "helm's output can't be read";
         return false;

@@ -5,12 +5,11 @@
 static bool is_below_another(const ClusterSearch *search, const WrittenKustomization *written,
                              bool of_unreached)
 {
-    EACH (other, search->survey.kustomizations)
-        if (other->folder && other->file != written->file && (other->has_source || !of_unreached) &&
-            is_reached(search, other->file) != of_unreached &&
-            path_below(written->file->path, other->folder) && !equal(other->folder, search->checkout->root))
-            return true;
-    return false;
+    return ANY(other, search->survey.kustomizations,
+               other->folder && other->file != written->file && (other->has_source || !of_unreached) &&
+                   is_reached(search, other->file) != of_unreached &&
+                   path_below(written->file->path, other->folder) &&
+                   !equal(other->folder, search->checkout->root));
 }
 
 /* clusters/NAME, by Flux's convention, for whatever lies below it. */
@@ -31,9 +30,8 @@ static void add_root_folder(ClusterSearch *search, ClusterBuild *cluster_build, 
     Staging *staging = &search->builder.staging;
     Words names = folder_names(arena, folder);
     EACH (name, names) {
-        Error ignored;
         const char *real =
-            checkout_resolve(arena, search->checkout, path_join(arena, folder, *name), &ignored);
+            checkout_resolve(arena, search->checkout, path_join(arena, folder, *name), IGNORED_ERROR);
         if (real && equal(*name, "flux-system") && kustomization_file(arena, real))
             builder_add_folder(&search->builder, cluster_build, real, NULL);
         if (!real || !path_is_file(real) || !path_has_extension(real, "yaml yml json") ||
@@ -51,10 +49,8 @@ static void add_root_folder(ClusterSearch *search, ClusterBuild *cluster_build, 
 
 static bool is_in_a_path(const ClusterSearch *search, const char *real, const char *cluster)
 {
-    EACH (written, search->survey.kustomizations)
-        if (written->folder && path_below(real, written->folder) && !path_below(cluster, written->folder))
-            return true;
-    return false;
+    return ANY(written, search->survey.kustomizations,
+               written->folder && path_below(real, written->folder) && !path_below(cluster, written->folder));
 }
 
 /* The roots' variables may lie in any folder of their cluster. */
@@ -64,8 +60,7 @@ static void add_config_maps(ClusterSearch *search, ClusterBuild *cluster_build, 
     Staging *staging = &search->builder.staging;
     FolderEntries found = folder_entries(arena, cluster);
     EACH (each, found) {
-        Error ignored;
-        const char *real = checkout_resolve(arena, search->checkout, each->path, &ignored);
+        const char *real = checkout_resolve(arena, search->checkout, each->path, IGNORED_ERROR);
         if (!real || !path_has_extension(real, "yaml yml") || is_in_a_path(search, real, cluster))
             continue;
         SourceFile *file = source_file(staging, real);
@@ -104,11 +99,9 @@ static void start_at_root(ClusterSearch *search, const Words *tops, const Writte
 
 static bool is_included_by_another(ClusterSearch *search, const WrittenKustomization *written)
 {
-    EACH (other, search->survey.kustomizations)
-        if (other->folder && other->has_source && other->file != written->file &&
-            !is_reached(search, other->file) && folder_includes(search, other->folder, written->file))
-            return true;
-    return false;
+    return ANY(other, search->survey.kustomizations,
+               other->folder && other->has_source && other->file != written->file &&
+                   !is_reached(search, other->file) && folder_includes(search, other->folder, written->file));
 }
 
 static bool needs_a_start(const ClusterSearch *search, const WrittenKustomization *written)

@@ -5,10 +5,8 @@ bool lies_in_scope(const Builder *builder, const char *real)
 {
     const Commits *commits = builder->repositories->commits;
     real = real && commits ? path_in_work_tree(commits, real) : real;
-    EACH (folder, builder->scope)
-        if (real && path_below(real, commits ? path_in_work_tree(commits, *folder) : *folder))
-            return true;
-    return false;
+    return ANY(folder, builder->scope,
+               real && path_below(real, commits ? path_in_work_tree(commits, *folder) : *folder));
 }
 
 static bool is_written_in_scope(const Builder *builder, Place place)
@@ -45,10 +43,8 @@ bool is_object_in_scope(Builder *builder, const KustomizationBuild *build, Place
 {
     if (is_build_in_scope(builder, build) || (!build->instance && is_written_in_scope(builder, place)))
         return true;
-    EACH (origin, *patched)
-        if (is_written_in_scope(builder, origin->place))
-            return true;
-    return build->output && place.file && is_included_from_scope(builder, build, place.file);
+    return ANY(origin, *patched, is_written_in_scope(builder, origin->place)) ||
+           (build->output && place.file && is_included_from_scope(builder, build, place.file));
 }
 
 bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
@@ -58,10 +54,10 @@ bool may_reach_scope(Builder *builder, const KustomizationBuild *build)
     if (!build->staged)
         return strstr(tree_text(build->spec, "path"), "${");
     SourceFiles files = staged_files(&builder->staging, build->staged);
-    EACH (file, files)
-        if (lies_in_scope(builder, (*file)->path) ||
-            (!build->cluster_build->cluster->is_not_applied && !build->cluster_build->is_beside_scope &&
-             strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v")))
-            return true;
-    return build->instance != NULL;
+    return ANY(file, files,
+               lies_in_scope(builder, (*file)->path) ||
+                   (!build->cluster_build->cluster->is_not_applied &&
+                    !build->cluster_build->is_beside_scope &&
+                    strstr(source_file_text(&builder->staging, *file), KUSTOMIZE_GROUP "v"))) ||
+           build->instance != NULL;
 }

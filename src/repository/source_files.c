@@ -5,8 +5,9 @@ SourceFile *source_file(Staging *staging, const char *real)
 {
     SourceFile *file = map_get(&staging->files, real);
     if (!file) {
-        file = ARENA_NEW(staging->arena, SourceFile, 1);
-        *file = (SourceFile){.path = real, .name = checkout_name(staging->arena, staging->checkout, real)};
+        file = ARENA_COPY(
+            staging->arena,
+            (SourceFile){.path = real, .name = checkout_name(staging->arena, staging->checkout, real)});
         file->in_work_tree = staging->commits ? path_in_work_tree(staging->commits, real) : real;
         map_put(&staging->files, real, file);
     }

@@ -13,10 +13,7 @@ static bool leads_from(Arena *arena, const char *root, const WrittenKustomizatio
 
 static bool any_leads_from(Arena *arena, const char *root, const Survey *survey)
 {
-    EACH (written, survey->kustomizations)
-        if (leads_from(arena, root, written))
-            return true;
-    return false;
+    return ANY(written, survey->kustomizations, leads_from(arena, root, written));
 }
 
 static bool is_flux_system(const WrittenKustomization *written)

@@ -140,8 +140,7 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     StagedFolder *folder = map_get(&staging->folders, key);
     if (folder)
         return folder;
-    folder = ARENA_NEW(arena, StagedFolder, 1);
-    *folder = (StagedFolder){.path = real};
+    folder = ARENA_COPY(arena, (StagedFolder){.path = real});
     map_put(&staging->folders, key, folder);
     Rewrite rewrite = {staging, artifact, folder, source_file(staging, real)->name};
     cJSON *kustomization = read_kustomization(&rewrite, edits);

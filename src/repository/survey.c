@@ -48,12 +48,11 @@ static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *fil
 static void look_at(Staging *staging, Survey *survey, const char *path)
 {
     Arena *arena = staging->arena;
-    Error ignored;
-    const char *real = checkout_resolve(arena, staging->checkout, path, &ignored);
+    const char *real = checkout_resolve(arena, staging->checkout, path, IGNORED_ERROR);
     if (!real)
         return;
     if (is_a_template(arena, path, survey->top)) {
-        const char *template = staging->commits ? text_of_file(arena, real, &ignored) : NULL;
+        const char *template = staging->commits ? text_of_file(arena, real, IGNORED_ERROR) : NULL;
         survey->has_kustomization_in_chart |= template && strstr(template, KUSTOMIZE_GROUP "v");
         return;
     }

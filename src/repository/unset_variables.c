@@ -14,10 +14,9 @@ static const char *unset_variable_in(Arena *arena, const char *document, Variabl
 {
     Words unset = {0};
     Manifests parsed = {0};
-    Error ignored;
     variables.unset = &unset;
     substitute(arena, document, &variables);
-    if (!unset.count || !manifests_parse(arena, "", document, &parsed, &ignored) || !parsed.count ||
+    if (!unset.count || !manifests_parse(arena, "", document, &parsed, IGNORED_ERROR) || !parsed.count ||
         !is_substituted(parsed.items[0].object))
         return NULL;
     const cJSON *object = parsed.items[0].object;

@@ -154,8 +154,7 @@ static void add_reference(const Lookup *lookup, cJSON *inline_values, const cJSO
         return;
     }
     Manifests documents = {0};
-    Error ignored;
-    if (!text || !manifests_parse(arena, "", text, &documents, &ignored) ||
+    if (!text || !manifests_parse(arena, "", text, &documents, IGNORED_ERROR) ||
         (documents.count && is_encrypted(documents.items[0].object))) {
         words_add_once(arena, &result->unknown_sources, source_text(arena, source));
         result->hidden_sources += hidden;

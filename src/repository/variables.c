@@ -7,9 +7,8 @@ static const cJSON *in_own_build(Arena *arena, const KustomizationBuild *build, 
 {
     EACH (document, build->output->documents) {
         Manifests parsed = {0};
-        Error ignored;
         if (strstr(*document, name) && equal(document_kind(arena, *document), "ConfigMap") &&
-            manifests_parse(arena, "", *document, &parsed, &ignored) && parsed.count &&
+            manifests_parse(arena, "", *document, &parsed, IGNORED_ERROR) && parsed.count &&
             equal(object_name(parsed.items[0].object), name))
             return parsed.items[0].object;
     }

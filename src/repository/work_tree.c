@@ -8,9 +8,8 @@
 
 static void add_submodules(Arena *arena, WorkTree *tree, const char *top)
 {
-    Error ignored;
     const char *path = path_join(arena, top, ".gitmodules");
-    const char *text = path_is_file(path) ? text_of_file(arena, path, &ignored) : NULL;
+    const char *text = path_is_file(path) ? text_of_file(arena, path, IGNORED_ERROR) : NULL;
     Words lines = words_split(arena, text ? text : "", "\r\n");
     EACH (line, lines) {
         const char *rest = after(*line + strspn(*line, " \t"), "path");
@@ -78,10 +77,9 @@ void work_tree_ask_git(WorkTree *tree, const JobRunner *runner)
 
 bool work_tree_is_sparse(Arena *arena, const WorkTree *tree)
 {
-    Error ignored;
     Words files = words_split(arena, ".git/config .git/config.worktree", " ");
     EACH (file, files) {
-        const char *text = text_of_file(arena, path_join(arena, tree->top, *file), &ignored);
+        const char *text = text_of_file(arena, path_join(arena, tree->top, *file), IGNORED_ERROR);
         if (text && strcasestr(text, "sparseCheckout = true"))
             return true;
     }

@@ -16,15 +16,15 @@ static bool sample_takes(Sample *sample)
 static void add_sample_lines(Arena *arena, Words *lines, const Sample *sample, const char *prefix)
 {
     EACH (text, sample->first)
-        PUSH_IN(arena, *lines, arena_format(arena, "%s%s", prefix, *text));
+        PUSH_FORMAT(arena, *lines, "%s%s", prefix, *text);
     if (sample->total > MOST_LISTED)
-        PUSH_IN(arena, *lines, arena_format(arena, "%sand %zu more", prefix, sample->total - MOST_LISTED));
+        PUSH_FORMAT(arena, *lines, "%sand %zu more", prefix, sample->total - MOST_LISTED);
 }
 
 static const char *sample_prose(Arena *arena, Sample *sample)
 {
     if (sample->total > MOST_LISTED)
-        PUSH_IN(arena, sample->first, arena_format(arena, "%zu more", sample->total - MOST_LISTED));
+        PUSH_FORMAT(arena, sample->first, "%zu more", sample->total - MOST_LISTED);
     return words_prose(arena, &sample->first, sample->first.count);
 }
 

@@ -18,10 +18,9 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
                         ? data_class_noun(holds, false)
                         : arena_format(arena, "%zu %s", counts[holds], data_class_noun(holds, true)));
     if (retained)
-        PUSH_IN(arena, parts,
-                arena_format(arena, "%zu claim%s whose data survives", retained, plural((int64_t)retained)));
+        PUSH_FORMAT(arena, parts, "%zu claim%s whose data survives", retained, plural((int64_t)retained));
     if (by_hooks)
-        PUSH_IN(arena, parts, arena_format(arena, "the %s that a hook deletes", loss_names(arena, by_hooks)));
+        PUSH_FORMAT(arena, parts, "the %s that a hook deletes", loss_names(arena, by_hooks));
     if (deletions_remove_cni(deletions))
         PUSH_IN(arena, parts, "the CNI");
     return parts.count ? words_prose(arena, &parts, parts.count) : "what could not be checked";
@@ -62,7 +61,7 @@ static Words remarks_on(Arena *arena, const Deletion *step)
         PUSH_IN(arena, remarks, "the CNI");
     EACH (gap, step->gaps)
         if (gap->reason != GAP_RIGHTS && remarks.count < 2)
-            PUSH_IN(arena, remarks, arena_format(arena, "not checked: %s", gap->detail));
+            PUSH_FORMAT(arena, remarks, "not checked: %s", gap->detail);
     return remarks;
 }
 
@@ -106,9 +105,8 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
     EACH (step, shown) {
         bool is_last = step == shown.items + shown.count - 1;
         if (drawing->lines.count < drawing->most)
-            PUSH_IN(arena, drawing->lines,
-                    arena_format(arena, "%s%s %s", indent, is_last ? "└─" : "├─",
-                                 step_text(arena, *step, drawing->surest)));
+            PUSH_FORMAT(arena, drawing->lines, "%s%s %s", indent, is_last ? "└─" : "├─",
+                        step_text(arena, *step, drawing->surest));
         else
             drawing->left_out++;
         draw(drawing, &(*step)->leads_to, arena_format(arena, "%s%s", indent, is_last ? "   " : "│  "));
@@ -119,8 +117,7 @@ static Words finish_drawing(Drawing *drawing, const Steps *steps)
 {
     draw(drawing, steps, "");
     if (drawing->left_out)
-        PUSH_IN(drawing->arena, drawing->lines,
-                arena_format(drawing->arena, "and %zu more", drawing->left_out));
+        PUSH_FORMAT(drawing->arena, drawing->lines, "and %zu more", drawing->left_out);
     return drawing->lines;
 }
 

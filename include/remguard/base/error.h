@@ -23,6 +23,8 @@ typedef struct {
 } Error;
 
 void error_set(Error *error, const Place *place, const char *format, ...) PRINTF_LIKE(3);
+/* For a call whose failure needs no words. */
+#define IGNORED_ERROR (&(Error){0})
 #define FAIL_AT(error, place, ...) (error_set(error, place, __VA_ARGS__), false)
 #define FAIL(error, ...) FAIL_AT(error, NULL, __VA_ARGS__)
 

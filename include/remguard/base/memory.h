@@ -37,6 +37,12 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
+#define ARENA_COPY(arena, ...)                                                                               \
+    ({                                                                                                       \
+        __typeof__(__VA_ARGS__) *copied = arena_zeroed(arena, 1, sizeof *copied);                            \
+        *copied = (__VA_ARGS__);                                                                             \
+        copied;                                                                                              \
+    })
 
 /* A zeroed list is empty. It grows on the heap (PUSH, then free its items) or in an arena (PUSH_IN). */
 #define LIST_OF(type)                                                                                        \
@@ -57,6 +63,7 @@ void arena_free(Arena *arena);
         EACH (each_of_more, more)                                                                            \
             PUSH_IN(arena, list, *each_of_more);                                                             \
     } while (false)
+#define PUSH_FORMAT(arena, list, ...) PUSH_IN(arena, list, arena_format(arena, __VA_ARGS__))
 #define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
@@ -69,6 +76,22 @@ void arena_free(Arena *arena);
         item &&item < (list).items + (list).count ? item : NULL;                                             \
     })
 #define ANY(item, list, ...) (FIND(item, list, __VA_ARGS__) != NULL)
+/* A new list of the items that meet the condition. */
+#define FILTER(arena, item, list, ...)                                                                       \
+    ({                                                                                                       \
+        __typeof__((void)0, list) filtered = {0};                                                            \
+        EACH (item, list)                                                                                    \
+            if (__VA_ARGS__)                                                                                 \
+                PUSH_IN(arena, filtered, *item);                                                             \
+        filtered;                                                                                            \
+    })
+#define COUNT_IF(item, list, ...)                                                                            \
+    ({                                                                                                       \
+        size_t counted = 0;                                                                                  \
+        EACH (item, list)                                                                                    \
+            counted += (bool)(__VA_ARGS__);                                                                  \
+        counted;                                                                                             \
+    })
 #define SORT(list, compare)                                                                                  \
     list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
 
