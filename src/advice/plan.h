@@ -1,6 +1,5 @@
 /* The steps that plans are made of. */
-#ifndef REMGUARD_PLAN_H
-#define REMGUARD_PLAN_H
+#pragma once
 
 #include "remguard/advice/advice.h"
 
@@ -21,5 +20,3 @@ void plan_skip(Plan *plan, const Managed *object, bool is_for_now);
 bool stops_by_restart(Live *live, const Release *release);
 void plan_stop_attempt(Plan *plan, Live *live, const Release *release);
 void plan_delete_helm_secrets(Plan *plan, const Release *release);
-
-#endif

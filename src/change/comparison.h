@@ -1,5 +1,4 @@
-#ifndef REMGUARD_COMPARISON_H
-#define REMGUARD_COMPARISON_H
+#pragma once
 
 #include "remguard/change/change.h"
 
@@ -65,5 +64,3 @@ void take_from_older(Change *change, const Comparison *written, const Comparison
 
 /* forced.c: adds what `force` deletes for an edit that was merged, and refused, before the base. */
 void add_earlier_refused_edits(Change *change, const Comparison *at_base);
-
-#endif

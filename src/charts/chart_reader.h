@@ -1,6 +1,5 @@
 /* The parts that read a chart's manifests. */
-#ifndef REMGUARD_CHART_READER_H
-#define REMGUARD_CHART_READER_H
+#pragma once
 
 #include "remguard/charts/chart.h"
 
@@ -55,5 +54,3 @@ HelmActions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
 void hooks_judge(ChartReader *reader);
-
-#endif

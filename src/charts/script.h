@@ -1,6 +1,5 @@
 /* The reading of one script. */
-#ifndef REMGUARD_SCRIPT_H
-#define REMGUARD_SCRIPT_H
+#pragma once
 
 #include "remguard/charts/chart.h"
 #include "shell.h"
@@ -34,5 +33,3 @@ const char *expanded(Scan *scan, const char *word);
 /* clients.c: `first` is the index of the first argument. */
 void scan_kubectl(Scan *scan, const ShellCommand *command, size_t first);
 void scan_helm(Scan *scan, const Words *words, size_t first);
-
-#endif

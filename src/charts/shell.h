@@ -1,6 +1,5 @@
 /* Enough of the shell's grammar to tell what a script runs from what it only prints. */
-#ifndef REMGUARD_SHELL_H
-#define REMGUARD_SHELL_H
+#pragma once
 
 #include "remguard/base/text.h"
 
@@ -12,5 +11,3 @@ typedef LIST_OF(ShellCommand) ShellCommands;
 
 /* The simple commands in the order in which they run, those in substitutions too. */
 ShellCommands shell_commands(Arena *arena, const char *script);
-
-#endif

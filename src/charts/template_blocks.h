@@ -1,6 +1,5 @@
 /* A template, reduced to its actions and to the places where its text may stand for data. */
-#ifndef REMGUARD_TEMPLATE_BLOCKS_H
-#define REMGUARD_TEMPLATE_BLOCKS_H
+#pragma once
 
 #include "remguard/charts/templates.h"
 
@@ -16,5 +15,3 @@ struct TemplateBlock {
     uint64_t digest;         /* of a file's text */
     LIST_OF(TemplatePart) parts;
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Tells of each remediation and uninstall on standard error while a watch runs. */
-#ifndef REMGUARD_ANNOUNCER_H
-#define REMGUARD_ANNOUNCER_H
+#pragma once
 
 #include "remguard/judge/judge.h"
 
@@ -15,5 +14,3 @@ typedef struct {
 /* The `last` call holds nothing back. */
 void announce(Announcer *announcer, Assessment *assessment, bool last);
 void announcer_free(Announcer *announcer);
-
-#endif

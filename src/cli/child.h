@@ -1,6 +1,5 @@
 /* The command that `watch` runs, and the signals that are meant for it or that end the watch. */
-#ifndef REMGUARD_CHILD_H
-#define REMGUARD_CHILD_H
+#pragma once
 
 #include "remguard/programs/process.h"
 
@@ -19,5 +18,3 @@ void child_start(Child *child, Arena *arena, const Words *command);
 void child_poll(Child *child);
 /* Asks it to end, and kills it if it takes too long. */
 void child_stop(Child *child);
-
-#endif

@@ -1,6 +1,5 @@
 /* The command line: the tables that drive parsing, help, the manual and completion. */
-#ifndef REMGUARD_CLI_H
-#define REMGUARD_CLI_H
+#pragma once
 
 #include "remguard/report/impact_report.h"
 #include "remguard/report/lint_report.h"
@@ -189,5 +188,3 @@ ExitStatus manual_main(const Arguments *arguments);
 ExitStatus kinds_page_main(const Arguments *arguments);
 /* kubectl's completion protocol. The words are not parsed beforehand, as the last may be half of one. */
 ExitStatus complete_words(Arena *arena, const Words *words);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef REMGUARD_LINT_RUN_H
-#define REMGUARD_LINT_RUN_H
+#pragma once
 
 #include "run.h"
 
@@ -30,5 +29,3 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
 void lint_find_hidden(Run *run, Lint *lint, const Arguments *given);
 /* Finds and verifies the edits, and writes nothing. */
 void lint_plan_fixes(Run *run, Lint *lint);
-
-#endif

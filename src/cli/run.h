@@ -1,6 +1,5 @@
 /* What the commands that read releases share: their settings, their inputs and their outputs. */
-#ifndef REMGUARD_RUN_H
-#define REMGUARD_RUN_H
+#pragma once
 
 #include "cli.h"
 #include "remguard/change/change.h"
@@ -75,5 +74,3 @@ IncidentReport incident_from_chart(Run *run, const Release *release, const LintR
 ResourceTable resource_table_option(const Run *run);
 /* A flag that takes NAME=VALUE. */
 bool assignments_option(Run *run, const char *flag, Assignments *assignments);
-
-#endif

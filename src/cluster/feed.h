@@ -1,6 +1,5 @@
 /* The steps of one feed. */
-#ifndef REMGUARD_FEED_H
-#define REMGUARD_FEED_H
+#pragma once
 
 #include "remguard/cluster/feeds.h"
 
@@ -21,5 +20,3 @@ void listing_forget_pages(Feed *feed);
 bool watching_start(Feeds *feeds, Feed *feed);
 void watching_read(Feeds *feeds, Feed *feed);
 void watching_end(Feeds *feeds, Feed *feed);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the two ways to read a cluster share. */
-#ifndef REMGUARD_FROM_CLUSTER_H
-#define REMGUARD_FROM_CLUSTER_H
+#pragma once
 
 #include "remguard/collecting/collector.h"
 
@@ -10,5 +9,3 @@ typedef enum { FAMILY_IS_READ, FAMILY_NEEDS_ALL_NAMESPACES, FAMILY_FAILED } Fami
 void add_release_feeds(Feeds *feeds, const char *namespace);
 FamilyReading read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria,
                                         Error *error);
-
-#endif

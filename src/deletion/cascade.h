@@ -1,5 +1,4 @@
-#ifndef REMGUARD_CASCADE_H
-#define REMGUARD_CASCADE_H
+#pragma once
 
 #include "remguard/deletion/deletion.h"
 
@@ -48,5 +47,3 @@ typedef struct {
     bool is_sure;
 } InvalidEdit;
 InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Object *wanted);
-
-#endif

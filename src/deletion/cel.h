@@ -1,6 +1,5 @@
 /* The policies' expressions, in CEL. Each may have several lines. */
-#ifndef REMGUARD_CEL_H
-#define REMGUARD_CEL_H
+#pragma once
 
 #include "remguard/deletion/policies.h"
 
@@ -16,5 +15,3 @@ typedef struct {
 } Variable;
 typedef LIST_OF(Variable) Variables;
 Variables exemption_variables(Arena *arena, const ProtectionRequest *request);
-
-#endif

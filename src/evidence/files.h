@@ -1,6 +1,5 @@
 /* Reading one file, for files.c and folders.c. */
-#ifndef REMGUARD_FILES_H
-#define REMGUARD_FILES_H
+#pragma once
 
 #include "remguard/evidence/reader.h"
 
@@ -8,5 +7,3 @@
 bool read_file(Reader *reader, const char *path, Error *error);
 bool read_log_file(Reader *reader, const char *path, Error *error);
 bool read_folder(Reader *reader, const char *folder, Error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One release's part of the store. */
-#ifndef REMGUARD_HISTORY_H
-#define REMGUARD_HISTORY_H
+#pragma once
 
 #include "remguard/evidence/store.h"
 
@@ -12,5 +11,3 @@ void history_free(ReleaseHistory *history);
 /* Copies its text. */
 void instance_add_observation(ReleaseInstance *instance, Observation observation);
 void instance_drop_counted(ReleaseInstance *instance);
-
-#endif

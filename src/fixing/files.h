@@ -1,5 +1,4 @@
-#ifndef REMGUARD_FIXING_FILES_H
-#define REMGUARD_FIXING_FILES_H
+#pragma once
 
 #include "remguard/fixing/fixing.h"
 
@@ -20,5 +19,3 @@ const char *why_not_editable(Arena *arena, Site site);
 /* Makes the edits of the plans that are tried, and has lint read those texts. A plan whose edit can't be
  * made is rejected, and then the result is false. */
 bool make_edits(Fixing *fixing);
-
-#endif

@@ -1,6 +1,5 @@
 /* Changes one setting of a YAML text, and no other byte. */
-#ifndef REMGUARD_SPLICE_H
-#define REMGUARD_SPLICE_H
+#pragma once
 
 #include "yaml_nodes.h"
 
@@ -20,5 +19,3 @@ Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *oper
 Splice splice_patch_text(Arena *arena, const YamlText *yaml, const YamlNode *scalar, const char *text);
 /* NULL if it can't be made. */
 const char *spliced(Arena *arena, const char *text, Splice splice);
-
-#endif

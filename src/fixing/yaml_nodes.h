@@ -1,6 +1,5 @@
 /* YAML as it is written: each node with the bytes that it takes. */
-#ifndef REMGUARD_YAML_NODES_H
-#define REMGUARD_YAML_NODES_H
+#pragma once
 
 #include "remguard/base/text.h"
 
@@ -40,5 +39,3 @@ const char *node_text(const YamlNode *mapping, const char *key);
 size_t end_of_line(const char *text, size_t offset);
 /* "\r\n" or "\n", as the text has it near `offset`. */
 const char *line_break_near(const char *text, size_t offset);
-
-#endif

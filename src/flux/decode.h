@@ -1,6 +1,5 @@
 /* The parts of release_decode. */
-#ifndef REMGUARD_DECODE_H
-#define REMGUARD_DECODE_H
+#pragma once
 
 #include "remguard/base/text.h"
 #include "remguard/flux/release.h"
@@ -12,5 +11,3 @@ static inline const char *keep(Release *release, const char *text)
 
 void decode_spec(Release *release, const Field *root);
 void decode_status(Release *release, const Field *root);
-
-#endif

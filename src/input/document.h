@@ -1,6 +1,5 @@
 /* What the JSON and YAML readers share: a top-level object whose `items` are handed on as they are read. */
-#ifndef REMGUARD_DOCUMENT_H
-#define REMGUARD_DOCUMENT_H
+#pragma once
 
 #include "remguard/input/input.h"
 
@@ -36,5 +35,3 @@ bool json_read_document(Stream *stream, const ObjectHandler *handler, Error *err
 bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *error);
 /* A plain scalar's type, as Kubernetes reads it. Booleans and numbers keep their text in `valuestring`. */
 void yaml_resolve_plain(cJSON *scalar);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where a value in a message starts and ends. */
-#ifndef REMGUARD_MASK_SHAPES_H
-#define REMGUARD_MASK_SHAPES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -29,5 +28,3 @@ TextRange range_of_credentials(const char *start);
 TextRange range_of_object(const char *start, char before);
 /* A repeat of an earlier value, with or without its quotes. */
 TextRange range_of_repeat(const char *start, TextRange value);
-
-#endif

@@ -1,6 +1,5 @@
 /* The stages of an assessment. */
-#ifndef REMGUARD_STAGES_H
-#define REMGUARD_STAGES_H
+#pragma once
 
 #include "remguard/base/text.h"
 #include "remguard/judge/judge.h"
@@ -76,5 +75,3 @@ void relate_uninstalls(Assessment *assessment);
 
 void link_results(Assessment *assessment);
 void select_results(Assessment *assessment, const Coverage *coverage);
-
-#endif

@@ -1,6 +1,5 @@
 /* The checks behind the table of rules. Each fills in the finding, and returns whether there is one. */
-#ifndef REMGUARD_CHECKS_H
-#define REMGUARD_CHECKS_H
+#pragma once
 
 #include "remguard/lint/lint.h"
 
@@ -36,5 +35,3 @@ Place remediation_origin(Arena *arena, const LintRelease *release, Action action
 Place teardown_origin(Arena *arena, const LintRelease *release);
 /* Completes a finding with the advice against remediation, and returns true. */
 bool advise(ReleaseSet *set, Finding *finding, Place place, const char *message);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of reading a cluster. */
-#ifndef REMGUARD_READING_H
-#define REMGUARD_READING_H
+#pragma once
 
 #include "remguard/live/live.h"
 
@@ -63,5 +62,3 @@ Object *add_copy(Arena *arena, Owner *owner, const Object *object);
 /* needs.c */
 /* Requests what may change the answer, now that these deletions are known. */
 void request_what_is_needed(Live *live);
-
-#endif

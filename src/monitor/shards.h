@@ -1,10 +1,7 @@
-#ifndef REMGUARD_SHARDS_H
-#define REMGUARD_SHARDS_H
+#pragma once
 
 #include "remguard/monitor/monitor.h"
 
 /* The `lines` of a shard, cut down to fit well within a ConfigMap. */
 void shard_lines(const Tracker *tracker, size_t shard, Buffer *lines);
 void span_lines(const Coverage *coverage, Buffer *lines);
-
-#endif

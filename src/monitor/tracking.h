@@ -1,5 +1,4 @@
-#ifndef REMGUARD_TRACKING_H
-#define REMGUARD_TRACKING_H
+#pragma once
 
 #include "remguard/monitor/monitor.h"
 
@@ -13,5 +12,3 @@ void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult
 void drop_stored_lines(Tracker *tracker, const char *key, Totals stored);
 void log_free(Tracker *tracker);
 void review_by(Tracked *tracked, Time time);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef REMGUARD_LOCATE_H
-#define REMGUARD_LOCATE_H
+#pragma once
 
 #include "remguard/charts/templates.h"
 #include "remguard/render/render.h"
@@ -43,5 +42,3 @@ bool downloads_run(Renderer *renderer);
 Holdover holdover_of(const Renderer *renderer, const LintRelease *release);
 ChartLocation local_chart(const Renderer *renderer, const char *path);
 void find_charts(Renderer *renderer, const char *root);
-
-#endif

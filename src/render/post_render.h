@@ -1,6 +1,5 @@
 /* What helm-controller does to a rendered chart before Helm stores it. */
-#ifndef REMGUARD_POST_RENDER_H
-#define REMGUARD_POST_RENDER_H
+#pragma once
 
 #include "remguard/render/render.h"
 
@@ -11,5 +10,3 @@ Job *post_render_job(const JobRunner *runner, const LintRelease *release, const 
 /* Puts what that job printed in the place of the objects that it was given. */
 bool post_render_finish(Arena *arena, LintRelease *release, const Job *job, RenderedObjects *objects,
                         Error *error);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef REMGUARD_TEMPLATE_LINES_H
-#define REMGUARD_TEMPLATE_LINES_H
+#pragma once
 
 #include "locate.h"
 
@@ -7,5 +6,3 @@
  * put at `elsewhere`. */
 void locate_in_template(Arena *arena, const ChartLocation *location, const char *template, Place elsewhere,
                         Release *release);
-
-#endif

@@ -1,11 +1,8 @@
 /* What the JSON of lint and of impact share. */
-#ifndef REMGUARD_DELETION_JSON_H
-#define REMGUARD_DELETION_JSON_H
+#pragma once
 
 #include "remguard/deletion/deletion.h"
 
 void json_add_place(cJSON *object, Place place);
 cJSON *deletion_json(const Deletion *step, const char *cluster);
 cJSON *gap_json(const Gap *gap);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of `explain` share. */
-#ifndef REMGUARD_EXPLANATION_H
-#define REMGUARD_EXPLANATION_H
+#pragma once
 
 #include "remguard/report/report.h"
 
@@ -17,5 +16,3 @@ void print_story(const Screen *screen, const Report *report, const ReleaseResult
 void print_incident(const Screen *screen, const Report *report);
 /* The coming teardown of an ancestor. */
 void print_threat_from_above(const Screen *screen, const Report *report, const ReleaseResult *result);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef REMGUARD_JSON_LIST_H
-#define REMGUARD_JSON_LIST_H
+#pragma once
 
 #include "remguard/input/tree.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 } JsonList;
 JsonList json_list_open(FILE *out, const char *before);
 void json_list_add(JsonList *list, const cJSON *element);
-
-#endif

@@ -1,9 +1,6 @@
-#ifndef REMGUARD_ARTIFACT_GENERATOR_H
-#define REMGUARD_ARTIFACT_GENERATOR_H
+#pragma once
 
 #include "remguard/repository/repository.h"
 
 /* Lays out what an ArtifactGenerator copies, as links in a temporary folder. Zeroed if none makes it. */
 SourceFolder artifact_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);
-
-#endif

@@ -1,6 +1,5 @@
 /* Follows Flux Kustomizations from a cluster's folder down, as kustomize-controller would apply them. */
-#ifndef REMGUARD_BUILDER_H
-#define REMGUARD_BUILDER_H
+#pragma once
 
 #include "kustomize.h"
 #include "remguard/flux/substitute.h"
@@ -104,5 +103,3 @@ void mark_failing_builds(const BuiltCluster *cluster, const Controller *controll
 bool has_all_variables(const Builder *builder, const KustomizationBuild *build);
 /* Sets `is_awaited` in the builds that have run and are not yet applied. */
 void mark_awaited_builds(const Builder *builder);
-
-#endif

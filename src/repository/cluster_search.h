@@ -1,6 +1,5 @@
 /* The search for the folders at which builds start. */
-#ifndef REMGUARD_CLUSTER_SEARCH_H
-#define REMGUARD_CLUSTER_SEARCH_H
+#pragma once
 
 #include "survey.h"
 
@@ -31,5 +30,3 @@ bool is_reached(const ClusterSearch *search, const SourceFile *file);
 bool folder_includes(ClusterSearch *search, const char *folder, const SourceFile *file);
 /* Those that no other includes. */
 Words top_kustomize_folders(ClusterSearch *search);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs of kustomize. Starting it costs more than most builds do, so one run makes many. */
-#ifndef REMGUARD_KUSTOMIZE_H
-#define REMGUARD_KUSTOMIZE_H
+#pragma once
 
 #include "staging.h"
 
@@ -23,5 +22,3 @@ void cache_build(const JobRunner *runner, const KustomizeOutput *output, const c
 
 /* The `kind` of one of those documents. */
 const char *document_kind(Arena *arena, const char *document);
-
-#endif

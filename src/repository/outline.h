@@ -1,7 +1,6 @@
 /* What a build may make and refer to, known from its parsed files without running kustomize. An outline never
  * has too little: a field that is not understood stands for any object. */
-#ifndef REMGUARD_OUTLINE_H
-#define REMGUARD_OUTLINE_H
+#pragma once
 
 #include "staging.h"
 
@@ -19,5 +18,3 @@ const Outline *outline_of_folder(Staging *staging, StagedFolder *folder);
 Outline outline_of_resource_set(Arena *arena, const cJSON *set);
 bool outline_may_make(const Outline *outline, const char *kind, const char *name);
 bool outline_may_make_owners(const Outline *outline);
-
-#endif

@@ -1,6 +1,5 @@
 /* The objects that the Flux Operator makes of a ResourceSet. */
-#ifndef REMGUARD_RESOURCE_SETS_H
-#define REMGUARD_RESOURCE_SETS_H
+#pragma once
 
 #include "builder.h"
 
@@ -13,5 +12,3 @@ bool expand_resource_sets(Builder *builder);
 const char *resource_set_values(Arena *arena, const cJSON *set);
 /* Its output is one object, with a list `sets` that has the rendered `texts` for each of those values. */
 Job *resource_sets_job(const JobRunner *runner, const Words *values);
-
-#endif

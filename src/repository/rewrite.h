@@ -1,6 +1,5 @@
 /* Points each path of a kustomization at a checked copy, and puts a marker before each patch. */
-#ifndef REMGUARD_REWRITE_H
-#define REMGUARD_REWRITE_H
+#pragma once
 
 #include "staging.h"
 
@@ -22,5 +21,3 @@ bool rewrite_resource(const Rewrite *rewrite, cJSON *list, cJSON *node);
 cJSON *generated_resources(const Rewrite *rewrite);
 /* The real path of an entry, or NULL. */
 const char *resolve_entry(const Rewrite *rewrite, const cJSON *node, const char *path);
-
-#endif

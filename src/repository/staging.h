@@ -2,8 +2,7 @@
  * which each path has been checked and each patch has a marker before it. So nothing is written into the
  * repository, nothing is read outside it, and the output tells which patch set what. Each copy is named for
  * its place and all that it includes, so two revisions have the same name for the same build. */
-#ifndef REMGUARD_STAGING_H
-#define REMGUARD_STAGING_H
+#pragma once
 
 #include "remguard/repository/repository.h"
 
@@ -107,5 +106,3 @@ Origins origins_by_markers(Staging *staging, const cJSON *object);
 Patches patches_by_markers(Staging *staging, const cJSON *object);
 /* The manifest that a built object started as; its object is NULL if that can't be told. */
 Manifest written_manifest(Staging *staging, const cJSON *object);
-
-#endif

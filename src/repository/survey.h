@@ -1,6 +1,5 @@
 /* A first look at a repository: where builds could start. */
-#ifndef REMGUARD_SURVEY_H
-#define REMGUARD_SURVEY_H
+#pragma once
 
 #include "builder.h"
 
@@ -34,5 +33,3 @@ void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const Writt
 void find_source_folders(Arena *arena, const Survey *survey, Checkout *checkout);
 /* The top of the git repository, unless the folder is part of a Flux repository that is kept below that. */
 const char *root_for(Arena *arena, const Survey *survey, const Checkout *checkout, const char *folder);
-
-#endif

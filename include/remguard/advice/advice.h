@@ -1,6 +1,5 @@
 /* Commands that a person can copy to keep data. The plugin never runs them. */
-#ifndef REMGUARD_ADVICE_H
-#define REMGUARD_ADVICE_H
+#pragma once
 
 #include "remguard/flux/outlook.h"
 #include "remguard/live/live.h"
@@ -48,5 +47,3 @@ typedef struct {
 Deletions incident_deletions(Arena *arena, const Incident *incident);
 /* To keep that, and let the release become Ready. It adds nothing if nothing is at stake. */
 void plan_recovery(Plan *plan, const Incident *incident);
-
-#endif

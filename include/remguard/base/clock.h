@@ -1,6 +1,5 @@
 /* Times and durations, both in milliseconds, as Kubernetes writes them and as people read them. */
-#ifndef REMGUARD_CLOCK_H
-#define REMGUARD_CLOCK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,5 +42,3 @@ Phrase time_date(Time time);              /* 2026-12-25 */
 Phrase time_spoken(Time time, Time now);  /* 11:20:07 UTC, and the date unless it is today */
 Phrase duration_text(Duration duration);  /* 1h30m */
 Phrase duration_rough(Duration duration); /* 90m, as in kubectl's AGE */
-
-#endif

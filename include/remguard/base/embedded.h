@@ -1,6 +1,5 @@
 /* Files of the source tree that the build turns into strings. */
-#ifndef REMGUARD_EMBEDDED_H
-#define REMGUARD_EMBEDDED_H
+#pragma once
 
 extern const char embedded_version[];
 extern const char embedded_page_css[];
@@ -9,5 +8,3 @@ extern const char embedded_kubectl_complete_remguard[];
 extern const char embedded_kubectl_remguard_bash[];
 extern const char embedded_kubectl_remguard_zsh[];
 extern const char embedded_kubectl_remguard_fish[];
-
-#endif

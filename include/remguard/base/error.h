@@ -1,6 +1,5 @@
 /* Inner code fills an Error and returns false; only command code prints it. */
-#ifndef REMGUARD_ERROR_H
-#define REMGUARD_ERROR_H
+#pragma once
 
 #include "remguard/base/memory.h"
 
@@ -31,5 +30,3 @@ void error_set(Error *error, const Place *place, const char *format, ...) PRINTF
 /* One line on standard error, safe for a terminal. */
 void diagnose(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void die(const char *reason);
-
-#endif

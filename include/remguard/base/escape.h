@@ -1,6 +1,5 @@
 /* Text from a cluster stays text wherever it is written. */
-#ifndef REMGUARD_ESCAPE_H
-#define REMGUARD_ESCAPE_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,5 +26,3 @@ size_t escaped_width(const char *text);
 const char *quote_for_shell(Arena *arena, const char *word);
 /* Percent-encodes all but unreserved characters and those in `kept`. */
 const char *quote_for_url(Arena *arena, const char *text, const char *kept);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines in which two texts differ. */
-#ifndef REMGUARD_LINE_DIFF_H
-#define REMGUARD_LINE_DIFF_H
+#pragma once
 
 #include "remguard/base/text.h"
 
@@ -25,5 +24,3 @@ TextLines lines_of(Arena *arena, const char *text);
 bool lines_read_alike(TextLine a, TextLine b);
 /* It is meant for a few small changes, and finds a short difference but not always the shortest. */
 LineDiff line_diff(Arena *arena, const char *before, const char *later);
-
-#endif

@@ -1,6 +1,5 @@
 /* A hash map from strings to pointers. It owns neither; a zeroed Map is empty. */
-#ifndef REMGUARD_MAP_H
-#define REMGUARD_MAP_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ void *map_get(const Map *map, const char *key);
 void map_put(Map *map, const char *key, void *value);
 void map_remove(Map *map, const char *key);
 void map_free(Map *map);
-
-#endif

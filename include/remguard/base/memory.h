@@ -1,6 +1,5 @@
 /* Allocation that cannot fail, arenas and growable lists. */
-#ifndef REMGUARD_MEMORY_H
-#define REMGUARD_MEMORY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -100,5 +99,3 @@ void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, 
 void list_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 
 typedef LIST_OF(const char *) Words;
-
-#endif

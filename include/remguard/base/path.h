@@ -1,6 +1,5 @@
 /* Names of files and folders. */
-#ifndef REMGUARD_PATH_H
-#define REMGUARD_PATH_H
+#pragma once
 
 #include "remguard/base/text.h"
 
@@ -28,5 +27,3 @@ const char *path_below(const char *path, const char *ancestor);
 const char *path_between(Arena *arena, const char *folder, const char *path);
 /* As fnmatch, and a "**" between slashes stands for any number of folders. */
 bool path_matches(const char *pattern, const char *path);
-
-#endif

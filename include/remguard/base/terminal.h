@@ -1,6 +1,5 @@
 /* Colour, and a line of progress on standard error. */
-#ifndef REMGUARD_TERMINAL_H
-#define REMGUARD_TERMINAL_H
+#pragma once
 
 #include <stdio.h>
 
@@ -25,5 +24,3 @@ void end_line(const Screen *screen);
 /* Does nothing unless standard error is a terminal. */
 void progress_show(const char *format, ...) PRINTF_LIKE(1);
 void progress_clear(void);
-
-#endif

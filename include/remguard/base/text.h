@@ -1,6 +1,5 @@
 /* Strings and a growable buffer. */
-#ifndef REMGUARD_TEXT_H
-#define REMGUARD_TEXT_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -48,5 +47,3 @@ const char *buffer_text(const Buffer *buffer);
 /* Moves the text into the arena and leaves the buffer empty. */
 const char *buffer_finish(Buffer *buffer, Arena *arena);
 void buffer_free(Buffer *buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compares two revisions: what a change deletes, and an account of what was seen of it. */
-#ifndef REMGUARD_CHANGE_H
-#define REMGUARD_CHANGE_H
+#pragma once
 
 #include "remguard/inventory/account.h"
 #include "remguard/loading/loading.h"
@@ -37,5 +36,3 @@ typedef LIST_OF(ClusterPair) ClusterPairs;
 /* Sets the `in_other_revision` of the releases of both, and leaves `owners` empty. */
 ClusterPairs pair_revisions(ReleaseSet *earlier, ReleaseSet *later);
 void mark_untouched_releases(ReleaseSet *earlier, ReleaseSet *later);
-
-#endif

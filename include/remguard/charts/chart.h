@@ -1,6 +1,5 @@
 /* What uninstalling a chart would destroy, read from its rendered manifests or from Helm's release Secret. */
-#ifndef REMGUARD_CHART_H
-#define REMGUARD_CHART_H
+#pragma once
 
 #include "remguard/inventory/inventory.h"
 
@@ -65,5 +64,3 @@ typedef struct {
 bool is_only_an_owner(const HookTarget *target);
 void script_deletes(Arena *arena, const ResourceTable *added, const char *script, Deleted *deleted);
 void container_deletes(Arena *arena, const ResourceTable *added, const cJSON *container, Deleted *deleted);
-
-#endif

@@ -1,6 +1,5 @@
 /* The charts that Helm has stored in its Secrets, by release and version. */
-#ifndef REMGUARD_CHART_STORE_H
-#define REMGUARD_CHART_STORE_H
+#pragma once
 
 #include "remguard/charts/chart.h"
 
@@ -24,5 +23,3 @@ bool was_chart_sought(ChartStore *store, Reference stored);
 /* What kept a cluster from showing a release's chart. NULL if Helm has simply stored none. */
 const char *why_no_stored_chart(ChartStore *store, const Release *release, const char *namespace);
 void chart_store_free(ChartStore *store);
-
-#endif

@@ -1,7 +1,6 @@
 /* A rendering shows one outcome of a chart's templates. Their text shows whether something that helm could
  * not know decides about data. */
-#ifndef REMGUARD_TEMPLATES_H
-#define REMGUARD_TEMPLATES_H
+#pragma once
 
 #include "remguard/charts/chart.h"
 
@@ -36,5 +35,3 @@ typedef struct {
 Words templates_decided_by(Arena *arena, const Templates *templates, const Words *value_paths);
 /* Adds a gap for each template that may then hold data, or delete some. */
 void chart_add_doubts(Chart *chart, const Templates *templates, const Unknowns *unknowns);
-
-#endif

@@ -1,6 +1,5 @@
 /* A cluster, reached through `kubectl get --raw`, which costs a fraction of `kubectl get -o json`. */
-#ifndef REMGUARD_CLUSTER_H
-#define REMGUARD_CLUSTER_H
+#pragma once
 
 #include "remguard/cluster/kubectl.h"
 
@@ -37,5 +36,3 @@ Words kubeconfig_files(Arena *arena, const Words *flags);
 bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error);
 /* After the credential has expired, each run asks the plugin again, with no terminal. */
 void cluster_forget_credential(Cluster *cluster);
-
-#endif

@@ -1,7 +1,6 @@
 /* A feed lists one resource, and may then watch it. It resumes a broken watch from the last version that it
  * saw, and lists again where the server no longer has that version. One poll serves all feeds. */
-#ifndef REMGUARD_FEEDS_H
-#define REMGUARD_FEEDS_H
+#pragma once
 
 #include "remguard/charts/store.h"
 #include "remguard/cluster/cluster.h"
@@ -110,5 +109,3 @@ void feeds_begin_catch_up(Feeds *feeds);
 CatchUp feeds_catch_up_state(const Feeds *feeds);
 /* Goes on to watch. A feed that has not caught up has a gap. */
 void feeds_end_catch_up(Feeds *feeds);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one place that runs kubectl. */
-#ifndef REMGUARD_KUBECTL_H
-#define REMGUARD_KUBECTL_H
+#pragma once
 
 #include "remguard/programs/jobs.h"
 
@@ -35,5 +34,3 @@ KubectlError kubectl_error(const Subprocess *run);
 Words kubectl_complaints(Arena *arena, const Subprocess *run);
 /* Always false: `doing`, and then kubectl's own words. */
 bool kubectl_failure(const Subprocess *run, const char *doing, Error *error);
-
-#endif

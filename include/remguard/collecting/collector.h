@@ -1,6 +1,5 @@
 /* Fills the store, and the record if there is one. */
-#ifndef REMGUARD_COLLECTOR_H
-#define REMGUARD_COLLECTOR_H
+#pragma once
 
 #include "remguard/cluster/feeds.h"
 #include "remguard/evidence/reader.h"
@@ -42,5 +41,3 @@ bool collector_read_paths(Collector *collector, const Words *paths, Error *error
  * later is collected too. */
 bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *criteria, bool to_watch,
                             Error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* What goes, and with what. Each function chooses the first deletions, and one cascade follows them. No I/O.
  */
-#ifndef REMGUARD_DELETION_H
-#define REMGUARD_DELETION_H
+#pragma once
 
 #include "remguard/inventory/inventory.h"
 
@@ -144,5 +143,3 @@ bool deletions_may_lose(const Deletions *deletions);
 bool deletions_may_hide_data(const Deletions *deletions);
 /* Whether the step uninstalls a release. */
 bool is_uninstall(const Deletion *step);
-
-#endif

@@ -1,6 +1,5 @@
 /* The admission policies that `protect` prints. */
-#ifndef REMGUARD_POLICIES_H
-#define REMGUARD_POLICIES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -15,5 +14,3 @@ typedef struct {
 
 /* Fails, and prints nothing, for a name or a pattern that is not valid. */
 bool protection_print(Arena *arena, FILE *out, ProtectionRequest *request, Error *error);
-
-#endif

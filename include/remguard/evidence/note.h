@@ -1,7 +1,6 @@
 /* What a live run learns besides objects. A record holds these too, so that a replay ends with the same
  * store. docs/watch.md describes the format. */
-#ifndef REMGUARD_NOTE_H
-#define REMGUARD_NOTE_H
+#pragma once
 
 #include "remguard/flux/field.h"
 
@@ -32,5 +31,3 @@ typedef struct {
 
 cJSON *note_encode(const Note *note);
 bool note_decode(const cJSON *object, const Place *place, Note *note, Error *error);
-
-#endif

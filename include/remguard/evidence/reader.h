@@ -1,7 +1,6 @@
 /* The one way in, for every command and from files and clusters alike. It tells objects apart, decodes them,
  * and hands them to a receiver. */
-#ifndef REMGUARD_READER_H
-#define REMGUARD_READER_H
+#pragma once
 
 #include "remguard/evidence/note.h"
 #include "remguard/evidence/store.h"
@@ -58,5 +57,3 @@ bool reader_read_log_text(Reader *reader, const char *name, const Buffer *text, 
 const char *reader_problem(const Reader *reader);
 /* Whether -f would take anything from it. */
 bool file_holds_input(const char *path);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the monitor keeps of each name. docs/monitor.md describes its stored form. Two accounts of one name
  * can be merged in any order, and merging one twice changes nothing. */
-#ifndef REMGUARD_REMEMBERED_H
-#define REMGUARD_REMEMBERED_H
+#pragma once
 
 #include "remguard/flux/observation.h"
 
@@ -89,5 +88,3 @@ cJSON *entry_encode(const MemoryEntry *entry);
 bool entry_decode(const cJSON *object, const Place *place, MemoryEntry *entry, Error *error);
 cJSON *span_encode(Span span);
 bool span_decode(const cJSON *object, const Place *place, Span *span, Error *error);
-
-#endif

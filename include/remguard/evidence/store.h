@@ -1,7 +1,6 @@
 /* All that was learned about each release, and what the sources cover. The order in which it is added, and
  * adding it twice, make no difference. */
-#ifndef REMGUARD_STORE_H
-#define REMGUARD_STORE_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/evidence/remembered.h"
@@ -113,5 +112,3 @@ void store_drop_counted(EvidenceStore *store, ReleaseHistory *history, ReleaseIn
 
 /* Sorts by version, and keeps one of each. `discard` is optional, and gets the others. */
 void observations_merge(Observations *observations, void (*discard)(const Observation *));
-
-#endif

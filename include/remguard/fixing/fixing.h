@@ -1,6 +1,5 @@
 /* Turns findings into edits of the files that cause them, and keeps those that change nothing else. */
-#ifndef REMGUARD_FIXING_H
-#define REMGUARD_FIXING_H
+#pragma once
 
 #include "remguard/base/line_diff.h"
 #include "remguard/lint/lint.h"
@@ -96,5 +95,3 @@ typedef struct {
 typedef LIST_OF(DocumentChange) DocumentChanges;
 /* What this plan alone would change. */
 DocumentChanges plan_changes(Arena *arena, const FixPlan *plan);
-
-#endif

@@ -1,6 +1,5 @@
 /* An install or an upgrade that is under way. The controller reads the spec once, before it begins. */
-#ifndef REMGUARD_ATTEMPT_H
-#define REMGUARD_ATTEMPT_H
+#pragma once
 
 #include "remguard/flux/release.h"
 
@@ -15,5 +14,3 @@ RunningAttempt running_attempt(const Release *release);
 const char *earlier_spec_text(Arena *arena, RunningAttempt attempt);
 /* "run the commands of kubectl remguard explain shop/db before 11:20:07 UTC, ..." */
 const char *stopping_text(Arena *arena, const Release *release, RunningAttempt attempt);
-
-#endif

@@ -1,7 +1,6 @@
 /* The version and the feature gates that helm-controller runs with, and the little that matters of
  * kustomize-controller. */
-#ifndef REMGUARD_CONTROLLER_H
-#define REMGUARD_CONTROLLER_H
+#pragma once
 
 #include "remguard/flux/release.h"
 
@@ -31,5 +30,3 @@ bool controller_is_before(const Controller *controller, long version);
 Gate controller_fails_on_unset_variables(const Controller *controller);
 /* The spec as this controller reads it. */
 Spec controller_spec(const Controller *controller, const Spec *written);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which HelmRelease installed which, by the child's labels or the parent's inventory. Names prove nothing. */
-#ifndef REMGUARD_FAMILY_H
-#define REMGUARD_FAMILY_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/flux/release.h"
@@ -19,5 +18,3 @@ typedef LIST_OF(FamilyMember) FamilyMembers;
 const char *family_key(Arena *arena, const char *namespace, const char *name);
 /* Fills in the second half of each member. Of several with one key, the last stands for that name. */
 void family_link(Arena *arena, const FamilyMembers *members);
-
-#endif

@@ -1,7 +1,6 @@
 /* Typed access to an object's fields. An absent or null field gives a default. So does a bad one, which also
  * leaves an error that names its path and never its value. */
-#ifndef REMGUARD_FIELD_H
-#define REMGUARD_FIELD_H
+#pragma once
 
 #include "remguard/base/clock.h"
 #include "remguard/base/error.h"
@@ -58,5 +57,3 @@ Time field_time(const Field *parent, const char *key);
 Duration field_duration(const Field *parent, const char *key, Duration absent);
 
 void field_reject(const Field *field, const char *complaint);
-
-#endif

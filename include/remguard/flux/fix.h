@@ -1,6 +1,5 @@
 /* A change to a HelmRelease, as data. */
-#ifndef REMGUARD_FIX_H
-#define REMGUARD_FIX_H
+#pragma once
 
 #include "remguard/flux/release.h"
 
@@ -37,5 +36,3 @@ Advice advise_against_remediation(Arena *arena, const Spec *spec, FixRisks risks
 Words fix_settings(Arena *arena, const Fix *fix);
 /* Lines of YAML, from "spec:" on. */
 Words fix_yaml(Arena *arena, const Fix *fix, bool with_unchanged);
-
-#endif

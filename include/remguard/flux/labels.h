@@ -1,6 +1,5 @@
 /* An object's labels, and kubectl's selectors for them. */
-#ifndef REMGUARD_LABELS_H
-#define REMGUARD_LABELS_H
+#pragma once
 
 #include "remguard/base/memory.h"
 
@@ -20,5 +19,3 @@ typedef LIST_OF(Requirement) Requirements;
 const char *label_value(const Labels *labels, const char *key);
 bool requirements_parse(Arena *arena, const char *selector, Requirements *requirements);
 bool labels_meet(const Labels *labels, const Requirements *requirements);
-
-#endif

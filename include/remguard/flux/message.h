@@ -1,6 +1,5 @@
 /* What helm-controller says in a condition, an Event or its log. It is cleaned and classified here, once. */
-#ifndef REMGUARD_MESSAGE_H
-#define REMGUARD_MESSAGE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -88,5 +87,3 @@ static inline bool message_is_failed_attempt(const Message *message)
 const char *action_name(Action action);
 /* "releaseName changed" */
 const char *target_change_text(Target target);
-
-#endif

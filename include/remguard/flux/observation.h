@@ -1,7 +1,6 @@
 /* An observation is one thing that a source tells of a release: an Event, a log line, a condition, a counter.
  */
-#ifndef REMGUARD_OBSERVATION_H
-#define REMGUARD_OBSERVATION_H
+#pragma once
 
 #include "remguard/flux/release.h"
 
@@ -65,5 +64,3 @@ void observations_sort_by_time(Observations *observations);
 /* Brings the versions of one Event together, from the earliest to the latest. 0 for the same version. */
 int observation_version_order(const Observation *a, const Observation *b);
 bool are_versions_of_one(const Observation *a, const Observation *b);
-
-#endif

@@ -1,6 +1,5 @@
 /* What helm-controller will do next with a release, going by its status. */
-#ifndef REMGUARD_OUTLOOK_H
-#define REMGUARD_OUTLOOK_H
+#pragma once
 
 #include "remguard/flux/attempt.h"
 
@@ -34,5 +33,3 @@ bool release_is_at_work(const Release *release);
 
 #define BETWEEN_ATTEMPTS_TEXT                                                                                \
     "it is between two attempts, when Helm stores no chart; try again once it is installing"
-
-#endif

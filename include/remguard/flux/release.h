@@ -1,6 +1,5 @@
 /* A HelmRelease at one moment: the fields that matter here. */
-#ifndef REMGUARD_RELEASE_H
-#define REMGUARD_RELEASE_H
+#pragma once
 
 #include "remguard/flux/field.h"
 #include "remguard/flux/labels.h"
@@ -138,5 +137,3 @@ bool policy_uninstalls(const Policy *policy);
 bool policy_is_endless(const Policy *policy);
 const char *policy_strategy_name(const Policy *policy);
 bool can_be_torn_down(const Spec *spec);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which releases the user asked about. */
-#ifndef REMGUARD_SELECTION_H
-#define REMGUARD_SELECTION_H
+#pragma once
 
 #include "remguard/flux/release.h"
 
@@ -25,5 +24,3 @@ Words selection_namespaces(Arena *arena, const Selection *selection);
 /* Fails, saying what was not there, if a name matched nothing or nothing at all was selected. */
 bool selection_is_met(const Selection *selection, const bool *matched, size_t selected, const char *origin,
                       Error *error);
-
-#endif

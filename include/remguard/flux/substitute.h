@@ -1,6 +1,5 @@
 /* The ${VARIABLE} of a Flux Kustomization's postBuild. */
-#ifndef REMGUARD_SUBSTITUTE_H
-#define REMGUARD_SUBSTITUTE_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/input/tree.h"
@@ -18,5 +17,3 @@ const char *substitute(Arena *arena, const char *text, const Variables *variable
 void find_variables(Arena *arena, const cJSON *node, Words *names);
 /* With a plain word for each variable, for where a valid name is needed. */
 const char *without_variables(Arena *arena, const char *text);
-
-#endif

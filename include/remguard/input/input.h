@@ -1,6 +1,5 @@
 /* Bytes in, one Kubernetes object at a time out, whether they were JSON or YAML. */
-#ifndef REMGUARD_INPUT_H
-#define REMGUARD_INPUT_H
+#pragma once
 
 #include <iconv.h>
 
@@ -93,5 +92,3 @@ typedef struct {
 } FileFilter;
 /* The same without the files and folders that `skipped` holds, if it is set. */
 FolderEntries folder_entries_but(Arena *arena, const char *folder, FileFilter skipped, bool with_hidden);
-
-#endif

@@ -1,6 +1,5 @@
 /* Documents that are kept whole, as those of a repository or a rendered chart are. */
-#ifndef REMGUARD_MANIFEST_H
-#define REMGUARD_MANIFEST_H
+#pragma once
 
 #include "remguard/input/input.h"
 
@@ -43,5 +42,3 @@ const char *object_data(Arena *arena, const cJSON *object, const char *key);
 bool is_encrypted(const cJSON *object);
 /* An element of a kustomization's `patches`. `target` is optional. */
 cJSON *patch_entry(const char *text, const cJSON *target);
-
-#endif

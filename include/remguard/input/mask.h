@@ -1,6 +1,5 @@
 /* Keeps the values that a failure's message quotes out of reports and records. */
-#ifndef REMGUARD_MASK_H
-#define REMGUARD_MASK_H
+#pragma once
 
 #include "remguard/base/memory.h"
 
@@ -9,5 +8,3 @@
 const char *mask_values(Arena *arena, const char *message);
 /* One masked line of bounded length, without the Helm debug log that the controller appends. */
 const char *message_clean(Arena *arena, const char *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* The one form that JSON and YAML are read into: cJSON nodes, allocated from a shared arena.
  * Nothing is deleted node by node: take a mark, and rewind to it. */
-#ifndef REMGUARD_TREE_H
-#define REMGUARD_TREE_H
+#pragma once
 
 #include <cJSON.h>
 #include <stdio.h>
@@ -51,5 +50,3 @@ static inline const cJSON *tree_first_child(const cJSON *node)
 {
     return node ? node->child : NULL;
 }
-
-#endif

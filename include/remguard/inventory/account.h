@@ -1,6 +1,5 @@
 /* What a run has seen and what it has not. Only this decides a pass. */
-#ifndef REMGUARD_ACCOUNT_H
-#define REMGUARD_ACCOUNT_H
+#pragma once
 
 #include "remguard/inventory/gap.h"
 
@@ -25,5 +24,3 @@ typedef struct {
 
 /* `allows_gaps` lets all gaps pass but those of the input and of programs. */
 Conclusion account_conclusion(const Account *account, bool has_found, bool allows_gaps);
-
-#endif

@@ -1,6 +1,5 @@
 /* The names in the policies of `protect`, by which the other commands know them. */
-#ifndef REMGUARD_ADMISSION_H
-#define REMGUARD_ADMISSION_H
+#pragma once
 
 #include "remguard/flux/message.h"
 #include "remguard/inventory/gap.h"
@@ -29,5 +28,3 @@ typedef LIST_OF(const AdmissionPart *) AdmissionParts;
 const AdmissionPart *admission_part_decode(Arena *arena, const cJSON *manifest);
 /* Adds the objects whose refusal a message quotes, each with its resource in place of its kind. */
 void add_refused_objects(Arena *arena, const char *message, ObjectIds *ids);
-
-#endif

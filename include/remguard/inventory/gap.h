@@ -1,6 +1,5 @@
 /* Something that could not be checked. */
-#ifndef REMGUARD_GAP_H
-#define REMGUARD_GAP_H
+#pragma once
 
 #include "remguard/base/error.h"
 
@@ -57,5 +56,3 @@ typedef struct {
     bool is_passing;           /* the release is between two attempts */
 } Gap;
 typedef LIST_OF(Gap) Gaps;
-
-#endif

@@ -1,6 +1,5 @@
 /* The objects of one cluster that hold data or own others, and who applies each. */
-#ifndef REMGUARD_INVENTORY_H
-#define REMGUARD_INVENTORY_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/flux/release.h"
@@ -189,5 +188,3 @@ void owner_read_resource_set(Owner *owner, const cJSON *manifest);
 void owner_read_kustomization(Arena *arena, Owner *owner, const cJSON *manifest);
 /* Which cluster a Kustomization or a release of this spec applies to. */
 const char *remote_of(Arena *arena, const Object *self, const cJSON *spec);
-
-#endif

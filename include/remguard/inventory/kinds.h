@@ -1,6 +1,5 @@
 /* What the objects of each kind hold, and so what is lost when one is deleted. */
-#ifndef REMGUARD_KINDS_H
-#define REMGUARD_KINDS_H
+#pragma once
 
 #include "remguard/input/manifest.h"
 
@@ -108,5 +107,3 @@ LossKinds loss_of_resource(const ResourceTable *added, const char *word);
 /* For a role's rule; either may be "*". */
 LossKinds loss_of_permission(const ResourceTable *added, const char *group, const char *resource);
 bool is_harmless_group(const char *group);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the evidence to a verdict for each release. Nothing here does I/O or reads a clock. */
-#ifndef REMGUARD_JUDGE_H
-#define REMGUARD_JUDGE_H
+#pragma once
 
 #include "remguard/evidence/store.h"
 #include "remguard/flux/outlook.h"
@@ -229,5 +228,3 @@ Wait assessment_wait(Assessment *assessment, const char *origin);
 
 const char *verdict_name(Verdict verdict);
 const char *state_name(State state);
-
-#endif

@@ -1,6 +1,5 @@
 /* The rules that foretell what Flux deletes, and their findings. No I/O happens here. */
-#ifndef REMGUARD_LINT_H
-#define REMGUARD_LINT_H
+#pragma once
 
 #include "remguard/flux/fix.h"
 #include "remguard/releases/release_set.h"
@@ -105,5 +104,3 @@ size_t lint_unchecked_charts(const LintFindings *found);
 /* The gaps that keep these findings from being all. With `strict`, anything that was not checked is one. */
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict);
 bool lint_has_found(const LintFindings *found, Severity fail_on);
-
-#endif

@@ -1,6 +1,5 @@
 /* Those objects of a cluster that a deletion reaches, fetched as the cascade asks for them. */
-#ifndef REMGUARD_LIVE_H
-#define REMGUARD_LIVE_H
+#pragma once
 
 #include "remguard/charts/store.h"
 #include "remguard/cluster/cluster.h"
@@ -98,5 +97,3 @@ typedef struct Managed {
 const Managed *live_managed(Live *live, ObjectId id);
 /* An object's manager by its labels alone, where no cluster can be asked. */
 const Managed *managed_by_labels(Arena *arena, ObjectId id, const Labels *labels);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads, builds and renders all that lint judges: repositories, charts' folders, single files, or a cluster.
  */
-#ifndef REMGUARD_LOADING_H
-#define REMGUARD_LOADING_H
+#pragma once
 
 #include "remguard/cluster/feeds.h"
 #include "remguard/render/render.h"
@@ -61,5 +60,3 @@ bool renderings_are_used(ReleaseSet *set, Error *error);
 /* Selects, fetches the Secrets that a live run needs, and fills the inventories. */
 bool charts_attach(ReleaseSet *set, Cluster *cluster, const Selection *selection, bool *matched,
                    Error *error);
-
-#endif

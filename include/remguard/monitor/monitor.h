@@ -1,6 +1,5 @@
 /* The parts of the monitor: what it knows of each name, the ConfigMaps that keep that, and its endpoints. */
-#ifndef REMGUARD_MONITOR_H
-#define REMGUARD_MONITOR_H
+#pragma once
 
 #include "remguard/collecting/collector.h"
 
@@ -110,5 +109,3 @@ typedef struct {
 /* It also shows that the monitor's loop still runs. */
 void endpoints_set_state(Endpoints *endpoints, MonitorState state);
 void endpoints_stop(Endpoints *endpoints);
-
-#endif

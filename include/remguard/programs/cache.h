@@ -1,6 +1,5 @@
 /* What is kept from one run to the next. An entry that is damaged or can't be written only costs time. */
-#ifndef REMGUARD_CACHE_H
-#define REMGUARD_CACHE_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/programs/jobs.h"
@@ -14,5 +13,3 @@ const char *cache_key(const JobRunner *runner, Map *versions, const char *progra
 /* NULL unless the entry is there and whole. Both take a NULL key. */
 const char *cache_read(Arena *arena, const char *key);
 void cache_write(Arena *arena, const char *key, const char *text);
-
-#endif

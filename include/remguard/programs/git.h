@@ -1,6 +1,5 @@
 /* Runs of git that read a repository. They run none of its hooks, and fetch nothing unless the runner may. */
-#ifndef REMGUARD_GIT_H
-#define REMGUARD_GIT_H
+#pragma once
 
 #include "remguard/programs/jobs.h"
 
@@ -20,5 +19,3 @@ const char *git_commit(Git *git, const char *name);
 /* A path as git prints it, which is quoted if it has unusual characters. */
 const char *git_path(Arena *arena, const char *printed);
 Git git_with(const Git *git, const char *variable, const char *value);
-
-#endif

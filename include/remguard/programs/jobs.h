@@ -1,6 +1,5 @@
 /* Runs of other programs, side by side. */
-#ifndef REMGUARD_JOBS_H
-#define REMGUARD_JOBS_H
+#pragma once
 
 #include "remguard/programs/process.h"
 
@@ -40,5 +39,3 @@ Job *version_job(const JobRunner *runner, const char *program);
 
 /* One short line, with *** for what it quotes of a manifest or of values. */
 const char *failure_masked(Arena *arena, const char *failure);
-
-#endif

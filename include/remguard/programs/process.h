@@ -1,6 +1,5 @@
 /* Other programs, started from an argv and never through a shell. */
-#ifndef REMGUARD_PROCESS_H
-#define REMGUARD_PROCESS_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -55,5 +54,3 @@ bool subprocess_start(Subprocess *subprocess, const Words *argv, const Subproces
 void subprocesses_poll(Subprocess *const *subprocesses, size_t count, int wake, Duration wait);
 /* Kills the program if it still runs. */
 void subprocess_free(Subprocess *subprocess);
-
-#endif

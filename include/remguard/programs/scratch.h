@@ -1,7 +1,6 @@
 /* A temporary folder that only this user can enter. It is made on first use, and is removed however the run
  * ends. A failure to write there ends the run with status 2. */
-#ifndef REMGUARD_SCRATCH_H
-#define REMGUARD_SCRATCH_H
+#pragma once
 
 #include "remguard/base/path.h"
 
@@ -20,5 +19,3 @@ void scratch_remove(void);
 /* These two work anywhere. The first fails with errno set. */
 bool make_folders(Arena *arena, const char *path);
 void remove_folder(const char *path);
-
-#endif

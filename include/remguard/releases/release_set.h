@@ -1,6 +1,5 @@
 /* Releases, their charts and their children. No I/O happens here. */
-#ifndef REMGUARD_RELEASE_SET_H
-#define REMGUARD_RELEASE_SET_H
+#pragma once
 
 #include "remguard/charts/store.h"
 #include "remguard/charts/templates.h"
@@ -138,5 +137,3 @@ typedef struct {
 /* From what is installed to what the spec asks for. */
 TargetChange waiting_target_change(Arena *arena, const LintRelease *release);
 TargetChange target_change(Arena *arena, const LintRelease *earlier, const LintRelease *later);
-
-#endif

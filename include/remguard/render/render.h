@@ -1,6 +1,5 @@
 /* Finds each release's chart, and renders it with the user's helm as helm-controller would. */
-#ifndef REMGUARD_RENDER_H
-#define REMGUARD_RENDER_H
+#pragma once
 
 #include "remguard/releases/release_set.h"
 #include "remguard/repository/repository.h"
@@ -43,5 +42,3 @@ bool is_chart_folder(Arena *arena, const char *path);
 /* Adds the HelmReleases that a chart's folder renders to the set. */
 bool render_folder(Renderer *renderer, const char *folder, Reference release, const cJSON *values,
                    Error *error);
-
-#endif

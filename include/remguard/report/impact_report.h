@@ -1,6 +1,5 @@
 /* What deleting some objects of a cluster loses. */
-#ifndef REMGUARD_IMPACT_REPORT_H
-#define REMGUARD_IMPACT_REPORT_H
+#pragma once
 
 #include "remguard/report/report.h"
 
@@ -18,5 +17,3 @@ typedef struct {
 
 void impact_report_text(const Screen *screen, const ImpactReport *report);
 void impact_report_json(const Screen *screen, const ImpactReport *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lint's findings in each output format. */
-#ifndef REMGUARD_LINT_REPORT_H
-#define REMGUARD_LINT_REPORT_H
+#pragma once
 
 #include "remguard/fixing/fixing.h"
 #include "remguard/inventory/account.h"
@@ -55,5 +54,3 @@ const char *gap_subject(Arena *arena, const Gap *gap);
 const char *unknown_values_text(Arena *arena, const LintRelease *release);
 /* Whether it lies in a repository whose Flux Kustomizations don't apply it. */
 bool is_judged_alone(const LintRelease *release);
-
-#endif

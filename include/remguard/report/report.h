@@ -1,6 +1,5 @@
 /* An assessment in each output format. */
-#ifndef REMGUARD_REPORT_H
-#define REMGUARD_REPORT_H
+#pragma once
 
 #include "remguard/advice/advice.h"
 #include "remguard/base/terminal.h"
@@ -127,5 +126,3 @@ void rows_markdown_table(FILE *out, const RowReport *table, size_t most);
 void rows_gitlab(const Screen *screen, const RowReport *table);
 /* Rows that differ only in their clusters become one, whose subject names those. */
 RowReport rows_merged(Arena *arena, const RowReport *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* The files of a source that source-controller passes on, to builds and to charts alike. */
-#ifndef REMGUARD_ARTIFACT_H
-#define REMGUARD_ARTIFACT_H
+#pragma once
 
 #include "remguard/repository/checkout.h"
 
@@ -26,5 +25,3 @@ const char *artifact_lacks(const Artifact *artifact, const char *path);
 bool artifact_lacks_empty_folder(const Artifact *artifact, const char *folder);
 /* The names in a folder that it has, less those that were never committed. */
 Words artifact_names(Arena *arena, const Artifact *artifact, const char *folder);
-
-#endif

@@ -1,6 +1,5 @@
 /* What Flux would apply to one cluster. Manifests that were read alone, and a live cluster, make one too. */
-#ifndef REMGUARD_BUILT_H
-#define REMGUARD_BUILT_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/flux/controller.h"
@@ -104,5 +103,3 @@ uint64_t digest_of_secret_variables(Arena *arena, const BuiltCluster *cluster, c
                                     const cJSON *tree);
 /* Later values win. Maps are merged, and anything else is replaced. */
 void values_merge(cJSON *values, const cJSON *later);
-
-#endif

@@ -1,6 +1,5 @@
 /* The repository that a folder of -f lies in. Nothing outside it is read on the word of its files. */
-#ifndef REMGUARD_CHECKOUT_H
-#define REMGUARD_CHECKOUT_H
+#pragma once
 
 #include "remguard/input/manifest.h"
 #include "remguard/repository/work_tree.h"
@@ -41,5 +40,3 @@ const char *checkout_root_of(const Checkout *checkout, const char *kind, const c
 const char *assigned_folder(const Assignments *folders, const char *kind, const char *name);
 /* What to tell of a file that a sparse checkout lacks. */
 const char *checkout_sparse_text(Arena *arena, const Checkout *checkout, const char *missing);
-
-#endif

@@ -1,6 +1,5 @@
 /* The two revisions that are compared, and the commits that Flux may have in their place. */
-#ifndef REMGUARD_COMMITS_H
-#define REMGUARD_COMMITS_H
+#pragma once
 
 #include "remguard/repository/revision.h"
 
@@ -64,5 +63,3 @@ Words commits_up_to_base(Commits *commits, size_t most, const Words *files);
 Words commits_stale_submodules(Commits *commits);
 /* Whether a file or a folder differs between two commits, or between the two revisions for NULL. */
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other);
-
-#endif

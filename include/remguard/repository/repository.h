@@ -1,6 +1,5 @@
 /* Builds a repository as Flux does, with the real kustomize and without writing into it. */
-#ifndef REMGUARD_REPOSITORY_H
-#define REMGUARD_REPOSITORY_H
+#pragma once
 
 #include "remguard/flux/selection.h"
 #include "remguard/programs/jobs.h"
@@ -90,5 +89,3 @@ typedef struct {
 } SourceFolder;
 /* Where the files of a GitRepository, OCIRepository, Bucket or ExternalArtifact are. */
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source);
-
-#endif

@@ -1,6 +1,5 @@
 /* A revision of a git repository, copied into the temporary folder. The repository itself is not changed. */
-#ifndef REMGUARD_REVISION_H
-#define REMGUARD_REVISION_H
+#pragma once
 
 #include "remguard/programs/git.h"
 #include "remguard/repository/checkout.h"
@@ -26,5 +25,3 @@ const char *revision_path(Arena *arena, const Revision *revision, const char *pa
     "the base"
 /* The id of the content that a file of Git LFS stands for. NULL for any other file. */
 const char *lfs_pointer_in(Arena *arena, const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* How the files on disk differ from those that git has, and so from those that Flux gets. */
-#ifndef REMGUARD_WORK_TREE_H
-#define REMGUARD_WORK_TREE_H
+#pragma once
 
 #include "remguard/base/map.h"
 #include "remguard/programs/jobs.h"
@@ -28,5 +27,3 @@ bool is_other_repository(const WorkTree *tree, const char *path);
 bool work_tree_leaves_out(const WorkTree *tree, const char *path);
 /* The first missing file below the folder that has one of these extensions, or any for NULL. */
 const char *work_tree_missing_below(const WorkTree *tree, const char *folder, const char *extensions);
-
-#endif

@@ -1,6 +1,5 @@
 /* Deletions in words, for findings and for reports alike. Nothing is decided here. */
-#ifndef REMGUARD_WORDING_H
-#define REMGUARD_WORDING_H
+#pragma once
 
 #include "remguard/deletion/deletion.h"
 
@@ -53,5 +52,3 @@ const char *phrase_losses(Arena *arena, const Deletions *deletions, bool has_gap
 Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most);
 /* The tree below one step, which has the first line. */
 Words step_tree(Arena *arena, const Deletion *first, size_t most);
-
-#endif
