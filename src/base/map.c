@@ -45,6 +45,14 @@ void map_put(Map *map, const char *key, void *value)
     *slot = (MapSlot){hash, key, value};
 }
 
+bool map_add(Map *map, const char *key)
+{
+    if (map_get(map, key))
+        return false;
+    map_put(map, key, (void *)key);
+    return true;
+}
+
 void map_remove(Map *map, const char *key)
 {
     MapSlot *slot = map->count ? slot_for(map, key, hash_text(0, key)) : NULL;

@@ -48,9 +48,8 @@ static void visit_folder(Walk *walk, const char *path, const struct stat *status
 {
     const char *identity =
         arena_format(walk->arena, "%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
-    if (map_get(&walk->visited, identity))
+    if (!map_add(&walk->visited, identity))
         return;
-    map_put(&walk->visited, identity, walk);
     Words names = {0};
     if (!list_names(walk->arena, path, &names))
         add_entry(walk, path, strerror(errno), true);

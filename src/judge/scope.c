@@ -23,10 +23,6 @@ Time evidence_start(const ReleaseResult *result, Time since)
 
 void observations_prepare(Observations *observations, const Release *release)
 {
-    size_t kept = 0;
-    EACH (observation, *observations)
-        if (!follows_deletion(observation, release))
-            observations->items[kept++] = *observation;
-    observations->count = kept;
+    REMOVE_IF(observation, *observations, follows_deletion(observation, release));
     observations_merge(observations, NULL);
 }

@@ -91,8 +91,31 @@ void arena_free(Arena *arena);
             counted += (bool)(__VA_ARGS__);                                                                  \
         counted;                                                                                             \
     })
+/* Keeps the order of the rest. The optional last argument is a statement to run for each removed item. */
+#define REMOVE_IF(item, list, condition, ...)                                                                \
+    do {                                                                                                     \
+        size_t remaining = 0;                                                                                \
+        EACH (item, list) {                                                                                  \
+            if (condition) {                                                                                 \
+                __VA_ARGS__;                                                                                 \
+            } else {                                                                                         \
+                (list).items[remaining++] = *item;                                                           \
+            }                                                                                                \
+        }                                                                                                    \
+        (list).count = remaining;                                                                            \
+    } while (false)
 #define SORT(list, compare)                                                                                  \
     list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
+
+/* EACH and FIND for an array. */
+#define EACH_ROW(row, table) for (__typeof__(*(table)) *row = (table); row < (table) + COUNT_OF(table); row++)
+#define FIND_ROW(row, table, ...)                                                                            \
+    ({                                                                                                       \
+        __typeof__(*(table)) *row = (table);                                                                 \
+        while (row < (table) + COUNT_OF(table) && !(__VA_ARGS__))                                            \
+            row++;                                                                                           \
+        row < (table) + COUNT_OF(table) ? row : NULL;                                                        \
+    })
 
 void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));

@@ -46,6 +46,15 @@ void tree_add_text(cJSON *object, const char *key, const char *text);
 cJSON *tree_append_object(cJSON *array);
 
 #define EACH_CHILD(item, node) for (const cJSON *item = tree_first_child(node); item; item = item->next)
+/* The first child that meets the condition, or NULL. */
+#define FIND_CHILD(item, node, ...)                                                                          \
+    ({                                                                                                       \
+        const cJSON *item = tree_first_child(node);                                                          \
+        while (item && !(__VA_ARGS__))                                                                       \
+            item = item->next;                                                                               \
+        item;                                                                                                \
+    })
+#define ANY_CHILD(item, node, ...) (FIND_CHILD(item, node, __VA_ARGS__) != NULL)
 static inline const cJSON *tree_first_child(const cJSON *node)
 {
     return node ? node->child : NULL;
