@@ -24,6 +24,7 @@ static bool load_both(const Comparison *comparison, Error *error)
     if (!is_read)
         return false;
     mark_untouched_releases(&earlier->set, &later->set);
+    later->renderer.next = &earlier->renderer;
     if (!load_charts(later, error))
         return false;
     if (!load_charts(earlier, error))

@@ -35,17 +35,27 @@ static void remove_unused(Arena *arena)
             unlink(path_join(arena, folder, *name));
 }
 
+void cache_plan_version(const JobRunner *runner, Map *versions, const char *program, Jobs *jobs)
+{
+    if (map_get(versions, program))
+        return;
+    PUSH_IN(runner->arena, *jobs, version_job(runner, program));
+    map_put(versions, program, jobs->items[jobs->count - 1]);
+    remove_unused(runner->arena);
+}
+
 const char *cache_key(const JobRunner *runner, Map *versions, const char *program, const char *inputs)
 {
-    Arena *arena = runner->arena;
-    const char *version = map_get(versions, program);
-    if (!version) {
-        Job *job = version_job(runner, program);
-        job_run(runner, job, NULL);
-        map_put(versions, program, (void *)(version = job->output ? job->output : ""));
-        remove_unused(arena);
-    }
-    return *version ? sha256_hex(arena, arena_format(arena, "%s\n%s", version, inputs)) : NULL;
+    Jobs jobs = {0};
+    cache_plan_version(runner, versions, program, &jobs);
+    jobs_run(runner, &jobs, 1, NULL);
+    const char *version = ((const Job *)map_get(versions, program))->output;
+    return version ? sha256_hex(runner->arena, arena_format(runner->arena, "%s\n%s", version, inputs)) : NULL;
+}
+
+bool cache_is_empty(Arena *arena)
+{
+    return !path_is_directory(cache_folder(arena, RESULTS));
 }
 
 static const char *checksum(Arena *arena, const char *key, const char *text)

@@ -21,6 +21,8 @@ static Job *new_job(Arena *arena, const char *program, const char *environment)
     job->blames_input = true;
     PUSH_IN(arena, job->argv, program);
     job->environment = words_split(arena, environment, " ");
+    /* Go would spend a third of a large build on collecting garbage. */
+    PUSH_IN(arena, job->environment, "GOGC=400");
     /* gcloud's kubectl first asks the server for its version, and with no kubeconfig it asks localhost. */
     const char *kubeconfig = path_join(arena, scratch_root(), "kubeconfig");
     if (!path_is_file(kubeconfig))
@@ -37,8 +39,6 @@ Job *kustomize_job(const JobRunner *runner, const char *folder)
     Job *job = new_job(arena, environment_or("KUBECTL_PATH", "kubectl"), "KUBERC=off GIT_TERMINAL_PROMPT=0");
     PUSH_IN(arena, job->environment,
             runner->may_fetch ? "GIT_ALLOW_PROTOCOL=https:http:ssh" : "GIT_ALLOW_PROTOCOL=none");
-    /* Go would spend a third of a large build on collecting garbage. */
-    PUSH_IN(arena, job->environment, "GOGC=400");
     PUSH_IN(arena, job->argv, "kustomize");
     PUSH_IN(arena, job->argv, folder);
     PUSH_IN(arena, job->argv, "--load-restrictor=LoadRestrictionsNone");

@@ -135,6 +135,7 @@ static void note_upgrade_inputs(Renderer *renderer, Render *render)
                            tree_printed(tree_member(spec, "postRenderers")),
                            version_of_chart(arena, location->folder),
                            follows_revision && location->is_of_branch ? location->source_root : ""};
+    release->upgrade_digest = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         release->upgrade_digest = hash_text(release->upgrade_digest, parts[i]);
     if (location->is_of_branch && !follows_revision && path_is_directory(location->folder))
@@ -207,6 +208,12 @@ static void run_helm(Renderer *renderer, const Renders *renders)
     EACH (render, *renders)
         if (!(*render)->release->rendering)
             plan_helm(renderer, *render, commits ? commits->builds : &planned, &jobs);
+    LintReleases others = renderer->next && jobs.count ? renderer->next->set->releases : (LintReleases){0};
+    EACH (other, others)
+        if (commits && (*other)->inputs.all && !(*other)->is_untouched &&
+            !(*other)->decoded->is_out_of_scope && !renderer->set->renderings.count)
+            plan_helm(renderer->next, &(Render){.release = *other}, commits->builds, &jobs);
+    renderer->next = NULL;
     jobs_run(runner, &jobs, processor_count(), "rendering charts");
     map_free(&planned);
 }

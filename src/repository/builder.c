@@ -17,7 +17,7 @@ Builder builder_for(Repositories *repositories, Checkout *checkout)
                      .staging = {.arena = arena,
                                  .checkout = checkout,
                                  .may_fetch = repositories->runner.may_fetch,
-                                 .is_past = repositories->revision &&
+                                 .is_past = repositories->commits && repositories->revision &&
                                             repositories->revision != repositories->commits->merged,
                                  .commits = repositories->commits,
                                  .uses_cache = repositories->commits && repositories->reach->uses_cache,

@@ -56,7 +56,7 @@ static const char *key_of(const JobRunner *runner, const KustomizeOutput *output
 const char *cached_build(const JobRunner *runner, const KustomizeOutput *output)
 {
     Arena own = {0};
-    const char *next = cache_read(&own, key_of(runner, output));
+    const char *next = cache_is_empty(&own) ? NULL : cache_read(&own, key_of(runner, output));
     Words words = next ? words_of_build(&own, output) : (Words){0};
     Buffer text = {0};
     bool is_whole = words.count;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "outline.h"
+#include "remguard/programs/cache.h"
 #include "remguard/programs/scratch.h"
 
 /* kustomize compares each object with all others. Past this many, that costs more than to start it again. */
@@ -306,6 +307,9 @@ void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
             batch->job->blames_input = batch->outputs.count == 1;
             PUSH_IN(arena, jobs, batch->job);
         }
+        const Staging *staging = outputs->items[0]->staging;
+        if (staging->uses_cache)
+            cache_plan_version(runner, staging->commits->builds, "kubectl", &jobs);
         jobs_run(runner, &jobs, processors, "building with kustomize");
         EACH (batch, batches)
             finish(batch->outputs.items[0]->staging, runner, batch, &next);

@@ -58,7 +58,7 @@ static Ref ref_of(Arena *arena, const cJSON *source)
 
 static const char *text_of_ref(Ref ref)
 {
-    return ref.pin ? ref.pin : ref.range ? ref.range : *ref.branch ? ref.branch : "master";
+    return ref.pin ? ref.pin : ref.range ? ref.range : ref.branch && *ref.branch ? ref.branch : "master";
 }
 
 static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)

@@ -14,12 +14,13 @@ typedef struct {
 } Holdover;
 
 /* The caller sets the first group. */
-typedef struct {
+typedef struct Renderer {
     Repositories *repositories;
     ReleaseSet *set;
-    Assignments charts;   /* --chart */
-    Words chart_roots;    /* --charts */
-    const Map *holdovers; /* optional, by holdover_key */
+    Assignments charts;    /* --chart */
+    Words chart_roots;     /* --charts */
+    const Map *holdovers;  /* optional, by holdover_key */
+    struct Renderer *next; /* optional: of the other revision, whose first charts are rendered meanwhile */
 
     Assignments found_charts; /* below those roots, by name */
     Words rendered_folders;
