@@ -44,12 +44,6 @@ static bool moves_a_source(const Comparison *comparison)
     return false;
 }
 
-static void add_failures(Arena *arena, Loaded *loaded, const Loaded *other)
-{
-    EACH (failure, other->repositories.failures)
-        words_add_once(arena, &loaded->repositories.failures, *failure);
-}
-
 static bool compare_with_base(Change *change, LoadOptions options, Loaded *later, Comparisons *outcome,
                               Error *error)
 {
@@ -66,8 +60,8 @@ static bool compare_with_base(Change *change, LoadOptions options, Loaded *later
         written->earlier->repositories.has_pinned_source || written->later->repositories.has_pinned_source) {
         if (!(followed = comparison_load(change, as_flux_has_them, error)))
             return false;
-        add_failures(arena, written->earlier, followed->earlier);
-        add_failures(arena, written->later, followed->later);
+        repositories_add_failures(&written->earlier->repositories, &followed->earlier->repositories.failures);
+        repositories_add_failures(&written->later->repositories, &followed->later->repositories.failures);
     }
     *outcome = (Comparisons){written, followed, {0}};
     PUSH_ALL_IN(arena, outcome->deletions, followed->deletions);
@@ -83,23 +77,18 @@ static bool compare_with_base(Change *change, LoadOptions options, Loaded *later
     return first;
 }
 
-static bool fails_again(const Words *repaired, const Words *repaired_since_older)
-{
-    return ANY(name, *repaired_since_older, words_contain(repaired, *name));
-}
-
 /* Returns false if none of the latest commits built. */
 static bool compare_with_last_built(Change *change, const Comparisons *at_base)
 {
     LoadOptions options = at_base->written->options;
     Arena *arena = options.runner.arena;
     Words commits = commits_up_to_base(&change->commits, MOST_OLDER_COMMITS + 1, &(Words){0});
-    for (size_t i = 1; i < commits.count && (options.commits = older_commits(change, commits.items[i]));
-         i++) {
+    for (size_t i = 1;
+         i < commits.count && (options.commits = commits_at_older(&change->commits, commits.items[i])); i++) {
         size_t kept = change->comparisons.count;
         Comparisons older;
         if (compare_with_base(change, options, NULL, &older, IGNORED_ERROR) &&
-            !fails_again(&at_base->followed->repaired, &older.followed->repaired)) {
+            !ANY(name, older.followed->repaired, words_contain(&at_base->followed->repaired, *name))) {
             Account account = {0};
             account_for_owners(older.followed, &account, &(Gaps){0});
             take_from_older(change, at_base->written, older.written, &older.deletions, &account.gaps);
@@ -114,15 +103,6 @@ static bool compare_with_last_built(Change *change, const Comparisons *at_base)
         remove_folder(options.commits->base->folder);
     }
     return false;
-}
-
-static const char *first_failure(const Loaded *loaded)
-{
-    EACH (cluster, loaded->set.clusters)
-        EACH (owner, (*cluster)->inventory.owners)
-            if ((*owner)->failures.count)
-                return (*owner)->failures.items[0];
-    return "a file that is broken";
 }
 
 static void add_remarks_on_branches(Change *change)
@@ -168,7 +148,10 @@ bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_
                       arena,
                       "the change repairs a failure (%s), and none of the %d commits before it is here and "
                       "builds; if the clone is shallow, run git fetch --unshallow",
-                      first_failure(outcome.followed->earlier), MOST_OLDER_COMMITS),
+                      repositories_failed_owners(&outcome.followed->earlier->repositories)
+                          .items[0]
+                          ->failures.items[0],
+                      MOST_OLDER_COMMITS),
                   {"", "revision", "", base.name},
                   .is_touched = true});
     add_remarks_on_branches(change);
@@ -179,8 +162,5 @@ void change_free(Change *change)
 {
     EACH (comparison, change->comparisons)
         comparison_unload(*comparison);
-    EACH (commits, change->older_commits)
-        commits_free(*commits);
-    commits_free(&change->commits);
     map_free(&change->builds);
 }

@@ -28,8 +28,6 @@ LoadOptions options_at(const LoadOptions *options, const Revision *revision);
 /* revisions.c: the first three fields of `wanted` are set, and optionally `later`. NULL on failure. */
 Comparison *comparison_load(Change *change, Comparison wanted, Error *error);
 void comparison_unload(Comparison *comparison);
-/* NULL if the commit can't be copied. */
-Commits *older_commits(Change *change, const char *commit);
 
 /* comparing.c: pairs the owners, and finds what the change between the two deletes. */
 void compare_revisions(Comparison *comparison);
@@ -56,7 +54,7 @@ void account_for_files(const Comparison *comparison, Account *account);
 bool may_be_read_unbuilt(const Comparison *comparison, const char *path);
 
 /* failed_builds.c */
-/* Leaves only the failures that the change brings, and sets `repaired`. */
+/* Lists the failures that the change brings, and sets `repaired`. */
 void settle_failures(Comparison *comparison);
 /* Adds what a comparison with an older commit shows of the owners that don't build at the base. */
 void take_from_older(Change *change, const Comparison *written, const Comparison *older,

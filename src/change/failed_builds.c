@@ -1,21 +1,6 @@
 /* Builds that fail at the base. Flux then still runs what it built last. */
 #include "comparison.h"
 
-static void drop_failures(Repositories *repositories, const Words *dropped, const Words *kept)
-{
-    size_t count = 0;
-    EACH (failure, repositories->failures)
-        if (!words_contain(dropped, *failure) || words_contain(kept, *failure))
-            repositories->failures.items[count++] = *failure;
-    repositories->failures.count = count;
-}
-
-static const char *owner_name(Arena *arena, const BuiltCluster *cluster, const Owner *owner)
-{
-    return arena_format(arena, "%s\n%s", cluster->name ? cluster->name : "",
-                        owner->self ? owner->self->key : "");
-}
-
 static const Owner *later_of(const ClusterPair *pair, const OwnerChange *change)
 {
     const Object *self = pair->later && change->before->self
@@ -30,38 +15,30 @@ static bool fails_as_before(const Owner *earlier, const Owner *later)
 {
     if (!later->failures.count || earlier->kind != OWNER_FOLDER)
         return later->failures.count;
-    EACH (failure, later->failures)
-        if (!words_contain(&earlier->failures, *failure))
-            return false;
-    return earlier->files_digest == later->files_digest;
+    return earlier->files_digest == later->files_digest &&
+           !ANY(failure, later->failures, !words_contain(&earlier->failures, *failure));
 }
 
 void settle_failures(Comparison *comparison)
 {
     Arena *arena = comparison->options.runner.arena;
-    Words of_earlier = {0}, known = {0}, fresh = {0};
-    Map fail_twice = {0};
-    EACH (pair, comparison->clusters) {
+    LIST_OF(const Owner *) failing_as_before = {0};
+    EACH (pair, comparison->clusters)
         EACH (change, pair->owners) {
             const Owner *earlier = change->before,
                         *later = earlier->failures.count ? later_of(pair, change) : NULL;
-            PUSH_ALL_IN(arena, of_earlier, earlier->failures);
-            if (later && fails_as_before(earlier, later)) {
-                PUSH_ALL_IN(arena, known, later->failures);
-                map_put(&fail_twice, owner_name(arena, pair->later, later), &fail_twice);
-            } else if (earlier->failures.count && !(later && later->failures.count) &&
-                       !(earlier->self && earlier->may_build_for_flux)) {
-                PUSH_IN(arena, comparison->repaired, owner_name(arena, pair->earlier, earlier));
-            }
+            if (later && fails_as_before(earlier, later))
+                PUSH_IN(arena, failing_as_before, later);
+            else if (earlier->failures.count && !(later && later->failures.count) &&
+                     !(earlier->self && earlier->may_build_for_flux))
+                PUSH_FORMAT(arena, comparison->repaired, "%s\n%s",
+                            pair->earlier->name ? pair->earlier->name : "",
+                            earlier->self ? earlier->self->key : "");
         }
-    }
-    EACH (cluster, comparison->later->set.clusters)
-        EACH (owner, (*cluster)->inventory.owners)
-            if ((*owner)->failures.count && !map_get(&fail_twice, owner_name(arena, *cluster, *owner)))
-                PUSH_ALL_IN(arena, fresh, (*owner)->failures);
-    map_free(&fail_twice);
-    drop_failures(&comparison->earlier->repositories, &of_earlier, &(Words){0});
-    drop_failures(&comparison->later->repositories, &known, &fresh);
+    Owners failed = repositories_failed_owners(&comparison->later->repositories);
+    EACH (owner, failed)
+        if (!ANY(known, failing_as_before, *known == *owner))
+            repositories_add_failures(&comparison->later->repositories, &(*owner)->failures);
 }
 
 static const Owner *owner_at_base(const Loaded *base, const char *cluster_name, const Owner *owner)
@@ -87,11 +64,9 @@ static bool built_at_base(const Loaded *base, const char *cluster, const Owner *
 static bool deletes_failed_owner(const Loaded *base, const char *cluster, const Deletion *step)
 {
     const Owner *owner = step->object->as_owner;
-    EACH (next, step->leads_to)
-        if (deletes_failed_owner(base, cluster, *next))
-            return true;
     const Owner *there = owner ? owner_at_base(base, cluster, owner) : NULL;
-    return there && there->failures.count;
+    return (there && there->failures.count) ||
+           ANY(next, step->leads_to, deletes_failed_owner(base, cluster, *next));
 }
 
 void take_from_older(Change *change, const Comparison *written, const Comparison *older,
@@ -99,22 +74,17 @@ void take_from_older(Change *change, const Comparison *written, const Comparison
 {
     Arena *arena = written->options.runner.arena;
     EACH (cluster, *deletions) {
-        ClusterChange added = {cluster->cluster, {0}};
-        EACH (step, cluster->firsts)
-            if (!built_at_base(written->earlier, cluster->cluster, (*step)->by) ||
-                deletes_failed_owner(written->earlier, cluster->cluster, *step))
-                PUSH_IN(arena, added.firsts, *step);
-        PUSH_IN(arena, change->deletions, added);
+        Steps firsts = FILTER(arena, step, cluster->firsts,
+                              !built_at_base(written->earlier, cluster->cluster, (*step)->by) ||
+                                  deletes_failed_owner(written->earlier, cluster->cluster, *step));
+        PUSH_IN(arena, change->deletions, (ClusterChange){cluster->cluster, firsts});
     }
     EACH (gap, *gaps)
         if (gap->owner && !built_at_base(written->earlier, gap->cluster, gap->owner))
             PUSH_IN(arena, change->account.gaps, *gap);
     /* A release is untouched if it equals that of the last commit that built. */
-    Map touched = {0};
-    EACH (release, older->later->set.releases)
-        if (!(*release)->is_untouched)
-            map_put(&touched, (*release)->key, *release);
     EACH (release, written->later->set.releases)
-        (*release)->is_untouched |= !(*release)->in_other_revision && !map_get(&touched, (*release)->key);
-    map_free(&touched);
+        (*release)->is_untouched |= !(*release)->in_other_revision &&
+                                    !ANY(other, older->later->set.releases,
+                                         !(*other)->is_untouched && equal((*other)->key, (*release)->key));
 }

@@ -80,7 +80,7 @@ static const char *previous_commit(Commits *commits, const Words *files)
     Words touching = commits_up_to_base(commits, 1, files);
     if (touching.count && !equal(touching.items[0], commits->base->commit))
         return touching.items[0];
-    return commit_named(commits, arena_format(commits->git.runner.arena, "%s^", commits->base->commit));
+    return git_commit(&commits->git, arena_format(commits->git.runner.arena, "%s^", commits->base->commit));
 }
 
 void add_earlier_refused_edits(Change *change, const Comparison *at_base)
@@ -105,7 +105,7 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
             commit ? NULL : git_run(&change->commits.git, "rev-parse --is-shallow-repository", NULL);
         if (shallow && equal(shallow, "false"))
             return;
-        options.commits = commit ? older_commits(change, commit) : NULL;
+        options.commits = commit ? commits_at_older(&change->commits, commit) : NULL;
         Comparison *older =
             options.commits ? comparison_load(change, (Comparison){.options = options}, IGNORED_ERROR) : NULL;
         if (!older) {

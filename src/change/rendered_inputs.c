@@ -15,14 +15,10 @@ bool references_contain(const SourceReferences *references, SourceReference want
 static void add_lacking(Arena *arena, const LintRelease *release, const LintRelease *other,
                         SourceReferences *changed)
 {
-    EACH (input, release->rendered_inputs) {
-        bool is_there = false;
-        for (size_t i = 0; other && i < other->rendered_inputs.count && !is_there; i++)
-            is_there = other->rendered_inputs.items[i].digest == input->digest &&
-                       is_same(other->rendered_inputs.items[i].reference, input->reference);
-        if (!is_there)
+    EACH (input, release->rendered_inputs)
+        if (!other || !ANY(there, other->rendered_inputs,
+                           there->digest == input->digest && is_same(there->reference, input->reference)))
             PUSH_IN(arena, *changed, input->reference);
-    }
 }
 
 SourceReferences inputs_changed_by_charts(Arena *arena, const ClusterPair *pair)

@@ -64,11 +64,3 @@ Comparison *comparison_load(Change *change, Comparison wanted, Error *error)
     }
     return NULL;
 }
-
-Commits *older_commits(Change *change, const char *commit)
-{
-    Arena *arena = change->commits.git.runner.arena;
-    Commits *older = ARENA_NEW(arena, Commits, 1);
-    PUSH_IN(arena, change->older_commits, older);
-    return commits_open_older(older, &change->commits, commit) ? older : NULL;
-}

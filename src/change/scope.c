@@ -3,11 +3,6 @@
 #include "comparison.h"
 #include "remguard/programs/cache.h"
 
-static const char *text_or_none(const char *text)
-{
-    return text ? text : "";
-}
-
 /* All that a deletion or a finding can depend on. */
 static Words facts_of(Arena *arena, const BuiltCluster *cluster)
 {
@@ -29,11 +24,11 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
             const Object *object = *each;
             bool is_forced =
                 (owner->forces || object->marks & MARK_FORCED) && object->holding.holds != HOLDS_OBJECTS;
-            PUSH_FORMAT(arena, facts, "%s %s %d %x %x %s %s %zu %lld %llx", key, object->key,
-                        object->holding.holds, object->marks, object->deleted_at,
-                        text_or_none(object->storage_class), text_or_none(object->volume),
-                        object->claims.count, (long long)object->first_ordinal,
-                        is_forced ? (unsigned long long)digest_of_fields(object->tree, "") : 0);
+            PUSH_FORMAT(
+                arena, facts, "%s %s %d %x %x %s %s %zu %lld %llx", key, object->key, object->holding.holds,
+                object->marks, object->deleted_at, object->storage_class ? object->storage_class : "",
+                object->volume ? object->volume : "", object->claims.count, (long long)object->first_ordinal,
+                is_forced ? (unsigned long long)digest_of_fields(object->tree, "") : 0);
         }
         EACH (effect, owner->hooks)
             PUSH_FORMAT(arena, facts, "%s %s %x %x", key, effect->hook->key, effect->kinds, effect->actions);
@@ -125,12 +120,9 @@ bool widen_reach(const Comparison *comparison)
         if (has_change_in_scope && (has_new_input || inputs_changed_by_charts(arena, pair).count))
             reports_more |= reach_widen(arena, reach, cluster, REPORTS_ALL);
     }
-    EACH (cluster, comparison->later->set.clusters) {
-        bool is_new = true;
-        EACH (pair, comparison->clusters)
-            is_new &= pair->later != *cluster;
-        loads_more |= is_new && reach_widen(arena, reach, *cluster, RENDERS_ALL);
-    }
+    EACH (cluster, comparison->later->set.clusters)
+        if (!ANY(pair, comparison->clusters, pair->later == *cluster))
+            loads_more |= reach_widen(arena, reach, *cluster, RENDERS_ALL);
     EACH (name, options->chart_names)
         needs_all_charts |= !chart_name_matches(&comparison->earlier->set, *name) &&
                             !chart_name_matches(&comparison->later->set, *name);

@@ -198,11 +198,8 @@ static const char *unseen_around_release(const Search *search, const LintRelease
                             release->why_unchecked);
     if (release->depth || !search->changed_by_charts.count)
         return NULL;
-    SourceReferences inputs = {0},
-                     all = references_of_release(arena, release->cluster, decoded, release->namespace);
-    EACH (reference, all)
-        if (!equal(reference->kind, "Secret"))
-            PUSH_IN(arena, inputs, *reference);
+    SourceReferences inputs = references_of_release(arena, release->cluster, decoded, release->namespace);
+    REMOVE_IF(reference, inputs, equal(reference->kind, "Secret"));
     EACH_CHILD (reference, tree_member(decoded->whole_spec, "valuesFrom"))
         if (!tree_member(reference, "targetPath"))
             PUSH_IN(arena, inputs, source_reference(reference, release->namespace));
@@ -210,7 +207,7 @@ static const char *unseen_around_release(const Search *search, const LintRelease
     find_variables(arena, decoded->spec_without_guesses ? decoded->spec_without_guesses : decoded->whole_spec,
                    &variables);
     const cJSON *applier = variables.count && decoded->object ? decoded->object->owner->manifest : NULL;
-    all = references_of_kustomization(arena, applier, object_namespace(applier));
+    SourceReferences all = references_of_kustomization(arena, applier, object_namespace(applier));
     EACH (reference, all)
         if (equal(reference->kind, "ConfigMap"))
             PUSH_IN(arena, inputs, *reference);

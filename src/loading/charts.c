@@ -34,11 +34,9 @@ bool renderings_read(ReleaseSet *set, const Assignments *renderings, Error *erro
 
 bool renderings_are_used(ReleaseSet *set, Error *error)
 {
-    EACH (rendering, set->renderings)
-        if (!rendering->used)
-            return FAIL(error, "--rendered %s: there is no HelmRelease of that name",
-                        reference_text(&set->arena, rendering->release.namespace, rendering->release.name));
-    return true;
+    const Rendering *unused = FIND(rendering, set->renderings, !rendering->used);
+    return !unused || FAIL(error, "--rendered %s: there is no HelmRelease of that name",
+                           reference_text(&set->arena, unused->release.namespace, unused->release.name));
 }
 
 /* Helm stores no chart between two attempts, so such a release's Secrets are listed again until `end`. */

@@ -198,7 +198,6 @@ bool load_releases(Loaded *loaded, Error *error)
     PUSH_ALL_IN(&set->arena, set->clusters, loaded->repositories.clusters);
     settle_controllers(loaded);
     repositories_judge_unset_variables(&loaded->repositories);
-    repositories_list_failures(&loaded->repositories);
     EACH (entry, set->releases) {
         LintRelease *release = *entry;
         if (!loaded->options.commits || !release->decoded->whole_spec)
@@ -222,7 +221,11 @@ bool load_charts(Loaded *loaded, Error *error)
 bool load(Loaded *loaded, const LoadOptions *options, Error *error)
 {
     load_builds(loaded, options);
-    return load_releases(loaded, error) && load_charts(loaded, error);
+    bool ok = load_releases(loaded, error) && load_charts(loaded, error);
+    Owners failed = repositories_failed_owners(&loaded->repositories);
+    EACH (owner, failed)
+        repositories_add_failures(&loaded->repositories, &(*owner)->failures);
+    return ok;
 }
 
 void loaded_free(Loaded *loaded)

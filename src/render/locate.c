@@ -81,16 +81,11 @@ static ChartLocation given_chart(const Renderer *renderer, const LintRelease *re
 
 static Words charts_named(const Renderer *renderer, const char *name)
 {
-    Arena *arena = renderer->repositories->runner.arena;
+    bool is_known = ANY(chart, renderer->found_charts, equal(chart->name, name));
     Words folders = {0};
     EACH (chart, renderer->found_charts)
-        if (equal(chart->name, name))
-            PUSH_IN(arena, folders, chart->value);
-    if (folders.count)
-        return folders;
-    EACH (chart, renderer->found_charts)
-        if (equal(path_base(chart->value), name))
-            PUSH_IN(arena, folders, chart->value);
+        if (equal(is_known ? chart->name : path_base(chart->value), name))
+            PUSH_IN(renderer->repositories->runner.arena, folders, chart->value);
     return folders;
 }
 

@@ -129,18 +129,13 @@ static RenderedObject source_of(const RenderedObjects *input, const cJSON *objec
 static bool is_same_hook(const cJSON *a, const cJSON *b)
 {
     static const char *const paths[] = {"metadata.annotations", "spec", "rules", "data"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (tree_at(a, paths[i]) && !tree_equal(tree_at(a, paths[i]), tree_at(b, paths[i])))
-            return false;
-    return true;
+    return !FIND_ROW(path, paths, tree_at(a, *path) && !tree_equal(tree_at(a, *path), tree_at(b, *path)));
 }
 
 /* Whether a hook of the chart came out of the post-renderers changed, or not at all. */
 static bool changed_a_hook(const RenderedObjects *input, const Manifests *output)
 {
-    size_t hooks = 0, unchanged = 0;
-    EACH (rendered, *input)
-        hooks += is_hook(rendered->object);
+    size_t hooks = COUNT_IF(rendered, *input, is_hook(rendered->object)), unchanged = 0;
     EACH (manifest, *output) {
         const cJSON *before = source_of(input, manifest->object).object;
         unchanged += is_hook(before) && is_same_hook(before, manifest->object);

@@ -8,47 +8,41 @@ static Arena *arena_of(const Commits *commits)
     return commits->git.runner.arena;
 }
 
-static const char *remembered(Commits *commits, const char *key, const char *answer)
+/* The commit that `find` gives for a name in this repository, which is asked once. */
+static const char *remembered(Commits *commits, Git *git, const char *(*find)(Git *, const char *),
+                              const char *name)
 {
-    map_put(&commits->by_name, arena_text(arena_of(commits), key), (void *)(answer ? answer : ""));
-    return answer ? answer : "";
+    const char *key =
+        arena_format(arena_of(commits), "commit %d %s\n%s", find == git_commit, git->root, name);
+    const char *commit = map_get(commits->builds, key);
+    if (!commit)
+        map_put(commits->builds, key, (void *)((commit = find(git, name)) ? commit : ""));
+    return commit && *commit ? commit : NULL;
 }
 
-const char *commit_named(Commits *commits, const char *name)
-{
-    const char *commit = map_get(&commits->by_name, name);
-    commit = commit ? commit : remembered(commits, name, git_commit(&commits->git, name));
-    return *commit ? commit : NULL;
-}
-
-const char *commit_of_branch(Commits *commits, const char *branch)
-{
-    Arena *arena = arena_of(commits);
-    const char *commit = commit_named(commits, arena_format(arena, "refs/remotes/origin/%s", branch));
-    return commit ? commit : commit_named(commits, arena_format(arena, "refs/heads/%s", branch));
-}
-
-static const char *tag_of_range(Git *git, const char *range)
+static const char *highest_tag(Git *git, const char *range)
 {
     Words tags = git_lines(git, "tag --list", NULL);
     const char *tag = highest_version_in(&git->runner, &tags, range);
-    return tag ? arena_format(git->runner.arena, "refs/tags/%s", tag) : NULL;
+    return tag ? git_commit(git, arena_format(git->runner.arena, "refs/tags/%s", tag)) : NULL;
 }
 
-const char *commit_of_range(Commits *commits, const char *range)
+const char *commit_of_ref(Commits *commits, const char *root, Ref ref)
 {
-    const char *key = arena_format(arena_of(commits), "range\n%s", range),
-               *tag = map_get(&commits->by_name, key);
-    tag = tag ? tag : remembered(commits, key, tag_of_range(&commits->git, range));
-    return *tag ? commit_named(commits, tag) : NULL;
+    Arena *arena = arena_of(commits);
+    Git git = {.runner = commits->git.runner, .root = root};
+    if (!ref.branch)
+        return remembered(commits, &git, ref.pin ? git_commit : highest_tag, ref.pin ? ref.pin : ref.range);
+    const char *commit =
+        remembered(commits, &git, git_commit, arena_format(arena, "refs/remotes/origin/%s", ref.branch));
+    return commit ? commit
+                  : remembered(commits, &git, git_commit, arena_format(arena, "refs/heads/%s", ref.branch));
 }
 
 static const Revision *copy_holding(const Commits *commits, const char *real)
 {
-    EACH (copy, commits->copies)
-        if (path_below(real, (*copy)->folder))
-            return *copy;
-    return NULL;
+    const Revision **copy = FIND(each, commits->copies, path_below(real, (*each)->folder));
+    return copy ? *copy : NULL;
 }
 
 const char *path_in_work_tree(const Commits *commits, const char *real)
@@ -67,53 +61,27 @@ bool commits_ignore(const Commits *commits, const char *real)
 {
     const Revision *copy = copy_holding(commits, real);
     const char *name = path_in_repository(commits, real);
-    for (size_t i = 0; copy && i < copy->uncommitted.count; i++)
-        if (path_below(real, copy->uncommitted.items[i]))
-            return true;
-    return !copy && name && words_contain(&commits->ignored, name);
-}
-
-static const char *made_readable(Arena *arena, Checkout *checkout, const Revision *copy, const char *rest)
-{
-    words_add_once(arena, &checkout->readable, copy->folder);
-    return path_join(arena, copy->folder, rest);
-}
-
-static const Revision *copy_of(Commits *commits, const Git *git, const Checkout *checkout, const char *commit)
-{
-    EACH (copy, commits->copies)
-        if ((*copy)->commit && equal((*copy)->commit, commit))
-            return *copy;
-    const Revision *copy =
-        revision_copy(git, checkout, commit, git == &commits->git ? &commits->ignored : &(Words){0});
-    if (copy)
-        PUSH_IN(arena_of(commits), commits->copies, copy);
-    return copy;
+    return copy ? ANY(path, copy->uncommitted, path_below(real, *path))
+                : name && words_contain(&commits->ignored, name);
 }
 
 const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout)
 {
-    const char *rest = path_in_repository(commits, real);
-    const Revision *copy = rest ? copy_of(commits, &commits->git, commits->base->checkout, commit) : NULL;
-    return copy ? made_readable(arena_of(commits), checkout, copy, rest) : NULL;
-}
-
-const char *path_in_other_repository(Commits *commits, const char *name, const char *real, Checkout *checkout)
-{
     Arena *arena = arena_of(commits);
-    const Checkout *other = checkout_open(arena, real);
-    Git git = {.runner = commits->git.runner, .root = other->git_root};
-    const char *key = arena_format(arena, "%s\n%s", real, name), *commit = map_get(&commits->by_name, key);
-    if (!commit && other->git_root) {
-        commit = git_commit(&git, after(name, "refs/heads/") ? arena_format(arena, "refs/remotes/origin/%s",
-                                                                            after(name, "refs/heads/"))
-                                                             : name);
-        commit = commit ? commit : git_commit(&git, name);
-        const char *tag = commit ? NULL : tag_of_range(&git, name);
-        commit = remembered(commits, key, tag ? git_commit(&git, tag) : commit);
-    }
-    const Revision *copy = commit && *commit ? copy_of(commits, &git, other, commit) : NULL;
-    return copy ? made_readable(arena, checkout, copy, path_below(real, other->git_root)) : NULL;
+    real = path_in_work_tree(commits, real);
+    const Checkout *own = commits->base->checkout,
+                   *holder = path_below(real, own->git_root) ? own : checkout_open(arena, real);
+    const Revision **known = FIND(copy, commits->copies, (*copy)->commit && equal((*copy)->commit, commit));
+    const Revision *copy =
+        known ? *known
+              : revision_copy(&(Git){.runner = commits->git.runner, .root = holder->git_root}, holder, commit,
+                              holder == own ? &commits->ignored : &(Words){0});
+    if (!copy)
+        return NULL;
+    if (!known)
+        PUSH_IN(arena, commits->copies, copy);
+    words_add_once(arena, &checkout->readable, copy->folder);
+    return path_in_copy(arena, copy, real);
 }
 
 Words commits_up_to_base(Commits *commits, size_t most, const Words *files)
@@ -187,12 +155,8 @@ Words commits_stale_submodules(Commits *commits)
 bool commits_differ(Commits *commits, const char *real, const char *commit, const char *other)
 {
     const char *path = path_in_repository(commits, real);
-    if (!commit) {
-        EACH (changed, commits->changed_files)
-            if (path_below(*changed, path_in_work_tree(commits, real)))
-                return true;
-        return false;
-    }
+    if (!commit)
+        return ANY(changed, commits->changed_files, path_below(*changed, path_in_work_tree(commits, real)));
     const char *changed =
         git_run(&commits->git,
                 arena_format(arena_of(commits), "diff --no-ext-diff --name-only %s %s --", commit, other),

@@ -151,9 +151,10 @@ static const char *merged_tree(Commits *commits, const char *base, const char *t
                : NULL;
 }
 
-static Words without(Arena *arena, const Words *words, const Words *unwanted)
+/* A name that ends in a slash is that of another repository. */
+static Words without(Arena *arena, const Words *names, const Words *unwanted)
 {
-    return FILTER(arena, word, *words, !words_contain(unwanted, *word) && !ends_with(*word, "/"));
+    return FILTER(arena, name, *names, !words_contain(unwanted, *name) && !ends_with(*name, "/"));
 }
 
 static void list_changed_files(Commits *commits)
@@ -202,16 +203,6 @@ static bool copy_base(Commits *commits, const Checkout *checkout, const char *co
     return true;
 }
 
-static Words deleted_but_on_disk(Git *git, const char *fork)
-{
-    Words deleted = fork ? differing_files(git, fork, "--cached", "--diff-filter=D") : (Words){0},
-          found = {0};
-    EACH (name, deleted)
-        if (path_is_file(path_join(git->runner.arena, git->root, *name)))
-            PUSH_IN(git->runner.arena, found, *name);
-    return found;
-}
-
 /* NULL if the two share no commit that the clone has. */
 static const char *fork_point(Commits *commits, const char *base)
 {
@@ -239,7 +230,8 @@ bool commits_open(Commits *commits, const JobRunner *runner, const Checkout *che
     if (!fork && !equal(name, "HEAD"))
         return fail_for_base(git, choice.name, base, error);
     commits->branch = base ? target_branch(git, name) : NULL;
-    Words deleted = deleted_but_on_disk(git, fork);
+    Words deleted = fork ? differing_files(git, fork, "--cached", "--diff-filter=D") : (Words){0};
+    REMOVE_IF(file, deleted, !path_is_file(path_join(runner->arena, git->root, *file)));
     Words ignored = paths_of(
         git,
         "ls-files --others --ignored --exclude-standard -- *.yaml *.yml *.tpl *.tgz :(exclude,glob)**/.*/**",
@@ -253,20 +245,11 @@ bool commits_open(Commits *commits, const JobRunner *runner, const Checkout *che
     return (ok && !runner->failures->count) || fail_for_base(git, choice.name, true, error);
 }
 
-bool commits_open_older(Commits *older, const Commits *commits, const char *commit)
+Commits *commits_at_older(const Commits *commits, const char *commit)
 {
-    *older = (Commits){.git = commits->git,
-                       .merged = commits->merged,
-                       .branch = commits->branch,
-                       .ignored = commits->ignored,
-                       .builds = commits->builds,
-                       .is_older = true};
-    if (older->merged)
-        PUSH_IN(older->git.runner.arena, older->copies, older->merged);
-    return copy_base(older, commits->base->checkout, commit, commit);
-}
-
-void commits_free(Commits *commits)
-{
-    map_free(&commits->by_name);
+    Commits *older = ARENA_COPY(commits->git.runner.arena, *commits);
+    older->is_older = true;
+    older->changed_files = older->conflicts = (Words){0};
+    older->copies = FILTER(commits->git.runner.arena, copy, commits->copies, *copy == commits->merged);
+    return copy_base(older, commits->base->checkout, commit, commit) ? older : NULL;
 }

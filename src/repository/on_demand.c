@@ -25,12 +25,9 @@ static bool steers_others(const Repositories *repositories, const Outline *outli
         {"ResourceSetInputProvider", "*"},   {"FluxInstance", "*"},
         {"ArtifactGenerator", "*"},          {"HelmRelease", "*flux*"},
         {"Deployment", "*helm-controller*"}, {"Deployment", "*kustomize-controller*"}};
-    bool steers =
-        outline_may_make_owners(outline) ||
-        (repositories->has_charts && patterns_match(&outline->refers_to, "reconcileStrategy", "Revision"));
-    for (size_t i = 0; i < COUNT_OF(steering); i++)
-        steers = steers || outline_may_make(outline, steering[i][0], steering[i][1]);
-    return steers;
+    return outline_may_make_owners(outline) ||
+           FIND_ROW(row, steering, outline_may_make(outline, (*row)[0], (*row)[1])) ||
+           (repositories->has_charts && patterns_match(&outline->refers_to, "reconcileStrategy", "Revision"));
 }
 
 static bool is_wanted(Builder *builder, const KustomizationBuild *build)
@@ -59,16 +56,10 @@ bool put_off(Builder *builder, KustomizationBuild *build)
 /* With `other`, also the builds that the other revision has not put off alike. */
 static void take_up(Builder *builder, ClusterBuild *cluster_build, const Repositories *other)
 {
-    size_t kept = 0;
-    EACH (build, cluster_build->put_off) {
-        if (is_wanted(builder, *build) || (other && !map_get(&other->put_off, (*build)->digest))) {
-            map_remove(&builder->repositories->put_off, (*build)->digest);
-            PUSH_IN(builder->arena, builder->taken_up, *build);
-        } else {
-            cluster_build->put_off.items[kept++] = *build;
-        }
-    }
-    cluster_build->put_off.count = kept;
+    REMOVE_IF(build, cluster_build->put_off,
+              is_wanted(builder, *build) || (other && !map_get(&other->put_off, (*build)->digest)),
+              map_remove(&builder->repositories->put_off, (*build)->digest);
+              PUSH_IN(builder->arena, builder->taken_up, *build));
 }
 
 void want(Builder *builder, ClusterBuild *cluster_build, SourceReference object)
@@ -137,12 +128,10 @@ bool repositories_put_off_user(const Repositories *repositories, const char *kin
 {
     EACH (search, repositories->searches)
         EACH (cluster_build, (*search)->cluster_builds)
-            EACH (build, (*cluster_build)->put_off) {
-                bool is_variable = false;
-                EACH_CHILD (reference, tree_at((*build)->spec, "postBuild.substituteFrom"))
-                    is_variable |= equal(tree_text(reference, "name"), name);
-                if (is_variable || patterns_match(&(*build)->staged->outline->refers_to, kind, name))
+            EACH (build, (*cluster_build)->put_off)
+                if (patterns_match(&(*build)->staged->outline->refers_to, kind, name) ||
+                    ANY_CHILD(reference, tree_at((*build)->spec, "postBuild.substituteFrom"),
+                              equal(tree_text(reference, "name"), name)))
                     return true;
-            }
     return false;
 }

@@ -174,18 +174,20 @@ void repositories_finish(Repositories *repositories)
     }
 }
 
-static void add_failures(Repositories *repositories, const BuiltCluster *cluster)
+Owners repositories_failed_owners(const Repositories *repositories)
 {
-    EACH (owner, cluster->inventory.owners)
-        EACH (failure, (*owner)->failures)
-            words_add_once(repositories->runner.arena, &repositories->failures, *failure);
+    Arena *arena = repositories->runner.arena;
+    Owners all = {0};
+    PUSH_ALL_IN(arena, all, repositories->loose_manifests->inventory.owners);
+    EACH (cluster, repositories->clusters)
+        PUSH_ALL_IN(arena, all, (*cluster)->inventory.owners);
+    return FILTER(arena, owner, all, (*owner)->failures.count);
 }
 
-void repositories_list_failures(Repositories *repositories)
+void repositories_add_failures(Repositories *repositories, const Words *failures)
 {
-    add_failures(repositories, repositories->loose_manifests);
-    EACH (cluster, repositories->clusters)
-        add_failures(repositories, *cluster);
+    EACH (failure, *failures)
+        words_add_once(repositories->runner.arena, &repositories->failures, *failure);
 }
 
 void repositories_build(Repositories *repositories, const Words *folders)

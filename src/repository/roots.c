@@ -112,9 +112,8 @@ static bool needs_a_start(const ClusterSearch *search, const WrittenKustomizatio
 
 bool start_at_roots(ClusterSearch *search)
 {
-    const WrittenKustomization *first = NULL;
-    EACH (written, search->survey.kustomizations)
-        first = !first && needs_a_start(search, written) ? written : first;
+    const WrittenKustomization *first =
+        FIND(written, search->survey.kustomizations, needs_a_start(search, written));
     if (!first)
         return false;
     Words tops = top_kustomize_folders(search);

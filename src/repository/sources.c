@@ -36,11 +36,7 @@ static bool is_this_repository(Arena *arena, const BuiltCluster *cluster, Source
     return !object && equal(source.object.name, "flux-system");
 }
 
-/* What a source's `ref` asks for. At most one is set, by source-controller's order. */
-typedef struct {
-    const char *pin, *range, *branch;
-} Ref;
-
+/* The order is source-controller's. */
 static Ref ref_of(Arena *arena, const cJSON *source)
 {
     const cJSON *ref = tree_at(source, "spec.ref");
@@ -53,20 +49,20 @@ static Ref ref_of(Arena *arena, const cJSON *source)
         return (Ref){.range = tree_text(ref, "semver")};
     if (*tree_text(ref, "tag"))
         return (Ref){.pin = arena_format(arena, "refs/tags/%s", tree_text(ref, "tag"))};
-    return (Ref){.branch = branch};
+    return (Ref){.branch = *branch ? branch : "master", .is_default = !*branch};
 }
 
 static const char *text_of_ref(Ref ref)
 {
-    return ref.pin ? ref.pin : ref.range ? ref.range : ref.branch && *ref.branch ? ref.branch : "master";
+    return ref.pin ? ref.pin : ref.range ? ref.range : ref.branch;
 }
 
 static void note_missing_pin(Repositories *repositories, SourceReference source, const char *name)
 {
     Arena *arena = repositories->runner.arena;
-    EACH (gap, repositories->loose_manifests->gaps)
-        if (equal(gap->subject.kind, source.kind) && equal(gap->subject.name, source.object.name))
-            return;
+    if (ANY(gap, repositories->loose_manifests->gaps,
+            equal(gap->subject.kind, source.kind) && equal(gap->subject.name, source.object.name)))
+        return;
     built_add_gap(
         arena, repositories->loose_manifests, GAP_FILES,
         (ObjectId){"", source.kind, source.object.namespace, source.object.name},
@@ -76,22 +72,21 @@ static void note_missing_pin(Repositories *repositories, SourceReference source,
             name));
 }
 
-/* The commit that a source stays at whatever is merged. NULL if it follows the change, or is unresolved. */
+/* The commit that a source of this repository stays at whatever is merged. NULL if it follows the change, or
+ * is unresolved. */
 static const char *pinned_commit(Repositories *repositories, SourceReference source, Ref ref,
                                  const char **unresolved)
 {
     Commits *commits = repositories->commits;
-    bool resolves = repositories->resolves_sources,
-         is_target = ref.branch && commits->branch && equal(text_of_ref(ref), commits->branch);
+    bool is_target = ref.branch && commits->branch && equal(ref.branch, commits->branch);
     /* A range takes the next tag, which will have this change, and a branch may be the change's own. */
     bool may_follow = ref.range ? strpbrk(ref.range, "<>=~^*xX| ") != NULL
-                                : ref.branch && (!commits->branch || (!*ref.branch && !resolves));
-    const char *commit = is_target || (may_follow && !resolves) ? NULL
-                         : ref.pin                              ? commit_named(commits, ref.pin)
-                         : ref.range                            ? commit_of_range(commits, ref.range)
-                                                                : commit_of_branch(commits, text_of_ref(ref));
+                                : ref.branch && (!commits->branch || ref.is_default);
+    const char *commit = is_target || (may_follow && !repositories->resolves_sources)
+                             ? NULL
+                             : commit_of_ref(commits, commits->git.root, ref);
     repositories->may_follow_change |= may_follow && commit;
-    commits->other_branch = commit && ref.branch && !may_follow ? text_of_ref(ref) : commits->other_branch;
+    commits->other_branch = commit && ref.branch && !may_follow ? ref.branch : commits->other_branch;
     commits->is_followed |= !commit || !ref.branch;
     if (ref.pin && !commit)
         note_missing_pin(repositories, source, ref.pin);
@@ -101,33 +96,28 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
     return commit;
 }
 
-static void pin_in_this_repository(Repositories *repositories, Checkout *checkout, SourceReference source,
-                                   Ref ref, SourceFolder *folder)
+/* A folder of --source may be a clone that has the revision which the source names. */
+static void pin(Repositories *repositories, Checkout *checkout, SourceReference source, const cJSON *object,
+                bool is_given, SourceFolder *folder)
 {
-    if (!equal(source.kind, "GitRepository")) {
-        folder->revision.unresolved =
-            "one folder stands for both revisions of that artifact; compare them by hand";
-        return;
-    }
-    const char *commit = pinned_commit(repositories, source, ref, &folder->revision.unresolved);
+    Arena *arena = repositories->runner.arena;
+    Ref ref = ref_of(arena, object);
+    SourceRevision *revision = &folder->revision;
+    *revision = (SourceRevision){path_in_work_tree(repositories->commits, folder->path),
+                                 address_of(arena, object), text_of_ref(ref), NULL};
+    const char *clone = is_given && repositories->resolves_sources && checkout
+                            ? checkout_open(arena, folder->path)->git_root
+                            : NULL;
+    const char *commit = clone ? commit_of_ref(repositories->commits, clone, ref) : NULL;
+    if (is_given && !commit)
+        revision->unresolved = "one folder stands for both revisions; run git fetch --tags in that folder";
+    else if (!is_given && !equal(source.kind, "GitRepository"))
+        revision->unresolved = "one folder stands for both revisions of that artifact; compare them by hand";
+    else if (!is_given)
+        commit = pinned_commit(repositories, source, ref, &revision->unresolved);
     repositories->has_pinned_source |= folder->is_pinned = commit != NULL;
     if (commit && repositories->follows_pins)
         folder->path = path_at_commit(repositories->commits, commit, folder->path, checkout);
-}
-
-/* A clone of another repository may have the revision that the source names. */
-static void pin_in_given_source(Repositories *repositories, Checkout *checkout, Ref ref, SourceFolder *folder)
-{
-    const char *name = ref.branch
-                           ? arena_format(repositories->runner.arena, "refs/heads/%s", text_of_ref(ref))
-                           : text_of_ref(ref);
-    const char *copy = repositories->resolves_sources && checkout
-                           ? path_in_other_repository(repositories->commits, name, folder->path, checkout)
-                           : NULL;
-    folder->path = copy ? copy : folder->path;
-    folder->is_pinned = copy != NULL;
-    folder->revision.unresolved =
-        copy ? NULL : "one folder stands for both revisions; run git fetch --tags in that folder";
 }
 
 SourceFolder source_folder(Repositories *repositories, const BuiltCluster *cluster, SourceReference source)
@@ -145,15 +135,8 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
              (assigned_folder(&checkout->source_folders, source.kind, source.object.name) ||
               is_this_repository(arena, cluster, source, object)))
         folder.path = checkout_root_of(checkout, source.kind, source.object.name);
-    if (repositories->commits && folder.path && object && !is_generated) {
-        Ref ref = ref_of(arena, object);
-        folder.revision = (SourceRevision){path_in_work_tree(repositories->commits, folder.path),
-                                           address_of(arena, object), text_of_ref(ref), NULL};
-        if (is_given)
-            pin_in_given_source(repositories, checkout, ref, &folder);
-        else
-            pin_in_this_repository(repositories, checkout, source, ref, &folder);
-    }
+    if (repositories->commits && folder.path && object && !is_generated)
+        pin(repositories, checkout, source, object, is_given, &folder);
     folder.is_suspended = cJSON_IsTrue(tree_at(object, "spec.suspend"));
     if (folder.path && checkout && !is_generated)
         folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);

@@ -28,10 +28,9 @@ static const cJSON *config_map_of(const Builder *builder, const KustomizationBui
 
 bool has_all_variables(const Builder *builder, const KustomizationBuild *build)
 {
-    EACH_CHILD (reference, tree_at(build->kustomization, "spec.postBuild.substituteFrom"))
-        if (equal(tree_text(reference, "kind"), "ConfigMap") && !config_map_of(builder, build, reference))
-            return false;
-    return true;
+    return !ANY_CHILD(reference, tree_at(build->kustomization, "spec.postBuild.substituteFrom"),
+                      equal(tree_text(reference, "kind"), "ConfigMap") &&
+                          !config_map_of(builder, build, reference));
 }
 
 void mark_awaited_builds(const Builder *builder)

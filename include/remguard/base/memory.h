@@ -38,7 +38,7 @@ void arena_free(Arena *arena);
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
 #define ARENA_COPY(arena, ...)                                                                               \
     ({                                                                                                       \
-        __typeof__(__VA_ARGS__) *copied = arena_zeroed(arena, 1, sizeof *copied);                            \
+        __typeof__((void)0, __VA_ARGS__) *copied = arena_zeroed(arena, 1, sizeof *copied);                   \
         *copied = (__VA_ARGS__);                                                                             \
         copied;                                                                                              \
     })

@@ -10,7 +10,6 @@ typedef struct {
     Reach reach;
     Map builds;
     LIST_OF(struct Comparison *) comparisons;
-    LIST_OF(Commits *) older_commits;
 
     Loaded *earlier; /* the base, as it is written */
     ClusterChanges deletions;

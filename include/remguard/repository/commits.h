@@ -24,8 +24,7 @@ typedef struct Commits {
     Words conflicts; /* changed files that git can't merge, and which are as the change has them */
     Words ignored;   /* the manifests and charts that git ignores, from the top of the repository */
     LIST_OF(const Revision *) copies;
-    Map by_name;
-    Map *builds;              /* outputs of kustomize and helm, which all revisions share */
+    Map *builds;              /* what git, kustomize and helm have answered, which all revisions share */
     const char *other_branch; /* that a source of this repository follows, or NULL */
     bool is_followed;         /* by some source */
 } Commits;
@@ -33,15 +32,16 @@ typedef struct Commits {
 /* compared_commits.c */
 bool commits_open(Commits *commits, const JobRunner *runner, const Checkout *checkout, BaseChoice choice,
                   Error *error);
-/* The same later revision, with an older commit for its base. */
-bool commits_open_older(Commits *older, const Commits *commits, const char *commit);
-void commits_free(Commits *commits);
+/* The same later revision, with an older commit for its base. NULL if git can't copy that. */
+Commits *commits_at_older(const Commits *commits, const char *commit);
 
-/* Each is NULL if the clone has none. */
-const char *commit_named(Commits *commits, const char *name);
-const char *commit_of_branch(Commits *commits, const char *branch);
-/* The tag of the highest version in a range. */
-const char *commit_of_range(Commits *commits, const char *range);
+/* What a source's `ref` asks for. One of the three is set. */
+typedef struct {
+    const char *pin, *range, *branch;
+    bool is_default; /* the source names nothing */
+} Ref;
+/* In the repository at `root`. A range gives its highest tag. NULL if the clone has none. */
+const char *commit_of_ref(Commits *commits, const char *root, Ref ref);
 
 /* Where a real path of any copy is in the work tree. */
 const char *path_in_work_tree(const Commits *commits, const char *real);
@@ -49,9 +49,6 @@ const char *path_in_work_tree(const Commits *commits, const char *real);
 bool commits_ignore(const Commits *commits, const char *real);
 /* The same path in a copy of this commit, which `checkout` may then read. NULL if git can't make one. */
 const char *path_at_commit(Commits *commits, const char *commit, const char *real, Checkout *checkout);
-/* The same for a folder of another repository, at a tag, a commit or a branch. */
-const char *path_in_other_repository(Commits *commits, const char *name, const char *real,
-                                     Checkout *checkout);
 
 /* The commit from which Flux packaged a chart of the base: where its version was set, or its release added.
  */

@@ -69,8 +69,8 @@ bool is_in_a_chart(Arena *arena, const char *path, const char *top);
 bool repositories_may_read(const Repositories *repositories, const char *real);
 /* Fills in `clusters` and `releases`. Nothing is built for them after that. */
 void repositories_finish(Repositories *repositories);
-/* Those that its owners have. */
-void repositories_list_failures(Repositories *repositories);
+Owners repositories_failed_owners(const Repositories *repositories);
+void repositories_add_failures(Repositories *repositories, const Words *failures);
 /* What each of these Kustomizations of an earlier revision builds from this checkout, in their order. */
 Owners repositories_build_old_specs(Repositories *repositories, Checkout *checkout,
                                     const BuiltCluster *earlier, const Owners *owners);
