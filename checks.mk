@@ -3,7 +3,7 @@
 export PATH := $(CURDIR)/.tools/first:$(PATH):$(CURDIR)/.tools/bin
 
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-SLOW_TESTS = $(wildcard tests/live/*.bats) $(addprefix tests/repository/,fix.bats merges.bats fetching.bats action.bats) \
+SLOW_TESTS = $(wildcard tests/live/*.bats) $(addprefix tests/repository/,fix.bats merges.bats fetching.bats action.bats failing_programs.bats) \
 	tests/commands/faults.bats
 QUICK_TESTS = $(filter-out $(SLOW_TESTS),$(wildcard tests/repository/*.bats tests/commands/*.bats)) $(UNIT_TESTS)
 TESTS ?= $(SLOW_TESTS) $(QUICK_TESTS)

@@ -13,4 +13,4 @@ images:
   # No image is published. Build the Containerfile, and name yours here.
   - name: kubectl-remguard
     newName: kubectl-remguard
-    newTag: 0.3.0
+    newTag: 0.4.0
