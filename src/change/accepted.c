@@ -3,25 +3,26 @@
 
 #include "remguard/change/change.h"
 
-static Words lines_of_file(Arena *arena, const char *path)
+static void add_lines(Arena *arena, Words *all, const char *path)
 {
     const char *real = path_real(arena, path);
     const char *text = real && equal(real, path) ? text_of_file(arena, path, IGNORED_ERROR) : NULL;
-    return words_split(arena, text ? text : "", "\r\n");
+    Words lines = words_split(arena, text ? text : "", "\r\n");
+    PUSH_ALL_IN(arena, *all, lines);
 }
 
-static void add_from_files(const Commits *commits, Words *patterns)
+/* A line that has only moved to another file was accepted by an earlier change. */
+static Words added_lines(const Commits *commits)
 {
     Arena *arena = commits->git.runner.arena;
+    Words lines = {0}, known = {0};
     EACH (path, commits->changed_files) {
-        if (!after(path_base(*path), ACCEPTING_FILE))
-            continue;
-        Words lines = lines_of_file(arena, path_in_copy(arena, commits->merged, *path));
-        Words known = lines_of_file(arena, path_in_copy(arena, commits->base, *path));
-        EACH (line, lines)
-            if (!words_contain(&known, *line) && **line != '#')
-                PUSH_IN(arena, *patterns, *line);
+        if (after(path_base(*path), ACCEPTING_FILE)) {
+            add_lines(arena, &lines, path_in_copy(arena, commits->merged, *path));
+            add_lines(arena, &known, path_in_copy(arena, commits->base, *path));
+        }
     }
+    return FILTER(arena, line, lines, !words_contain(&known, *line) && **line != '#');
 }
 
 /* A squash puts trailers in the middle of its message, where git no longer takes them for trailers. */
@@ -43,8 +44,7 @@ static void add_from_trailers(Commits *commits, Words *patterns)
 
 Words accepted_by_change(Commits *commits)
 {
-    Words patterns = {0};
-    add_from_files(commits, &patterns);
+    Words patterns = added_lines(commits);
     if (commits->base->commit)
         add_from_trailers(commits, &patterns);
     return patterns;

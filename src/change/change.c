@@ -136,6 +136,7 @@ bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_
     change->earlier = outcome.written->earlier;
     change->deletions = outcome.deletions;
     account_for_owners(outcome.followed, &change->account, &change->untouched_gaps);
+    PUSH_ALL_IN(arena, change->account.gaps, outcome.written->holdovers.gaps);
     /* Under a pinned source, the files of the change are read by nothing yet. */
     account_for_files(outcome.written, &change->account);
     add_earlier_refused_edits(change, outcome.followed);

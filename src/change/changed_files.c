@@ -40,7 +40,7 @@ static bool may_apply(Arena *arena, const cJSON *kustomization, const char *name
 }
 
 /* The name of an owner that may read the file unseen, or NULL. A file that other builds read is laid only to
- * a Kustomization whose path has it. */
+ * a Kustomization whose path has it, and to one in a chart only if those builds show that it matters. */
 static const char *hidden_reader(const Comparison *comparison, const char *name, bool is_read)
 {
     Arena *arena = comparison->options.runner.arena;
@@ -54,7 +54,8 @@ static const char *hidden_reader(const Comparison *comparison, const char *name,
             if (!is_read || (!owner->files.count && may_apply(arena, owner->manifest, name)))
                 return owner->self ? object_text(arena, owner->self->id) : pair->earlier->name;
             EACH (object, owner->objects)
-                if (owner->kind == OWNER_RELEASE && may_apply(arena, (*object)->tree, name))
+                if (owner->kind == OWNER_RELEASE && comparison->alters_inventory &&
+                    may_apply(arena, (*object)->tree, name))
                     return object_text(arena, (*object)->id);
         }
     return NULL;
@@ -74,10 +75,15 @@ static const char *why_passed_over(const Comparison *comparison, const char *pat
         if (equal(gap->subject.kind, "folder") &&
             path_below(path, checkout_path(arena, commits->base->checkout, gap->subject.name)))
             return arena_format(arena, "it changes in %s: %s", gap->subject.name, gap->detail);
-    bool needs_build = is_one_of(path_base(path), "kustomization.yaml kustomization.yml") ||
-                       is_in_a_chart(arena, path, commits->git.root);
-    return comparison->options.starts_no_program && needs_build ? "it changes, and --no-build builds nothing"
-                                                                : NULL;
+    if (comparison->earlier->repositories.searches.count || !is_named_by_f(&comparison->options, path))
+        return NULL;
+    Manifests documents = {0};
+    manifests_read(arena, path_in_copy(arena, commits->base, path), &documents, IGNORED_ERROR);
+    bool needs_build =
+        is_one_of(path_base(path), "kustomization.yaml kustomization.yml") ||
+        is_in_a_chart(arena, path, commits->git.root) ||
+        ANY(document, documents, is_one_of(tree_text(document->object, "kind"), "Kustomization ResourceSet"));
+    return needs_build ? "it changes, and is built only if -f names a folder, without --no-build" : NULL;
 }
 
 static Fate fate_of(const Comparison *comparison, const char *path, const Words *stale_submodules, Gap *gap)

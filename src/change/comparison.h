@@ -6,6 +6,7 @@
 typedef struct {
     Map earlier, later;
     Map old_values; /* under which a new chart is first installed */
+    Gaps gaps;      /* where the history that tells of them is cut */
 } Holdovers;
 
 /* Two revisions, loaded and compared. */
@@ -17,6 +18,7 @@ typedef struct Comparison {
     Holdovers holdovers; /* found only where the options have none */
     ClusterPairs clusters;
     ClusterChanges deletions; /* one for each of those */
+    bool alters_inventory;    /* an object or a policy of the earlier revision is gone or differs */
     Words repaired;           /* names for the builds that fail only in the earlier revision */
 } Comparison;
 
@@ -34,7 +36,8 @@ void compare_revisions(Comparison *comparison);
 /* holdovers.c: for paired releases. */
 void find_holdovers(Comparison *comparison);
 /* scope.c: returns whether the two must be loaded again, as the change may reach more than they have. */
-bool widen_reach(const Comparison *comparison);
+bool widen_reach(Comparison *comparison);
+bool is_named_by_f(const LoadOptions *options, const char *real);
 
 /* rendered_inputs.c: the ConfigMaps, Secrets and sources that charts render, and that differ. */
 SourceReferences inputs_changed_by_charts(Arena *arena, const ClusterPair *pair);

@@ -16,15 +16,24 @@ static bool is_forced(const Object *object)
     return object->owner->kind != OWNER_RELEASE && (object->owner->forces || object->marks & MARK_FORCED);
 }
 
-/* Those from which the object is built, and those that the owners above it are written in. */
+/* The files of the object's build, and those that the owners above it and their variables are written in. */
 static void add_files(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
 {
-    EACH (file, object->owner->files)
-        words_add_once(arena, files, *file);
+    Words all = {0};
+    PUSH_ALL_IN(arena, all, object->owner->files);
     for (size_t depth = 0; object && object->owner && depth < DEEPEST_OWNER;
-         object = object->owner->self, depth++)
+         object = object->owner->self, depth++) {
         if (object->place.file)
-            words_add_once(arena, files, checkout_path(arena, cluster->checkout, object->place.file));
+            PUSH_IN(arena, all, checkout_path(arena, cluster->checkout, object->place.file));
+        EACH_CHILD (reference, tree_at(object->owner->manifest, "spec.postBuild.substituteFrom")) {
+            const Owner *supplier = map_get(&cluster->suppliers, tree_text(reference, "name"));
+            PUSH_IN(arena, all, checkout_path(arena, cluster->checkout, cluster->name));
+            if (supplier)
+                PUSH_ALL_IN(arena, all, supplier->files);
+        }
+    }
+    EACH (file, all)
+        words_add_once(arena, files, *file);
 }
 
 static bool has_failed_build(const BuiltCluster *cluster)
@@ -101,9 +110,7 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
     const char *why = "more than 40 commits have touched it";
     for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
         const char *commit = previous_commit(options.commits, &files);
-        const char *shallow =
-            commit ? NULL : git_run(&change->commits.git, "rev-parse --is-shallow-repository", NULL);
-        if (shallow && equal(shallow, "false"))
+        if (!commit && !is_history_cut_at(options.commits, options.commits->base->commit))
             return;
         options.commits = commit ? commits_at_older(&change->commits, commit) : NULL;
         Comparison *older =

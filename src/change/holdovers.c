@@ -36,6 +36,13 @@ static void hold_chart(Commits *commits, Holdovers *holdovers, const LintRelease
     const char *file = earlier->decoded->place.file;
     const char *commit =
         commit_of_package(commits, folder, file ? checkout_path(arena, commits->base->checkout, file) : NULL);
+    if (later && !is_held && later->selected && is_history_cut_at(commits, commit))
+        PUSH_IN(arena, holdovers->gaps,
+                (Gap){GAP_FILES,
+                      "its chart is packaged again, and this clone doesn't reach back to the version that "
+                      "Flux has; run git fetch --unshallow",
+                      later->owner->self->id, later->cluster->name, .owner = later->owner,
+                      .place = later->decoded->place, .is_touched = true});
     bool is_behind = commits_differ(commits, folder, commit, tip);
     if (is_behind)
         holdover_in(arena, &holdovers->earlier, earlier)->chart_commit = commit;

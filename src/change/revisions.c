@@ -42,6 +42,7 @@ void comparison_unload(Comparison *comparison)
     map_free(&comparison->holdovers.earlier);
     map_free(&comparison->holdovers.later);
     map_free(&comparison->holdovers.old_values);
+    comparison->holdovers.gaps.count = 0;
 }
 
 Comparison *comparison_load(Change *change, Comparison wanted, Error *error)

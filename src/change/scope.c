@@ -69,7 +69,7 @@ static bool charts_reach_further(const Comparison *comparison, const ClusterPair
                                            (change->after && change->after->release->children.count)));
 }
 
-static bool is_named_by_f(const LoadOptions *options, const char *real)
+bool is_named_by_f(const LoadOptions *options, const char *real)
 {
     EACH (given, options->files) {
         const char *folder = path_real(options->runner.arena, *given);
@@ -85,7 +85,7 @@ static bool has_left_anything_out(const Loaded *loaded)
            loaded->repositories.put_off.count;
 }
 
-bool widen_reach(const Comparison *comparison)
+bool widen_reach(Comparison *comparison)
 {
     const LoadOptions *options = &comparison->options;
     Arena *arena = options->runner.arena;
@@ -93,7 +93,7 @@ bool widen_reach(const Comparison *comparison)
     bool is_narrowed = !is_named_by_f(options, options->commits->git.root), has_change_in_scope = false;
     bool loads_more = false, reports_more = false;
     /* A chart may make a Kustomization or a release that reads any file. */
-    bool needs_all_charts = comparison->earlier->repositories.has_kustomization_in_chart;
+    bool needs_all_charts = false;
     EACH (path, options->commits->changed_files) {
         bool is_unbuilt = may_be_read_unbuilt(comparison, *path),
              is_in_scope = is_narrowed && is_named_by_f(options, *path);
@@ -109,7 +109,7 @@ bool widen_reach(const Comparison *comparison)
               now = pair->later ? facts_of(arena, pair->later) : (Words){0};
         bool loses = comparison->deletions.items[pair - comparison->clusters.items].firsts.count ||
                      lacks_any(&now, &before);
-        needs_all_charts |= loses;
+        comparison->alters_inventory |= loses;
         if (loses || lacks_any(&before, &now))
             loads_more |= reach_widen(arena, reach, cluster, RENDERS_ALL);
         if (!pair->later)
@@ -126,7 +126,7 @@ bool widen_reach(const Comparison *comparison)
     EACH (name, options->chart_names)
         needs_all_charts |= !chart_name_matches(&comparison->earlier->set, *name) &&
                             !chart_name_matches(&comparison->later->set, *name);
-    if (needs_all_charts && may_have_charts(comparison))
+    if ((needs_all_charts || comparison->alters_inventory) && may_have_charts(comparison))
         loads_more |= reach_widen(arena, reach, NULL, BUILDS_ALL);
     return reports_more || (loads_more && (has_left_anything_out(comparison->earlier) ||
                                            has_left_anything_out(comparison->later)));

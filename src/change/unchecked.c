@@ -68,6 +68,8 @@ bool is_new_revision(SourceRevision earlier, SourceRevision later)
 
 static const char *unseen_in_source(Arena *arena, SourceRevision earlier, SourceRevision later)
 {
+    if (earlier.ref && later.ref && earlier.additions != later.additions)
+        return "what its source includes, or its recurseSubmodules, changes; compare those files by hand";
     if (!is_new_revision(earlier, later))
         return NULL;
     if (equal(earlier.folder, later.folder) && !equal(earlier.address, later.address))

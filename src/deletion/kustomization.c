@@ -164,13 +164,13 @@ static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object
         return false;
     const Object *wanted = owner_find(pass->build, live->key),
                  *taken = inventory_find(cascade->after, live->key);
-    if (wanted)
-        return is_made_anew(cascade, pass->spec, live, wanted, step);
+    if (wanted && is_made_anew(cascade, pass->spec, live, wanted, step))
+        return true;
     if (taken && taken->owner->manifest && !is_same_owner(taken->owner, live->owner) &&
         is_made_anew(cascade, taken->owner, live, taken, step))
         return true;
     step->conditions |= pass->of_pruning;
-    return pass->spec->prunes && is_pruned(cascade, pass->spec, live, step);
+    return !wanted && pass->spec->prunes && is_pruned(cascade, pass->spec, live, step);
 }
 
 /* What the first pass doesn't build has left the inventory, and what it applies has its new marks. */

@@ -121,30 +121,41 @@ static const char *version_in(Arena *arena, const char *charts, const char *entr
     return equal(tree_text(metadata, "name"), name) ? tree_text(metadata, "version") : NULL;
 }
 
-/* Flux never sees a subchart that git ignores, so that only stands in for the very version that Flux fetches.
+/* The dependency that Flux fetches, and that this entry of the folder `charts` fits. NULL if there is none.
  */
-static Words usable_subcharts(Renderer *renderer, const ChartLocation *location, const char *chart,
-                              bool *lacks_some)
+static const cJSON *fitting_dependency(Renderer *renderer, const char *chart, const char *charts,
+                                       const char *entry)
+{
+    Arena *arena = renderer->repositories->runner.arena;
+    EACH_CHILD (dependency, dependencies_of(arena, chart)) {
+        const char *version = version_in(arena, charts, entry, tree_text(dependency, "name"));
+        if (version && !after(tree_text(dependency, "repository"), "file://") &&
+            version_fits(renderer, version, tree_text(dependency, "version")))
+            return dependency;
+    }
+    return NULL;
+}
+
+/* Flux never sees a subchart that git ignores. It stands in for a dependency that it fits, unless it also
+ * fits another that the other revision has in its place. */
+static bool is_usable(Renderer *renderer, const char *folder, const char *entry)
 {
     Arena *arena = renderer->repositories->runner.arena;
     const Commits *commits = renderer->repositories->commits;
-    const char *charts = path_join(arena, location->folder, "charts");
-    Words entries = folder_names(arena, path_join(arena, chart, "charts")), usable = {0};
-    EACH (entry, entries) {
-        const char *path = path_join(arena, charts, *entry);
-        bool is_usable =
-            !commits ||
-            !commits_ignore(commits, path_is_file(path) ? path : path_join(arena, path, "Chart.yaml"));
-        EACH_CHILD (dependency, is_usable ? NULL : dependencies_of(arena, chart)) {
-            const char *version = version_in(arena, charts, *entry, tree_text(dependency, "name"));
-            is_usable = is_usable || (version && !after(tree_text(dependency, "repository"), "file://") &&
-                                      version_fits(renderer, version, tree_text(dependency, "version")));
-        }
-        if (is_usable)
-            PUSH_IN(arena, usable, *entry);
+    const char *charts = path_join(arena, folder, "charts"), *path = path_join(arena, charts, entry);
+    if (!commits ||
+        !commits_ignore(commits, path_is_file(path) ? path : path_join(arena, path, "Chart.yaml")))
+        return true;
+    const cJSON *own = fitting_dependency(renderer, folder, charts, entry);
+    const Revision *sides[] = {commits->base, commits->merged};
+    EACH_ROW (side, sides) {
+        const cJSON *other = fitting_dependency(
+            renderer, path_in_copy(arena, *side, path_in_work_tree(commits, folder)), charts, entry);
+        if (other && (!tree_equal(tree_member(own, "version"), tree_member(other, "version")) ||
+                      !tree_equal(tree_member(own, "repository"), tree_member(other, "repository"))))
+            return false;
     }
-    *lacks_some = usable.count < entries.count;
-    return usable;
+    return own;
 }
 
 static bool has_dependency(Arena *arena, const char *chart, const Words *subcharts, const char *name)
@@ -233,8 +244,9 @@ static const char *package(Renderer *renderer, const ChartLocation *location, in
     bool has_values_files = names_values_files(location->template);
     if (has_values_files && !path_is_directory(chart))
         return error_set(error, NULL, "valuesFiles need its chart as a folder, not as an archive"), NULL;
-    bool is_whole = true, lacks_some = false;
-    Words added = {0}, subcharts = usable_subcharts(renderer, location, chart, &lacks_some);
+    Words added = {0}, entries = folder_names(arena, path_join(arena, chart, "charts"));
+    Words subcharts = FILTER(arena, entry, entries, is_usable(renderer, location->folder, *entry));
+    bool is_whole = true, lacks_some = subcharts.count < entries.count;
     EACH_CHILD (dependency, location->checkout ? dependencies_of(arena, chart) : NULL) {
         if (has_dependency(arena, chart, &subcharts, tree_text(dependency, "name")))
             continue;

@@ -105,7 +105,7 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
 {
     Arena *arena = repositories->runner.arena;
     const char *folder = scratch_folder(arena, "artifact");
-    SourceRevision all = {"", "", "", NULL};
+    SourceRevision all = {"", "", "", NULL, 0};
     PUSH_IN(arena, cluster->checkout->readable, folder);
     EACH_CHILD (operation, tree_member(artifact, "copy")) {
         const char *written = tree_text(operation, "from"),
@@ -120,7 +120,8 @@ static SourceFolder generate(Repositories *repositories, const BuiltCluster *clu
                                    strstr(all.ref, source.revision.ref)
                                        ? all.ref
                                        : arena_format(arena, "%s%s", all.ref, source.revision.ref),
-                                   all.unresolved ? all.unresolved : source.revision.unresolved};
+                                   all.unresolved ? all.unresolved : source.revision.unresolved,
+                                   all.additions | source.revision.additions};
         Copy copy = {arena,
                      cluster->checkout,
                      operation,

@@ -117,5 +117,6 @@ void built_free(BuiltCluster *cluster)
 {
     map_free(&cluster->objects);
     map_free(&cluster->apis);
+    map_free(&cluster->suppliers);
     inventory_free(&cluster->inventory);
 }

@@ -134,12 +134,18 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
     return added && *added ? added : oldest;
 }
 
+bool is_history_cut_at(Commits *commits, const char *commit)
+{
+    const char *shallow = git_run(&commits->git, "rev-parse --is-shallow-repository", NULL);
+    return shallow && equal(shallow, "true") &&
+           !git_commit(&commits->git, arena_format(arena_of(commits), "%s^", commit));
+}
+
 Words commits_stale_submodules(Commits *commits)
 {
     Arena *arena = arena_of(commits);
-    Git git = {.runner = commits->git.runner, .root = commits->git.root};
-    const char *diff =
-        "--no-optional-locks diff --no-ext-diff --no-renames --ignore-submodules=dirty --name-only";
+    Git git = commits->git;
+    const char *diff = "diff --no-ext-diff --no-renames --ignore-submodules=dirty --name-only";
     Words stale = {0};
     if (!commits->base->commit || !path_is_file(path_join(arena, git.root, ".gitmodules")))
         return stale;

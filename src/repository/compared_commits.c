@@ -6,17 +6,17 @@
 #include "remguard/programs/scratch.h"
 #include "remguard/repository/commits.h"
 
-/* git prefers a tag to a branch of the same name, but a merge is into the branch. */
+/* git prefers a tag, and then a local branch, of the same name. A merge is into the branch that is published.
+ */
 static const char *unambiguous_name(Git *git, const char *name)
 {
+    static const char *const leads[] = {"refs/remotes/", "refs/heads/", "refs/remotes/origin/"};
     Arena *arena = git->runner.arena;
-    static const char *const leads[] = {"refs/heads/", "refs/remotes/", "refs/remotes/origin/"};
-    const char *tag = arena_format(arena, "refs/tags/%.*s", (int)strcspn(name, "~^@"), name);
-    bool is_tag = !after(name, "HEAD") && git_commit(git, tag);
-    for (size_t i = 0; is_tag && i < COUNT_OF(leads); i++)
-        if (git_commit(git, arena_format(arena, "%s%s", leads[i], name)))
-            return arena_format(arena, "%s%s", leads[i], name);
-    return name;
+    const char *const *lead =
+        after(name, "HEAD")
+            ? NULL
+            : FIND_ROW(each, leads, git_commit(git, arena_format(arena, "%s%s", *each, name)));
+    return lead ? arena_format(arena, "%s%s", *lead, name) : name;
 }
 
 /* HEAD stands for a branch too, but that may be the change's own. */
@@ -24,6 +24,9 @@ static const char *target_branch(Git *git, const char *name)
 {
     const char *full =
         equal(name, "HEAD") ? NULL : git_run(git, "rev-parse --revs-only --symbolic-full-name", name);
+    const char *upstream =
+        full && after(full, "refs/heads/") ? git_run(git, "for-each-ref --format=%(upstream)", full) : NULL;
+    full = upstream && after(upstream, "refs/remotes/") ? upstream : full;
     const char *remote = full ? after(full, "refs/remotes/") : NULL;
     if (remote && strchr(remote, '/'))
         return strchr(remote, '/') + 1;
@@ -77,7 +80,7 @@ static Words differing_files(Git *git, const char *commit, const char *tree, con
 {
     return paths_of(git,
                     arena_format(git->runner.arena,
-                                 "--no-optional-locks diff --no-ext-diff --no-renames "
+                                 "diff --no-ext-diff --no-renames "
                                  "--ignore-submodules=none --name-only %s %s %s --",
                                  filter, commit, tree ? tree : ""),
                     NULL);
@@ -102,9 +105,11 @@ static bool use_own_index(Commits *commits)
 {
     Arena *arena = commits->git.runner.arena;
     Git *git = &commits->git;
-    Words own = git_lines(git, "rev-parse --path-format=absolute --git-path objects --git-path index", NULL);
+    Words own = git_lines(git, "rev-parse --git-path objects --git-path index", NULL);
     if (own.count != 2)
         return false;
+    EACH (path, own)
+        *path = **path == '/' ? *path : path_join(arena, git->root, *path);
     const char *objects = scratch_folder(arena, "objects"), *index = scratch_path(arena, "index");
     make_folders(arena, path_join(arena, objects, "info"));
     scratch_write(path_join(arena, objects, "info/alternates"), own.items[0]);
@@ -182,7 +187,7 @@ static bool copy_later_revision(Commits *commits, const Checkout *checkout, cons
     Words untracked =
         choice.takes_index ? (Words){0} : paths_of(git, "ls-files --others --exclude-standard", NULL);
     untracked = without(git->runner.arena, &untracked, deleted);
-    bool is_staged = use_own_index(commits) && (choice.takes_index || git_run(git, "add --update", NULL)) &&
+    bool is_staged = (choice.takes_index || git_run(git, "add --update", NULL)) &&
                      run_on_paths(git, "add --sparse", &untracked);
     const char *tree = is_staged ? git_run(git, "write-tree", NULL) : NULL;
     tree = tree && commits->missed ? merged_tree(commits, base, tree) : tree;
@@ -227,7 +232,7 @@ bool commits_open(Commits *commits, const JobRunner *runner, const Checkout *che
     const char *name = unambiguous_name(git, choice.name), *base = git_commit(git, name);
     const char *fork = base && !choice.is_replaced ? fork_point(commits, base) : base;
     /* The hook also runs before the first commit, where all is new. */
-    if (!fork && !equal(name, "HEAD"))
+    if ((!fork && !equal(name, "HEAD")) || !use_own_index(commits))
         return fail_for_base(git, choice.name, base, error);
     commits->branch = base ? target_branch(git, name) : NULL;
     Words deleted = fork ? differing_files(git, fork, "--cached", "--diff-filter=D") : (Words){0};

@@ -187,6 +187,8 @@ static void take(Builder *builder, const KustomizationBuild *build, const Applie
     Object *object = add_to_inventory(builder, build, applied);
     if (builder->only_lists_objects)
         return;
+    if (object_is(applied->object, "", "ConfigMap"))
+        map_put(&build->cluster_build->cluster->suppliers, object_name(applied->object), build->owner);
     if (is_release(applied->object))
         take_release(builder, build, applied, object);
     else if (object && is_flux_kustomization(applied->object) && !build->cluster_build->cluster->name)

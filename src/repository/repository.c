@@ -146,7 +146,6 @@ static void build_checkout(Repositories *repositories, Checkout *checkout, bool 
     PUSH_IN(arena, repositories->searches, search);
     search->survey = survey_repository(&search->builder.staging);
     repositories->has_charts |= search->survey.has_charts;
-    repositories->has_kustomization_in_chart |= search->survey.has_kustomization_in_chart;
     take_scope(search, (const Checkout *const *)repositories->checkouts.items, repositories->checkouts.count,
                is_taken);
     if (checkout->work_tree)
@@ -225,8 +224,8 @@ bool is_in_a_chart(Arena *arena, const char *path, const char *top)
     return false;
 }
 
-/* kustomize reads YAML files and those that a kustomization names. A chart reads its folder, and any map as
- * its values. */
+/* kustomize reads YAML files of objects, and the files that a kustomization names. A chart of the repository
+ * reads its folder, and any map as its values. */
 bool repositories_may_read(const Repositories *repositories, const char *real)
 {
     Arena *arena = repositories->runner.arena;
@@ -238,11 +237,19 @@ bool repositories_may_read(const Repositories *repositories, const char *real)
             is_one_of(name, SETTINGS_FILE " " SETTINGS_FILES_IN_YAML))
             continue;
         if ((file && file->link) || is_in_a_chart(arena, path, checkout->root) ||
-            is_one_of(name, ".sourceignore Kustomization"))
+            is_one_of(name, ".sourceignore " KUSTOMIZATION_FILES))
             return true;
-        if (!artifact_lacks(artifact_open(arena, checkout, checkout->root, "GitRepository", NULL), path) &&
-            (path_is_directory(path) || path_has_extension(path, "yaml yml tgz") ||
-             cJSON_IsObject(first_document(arena, path))))
+        if (artifact_lacks(artifact_open(arena, checkout, checkout->root, "GitRepository", NULL), path))
+            continue;
+        Manifests documents = {0};
+        bool is_yaml = path_has_extension(path, "yaml yml");
+        if (is_yaml || repositories->has_charts)
+            manifests_read(arena, path, &documents, IGNORED_ERROR);
+        if (path_is_directory(path) || path_has_extension(path, "tgz") ||
+            ANY(document, documents,
+                repositories->has_charts
+                    ? cJSON_IsObject(document->object)
+                    : tree_member(document->object, "metadata") || tree_member(document->object, "items")))
             return true;
     }
     return false;

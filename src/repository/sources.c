@@ -104,7 +104,8 @@ static void pin(Repositories *repositories, Checkout *checkout, SourceReference 
     Ref ref = ref_of(arena, object);
     SourceRevision *revision = &folder->revision;
     *revision = (SourceRevision){path_in_work_tree(repositories->commits, folder->path),
-                                 address_of(arena, object), text_of_ref(ref), NULL};
+                                 address_of(arena, object), text_of_ref(ref), NULL,
+                                 cJSON_IsTrue(tree_at(object, "spec.recurseSubmodules")) != 0};
     const char *clone = is_given && repositories->resolves_sources && checkout
                             ? checkout_open(arena, folder->path)->git_root
                             : NULL;
@@ -137,6 +138,12 @@ SourceFolder source_folder(Repositories *repositories, const BuiltCluster *clust
         folder.path = checkout_root_of(checkout, source.kind, source.object.name);
     if (repositories->commits && folder.path && object && !is_generated)
         pin(repositories, checkout, source, object, is_given, &folder);
+    EACH_CHILD (included, tree_at(object, "spec.include")) {
+        SourceReference other = {"GitRepository",
+                                 {source.object.namespace, tree_text(included, "repository.name")}};
+        folder.revision.additions +=
+            hash_text(digest_of_reference(arena, cluster, other), tree_printed(included));
+    }
     folder.is_suspended = cJSON_IsTrue(tree_at(object, "spec.suspend"));
     if (folder.path && checkout && !is_generated)
         folder.artifact = artifact_open(arena, checkout, folder.path, source.kind, object);

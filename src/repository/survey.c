@@ -51,11 +51,8 @@ static void look_at(Staging *staging, Survey *survey, const char *path)
     const char *real = checkout_resolve(arena, staging->checkout, path, IGNORED_ERROR);
     if (!real)
         return;
-    if (is_a_template(arena, path, survey->top)) {
-        const char *template = staging->commits ? text_of_file(arena, real, IGNORED_ERROR) : NULL;
-        survey->has_kustomization_in_chart |= template && strstr(template, KUSTOMIZE_GROUP "v");
+    if (is_a_template(arena, path, survey->top))
         return;
-    }
     SourceFile *file = source_file(staging, real);
     const char *text = source_file_text(staging, file);
     survey->has_charts |= equal(path_base(path), "Chart.yaml");
@@ -143,9 +140,7 @@ static bool belongs(Arena *arena, const Survey *survey, const Checkout *checkout
 
 static Survey without_what_is_not_flux(Arena *arena, const Survey *all, const Checkout *checkout)
 {
-    Survey survey = {.top = all->top,
-                     .has_charts = all->has_charts,
-                     .has_kustomization_in_chart = all->has_kustomization_in_chart};
+    Survey survey = {.top = all->top, .has_charts = all->has_charts};
     EACH (written, all->kustomizations) {
         const char *hidden = hidden_part(arena, all, checkout, written->file->path);
         if (belongs(arena, all, checkout, written->file->path))

@@ -19,7 +19,7 @@ typedef struct {
     SourceFiles flux_files; /* that mention one of Flux's kinds */
     Words folders;          /* all that have YAML files in or below them */
     Words doubted_folders;  /* hidden ones that are passed over, though their paths lead somewhere */
-    bool has_charts, has_kustomization_in_chart;
+    bool has_charts;
 } Survey;
 
 /* Also settles where the paths of the checkout's sources start. */

@@ -259,6 +259,8 @@ unseen() {
     commit
     rm apps/data.yaml
     merging 1
+    git mv .remguard-accept-* .remguard-accept-old
+    merging 1
 }
 
 @test "the printed command names each object, however many go, and survives each way to merge" {

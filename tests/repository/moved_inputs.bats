@@ -100,6 +100,42 @@ depends_on() {
     loses db-1.0.0
 }
 
+@test "a subchart that git ignores serves neither side if it fits two different dependencies" {
+    follows 'branch: main'
+    echo '*.tgz' >.gitignore
+    helm_release shop/store "$(chart_at charts/store)" | put apps/store.yaml
+    depends_on 2.0.0 http://127.0.0.1:1
+    yq -i '.dependencies[0].version = ">=1.0.0"' charts/store/Chart.yaml && commit
+    yq -i '.version = "2.1.0" | .dependencies[0].version = ">=2.0.0"' charts/store/Chart.yaml
+    unseen 'it depends on db'
+    yq -i '.dependencies[0] |= . * {"version": ">=1.0.0", "repository": "http://127.0.0.1:2"}' charts/store/Chart.yaml
+    unseen 'it depends on db'
+}
+
+@test "a shallow clone doesn't show which chart Flux has" {
+    follows 'branch: main'
+    claim files | chart charts/store
+    helm_release shop/store "$(chart_at charts/store)" | put apps/store.yaml
+    commit
+    echo '# empty' | chart charts/store && commit
+    git clone --quiet --depth 1 "file://$PWD" ../shallow
+    sed -i s/1.0.0/1.0.1/ charts/store/Chart.yaml ../shallow/charts/store/Chart.yaml
+    loses files
+    cd ../shallow
+    unseen HelmRelease/store 'git fetch --unshallow'
+}
+
+@test "what a source includes changes" {
+    bootstrap clusters/prod 'recurseSubmodules: true, include: [{repository: {name: team}, toPath: apps/team}]'
+    object source.toolkit.fluxcd.io/v1 GitRepository flux-system/team "spec: {url: 'https://example.invalid/team', ref: {tag: v1}}" |
+        put clusters/prod/team.yaml
+    commit
+    yq -i '.spec.ref.tag = "v2"' clusters/prod/team.yaml
+    unseen Kustomization/apps 'what its source includes'
+    git checkout --quiet . && sed -i /recurseSubmodules/d clusters/prod/flux-system/gotk-sync.yaml
+    unseen Kustomization/apps recurseSubmodules
+}
+
 @test "a chart's hidden files and a chart's archive count as its inputs" {
     follows 'branch: main'
     claim files | chart charts/store
@@ -132,4 +168,20 @@ with_class() {
     git clone --quiet --depth 1 "file://$PWD" ../shallow && cd ../shallow
     yq -i '.metadata.annotations."kustomize.toolkit.fluxcd.io/force" = "enabled"' apps/moved.yaml
     unseen PersistentVolumeClaim/data 'git fetch --unshallow'
+}
+
+@test "force comes with a new owner, or after an edit that a variable made" {
+    follows 'branch: main'
+    local spec='postBuild: {substituteFrom: [{kind: ConfigMap, name: sizes}]}' size
+    flux_kustomization settings ./settings | put clusters/prod/settings.yaml
+    one_cluster "prune: false, $spec"
+    # shellcheck disable=SC2016
+    with_class 'slow, resources: {requests: {storage: "${SIZE}"}}'
+    for size in 1Gi 10Gi 5Gi; do
+        object v1 ConfigMap flux-system/sizes "data: {SIZE: $size}" | put settings/sizes.yaml && commit
+    done
+    one_cluster "prune: false, force: true, $spec"
+    loses data
+    flux_kustomization renamed ./apps "force: true, $spec" | put clusters/prod/apps.yaml
+    loses data
 }

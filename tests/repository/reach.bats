@@ -72,9 +72,11 @@ END
     flux_kustomization hidden './${TEAM}' | put clusters/prod/hidden.yaml
     put team/kustomization.yaml 'configMapGenerator: [{name: names, envs: [names.txt]}]'
     put team/names.txt CLAIM=one
+    rm -r charts apps/store.yaml && claim data | put apps/data.yaml
     commit
     put README.md hello
     put .github/workflows/test.yaml 'on: push'
+    put Taskfile.yaml 'tasks: {}'
     merging 0
     put team/names.txt CLAIM=two
     merging 2
@@ -140,5 +142,25 @@ END
     has "$(unchecked)" 'file/.hidden/extra.yaml' 'name it with -f'
     git checkout --quiet . && claim renamed | chart charts/store
     merging 2 --no-build
-    has "$(unchecked)" '--no-build builds nothing'
+    has "$(unchecked)" 'without --no-build'
+    git checkout --quiet . && one_cluster 'targetNamespace: moved'
+    guard 2 lint -f clusters/prod/apps.yaml --base HEAD
+    has "$output" 'is built only if -f names a folder'
+}
+
+@test "a Kustomization in a chart from elsewhere counts alike in all runs" {
+    flux_kustomization inner ./apps | chart ../remote/parent
+    helm_release shop/parent | put other/parent.yaml
+    claim data 'namespace: shop' | put apps/data.yaml
+    one_cluster 'prune: false'
+    commit
+    local full
+    for full in false true; do
+        yq -i '.spec.values.image = "new"' apps/store.yaml
+        merging 0 --charts ../remote --full=$full
+        rm apps/data.yaml
+        merging 2 --charts ../remote --full=$full
+        has "$(unchecked)" file/apps/data.yaml Kustomization/flux-system/inner
+        git checkout --quiet .
+    done
 }

@@ -33,9 +33,12 @@ on_main() {
     git rm --quiet clusters/prod/other.yaml && commit
     guard 0 lint -f . --base main
     on_main put other/late.yaml "$(claim late 'namespace: shop')"
+    touch -d yesterday apps/data.yaml
     local before
     before=$(find .git -type f -exec cksum {} + | sort)
     loses 'late other/late.yaml' --base main
+    guard 0 lint -f . --base HEAD
+    merging 0 --base main --accept '*'
     has "$(field '.remarks[]')" 'main has 1 commit that this branch lacks'
     same "$(find .git -type f -exec cksum {} + | sort)" "$before"
     guard 1 lint -f . --base main -o sarif
@@ -83,7 +86,8 @@ on_main() {
     guard 0 lint -f . --base HEAD --staged
 }
 
-@test "a tag does not stand in for the branch of its name" {
+@test "no tag or stale branch stands in for the branch of its name" {
+    bootstrap clusters/prod 'ref: {branch: main}' && commit
     git tag main && git tag origin/main
     claim late 'namespace: shop' | put apps/late.yaml
     commit
@@ -91,7 +95,10 @@ on_main() {
     git checkout --quiet -b topic
     git rm --quiet apps/late.yaml && commit
     loses 'late apps/late.yaml' --base main
+    git branch origin/main refs/tags/main
     loses 'late apps/late.yaml' --base origin/main
+    git remote add origin ../none && git branch --track base refs/remotes/origin/main
+    loses 'late apps/late.yaml' --base base
 }
 
 @test "a partial clone is named, and works with --fetch" {

@@ -89,6 +89,7 @@ typedef struct {
     const char *folder; /* in the work tree, or the one that --source gives */
     const char *address, *ref;
     const char *unresolved; /* why other files stand in for those of `ref`, or NULL */
+    uint64_t additions;     /* a digest of its `include` and `recurseSubmodules`, which are not followed */
 } SourceRevision;
 
 /* Constant once its inventory is built. */

@@ -28,6 +28,7 @@ typedef struct {
     Controller controller;
     Map objects;                       /* that releases and builds refer to */
     LIST_OF(const cJSON *) supporting; /* the same, in order */
+    Map suppliers;                     /* by a ConfigMap's name, an Owner that applies it */
     Inventory inventory;
     Owner *folder; /* of what nothing in the repository applies; NULL until there is any */
     LIST_OF(const cJSON *) artifact_generators;

@@ -56,6 +56,8 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
 /* The base and the commits before it on its line, the latest first. With `files`, only those that touch one.
  */
 Words commits_up_to_base(Commits *commits, size_t most, const Words *files);
+/* Whether a shallow clone lacks what came before this commit. */
+bool is_history_cut_at(Commits *commits, const char *commit);
 /* The submodules that the branch moves, and whose work tree is at another commit than the branch pins. */
 Words commits_stale_submodules(Commits *commits);
 /* Whether a file or a folder differs between two commits, or between the two revisions for NULL. */

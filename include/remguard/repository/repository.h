@@ -52,7 +52,7 @@ typedef struct {
     Map read_files;    /* by real path: those that need not be read alone */
     Map artifacts;
     Owners under_old_specs;
-    bool has_pinned_source, has_charts, has_kustomization_in_chart;
+    bool has_pinned_source, has_charts;
     bool may_follow_change; /* a source that is built at another revision may get the change later */
     uint64_t digest;        /* of all that was built, other than releases and Kustomizations */
 } Repositories;
