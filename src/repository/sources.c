@@ -85,6 +85,12 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
     const char *commit = is_target || (may_follow && !repositories->resolves_sources)
                              ? NULL
                              : commit_of_ref(commits, commits->git.root, ref);
+    /* A branch that only this clone has, at the tip of the source's, is another name for that. */
+    if (commit && ref.branch && !may_follow && equal(commit, commits->base->commit) &&
+        !commit_of_ref(commits, commits->git.root,
+                       (Ref){.pin = arena_format(repositories->runner.arena, "refs/remotes/origin/%s",
+                                                 commits->branch)}))
+        return NULL;
     repositories->may_follow_change |= may_follow && commit;
     commits->other_branch = commit && ref.branch && !may_follow ? ref.branch : commits->other_branch;
     commits->is_followed |= !commit || !ref.branch;

@@ -97,6 +97,8 @@ on_main() {
     loses 'late apps/late.yaml' --base main
     git branch origin/main refs/tags/main
     loses 'late apps/late.yaml' --base origin/main
+    git branch copy refs/heads/main
+    loses 'late apps/late.yaml' --base copy
     git remote add origin ../none && git branch --track base refs/remotes/origin/main
     loses 'late apps/late.yaml' --base base
 }
