@@ -130,6 +130,11 @@ void arena_rewind(Arena *arena, ArenaMark mark)
     arena->used = mark.used;
 }
 
+void arena_end_scope(const ArenaScope *scope)
+{
+    arena_rewind(scope->arena, scope->mark);
+}
+
 void arena_free(Arena *arena)
 {
     arena_rewind(arena, (ArenaMark){0});

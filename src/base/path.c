@@ -111,7 +111,7 @@ const char *path_between(Arena *arena, const char *folder, const char *path)
 
 bool path_matches(const char *pattern, const char *path)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words wanted = words_split(&arena, pattern, "/"), names = words_split(&arena, path, "/");
     /* Only the latest "**" need take more names, which keeps the time quadratic. */
     size_t part = 0, name = 0, after_stars = 0, taken = 0;
@@ -128,7 +128,5 @@ bool path_matches(const char *pattern, const char *path)
             break;
         }
     }
-    bool matches = name == names.count && part == wanted.count;
-    arena_free(&arena);
-    return matches;
+    return name == names.count && part == wanted.count;
 }

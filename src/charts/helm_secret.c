@@ -57,7 +57,7 @@ static bool read_manifest(ChartReader *reader, const char *name, const cJSON *ow
 /* What Helm stored of an install says nothing of an upgrade, but the chart's templates are stored too. */
 static void doubt_upgrade(const ResourceTable *added, Chart *chart, const cJSON *release)
 {
-    Buffer text = {0};
+    SCOPED_BUFFER text = {0};
     bool differs = false;
     EACH_CHILD (file, tree_at(release, "chart.templates")) {
         differs |= base64_decode(tree_text(file, "data"), &text) && text_asks_for_action(buffer_text(&text));
@@ -69,7 +69,6 @@ static void doubt_upgrade(const ResourceTable *added, Chart *chart, const cJSON 
             templates_add(tree_arena(), &templates, added, tree_text(file, "name"), buffer_text(&text));
         buffer_drop_front(&text, text.length);
     }
-    buffer_free(&text);
     chart_add_doubts(chart, &templates, &(Unknowns){.is_upgrade_unseen = true});
 }
 
@@ -99,8 +98,8 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
     chart->status = arena_text(&chart->arena, object_label(secret, "status"));
     const char *name =
         arena_format(&chart->arena, "Secret %s/%s", object_namespace(secret), object_name(secret));
-    Buffer stored = {0}, packed = {0}, json = {0};
-    ArenaMark mark = arena_mark(tree_arena());
+    SCOPED_BUFFER stored = {0}, packed = {0}, json = {0};
+    REWIND_AT_END(tree_arena());
     const char *fault = "is not base64";
     if (base64_decode(tree_text(secret, "data.release"), &stored) && base64_decode(stored.data, &packed))
         fault = inflate_into(&packed, &json);
@@ -114,9 +113,5 @@ Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const 
     /* A line in a Secret is in no file that could be edited. */
     EACH (child, chart->children)
         (*child)->place.file = NULL;
-    arena_rewind(tree_arena(), mark);
-    buffer_free(&stored);
-    buffer_free(&packed);
-    buffer_free(&json);
     return chart;
 }

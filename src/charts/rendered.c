@@ -39,11 +39,8 @@ bool rendered_parse(Arena *arena, const char *name, const char *text, RenderedOb
 
 Chart *chart_from_rendered(const ResourceTable *added, const char *name, const char *text, Error *error)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     RenderedObjects objects = {0};
-    Chart *chart = rendered_parse(&arena, name, text, &objects, error)
-                       ? chart_from_objects(added, &objects, error)
-                       : NULL;
-    arena_free(&arena);
-    return chart;
+    return rendered_parse(&arena, name, text, &objects, error) ? chart_from_objects(added, &objects, error)
+                                                               : NULL;
 }

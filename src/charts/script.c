@@ -78,12 +78,11 @@ static bool scan_assignment(Scan *scan, const char *word)
 
 static void scan_loop(Scan *scan, const Words *words, size_t name)
 {
-    Buffer values = {0};
+    SCOPED_BUFFER values = {0};
     for (size_t i = name + 2; i < words->count; i++)
         buffer_format(&values, "%s,", expanded(scan, words->items[i]));
     if (name < words->count)
         set_variable(scan, words->items[name], buffer_text(&values));
-    buffer_free(&values);
 }
 
 /* The program behind a word, which may be a path, a variable or one of the script's functions. */

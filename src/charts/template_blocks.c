@@ -116,7 +116,7 @@ static HelmActions take_text(Parser *parser, const char *text, size_t length)
     enum { LONGEST_KEPT = 2000 };
     const char *start = text;
     HelmActions all = 0, last = 0;
-    Buffer line = {0};
+    SCOPED_BUFFER line = {0};
     for (const char *end = text + length; text <= end; text += line.length + 1) {
         const char *line_end = memchr(text, '\n', (size_t)(end - text));
         buffer_drop_front(&line, line.length);
@@ -125,7 +125,6 @@ static HelmActions take_text(Parser *parser, const char *text, size_t length)
         if (text != start)
             parser->is_in_name = gives_name_of_data(parser, buffer_text(&line));
     }
-    buffer_free(&line);
     if (all)
         PUSH_IN(parser->arena, parser->block->parts,
                 (TemplatePart){PART_DATA, arena_slice(parser->arena, start, LESSER(length, LONGEST_KEPT)),

@@ -64,7 +64,7 @@ static void print_statuses(const Screen *screen, const char *const *meanings)
 
 static void print_command(const Screen *screen, const Command *command)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     fprintf(screen->file, "%s.\n\nUsage:\n  kubectl remguard %s%s%s\n", command->summary, command->name,
             *command->operands ? " " : "", command->operands);
     print_paragraph(screen, "", command->description);
@@ -80,7 +80,6 @@ static void print_command(const Screen *screen, const Command *command)
         print_flags(screen, &arena, command);
         print_statuses(screen, command->statuses);
     }
-    arena_free(&arena);
 }
 
 void print_help(const Screen *screen, const Command *command)

@@ -59,9 +59,8 @@ int main(int argc, char **argv)
     /* Whole lines, since a watched command writes there too. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     tree_setup();
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     ExitStatus status = dispatch(&arena, &(Words){(const char **)argv + 1, (size_t)argc - 1, 0});
-    arena_free(&arena);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         diagnose("cannot write to standard output: %s", strerror(errno));
         return EXIT_CANNOT_JUDGE;

@@ -58,7 +58,7 @@ static const char *selector_parameter(Arena *arena, const char *name, const char
 bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *query)
 {
     const Cluster *cluster = feeds->cluster;
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     const char *api =
         feed->resource == RESOURCE_RELEASES
             ? arena_format(&arena, "apis/" HELM_GROUP "/%s", quote_for_url(&arena, cluster->version, ""))
@@ -74,14 +74,12 @@ bool feed_request(Feeds *feeds, Feed *feed, const Kubectl *kubectl, const char *
     Words request = cluster_request(&arena, cluster, "get", path);
     Kubectl asking = *kubectl;
     asking.quiet = cluster->kubectl.quiet || feeds->watching;
-    bool ok = kubectl_start(&feed->run, &asking, &request, &feeds->trouble);
-    arena_free(&arena);
-    return ok;
+    return kubectl_start(&feed->run, &asking, &request, &feeds->trouble);
 }
 
 void feed_set_trouble(Feeds *feeds, const Feed *feed, const char *verb, const char *reason)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     const char *scope = *feed->namespace ? arena_format(&arena, "namespace %s of ", feed->namespace) : "";
     const char *doing = arena_format(&arena, "%s %s in %s%s", verb, resources[feed->resource].noun, scope,
                                      feeds->cluster->label);
@@ -89,7 +87,6 @@ void feed_set_trouble(Feeds *feeds, const Feed *feed, const char *verb, const ch
         error_set(&feeds->trouble, NULL, "cannot %s: %s", doing, reason);
     else
         kubectl_failure(&feed->run, doing, &feeds->trouble);
-    arena_free(&arena);
 }
 
 void feed_back_off(Feeds *feeds, Feed *feed)

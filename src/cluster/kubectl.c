@@ -12,12 +12,11 @@ static bool is_klog_line(const char *line)
 
 static void show_prompt(const char *said)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words lines = words_split(&arena, said, "\r\n");
     EACH (line, lines)
         if (!after(*line, "Warning: ") && !is_klog_line(*line))
             diagnose("kubectl says: %s", *line);
-    arena_free(&arena);
 }
 
 Job *kubectl_job(Arena *arena, const Kubectl *kubectl, const Words *arguments)
@@ -41,25 +40,22 @@ void kubectl_run_all(Arena *arena, const Jobs *jobs)
 
 bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Job *job = kubectl_job(&arena, kubectl, arguments);
     kubectl_run_all(&arena, &(Jobs){&job, 1, 0});
     bool ok = !job->is_missing || FAIL(error, "%s" ADVICE_IF_MISSING, job->failure);
     if (!ok)
         subprocess_free(&job->run);
     *run = job->run;
-    arena_free(&arena);
     return ok;
 }
 
 bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     const Job *job = kubectl_job(&arena, kubectl, arguments);
-    bool ok = subprocess_start(run, &job->argv, job->options) ||
-              FAIL(error, "cannot run %s: %s" ADVICE_IF_MISSING, job->argv.items[0], strerror(errno));
-    arena_free(&arena);
-    return ok;
+    return subprocess_start(run, &job->argv, job->options) ||
+           FAIL(error, "cannot run %s: %s" ADVICE_IF_MISSING, job->argv.items[0], strerror(errno));
 }
 
 bool kubectl_read(const Subprocess *run, const ObjectHandler *handler, Error *error)
@@ -105,12 +101,9 @@ bool kubectl_failure(const Subprocess *run, const char *doing, Error *error)
     if (run->timed_out)
         return FAIL(error, "cannot %s: timed out, with no answer for %s; --request-timeout changes the limit",
                     doing, duration_text(run->silence_limit).text);
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words said = kubectl_complaints(&arena, run);
     if (said.count)
-        error_set(error, NULL, "cannot %s: %s", doing, words_join(&arena, &said, " "));
-    else
-        error_set(error, NULL, "cannot %s: kubectl ended with status %d", doing, run->status);
-    arena_free(&arena);
-    return false;
+        return FAIL(error, "cannot %s: %s", doing, words_join(&arena, &said, " "));
+    return FAIL(error, "cannot %s: kubectl ended with status %d", doing, run->status);
 }

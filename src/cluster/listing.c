@@ -12,7 +12,7 @@ bool listing_start(Feeds *feeds, Feed *feed)
     int64_t size = feeds->cluster->page_size;
     if (feed->resource == RESOURCE_HELM_SECRETS)
         size = size ? LESSER(size, secrets_in_a_page) : 0;
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     /* A limit would send the request past the cache. */
     const char *query = feed->not_older_than
                             ? arena_format(&arena, "resourceVersion=%s&resourceVersionMatch=NotOlderThan",
@@ -20,9 +20,7 @@ bool listing_start(Feeds *feeds, Feed *feed)
                             : arena_format(&arena, "limit=%" PRId64, size);
     if (feed->next_page)
         query = arena_format(&arena, "%s&continue=%s", query, quote_for_url(&arena, feed->next_page, ""));
-    bool ok = feed_request(feeds, feed, &feeds->cluster->kubectl, query);
-    arena_free(&arena);
-    return ok;
+    return feed_request(feeds, feed, &feeds->cluster->kubectl, query);
 }
 
 typedef struct {

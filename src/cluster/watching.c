@@ -15,7 +15,7 @@ enum { EARLY_ENDS_BEFORE_LISTING = 2, EARLY_ENDS_BEFORE_GIVING_UP = 4 };
 
 bool watching_start(Feeds *feeds, Feed *feed)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Duration length = feed->state == FEED_WATCHING ? LONG_WATCH : SHORT_WATCH;
     Kubectl kubectl = {.options = feeds->cluster->kubectl.options};
     Duration *silence_limit = &kubectl.options.silence_limit;
@@ -23,12 +23,10 @@ bool watching_start(Feeds *feeds, Feed *feed)
     EACH (flag, feeds->cluster->kubectl.flags)
         if (!after(*flag, "--request-timeout="))
             PUSH_IN(&arena, kubectl.flags, *flag);
-    bool ok = feed_request(
+    return feed_request(
         feeds, feed, &kubectl,
         arena_format(&arena, "watch=1&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%" PRId64,
                      quote_for_url(&arena, feed->resource_version, ""), length / SECOND));
-    arena_free(&arena);
-    return ok;
 }
 
 typedef struct {

@@ -73,9 +73,8 @@ void collector_note(Collector *collector, Note note)
         break;
     }
     if (collector->recorder) {
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         recorder_add(collector->recorder, about, note_encode(&note));
-        arena_rewind(tree_arena(), mark);
     }
 }
 

@@ -35,9 +35,8 @@ static void write_line(Recorder *recorder, const char *json)
 
 static void write_note(Recorder *recorder, Note note)
 {
-    ArenaMark mark = arena_mark(tree_arena());
+    REWIND_AT_END(tree_arena());
     write_line(recorder, cJSON_PrintUnformatted(note_encode(&note)));
-    arena_rewind(tree_arena(), mark);
 }
 
 Recorder *recorder_open(const char *path, Time now, Error *error)

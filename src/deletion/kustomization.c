@@ -26,10 +26,8 @@ static bool leads_to(const Cascade *cascade, const Owner *from, const char *key,
 /* Whether it begins a revision only once the other has applied that, and pruned. */
 static bool waits_for(const Cascade *cascade, const Owner *spec, const Owner *other)
 {
-    Map seen = {0};
-    bool waits = spec && other && other->self && leads_to(cascade, spec, other->self->key, &seen);
-    map_free(&seen);
-    return waits;
+    SCOPED_MAP seen = {0};
+    return spec && other && other->self && leads_to(cascade, spec, other->self->key, &seen);
 }
 
 static const Owner *earlier_of(const Cascade *cascade, const Owner *later)

@@ -82,10 +82,9 @@ const char *reader_problem(const Reader *reader)
 
 bool file_holds_input(const char *path)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Reader reader = {.arena = &arena};
     ObjectHandler handler = reader_handler(&reader);
     input_read_file(path, &handler, input_read_objects_or_log, IGNORED_ERROR);
-    arena_free(&arena);
     return reader.objects + reader.evidence > 0;
 }

@@ -40,7 +40,7 @@ static bool examine(Stream *stream, const ObjectHandler *handler, Error *error)
     while (stream_next_line(stream, &length, error)) {
         if (!length)
             return true;
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         char *line = arena_slice(tree_arena(), stream->next, length);
         for (char *nul = line; (nul = memchr(nul, '\0', length - (size_t)(nul - line)));)
             *nul = ' ';
@@ -53,7 +53,6 @@ static bool examine(Stream *stream, const ObjectHandler *handler, Error *error)
         /* Values may hold braces too, so only those where the reader stumbled make a template. */
         file->is_template |=
             after(line, "{{") || (stream->line == file->broken_line && has_a_helm_action(line));
-        arena_rewind(tree_arena(), mark);
         stream_skip(stream, length);
     }
     return false;

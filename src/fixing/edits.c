@@ -33,11 +33,11 @@ static void add_due_edits(Arena *arena, DueEdits *due, FixPlan *plan)
 
 static const char *edited(Arena *arena, const char *text, const PlacedEdit *placed)
 {
-    Arena parsed = {0};
+    SCOPED_ARENA parsed = {0};
     const char *result = site_edited(&parsed, text, placed->site.line, &placed->edit, placed->existing_keys);
-    result = !result ? NULL : equal(result, text) ? text : arena_text(arena, result);
-    arena_free(&parsed);
-    return result;
+    if (!result)
+        return NULL;
+    return equal(result, text) ? text : arena_text(arena, result);
 }
 
 static void join_documents(Arena *arena, EditedFile *file)

@@ -75,22 +75,20 @@ static void add_document(Arena *arena, EditedFile *file, const YamlText *yaml, c
 
 static const char *read_documents(const Fixing *fixing, EditedFile *file)
 {
-    Arena *arena = fixing->arena, parsed = {0};
+    Arena *arena = fixing->arena;
     if (!may_write(fixing, file->real))
         return "lies outside the given folder";
     if (!(file->text = file->original = bytes_of_file(arena, file->real)))
         return "is not saved as UTF-8";
+    SCOPED_ARENA parsed = {0};
     YamlText yaml;
-    bool ok = yaml_text_parse(&parsed, file->original, &yaml);
-    for (size_t i = 0; ok && i < yaml.documents.count; i++) {
-        const YamlDocument *document = &yaml.documents.items[i];
+    if (!yaml_text_parse(&parsed, file->original, &yaml))
+        return "is not YAML as it stands";
+    EACH (document, yaml.documents)
         add_document(arena, file, &yaml, document,
-                     i + 1 < yaml.documents.count
-                         ? document[1].start
-                         : document->start + strlen(file->original + document->start));
-    }
-    arena_free(&parsed);
-    return ok ? NULL : "is not YAML as it stands";
+                     document + 1 < yaml.documents.items + yaml.documents.count ? document[1].start
+                                                                                : strlen(file->original));
+    return NULL;
 }
 
 static EditedFile *edited_file(Fixing *fixing, const char *name)
@@ -112,9 +110,8 @@ Site site_at(Fixing *fixing, Place place)
     EACH (document, site.file->documents)
         site.document = document->first_line <= place.line ? document : site.document;
     if (site.document) {
-        Arena parsed = {0};
+        SCOPED_ARENA parsed = {0};
         site.line = site_line(&parsed, site.document->original, place.line - site.document->first_line + 1);
-        arena_free(&parsed);
     }
     return site;
 }

@@ -114,7 +114,7 @@ static bool *search_text(Arena *arena, const char *text, size_t depth, YamlText 
 
 const bool *private_lines(Arena *arena, const char *text)
 {
-    Arena parsed = {0};
+    SCOPED_ARENA parsed = {0};
     YamlText yaml;
     const bool *found = search_text(&parsed, text, 0, &yaml);
     bool *is_private = ARENA_NEW(arena, bool, yaml.line_starts.count);
@@ -123,6 +123,5 @@ const bool *private_lines(Arena *arena, const char *text)
         line += i && text[yaml.line_starts.items[i] - 1] == '\n';
         is_private[line] |= found[i + 1];
     }
-    arena_free(&parsed);
     return is_private;
 }

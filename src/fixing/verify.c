@@ -117,16 +117,14 @@ bool verify_edits(Fixing *fixing, Linted later)
     const Linted *before = &fixing->before;
     if (!later.set || later.set->releases.count != before->set->releases.count)
         return false;
-    Map had = index_findings(fixing->arena, before->found), has = index_findings(fixing->arena, later.found);
+    SCOPED_MAP had = index_findings(fixing->arena, before->found),
+               has = index_findings(fixing->arena, later.found);
     bool ok = later.other_objects_digest == before->other_objects_digest;
     for (size_t i = 0; i < later.set->releases.count; i++) {
         const LintRelease *a = before->set->releases.items[i], *b = later.set->releases.items[i];
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         ok &= equal(a->key, b->key) && verify_decoded(fixing, a, findings_of(&had, before->found, a), b,
                                                       findings_of(&has, later.found, b));
-        arena_rewind(tree_arena(), mark);
     }
-    map_free(&had);
-    map_free(&has);
     return ok;
 }

@@ -29,7 +29,7 @@ bool controller_set_gate(Controller *controller, const char *setting)
 /* In a list of arguments or in the text of a patch. What follows a "#" is a comment. */
 static void read_gates(Controller *controller, const char *text)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words lines = words_split(&arena, text, "\n");
     bool follows_flag = false;
     EACH (line, lines) {
@@ -41,16 +41,14 @@ static void read_gates(Controller *controller, const char *text)
                 controller_set_gate(controller, attached ? attached : *word);
         }
     }
-    arena_free(&arena);
 }
 
 static void read_arguments(Controller *controller, const cJSON *arguments)
 {
-    Buffer text = {0};
+    SCOPED_BUFFER text = {0};
     EACH_CHILD (argument, arguments)
         buffer_format(&text, "%s\n", tree_text(argument, ""));
     read_gates(controller, buffer_text(&text));
-    buffer_free(&text);
 }
 
 /* "v1.4.5", and "2.7.x" or "2.x" for the latest of those. */

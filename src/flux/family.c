@@ -36,7 +36,7 @@ static void link_by_inventory(Arena *arena, const Map *by_key, FamilyMember *par
 
 void family_link(Arena *arena, const FamilyMembers *members)
 {
-    Map by_key = {0};
+    SCOPED_MAP by_key = {0};
     EACH (member, *members)
         map_put(&by_key, member->key, member);
     EACH (member, *members)
@@ -44,5 +44,4 @@ void family_link(Arena *arena, const FamilyMembers *members)
     EACH (member, *members)
         if (member->exists)
             link_by_inventory(arena, &by_key, member);
-    map_free(&by_key);
 }

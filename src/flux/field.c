@@ -37,7 +37,7 @@ static void add_fault(const Field *field, Fault fault, const char *complaint)
     bool is_json_number = field->node && cJSON_IsNumber(field->node) && !field->node->valuestring;
     if (place.line && tree_line(field->node) > place.line && !is_json_number)
         place.line = tree_line(field->node);
-    Buffer path = {0};
+    SCOPED_BUFFER path = {0};
     write_path(&path, field);
     error_set(reading->error, reading->from_server ? NULL : &place, "%s%s%.253s: %s %s", reading->what,
               reading->name ? " " : "", reading->name ? reading->name : "", buffer_text(&path), complaint);
@@ -45,7 +45,6 @@ static void add_fault(const Field *field, Fault fault, const char *complaint)
         error_set(reading->error, NULL,
                   "%s; if that is a Flux substitution, pipe the file through flux envsubst",
                   reading->error->text);
-    buffer_free(&path);
 }
 
 void field_reject(const Field *field, const char *complaint)

@@ -76,7 +76,7 @@ bool selection_is_met(const Selection *selection, const bool *matched, size_t se
                       Error *error)
 {
     enum { MOST_NAMED = 10 };
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words missing = {0};
     EACH (name, selection->names) {
         const char *namespace = namespace_of(selection, name);
@@ -92,6 +92,5 @@ bool selection_is_met(const Selection *selection, const bool *matched, size_t se
                   origin);
     else
         error_set(error, NULL, "no HelmRelease%s in %s", labelled, origin);
-    arena_free(&arena);
     return selected && !missing.count;
 }

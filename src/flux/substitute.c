@@ -137,7 +137,7 @@ static const char *expand(Arena *arena, const char *text, const Variables *varia
 {
     if (!strchr(text, '$') || depth > DEEPEST_DEFAULT)
         return text;
-    Buffer result = {0};
+    SCOPED_BUFFER result = {0};
     for (const char *next = text; *next && result.length <= OBJECT_SIZE_LIMIT;) {
         const char *end = after(next, "${") ? expression_end(next) : NULL;
         if (!end) {
@@ -154,7 +154,6 @@ static const char *expand(Arena *arena, const char *text, const Variables *varia
     }
     if (result.length <= OBJECT_SIZE_LIMIT)
         return buffer_finish(&result, arena);
-    buffer_free(&result);
     return NULL;
 }
 

@@ -34,11 +34,8 @@ static void add_spellings(Arena *arena, const cJSON *values, Words *spellings)
 
 static bool encodes_one_of(const char *word, const Words *spellings)
 {
-    Buffer bytes = {0};
-    bool found =
-        base64_decode(word, &bytes) && ANY(spelling, *spellings, strstr(buffer_text(&bytes), *spelling));
-    buffer_free(&bytes);
-    return found;
+    SCOPED_BUFFER bytes = {0};
+    return base64_decode(word, &bytes) && ANY(spelling, *spellings, strstr(buffer_text(&bytes), *spelling));
 }
 
 static void mark(const char *message, const char *value, bool *hidden)

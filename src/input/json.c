@@ -93,7 +93,7 @@ static bool fetch_value(const JsonReader *reader)
 /* The API server accepts values that are nested ten times as deep as cJSON reads. We need none of them. */
 static cJSON *parse_without_deep_values(const Stream *stream, const char **end)
 {
-    Buffer shallow = {0};
+    SCOPED_BUFFER shallow = {0};
     for (Extent extent = {0}; !extent.complete;) {
         size_t depth = extent.depth;
         extend(&extent, stream->next[extent.length]);
@@ -101,9 +101,7 @@ static cJSON *parse_without_deep_values(const Stream *stream, const char **end)
         if (LESSER(depth, extent.depth) < CJSON_NESTING_LIMIT / 2)
             buffer_add(&shallow, *end - 1, 1);
     }
-    cJSON *value = cJSON_ParseWithLength(shallow.data, shallow.length);
-    buffer_free(&shallow);
-    return value;
+    return cJSON_ParseWithLength(shallow.data, shallow.length);
 }
 
 /* Goes past the next of `marks` that is not in a string. */
@@ -170,12 +168,11 @@ static bool read_items(const JsonReader *reader, Document *document)
         return true;
     bool ok;
     do {
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         json_peek(reader->stream);
         size_t line = reader->stream->line;
         cJSON *item = read_value(reader);
         ok = item && document_add_item(document, item, line, reader->error);
-        arena_rewind(tree_arena(), mark);
     } while (ok && accept(reader, ','));
     return ok && (accept(reader, ']') || fail_syntax(reader));
 }
@@ -215,11 +212,10 @@ static bool read_object(const JsonReader *reader)
     Place place = here(reader->stream);
     if (!accept(reader, '{'))
         return fail_not_an_object(reader->handler, &place, reader->error);
-    ArenaMark mark = arena_mark(tree_arena());
+    REWIND_AT_END(tree_arena());
     Document document = document_begin(reader->handler, place);
     bool ok = read_members(reader, &document) && document_finish(&document, reader->error);
     document_free(&document);
-    arena_rewind(tree_arena(), mark);
     return ok;
 }
 

@@ -126,9 +126,8 @@ bool input_read_log_line(const char *text, const Place *place, const ObjectHandl
     bool ok = true;
     while (ok && *(text += strspn(text, "\r\n"))) {
         size_t length = strcspn(text, "\r\n");
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         ok = take_line(arena_slice(tree_arena(), text, length), place, handler, error);
-        arena_rewind(tree_arena(), mark);
         text += length;
     }
     return ok;
@@ -148,7 +147,7 @@ static bool read_lines(Stream *stream, const ObjectHandler *handler, bool among_
     for (size_t length = 0; stream_next_line(stream, &length, error);) {
         if (!length)
             return true;
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         const char *line = arena_slice(tree_arena(), stream->next, length);
         bool ok = true;
         if (among_objects && after(line, "apiVersion:")) {
@@ -160,7 +159,6 @@ static bool read_lines(Stream *stream, const ObjectHandler *handler, bool among_
             ok = input_read_log_line(line, &(Place){stream->name, stream->line, false}, handler, error);
             stream_skip(stream, length);
         }
-        arena_rewind(tree_arena(), mark);
         if (!ok)
             break;
     }
@@ -175,7 +173,7 @@ bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error)
 static bool starts_like_a_log(Stream *stream)
 {
     size_t at_hand = stream_want(stream, PREVIEW_SIZE);
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words lines =
         words_split(&arena, arena_slice(&arena, stream->next, LESSER(at_hand, PREVIEW_SIZE)), "\r\n");
     bool logged = false, has_objects = false;
@@ -186,7 +184,6 @@ static bool starts_like_a_log(Stream *stream)
                       strstr(line, "\"kind\":");
         logged = !has_objects && *key != '#' && (strstr(line, "\"ts\"") || find_time_and_level(line).rest);
     }
-    arena_free(&arena);
     return logged;
 }
 

@@ -91,10 +91,8 @@ const char *object_data(Arena *arena, const cJSON *object, const char *key)
     const cJSON *encoded = is_secret ? tree_member(tree_member(object, "data"), key) : NULL;
     if (plain || !encoded)
         return plain ? tree_text(plain, "") : NULL;
-    Buffer bytes = {0};
-    bool ok = base64_decode(tree_text(encoded, ""), &bytes);
-    const char *text = buffer_finish(&bytes, arena);
-    return ok ? text : NULL;
+    SCOPED_BUFFER bytes = {0};
+    return base64_decode(tree_text(encoded, ""), &bytes) ? buffer_finish(&bytes, arena) : NULL;
 }
 
 bool is_encrypted(const cJSON *object)

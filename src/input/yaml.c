@@ -136,11 +136,10 @@ static void merge_into(cJSON *mapping, const cJSON *other, Map *keys)
 /* A mapping's own keys win over merged ones, wherever they stand. */
 static void apply_merges(cJSON *mapping, const cJSON *merges)
 {
-    Map keys = {0};
+    SCOPED_MAP keys = {0};
     EACH_CHILD (member, mapping)
         map_put(&keys, member->string, mapping);
     merge_into(mapping, merges, &keys);
-    map_free(&keys);
 }
 
 /* Frees what was read since the mark, unless a later alias may need it. */
@@ -329,10 +328,9 @@ bool yaml_read_documents(Stream *stream, const ObjectHandler *handler, Error *er
     begin_object(&reader);
     bool ok = advance(&reader);
     while (ok && (ok = advance(&reader)) && reader.event.type == YAML_DOCUMENT_START_EVENT) {
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         ok = read_document(&reader) && advance(&reader);
         map_free(&reader.anchors);
-        arena_rewind(tree_arena(), mark);
     }
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

@@ -67,10 +67,9 @@ static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
                 return false;
         return true;
     }
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     KindConditions conditions = conditions_of(&arena, kind);
     bool is_met = ANY(condition, conditions, meets(object, condition));
-    arena_free(&arena);
     return kind->only_if ? !is_met : is_met;
 }
 

@@ -68,11 +68,9 @@ static bool is_harmless_resource(const ResourceTable *added, const char *group, 
 /* The choices are singular or short. */
 static bool is_resource_among(const char *choices, const char *word)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Words words = words_split(&arena, choices ? choices : "", " ");
-    bool is_among = ANY(name, words, is_resource_of(*name, word));
-    arena_free(&arena);
-    return is_among;
+    return ANY(name, words, is_resource_of(*name, word));
 }
 
 LossKinds loss_of_resource(const ResourceTable *added, const char *word)

@@ -45,7 +45,7 @@ static const char *as_pattern(Arena *arena, const char *text)
 Words patterns_to_accept(Arena *arena, const LintFindings *found)
 {
     Words names = {0};
-    Map seen = {0};
+    SCOPED_MAP seen = {0};
     EACH (finding, found->findings) {
         if (!finding->is_of_merge || finding->severity == SEVERITY_NOTE)
             continue;
@@ -58,6 +58,5 @@ Words patterns_to_accept(Arena *arena, const LintFindings *found)
             PUSH_IN(arena, names, name);
         }
     }
-    map_free(&seen);
     return names;
 }

@@ -8,7 +8,7 @@ static const LintReleases *needs_of(const LintRelease *release)
 
 static void link_siblings(ReleaseSet *set, const LintRelease *parent)
 {
-    Map siblings = {0};
+    SCOPED_MAP siblings = {0};
     EACH (child, parent->children)
         map_put(&siblings, (*child)->key, *child);
     EACH (entry, parent->children) {
@@ -26,7 +26,6 @@ static void link_siblings(ReleaseSet *set, const LintRelease *parent)
                 PUSH_IN(&set->arena, child->needs, sibling);
         }
     }
-    map_free(&siblings);
 }
 
 /* Endless retries count as one attempt, as no timeout would do for more. */

@@ -145,7 +145,7 @@ static const char *group_key(Arena *arena, const Deletion *step)
 static void add_findings(const Merge *merge, const Steps *firsts)
 {
     Arena *arena = merge->arena;
-    Map by_key = {0};
+    SCOPED_MAP by_key = {0};
     LIST_OF(Steps *) groups = {0};
     EACH (entry, *firsts) {
         Deletion *step = *entry;
@@ -166,7 +166,6 @@ static void add_findings(const Merge *merge, const Steps *firsts)
     }
     EACH (group, groups)
         add_group(merge, *group);
-    map_free(&by_key);
 }
 
 void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *changes,

@@ -30,11 +30,9 @@ bool uninstall_is_harmless(const Deletions *deletions)
 
 static bool may_lose_data_at(ReleaseSet *set, const LintRelease *release, HelmActions actions)
 {
-    ArenaMark mark = arena_mark(&set->arena);
+    REWIND_AT_END(&set->arena);
     Deletions deletions = deletions_at(set, release, actions);
-    bool may_lose = deletions_may_lose(&deletions);
-    arena_rewind(&set->arena, mark);
-    return may_lose;
+    return deletions_may_lose(&deletions);
 }
 
 Advice advice_for(ReleaseSet *set, const LintRelease *release)

@@ -3,14 +3,13 @@
 
 static bool loses_no_more(const Deletions *now, const Deletions *before)
 {
-    Map known = {0};
+    SCOPED_MAP known = {0};
     EACH (step, before->steps)
         if (step_loses(*step))
             map_put(&known, (*step)->object->key, *step);
     bool no_more = !(deletions_lose(now) & ~deletions_lose(before));
     EACH (step, now->steps)
         no_more &= !step_loses(*step) || map_get(&known, (*step)->object->key);
-    map_free(&known);
     return no_more;
 }
 
@@ -77,13 +76,12 @@ static const char *key_of(Arena *arena, const Finding *finding)
 
 void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced)
 {
-    Map shown = {0};
+    SCOPED_MAP shown = {0};
     EACH (finding, found->findings)
         map_put(&shown, key_of(arena, finding), finding);
     EACH (finding, unsilenced->findings)
         if (finding->severity > SEVERITY_NOTE && !map_get(&shown, key_of(arena, finding)))
             PUSH_IN(arena, found->hidden, *finding);
-    map_free(&shown);
     EACH (gap, unsilenced->gaps)
         if (gap->is_touched && !has_touched_gap(found, gap->subject, gap->cluster))
             words_add_once(arena, &found->remarks,

@@ -90,13 +90,12 @@ ObjectIds dropped_by_next_upgrade(Live *live, const Release *release)
     /* A rollback stores the old chart once more, after the one that failed. */
     if (!deployed || !tried || tried->version + 1 < deployed->version)
         return dropped;
-    Map rendered = {0};
+    SCOPED_MAP rendered = {0};
     EACH (id, tried->uninstalled)
         map_put(&rendered, object_key(&live->arena, "", id_in_cluster(live, *id, namespace)), &rendered);
     EACH (id, deployed->uninstalled)
         if (!map_get(&rendered, object_key(&live->arena, "", id_in_cluster(live, *id, namespace))))
             PUSH_IN(&live->arena, dropped, id_in_cluster(live, *id, namespace));
-    map_free(&rendered);
     return dropped;
 }
 

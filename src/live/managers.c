@@ -30,11 +30,9 @@ static ObjectIds managers_in(Arena *arena, const Labels *labels)
 
 bool is_labelled_for(const LiveObject *object, ObjectId owner)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     ObjectIds managers = managers_in(&arena, &object->labels);
-    bool is_labelled = ANY(manager, managers, is_same_id(*manager, owner));
-    arena_free(&arena);
-    return is_labelled;
+    return ANY(manager, managers, is_same_id(*manager, owner));
 }
 
 /* Labels outlive their owner's interest, and an operator may copy them to what it makes. */

@@ -148,14 +148,13 @@ static bool may_be_edited(const Deletion *step)
 
 void request_what_is_needed(Live *live)
 {
-    Map done = {0};
+    SCOPED_MAP done = {0};
     EACH (step, live->deletions.steps)
         if (!(*step)->effect)
             request_for_step(live, &done, *step);
     EACH (read, live->objects)
         if (map_get(&done, (*read)->object->id.namespace))
             request_inputs(live, *read);
-    map_free(&done);
     /* Managers can wait for the round of the volumes, and then need no run of their own. */
     EACH (step, *(are_lists_due(live) ? &(Steps){0} : &live->deletions.steps))
         if (may_be_edited(*step))

@@ -3,10 +3,8 @@
 
 const LiveObject *live_find(Live *live, ObjectId id)
 {
-    ArenaMark mark = arena_mark(&live->arena);
-    const LiveObject *found = map_get(&live->by_key, object_key(&live->arena, "", id));
-    arena_rewind(&live->arena, mark);
-    return found;
+    REWIND_AT_END(&live->arena);
+    return map_get(&live->by_key, object_key(&live->arena, "", id));
 }
 
 /* A pod owns its ephemeral volumes, and also a StatefulSet's claim that is scaled away. Only the latter's

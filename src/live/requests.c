@@ -35,10 +35,8 @@ static const char *request_key(Arena *arena, Request request)
 
 static const Request *request_find(Live *live, Request request)
 {
-    ArenaMark mark = arena_mark(&live->arena);
-    const Request *found = map_get(&live->requests, request_key(&live->arena, request));
-    arena_rewind(&live->arena, mark);
-    return found;
+    REWIND_AT_END(&live->arena);
+    return map_get(&live->requests, request_key(&live->arena, request));
 }
 
 static void request_add(Live *live, Request request)

@@ -55,10 +55,8 @@ bool resources_read(Live *live, const Subprocess *run, Error *error)
 
 ApiResource *resource_of(Live *live, ObjectId id)
 {
-    ArenaMark mark = arena_mark(&live->arena);
-    ApiResource *resource = map_get(&live->resources_by_kind, kind_key(&live->arena, id.group, id.kind));
-    arena_rewind(&live->arena, mark);
-    return resource;
+    REWIND_AT_END(&live->arena);
+    return map_get(&live->resources_by_kind, kind_key(&live->arena, id.group, id.kind));
 }
 
 static bool is_called(const ApiResource *resource, const char *name, size_t length)

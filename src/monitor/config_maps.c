@@ -295,7 +295,7 @@ static bool is_due(const ConfigMaps *maps, size_t index)
 
 bool config_maps_poll(ConfigMaps *maps, Error *error)
 {
-    ArenaMark mark = arena_mark(tree_arena());
+    REWIND_AT_END(tree_arena());
     size_t running = 0, first = maps->next;
     bool ok = true;
     poll_listing(maps);
@@ -317,7 +317,6 @@ bool config_maps_poll(ConfigMaps *maps, Error *error)
         maps->next = i + 1;
         running++;
     }
-    arena_rewind(tree_arena(), mark);
     return ok;
 }
 

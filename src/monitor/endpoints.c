@@ -50,7 +50,7 @@ static int answer(struct mg_connection *connection)
 {
     const struct mg_request_info *request = mg_get_request_info(connection);
     Endpoints *endpoints = request->user_data;
-    Buffer body = {0};
+    SCOPED_BUFFER body = {0};
     pthread_mutex_lock(&endpoints->lock);
     int status = compose(endpoints, request->local_uri ? request->local_uri : "", &body);
     pthread_mutex_unlock(&endpoints->lock);
@@ -60,7 +60,6 @@ static int answer(struct mg_connection *connection)
               status, mg_get_response_code_text(connection, status), body.length);
     if (!equal(request->request_method, "HEAD"))
         mg_write(connection, body.data, body.length);
-    buffer_free(&body);
     return status;
 }
 

@@ -24,9 +24,8 @@ static void add_lines(const Tracker *tracker, size_t shard, int most, Time delet
         if (tracked->shard != shard || !tracked->line ||
             (tracked->deleted && tracked->deleted <= deleted_after))
             continue;
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         buffer_format(lines, "%s\n", most < 0 ? tracked->line : with_fewer_happenings(tracked->line, most));
-        arena_rewind(tree_arena(), mark);
     }
 }
 

@@ -65,7 +65,7 @@ static void print_blind_spots(const Screen *screen, const Report *report)
     Arena *arena = report->arena;
     const Assessment *assessment = report->assessment;
     LIST_OF(SharedSpot *) spots = {0};
-    Map by_text = {0};
+    SCOPED_MAP by_text = {0};
     EACH (result, assessment->selected) {
         EACH (spot, (*result)->blind_spots) {
             SharedSpot *shared = map_get(&by_text, spot->text);
@@ -78,7 +78,6 @@ static void print_blind_spots(const Screen *screen, const Report *report)
             PUSH_IN(arena, shared->releases, (*result)->history->key);
         }
     }
-    map_free(&by_text);
     EACH (spot, spots) {
         const Words *releases = &(*spot)->releases;
         bool all = releases->count > 1 && releases->count == assessment->selected.count;

@@ -40,7 +40,7 @@ static void print_notice(FILE *out, const char *title, const char *text)
 void rows_github(const Screen *screen, const RowReport *table)
 {
     static const Conclusion worst_first[] = {CONCLUSION_FOUND, CONCLUSION_UNDECIDED, CONCLUSION_PASSED};
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     RowReport merged = rows_merged(&arena, table);
     for (Level level = LEVEL_ERROR; level > LEVEL_PASS; level--) {
         if (level == LEVEL_NOTE)
@@ -52,5 +52,4 @@ void rows_github(const Screen *screen, const RowReport *table)
                 if (row->level == level && row->conclusion == worst_first[i])
                     print_annotation(screen->file, row);
     }
-    arena_free(&arena);
 }

@@ -26,7 +26,7 @@ static cJSON *entry_of(Arena *arena, const Row *row)
 
 void rows_gitlab(const Screen *screen, const RowReport *table)
 {
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     RowReport merged = rows_merged(&arena, table);
     JsonList list = json_list_open(screen->file, "");
     EACH (row, merged.rows)
@@ -38,5 +38,4 @@ void rows_gitlab(const Screen *screen, const RowReport *table)
                                                      .message = table->caveat,
                                                      .level = LEVEL_NOTE}));
     fputs("\n]\n", screen->file);
-    arena_free(&arena);
 }

@@ -40,7 +40,7 @@ static Losses losses_of(const LintReport *report)
 {
     Arena *arena = report->arena;
     Losses all = {0};
-    Map by_text = {0};
+    SCOPED_MAP by_text = {0};
     for (int is_accepted = 0; is_accepted < 2; is_accepted++) {
         EACH (deletion, report->found->deletions) {
             const Deletion *step = deletion->step;
@@ -62,7 +62,6 @@ static Losses losses_of(const LintReport *report)
                 words_add_once(arena, &loss->clusters, deletion->cluster);
         }
     }
-    map_free(&by_text);
     return all;
 }
 
@@ -97,7 +96,7 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
 static void print_rows(FILE *out, const RowReport *table, RowGroup group, const char *title, bool is_folded)
 {
     RowReport some = {0};
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     EACH (row, table->rows)
         if (row->sort == group && row->level > LEVEL_PASS)
             PUSH_IN(&arena, some.rows, *row);
@@ -107,14 +106,13 @@ static void print_rows(FILE *out, const RowReport *table, RowGroup group, const 
         rows_markdown_table(out, &some, MOST_ROWS);
         fputs(is_folded ? "\n</details>\n" : "", out);
     }
-    arena_free(&arena);
 }
 
 static const char *headline(const LintReport *report, const Losses *losses)
 {
     Deletions all = {0};
     Words clusters = {0};
-    Map counted = {0};
+    SCOPED_MAP counted = {0};
     EACH (deletion, report->found->deletions) {
         const Deletion *step = deletion->step;
         if (!step->is_reported || step->is_accepted || !step_matters(step))
@@ -124,7 +122,6 @@ static const char *headline(const LintReport *report, const Losses *losses)
         map_put(&counted, step->object->key, &all);
         words_add_once(report->arena, &clusters, deletion->cluster ? deletion->cluster : "");
     }
-    map_free(&counted);
     if (all.steps.count)
         return arena_format(
             report->arena, "Merging this deletes %s%s.", counted_losses(report->arena, &all),

@@ -50,12 +50,11 @@ void rows_markdown_table(FILE *out, const RowReport *table, size_t most)
 void rows_markdown(const Screen *screen, const RowReport *table)
 {
     FILE *out = screen->file;
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     RowReport merged = rows_merged(&arena, table);
     fprintf(out, "### %s\n", table->title);
     print_paragraph(out, table->summary);
     if (table->caveat)
         print_paragraph(out, table->caveat);
     rows_markdown_table(out, &merged, SIZE_MAX);
-    arena_free(&arena);
 }

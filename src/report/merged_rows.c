@@ -6,7 +6,7 @@ RowReport rows_merged(Arena *arena, const RowReport *table)
 {
     enum { MOST_NAMED = 3 };
     RowReport merged = {table->title, table->summary, table->caveat, {0}};
-    Map by_text = {0};
+    SCOPED_MAP by_text = {0};
     LIST_OF(Words *) clusters = {0};
     EACH (row, table->rows) {
         const char *key = arena_format(arena, "%s:%zu\n%s\n%s\n%s\n%s",
@@ -21,7 +21,6 @@ RowReport rows_merged(Arena *arena, const RowReport *table)
         if (row->cluster)
             words_add_once(arena, names, row->cluster);
     }
-    map_free(&by_text);
     EACH (names, clusters) {
         Row *row = &merged.rows.items[names - clusters.items];
         if ((*names)->count)

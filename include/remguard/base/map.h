@@ -16,3 +16,4 @@ void map_put(Map *map, const char *key, void *value);
 bool map_add(Map *map, const char *key);
 void map_remove(Map *map, const char *key);
 void map_free(Map *map);
+#define SCOPED_MAP __attribute__((cleanup(map_free))) Map

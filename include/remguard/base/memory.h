@@ -35,6 +35,17 @@ ArenaMark arena_mark(const Arena *arena);
 void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_free(Arena *arena);
 
+/* A local variable that is freed when its block ends. */
+#define SCOPED_ARENA __attribute__((cleanup(arena_free))) Arena
+/* When the block ends, gives back all that was taken from the arena after this statement. */
+#define REWIND_AT_END(arena)                                                                                 \
+    __attribute__((cleanup(arena_end_scope), unused)) ArenaScope arena_scope = {arena, arena_mark(arena)}
+typedef struct {
+    Arena *arena;
+    ArenaMark mark;
+} ArenaScope;
+void arena_end_scope(const ArenaScope *scope);
+
 #define ARENA_NEW(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
 #define ARENA_COPY(arena, ...)                                                                               \
     ({                                                                                                       \

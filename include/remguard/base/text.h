@@ -47,3 +47,4 @@ const char *buffer_text(const Buffer *buffer);
 /* Moves the text into the arena and leaves the buffer empty. */
 const char *buffer_finish(Buffer *buffer, Arena *arena);
 void buffer_free(Buffer *buffer);
+#define SCOPED_BUFFER __attribute__((cleanup(buffer_free))) Buffer
