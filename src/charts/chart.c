@@ -73,13 +73,11 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
 {
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
-    if (is_list(object)) {
-        EACH_CHILD (item, tree_member(object, "items"))
-            if (!take_object(reader, item, reader->is_stored || is_hook(document) ? document : item,
-                             &(Place){place->file, GREATER(tree_line(item), place->line), false}, error))
-                return false;
-        return true;
-    }
+    if (is_list(object))
+        return ALL_CHILDREN(
+            item, tree_member(object, "items"),
+            take_object(reader, item, reader->is_stored || is_hook(document) ? document : item,
+                        &(Place){place->file, GREATER(tree_line(item), place->line), false}, error));
     const char *label = arena_format(tree_arena(), "%s/%s", kind, object_name(object));
     HookEvents events = hook_events(document);
     if (events.is_dropped || (events.is_hook && reader->is_past_hooks))
@@ -123,14 +121,13 @@ Chart *chart_from_objects(const ResourceTable *added, const RenderedObjects *obj
     const char *template = objects->count ? objects->items[0].template : "";
     reader.chart->name =
         arena_slice(&reader.chart->arena, template, strchr(template, '/') ? strcspn(template, "/") : 0);
-    ArenaMark mark = arena_mark(tree_arena());
+    REWIND_AT_END(tree_arena());
     bool ok = true;
     EACH (rendered, *objects) {
         reader.template = rendered->template;
         ok = ok && take(&reader, rendered->object, &rendered->place, error);
     }
     chart_finish(&reader);
-    arena_rewind(tree_arena(), mark);
     if (ok)
         return reader.chart;
     chart_free(reader.chart);

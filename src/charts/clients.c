@@ -78,9 +78,7 @@ static void read_flag(Scan *scan, Invocation *invocation, const char *word, cons
 
 static Invocation read_arguments(Scan *scan, const Words *words, size_t first)
 {
-    Invocation invocation = {0};
-    for (size_t i = 0; i < words->count; i++)
-        invocation.has_variable |= strchr(words->items[i], '$') != NULL;
+    Invocation invocation = {.has_variable = ANY(word, *words, strchr(*word, '$'))};
     for (size_t i = first; i < words->count; i++) {
         const char *word = expanded(scan, words->items[i]);
         /* Before the verb, an unknown variable can only hold flags. */
@@ -120,9 +118,7 @@ static HookTarget target_of(Scan *scan, const Invocation *invocation, const char
     EACH (word, *names) {
         /* A loop's variable has all its values. */
         Words values = words_split(arena, filled_in(scan, *word), ",");
-        is_known &= values.count > 0;
-        EACH (name, values)
-            is_known &= is_name(*name) && !map_get(&scan->listed_types, *name);
+        is_known &= values.count && ALL(name, values, is_name(*name) && !map_get(&scan->listed_types, *name));
         PUSH_ALL_IN(arena, target.names, values);
     }
     target.resource = is_known || is_only_an_owner(&target) ? arena_text(arena, resource) : NULL;
@@ -180,9 +176,7 @@ static const char *listed_type(Scan *scan, const Invocation *invocation)
 static void add_listed_targets(Scan *scan, const HookTarget *deleted, const char *type)
 {
     LossKinds kinds = deleted->kinds;
-    size_t count = 0;
-    EACH (listing, scan->listings)
-        count += listing->kinds == kinds;
+    size_t count = COUNT_IF(listing, scan->listings, listing->kinds == kinds);
     if (!count || scan->listings.count > MOST_LISTINGS) {
         add_target(scan, (HookTarget){.kinds = kinds});
         return;
@@ -228,7 +222,7 @@ static void note_listing(Scan *scan, const Invocation *invocation)
     scan->commands_since_listed = 0;
     Words types = words_split(&scan->arena, scan->listed, ",");
     EACH (type, types)
-        map_put(&scan->listed_types, *type, scan);
+        map_add(&scan->listed_types, *type);
 }
 
 static void scan_deletion(Scan *scan, const ShellCommand *command, Invocation *invocation)

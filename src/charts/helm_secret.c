@@ -83,8 +83,7 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
     reader.is_past_hooks = false;
-    EACH_CHILD (hook, tree_member(release, "hooks"))
-        ok = ok && read_manifest(&reader, name, hook, &error);
+    ok = ok && ALL_CHILDREN(hook, tree_member(release, "hooks"), read_manifest(&reader, name, hook, &error));
     chart_finish(&reader);
     if (!after(tree_text(release, "info.description"), "Upgrade"))
         doubt_upgrade(added, chart, release);

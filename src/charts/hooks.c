@@ -3,10 +3,7 @@
 
 static bool lists(const cJSON *list, const char *wanted)
 {
-    EACH_CHILD (element, list)
-        if (is_one_of(tree_text(element, ""), wanted))
-            return true;
-    return false;
+    return ANY_CHILD(element, list, is_one_of(tree_text(element, ""), wanted));
 }
 
 static LossKinds role_deletes(const ChartReader *reader, const cJSON *role)

@@ -28,12 +28,9 @@ static const char *cni_evidence(Arena *arena, const Release *release, const Char
         return arena_format(arena, "%s mounts the CNI folders", chart->cni_daemon_set);
     const char *names[] = {release->spec.chart, chart ? chart->name : "", release->spec.release_name,
                            release->name};
-    ArenaMark mark = arena_mark(arena);
-    size_t i = 0;
-    while (i < COUNT_OF(names) && !names_a_cni(arena, names[i]))
-        i++;
-    arena_rewind(arena, mark);
-    return i < COUNT_OF(names) ? arena_format(arena, "%s is the name of a CNI", names[i]) : NULL;
+    SCOPED_ARENA scratch = {0};
+    const char **cni = FIND_ROW(name, names, names_a_cni(&scratch, *name));
+    return cni ? arena_format(arena, "%s is the name of a CNI", *cni) : NULL;
 }
 
 void owner_add_gap(Arena *arena, Owner *owner, Gap gap)
@@ -47,14 +44,13 @@ void owner_add_gap(Arena *arena, Owner *owner, Gap gap)
 HookEffect *owner_add_hook(Arena *arena, Owner *owner, const HookEffect *in_chart, ObjectId id)
 {
     HookEffect effect = *in_chart;
-    effect.hook = ARENA_NEW(arena, Object, 1);
-    *effect.hook = (Object){.id = id,
-                            .key = object_key(arena, owner->remote, id),
-                            .remote = owner->remote,
-                            .place = owner->self->place,
-                            .marks = owner->self->marks & MARK_OUT_OF_SCOPE,
-                            .hook_event = in_chart->hook->hook_event,
-                            .owner = owner};
+    effect.hook = ARENA_COPY(arena, (Object){.id = id,
+                                             .key = object_key(arena, owner->remote, id),
+                                             .remote = owner->remote,
+                                             .place = owner->self->place,
+                                             .marks = owner->self->marks & MARK_OUT_OF_SCOPE,
+                                             .hook_event = in_chart->hook->hook_event,
+                                             .owner = owner});
     PUSH_IN(arena, owner->hooks, effect);
     return &owner->hooks.items[owner->hooks.count - 1];
 }

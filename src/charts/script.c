@@ -157,8 +157,7 @@ static void scan_command(Scan *scan, const ShellCommand *command, int depth)
     if (!runs_a_known_program(scan, &command->words))
         scan->deleted |= LOSS_UNREAD;
     scan->commands_since_listed++;
-    EACH (word, command->words)
-        scan->filters_listed |= is_one_of(*word, filters);
+    scan->filters_listed |= ANY(word, command->words, is_one_of(*word, filters));
     /* xargs may put what it reads in the place of any word, and only {} shows where. */
     for (size_t i = 1; i + 1 < command->words.count && words_contain(&command->words, "xargs"); i++)
         scan->changes_what_is_selected |= after(command->words.items[i], "-I") &&

@@ -15,9 +15,8 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
         map_put(&store->by_release, key, versions = ARENA_NEW(&store->arena, Charts, 1));
     /* A dump has each release's whole history, and nothing asks for a version that is superseded. */
     bool is_superseded = equal(object_label(secret, "status"), "superseded");
-    EACH (known, *versions)
-        if ((*known)->version == version || (is_superseded && (*known)->version > version))
-            return true;
+    if (ANY(known, *versions, (*known)->version == version || (is_superseded && (*known)->version > version)))
+        return true;
     Chart *chart = chart_from_secret(store->added, secret, store->from_server ? NULL : place);
     chart->version = version;
     PUSH_IN(&store->arena, store->all, chart);

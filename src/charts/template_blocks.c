@@ -27,20 +27,18 @@ bool text_asks_for_action(const char *text)
 bool values_hold_data(const cJSON *values)
 {
     const char *text = tree_text(values, "");
-    bool holds = strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted: Delete") ||
-                 (equal(text, "Delete") && values->string && equal(values->string, "whenDeleted"));
-    EACH_CHILD (child, values)
-        holds |= values_hold_data(child);
-    return holds;
+    return strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted: Delete") ||
+           (equal(text, "Delete") && values->string && equal(values->string, "whenDeleted")) ||
+           ANY_CHILD(child, values, values_hold_data(child));
 }
 
 /* Not as a part of pre-delete or hook-delete-policy. */
 static bool has_deleting_word(const char *text)
 {
     static const char *const words[] = {"delete", "uninstall"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        for (const char *word = text; (word = strstr(word, words[i])); word++)
-            if ((word == text || word[-1] != '-') && !isalpha((unsigned char)word[strlen(words[i])]))
+    EACH_ROW (wanted, words)
+        for (const char *word = text; (word = strstr(word, *wanted)); word++)
+            if ((word == text || word[-1] != '-') && !isalpha((unsigned char)word[strlen(*wanted)]))
                 return true;
     return false;
 }
@@ -134,8 +132,7 @@ static HelmActions take_text(Parser *parser, const char *text, size_t length)
 
 static void begin_block(Parser *parser, const char *file, const char *name)
 {
-    parser->block = ARENA_NEW(parser->arena, TemplateBlock, 1);
-    *parser->block = (TemplateBlock){.file = file, .name = name};
+    parser->block = ARENA_COPY(parser->arena, (TemplateBlock){.file = file, .name = name});
     PUSH_IN(parser->arena, parser->templates->blocks, parser->block);
     PUSH_IN(parser->arena, parser->open, parser->block);
 }
@@ -189,10 +186,8 @@ static const char *end_of_action(const char *next)
 
 uint64_t template_digest(const Templates *templates, const char *name)
 {
-    for (size_t i = 0; templates && i < templates->blocks.count; i++)
-        if (equal(templates->blocks.items[i]->name, name))
-            return templates->blocks.items[i]->digest;
-    return 0;
+    TemplateBlock **found = templates ? FIND(block, templates->blocks, equal((*block)->name, name)) : NULL;
+    return found ? (*found)->digest : 0;
 }
 
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,

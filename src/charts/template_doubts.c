@@ -64,6 +64,7 @@ static Words words_of(Arena *arena, const char *action)
  */
 static bool reads_value(Arena *arena, const char *word, const char *path)
 {
+    REWIND_AT_END(arena);
     const char *in_values = strstr(word, ".Values."), *dotted = arena_format(arena, ".%s", path);
     if (strchr("\"`", *word))
         return ends_with(dotted, arena_format(arena, ".%s", word + 1));
@@ -109,13 +110,9 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
     const char *of_cluster = unknowns->known_apis ? unknown_of_cluster(search, word, next) : NULL;
     if (of_cluster)
         return of_cluster;
-    EACH (path, unknowns->value_paths) {
-        ArenaMark mark = arena_mark(&search->arena);
-        bool reads = reads_value(&search->arena, word, *path);
-        arena_rewind(&search->arena, mark);
-        if (reads)
-            return arena_format(&search->arena, "the unknown value of %s", *path);
-    }
+    const char **path = FIND(unknown, unknowns->value_paths, reads_value(&search->arena, word, *unknown));
+    if (path)
+        return arena_format(&search->arena, "the unknown value of %s", *path);
     const char *key = strrchr(word, '.'), *changed = key ? map_get(&search->changed_keys, key + 1) : NULL;
     return changed ? changed : unknowns->is_any_value_unknown && strstr(word, ".Values") ? any_value : NULL;
 }
@@ -155,8 +152,7 @@ static void doubt(Search *search, const char *file, HelmActions actions, const c
         chart->gaps.items[*index].actions |= actions;
         return;
     }
-    map_put(&search->doubted_files, file, index = ARENA_NEW(&search->arena, size_t, 1));
-    *index = chart->gaps.count;
+    map_put(&search->doubted_files, file, ARENA_COPY(&search->arena, chart->gaps.count));
     chart_add_gap(chart, GAP_TEMPLATE, actions,
                   arena_format(&chart->arena, "what %s renders, which depends on %s", file, unknown));
 }

@@ -17,14 +17,8 @@ static bool has_child(const Chart *chart, const Release *wanted)
 
 static void move_new_children(Chart *chart, Chart *as_upgrade)
 {
-    size_t left = 0;
-    EACH (child, as_upgrade->children) {
-        if (has_child(chart, *child))
-            as_upgrade->children.items[left++] = *child;
-        else
-            PUSH_IN(&chart->arena, chart->children, *child);
-    }
-    as_upgrade->children.count = left;
+    REMOVE_IF(child, as_upgrade->children, !has_child(chart, *child),
+              PUSH_IN(&chart->arena, chart->children, *child));
 }
 
 static void add_objects(Chart *chart, const Chart *as_upgrade)

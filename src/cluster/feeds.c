@@ -151,9 +151,7 @@ static void take_output(Feeds *feeds, Feed *feed)
 void feeds_poll(Feeds *feeds, int wake, Duration wait)
 {
     LIST_OF(Subprocess *) runs = {0};
-    size_t lists = 0;
-    EACH (feed, feeds->all)
-        lists += (*feed)->running && (*feed)->state == FEED_LISTING;
+    size_t lists = COUNT_IF(feed, feeds->all, (*feed)->running && (*feed)->state == FEED_LISTING);
     EACH (feed, feeds->all) {
         start_if_due(feeds, *feed, &lists);
         PUSH(runs, &(*feed)->run);

@@ -23,10 +23,8 @@ static bool await_lists(Feeds *feeds, Error *error)
         }
     }
     progress_clear();
-    EACH (feed, feeds->all)
-        if ((*feed)->state == FEED_FAILED)
-            return FAIL(error, "%s", (*feed)->refusal);
-    return true;
+    Feed **failed = FIND(feed, feeds->all, (*feed)->state == FEED_FAILED);
+    return !failed || FAIL(error, "%s", (*failed)->refusal);
 }
 
 static bool take_api_group(void *context, const cJSON *group, const Place *place, Error *error)

@@ -36,10 +36,7 @@ static const char *flag_or(const Cluster *cluster, const char *name, const char 
 
 static const cJSON *named(const cJSON *config, const char *list, const char *name)
 {
-    EACH_CHILD (entry, tree_member(config, list))
-        if (equal(tree_text(entry, "name"), name))
-            return entry;
-    return NULL;
+    return FIND_CHILD(entry, tree_member(config, list), equal(tree_text(entry, "name"), name));
 }
 
 static const char *path_of(Arena *arena, const char *url)
@@ -66,9 +63,8 @@ static bool ask_kubectl(Cluster *cluster, const char *request, const char *doing
     /* gcloud's kubectl asks the server for its version even here, which must not lead to a prompt. */
     Kubectl kubectl = {
         .options = {.silence_limit = cluster->kubectl.options.silence_limit, .background = true}};
-    EACH (flag, cluster->given_flags)
-        if (after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="))
-            PUSH_IN(&cluster->arena, kubectl.flags, *flag);
+    kubectl.flags = FILTER(&cluster->arena, flag, cluster->given_flags,
+                           after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="));
     Words arguments = words_split(&cluster->arena, request, " ");
     Subprocess run;
     bool ok = kubectl_run(&run, &kubectl, &arguments, error) &&

@@ -25,8 +25,7 @@ Job *kubectl_job(Arena *arena, const Kubectl *kubectl, const Words *arguments)
     PUSH_IN(arena, job->argv, environment_or("KUBECTL_PATH", "kubectl"));
     PUSH_ALL_IN(arena, job->argv, *arguments);
     PUSH_ALL_IN(arena, job->argv, kubectl->flags);
-    job->options = ARENA_NEW(arena, SubprocessOptions, 1);
-    *job->options = kubectl->options;
+    job->options = ARENA_COPY(arena, kubectl->options);
     job->options->show_prompt = kubectl->quiet ? NULL : show_prompt;
     return job;
 }
@@ -80,9 +79,9 @@ KubectlError kubectl_error(const Subprocess *run)
         {"You must be logged in", KUBECTL_NOT_LOGGED_IN},
         {"credential plugin allowlist", KUBECTL_PLUGIN_NOT_ALLOWED},
     };
-    for (size_t i = 0; run->status != 0 && i < COUNT_OF(known); i++)
-        if (strstr(buffer_text(&run->errors), known[i].words))
-            return known[i].error;
+    EACH_ROW (row, known)
+        if (run->status != 0 && strstr(buffer_text(&run->errors), row->words))
+            return row->error;
     return KUBECTL_OTHER;
 }
 

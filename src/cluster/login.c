@@ -65,9 +65,8 @@ static Kubectl wrapped_kubectl(Cluster *cluster)
     Words configs = kubeconfig_files(arena, &cluster->given_flags);
     PUSH_IN(arena, configs, cluster->login_config);
     Kubectl kubectl = {.options = cluster->kubectl.options};
-    EACH (flag, cluster->kubectl.flags)
-        if (!after(*flag, "--kubeconfig=") && !after(*flag, "--user="))
-            PUSH_IN(arena, kubectl.flags, *flag);
+    kubectl.flags = FILTER(arena, flag, cluster->kubectl.flags,
+                           !after(*flag, "--kubeconfig=") && !after(*flag, "--user="));
     PUSH_IN(arena, kubectl.flags, "--user=" USER_NAME);
     PUSH_FORMAT(arena, kubectl.options.environment, "KUBECONFIG=%s", words_join(arena, &configs, ":"));
     return kubectl;

@@ -20,9 +20,7 @@ bool watching_start(Feeds *feeds, Feed *feed)
     Kubectl kubectl = {.options = feeds->cluster->kubectl.options};
     Duration *silence_limit = &kubectl.options.silence_limit;
     *silence_limit = length + (*silence_limit ? *silence_limit : MINUTE);
-    EACH (flag, feeds->cluster->kubectl.flags)
-        if (!after(*flag, "--request-timeout="))
-            PUSH_IN(&arena, kubectl.flags, *flag);
+    kubectl.flags = FILTER(&arena, flag, feeds->cluster->kubectl.flags, !after(*flag, "--request-timeout="));
     return feed_request(
         feeds, feed, &kubectl,
         arena_format(&arena, "watch=1&allowWatchBookmarks=true&resourceVersion=%s&timeoutSeconds=%" PRId64,
@@ -166,14 +164,10 @@ void feeds_begin_catch_up(Feeds *feeds)
 
 CatchUp feeds_catch_up_state(const Feeds *feeds)
 {
-    CatchUp state = CATCH_UP_DONE;
-    EACH (feed, feeds->all) {
-        if ((*feed)->state == FEED_FAILED || (*feed)->early_ends >= EARLY_ENDS_BEFORE_GIVING_UP)
-            return CATCH_UP_FAILED;
-        if ((*feed)->state < FEED_CURRENT)
-            state = CATCH_UP_GOES_ON;
-    }
-    return state;
+    if (ANY(feed, feeds->all,
+            (*feed)->state == FEED_FAILED || (*feed)->early_ends >= EARLY_ENDS_BEFORE_GIVING_UP))
+        return CATCH_UP_FAILED;
+    return ANY(feed, feeds->all, (*feed)->state < FEED_CURRENT) ? CATCH_UP_GOES_ON : CATCH_UP_DONE;
 }
 
 void feeds_end_catch_up(Feeds *feeds)

@@ -97,10 +97,6 @@ static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Err
 bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error)
 {
     Search search = {.arena = collector->reader.arena};
-    if (!find_logs(&search, cluster, error))
-        return false;
-    EACH (log, search.logs)
-        if (!read_log(collector, cluster, log, error))
-            return false;
-    return true;
+    return find_logs(&search, cluster, error) &&
+           ALL(log, search.logs, read_log(collector, cluster, log, error));
 }

@@ -42,9 +42,8 @@ static void add_parent(Family *family, const ReleaseResult *result)
     EACH (child, result->unseen_children)
         if (!result->release->spec.remote)
             need_namespace(family, *child);
-    if (map_get(&family->parents, history->key))
+    if (!map_add(&family->parents, history->key))
         return;
-    map_put(&family->parents, history->key, family);
     family->has_grown = true;
     need_namespace(family, history->key);
     PUSH_IN(family->arena, family->parent_names, history->name);

@@ -24,8 +24,7 @@ void cascade_add(Cascade *cascade, Deletion step)
     step.is_retained = step.holds >= HOLDS_VOLUME &&
                        inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);
     step.is_refused = !step.is_spared && is_refused(cascade, &step);
-    Deletion *kept = ARENA_NEW(cascade->arena, Deletion, 1);
-    *kept = step;
+    Deletion *kept = ARENA_COPY(cascade->arena, step);
     PUSH_IN(cascade->arena, cascade->due[rank_of(step.conditions) + (step.is_spared ? 0U : SURE_RANKS)],
             kept);
 }
@@ -95,16 +94,12 @@ static void add_dependents(Cascade *cascade, Deletion *step)
 {
     if (step->keeps_dependents || step->cause == DELETED_AS_ASKED || step->depth > DEEPEST_STEP)
         return;
-    EACH (dependent, step->object->dependents) {
-        size_t gone = 0;
-        EACH (key, (*dependent)->referenced_owners)
-            gone += map_get(&cascade->visited, *key) != NULL;
-        if (gone == (*dependent)->referenced_owners.count)
+    EACH (dependent, step->object->dependents)
+        if (ALL(key, (*dependent)->referenced_owners, map_get(&cascade->visited, *key)))
             cascade_add(cascade, (Deletion){.object = *dependent,
                                             .cause = DELETED_WITH_OWNER,
                                             .because = step,
                                             .is_collected = true});
-    }
 }
 
 static Deletion *take_surest(Cascade *cascade)

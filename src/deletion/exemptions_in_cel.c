@@ -57,8 +57,8 @@ Variables exemption_variables(Arena *arena, const ProtectionRequest *request)
 {
     Variables variables = {0};
     PUSH_IN(arena, variables, (Variable){"isGarbage", collected_as_garbage(arena, &request->added)});
-    for (size_t i = 0; i < COUNT_OF(of_operators); i++)
-        PUSH_IN(arena, variables, of_operators[i]);
+    EACH_ROW (variable, of_operators)
+        PUSH_IN(arena, variables, *variable);
     PUSH_IN(arena, variables,
             (Variable){"isAllowed", "has(variables.item.metadata.deletionTimestamp) ||\n"
                                     "variables.item" HAS_ALLOWANCE " ||\n"

@@ -70,10 +70,9 @@ static InvalidEdit invalid_by_flux(const Object *wanted)
 static InvalidEdit invalid_edit_of_definition(const Object *live, const Object *wanted)
 {
     EACH_CHILD (old, live->holding.holds == HOLDS_DEFINITION ? tree_at(live->tree, "spec.versions") : NULL) {
-        bool is_dropped = cJSON_IsTrue(tree_member(old, "storage"));
-        EACH_CHILD (version, tree_at(wanted->tree, "spec.versions"))
-            is_dropped &= !equal(tree_text(version, "name"), tree_text(old, "name"));
-        if (is_dropped)
+        bool is_kept = ANY_CHILD(version, tree_at(wanted->tree, "spec.versions"),
+                                 equal(tree_text(version, "name"), tree_text(old, "name")));
+        if (cJSON_IsTrue(tree_member(old, "storage")) && !is_kept)
             return (InvalidEdit){"spec.versions", true};
     }
     return (InvalidEdit){0};
@@ -111,9 +110,8 @@ static bool is_outside(const cJSON *schema, const char *least, const char *most,
 
 static bool breaks_schema(const cJSON *schema, const cJSON *value)
 {
-    bool is_listed = !tree_member(schema, "enum");
-    EACH_CHILD (choice, tree_member(schema, "enum"))
-        is_listed |= tree_equal(choice, value);
+    const cJSON *choices = tree_member(schema, "enum");
+    bool is_listed = !choices || ANY_CHILD(choice, choices, tree_equal(choice, value));
     EACH_CHILD (name, cJSON_IsObject(value) ? tree_member(schema, "required") : NULL)
         if (!tree_member(value, tree_text(name, "")) &&
             !tree_member(tree_member(tree_member(schema, "properties"), tree_text(name, "")), "default"))
@@ -200,7 +198,7 @@ InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Objec
         invalid_edit_of_definition(live, wanted), invalid_edit_of_labels(live, wanted),
         invalid_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
     InvalidEdit found = {0};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        found = all[i].field && !found.is_sure ? all[i] : found;
+    EACH_ROW (edit, all)
+        found = edit->field && !found.is_sure ? *edit : found;
     return found;
 }

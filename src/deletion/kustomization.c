@@ -14,9 +14,8 @@ static bool leads_to(const Cascade *cascade, const Owner *from, const char *key,
 {
     EACH (name, from->depends_on) {
         const Owner *other = owner_in(cascade->after, *name);
-        if (!other || !other->source || !equal(other->source, from->source) || map_get(seen, *name))
+        if (!other || !other->source || !equal(other->source, from->source) || !map_add(seen, *name))
             continue;
-        map_put(seen, *name, seen);
         if (equal(*name, key) || leads_to(cascade, other, key, seen))
             return true;
     }
@@ -125,9 +124,8 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
 {
     bool waits = spec->is_suspended || (earlier->source_is_suspended && spec->source_is_suspended);
     Pass pass = {spec, build, conditions | (waits ? ONCE_RESUMED : 0U), 0};
-    EACH (name, spec->depends_on)
-        if (!owner_in(cascade->before, *name) && !owner_in(cascade->after, *name))
-            pass.conditions |= IF_READY;
+    if (ANY(name, spec->depends_on, !owner_in(cascade->before, *name) && !owner_in(cascade->after, *name)))
+        pass.conditions |= IF_READY;
     if (build->may_fail_to_build && !earlier->may_fail_to_build)
         pass.conditions |= IF_BUILT;
     if (has_new_remote_base(earlier, build))

@@ -104,8 +104,8 @@ static void print_policy(Arena *arena, FILE *out, const PolicyText *policy, cons
                 words_join(arena, &request->added.holding_data, " "));
     fprintf(out, "spec:\n  failurePolicy: Fail\n%s  variables:\n", policy->match);
     Variables variables = {0}, exemptions = exemption_variables(arena, request);
-    for (size_t i = 0; i < COUNT_OF(common_variables); i++)
-        PUSH_IN(arena, variables, common_variables[i]);
+    EACH_ROW (variable, common_variables)
+        PUSH_IN(arena, variables, *variable);
     PUSH_IN(arena, variables, (Variable){"loss", policy->loss(arena, &request->added)});
     PUSH_ALL_IN(arena, variables, exemptions);
     EACH (variable, variables) {
@@ -125,7 +125,7 @@ static void print_policy(Arena *arena, FILE *out, const PolicyText *policy, cons
  * trial: server-side apply would merge its actions with Deny, which the API refuses. */
 static void print_bindings(Arena *arena, FILE *out, const char *namespace, const ProtectionRequest *request)
 {
-    for (const PolicyText *policy = policies; policy < policies + COUNT_OF(policies); policy++) {
+    EACH_ROW (policy, policies) {
         print_head(out, "ValidatingAdmissionPolicyBinding",
                    arena_format(arena, "%s-%s%s%s", policy->name, request->only_warns ? "trial-" : "",
                                 namespace ? "in-" : "everywhere", namespace ? namespace : ""),
@@ -191,14 +191,14 @@ bool protection_print(Arena *arena, FILE *out, ProtectionRequest *request, Error
         return false;
     Words *lists[] = {&request->namespaces, &request->operators, &request->added.holding_data,
                       &request->added.harmless};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        *lists[i] = sorted_set(arena, lists[i]);
+    EACH_ROW (list, lists)
+        **list = sorted_set(arena, *list);
     fputs("# Made by kubectl remguard protect, for Kubernetes 1.30 or later.\n"
           "# The annotation " ALLOW_ANNOTATION ": REASON lets an object go. On a Namespace, it lets\n"
           "# all that is in it go, and so opts the namespace out.\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(policies); i++)
-        print_policy(arena, out, &policies[i], request);
+    EACH_ROW (policy, policies)
+        print_policy(arena, out, policy, request);
     EACH (namespace, request->namespaces)
         print_bindings(arena, out, *namespace, request);
     if (!request->namespaces.count)

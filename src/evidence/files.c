@@ -46,9 +46,8 @@ static bool read_named_file(Reader *reader, const char *path, Error *error)
 
 bool reader_read_paths(Reader *reader, const Words *paths, Error *error)
 {
-    EACH (path, *paths)
-        if (!(path_is_directory(*path) ? read_folder : read_named_file)(reader, *path, error))
-            return false;
+    if (!ALL(path, *paths, (path_is_directory(*path) ? read_folder : read_named_file)(reader, *path, error)))
+        return false;
     EACH (list, reader->paged_lists)
         if (!words_contain(&reader->ended_lists, *list))
             return FAIL(error,

@@ -56,24 +56,10 @@ static void instance_free(ReleaseInstance *instance)
 
 void history_drop_instance(ReleaseHistory *history, const ReleaseInstance *dropped)
 {
-    size_t kept = 0;
     Time deleted = dropped->remembered ? dropped->remembered->deleted : 0;
     map_remove(&history->by_uid, dropped->uid);
-    EACH (instance, history->instances) {
-        if (*instance == dropped)
-            instance_free(*instance);
-        else
-            history->instances.items[kept++] = *instance;
-    }
-    history->instances.count = kept;
-    kept = 0;
-    EACH (noted, history->parent_teardowns) {
-        if (noted->time <= deleted)
-            free((void *)noted->ancestor);
-        else
-            history->parent_teardowns.items[kept++] = *noted;
-    }
-    history->parent_teardowns.count = kept;
+    REMOVE_IF(instance, history->instances, *instance == dropped, instance_free(*instance));
+    REMOVE_IF(noted, history->parent_teardowns, noted->time <= deleted, free((void *)noted->ancestor));
 }
 
 void instance_keep_only(ReleaseInstance *instance, const Observations *kept)

@@ -168,10 +168,7 @@ static bool search(void *context, const cJSON *node, const Place *place, Error *
     if (is_release(node) && tree_member(node, "apiVersion") && tree_at(node, "metadata.uid") &&
         !outer->logs_only)
         return take_release(outer->reader, node, (Arrival){0}, place, error);
-    EACH_CHILD (child, node)
-        if (!search(context, child, place, error))
-            return false;
-    return true;
+    return ALL_CHILDREN(child, node, search(context, child, place, error));
 }
 
 static bool take_by_kind(Reader *reader, const cJSON *object, const Place *place, Error *error)

@@ -5,9 +5,8 @@
 static ReleaseHistory *changed_history(EvidenceStore *store, const char *namespace, const char *name)
 {
     namespace = namespace_or_default(namespace);
-    ArenaMark mark = arena_mark(&store->arena);
+    REWIND_AT_END(&store->arena);
     ReleaseHistory *history = map_get(&store->by_key, reference_text(&store->arena, namespace, name));
-    arena_rewind(&store->arena, mark);
     if (!history) {
         history = history_new(namespace, name);
         map_put(&store->by_key, history->key, history);
@@ -41,7 +40,7 @@ const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, 
     ReleaseInstance *instance = changed_instance(history, release->uid, arrival);
     store->releases_read++;
 
-    ArenaMark mark = arena_mark(&store->arena);
+    REWIND_AT_END(&store->arena);
     Observations observations = status_observations(&store->arena, release);
     /* A watch sees a remediation for what it is, so an uninstall that has passed was a person's. */
     const Observation stray = stray_uninstall(release);
@@ -49,7 +48,6 @@ const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, 
         add_observation(instance, stray, arrival);
     EACH (observation, observations)
         add_observation(instance, *observation, arrival);
-    arena_rewind(&store->arena, mark);
 
     instance->creation_watched |= arrival.watched && !arrival.deleted && !release_has_status_report(release);
     instance->deletion_watched |= arrival.deleted;
@@ -74,10 +72,8 @@ const ReleaseHistory *store_note_deletion(EvidenceStore *store, Reference name, 
 
 static void note_parent_teardown(ReleaseHistory *history, NotedParentTeardown added)
 {
-    EACH (noted, history->parent_teardowns)
-        if (llabs(noted->time - added.time) < SECOND)
-            return;
-    PUSH(history->parent_teardowns, (NotedParentTeardown){added.time, xstrdup(added.ancestor)});
+    if (!ANY(noted, history->parent_teardowns, llabs(noted->time - added.time) < SECOND))
+        PUSH(history->parent_teardowns, (NotedParentTeardown){added.time, xstrdup(added.ancestor)});
 }
 
 const ReleaseHistory *store_note_parent_teardown(EvidenceStore *store, Reference name, Time time,
@@ -206,20 +202,17 @@ void store_drop_counted(EvidenceStore *store, ReleaseHistory *history, ReleaseIn
     instance->revision = history->revision = ++store->revision;
 }
 
-void store_forget(EvidenceStore *store, bool (*is_unwanted)(void *context, const ReleaseHistory *),
-                  void *context)
+static void forget(EvidenceStore *store, ReleaseHistory *history)
 {
-    size_t kept = 0;
-    EACH (history, store->histories) {
-        if ((*history)->in_open_log || !is_unwanted(context, *history)) {
-            store->histories.items[kept++] = *history;
-            continue;
-        }
-        map_remove(&store->by_key, (*history)->key);
-        history_free(*history);
-        store->revision++;
-    }
-    store->histories.count = kept;
+    map_remove(&store->by_key, history->key);
+    history_free(history);
+    store->revision++;
+}
+
+void store_forget_others(EvidenceStore *store, const Map *kept)
+{
+    REMOVE_IF(history, store->histories, !(*history)->in_open_log && !map_get(kept, (*history)->key),
+              forget(store, *history));
 }
 
 void store_free(EvidenceStore *store)

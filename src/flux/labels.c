@@ -54,10 +54,8 @@ bool requirements_parse(Arena *arena, const char *selector, Requirements *requir
 
 const char *label_value(const Labels *labels, const char *key)
 {
-    EACH (label, *labels)
-        if (equal(label->key, key))
-            return label->value;
-    return NULL;
+    const Label *found = FIND(label, *labels, equal(label->key, key));
+    return found ? found->value : NULL;
 }
 
 bool labels_meet(const Labels *labels, const Requirements *requirements)

@@ -92,10 +92,8 @@ static void read_conditions(StatusReader *reader)
 
 static int64_t failed_snapshots(const Status *status)
 {
-    int64_t failed = 0;
-    EACH (snapshot, status->history)
-        failed += equal(snapshot->status, "failed") || snapshot->failed_test;
-    return failed;
+    return (int64_t)COUNT_IF(snapshot, status->history,
+                             equal(snapshot->status, "failed") || snapshot->failed_test);
 }
 
 static void read_history(StatusReader *reader)
@@ -214,12 +212,11 @@ Observation stray_uninstall(const Release *release)
 {
     const Condition *ready = release_condition(release, "Ready"),
                     *released = release_condition(release, "Released");
-    bool deliberate = release->deletion_asked || (released && after(released->reason, "Uninstall"));
-    bool seen = ready && ready->message.topic == ABOUT_STRAY_UNINSTALL;
-    EACH (snapshot, release->status.history) {
-        seen |= is_one_of(snapshot->status, "uninstalling uninstalled");
-        deliberate |= equal(snapshot->action, "uninstall");
-    }
+    bool deliberate = release->deletion_asked || (released && after(released->reason, "Uninstall")) ||
+                      ANY(snapshot, release->status.history, equal(snapshot->action, "uninstall"));
+    bool seen =
+        (ready && ready->message.topic == ABOUT_STRAY_UNINSTALL) ||
+        ANY(snapshot, release->status.history, is_one_of(snapshot->status, "uninstalling uninstalled"));
     if (!seen || deliberate)
         return (Observation){0};
     return (Observation){

@@ -60,11 +60,9 @@ static bool hand_on(const ObjectHandler *handler, const cJSON *list, cJSON *item
         return fail_not_an_object(handler, place, error);
     if (!tree_member(item, "kind") && !inherit_kind(list, item, place, error))
         return false;
-    if (ends_with(tree_text(item, "kind"), "List"))
-        EACH_CHILD (inner, tree_member(item, "items"))
-            if (!hand_on(handler, item, (cJSON *)inner, place, error))
-                return false;
-    return handler->take(handler->context, item, place, error);
+    const cJSON *items = ends_with(tree_text(item, "kind"), "List") ? tree_member(item, "items") : NULL;
+    return ALL_CHILDREN(inner, items, hand_on(handler, item, (cJSON *)inner, place, error)) &&
+           handler->take(handler->context, item, place, error);
 }
 
 bool document_add_item(Document *document, cJSON *item, size_t line, Error *error)

@@ -75,11 +75,11 @@ static bool refuse_prose(const Stream *stream, Error *error)
         {"error: ", "an error message of kubectl's"},
     };
     Place place = {stream->name, stream->line, false};
-    for (size_t i = 0; i < COUNT_OF(proses); i++)
-        if (starts_with(stream, proses[i].start))
+    EACH_ROW (prose, proses)
+        if (starts_with(stream, prose->start))
             return FAIL_AT(error, &place,
                            "this is %s; save kubectl get helmreleases,events -o yaml in its place",
-                           proses[i].what);
+                           prose->what);
     return true;
 }
 

@@ -16,10 +16,7 @@ typedef struct {
 static bool is_level(const char *word, size_t length)
 {
     static const char *const levels[] = {"info", "error", "debug", "warn", "trace"};
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
-        if (length == strlen(levels[i]) && strncasecmp(word, levels[i], length) == 0)
-            return true;
-    return false;
+    return ANY_ROW(level, levels, length == strlen(*level) && strncasecmp(word, *level, length) == 0);
 }
 
 /* "TIME LEVEL ", after any prefix. The console encoding and `flux logs` both start so. */

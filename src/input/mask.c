@@ -138,8 +138,8 @@ static const char *const harmless[] = {
 
 static bool is_harmless(const char *value)
 {
-    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-        const char *rest = after(value, harmless[i]);
+    EACH_ROW (word, harmless) {
+        const char *rest = after(value, *word);
         if (rest && (!*rest || strchr(BLANKS ",:;]", *rest)))
             return true;
     }
@@ -183,7 +183,7 @@ static const char *match(const char *text, const char *words)
 
 static TextRange span_after_lead(const char *text)
 {
-    for (const Lead *lead = leads; lead < leads + COUNT_OF(leads); lead++) {
+    EACH_ROW (lead, leads) {
         const char *start = *text == *lead->words ? match(text, lead->words) : NULL;
         if (!start)
             continue;

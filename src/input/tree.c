@@ -28,11 +28,9 @@ void tree_setup(void)
 
 static const cJSON *find(const cJSON *object, const char *key, size_t length)
 {
-    EACH_CHILD (member, object)
-        if (member->string && member->string[0] == key[0] && strncmp(member->string, key, length) == 0 &&
-            member->string[length] == '\0')
-            return member;
-    return NULL;
+    return FIND_CHILD(member, object,
+                      member->string && member->string[0] == key[0] &&
+                          strncmp(member->string, key, length) == 0 && member->string[length] == '\0');
 }
 
 const cJSON *tree_member(const cJSON *object, const char *key)

@@ -96,8 +96,7 @@ static bool within_limits(YamlReader *reader, size_t values, size_t depth)
 
 static cJSON *shallow_copy(const cJSON *node)
 {
-    cJSON *copy = ARENA_NEW(tree_arena(), cJSON, 1);
-    *copy = *node;
+    cJSON *copy = ARENA_COPY(tree_arena(), *node);
     copy->next = copy->prev = NULL;
     return copy;
 }
@@ -123,14 +122,11 @@ static cJSON *read_alias(YamlReader *reader, size_t depth)
 
 static void merge_into(cJSON *mapping, const cJSON *other, Map *keys)
 {
-    EACH_CHILD (member, other) {
-        if (!member->string) {
+    EACH_CHILD (member, other)
+        if (!member->string)
             merge_into(mapping, member, keys);
-        } else if (!map_get(keys, member->string)) {
-            map_put(keys, member->string, mapping);
+        else if (map_add(keys, member->string))
             cJSON_AddItemToArray(mapping, shallow_copy(member));
-        }
-    }
 }
 
 /* A mapping's own keys win over merged ones, wherever they stand. */
@@ -138,7 +134,7 @@ static void apply_merges(cJSON *mapping, const cJSON *merges)
 {
     SCOPED_MAP keys = {0};
     EACH_CHILD (member, mapping)
-        map_put(&keys, member->string, mapping);
+        map_add(&keys, member->string);
     merge_into(mapping, merges, &keys);
 }
 
@@ -242,10 +238,8 @@ static const char *anchor_of(const yaml_event_t *event)
 
 static void remember(YamlReader *reader, const char *anchor, Anchored anchored)
 {
-    Anchored *kept = ARENA_NEW(tree_arena(), Anchored, 1);
-    *kept = anchored;
-    kept->node.string = NULL;
-    map_put(&reader->anchors, anchor, kept);
+    anchored.node.string = NULL;
+    map_put(&reader->anchors, anchor, ARENA_COPY(tree_arena(), anchored));
     reader->anchors_made++;
 }
 

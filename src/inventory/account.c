@@ -3,9 +3,8 @@
 Conclusion account_conclusion(const Account *account, bool has_found, bool allows_gaps)
 {
     /* After such a failure a finding may be false too. */
-    EACH (gap, account->gaps)
-        if (gap->reason == GAP_PROGRAM || (gap->reason == GAP_INPUT && gap->is_touched))
-            return CONCLUSION_UNDECIDED;
+    if (ANY(gap, account->gaps, gap->reason == GAP_PROGRAM || (gap->reason == GAP_INPUT && gap->is_touched)))
+        return CONCLUSION_UNDECIDED;
     if (has_found)
         return CONCLUSION_FOUND;
     bool is_proved = account->is_complete;

@@ -3,10 +3,8 @@
 
 static bool denies(const cJSON *binding)
 {
-    EACH_CHILD (action, tree_at(binding, "spec.validationActions"))
-        if (equal(tree_text(action, ""), "Deny"))
-            return true;
-    return false;
+    return ANY_CHILD(action, tree_at(binding, "spec.validationActions"),
+                     equal(tree_text(action, ""), "Deny"));
 }
 
 /* "" for all. NULL for a binding that was edited to select in another way, which then counts for nothing. */

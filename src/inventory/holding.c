@@ -51,22 +51,17 @@ static bool meets(const cJSON *object, const KindCondition *condition)
     if (condition->annotation)
         return words_contain(&condition->values, object_annotation(object, condition->annotation));
     const cJSON *node = tree_at(object, condition->path);
-    EACH_CHILD (element, condition->path_in_element ? node : NULL)
-        if (has_value(*condition->path_in_element ? tree_at(element, condition->path_in_element) : element,
-                      &condition->values))
-            return true;
-    return !condition->path_in_element && has_value(node, &condition->values);
+    if (!condition->path_in_element)
+        return has_value(node, &condition->values);
+    return ANY_CHILD(element, node,
+                     has_value(tree_at(element, condition->path_in_element), &condition->values));
 }
 
 static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
 {
     const cJSON *policies = has_management_policies(kind) ? tree_at(object, "spec.managementPolicies") : NULL;
-    if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*")) {
-        EACH_CHILD (policy, policies)
-            if (equal(tree_text(policy, ""), "Delete"))
-                return false;
-        return true;
-    }
+    if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*"))
+        return !ANY_CHILD(policy, policies, equal(tree_text(policy, ""), "Delete"));
     SCOPED_ARENA arena = {0};
     KindConditions conditions = conditions_of(&arena, kind);
     bool is_met = ANY(condition, conditions, meets(object, condition));

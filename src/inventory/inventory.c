@@ -155,11 +155,8 @@ Objects owned_claims(Arena *arena, const Object *object)
 bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later, const Object *object)
 {
     Objects claims = owned_claims(arena, object);
-    EACH (claim, claims)
-        if (!inventory_retains(arena, inventory, later, *claim))
-            return false;
     if (claims.count)
-        return true;
+        return ALL(claim, claims, inventory_retains(arena, inventory, later, *claim));
     bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
     ObjectId id = backing_of(object);
     const Object *backing = id.name ? inventory_find(inventory, object_key(arena, object->remote, id)) : NULL;

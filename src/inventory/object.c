@@ -52,9 +52,9 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {OPERATOR_GROUP "prune", "disabled", MARK_NOT_PRUNED_BY_OPERATOR},
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
     unsigned found = *object_annotation(manifest, ALLOW_ANNOTATION) ? MARK_MAY_BE_DELETED : 0U;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (has_mark(manifest, marks[i].key, marks[i].value))
-            found |= marks[i].mark;
+    EACH_ROW (row, marks)
+        if (has_mark(manifest, row->key, row->value))
+            found |= row->mark;
     return found;
 }
 
@@ -109,11 +109,9 @@ static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest)
 {
     Object *object = object_decode(arena, added, manifest);
-    if (!object) {
-        object = ARENA_COPY(arena,
-                            (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)});
-    }
-    return object;
+    if (object)
+        return object;
+    return ARENA_COPY(arena, (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)});
 }
 
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest)

@@ -28,12 +28,12 @@ static bool is_resource_of(const char *kind, const char *resource)
     static const struct {
         const char *plural, *singular;
     } endings[] = {{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (!ends_with(resource, endings[i].plural))
+    EACH_ROW (ending, endings) {
+        if (!ends_with(resource, ending->plural))
             continue;
         char singular[256];
-        snprintf(singular, sizeof singular, "%.*s%s", (int)(strlen(resource) - strlen(endings[i].plural)),
-                 resource, endings[i].singular);
+        snprintf(singular, sizeof singular, "%.*s%s", (int)(strlen(resource) - strlen(ending->plural)),
+                 resource, ending->singular);
         if (fnmatch(kind, singular, FNM_CASEFOLD) == 0)
             return true;
     }
@@ -59,10 +59,8 @@ static bool is_harmless_resource(const ResourceTable *added, const char *group, 
 {
     if (any_names(&added->holding_data, group, resource, true))
         return false;
-    for (size_t i = 0; i < COUNT_OF(harmless_kinds) && !*group; i++)
-        if (is_resource_of(harmless_kinds[i], resource))
-            return true;
-    return any_names(&added->harmless, group, resource, false) || is_harmless_group(group);
+    return (!*group && ANY_ROW(kind, harmless_kinds, is_resource_of(*kind, resource))) ||
+           any_names(&added->harmless, group, resource, false) || is_harmless_group(group);
 }
 
 /* The choices are singular or short. */

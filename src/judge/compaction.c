@@ -44,39 +44,15 @@ static void compact_instance(EvidenceStore *store, ReleaseHistory *history, Rele
 
 static bool is_obsolete(const HistoryResults *results, uint64_t idle_since)
 {
-    EACH (result, results->by_age)
-        if (!(*result)->gone || (*result)->children.count)
-            return false;
-    return !results->any_selected && results->history->revision <= idle_since &&
+    return ALL(result, results->by_age, (*result)->gone && !(*result)->children.count) &&
+           !results->any_selected && results->history->revision <= idle_since &&
            !results->history->in_open_log;
 }
 
-static bool is_forgotten(void *assessment, const ReleaseHistory *history)
+static void forget(Assessment *assessment, HistoryResults *results)
 {
-    return !map_get(&((Assessment *)assessment)->by_key, history->key);
-}
-
-static bool is_empty(const HistoryResults *results, uint64_t idle_since)
-{
-    (void)idle_since;
-    return !results->history->instances.count;
-}
-
-static void forget(Assessment *assessment, EvidenceStore *store,
-                   bool (*is_unwanted)(const HistoryResults *, uint64_t), uint64_t idle_since)
-{
-    size_t kept = 0;
-    EACH (results, assessment->histories) {
-        if (!is_unwanted(*results, idle_since)) {
-            assessment->histories.items[kept++] = *results;
-            continue;
-        }
-        map_remove(&assessment->by_key, (*results)->history->key);
-        history_results_free(*results);
-    }
-    if (kept < assessment->histories.count)
-        store_forget(store, is_forgotten, assessment);
-    assessment->histories.count = kept;
+    map_remove(&assessment->by_key, results->history->key);
+    history_results_free(results);
 }
 
 void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t idle_since)
@@ -89,7 +65,9 @@ void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t i
             if (*(*instance)->uid &&
                 (*instance)->observations.count > (*instance)->compacted + MOST_OBSERVATIONS)
                 compact_instance(store, *history, *instance, assessment->criteria);
-    forget(assessment, store, is_obsolete, idle_since);
+    REMOVE_IF(results, assessment->histories, is_obsolete(*results, idle_since),
+              forget(assessment, *results));
+    store_forget_others(store, &assessment->by_key);
     if (store->revision != before)
         assessment_update(assessment, store);
 }
@@ -102,5 +80,7 @@ void assessment_reset_name(Assessment *assessment, const ReleaseHistory *history
 
 void assessment_forget_empty(Assessment *assessment, EvidenceStore *store)
 {
-    forget(assessment, store, is_empty, 0);
+    REMOVE_IF(results, assessment->histories, !(*results)->history->instances.count,
+              forget(assessment, *results));
+    store_forget_others(store, &assessment->by_key);
 }

@@ -125,10 +125,8 @@ static void share_out(HistoryResults *results, const ReleaseInstance *uidless)
 /* Where the release has no uid, the name is all that its Events can be matched by. */
 static bool is_matched_by_name(const ReleaseHistory *history, const ReleaseInstance *uidless)
 {
-    EACH (instance, history->instances)
-        if (*instance != uidless && (*instance)->latest)
-            return false;
-    return uidless && uidless->latest;
+    return uidless && uidless->latest &&
+           !ANY(instance, history->instances, *instance != uidless && (*instance)->latest);
 }
 
 static void sort_instances(HistoryResults *results, const ReleaseInstance *uidless)

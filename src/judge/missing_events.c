@@ -47,9 +47,9 @@ static void compare_conditions(ReleaseResult *result)
 {
     EACH (condition, result->release->status.conditions) {
         bool told = !is_one_of(condition->type, "Released Remediated") ||
-                    condition->message.topic < ABOUT_ATTEMPT || condition->message.topic > ABOUT_ROLLBACK;
-        EACH (event, result->observations)
-            told |= is_live_event(event) && event->message.topic == condition->message.topic;
+                    condition->message.topic < ABOUT_ATTEMPT || condition->message.topic > ABOUT_ROLLBACK ||
+                    ANY(event, result->observations,
+                        is_live_event(event) && event->message.topic == condition->message.topic);
         if (!told && !result->release->deletion_asked)
             note_missing(result, (Span){condition->changed, condition->changed});
     }

@@ -50,10 +50,8 @@ static bool has_all_names(Assessment *assessment, const char *origin, Error *err
 {
     const Selection *selection = &assessment->criteria->selection;
     bool *matched = ARENA_NEW(&assessment->arena, bool, selection->names.count);
-    size_t existing = 0;
-    EACH (result, assessment->selected)
-        if (!(*result)->gone)
-            existing += result_matches(*result, selection, matched);
+    size_t existing = COUNT_IF(result, assessment->selected,
+                               !(*result)->gone && result_matches(*result, selection, matched));
     return selection_is_met(selection, matched, existing, origin, error);
 }
 

@@ -70,9 +70,9 @@ static ReleaseResult *ancestor_that_ended(const ReleaseResult *result, Span life
         const HistoryResults *name = ascent.at->namesakes;
         ReleaseResult *candidates[] = {result_at(name, life.from), result_at(name, life.to),
                                        name->by_age.items[0]};
-        for (size_t i = 0; i < COUNT_OF(candidates); i++)
-            if (candidates[i] && has_teardown_that_ended(candidates[i], life))
-                return candidates[i];
+        EACH_ROW (candidate, candidates)
+            if (*candidate && has_teardown_that_ended(*candidate, life))
+                return *candidate;
     }
     return NULL;
 }
@@ -223,9 +223,8 @@ static bool may_hide_a_deletion(const ReleaseResult *ancestor, const ReleaseResu
 
 const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result)
 {
-    EACH (uninstall, result->uninstalls)
-        if (uninstall->ancestor)
-            return NULL;
+    if (ANY(uninstall, result->uninstalls, uninstall->ancestor))
+        return NULL;
     for (Ascent ascent = {result, result, 0}; !result->gone && ascend(&ascent);)
         if (may_hide_a_deletion(ascent.at, result))
             return ascent.at;
@@ -234,8 +233,7 @@ const ReleaseResult *result_suspected_ancestor(const ReleaseResult *result)
 
 const char *result_unread_ancestor(const ReleaseResult *result)
 {
-    EACH (uninstall, result->uninstalls)
-        if (uninstall->reason == UNINSTALL_DELETED && uninstall->reinstalled)
-            return result->ancestry.unread;
-    return NULL;
+    bool came_back =
+        ANY(uninstall, result->uninstalls, uninstall->reason == UNINSTALL_DELETED && uninstall->reinstalled);
+    return came_back ? result->ancestry.unread : NULL;
 }

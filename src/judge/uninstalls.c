@@ -144,12 +144,9 @@ static void drop_idle_uninstalls(ReleaseResult *result, Time time)
     if (!ended)
         return;
     Time attempt = first_from(result, is_attempt, begun).time;
-    size_t kept = 0;
-    EACH (observation, result->observations)
-        if (!is_logged_uninstall(observation) || observation->last < GREATER(begun, ended) ||
-            (attempt && observation->last > attempt))
-            result->observations.items[kept++] = *observation;
-    result->observations.count = kept;
+    REMOVE_IF(observation, result->observations,
+              is_logged_uninstall(observation) && observation->last >= GREATER(begun, ended) &&
+                  (!attempt || observation->last <= attempt));
 }
 
 static void add_teardowns(ReleaseResult *result, Scope scope)

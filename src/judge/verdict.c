@@ -112,19 +112,16 @@ static void keep_for_reports(Observations *observations, Scope scope)
     if (!observations->count)
         return;
     const Observation *end = observations->items + observations->count;
-    size_t kept = 0;
-    EACH (observation, *observations)
-        if (is_in_scope(observation, scope) &&
-            !(observation + 1 < end && are_versions_of_one(observation, observation + 1)))
-            observations->items[kept++] = *observation;
-    observations->count = kept;
+    REMOVE_IF(observation, *observations,
+              !is_in_scope(observation, scope) ||
+                  (observation + 1 < end && are_versions_of_one(observation, observation + 1)));
     observations_sort_by_time(observations);
-    if (kept <= OTHERS_AT_EACH_END)
+    if (observations->count <= OTHERS_AT_EACH_END)
         return;
     Counts before = {0}, later = {0};
     EACH (o, *observations)
         later[o->source][o->message.topic][o->message.outcome]++;
-    kept = 0;
+    size_t kept = 0;
     EACH (o, *observations) {
         size_t most = message_is_remediation(&o->message) ? REMEDIATIONS_AT_EACH_END : OTHERS_AT_EACH_END;
         size_t from_start = before[o->source][o->message.topic][o->message.outcome]++;

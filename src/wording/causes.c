@@ -41,9 +41,9 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {IN_A_RACE, " if it loses a race between two reconciliations"},
     };
     Words told = {0};
-    for (size_t i = 0; i < COUNT_OF(clauses); i++)
-        if (conditions & clauses[i].condition)
-            PUSH_IN(arena, told, clauses[i].text);
+    EACH_ROW (clause, clauses)
+        if (conditions & clause->condition)
+            PUSH_IN(arena, told, clause->text);
     return words_join(arena, &told, ", and");
 }
 
@@ -106,10 +106,8 @@ const char *cause_text(Arena *arena, const Deletions *deletions)
 {
     const Deletion *first = deletions->firsts.items[0];
     const char *subject = deletions->firsts.count > 1 ? "each of these" : described_object(arena, first);
-    bool has_tree = false;
-    EACH (next, first->leads_to)
-        has_tree |=
-            deletions->firsts.count == 1 && !(*next)->is_ignored && leads_to_what_matters(*next, true);
+    bool has_tree = deletions->firsts.count == 1 &&
+                    ANY(next, first->leads_to, !(*next)->is_ignored && leads_to_what_matters(*next, true));
     return arena_format(arena, "%s %s%s", subject, predicate_of(arena, first),
                         has_tree ? "; with it go:" : "");
 }

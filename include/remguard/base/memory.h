@@ -86,6 +86,8 @@ void arena_end_scope(const ArenaScope *scope);
         item &&item < (list).items + (list).count ? item : NULL;                                             \
     })
 #define ANY(item, list, ...) (FIND(item, list, __VA_ARGS__) != NULL)
+/* Stops at the first item that fails. */
+#define ALL(item, list, ...) (!ANY(item, list, !(__VA_ARGS__)))
 /* A new list of the items that meet the condition. */
 #define FILTER(arena, item, list, ...)                                                                       \
     ({                                                                                                       \
@@ -118,7 +120,7 @@ void arena_end_scope(const ArenaScope *scope);
 #define SORT(list, compare)                                                                                  \
     list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
 
-/* EACH and FIND for an array. */
+/* EACH, FIND and ANY for an array. */
 #define EACH_ROW(row, table) for (__typeof__(*(table)) *row = (table); row < (table) + COUNT_OF(table); row++)
 #define FIND_ROW(row, table, ...)                                                                            \
     ({                                                                                                       \
@@ -127,6 +129,8 @@ void arena_end_scope(const ArenaScope *scope);
             row++;                                                                                           \
         row < (table) + COUNT_OF(table) ? row : NULL;                                                        \
     })
+
+#define ANY_ROW(row, table, ...) (FIND_ROW(row, table, __VA_ARGS__) != NULL)
 
 void *list_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));

@@ -94,9 +94,8 @@ void store_close_log(EvidenceStore *store, Span span);
 void store_note_event_time(EvidenceStore *store, Time last_seen);
 /* The namespace "" stands for all. */
 void store_note_events_listed(EvidenceStore *store, const char *namespace);
-/* Frees each history for which `is_unwanted` holds. */
-void store_forget(EvidenceStore *store, bool (*is_unwanted)(void *context, const ReleaseHistory *),
-                  void *context);
+/* Frees each history whose key is not in `kept`, unless the open log has lines about it. */
+void store_forget_others(EvidenceStore *store, const Map *kept);
 void store_free(EvidenceStore *store);
 
 /* NULL if there is none. */

@@ -55,6 +55,7 @@ cJSON *tree_append_object(cJSON *array);
         item;                                                                                                \
     })
 #define ANY_CHILD(item, node, ...) (FIND_CHILD(item, node, __VA_ARGS__) != NULL)
+#define ALL_CHILDREN(item, node, ...) (!ANY_CHILD(item, node, !(__VA_ARGS__)))
 static inline const cJSON *tree_first_child(const cJSON *node)
 {
     return node ? node->child : NULL;
