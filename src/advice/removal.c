@@ -50,8 +50,8 @@ static bool orphan_dependents(Removal *removal, const Steps *firsts)
     EACH (first, *firsts) {
         const Object *object = (*first)->object;
         bool takes_data = removal->live->gaps.count && object->as_owner;
-        EACH (next, (*first)->leads_to)
-            takes_data |= (*next)->is_collected && leads_to_what_matters(*next, true);
+        takes_data |=
+            ANY(next, (*first)->leads_to, (*next)->is_collected && leads_to_what_matters(*next, true));
         if (!takes_data || (*first)->keeps_dependents ||
             live_find(removal->live, object->id)->is_terminating ||
             !(is_built_in_group(object->id.group) || object->as_owner))
@@ -187,9 +187,8 @@ void plan_removal(Plan *plan, Live *live)
 {
     Removal removal = {plan, live, .inventory = live_inventory(live)};
     EACH (read, live->asked) {
-        Deletion *step = ARENA_NEW(plan->arena, Deletion, 1);
-        step->object = inventory_find(&removal.inventory, (*read)->object->key);
-        PUSH_IN(plan->arena, removal.asked, step);
+        Deletion step = {.object = inventory_find(&removal.inventory, (*read)->object->key)};
+        PUSH_IN(plan->arena, removal.asked, ARENA_COPY(plan->arena, step));
     }
     Deletions left = what_still_goes(&removal);
     retain_volumes(&removal, &left);

@@ -31,9 +31,8 @@ void child_catch_signals(Child *child)
     fcntl(signal_pipe[1], F_SETFL, O_NONBLOCK);
     child->wake = signal_pipe[0];
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART}, before;
-    for (size_t i = 0; i < COUNT_OF(caught); i++)
-        if (sigaction(caught[i], &action, &before) == 0 && caught[i] == SIGHUP &&
-            before.sa_handler == SIG_IGN)
+    EACH_ROW (number, caught)
+        if (sigaction(*number, &action, &before) == 0 && *number == SIGHUP && before.sa_handler == SIG_IGN)
             signal(SIGHUP, SIG_IGN); /* under nohup */
 }
 

@@ -59,10 +59,8 @@ static bool add_setting(const Config *config, const cJSON *setting)
     }
     if (!cJSON_IsObject(setting) && !cJSON_IsArray(setting))
         return add_value(config, option, NULL, setting);
-    EACH_CHILD (element, setting)
-        if (!add_value(config, option, cJSON_IsObject(setting) ? element->string : NULL, element))
-            return false;
-    return true;
+    return ALL_CHILDREN(element, setting,
+                        add_value(config, option, cJSON_IsObject(setting) ? element->string : NULL, element));
 }
 
 /* The nearest, from the first folder of -f up to the top of its repository. */
@@ -83,10 +81,8 @@ static Words find_config(Arena *arena, const Checkout *checkout, const Revision 
 bool config_apply(Arguments *arguments, const Revision *revision, cJSON *values, Error *error)
 {
     Arena *arena = arguments->arena;
-    Checkout *checkout = NULL;
-    EACH (path, arguments->values[OPTION_FILE])
-        if (!checkout && path_is_directory(*path))
-            checkout = checkout_open(arena, *path);
+    const char **first_folder = FIND(path, arguments->values[OPTION_FILE], path_is_directory(*path));
+    Checkout *checkout = first_folder ? checkout_open(arena, *first_folder) : NULL;
     Words files = checkout ? find_config(arena, checkout, revision) : (Words){0};
     EACH (file, files)
         PUSH_IN(arena, arguments->settings_files, checkout_name(arena, checkout, *file));
@@ -104,10 +100,8 @@ bool config_apply(Arguments *arguments, const Revision *revision, cJSON *values,
     Manifests documents = {0};
     if (!manifests_read(arena, file, &documents, error))
         return false;
-    EACH (document, documents)
-        EACH_CHILD (setting, document->object)
-            if (!add_setting(&config, setting))
-                return false;
+    if (!ALL(document, documents, ALL_CHILDREN(setting, document->object, add_setting(&config, setting))))
+        return false;
     for (size_t id = 0; id < OPTION_COUNT; id++) {
         PUSH_ALL_IN(arena, from_file.values[id], arguments->values[id]);
         arguments->values[id] = from_file.values[id];

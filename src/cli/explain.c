@@ -43,9 +43,8 @@ static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease
 static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *release,
                                  const ReleaseResult *result)
 {
-    bool only_changed_namespace = !result_suspected_ancestor(result);
-    EACH (uninstall, result->uninstalls)
-        only_changed_namespace &= uninstall->changed == TARGET_NAMESPACE;
+    bool only_changed_namespace = !result_suspected_ancestor(result) &&
+                                  ALL(uninstall, result->uninstalls, uninstall->changed == TARGET_NAMESPACE);
     Deletions deletions =
         only_changed_namespace
             ? deletions_of_new_target(arena, &release->cluster->inventory, release->owner, TARGET_NAMESPACE)

@@ -25,14 +25,9 @@ static bool points_at_a_cluster(const Arguments *arguments)
 
 static size_t claims_on_standard_input(const Arguments *arguments)
 {
-    size_t claims = 0;
-    EACH (path, arguments->values[OPTION_FILE])
-        claims += equal(*path, "-");
-    EACH (path, arguments->values[OPTION_LOGS])
-        claims += equal(*path, "-");
-    EACH (rendering, arguments->values[OPTION_RENDERED])
-        claims += ends_with(*rendering, "=-");
-    return claims;
+    return COUNT_IF(path, arguments->values[OPTION_FILE], equal(*path, "-")) +
+           COUNT_IF(path, arguments->values[OPTION_LOGS], equal(*path, "-")) +
+           COUNT_IF(rendering, arguments->values[OPTION_RENDERED], ends_with(*rendering, "=-"));
 }
 
 const char *run_origin(const Run *run)
@@ -101,14 +96,14 @@ const char *connection_as_flags(const Run *run)
 {
     static const char *const harmless[] = {"kubeconfig", "context", "cluster", "server", "user", "as"};
     Buffer flags = {0};
-    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-        const char *value = cluster_flag(&run->cluster, harmless[i]);
+    EACH_ROW (flag, harmless) {
+        const char *value = cluster_flag(&run->cluster, *flag);
         /* An address may hold a password. */
-        const char *host = value && equal(harmless[i], "server") ? strrchr(value, '@') : NULL;
+        const char *host = value && equal(*flag, "server") ? strrchr(value, '@') : NULL;
         if (host)
             value = arena_format(run->arena, "%s://%s", after(value, "http:") ? "http" : "https", host + 1);
         if (value)
-            buffer_format(&flags, " --%s %s", harmless[i], quote_for_shell(run->arena, value));
+            buffer_format(&flags, " --%s %s", *flag, quote_for_shell(run->arena, value));
     }
     return buffer_finish(&flags, run->arena);
 }

@@ -25,8 +25,7 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
     if (!what)
         return;
     Lint *other = lint->unsilenced = ARENA_NEW(arena, Lint, 1);
-    Arguments *as_before = ARENA_NEW(arena, Arguments, 1);
-    *as_before = *given;
+    Arguments *as_before = ARENA_COPY(arena, *given);
     cJSON *values = cJSON_CreateObject();
     other->options.values = values;
     Run again = {.arguments = as_before, .arena = arena, .files = run->files};
@@ -45,9 +44,8 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
                                                                                          : NULL;
     static const OptionId thresholds[] = {OPTION_FAIL_ON_SEVERITY, OPTION_STRICT_CHARTS};
     bool moves_threshold = false;
-    for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
-        const char *before = argument(as_before, thresholds[i]),
-                   *now = argument(run->arguments, thresholds[i]);
+    EACH_ROW (id, thresholds) {
+        const char *before = argument(as_before, *id), *now = argument(run->arguments, *id);
         moves_threshold |= !equal(before ? before : "", now ? now : "");
     }
     size_t hidden = lint->found.hidden.count;

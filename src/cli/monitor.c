@@ -145,9 +145,8 @@ static bool begin(Monitor *monitor)
     if (!catch_up(monitor, CATCH_UP_LIMIT))
         return FAIL(&run->error, "%s", run->feeds.trouble.text);
     /* One old list would be taken to cover each later gap. */
-    EACH (feed, run->feeds.all)
-        if ((*feed)->list_only)
-            return FAIL(&run->error, "cannot watch Events in %s; grant watch on events", run->cluster.label);
+    if (ANY(feed, run->feeds.all, (*feed)->list_only))
+        return FAIL(&run->error, "cannot watch Events in %s; grant watch on events", run->cluster.label);
     review(monitor);
     return true;
 }

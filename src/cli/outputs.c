@@ -7,11 +7,11 @@
 static bool add_output(Run *run, const char *name, const char *path)
 {
     const Command *command = run->arguments->command;
-    EACH (format, formats) {
-        if (format->commands & command->bit && (!name || equal(name, format->name))) {
-            PUSH_IN(run->arena, run->outputs, (Output){format, path, {path ? NULL : stdout, false}, NULL});
-            return true;
-        }
+    const Format *format =
+        FIND(row, formats, row->commands & command->bit && (!name || equal(name, row->name)));
+    if (format) {
+        PUSH_IN(run->arena, run->outputs, (Output){format, path, {path ? NULL : stdout, false}, NULL});
+        return true;
     }
     Words names = format_names(run->arena, command);
     return FAIL(&run->error, "%s has no format \"%s\"; it has %s", command->name, name,

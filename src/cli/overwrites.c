@@ -117,10 +117,7 @@ static bool is_a_report(Arena *arena, const char *path)
                                         "::*title=remguard *",
                                         "* release* in *: [0-9]* error*, [0-9]* warning*, [0-9]* note*.\n"};
     const char *text = text_of_file(arena, path, IGNORED_ERROR);
-    for (size_t i = 0; text && i < COUNT_OF(forms); i++)
-        if (!*text || fnmatch(forms[i], text, 0) == 0)
-            return true;
-    return false;
+    return text && (!*text || ANY_ROW(form, forms, fnmatch(*form, text, 0) == 0));
 }
 
 bool outputs_were_not_read(Run *run)

@@ -26,9 +26,9 @@ ExitStatus completion_main(const Arguments *arguments)
         {"fish", embedded_kubectl_remguard_fish},
         {"kubectl", embedded_kubectl_complete_remguard},
     };
-    for (size_t i = 0; arguments->operands.count == 1 && i < COUNT_OF(scripts); i++) {
-        if (equal(arguments->operands.items[0], scripts[i].name)) {
-            fputs(scripts[i].script, stdout);
+    EACH_ROW (row, scripts) {
+        if (arguments->operands.count == 1 && equal(arguments->operands.items[0], row->name)) {
+            fputs(row->script, stdout);
             return EXIT_NOTHING_FOUND;
         }
     }

@@ -60,8 +60,7 @@ static void add_document(Arena *arena, EditedFile *file, const YamlText *yaml, c
     bool is_encrypted = node_member(document->root, "sops"),
          is_split = items && items->kind == NODE_SEQUENCE &&
                     ends_with(node_text(document->root, "kind"), "List") && !has_alias(document->root);
-    for (size_t i = 0; is_split && i < items->children.count; i++)
-        is_split = has_lines_of_its_own(yaml, items->children.items[i]);
+    is_split = is_split && ALL(item, items->children, has_lines_of_its_own(yaml, *item));
     size_t next = document->start;
     for (size_t i = 0; is_split && i < items->children.count; i++) {
         const YamlNode *item = items->children.items[i];

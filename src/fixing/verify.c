@@ -23,14 +23,10 @@ static bool differs(const cJSON *before, const cJSON *later, const char *path, c
         return false;
     if (!leads_to_one || !cJSON_IsObject(later))
         return !equal(text_of(before), text_of(later));
-    EACH_CHILD (member, later)
-        if (member_differs(before, later, path, member->string, settings))
-            return true;
-    EACH_CHILD (member, cJSON_IsObject(before) ? before : NULL)
-        if (!tree_member(later, member->string) &&
-            member_differs(before, later, path, member->string, settings))
-            return true;
-    return false;
+    return ANY_CHILD(member, later, member_differs(before, later, path, member->string, settings)) ||
+           ANY_CHILD(member, cJSON_IsObject(before) ? before : NULL,
+                     !tree_member(later, member->string) &&
+                         member_differs(before, later, path, member->string, settings));
 }
 
 static void reject(FixPlan *plan, const char *why)

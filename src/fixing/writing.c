@@ -72,10 +72,7 @@ bool fixing_write(const Fixing *fixing, Error *error)
     sigset_t every, before;
     sigfillset(&every);
     sigprocmask(SIG_BLOCK, &every, &before);
-    bool ok = true;
-    EACH (replacement, all)
-        ok = ok && prepare(arena, replacement, error);
-    ok = ok && replace_all(arena, &all, error);
+    bool ok = ALL(replacement, all, prepare(arena, replacement, error)) && replace_all(arena, &all, error);
     EACH (replacement, all) {
         if (replacement->edited)
             unlink(replacement->edited);

@@ -18,10 +18,8 @@ typedef struct {
 static size_t break_length(const char *text)
 {
     static const char *const breaks[] = {"\r\n", "\n", "\r", "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
-    for (size_t i = 0; i < COUNT_OF(breaks); i++)
-        if (*text == *breaks[i] && after(text, breaks[i]))
-            return strlen(breaks[i]);
-    return 0;
+    const char *const *found = FIND_ROW(sign, breaks, *text == **sign && after(text, *sign));
+    return found ? strlen(*found) : 0;
 }
 
 /* A mark's column counts characters. */

@@ -52,10 +52,8 @@ Words patterns_to_accept(Arena *arena, const LintFindings *found)
         EACH (step, finding->deletions.steps) {
             const char *name =
                 step_matters(*step) ? as_pattern(arena, object_text(arena, (*step)->object->id)) : NULL;
-            if (!name || map_get(&seen, name))
-                continue;
-            map_put(&seen, name, *step);
-            PUSH_IN(arena, names, name);
+            if (name && map_add(&seen, name))
+                PUSH_IN(arena, names, name);
         }
     }
     return names;

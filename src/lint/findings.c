@@ -81,10 +81,7 @@ static void check_release(ReleaseSet *set, LintFindings *found, LintRelease *rel
 
 LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
 {
-    LintFindings found = {0};
-    EACH (release, set->releases)
-        if ((*release)->selected)
-            PUSH_IN(&set->arena, found.releases, *release);
+    LintFindings found = {.releases = FILTER(&set->arena, release, set->releases, (*release)->selected)};
     SORT(found.releases, by_place);
     EACH (release, found.releases)
         check_release(set, &found, *release, choices);

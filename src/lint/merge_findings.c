@@ -26,9 +26,7 @@ static bool is_asked_about(const Merge *merge, const Deletion *step)
                         : is_in_scope && !selection->names.count &&
                               selection_matches(selection, (Reference){object->id.namespace, object->id.name},
                                                 NULL, NULL);
-    EACH (next, step->leads_to)
-        is_asked = is_asked || is_asked_about(merge, *next);
-    return is_asked;
+    return is_asked || ANY(next, step->leads_to, is_asked_about(merge, *next));
 }
 
 static void list_steps(const Merge *merge, Deletion *step)
@@ -43,20 +41,15 @@ static void list_steps(const Merge *merge, Deletion *step)
 /* A loss that is accepted whole is still told, as a note. */
 static void set_deletions(const Merge *merge, Finding *finding, const Steps *firsts)
 {
-    bool is_open = false, matters = false;
-    EACH (first, *firsts) {
-        is_open |= leads_to_what_matters(*first, false);
-        matters |= leads_to_what_matters(*first, true);
-    }
+    bool is_open = ANY(first, *firsts, leads_to_what_matters(*first, false));
+    bool matters = ANY(first, *firsts, leads_to_what_matters(*first, true));
     finding->is_accepted = matters && !is_open;
     finding->deletions = deletions_from(merge->arena, firsts, finding->is_accepted);
 }
 
 static void add(const Merge *merge, Finding finding)
 {
-    bool is_ignored = true;
-    EACH (first, finding.deletions.firsts)
-        is_ignored &= (*first)->is_ignored;
+    bool is_ignored = ALL(first, finding.deletions.firsts, (*first)->is_ignored);
     if (is_ignored || (finding.is_accepted && severity_of_deletions(&finding.deletions) == SEVERITY_NOTE) ||
         words_contain(&merge->choices->disabled, finding.rule->id)) {
         merge->found->silenced++;
@@ -99,10 +92,8 @@ static bool only_uninstalls(const Deletion *step)
 {
     if (is_uninstall(step))
         return true;
-    bool only = step->holds == HOLDS_OBJECTS && !step_matters(step);
-    EACH (next, step->leads_to)
-        only = only && (only_uninstalls(*next) || !leads_to_what_matters(*next, true));
-    return only;
+    return step->holds == HOLDS_OBJECTS && !step_matters(step) &&
+           ALL(next, step->leads_to, only_uninstalls(*next) || !leads_to_what_matters(*next, true));
 }
 
 static void add_group(const Merge *merge, const Steps *all)

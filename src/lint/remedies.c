@@ -8,11 +8,8 @@ Deletions deletions_at(ReleaseSet *set, const LintRelease *release, HelmActions 
 
 const Deletions *teardown_of(ReleaseSet *set, LintRelease *release)
 {
-    if (!release->teardown) {
-        Deletions *teardown = ARENA_NEW(&set->arena, Deletions, 1);
-        *teardown = deletions_at(set, release, AT_TEARDOWN);
-        release->teardown = teardown;
-    }
+    if (!release->teardown)
+        release->teardown = ARENA_COPY(&set->arena, deletions_at(set, release, AT_TEARDOWN));
     return release->teardown;
 }
 

@@ -6,11 +6,9 @@ static bool loses_no_more(const Deletions *now, const Deletions *before)
     SCOPED_MAP known = {0};
     EACH (step, before->steps)
         if (step_loses(*step))
-            map_put(&known, (*step)->object->key, *step);
-    bool no_more = !(deletions_lose(now) & ~deletions_lose(before));
-    EACH (step, now->steps)
-        no_more &= !step_loses(*step) || map_get(&known, (*step)->object->key);
-    return no_more;
+            map_add(&known, (*step)->object->key);
+    return !(deletions_lose(now) & ~deletions_lose(before)) &&
+           ALL(step, now->steps, !step_loses(*step) || map_get(&known, (*step)->object->key));
 }
 
 static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
@@ -25,19 +23,9 @@ static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
 
 void lint_drop_known(LintFindings *found, ReleaseSet *earlier)
 {
-    size_t kept = 0;
-    EACH (finding, found->findings) {
-        if (!was_there_before(finding, earlier))
-            found->findings.items[kept++] = *finding;
-        else
-            found->known += !finding->release->is_untouched;
-    }
-    found->findings.count = kept;
-    kept = 0;
-    EACH (release, found->releases)
-        if (!(*release)->is_untouched)
-            found->releases.items[kept++] = *release;
-    found->releases.count = kept;
+    REMOVE_IF(finding, found->findings, was_there_before(finding, earlier),
+              found->known += !finding->release->is_untouched);
+    REMOVE_IF(release, found->releases, (*release)->is_untouched);
 }
 
 static bool is_about(const Gap *gap, ObjectId subject, const char *cluster)
@@ -78,7 +66,7 @@ void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsi
 {
     SCOPED_MAP shown = {0};
     EACH (finding, found->findings)
-        map_put(&shown, key_of(arena, finding), finding);
+        map_add(&shown, key_of(arena, finding));
     EACH (finding, unsilenced->findings)
         if (finding->severity > SEVERITY_NOTE && !map_get(&shown, key_of(arena, finding)))
             PUSH_IN(arena, found->hidden, *finding);

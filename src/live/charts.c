@@ -12,9 +12,8 @@ void request_chart(Live *live, const Release *release)
 {
     Reference stored = storage_of(live, release);
     const char *key = arena_format(&live->arena, "chart %s/%s", stored.namespace, stored.name);
-    if (!map_get(&live->requests, key))
+    if (map_add(&live->requests, key))
         PUSH_IN(&live->arena, live->due_charts, stored);
-    map_put(&live->requests, key, live);
 }
 
 void request_controllers(Live *live)
@@ -92,7 +91,7 @@ ObjectIds dropped_by_next_upgrade(Live *live, const Release *release)
         return dropped;
     SCOPED_MAP rendered = {0};
     EACH (id, tried->uninstalled)
-        map_put(&rendered, object_key(&live->arena, "", id_in_cluster(live, *id, namespace)), &rendered);
+        map_add(&rendered, object_key(&live->arena, "", id_in_cluster(live, *id, namespace)));
     EACH (id, deployed->uninstalled)
         if (!map_get(&rendered, object_key(&live->arena, "", id_in_cluster(live, *id, namespace))))
             PUSH_IN(&live->arena, dropped, id_in_cluster(live, *id, namespace));
@@ -111,8 +110,7 @@ static bool may_lose_in_an_upgrade(const Chart *chart)
 bool live_restart_is_harmless(Live *live, const Release *release)
 {
     const Chart *own = live_chart(live, release);
-    EACH (chart, live->charts.all)
-        if (*chart != own && after((*chart)->status, "pending") && may_lose_in_an_upgrade(*chart))
-            return false;
-    return live->controller_pods.count && live->has_running_attempts;
+    return live->controller_pods.count && live->has_running_attempts &&
+           !ANY(chart, live->charts.all,
+                *chart != own && after((*chart)->status, "pending") && may_lose_in_an_upgrade(*chart));
 }

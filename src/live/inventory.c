@@ -3,8 +3,7 @@
 
 Object *add_copy(Arena *arena, Owner *owner, const Object *object)
 {
-    Object *copy = ARENA_NEW(arena, Object, 1);
-    *copy = *object;
+    Object *copy = ARENA_COPY(arena, *object);
     inventory_add(arena, NULL, owner, copy);
     return copy;
 }
@@ -23,8 +22,7 @@ static bool are_contents_seen(Live *live, const Object *object)
 static void place(Live *live, Inventory *inventory, Owner *cluster, const LiveObject *read)
 {
     Arena *arena = &live->arena;
-    Object *object = ARENA_NEW(arena, Object, 1);
-    *object = *read->object;
+    Object *object = ARENA_COPY(arena, *read->object);
     /* A StatefulSet's claims are among those that were read. */
     object->claim_templates = (Words){0};
     object->marks |= are_contents_seen(live, object) ? MARK_CONTENTS_SEEN : 0U;

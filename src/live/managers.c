@@ -18,10 +18,9 @@ static const struct {
 static ObjectIds managers_in(Arena *arena, const Labels *labels)
 {
     ObjectIds ids = {0};
-    for (size_t i = 0; i < COUNT_OF(manager_kinds); i++) {
-        ObjectId id = {manager_kinds[i].group, manager_kinds[i].kind,
-                       label_value(labels, manager_kinds[i].namespace_label),
-                       label_value(labels, manager_kinds[i].name_label)};
+    EACH_ROW (row, manager_kinds) {
+        ObjectId id = {row->group, row->kind, label_value(labels, row->namespace_label),
+                       label_value(labels, row->name_label)};
         if (id.namespace && id.name)
             PUSH_IN(arena, ids, id);
     }
@@ -57,9 +56,8 @@ static bool is_suspended(const LiveObject *object)
 
 static const Managed *managed_from(Live *live, ObjectId id, size_t depth)
 {
-    Managed *managed = ARENA_NEW(&live->arena, Managed, 1);
+    Managed *managed = ARENA_COPY(&live->arena, (Managed){.id = id});
     const LiveObject *object = live_find(live, id);
-    managed->id = id;
     if (!object)
         return managed;
     managed->is_suspended = is_suspended(object);
@@ -79,12 +77,7 @@ const Managed *live_managed(Live *live, ObjectId id)
 
 const Managed *managed_by_labels(Arena *arena, ObjectId id, const Labels *labels)
 {
-    Managed *managed = ARENA_NEW(arena, Managed, 2);
     ObjectIds managers = managers_in(arena, labels);
-    managed->id = id;
-    if (managers.count) {
-        managed[1].id = managers.items[0];
-        managed->manager = &managed[1];
-    }
-    return managed;
+    const Managed *manager = managers.count ? ARENA_COPY(arena, (Managed){.id = managers.items[0]}) : NULL;
+    return ARENA_COPY(arena, (Managed){.id = id, .manager = manager});
 }

@@ -16,11 +16,9 @@ static bool is_wanted(const ApiResource *resource, const char *namespace, Breadt
 
 static void request_contents(Live *live, Map *done, const char *namespace, Breadth breadth)
 {
-    const char *key = arena_format(&live->arena, "%d %s", breadth, namespace);
-    map_put(done, namespace, done);
-    if (map_get(done, key))
+    map_add(done, namespace);
+    if (!map_add(done, arena_format(&live->arena, "%d %s", breadth, namespace)))
         return;
-    map_put(done, key, done);
     EACH (resource, live->resources)
         if (is_wanted(*resource, namespace, breadth))
             request_list(live, *resource, namespace);
@@ -88,10 +86,8 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
     const LiveObject *read = live_find(live, step->object->id);
     if (owner->impersonates)
         request_object(live, impersonated_account(read));
-    EACH (gap, step->gaps)
-        if (gap->reason == GAP_CONTROLLER)
-            request_controllers(live);
-    if (read->release && release_outlook(read->release, &read->release->spec).next)
+    if (ANY(gap, step->gaps, gap->reason == GAP_CONTROLLER) ||
+        (read->release && release_outlook(read->release, &read->release->spec).next))
         request_controllers(live);
     if (read->release && (is_uninstall(step) || read->is_terminating))
         request_for_release(live, done, owner);

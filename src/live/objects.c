@@ -24,10 +24,11 @@ static const cJSON *without_values(Arena *arena, const cJSON *manifest)
     static const char *const settings[] = {"suspend", "prune", "deletionPolicy", "kubeConfig",
                                            "serviceAccountName"};
     cJSON *kept = cJSON_CreateObject(), *spec = tree_object_at(kept, "spec");
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (tree_member(tree_member(manifest, "spec"), settings[i]))
-            tree_put(spec, settings[i],
-                     tree_clone(tree_arena(), tree_member(tree_member(manifest, "spec"), settings[i])));
+    EACH_ROW (key, settings) {
+        const cJSON *setting = tree_member(tree_member(manifest, "spec"), *key);
+        if (setting)
+            tree_put(spec, *key, tree_clone(tree_arena(), setting));
+    }
     tree_add_text(tree_object_at(tree_object_at(kept, "metadata"), "annotations"), OPERATOR_GROUP "reconcile",
                   object_annotation(manifest, OPERATOR_GROUP "reconcile"));
     if (tree_at(manifest, "status.inventory.entries") && !is_release(manifest))
@@ -72,8 +73,7 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     LiveObject *added = map_get(&live->by_key, object->key);
     if (added)
         return added;
-    added = ARENA_NEW(arena, LiveObject, 1);
-    added->object = object;
+    added = ARENA_COPY(arena, (LiveObject){.object = object});
     read_metadata(arena, added, tree_member(manifest, "metadata"));
     EACH (reference, added->references)
         object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;

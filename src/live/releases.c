@@ -30,8 +30,7 @@ static void add_from_chart(const Filling *filling, const Object *in_chart)
         object =
             add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key));
     } else if (filling->is_at_work || !is_known_to_be_absent(live, id)) {
-        object = ARENA_NEW(&live->arena, Object, 1);
-        *object = *in_chart;
+        object = ARENA_COPY(&live->arena, *in_chart);
         object->id = id;
         inventory_add(&live->arena, filling->inventory, filling->owner, object);
     } else {

@@ -43,8 +43,7 @@ static void request_add(Live *live, Request request)
 {
     if (request_find(live, request))
         return;
-    Request *kept = ARENA_NEW(&live->arena, Request, 1);
-    *kept = request;
+    Request *kept = ARENA_COPY(&live->arena, request);
     map_put(&live->requests, request_key(&live->arena, request), kept);
     PUSH_IN(&live->arena, live->due, kept);
 }
@@ -62,10 +61,8 @@ static Request list_of(const ApiResource *resource, const char *namespace)
 
 void live_add_gap(Live *live, const char *detail)
 {
-    if (map_get(&live->requests, detail))
-        return;
-    map_put(&live->requests, detail, live);
-    PUSH_IN(&live->arena, live->gaps, (Gap){.reason = GAP_CLUSTER, .detail = detail});
+    if (map_add(&live->requests, detail))
+        PUSH_IN(&live->arena, live->gaps, (Gap){.reason = GAP_CLUSTER, .detail = detail});
 }
 
 void request_object(Live *live, ObjectId id)
@@ -219,11 +216,9 @@ static void read_answer(Batch *batch)
 {
     Live *live = batch->live;
     Subprocess *process = &batch->job->run;
-    Words complaints = failures_of(&live->arena, process), failures = {0};
+    Words failures = failures_of(&live->arena, process);
     /* The policies change no loss, so the answer stands without them. */
-    EACH (complaint, complaints)
-        if (!after(*complaint, "Error from server (Forbidden): validatingadmissionpolic"))
-            PUSH_IN(&live->arena, failures, *complaint);
+    REMOVE_IF(failure, failures, after(*failure, "Error from server (Forbidden): validatingadmissionpolic"));
     Error error;
     if (process->output.length &&
         !kubectl_read(process,

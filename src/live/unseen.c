@@ -36,8 +36,8 @@ LiveObjects readers_of(Live *live, const Object *input)
     any.name = "";
     const char *keys[] = {input->key, object_key(&live->arena, "", any)};
     LiveObjects all = {0};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const LiveObjects *readers = map_get(&live->readers, keys[i]);
+    EACH_ROW (key, keys) {
+        const LiveObjects *readers = map_get(&live->readers, *key);
         if (readers)
             PUSH_ALL_IN(&live->arena, all, *readers);
     }

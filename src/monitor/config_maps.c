@@ -330,10 +330,7 @@ bool config_maps_are_stored(const ConfigMaps *maps)
 
 bool config_maps_are_failing(const ConfigMaps *maps)
 {
-    for (size_t i = 0; i <= SPANS; i++)
-        if (maps->all[i].has_failed)
-            return true;
-    return maps->listing_has_failed;
+    return maps->listing_has_failed || ANY_ROW(config_map, maps->all, config_map->has_failed);
 }
 
 void config_maps_free(ConfigMaps *maps)

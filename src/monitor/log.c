@@ -57,33 +57,25 @@ static void line_free(const LogLine *line)
     free(line->text);
 }
 
+static void print_and_free(const LogLine *line)
+{
+    escape(stdout, FOR_PRINTED_JSON, line->text);
+    putchar('\n');
+    line_free(line);
+}
+
 void tracker_print_log(Tracker *tracker, size_t shard)
 {
-    size_t kept = 0;
-    EACH (line, tracker->log) {
-        if (line->shard != shard || !line->is_being_stored) {
-            tracker->log.items[kept++] = *line;
-            continue;
-        }
-        escape(stdout, FOR_PRINTED_JSON, line->text);
-        putchar('\n');
-        line_free(line);
-    }
-    tracker->log.count = kept;
+    REMOVE_IF(line, tracker->log, line->shard == shard && line->is_being_stored, print_and_free(line));
     fflush(stdout);
 }
 
 void drop_stored_lines(Tracker *tracker, const char *key, Totals stored)
 {
-    size_t kept = 0;
-    EACH (line, tracker->log) {
-        if (equal(line->key, key) &&
-            line->number <= (line->is_rollback ? stored.rollbacks : stored.uninstalls[line->reason]))
-            line_free(line);
-        else
-            tracker->log.items[kept++] = *line;
-    }
-    tracker->log.count = kept;
+    REMOVE_IF(line, tracker->log,
+              equal(line->key, key) &&
+                  line->number <= (line->is_rollback ? stored.rollbacks : stored.uninstalls[line->reason]),
+              line_free(line));
 }
 
 void log_free(Tracker *tracker)

@@ -204,8 +204,9 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
     tracked->revision = tracked->history->revision;
 }
 
-static void tracked_free(Tracked *tracked)
+static void stop_tracking(Tracker *tracker, Tracked *tracked)
 {
+    map_remove(&tracker->by_key, tracked->history->key);
     free(tracked->line);
     free(tracked);
 }
@@ -216,16 +217,8 @@ static void drop(Tracker *tracker, const Drops *drops)
         store_drop_instance(tracker->store, dropped->history, dropped->instance);
         assessment_reset_name(tracker->assessment, dropped->history);
     }
-    size_t kept = 0;
-    EACH (tracked, tracker->names) {
-        if ((*tracked)->history->instances.count) {
-            tracker->names.items[kept++] = *tracked;
-            continue;
-        }
-        map_remove(&tracker->by_key, (*tracked)->history->key);
-        tracked_free(*tracked);
-    }
-    tracker->names.count = kept;
+    REMOVE_IF(tracked, tracker->names, !(*tracked)->history->instances.count,
+              stop_tracking(tracker, *tracked));
     assessment_forget_empty(tracker->assessment, tracker->store);
 }
 
@@ -241,11 +234,10 @@ void tracker_review(Tracker *tracker, const Span *gap, Time watched_until)
         if (*latest != results.items[results.count - 1])
             continue;
         Tracked *tracked = tracked_for(tracker, (*latest)->history);
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         if (gap || tracked->revision != tracked->history->revision ||
             (tracked->due && (now >= tracked->due || tracker->holds_nothing_back)))
             review_name(tracker, tracked, &results, gap, &drops, now);
-        arena_rewind(tree_arena(), mark);
         tracker->due =
             tracked->due && (!tracker->due || tracked->due < tracker->due) ? tracked->due : tracker->due;
     }
@@ -292,7 +284,7 @@ void tracker_take(Tracker *tracker, const MemoryEntry *entry)
 void tracker_free(Tracker *tracker)
 {
     EACH (tracked, tracker->names)
-        tracked_free(*tracked);
+        stop_tracking(tracker, *tracked);
     free(tracker->names.items);
     map_free(&tracker->by_key);
     log_free(tracker);

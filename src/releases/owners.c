@@ -42,8 +42,7 @@ static void read_release(Arena *arena, const LintRelease *release)
 
 static Object *installed(Arena *arena, const LintRelease *release, const Object *in_chart)
 {
-    Object *object = ARENA_NEW(arena, Object, 1);
-    *object = *in_chart;
+    Object *object = ARENA_COPY(arena, *in_chart);
     object->owner = release->owner;
     object->place = release->owner->self->place;
     object->marks |= release->owner->self->marks & MARK_OUT_OF_SCOPE;

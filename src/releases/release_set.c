@@ -116,17 +116,10 @@ static void adopt(ReleaseSet *set, LintRelease *parent, LintRelease *child)
 
 static void drop_deleted(ReleaseSet *set)
 {
-    size_t kept = 0;
+    REMOVE_IF(release, set->releases, (*release)->deleted, release_free((*release)->owned));
     map_free(&set->by_key);
-    EACH (release, set->releases) {
-        if ((*release)->deleted) {
-            release_free((*release)->owned);
-            continue;
-        }
+    EACH (release, set->releases)
         index_release(set, *release);
-        set->releases.items[kept++] = *release;
-    }
-    set->releases.count = kept;
 }
 
 static void link_cluster(ReleaseSet *set, LintRelease *const *releases, size_t count)
@@ -165,16 +158,14 @@ const LintReleases *children_of(const LintRelease *release)
 
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched)
 {
-    LintReleases asked = {0};
     EACH (release, set->releases) {
         Reference subject = {(*release)->namespace, (*release)->decoded->name};
         bool is_child_in_a_chart = !(*release)->owned && (*release)->last_parent;
         (*release)->selected = !(*release)->decoded->is_out_of_scope &&
                                !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
                                selection_matches(selection, subject, (*release)->decoded, matched);
-        if ((*release)->selected)
-            PUSH_IN(&set->arena, asked, *release);
     }
+    LintReleases asked = FILTER(&set->arena, release, set->releases, (*release)->selected);
     LintReleases reached = releases_in_post_order(set, &asked, children_of);
     EACH (release, reached) {
         (*release)->reached = true;

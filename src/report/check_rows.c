@@ -80,14 +80,14 @@ void rows_add_problem(Arena *arena, RowReport *table, const char *problem)
 RowReport rows_of_report(const Report *report)
 {
     RowReport table = {.title = "remguard check", .summary = phrase_summary(report)};
-    size_t blind = 0, namesakes = 0;
+    size_t blind = COUNT_IF(result, report->assessment->selected, (*result)->blind_spots.count),
+           namesakes = 0;
     EACH (result, report->assessment->selected) {
         bool is_first =
             result == report->assessment->selected.items || result[-1]->history != (*result)->history;
         namesakes = is_first ? 0 : namesakes + 1;
         PUSH_IN(report->arena, table.rows,
                 row_of(report, *result, row_name(report->arena, *result, namesakes)));
-        blind += (*result)->blind_spots.count > 0;
     }
     if (blind)
         table.caveat =

@@ -93,11 +93,10 @@ void report_findings(const Screen *screen, const Report *report)
 {
     const Assessment *assessment = report->assessment;
     static const Verdict worst_first[] = {VERDICT_TEARDOWN, VERDICT_ROLLBACK, VERDICT_RETRY, VERDICT_UNKNOWN};
-    for (size_t i = 0; i < COUNT_OF(worst_first); i++)
+    EACH_ROW (verdict, worst_first)
         EACH (result, assessment->selected)
-            if ((*result)->verdict == worst_first[i] &&
-                ((*result)->verdict == VERDICT_UNKNOWN ||
-                 result_reaches_threshold(*result, assessment->criteria)))
+            if ((*result)->verdict == *verdict && ((*result)->verdict == VERDICT_UNKNOWN ||
+                                                   result_reaches_threshold(*result, assessment->criteria)))
                 print_finding(screen, report, *result);
     print_uninstalls(screen, report, true);
     print_uninstalls(screen, report, false);

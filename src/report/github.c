@@ -47,9 +47,9 @@ void rows_github(const Screen *screen, const RowReport *table)
             print_notice(screen->file, table->title, table->summary);
         if (level == LEVEL_NOTE && table->caveat)
             print_notice(screen->file, table->title, table->caveat);
-        for (size_t i = 0; i < COUNT_OF(worst_first); i++)
+        EACH_ROW (conclusion, worst_first)
             EACH (row, merged.rows)
-                if (row->level == level && row->conclusion == worst_first[i])
+                if (row->level == level && row->conclusion == *conclusion)
                     print_annotation(screen->file, row);
     }
 }

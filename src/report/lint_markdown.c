@@ -95,11 +95,9 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
 
 static void print_rows(FILE *out, const RowReport *table, RowGroup group, const char *title, bool is_folded)
 {
-    RowReport some = {0};
     SCOPED_ARENA arena = {0};
-    EACH (row, table->rows)
-        if (row->sort == group && row->level > LEVEL_PASS)
-            PUSH_IN(&arena, some.rows, *row);
+    RowReport some = {.rows =
+                          FILTER(&arena, row, table->rows, row->sort == group && row->level > LEVEL_PASS)};
     if (some.rows.count) {
         fprintf(out, is_folded ? "\n<details><summary>%s (%zu)</summary>\n" : "\n**%s (%zu)**\n", title,
                 some.rows.count);
@@ -117,9 +115,8 @@ static const char *headline(const LintReport *report, const Losses *losses)
         const Deletion *step = deletion->step;
         if (!step->is_reported || step->is_accepted || !step_matters(step))
             continue;
-        if (!map_get(&counted, step->object->key))
+        if (map_add(&counted, step->object->key))
             PUSH_IN(report->arena, all.steps, (Deletion *)step);
-        map_put(&counted, step->object->key, &all);
         words_add_once(report->arena, &clusters, deletion->cluster ? deletion->cluster : "");
     }
     if (all.steps.count)

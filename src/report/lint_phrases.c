@@ -129,18 +129,15 @@ const char *path_from_top(Arena *arena, const LintReport *report, const char *fi
     /* A file that a change removes has no real path. */
     const char *real = path_real(arena, file), *here = real || *file == '/' ? NULL : path_real(arena, ".");
     real = real ? real : path_clean(arena, here ? path_join(arena, here, file) : file);
-    EACH (top, report->tops)
-        if (path_below(real, *top))
-            return path_below(real, *top);
-    return file;
+    const char **top = FIND(folder, report->tops, path_below(real, *folder));
+    return top ? path_below(real, *top) : file;
 }
 
 const char *lint_summary(const LintReport *report)
 {
     const LintFindings *found = report->found;
-    size_t counts[SEVERITY_ERROR + 1] = {0}, unchecked = 0;
-    EACH (release, found->releases)
-        unchecked += unchecked_chart_text(found, *release) != NULL;
+    size_t counts[SEVERITY_ERROR + 1] = {0};
+    size_t unchecked = COUNT_IF(release, found->releases, unchecked_chart_text(found, *release));
     EACH (finding, found->findings)
         counts[finding->severity]++;
     Words clusters = {0};

@@ -54,9 +54,8 @@ static Group *join_group(Arena *arena, Groups *groups, const char *key, const ch
         map_put(&groups->by_key, key, group);
         PUSH_IN(arena, groups->all, group);
     }
-    if (!map_get(&group->named, name))
+    if (map_add(&group->named, name))
         PUSH_IN(arena, group->names, name);
-    map_put(&group->named, name, group);
     return group;
 }
 

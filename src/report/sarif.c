@@ -73,9 +73,7 @@ static void add_fix(cJSON *result, const LintReport *report, const FixPlan *plan
     cJSON *files = cJSON_AddArrayToObject(fix, "artifactChanges");
     EACH (change, changes) {
         const char *uri = quote_for_url(arena, path_from_top(arena, report, change->file), "/");
-        const cJSON *file = NULL;
-        EACH_CHILD (known, files)
-            file = equal(tree_text(known, "artifactLocation.uri"), uri) ? known : file;
+        const cJSON *file = FIND_CHILD(known, files, equal(tree_text(known, "artifactLocation.uri"), uri));
         if (!file) {
             cJSON *added = tree_append_object(files);
             tree_add_text(cJSON_AddObjectToObject(added, "artifactLocation"), "uri", uri);

@@ -84,9 +84,8 @@ static void print_timeline(const Screen *screen, Arena *arena, const Timeline *s
 static void print_undated(const Screen *screen, Arena *arena, const ReleaseResult *result,
                           const Timeline *story)
 {
-    int64_t dated = 0;
-    EACH (entry, *story)
-        dated += entry->observation && observation_verdict(entry->observation) == result->verdict;
+    int64_t dated = (int64_t)COUNT_IF(
+        entry, *story, entry->observation && observation_verdict(entry->observation) == result->verdict);
     Words lines = {0};
     EACH (observation, result->observations)
         if (!observation_is_dated(observation) && is_evidence(observation) && observation->count > dated &&

@@ -111,7 +111,7 @@ static void add_entry(Arena *arena, Timeline *all, const ReleaseResult *result,
 
 Timeline timeline_of(Arena *arena, const ReleaseResult *result)
 {
-    Timeline all = {0}, told = {0};
+    Timeline all = {0};
     EACH (observation, result->observations) {
         if (!observation_is_dated(observation) || observation->message.topic == ABOUT_HELM_CHART ||
             (observation->message.topic == ABOUT_OTHER && !*observation->message.text))
@@ -124,8 +124,5 @@ Timeline timeline_of(Arena *arena, const ReleaseResult *result)
     EACH (entry, all)
         for (TimelineEntry *better = entry; (better = better_telling(&all, better));)
             better->sources |= entry->sources;
-    EACH (entry, all)
-        if (!better_telling(&all, entry))
-            PUSH_IN(arena, told, *entry);
-    return told;
+    return FILTER(arena, entry, all, !better_telling(&all, entry));
 }
