@@ -86,7 +86,7 @@ static void keep_what_an_upgrade_may_drop(Plan *plan, const Incident *incident)
 {
     Deletions dropped = deletions_at(plan->arena, incident, AT_FIRST_UPGRADE);
     HelmActions suspect = deletions_have_gap(&dropped) ? AT_FIRST_UPGRADE | AT_DROP : AT_FIRST_UPGRADE;
-    EACH (object, *(incident->owner ? &incident->owner->objects : &(Objects){0}))
+    EACH_OF (object, incident->owner ? incident->owner->objects : (Objects){0})
         if ((*object)->deleted_at & suspect && (*object)->holding.holds)
             plan_add(plan, &plan->first, "annotate", (*object)->id,
                      "--overwrite helm.sh/resource-policy=keep",

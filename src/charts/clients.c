@@ -134,8 +134,7 @@ static HookTargets targets_of(Scan *scan, const Invocation *invocation)
     const Words *positional = &invocation->positional;
     HookTargets targets = {0};
     for (size_t i = 1; i < positional->count && (i == 1 || strchr(positional->items[i], '/')); i++) {
-        Words types = words_split(&scan->arena, positional->items[i], ", ");
-        EACH (type, types) {
+        EACH_OF (type, words_split(&scan->arena, positional->items[i], ", ")) {
             const char *slash = strchr(*type, '/'), *name = slash ? slash + 1 : NULL;
             Words names =
                 slash ? (Words){&name, 1, 0} : (Words){positional->items + 2, positional->count - 2, 0};
@@ -214,14 +213,12 @@ static bool takes_a_file(const Words *words)
 static void note_listing(Scan *scan, const Invocation *invocation)
 {
     scan->filters_listed &= scan->listings.count > 0;
-    HookTargets listed = targets_of(scan, invocation);
-    EACH (target, listed)
+    EACH_OF (target, targets_of(scan, invocation))
         if (!is_only_an_owner(target) && scan->listings.count <= MOST_LISTINGS)
             PUSH_IN(&scan->arena, scan->listings, *target);
     scan->listed = invocation->positional.items[1];
     scan->commands_since_listed = 0;
-    Words types = words_split(&scan->arena, scan->listed, ",");
-    EACH (type, types)
+    EACH_OF (type, words_split(&scan->arena, scan->listed, ","))
         map_add(&scan->listed_types, *type);
 }
 

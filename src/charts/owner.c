@@ -68,6 +68,6 @@ void owner_set_release(Arena *arena, Owner *owner, const Release *release, const
                             (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
                             (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |
                             (spec->rollback_hooks_disabled ? AT_ROLLBACK_HOOKS : 0U);
-    EACH (gap, *(chart ? &chart->gaps : &(Gaps){0}))
+    EACH_OF (gap, chart ? chart->gaps : (Gaps){0})
         owner_add_gap(arena, owner, *gap);
 }

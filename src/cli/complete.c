@@ -31,8 +31,7 @@ static void offer(const Completion *completion, const char *candidate, const cha
 
 static void offer_all(const Completion *completion, const char *text, const char *separators)
 {
-    Words candidates = words_split(completion->arguments->arena, text, separators);
-    EACH (candidate, candidates)
+    EACH_OF (candidate, words_split(completion->arguments->arena, text, separators))
         offer(completion, *candidate, NULL);
 }
 

@@ -73,8 +73,7 @@ static void print_command(const Screen *screen, const Command *command)
     if (command->bit & (CHECK | LIST | LINT))
         print_paragraph(screen, "", piping_help);
     fputs("\nExamples:\n", screen->file);
-    Words examples = words_split(&arena, command->examples, "\n");
-    EACH (line, examples)
+    EACH_OF (line, words_split(&arena, command->examples, "\n"))
         fprintf(screen->file, "  %s\n", *line);
     if (command->bit != OTHER) {
         print_flags(screen, &arena, command);

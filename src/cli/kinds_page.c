@@ -24,9 +24,8 @@ ExitStatus kinds_page_main(const Arguments *arguments)
         if (row->holds < HOLDS_VOLUME)
             continue;
         Words kinds = words_split(arena, row->kinds, " ");
-        KindConditions written = conditions_of(arena, row);
         Words conditions = {0};
-        EACH (condition, written)
+        EACH_OF (condition, conditions_of(arena, row))
             PUSH_IN(arena, conditions, condition_words(arena, condition, !row->only_if));
         const char *safe = words_join(arena, &conditions, row->only_if ? " and " : " or ");
         printf("| %s | `%s` | %s |\n", words_join(arena, &kinds, ", "), *row->group ? row->group : "core",

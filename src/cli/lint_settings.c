@@ -20,8 +20,7 @@ static bool read_disabled(Run *run, Words *disabled)
 
 static bool read_gates(Run *run, Controller *gates)
 {
-    Words settings = comma_separated(run, OPTION_FEATURE_GATE);
-    EACH (setting, settings)
+    EACH_OF (setting, comma_separated(run, OPTION_FEATURE_GATE))
         if (!controller_set_gate(gates, *setting))
             return FAIL(&run->error, "--feature-gate takes NAME or NAME=true|false, not \"%s\"", *setting);
     return true;

@@ -81,9 +81,9 @@ static bool is_input_in_a_folder(const Run *run, OptionId option, const char *pa
     if (access(path, F_OK) != 0)
         return false;
     EACH (folder, run->arguments->values[option]) {
-        FolderEntries entries =
-            path_is_directory(*folder) ? folder_entries(run->arena, *folder) : (FolderEntries){0};
-        EACH (entry, entries) {
+        if (!path_is_directory(*folder))
+            continue;
+        EACH_OF (entry, folder_entries(run->arena, *folder)) {
             const char *other = path_identity(run->arena, entry->path);
             if (other && equal(other, identity))
                 return file_holds_input(path);

@@ -23,7 +23,7 @@ ExitStatus protect_main(const Arguments *arguments)
                                  has_switch(arguments, OPTION_WARN)};
     /* As in "-n shop depot". */
     PUSH_ALL_IN(arguments->arena, request.namespaces,
-                *(request.namespaces.count ? &arguments->operands : &(Words){0}));
+                request.namespaces.count ? arguments->operands : (Words){0});
     Error error;
     bool is_chosen = request.namespaces.count
                          ? !has_switch(arguments, OPTION_ALL_NAMESPACES)

@@ -13,8 +13,7 @@ static bool is_klog_line(const char *line)
 static void show_prompt(const char *said)
 {
     SCOPED_ARENA arena = {0};
-    Words lines = words_split(&arena, said, "\r\n");
-    EACH (line, lines)
+    EACH_OF (line, words_split(&arena, said, "\r\n"))
         if (!after(*line, "Warning: ") && !is_klog_line(*line))
             diagnose("kubectl says: %s", *line);
 }

@@ -37,8 +37,7 @@ static InvalidEdit invalid_by_table(Arena *arena, const Object *live, const Obje
 {
     const KindInfo *kind = live->holding.kind;
     InvalidEdit found = {0};
-    Words paths = words_split(arena, kind && kind->immutable ? kind->immutable : "", " ");
-    EACH (path, paths) {
+    EACH_OF (path, words_split(arena, kind && kind->immutable ? kind->immutable : "", " ")) {
         const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
         bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
         if (!tree_equal(before, later) && !is_usual && !found.is_sure)

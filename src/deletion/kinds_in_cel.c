@@ -71,9 +71,8 @@ static const char *test_of(Arena *arena, const KindCondition *condition)
 /* " && (...)", or "" for a kind that no field makes safe. */
 static const char *unsafe_test(Arena *arena, const KindInfo *row)
 {
-    KindConditions conditions = conditions_of(arena, row);
     Words tests = {0};
-    EACH (condition, conditions)
+    EACH_OF (condition, conditions_of(arena, row))
         PUSH_IN(arena, tests, test_of(arena, condition));
     const char *test = tests.count ? arena_format(arena, "%s(%s)", row->unless ? "!" : "",
                                                   words_join(arena, &tests, " ||\n    "))

@@ -60,9 +60,8 @@ static const char refusal[] =
 
 static void print_block(Arena *arena, FILE *out, const char *key, const char *text)
 {
-    Words lines = words_split(arena, text, "\n");
     fprintf(out, "      %s: |-\n", key);
-    EACH (line, lines)
+    EACH_OF (line, words_split(arena, text, "\n"))
         fprintf(out, "        %s\n", *line);
 }
 

@@ -149,8 +149,7 @@ bool read_folder(Reader *reader, const char *folder, Error *error)
 {
     Arena *arena = reader->arena;
     Words templates = {0}, others = {0};
-    FolderEntries entries = folder_entries_but(arena, folder, reader->already_read, false);
-    EACH (entry, entries) {
+    EACH_OF (entry, folder_entries_but(arena, folder, reader->already_read, false)) {
         /* What has no extension may be a folder of manifests. */
         bool may_matter = !reader->manifests_only || !*path_extension(entry->path) || entry->is_folder ||
                           path_has_extension(entry->path, MANIFEST_EXTENSIONS);

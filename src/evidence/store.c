@@ -41,12 +41,11 @@ const ReleaseHistory *store_add_release(EvidenceStore *store, Release *release, 
     store->releases_read++;
 
     REWIND_AT_END(&store->arena);
-    Observations observations = status_observations(&store->arena, release);
     /* A watch sees a remediation for what it is, so an uninstall that has passed was a person's. */
     const Observation stray = stray_uninstall(release);
     if (!arrival.watched && stray.message.topic == ABOUT_STRAY_UNINSTALL)
         add_observation(instance, stray, arrival);
-    EACH (observation, observations)
+    EACH_OF (observation, status_observations(&store->arena, release))
         add_observation(instance, *observation, arrival);
 
     instance->creation_watched |= arrival.watched && !arrival.deleted && !release_has_status_report(release);

@@ -30,9 +30,8 @@ bool controller_set_gate(Controller *controller, const char *setting)
 static void read_gates(Controller *controller, const char *text)
 {
     SCOPED_ARENA arena = {0};
-    Words lines = words_split(&arena, text, "\n");
     bool follows_flag = false;
-    EACH (line, lines) {
+    EACH_OF (line, words_split(&arena, text, "\n")) {
         Words words = words_split(&arena, arena_slice(&arena, *line, strcspn(*line, "#")), " \t\r,\"'[]{}");
         EACH (word, words) {
             const char *attached = after(*word, GATES_FLAG "=");

@@ -63,10 +63,9 @@ Words claim_names(Arena *arena, const Object *set)
 /* They are in no manifest. */
 static void add_claims(Arena *arena, Inventory *inventory, Object *set)
 {
-    Words names = claim_names(arena, set);
     bool is_only = set->claim_templates.count == 1;
     set->claims = (Objects){0};
-    EACH (name, names) {
+    EACH_OF (name, claim_names(arena, set)) {
         Object *claim = ARENA_COPY(
             arena,
             (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace, *name},

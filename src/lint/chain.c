@@ -46,8 +46,7 @@ Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
     enum { MOST_NAMED = 5 };
     link_siblings(set, parent);
     const LintRelease *longest = NULL;
-    LintReleases order = releases_in_post_order(set, &parent->children, needs_of);
-    EACH (entry, order) {
+    EACH_OF (entry, releases_in_post_order(set, &parent->children, needs_of)) {
         LintRelease *child = *entry;
         EACH (needed, child->needs)
             if ((*needed)->chain > (child->next ? child->next->chain : 0))

@@ -58,9 +58,9 @@ static void link_references(Live *live, const Inventory *inventory, const LiveOb
 /* A StatefulSet's controller makes the set own its claims, but may not have done so yet. */
 static void link_claims_of_set(Live *live, const Inventory *inventory, const Object *set)
 {
-    Words names =
-        set->marks & MARK_CLAIMS_GO_WITH_IT && set->replicas ? claim_names(&live->arena, set) : (Words){0};
-    EACH (name, names) {
+    if (!(set->marks & MARK_CLAIMS_GO_WITH_IT) || !set->replicas)
+        return;
+    EACH_OF (name, claim_names(&live->arena, set)) {
         const LiveObject *claim =
             live_find(live, (ObjectId){"", "PersistentVolumeClaim", set->id.namespace, *name});
         if (claim && !claim->references.count)
@@ -100,8 +100,7 @@ static void fill_applier(Live *live, const Inventory *inventory, Owner *owner, c
         return;
     }
     unsigned guards = is_set ? MARK_NOT_PRUNED_BY_OPERATOR : MARK_NOT_PRUNED | MARK_NOT_RECONCILED;
-    ObjectIds applied = applied_ids(arena, read);
-    EACH (id, applied) {
+    EACH_OF (id, applied_ids(arena, read)) {
         const LiveObject *object = live_find(live, *id);
         if (!object || !is_labelled_for(object, owner->self->id) || object->object->marks & guards)
             continue;

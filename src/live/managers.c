@@ -62,9 +62,8 @@ static const Managed *managed_from(Live *live, ObjectId id, size_t depth)
         return managed;
     managed->is_suspended = is_suspended(object);
     managed->is_skipped = object->object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE);
-    ObjectIds managers =
-        depth < MOST_MANAGERS_ABOVE ? managers_in(&live->arena, &object->labels) : (ObjectIds){0};
-    EACH (manager, managers)
+    EACH_OF (manager,
+             depth < MOST_MANAGERS_ABOVE ? managers_in(&live->arena, &object->labels) : (ObjectIds){0})
         if (!managed->manager && !is_same_id(*manager, id) && may_apply(live, *manager, object))
             managed->manager = managed_from(live, *manager, depth + 1);
     return managed;

@@ -22,7 +22,7 @@ static void request_contents(Live *live, Map *done, const char *namespace, Bread
     EACH (resource, live->resources)
         if (is_wanted(*resource, namespace, breadth))
             request_list(live, *resource, namespace);
-    EACH (group, *(breadth == ALL_CUSTOM_KINDS ? &live->failed_groups : &(Words){0}))
+    EACH_OF (group, breadth == ALL_CUSTOM_KINDS ? live->failed_groups : (Words){0})
         if (!ends_with(*group, "metrics.k8s.io") && !is_harmless_group(*group))
             live_add_gap(live, arena_format(&live->arena, "the API group %s doesn't answer", *group));
 }
@@ -59,8 +59,7 @@ static void request_for_release(Live *live, Map *done, const Owner *owner)
         return;
     EACH (id, chart->uninstalled)
         request_applied(live, done, id_in_cluster(live, *id, namespace));
-    ObjectIds dropped = dropped_by_next_upgrade(live, release);
-    EACH (id, dropped)
+    EACH_OF (id, dropped_by_next_upgrade(live, release))
         request_applied(live, done, *id);
     EACH (object, chart->objects)
         if ((*object)->hook_event)
@@ -93,8 +92,7 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
         request_for_release(live, done, owner);
     if (owner->is_suspended || !owner->deletes_with_itself || *owner->remote)
         return;
-    ObjectIds applied = applied_ids(&live->arena, read);
-    EACH (id, applied)
+    EACH_OF (id, applied_ids(&live->arena, read))
         request_applied(live, done, *id);
 }
 
@@ -152,7 +150,7 @@ void request_what_is_needed(Live *live)
         if (map_get(&done, (*read)->object->id.namespace))
             request_inputs(live, *read);
     /* Managers can wait for the round of the volumes, and then need no run of their own. */
-    EACH (step, *(are_lists_due(live) ? &(Steps){0} : &live->deletions.steps))
+    EACH_OF (step, are_lists_due(live) ? (Steps){0} : live->deletions.steps)
         if (may_be_edited(*step))
             request_managers(live, (*step)->object->id);
     EACH (resource, live->resources)

@@ -53,8 +53,7 @@ static void add_other(const Filling *filling, ObjectId in_chart)
 
 static void add_dropped(const Filling *filling)
 {
-    ObjectIds dropped = dropped_by_next_upgrade(filling->live, filling->owner->decoded);
-    EACH (id, dropped) {
+    EACH_OF (id, dropped_by_next_upgrade(filling->live, filling->owner->decoded)) {
         const LiveObject *read = live_find(filling->live, *id);
         if (!read || read->object->marks & MARK_KEPT_IN_UPGRADES)
             continue;

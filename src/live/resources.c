@@ -30,16 +30,14 @@ static void add_resource(Live *live, const Words *columns)
 /* "unable to retrieve the complete list of server APIs: metrics.k8s.io/v1beta1: stale GroupVersion ..." */
 static void note_failed_groups(Live *live, const char *complaint)
 {
-    Words words = words_split(&live->arena, complaint, " \n");
-    EACH (word, words)
+    EACH_OF (word, words_split(&live->arena, complaint, " \n"))
         if (ends_with(*word, ":") && strstr(*word, "/v") && strchr(*word, '.'))
             words_add_once(&live->arena, &live->failed_groups, group_of_version(&live->arena, *word));
 }
 
 bool resources_read(Live *live, const Subprocess *run, Error *error)
 {
-    Words lines = words_split(&live->arena, buffer_text(&run->output), "\r\n");
-    EACH (line, lines) {
+    EACH_OF (line, words_split(&live->arena, buffer_text(&run->output), "\r\n")) {
         Words columns = words_split(&live->arena, *line, " ");
         if (columns.count == 4 || columns.count == 5)
             add_resource(live, &columns);

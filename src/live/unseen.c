@@ -54,9 +54,8 @@ static void add_gap(Arena *arena, Deletions *deletions, Deletion *step, GapReaso
 static void add_gaps_of_readers(Live *live, Deletions *deletions, Deletion *step)
 {
     Arena *arena = &live->arena;
-    LiveObjects readers = readers_of(live, step->object);
     bool is_provider = *step->object->id.group;
-    EACH (reader, readers)
+    EACH_OF (reader, readers_of(live, step->object))
         if (!deletions_include(deletions, (*reader)->object->key))
             add_gap(arena, deletions, step, is_provider ? GAP_RESOURCE_SET : GAP_VALUES,
                     arena_format(arena, "%s %s", object_text(arena, (*reader)->object->id),

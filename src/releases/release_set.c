@@ -166,8 +166,7 @@ void release_set_select(ReleaseSet *set, const Selection *selection, bool *match
                                selection_matches(selection, subject, (*release)->decoded, matched);
     }
     LintReleases asked = FILTER(&set->arena, release, set->releases, (*release)->selected);
-    LintReleases reached = releases_in_post_order(set, &asked, children_of);
-    EACH (release, reached) {
+    EACH_OF (release, releases_in_post_order(set, &asked, children_of)) {
         (*release)->reached = true;
         (*release)->selected |= !selection->no_children;
     }

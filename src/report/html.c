@@ -117,15 +117,13 @@ static const char *tone_of(const Page *page, const ReleaseResult *result)
 static Timeline lane_timeline(Arena *arena, const ReleaseResult *result)
 {
     Timeline all = {0};
-    ReleaseResults namesakes = result_namesakes(result);
-    EACH (instance, *(result->stands_for_name ? &namesakes : &(ReleaseResults){0})) {
+    EACH_OF (instance, result->stands_for_name ? result_namesakes(result) : (ReleaseResults){0}) {
         if (*instance == result)
             break;
-        Timeline earlier = (*instance)->selected ? (Timeline){0} : timeline_of(arena, *instance);
-        PUSH_ALL_IN(arena, all, earlier);
+        if (!(*instance)->selected)
+            PUSH_ALL_IN(arena, all, timeline_of(arena, *instance));
     }
-    Timeline own = timeline_of(arena, result);
-    PUSH_ALL_IN(arena, all, own);
+    PUSH_ALL_IN(arena, all, timeline_of(arena, result));
     return all;
 }
 

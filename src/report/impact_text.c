@@ -44,13 +44,10 @@ void impact_report_text(const Screen *screen, const ImpactReport *report)
         PUSH_IN(arena, names, object_text(arena, (*first)->object->id));
     say(screen, BOLD, "Deleting %s in %s", words_prose(arena, &names, MOST_NAMED), report->origin);
     say_line(screen, colours[report->conclusion], " %s", phrase_losses(arena, deletions, report->gaps.count));
-    EACH (first, deletions->firsts) {
-        Words lines = leads_to_what_matters(*first, true)
-                          ? step_tree(arena, *first, report->verbose ? SIZE_MAX : MOST_TREE_LINES)
-                          : (Words){0};
-        EACH (line, lines)
-            say_line(screen, PLAIN, "  %s", *line);
-    }
+    EACH (first, deletions->firsts)
+        if (leads_to_what_matters(*first, true))
+            EACH_OF (line, step_tree(arena, *first, report->verbose ? SIZE_MAX : MOST_TREE_LINES))
+                say_line(screen, PLAIN, "  %s", *line);
     print_gaps(screen, &report->failures, report->verbose ? SIZE_MAX : MOST_LISTED);
     for (size_t i = 0; i < report->remarks.count && (report->verbose || i < MOST_LISTED); i++)
         say_line(screen, YELLOW, "  %s", report->remarks.items[i]);

@@ -169,7 +169,6 @@ static void print_group(Page *page, const Group *group, bool has_clusters)
 static void note_fix(Page *page, const Finding *finding)
 {
     Words yaml = fix_yaml(page->arena, &finding->advice.fix, false);
-    Words other = fix_settings(page->arena, &finding->advice.keeping_rollbacks);
     if (!yaml.count)
         return;
     Group *group = join_group(page->arena, &page->fixes, words_join(page->arena, &yaml, "\n"), finding->key);
@@ -179,7 +178,7 @@ static void note_fix(Page *page, const Finding *finding)
         !here->file || !first->file || here->line != first->line || !equal(here->file, first->file);
     page->any_is_editable |= finding->release->owned != NULL;
     words_add_once(page->arena, &group->rules, finding->rule->id);
-    EACH (setting, other)
+    EACH_OF (setting, fix_settings(page->arena, &finding->advice.keeping_rollbacks))
         words_add_once(page->arena, &group->other_settings, *setting);
     group->other_cost = group->other_cost ? group->other_cost : finding->advice.keeping_rollbacks.cost;
 }
@@ -224,9 +223,8 @@ static void print_fixes(Page *page)
         end_line(page->screen);
         say_line(page->screen, PLAIN, "Add this to %s, for %s:", whose,
                  words_prose(arena, &group->rules, group->rules.count));
-        Words lines = fix_yaml(arena, &group->first->advice.fix, false);
         say_line(page->screen, DIM, "  # cost: %s", group->first->advice.fix.cost);
-        EACH (line, lines)
+        EACH_OF (line, fix_yaml(arena, &group->first->advice.fix, false))
             say_line(page->screen, GREEN, "  %s", *line);
         if (group->other_settings.count)
             say_line(page->screen, PLAIN, "Or, %s.",

@@ -89,10 +89,10 @@ static cJSON *result_of(const LintReport *report, const Finding *finding)
 {
     const Fixing *fixing = report->fixing;
     Arena *arena = tree_arena();
-    Words lines = {0}, details = finding_lines(arena, finding), fix = finding_fix(arena, finding);
+    Words lines = {0};
     PUSH_FORMAT(arena, lines, "%s: %s", finding->key, finding->message);
-    PUSH_ALL_IN(arena, lines, details);
-    PUSH_ALL_IN(arena, lines, fix);
+    PUSH_ALL_IN(arena, lines, finding_lines(arena, finding));
+    PUSH_ALL_IN(arena, lines, finding_fix(arena, finding));
     const FixPlan *plan = fixing ? fixing_plan_for(fixing, finding) : NULL;
     DocumentChanges changes = plan ? plan_changes(arena, plan) : (DocumentChanges){0};
     bool is_withheld = ANY(change, changes, adds_private_lines(tree_arena(), &change->diff));

@@ -101,8 +101,7 @@ static void print_undated(const Screen *screen, Arena *arena, const ReleaseResul
 void print_story(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     Timeline story = {0};
-    ReleaseResults namesakes = result_namesakes(result);
-    EACH (instance, namesakes) {
+    EACH_OF (instance, result_namesakes(result)) {
         add_instance(report->arena, &story, *instance);
         if (*instance == result)
             break;

@@ -158,8 +158,7 @@ void report_table(const Screen *screen, const Report *report)
         PUSH_IN(arena, lines, header);
     if (report->tree) {
         bool open[DEEPEST_INDENT + 1] = {false};
-        FamilyTree tree = family_tree(arena, report->assessment);
-        EACH (entry, tree)
+        EACH_OF (entry, family_tree(arena, report->assessment))
             PUSH_IN(arena, lines, line_for(report, entry->result, indented_name(arena, entry, open)));
     } else {
         EACH (result, report->assessment->selected)

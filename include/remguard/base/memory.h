@@ -70,13 +70,21 @@ void arena_end_scope(const ArenaScope *scope);
 #define PUSH(list, ...) PUSH_IN(NULL, list, __VA_ARGS__)
 #define PUSH_ALL_IN(arena, list, more)                                                                       \
     do {                                                                                                     \
-        EACH (each_of_more, more)                                                                            \
+        EACH_OF (each_of_more, more)                                                                         \
             PUSH_IN(arena, list, *each_of_more);                                                             \
     } while (false)
 #define PUSH_FORMAT(arena, list, ...) PUSH_IN(arena, list, arena_format(arena, __VA_ARGS__))
 #define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+/* EACH for the list that a call returns. The call is made once. */
+#define EACH_OF(item, ...)                                                                                   \
+    for (__typeof__(*(__VA_ARGS__).items) *item##_end, *item = ({                                            \
+             __auto_type returned = (__VA_ARGS__);                                                           \
+             item##_end = returned.items ? returned.items + returned.count : NULL;                           \
+             returned.items;                                                                                 \
+         });                                                                                                 \
+         item != item##_end; item++)
 /* A pointer to the first item that meets the condition, or NULL. */
 #define FIND(item, list, ...)                                                                                \
     ({                                                                                                       \
