@@ -31,9 +31,7 @@ void diagnose(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     progress_clear();
-    fputs("remguard: ", stderr);
-    escape(stderr, FOR_TERMINAL, text);
-    fputc('\n', stderr);
+    escape_between(stderr, FOR_TERMINAL, "remguard: ", text, "\n");
 }
 
 void die(const char *reason)

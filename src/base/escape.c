@@ -83,6 +83,19 @@ void escape(FILE *out, Destination destination, const char *text)
     fputs(unwritten, out);
 }
 
+void escape_between(FILE *out, Destination destination, const char *before, const char *text, const char *end)
+{
+    fputs(before, out);
+    escape(out, destination, text);
+    fputs(end, out);
+}
+
+void escape_lines(FILE *out, Destination destination, const char *line_break, const Words *lines)
+{
+    EACH (line, *lines)
+        escape_between(out, destination, line_break, *line, "");
+}
+
 void escape_arguments(FILE *out, Destination destination, const char *format, va_list arguments)
 {
     char *text = NULL;

@@ -86,8 +86,7 @@ void progress_show(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, measured ? LESSER(sizeof text, size.ws_col) : 80, format, arguments);
     va_end(arguments);
-    fputs("\r\033[K", stderr);
-    escape(stderr, FOR_TERMINAL, text);
+    escape_between(stderr, FOR_TERMINAL, "\r\033[K", text, "");
     fflush(stderr);
     progress_is_shown = true;
 }

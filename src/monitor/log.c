@@ -59,8 +59,7 @@ static void line_free(const LogLine *line)
 
 static void print_and_free(const LogLine *line)
 {
-    escape(stdout, FOR_PRINTED_JSON, line->text);
-    putchar('\n');
+    escape_between(stdout, FOR_PRINTED_JSON, "", line->text, "\n");
     line_free(line);
 }
 

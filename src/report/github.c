@@ -2,39 +2,29 @@
 #include "remguard/base/escape.h"
 #include "remguard/report/report.h"
 
-static void print_lines(FILE *out, const Words *lines)
-{
-    EACH (line, *lines) {
-        fputs("%0A", out);
-        escape(out, FOR_GITHUB_MESSAGE, *line);
-    }
-}
-
 static void print_annotation(FILE *out, const Row *row)
 {
     static const char *const commands[] = {
         [LEVEL_NOTE] = "notice", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
     fprintf(out, "::%s ", commands[row->level]);
     if (row->place.file) {
-        fputs("file=", out);
-        escape(out, FOR_GITHUB_PROPERTY, row->place.file);
-        fprintf(out, ",line=%zu,", row->place.line);
+        escape_between(out, FOR_GITHUB_PROPERTY, "file=", row->place.file, ",");
+        fprintf(out, "line=%zu,", row->place.line);
     }
     fputs("title=", out);
     escape_format(out, FOR_GITHUB_PROPERTY, "%s%s %s", row->ignored ? "ignored " : "", row->label,
                   row->subject);
     fputs("::", out);
     escape_format(out, FOR_GITHUB_MESSAGE, "%s: %s", row->subject, row->message);
-    print_lines(out, &row->details);
-    print_lines(out, &row->fix);
+    escape_lines(out, FOR_GITHUB_MESSAGE, "%0A", &row->details);
+    escape_lines(out, FOR_GITHUB_MESSAGE, "%0A", &row->fix);
     fputc('\n', out);
 }
 
 static void print_notice(FILE *out, const char *title, const char *text)
 {
-    fprintf(out, "::notice title=%s::", title);
-    escape(out, FOR_GITHUB_MESSAGE, text);
-    fputc('\n', out);
+    fprintf(out, "::notice title=%s", title);
+    escape_between(out, FOR_GITHUB_MESSAGE, "::", text, "\n");
 }
 
 void rows_github(const Screen *screen, const RowReport *table)

@@ -16,9 +16,7 @@ typedef struct {
 
 static void element(FILE *out, const char *open, const char *text, const char *close)
 {
-    fputs(open, out);
-    escape(out, FOR_XML, text);
-    fputs(close, out);
+    escape_between(out, FOR_XML, open, text, close);
 }
 
 /* The axis spans what happened. A release created long before would squeeze the events into a corner. */

@@ -10,8 +10,7 @@ JsonList json_list_open(FILE *out, const char *before)
 
 void json_list_add(JsonList *list, const cJSON *element)
 {
-    fputs(list->empty ? "\n  " : ",\n  ", list->out);
+    escape_between(list->out, FOR_PRINTED_JSON, list->empty ? "\n  " : ",\n  ", tree_printed(element), "");
     list->empty = false;
-    escape(list->out, FOR_PRINTED_JSON, cJSON_PrintUnformatted(element));
     arena_rewind(tree_arena(), list->mark);
 }

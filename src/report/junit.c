@@ -3,17 +3,8 @@
 
 static void attribute(FILE *out, const char *name, const char *value)
 {
-    fprintf(out, " %s=\"", name);
-    escape(out, FOR_XML, value);
-    fputc('"', out);
-}
-
-static void print_lines(FILE *out, const Words *lines)
-{
-    EACH (line, *lines) {
-        fputc('\n', out);
-        escape(out, FOR_XML, *line);
-    }
+    fprintf(out, " %s=", name);
+    escape_between(out, FOR_XML, "\"", value, "\"");
 }
 
 static const char *element_for(const Row *row)
@@ -42,8 +33,8 @@ static void print_case(FILE *out, const Row *row)
     fputc('>', out);
     /* GitLab shows the text and not the message. */
     escape_format(out, FOR_XML, "%s%s: %s", row->ignored ? "ignored: " : "", row->subject, row->message);
-    print_lines(out, &row->details);
-    print_lines(out, &row->fix);
+    escape_lines(out, FOR_XML, "\n", &row->details);
+    escape_lines(out, FOR_XML, "\n", &row->fix);
     fprintf(out, "</%s>\n    </testcase>\n", element_for(row));
 }
 

@@ -5,13 +5,6 @@
 /* A comment on GitHub holds 65,536 characters. */
 enum { MOST_LOSSES = 60, MOST_ROWS = 15 };
 
-static void print_line(FILE *out, const char *lead, const char *text, const char *end)
-{
-    fputs(lead, out);
-    escape(out, FOR_MARKDOWN, text);
-    fputs(end, out);
-}
-
 typedef struct {
     const char *object, *why;
     Words clusters;
@@ -71,9 +64,10 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
     fputs("\n| Deleted | Why | Where |\n|---|---|---|\n", out);
     for (size_t i = 0; i < LESSER(losses->count, MOST_LOSSES); i++) {
         const Loss *loss = losses->items[i];
-        print_line(out, loss->is_accepted ? "| " : "| **", loss->object, loss->is_accepted ? " | " : "** | ");
-        print_line(out, "", loss->why, " | ");
-        print_line(out, "", words_prose(arena, &loss->clusters, MOST_LISTED), " |\n");
+        escape_between(out, FOR_MARKDOWN, loss->is_accepted ? "| " : "| **", loss->object,
+                       loss->is_accepted ? " | " : "** | ");
+        escape_between(out, FOR_MARKDOWN, "", loss->why, " | ");
+        escape_between(out, FOR_MARKDOWN, "", words_prose(arena, &loss->clusters, MOST_LISTED), " |\n");
     }
     if (losses->count > MOST_LOSSES)
         fprintf(out, "| and %zu more | | |\n", losses->count - MOST_LOSSES);
@@ -84,13 +78,11 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
             words_add_once(arena, &keepings, keeping);
     }
     EACH (keeping, keepings)
-        print_line(out, "\nTo keep the data, ", *keeping, ".\n");
+        escape_between(out, FOR_MARKDOWN, "\nTo keep the data, ", *keeping, ".\n");
     const char *command = accepting_command(report);
-    if (command) {
-        fputs("\nTo delete it on purpose, run this and push:\n\n<pre>", out);
-        escape(out, FOR_XML, command);
-        fputs("</pre>\n", out);
-    }
+    if (command)
+        escape_between(out, FOR_XML, "\nTo delete it on purpose, run this and push:\n\n<pre>", command,
+                       "</pre>\n");
 }
 
 static void print_rows(FILE *out, const RowReport *table, RowGroup group, const char *title, bool is_folded)
@@ -141,14 +133,14 @@ void lint_report_markdown(const Screen *screen, const LintReport *report)
     }
     table = rows_merged(report->arena, &table);
     Losses losses = losses_of(report);
-    print_line(out, "### remguard lint\n\n**", headline(report, &losses), "**\n");
+    escape_between(out, FOR_MARKDOWN, "### remguard lint\n\n**", headline(report, &losses), "**\n");
     if (losses.count)
         print_losses(out, report, &losses);
     print_rows(out, &table, ROW_UNCHECKED_CHANGE, "Changed, and not checked", false);
     print_rows(out, &table, ROW_HIDDEN, "Silenced by this change", false);
     EACH (remark, report->found->remarks)
-        print_line(out, "\nNote: ", *remark, ".\n");
+        escape_between(out, FOR_MARKDOWN, "\nNote: ", *remark, ".\n");
     print_rows(out, &table, ROW_FINDING, "Findings", true);
     print_rows(out, &table, ROW_UNCHECKED, "Also not checked", true);
-    print_line(out, "\n", table.summary, "\n");
+    escape_between(out, FOR_MARKDOWN, "\n", table.summary, "\n");
 }

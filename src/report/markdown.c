@@ -4,8 +4,7 @@
 
 static void print_row(FILE *out, const Row *row)
 {
-    fputs("| ", out);
-    escape(out, FOR_MARKDOWN, row->subject);
+    escape_between(out, FOR_MARKDOWN, "| ", row->subject, "");
     if (row->place.file) {
         fputs("<br>", out);
         escape_format(out, FOR_MARKDOWN, "%s:%zu", row->place.file, row->place.line);
@@ -13,22 +12,10 @@ static void print_row(FILE *out, const Row *row)
     const char *emphasis = row->conclusion == CONCLUSION_PASSED ? "" : "**";
     fprintf(out, " | %s%s%s%s | ", emphasis, row->label, emphasis, row->ignored ? " (ignored)" : "");
     escape(out, FOR_MARKDOWN, row->message);
-    EACH (line, row->details) {
-        fputs("<br>", out);
-        escape(out, FOR_MARKDOWN, *line);
-    }
-    EACH (line, row->fix) {
-        fputs(line == row->fix.items ? "<pre>" : "<br>", out);
-        escape(out, FOR_MARKDOWN, *line);
-    }
+    escape_lines(out, FOR_MARKDOWN, "<br>", &row->details);
+    EACH (line, row->fix)
+        escape_between(out, FOR_MARKDOWN, line == row->fix.items ? "<pre>" : "<br>", *line, "");
     fputs(row->fix.count ? "</pre> |\n" : " |\n", out);
-}
-
-static void print_paragraph(FILE *out, const char *text)
-{
-    fputc('\n', out);
-    escape(out, FOR_MARKDOWN, text);
-    fputc('\n', out);
 }
 
 void rows_markdown_table(FILE *out, const RowReport *table, size_t most)
@@ -53,8 +40,8 @@ void rows_markdown(const Screen *screen, const RowReport *table)
     SCOPED_ARENA arena = {0};
     RowReport merged = rows_merged(&arena, table);
     fprintf(out, "### %s\n", table->title);
-    print_paragraph(out, table->summary);
+    escape_between(out, FOR_MARKDOWN, "\n", table->summary, "\n");
     if (table->caveat)
-        print_paragraph(out, table->caveat);
+        escape_between(out, FOR_MARKDOWN, "\n", table->caveat, "\n");
     rows_markdown_table(out, &merged, SIZE_MAX);
 }

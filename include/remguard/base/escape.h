@@ -17,6 +17,11 @@ typedef enum {
 
 /* Control characters, direction overrides and broken UTF-8 become visible escapes everywhere. */
 void escape(FILE *out, Destination destination, const char *text);
+/* Only `text` is escaped. */
+void escape_between(FILE *out, Destination destination, const char *before, const char *text,
+                    const char *end);
+/* Writes `line_break` before each line. */
+void escape_lines(FILE *out, Destination destination, const char *line_break, const Words *lines);
 void escape_format(FILE *out, Destination destination, const char *format, ...) PRINTF_LIKE(3);
 void escape_arguments(FILE *out, Destination destination, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
