@@ -124,20 +124,14 @@ size_t escaped_width(const char *text)
     return width;
 }
 
-static bool is_unreserved(char c)
-{
-    return isalnum((unsigned char)c) || strchr("-._", c);
-}
+#define UNRESERVED ALPHANUMERIC "-._"
 
 const char *quote_for_shell(Arena *arena, const char *word)
 {
-    const char *c = word;
-    while (*c && (is_unreserved(*c) || strchr("/:=@,+", *c)))
-        c++;
-    if (*word && !*c)
+    if (*word && !word[strspn(word, UNRESERVED "/:=@,+")])
         return word;
     Buffer quoted = {0};
-    for (c = word; *c; c++)
+    for (const char *c = word; *c; c++)
         buffer_format(&quoted, *c == '\'' ? "'\\%c'" : "%c", *c);
     return arena_format(arena, "'%s'", buffer_finish(&quoted, arena));
 }
@@ -146,7 +140,7 @@ const char *quote_for_url(Arena *arena, const char *text, const char *kept)
 {
     Buffer quoted = {0};
     for (; *text; text++)
-        buffer_format(&quoted, is_unreserved(*text) || strchr(kept, *text) ? "%c" : "%%%02X",
+        buffer_format(&quoted, strchr(UNRESERVED, *text) || strchr(kept, *text) ? "%c" : "%%%02X",
                       (unsigned char)*text);
     return buffer_finish(&quoted, arena);
 }

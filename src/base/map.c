@@ -53,6 +53,14 @@ bool map_add(Map *map, const char *key)
     return true;
 }
 
+void *map_entry(Arena *arena, Map *map, const char *key, size_t size)
+{
+    void *value = map_get(map, key);
+    if (!value)
+        map_put(map, arena_text(arena, key), value = arena_zeroed(arena, 1, size));
+    return value;
+}
+
 void map_remove(Map *map, const char *key)
 {
     MapSlot *slot = map->count ? slot_for(map, key, hash_text(0, key)) : NULL;

@@ -1,8 +1,7 @@
 /* What one run of kubectl or helm in a hook deletes. */
 #include "script.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-"
-#define VARIABLE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define NAME_CHARACTERS LOWER_CASE DIGITS ".-"
 
 /* A script that lists more often is not followed, so that the work stays in proportion to its length. */
 enum { MOST_LISTINGS = 16 };
@@ -38,7 +37,7 @@ static const char *filled_in(Scan *scan, const char *word)
     Buffer text = {0};
     for (const char *dollar = NULL; (dollar = strchr(word, '$'));) {
         bool is_bracketed = dollar[1] == '{' || dollar[1] == '(';
-        const char *name = dollar + 1 + is_bracketed, *end = name + strspn(name, VARIABLE_CHARACTERS);
+        const char *name = dollar + 1 + is_bracketed, *end = name + strspn(name, ALPHANUMERIC "_");
         const char *value = map_get(&scan->variables, arena_slice(&scan->arena, name, (size_t)(end - name)));
         /* A loop's variable has several values. */
         if (!value || !*value || ends_with(value, ",") || (is_bracketed && *end != '}' && *end != ')'))

@@ -38,11 +38,7 @@ static void add_deleted(Arena *arena, Deleted *all, const Deleted *more)
 
 static void note_deleter(ChartReader *reader, const char *label, Deleted deleted)
 {
-    Deleted *known = map_get(&reader->deleters, label);
-    if (!known) {
-        known = ARENA_NEW(&reader->scratch, Deleted, 1);
-        map_put(&reader->deleters, arena_text(&reader->scratch, label), known);
-    }
+    Deleted *known = map_entry(&reader->scratch, &reader->deleters, label, sizeof *known);
     add_deleted(&reader->scratch, known, &deleted);
 }
 

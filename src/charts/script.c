@@ -68,9 +68,7 @@ static void scan_shell(Scan *scan, const ShellCommand *command, size_t first, in
 
 static bool scan_assignment(Scan *scan, const char *word)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)word[length]) || word[length] == '_')
-        length++;
+    size_t length = strspn(word, ALPHANUMERIC "_");
     if (length && word[length] == '=')
         set_variable(scan, arena_slice(&scan->arena, word, length), expanded(scan, word + length + 1));
     return length && word[length] == '=';

@@ -10,9 +10,7 @@ static bool take_secret(void *context, const cJSON *secret, const Place *place, 
     const char *key = is_helm_secret(secret) ? helm_secret_release(&store->arena, secret, &version) : NULL;
     if (!key)
         return true;
-    Charts *versions = map_get(&store->by_release, key);
-    if (!versions)
-        map_put(&store->by_release, key, versions = ARENA_NEW(&store->arena, Charts, 1));
+    Charts *versions = map_entry(&store->arena, &store->by_release, key, sizeof *versions);
     /* A dump has each release's whole history, and nothing asks for a version that is superseded. */
     bool is_superseded = equal(object_label(secret, "status"), "superseded");
     if (ANY(known, *versions, (*known)->version == version || (is_superseded && (*known)->version > version)))

@@ -37,21 +37,15 @@ typedef struct {
     Words conditions; /* the same for each that has not ended, or for one around it; NULL where it is known */
 } Walk;
 
-static bool is_word_sign(char sign)
-{
-    return isalnum((unsigned char)sign) || sign == '_';
-}
-
 /* Strings keep their opening quote. A chain such as $a.b.c is one word. */
 static Words words_of(Arena *arena, const char *action)
 {
     Words words = {0};
     for (const char *next = action; *next;) {
-        size_t length = 0;
-        while (is_word_sign(next[length]) || (next[length] && strchr("$.", next[length])))
-            length++;
         bool is_string = strchr("\"`", *next);
-        length = is_string ? 1 + strcspn(next + 1, *next == '"' ? "\"" : "`") : length;
+        size_t length = strspn(next, ALPHANUMERIC "_$.");
+        if (is_string)
+            length = 1 + strcspn(next + 1, *next == '"' ? "\"" : "`");
         if (length || *next == '=')
             PUSH_IN(arena, words, arena_slice(arena, next, GREATER(length, 1)));
         next += GREATER(length, 1);

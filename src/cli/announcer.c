@@ -12,15 +12,10 @@ typedef struct {
     Duration held_since; /* by clock_elapsed; 0 if nothing is held back */
 } Announced;
 
-/* One for each verdict of an instance, or in the first place that for the uninstalls of a name. */
+/* An array by verdict for an instance's key. For a name's key, the first element counts its uninstalls. */
 static Announced *announced_of(Announcer *announcer, const char *key)
 {
-    Announced *announced = map_get(&announcer->by_instance, key);
-    if (!announced) {
-        announced = ARENA_NEW(&announcer->arena, Announced, VERDICT_COUNT);
-        map_put(&announcer->by_instance, arena_text(&announcer->arena, key), announced);
-    }
-    return announced;
+    return map_entry(&announcer->arena, &announcer->by_instance, key, VERDICT_COUNT * sizeof(Announced));
 }
 
 static bool holds_back(Announcer *announcer, Announced *announced)

@@ -128,11 +128,6 @@ typedef struct {
     void (*of_problem)(const Screen *, const char *problem); /* for a run that could not look at all */
 } Format;
 
-#define TABLE_OF(type)                                                                                       \
-    struct {                                                                                                 \
-        const type *items;                                                                                   \
-        size_t count;                                                                                        \
-    }
 typedef TABLE_OF(Option) Options;
 typedef TABLE_OF(Command) Commands;
 typedef TABLE_OF(Format) Formats;
@@ -170,6 +165,7 @@ extern const char overview[], selection_help[], piping_help[];
 
 /* Prints the error and gives the status for it. */
 ExitStatus refuse(const Error *error);
+#define REFUSE(...) (diagnose(__VA_ARGS__), EXIT_CANNOT_JUDGE)
 /* A finding stands even if the run had a problem; a pass does not. */
 ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 

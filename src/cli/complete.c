@@ -47,10 +47,9 @@ static void offer_from_kubectl(const Completion *completion, const char *request
     const Arguments *arguments = completion->arguments;
     Kubectl kubectl = silent_kubectl(arguments);
     Words words = words_split(arguments->arena, request, " ");
-    Subprocess run;
+    SCOPED_RUN run = {0};
     if (kubectl_run(&run, &kubectl, &words, IGNORED_ERROR) && run.status == 0)
         offer_all(completion, buffer_text(&run.output), "\n");
-    subprocess_free(&run);
 }
 
 static bool offer_release(void *context, const cJSON *release, const Place *place, Error *error)

@@ -125,10 +125,8 @@ static bool explain(Run *run, ReleaseSet *set, Live *live)
 
 ExitStatus explain_main(const Arguments *arguments)
 {
-    if (arguments->operands.count != 1) {
-        diagnose("explain takes the name of one release; kubectl remguard list shows them all");
-        return EXIT_CANNOT_JUDGE;
-    }
+    if (arguments->operands.count != 1)
+        return REFUSE("explain takes the name of one release; kubectl remguard list shows them all");
     Run run;
     bool ok = run_begin(&run, arguments);
     ReleaseSet set = {.live = !run.files.count, .resources = resource_table_option(&run)};

@@ -100,10 +100,8 @@ void print_help(const Screen *screen, const Command *command)
 ExitStatus help_main(const Arguments *arguments)
 {
     const Command *command = arguments->operands.count ? command_named(arguments->operands.items[0]) : NULL;
-    if (arguments->operands.count && !command) {
-        diagnose("unknown command \"%s\"; see kubectl remguard --help", arguments->operands.items[0]);
-        return EXIT_CANNOT_JUDGE;
-    }
+    if (arguments->operands.count && !command)
+        return REFUSE("unknown command \"%s\"; see kubectl remguard --help", arguments->operands.items[0]);
     print_help(&(Screen){stdout, false}, command);
     return EXIT_NOTHING_FOUND;
 }

@@ -7,8 +7,7 @@
 
 ExitStatus refuse(const Error *error)
 {
-    diagnose("%s", error->text);
-    return EXIT_CANNOT_JUDGE;
+    return REFUSE("%s", error->text);
 }
 
 ExitStatus exit_status_for(Conclusion conclusion, const char *problem)
@@ -28,11 +27,9 @@ static ExitStatus dispatch(Arena *arena, const Words *words)
     const Command *command = arguments.command;
     if (understood && command && !*command->operands && arguments.operands.count)
         understood = FAIL(&error, "%s takes no arguments", command->name);
-    if (!understood) {
-        diagnose("%s; see kubectl remguard %s%s--help", error.text, command ? command->name : "",
-                 command ? " " : "");
-        return EXIT_CANNOT_JUDGE;
-    }
+    if (!understood)
+        return REFUSE("%s; see kubectl remguard %s%s--help", error.text, command ? command->name : "",
+                      command ? " " : "");
     bool asked = has_switch(&arguments, OPTION_HELP);
     if (command && !asked)
         return command->run(&arguments);
@@ -61,9 +58,7 @@ int main(int argc, char **argv)
     tree_setup();
     SCOPED_ARENA arena = {0};
     ExitStatus status = dispatch(&arena, &(Words){(const char **)argv + 1, (size_t)argc - 1, 0});
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        diagnose("cannot write to standard output: %s", strerror(errno));
-        return EXIT_CANNOT_JUDGE;
-    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return REFUSE("cannot write to standard output: %s", strerror(errno));
     return (int)status;
 }

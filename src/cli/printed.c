@@ -32,6 +32,5 @@ ExitStatus completion_main(const Arguments *arguments)
             return EXIT_NOTHING_FOUND;
         }
     }
-    diagnose("completion takes one of %s", arguments->command->operands);
-    return EXIT_CANNOT_JUDGE;
+    return REFUSE("completion takes one of %s", arguments->command->operands);
 }

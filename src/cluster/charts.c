@@ -27,7 +27,7 @@ bool charts_fetch(ChartStore *store, Cluster *cluster, const References *wanted,
     Words namespaces = {0};
     for (size_t i = 0; i < wanted->count && namespaces.count <= most; i++)
         words_add_once(arena, &namespaces, wanted->items[i].namespace);
-    Feeds feeds = {.cluster = cluster, .objects = chart_store_handler(store)};
+    SCOPED_FEEDS feeds = {.cluster = cluster, .objects = chart_store_handler(store)};
     bool few = namespaces.count <= most;
     for (size_t i = 0; i < (few ? namespaces.count : 1); i++)
         add_feed(arena, &feeds, wanted, few ? namespaces.items[i] : "");
@@ -40,8 +40,7 @@ bool charts_fetch(ChartStore *store, Cluster *cluster, const References *wanted,
             store->refusal = (*feed)->refusal;
         EACH (stored, *wanted)
             if ((*feed)->state == FEED_CURRENT && covers(*feed, *stored))
-                map_put(&store->sought, reference_text(arena, stored->namespace, stored->name), store);
+                map_add(&store->sought, reference_text(arena, stored->namespace, stored->name));
     }
-    feeds_free(&feeds);
     return ok;
 }

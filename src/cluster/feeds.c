@@ -164,18 +164,13 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait)
             take_output(feeds, *feed);
 }
 
-static void drop_last(Feeds *feeds)
-{
-    Feed *feed = feeds->all.items[--feeds->all.count];
-    subprocess_free(&feed->run);
-    listing_forget_pages(feed);
-    free(feed);
-}
-
 void feeds_free(Feeds *feeds)
 {
-    while (feeds->all.count)
-        drop_last(feeds);
+    for (size_t i = feeds->all.count; i-- > 0;) {
+        subprocess_free(&feeds->all.items[i]->run);
+        listing_forget_pages(feeds->all.items[i]);
+        free(feeds->all.items[i]);
+    }
     free(feeds->all.items);
     free(feeds->others.items);
     memset(&feeds->all, 0, sizeof feeds->all);

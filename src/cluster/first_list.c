@@ -40,14 +40,13 @@ static bool discover_version(Cluster *cluster, Error *error)
 {
     const char *tried = cluster->version;
     Words request = cluster_request(&cluster->arena, cluster, "get", "/apis/" HELM_GROUP);
-    Subprocess run;
+    SCOPED_RUN run = {0};
     if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;
     bool ok = run.status == 0
                   ? kubectl_read(&run, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)
                   : kubectl_error(&run) == KUBECTL_NOT_FOUND ||
                         kubectl_failure(&run, "find the HelmRelease API", error);
-    subprocess_free(&run);
     return ok &&
            ((*cluster->version && !equal(tried, cluster->version)) ||
             FAIL(error, "%s has no HelmRelease CRD (helmreleases." HELM_GROUP "); is Flux installed there?",

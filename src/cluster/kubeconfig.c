@@ -66,11 +66,9 @@ static bool ask_kubectl(Cluster *cluster, const char *request, const char *doing
     kubectl.flags = FILTER(&cluster->arena, flag, cluster->given_flags,
                            after(*flag, "--kubeconfig=") || after(*flag, "--kuberc="));
     Words arguments = words_split(&cluster->arena, request, " ");
-    Subprocess run;
-    bool ok = kubectl_run(&run, &kubectl, &arguments, error) &&
-              (run.status == 0 || kubectl_failure(&run, doing, error)) && kubectl_read(&run, handler, error);
-    subprocess_free(&run);
-    return ok;
+    SCOPED_RUN run = {0};
+    return kubectl_run(&run, &kubectl, &arguments, error) &&
+           (run.status == 0 || kubectl_failure(&run, doing, error)) && kubectl_read(&run, handler, error);
 }
 
 static bool take_config(void *context, const cJSON *config, const Place *place, Error *error)
@@ -117,7 +115,7 @@ const char *cluster_default_namespace(Cluster *cluster, Error *error)
 {
     if (cluster->namespace)
         return cluster->namespace;
-    Subprocess run;
+    SCOPED_RUN run = {0};
     Words request =
         words_split(&cluster->arena,
                     "get helmreleases." HELM_GROUP " --output=jsonpath={.items[*].metadata.namespace}", " ");
@@ -130,7 +128,7 @@ const char *cluster_default_namespace(Cluster *cluster, Error *error)
         else
             error_set(error, NULL, "no HelmRelease in kubectl's default namespace; name one with -n");
     }
-    subprocess_free(&run);
+
     return cluster->namespace;
 }
 

@@ -107,7 +107,7 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
     if (cluster->kubectl.quiet || !cJSON_IsObject(tree_member(user, "exec")) ||
         equal(tree_text(user, "exec.interactiveMode"), "Never") || cluster_flag(cluster, "token"))
         return true;
-    Subprocess run = {0};
+    SCOPED_RUN run = {0};
     bool wrapped = can_be_wrapped(cluster, user) && write_config(cluster, user);
     bool ok = !wrapped || fetch_credential(cluster, &run, error);
     /* A kuberc may allow only the real plugin. It then at least runs alone first, and can fill its cache. */
@@ -115,11 +115,10 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
         subprocess_free(&run);
         ok = request_once(cluster, cluster->kubectl, &run, error);
     }
-    ok = ok && (run.status == 0 || kubectl_error(&run) == KUBECTL_FORBIDDEN ||
-                kubectl_error(&run) == KUBECTL_NOT_FOUND ||
-                kubectl_failure(&run, arena_format(&cluster->arena, "log in to %s", cluster->label), error));
-    subprocess_free(&run);
-    return ok;
+    return ok &&
+           (run.status == 0 || kubectl_error(&run) == KUBECTL_FORBIDDEN ||
+            kubectl_error(&run) == KUBECTL_NOT_FOUND ||
+            kubectl_failure(&run, arena_format(&cluster->arena, "log in to %s", cluster->label), error));
 }
 
 void cluster_forget_credential(Cluster *cluster)

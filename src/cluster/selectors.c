@@ -6,10 +6,9 @@
 static bool is_label_value(const char *value)
 {
     enum { LONGEST = 63 };
-    size_t length = 0;
-    while (isalnum((unsigned char)value[length]) || (length && value[length] && strchr("-_.", value[length])))
-        length++;
-    return length && length <= LONGEST && !value[length] && isalnum((unsigned char)value[length - 1]);
+    size_t length = strspn(value, ALPHANUMERIC "-_.");
+    return isalnum((unsigned char)*value) && length <= LONGEST && !value[length] &&
+           isalnum((unsigned char)value[length - 1]);
 }
 
 const char *selector_for_any_of(Arena *arena, const char *key, const Words *values)

@@ -50,21 +50,19 @@ static bool take_pod(void *context, const cJSON *pod, const Place *place, Error 
 /* A shard has labels of its own, but runs beside the main controller. */
 static bool find_logs(Search *search, Cluster *cluster, Error *error)
 {
-    Feeds labelled = {.cluster = cluster, .objects = {.take = take_namespace, .context = search}};
+    SCOPED_FEEDS labelled = {.cluster = cluster, .objects = {.take = take_namespace, .context = search}};
     feeds_add(&labelled, RESOURCE_PODS, "")->selectors.labels = "app=" CONTROLLER;
-    bool ok = feeds_list(&labelled, &(Words){0}, error);
-    feeds_free(&labelled);
+    if (!feeds_list(&labelled, &(Words){0}, error))
+        return false;
     /* Any tenant can give a pod that label. */
     if (!search->namespaces.count || words_contain(&search->namespaces, "flux-system"))
         search->namespaces = words_split(search->arena, "flux-system", " ");
-    Feeds all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
+    SCOPED_FEEDS all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
     EACH (namespace, search->namespaces)
         feeds_add(&all, RESOURCE_PODS, *namespace);
-    ok = ok && feeds_list(&all, &(Words){0}, error);
-    EACH (feed, all.all)
-        ok = ok && ((*feed)->state == FEED_CURRENT || FAIL(error, "--controller-logs: %s", (*feed)->refusal));
-    feeds_free(&all);
-    return ok &&
+    return feeds_list(&all, &(Words){0}, error) &&
+           ALL(feed, all.all,
+               (*feed)->state == FEED_CURRENT || FAIL(error, "--controller-logs: %s", (*feed)->refusal)) &&
            (search->logs.count ||
             FAIL(error, "--controller-logs: no pod of " CONTROLLER " has run in %s; give its log with --logs",
                  cluster->label));
@@ -80,18 +78,16 @@ static bool read_log(Collector *collector, Cluster *cluster, const Log *log, Err
                      quote_for_url(arena, log->namespace, ""), quote_for_url(arena, log->pod, ""),
                      quote_for_url(arena, log->container, ""), log->is_previous ? "true" : "false");
     Words request = cluster_request(arena, cluster, "get", path);
-    Subprocess run;
+    SCOPED_RUN run = {0};
     if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;
-    bool ok = run.status == 0 ? reader_read_log_text(&collector->reader, name, &run.output, error)
-                              : kubectl_failure(&run, arena_format(arena, "read %s", name), error);
-    /* The kubelet may have cleared it away, and the hole that it leaves stays a blind spot. */
-    if (!ok && run.status != 0 && log->has_ended) {
+    if (run.status == 0)
+        return reader_read_log_text(&collector->reader, name, &run.output, error);
+    kubectl_failure(&run, arena_format(arena, "read %s", name), error);
+    /* The kubelet may have cleared an ended container's log away. The hole stays a blind spot. */
+    if (log->has_ended)
         diagnose("note: %s", error->text);
-        ok = true;
-    }
-    subprocess_free(&run);
-    return ok;
+    return log->has_ended;
 }
 
 bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error)

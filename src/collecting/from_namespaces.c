@@ -96,7 +96,7 @@ static bool take_child(void *context, const cJSON *child, const Place *place, Er
 static FeedState search_for_children(Family *family, Cluster *cluster)
 {
     Arena *arena = family->arena;
-    Feeds feeds = {.cluster = cluster, .objects = {.take = take_child, .context = family}};
+    SCOPED_FEEDS feeds = {.cluster = cluster, .objects = {.take = take_child, .context = family}};
     Feed *feed = feeds_add(&feeds, RESOURCE_RELEASES, "");
     feed->is_optional = true;
     feed->not_older_than =
@@ -108,9 +108,7 @@ static FeedState search_for_children(Family *family, Cluster *cluster)
         feed->selectors.fields =
             selectors_joined(arena, feed->selectors.fields,
                              arena_format(arena, "metadata.namespace!=%s", family->namespaces.items[i]));
-    FeedState state = feeds_list(&feeds, &(Words){0}, IGNORED_ERROR) ? feed->state : FEED_UNAVAILABLE;
-    feeds_free(&feeds);
-    return state;
+    return feeds_list(&feeds, &(Words){0}, IGNORED_ERROR) ? feed->state : FEED_UNAVAILABLE;
 }
 
 static FamilyReading read_family(Collector *collector, Feeds *feeds, Family *family, Assessment *assessment,

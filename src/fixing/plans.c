@@ -1,6 +1,8 @@
 /* Which fix each release gets, where its edits go, and what is tried when a place is wrong. */
 #include "verify.h"
 
+#include <stdlib.h>
+
 static const Fix *chosen_fix(const Fixing *fixing, const Advice *advice)
 {
     return fixing->keeps_rollbacks && advice->keeping_rollbacks.edits.count ? &advice->keeping_rollbacks
@@ -103,21 +105,18 @@ static const Finding *leading_finding(const LintFindings *found, const Finding *
     return finding;
 }
 
+static int by_finding(const void *finding, const void *plan)
+{
+    return ORDER((const Finding *)finding, ((const FixPlan *)plan)->finding);
+}
+
 const FixPlan *fixing_plan_for(const Fixing *fixing, const Finding *finding)
 {
     const Finding *leading =
         finding->advice.fix.edits.count ? leading_finding(fixing->before.found, finding) : NULL;
-    size_t low = 0, high = leading ? fixing->plans.count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (fixing->plans.items[middle].finding == leading)
-            return &fixing->plans.items[middle];
-        if (fixing->plans.items[middle].finding < leading)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    if (!leading || !fixing->plans.count)
+        return NULL;
+    return bsearch(leading, fixing->plans.items, fixing->plans.count, sizeof(FixPlan), by_finding);
 }
 
 /* Tries the plans before `end` that have a site. */

@@ -15,8 +15,7 @@ static bool take(const char **text, const char *token)
 static const char *take_word(Arena *arena, const char **text)
 {
     const char *start = *text += strspn(*text, " ");
-    while (isalnum((unsigned char)**text) || (**text && strchr("-_./", **text)))
-        (*text)++;
+    *text += strspn(*text, ALPHANUMERIC "-_./");
     return arena_slice(arena, start, (size_t)(*text - start));
 }
 

@@ -134,10 +134,7 @@ static uint64_t fingerprint(const Release *release)
 
 static Time last_change(const Release *release)
 {
-    Time latest = 0;
-    EACH (condition, release->status.conditions)
-        latest = GREATER(latest, condition->changed);
-    return latest;
+    return GREATEST(Time, condition, release->status.conditions, condition->changed);
 }
 
 int release_order(const Release *a, const Release *b)

@@ -10,10 +10,7 @@ enum { DEEPEST_DEFAULT = 16, LONGEST_EXPRESSION = 4096 };
 
 static size_t name_length(const char *text)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
+    return strspn(text, ALPHANUMERIC "_");
 }
 
 /* The "}" of an expression that starts at "${", or NULL. */

@@ -3,8 +3,6 @@
 
 #include "remguard/base/text.h"
 
-#define DIGITS "0123456789"
-
 enum { SHORTEST_REPEAT = 4, SURE_REPEAT = 32 };
 
 static bool is_in(char c, const char *set)

@@ -12,17 +12,6 @@ static struct {
 } guarded[MOST_GUARDED];
 static size_t guarded_count;
 
-static bool *read_mark(const char *path)
-{
-    struct stat status;
-    if (!guarded_count || stat(path, &status) != 0)
-        return NULL;
-    for (size_t i = 0; i < guarded_count; i++)
-        if (guarded[i].device == status.st_dev && guarded[i].inode == status.st_ino)
-            return &guarded[i].was_read;
-    return NULL;
-}
-
 const bool *file_guard(const char *path)
 {
     struct stat status;
@@ -37,7 +26,9 @@ const bool *file_guard(const char *path)
 
 void file_note_read(const char *path)
 {
-    bool *was_read = read_mark(path);
-    if (was_read)
-        *was_read = true;
+    struct stat status;
+    if (!guarded_count || stat(path, &status) != 0)
+        return;
+    for (size_t i = 0; i < guarded_count; i++)
+        guarded[i].was_read |= guarded[i].device == status.st_dev && guarded[i].inode == status.st_ino;
 }

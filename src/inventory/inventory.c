@@ -28,9 +28,7 @@ static const char *kind_key(Arena *arena, const Object *object, ObjectId id)
 
 static void add_to_list(Arena *arena, Map *lists, const char *key, Object *object)
 {
-    Objects *list = map_get(lists, key);
-    if (!list)
-        map_put(lists, key, list = ARENA_NEW(arena, Objects, 1));
+    Objects *list = map_entry(arena, lists, key, sizeof *list);
     PUSH_IN(arena, *list, object);
 }
 

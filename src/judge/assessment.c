@@ -85,10 +85,6 @@ bool assessment_selects(const Assessment *assessment, const char *key)
 
 Conclusion assessment_conclusion(const Assessment *assessment)
 {
-    Conclusion worst = CONCLUSION_PASSED;
-    EACH (result, assessment->selected) {
-        Conclusion conclusion = result_conclusion(*result, assessment->criteria);
-        worst = GREATER(worst, conclusion);
-    }
-    return worst;
+    return GREATEST(Conclusion, result, assessment->selected,
+                    result_conclusion(*result, assessment->criteria));
 }

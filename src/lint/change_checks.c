@@ -15,10 +15,7 @@ static Severity severity_of_step(const Deletion *step)
 
 Severity severity_of_deletions(const Deletions *deletions)
 {
-    Severity worst = SEVERITY_NOTE;
-    EACH (step, deletions->steps)
-        worst = GREATER(worst, severity_of_step(*step));
-    return worst;
+    return GREATEST(Severity, step, deletions->steps, severity_of_step(*step));
 }
 
 static const char *outcome_of(Arena *arena, const Deletions *deletions)

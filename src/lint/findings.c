@@ -88,11 +88,6 @@ LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
     return found;
 }
 
-size_t lint_unchecked_charts(const LintFindings *found)
-{
-    return COUNT_IF(release, found->releases, (*release)->why_unchecked != NULL);
-}
-
 size_t lint_touched_gaps(const LintFindings *found)
 {
     return COUNT_IF(gap, found->gaps, gap->is_touched);

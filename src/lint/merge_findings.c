@@ -146,12 +146,9 @@ static void add_findings(const Merge *merge, const Steps *firsts)
         if (only_uninstalls(step)) {
             add_uninstalls(merge, step);
         } else if (leads_to_what_matters(step, true)) {
-            const char *key = group_key(arena, step);
-            Steps *group = map_get(&by_key, key);
-            if (!group) {
-                map_put(&by_key, key, group = ARENA_NEW(arena, Steps, 1));
+            Steps *group = map_entry(arena, &by_key, group_key(arena, step), sizeof *group);
+            if (!group->count)
                 PUSH_IN(arena, groups, group);
-            }
             PUSH_IN(arena, *group, step);
         }
     }

@@ -46,14 +46,13 @@ static bool take_controller_or_attempt(void *context, const cJSON *object, const
 /* Neither list changes a loss, so a user need not be allowed them. */
 static bool fetch_controllers(Live *live, Error *error)
 {
-    Feeds feeds = {.cluster = live->cluster, .objects = {take_controller_or_attempt, .context = live}};
+    SCOPED_FEEDS feeds = {.cluster = live->cluster, .objects = {take_controller_or_attempt, .context = live}};
     feeds_add(&feeds, RESOURCE_CONTROLLERS, "");
     Feed *attempts = feeds_add(&feeds, RESOURCE_HELM_SECRETS, "");
     attempts->selectors.labels = "status in (pending-install,pending-upgrade,pending-rollback)";
     bool ok = feeds_list(&feeds, &(Words){0}, error);
     live->controllers = CONTROLLERS_ASKED;
     live->has_running_attempts = attempts->state == FEED_CURRENT;
-    feeds_free(&feeds);
     return ok;
 }
 

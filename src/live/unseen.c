@@ -22,10 +22,8 @@ void read_inputs(Live *live, LiveObject *reader, const cJSON *spec)
             (ObjectId){"fluxcd.controlplane.io", "ResourceSetInputProvider", reader->object->id.namespace,
                        tree_member(source, "selector") ? "" : arena_text(arena, tree_text(source, "name"))});
     EACH (input, reader->inputs) {
-        const char *key = object_key(arena, "", *input);
-        LiveObjects *readers = map_get(&live->readers, key);
-        if (!readers)
-            map_put(&live->readers, key, readers = ARENA_NEW(arena, LiveObjects, 1));
+        LiveObjects *readers =
+            map_entry(arena, &live->readers, object_key(arena, "", *input), sizeof *readers);
         PUSH_IN(arena, *readers, reader);
     }
 }

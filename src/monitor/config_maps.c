@@ -60,11 +60,11 @@ static bool take_config_map(void *context, const cJSON *object, const Place *pla
 
 bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error)
 {
-    Feeds own = {.cluster = maps->cluster, .objects = {.take = take_config_map, .context = maps}};
+    SCOPED_FEEDS own = {.cluster = maps->cluster, .objects = {.take = take_config_map, .context = maps}};
     const Feed *feed = feeds_add(&own, RESOURCE_MEMORY, maps->namespace);
     bool ok = feeds_list(&own, &(Words){0}, error) &&
               (feed->state == FEED_CURRENT || FAIL(error, "%s", feed->refusal));
-    feeds_free(&own);
+
     for (size_t i = 0; i <= SPANS; i++)
         PUSH(feeds->others, &maps->all[i].run);
     PUSH(feeds->others, &maps->listing);

@@ -34,19 +34,11 @@ static Tracked *tracked_for(Tracker *tracker, const ReleaseHistory *history)
     return tracked;
 }
 
-static Time last_observed(const ReleaseResult *result)
-{
-    Time last = 0;
-    EACH (observation, result->observations)
-        last = GREATER(last, observation->last);
-    return last;
-}
-
 /* Events outlive their release, and must not bring back one that was counted and forgotten. */
 static bool is_left_over(const Tracker *tracker, const ReleaseResult *result, Time now)
 {
     return !*result->uid || result->created <= result->history->remembered.forgotten_until ||
-           last_observed(result) < now - tracker->retain;
+           GREATEST(Time, observation, result->observations, observation->last) < now - tracker->retain;
 }
 
 typedef LIST_OF(const ReleaseInstance *) Instances;

@@ -68,13 +68,10 @@ static void print_blind_spots(const Screen *screen, const Report *report)
     SCOPED_MAP by_text = {0};
     EACH (result, assessment->selected) {
         EACH (spot, (*result)->blind_spots) {
-            SharedSpot *shared = map_get(&by_text, spot->text);
-            if (!shared) {
-                shared = ARENA_NEW(arena, SharedSpot, 1);
-                shared->text = spot->text;
-                map_put(&by_text, spot->text, shared);
+            SharedSpot *shared = map_entry(arena, &by_text, spot->text, sizeof *shared);
+            if (!shared->text)
                 PUSH_IN(arena, spots, shared);
-            }
+            shared->text = spot->text;
             PUSH_IN(arena, shared->releases, (*result)->history->key);
         }
     }

@@ -45,9 +45,8 @@ static Losses losses_of(const LintReport *report)
                              {0},
                              is_accepted};
             const char *key = arena_format(arena, "%s\n%s", new_loss.object, new_loss.why);
-            Loss *loss = map_get(&by_text, key);
-            if (!loss) {
-                map_put(&by_text, key, loss = ARENA_NEW(arena, Loss, 1));
+            Loss *loss = map_entry(arena, &by_text, key, sizeof *loss);
+            if (!loss->object) {
                 *loss = new_loss;
                 PUSH_IN(arena, all, loss);
             }

@@ -48,10 +48,9 @@ static Colour severity_colour(Severity severity)
 
 static Group *join_group(Arena *arena, Groups *groups, const char *key, const char *name)
 {
-    Group *group = map_get(&groups->by_key, key);
-    if (!group) {
-        group = ARENA_COPY(arena, (Group){.key = key, .index = groups->all.count});
-        map_put(&groups->by_key, key, group);
+    Group *group = map_entry(arena, &groups->by_key, key, sizeof *group);
+    if (!group->key) {
+        *group = (Group){.key = key, .index = groups->all.count};
         PUSH_IN(arena, groups->all, group);
     }
     if (map_add(&group->named, name))

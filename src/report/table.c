@@ -133,12 +133,8 @@ static Columns choose_columns(const Report *report)
 static void print_lines(const Screen *screen, const Lines *lines, Columns columns)
 {
     size_t widths[COLUMN_COUNT] = {0};
-    EACH (line, *lines) {
-        EACH (column, columns) {
-            size_t width = escaped_width(line->cells[*column]);
-            widths[*column] = GREATER(widths[*column], width);
-        }
-    }
+    EACH (column, columns)
+        widths[*column] = GREATEST(size_t, line, *lines, escaped_width(line->cells[*column]));
     EACH (line, *lines) {
         EACH (column, columns) {
             say(screen, *column == VERDICT ? line->colour : PLAIN, "%s", line->cells[*column]);

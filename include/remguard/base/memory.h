@@ -60,6 +60,12 @@ void arena_end_scope(const ArenaScope *scope);
         type *items;                                                                                         \
         size_t count, capacity;                                                                              \
     }
+/* A list that is fixed when the program is built. */
+#define TABLE_OF(type)                                                                                       \
+    struct {                                                                                                 \
+        const type *items;                                                                                   \
+        size_t count;                                                                                        \
+    }
 #define PUSH_IN(arena, list, ...)                                                                            \
     do {                                                                                                     \
         __typeof__(*(list).items) pushed = (__VA_ARGS__);                                                    \
@@ -125,6 +131,16 @@ void arena_end_scope(const ArenaScope *scope);
         }                                                                                                    \
         (list).count = remaining;                                                                            \
     } while (false)
+/* The greatest value that the expression has for any item, and at least 0. */
+#define GREATEST(type, item, list, ...)                                                                      \
+    ({                                                                                                       \
+        type greatest = 0;                                                                                   \
+        EACH (item, list) {                                                                                  \
+            type candidate = (__VA_ARGS__);                                                                  \
+            greatest = GREATER(greatest, candidate);                                                         \
+        }                                                                                                    \
+        greatest;                                                                                            \
+    })
 #define SORT(list, compare)                                                                                  \
     list_sort((void *)(list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)
 

@@ -95,6 +95,7 @@ void feeds_poll(Feeds *feeds, int wake, Duration wait);
 /* Whether each feed that may be watched is, with no failure since it last heard from the server. */
 bool feeds_are_watching(const Feeds *feeds);
 void feeds_free(Feeds *feeds);
+#define SCOPED_FEEDS __attribute__((cleanup(feeds_free))) Feeds
 
 /* Adds the Secrets of these Helm releases to the store. A forbidden list is no failure, and sets `refusal`.
  */

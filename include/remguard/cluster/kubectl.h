@@ -14,6 +14,7 @@ Job *kubectl_job(Arena *arena, const Kubectl *kubectl, const Words *arguments);
 void kubectl_run_all(Arena *arena, const Jobs *jobs);
 /* Runs one kubectl to its end. Fails only if kubectl can't be started. */
 bool kubectl_run(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
+#define SCOPED_RUN __attribute__((cleanup(subprocess_free))) Subprocess
 /* Starts a kubectl that the caller polls, as for a watch. */
 bool kubectl_start(Subprocess *run, const Kubectl *kubectl, const Words *arguments, Error *error);
 /* Reads the objects that kubectl printed. */

@@ -51,10 +51,7 @@ typedef struct {
     const char *never_shrinks;    /* the path of a size */
     bool is_cluster_scoped;
 } KindInfo;
-typedef struct {
-    const KindInfo *items;
-    size_t count;
-} KindTable;
+typedef TABLE_OF(KindInfo) KindTable;
 extern const KindTable known_kinds;
 
 typedef struct {

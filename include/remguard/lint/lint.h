@@ -49,10 +49,7 @@ struct Rule {
     bool (*check)(ReleaseSet *set, LintRelease *release,
                   Finding *finding); /* NULL for one that only a merge has */
 };
-typedef struct {
-    const Rule *items;
-    size_t count;
-} Rules;
+typedef TABLE_OF(Rule) Rules;
 
 extern const Rules lint_rules;
 const Rule *rule_named(const char *id);
@@ -100,7 +97,6 @@ void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsi
 Words patterns_to_accept(Arena *arena, const LintFindings *found);
 
 size_t lint_touched_gaps(const LintFindings *found);
-size_t lint_unchecked_charts(const LintFindings *found);
 /* The gaps that keep these findings from being all. With `strict`, anything that was not checked is one. */
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict);
 bool lint_has_found(const LintFindings *found, Severity fail_on);
