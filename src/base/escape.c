@@ -1,6 +1,5 @@
 #include "remguard/base/escape.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 

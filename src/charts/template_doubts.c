@@ -1,5 +1,4 @@
 /* Follows what is unknown through a template's conditions, variables and includes, to where data stands. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 

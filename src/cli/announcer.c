@@ -1,6 +1,5 @@
 #include "announcer.h"
 
-#include "remguard/base/text.h"
 #include "remguard/report/report.h"
 
 /* A remediation that ends this soon gets one line and not two. */

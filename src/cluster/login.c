@@ -2,7 +2,6 @@
  * once, and in the middle of a watched command. So kubectl gets a user of ours, whose plugin is a few lines
  * of shell around the real one. They report the credential once, and afterwards take it from the environment.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>

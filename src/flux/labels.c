@@ -1,7 +1,5 @@
 #include "remguard/flux/labels.h"
 
-#include <ctype.h>
-
 #include "remguard/base/text.h"
 
 static bool take(const char **text, const char *token)

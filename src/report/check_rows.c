@@ -1,5 +1,4 @@
 /* A check's releases as rows for the CI formats. */
-#include "remguard/base/text.h"
 #include "remguard/report/report.h"
 
 static Level level_of(const ReleaseResult *result, Conclusion conclusion)

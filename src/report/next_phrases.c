@@ -1,5 +1,4 @@
 /* What happens next to a release, in words. */
-#include "remguard/base/text.h"
 #include "remguard/report/report.h"
 
 static Phrase in_seconds(Duration duration)

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "remguard/base/text.h"
 #include "remguard/report/report.h"
 
 static const char *by_outcome(const Message *message, const char *running, const char *succeeded,
