@@ -28,8 +28,7 @@ static bool is_being_uninstalled(const Removal *removal, const Object *object)
 static bool suspend_owners(Removal *removal, const Steps *steps)
 {
     bool has_changed = false;
-    EACH (entry, *steps) {
-        const Deletion *step = *entry;
+    EACH_POINTER (step, *steps) {
         Owner *owner = step->effect ? NULL : step->object->as_owner;
         if (!may_lose(removal, step))
             continue;
@@ -47,18 +46,16 @@ static bool suspend_owners(Removal *removal, const Steps *steps)
 static bool orphan_dependents(Removal *removal, const Steps *firsts)
 {
     bool has_changed = false;
-    EACH (first, *firsts) {
-        const Object *object = (*first)->object;
+    EACH_POINTER (first, *firsts) {
+        const Object *object = first->object;
         bool takes_data = removal->live->gaps.count && object->as_owner;
-        takes_data |=
-            ANY(next, (*first)->leads_to, (*next)->is_collected && leads_to_what_matters(*next, true));
-        if (!takes_data || (*first)->keeps_dependents ||
-            live_find(removal->live, object->id)->is_terminating ||
+        takes_data |= ANY(next, first->leads_to, (*next)->is_collected && leads_to_what_matters(*next, true));
+        if (!takes_data || first->keeps_dependents || live_find(removal->live, object->id)->is_terminating ||
             !(is_built_in_group(object->id.group) || object->as_owner))
             continue;
-        EACH (asked, removal->asked)
-            if ((*asked)->object == object)
-                has_changed = (*asked)->keeps_dependents = true;
+        EACH_POINTER (asked, removal->asked)
+            if (asked->object == object)
+                has_changed = asked->keeps_dependents = true;
     }
     return has_changed;
 }
@@ -99,8 +96,7 @@ static void retain_volumes(Removal *removal, const Deletions *left)
 {
     Plan *plan = removal->plan;
     Arena *arena = plan->arena;
-    EACH (entry, left->steps) {
-        const Deletion *step = *entry;
+    EACH_POINTER (step, left->steps) {
         if (!step_matters(step) || step->is_retained || owned_claims(arena, step->object).count ||
             (step->holds >= HOLDS_NAMESPACE && ANY(next, step->leads_to, leads_to_what_matters(*next, true))))
             continue;
@@ -121,9 +117,9 @@ static void retain_volumes(Removal *removal, const Deletions *left)
 static void hold_managers(const Removal *removal, const Deletions *left)
 {
     Plan *plan = removal->plan;
-    EACH (asked, removal->asked) {
-        const Managed *manager = live_managed(removal->live, (*asked)->object->id)->manager;
-        if (manager && !live_find(removal->live, (*asked)->object->id)->is_terminating &&
+    EACH_POINTER (asked, removal->asked) {
+        const Managed *manager = live_managed(removal->live, asked->object->id)->manager;
+        if (manager && !live_find(removal->live, asked->object->id)->is_terminating &&
             !deletions_include(left, object_key(plan->arena, "", manager->id)))
             plan_suspend_manager(plan, manager, "put it back");
     }
@@ -139,10 +135,10 @@ static void hold_managers(const Removal *removal, const Deletions *left)
 /* Suspending stops neither an attempt that is running, nor clears what a failed uninstall has left. */
 static void settle_releases(const Removal *removal, const Deletions *left)
 {
-    EACH (step, left->steps) {
-        const LiveObject *read = (*step)->effect ? NULL : live_find(removal->live, (*step)->object->id);
+    EACH_POINTER (step, left->steps) {
+        const LiveObject *read = step->effect ? NULL : live_find(removal->live, step->object->id);
         const Release *release = read ? read->release : NULL;
-        if (!release || !(*step)->object->as_owner || !(*step)->object->as_owner->is_suspended)
+        if (!release || !step->object->as_owner || !step->object->as_owner->is_suspended)
             continue;
         Outlook outlook = release_outlook(release, &release->spec);
         if (teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec)
@@ -170,17 +166,16 @@ static void add_edits(const Removal *removal, const Deletions *left)
 
 static void add_deletions(const Removal *removal, const Deletions *left)
 {
-    EACH (step, left->steps)
-        if ((*step)->is_refused &&
-            !live_find(removal->live, first_step_of(*step)->object->id)->is_terminating)
-            plan_add(removal->plan, &removal->plan->deletion, "annotate", (*step)->object->id,
+    EACH_POINTER (step, left->steps)
+        if (step->is_refused && !live_find(removal->live, first_step_of(step)->object->id)->is_terminating)
+            plan_add(removal->plan, &removal->plan->deletion, "annotate", step->object->id,
                      "--overwrite " ALLOW_ANNOTATION "='no data goes with it'",
                      "The policy of remguard protect then lets it go.");
-    EACH (asked, removal->asked)
-        if (!live_find(removal->live, (*asked)->object->id)->is_terminating)
-            plan_add(removal->plan, &removal->plan->deletion, "delete", (*asked)->object->id,
-                     (*asked)->keeps_dependents ? "--cascade=orphan" : "",
-                     (*asked)->keeps_dependents ? "This leaves all that it owns, its pods too." : "");
+    EACH_POINTER (asked, removal->asked)
+        if (!live_find(removal->live, asked->object->id)->is_terminating)
+            plan_add(removal->plan, &removal->plan->deletion, "delete", asked->object->id,
+                     asked->keeps_dependents ? "--cascade=orphan" : "",
+                     asked->keeps_dependents ? "This leaves all that it owns, its pods too." : "");
 }
 
 void plan_removal(Plan *plan, Live *live)

@@ -39,8 +39,7 @@ static void release_from_owners(Plan *plan, const LiveObject *read)
 
 void plan_unblocking(Plan *plan, Live *live)
 {
-    EACH (entry, live->asked) {
-        const LiveObject *read = *entry;
+    EACH_POINTER (read, live->asked) {
         if (read->is_terminating)
             continue;
         /* `explain` has the way back for a release. */

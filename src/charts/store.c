@@ -32,10 +32,10 @@ const Chart *stored_chart(ChartStore *store, Reference stored, const char *statu
     const Charts *versions =
         map_get(&store->by_release, reference_text(&store->arena, stored.namespace, stored.name));
     const Chart *latest = NULL;
-    EACH (chart, *(versions ? versions : &(Charts){0}))
-        if ((!statuses || is_one_of((*chart)->status, statuses)) &&
-            (!latest || (*chart)->version > latest->version))
-            latest = *chart;
+    EACH_POINTER (chart, *(versions ? versions : &(Charts){0}))
+        if ((!statuses || is_one_of(chart->status, statuses)) &&
+            (!latest || chart->version > latest->version))
+            latest = chart;
     return latest;
 }
 

@@ -121,9 +121,9 @@ static bool asks_for_recent_kubernetes(const char *action)
 /* An upgrade may run other hooks, and may drop data if the install has any. */
 static HelmActions actions_of_upgrade(const Chart *chart, HelmActions actions)
 {
-    EACH (object, chart->objects)
-        if (actions & AT_UNINSTALL && (*object)->deleted_at & AT_DROP &&
-            ((*object)->holding.holds >= HOLDS_VOLUME || (*object)->marks & MARK_CLAIMS_GO_WITH_IT))
+    EACH_POINTER (object, chart->objects)
+        if (actions & AT_UNINSTALL && object->deleted_at & AT_DROP &&
+            (object->holding.holds >= HOLDS_VOLUME || object->marks & MARK_CLAIMS_GO_WITH_IT))
             actions |= AT_FIRST_UPGRADE;
     return actions & (AT_UPGRADE_HOOKS | AT_FIRST_UPGRADE);
 }
@@ -155,10 +155,10 @@ static void mark_under_lookup(Search *search, const char *file, const char *text
 {
     const char *name = strstr(text, "name:");
     bool has_name = name && name[strlen("name:") + strspn(name + strlen("name:"), " \"'")];
-    EACH (object, search->chart->objects)
-        if (ends_with((*object)->template, file) && strstr(text, (*object)->id.kind) &&
-            (!has_name || strstr(text, (*object)->id.name) || !strchr(name, '\n')))
-            (*object)->marks |= MARK_UNDER_LOOKUP;
+    EACH_POINTER (object, search->chart->objects)
+        if (ends_with(object->template, file) && strstr(text, object->id.kind) &&
+            (!has_name || strstr(text, object->id.name) || !strchr(name, '\n')))
+            object->marks |= MARK_UNDER_LOOKUP;
 }
 
 static BlockOutput output_of(Search *search, const TemplateBlock *block);
@@ -206,9 +206,9 @@ static BlockOutput output_by_name(Search *search, const char *name)
     EACH (piece, pieces)
         glob =
             after(name, *piece) && !*glob ? *piece : arena_format(&search->arena, "%s*%s", glob, *piece + 1);
-    EACH (other, search->templates->blocks)
-        if (*glob && (*other)->name != (*other)->file && fnmatch(glob, (*other)->name, 0) == 0)
-            output = both_outputs(output, output_of(search, *other));
+    EACH_POINTER (other, search->templates->blocks)
+        if (*glob && other->name != other->file && fnmatch(glob, other->name, 0) == 0)
+            output = both_outputs(output, output_of(search, other));
     return output;
 }
 

@@ -3,9 +3,9 @@
 
 static Object *same_object(const Chart *chart, const Object *wanted)
 {
-    EACH (object, chart->objects)
-        if (is_same_id((*object)->id, wanted->id) && !(*object)->hook_event == !wanted->hook_event)
-            return *object;
+    EACH_POINTER (object, chart->objects)
+        if (is_same_id(object->id, wanted->id) && !object->hook_event == !wanted->hook_event)
+            return object;
     return NULL;
 }
 
@@ -23,18 +23,18 @@ static void move_new_children(Chart *chart, Chart *as_upgrade)
 
 static void add_objects(Chart *chart, const Chart *as_upgrade)
 {
-    EACH (object, chart->objects) {
-        (*object)->deleted_at &= ~(HelmActions)AT_UPGRADE_HOOKS;
-        if ((*object)->deleted_at & AT_DROP && !same_object(as_upgrade, *object))
-            (*object)->deleted_at |= AT_FIRST_UPGRADE;
+    EACH_POINTER (object, chart->objects) {
+        object->deleted_at &= ~(HelmActions)AT_UPGRADE_HOOKS;
+        if (object->deleted_at & AT_DROP && !same_object(as_upgrade, object))
+            object->deleted_at |= AT_FIRST_UPGRADE;
     }
-    EACH (object, as_upgrade->objects) {
-        (*object)->deleted_at &= ~(HelmActions)AT_INSTALL_HOOKS;
-        Object *known = same_object(chart, *object);
+    EACH_POINTER (object, as_upgrade->objects) {
+        object->deleted_at &= ~(HelmActions)AT_INSTALL_HOOKS;
+        Object *known = same_object(chart, object);
         if (known)
-            known->deleted_at |= (*object)->deleted_at;
+            known->deleted_at |= object->deleted_at;
         else
-            PUSH_IN(&chart->arena, chart->objects, *object);
+            PUSH_IN(&chart->arena, chart->objects, object);
     }
 }
 

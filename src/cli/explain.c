@@ -8,12 +8,12 @@ static bool find_subject(Run *run, const Assessment *assessment, const ReleaseRe
     enum { MOST_NAMED = 5 };
     Words keys = {0};
     bool matched = false;
-    EACH (result, assessment->selected) {
-        if (!result_matches(*result, &run->criteria.selection, &matched))
+    EACH_POINTER (result, assessment->selected) {
+        if (!result_matches(result, &run->criteria.selection, &matched))
             continue;
-        if (!*subject || (*subject)->history != (*result)->history)
-            PUSH_IN(run->arena, keys, (*result)->history->key);
-        *subject = *result;
+        if (!*subject || (*subject)->history != result->history)
+            PUSH_IN(run->arena, keys, result->history->key);
+        *subject = result;
     }
     return (*subject && keys.count == 1) || FAIL(&run->error, "that name fits %s; give one as NAMESPACE/NAME",
                                                  words_prose(run->arena, &keys, MOST_NAMED));
@@ -56,9 +56,9 @@ static Words lines_of_uninstalls(Arena *arena, ReleaseSet *set, LintRelease *rel
 static LintRelease *attach_charts(Run *run, ReleaseSet *set, const Report *report)
 {
     const ReleaseResult *result = report->explained;
-    EACH (other, report->assessment->all)
-        if (!(*other)->gone && (*other)->history != result->history)
-            release_set_add_borrowed(set, (*other)->release);
+    EACH_POINTER (other, report->assessment->all)
+        if (!other->gone && other->history != result->history)
+            release_set_add_borrowed(set, other->release);
     LintRelease *release = release_set_add_borrowed(set, result->release);
     bool matched = false;
     return charts_attach(set, &run->cluster, &run->criteria.selection, &matched, &run->error) &&

@@ -8,12 +8,12 @@ static const char *what_silences(Run *run, Lint *lint)
     EACH (path, lint->change.commits.changed_files)
         if (is_one_of(path_base(*path), SETTINGS_FILE " " SETTINGS_FILES_IN_YAML))
             PUSH_IN(run->arena, places, path_below(*path, lint->change.commits.git.root));
-    EACH (release, lint->found.releases) {
-        const LintRelease *earlier = (*release)->in_other_revision;
-        const char *rules = (*release)->decoded->ignored_rules;
+    EACH_POINTER (release, lint->found.releases) {
+        const LintRelease *earlier = release->in_other_revision;
+        const char *rules = release->decoded->ignored_rules;
         if (*rules && !(earlier && equal(earlier->decoded->ignored_rules, rules)))
             words_add_once(run->arena, &places,
-                           arena_format(run->arena, "the annotation remguard/ignore of %s", (*release)->key));
+                           arena_format(run->arena, "the annotation remguard/ignore of %s", release->key));
     }
     return places.count ? words_prose(run->arena, &places, MOST_LISTED) : NULL;
 }

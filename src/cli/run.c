@@ -111,8 +111,8 @@ Report run_report(Run *run)
 static void note_replaced_releases(const Assessment *assessment)
 {
     size_t replaced = 0;
-    EACH (result, assessment->selected)
-        for (const ReleaseResult *earlier = (*result)->gone ? NULL : (*result)->predecessor; earlier;
+    EACH_POINTER (result, assessment->selected)
+        for (const ReleaseResult *earlier = result->gone ? NULL : result->predecessor; earlier;
              earlier = earlier->predecessor)
             replaced += earlier->release && !earlier->selected;
     if (replaced)

@@ -35,11 +35,11 @@ bool charts_fetch(ChartStore *store, Cluster *cluster, const References *wanted,
     Words fallback = selection_namespaces(arena, selection);
     store->from_server = true;
     bool ok = feeds_list(&feeds, &fallback, error);
-    EACH (feed, feeds.all) {
-        if (ok && (*feed)->refusal)
-            store->refusal = (*feed)->refusal;
+    EACH_POINTER (feed, feeds.all) {
+        if (ok && feed->refusal)
+            store->refusal = feed->refusal;
         EACH (stored, *wanted)
-            if ((*feed)->state == FEED_CURRENT && covers(*feed, *stored))
+            if (feed->state == FEED_CURRENT && covers(feed, *stored))
                 map_add(&store->sought, reference_text(arena, stored->namespace, stored->name));
     }
     return ok;

@@ -125,8 +125,7 @@ void watching_end(Feeds *feeds, Feed *feed)
 
 bool feeds_are_watching(const Feeds *feeds)
 {
-    EACH (entry, feeds->all) {
-        const Feed *feed = *entry;
+    EACH_POINTER (feed, feeds->all) {
         /* Only by lasting does a quiet watch show that the server accepted it. */
         bool has_lasted = feed->running && clock_elapsed() - feed->run.started > TIME_TO_TRUST / 2;
         if (feed->state == FEED_LISTING || feed->state == FEED_FAILED || (feed->failures && !has_lasted))
@@ -148,8 +147,7 @@ void feeds_begin_catch_up(Feeds *feeds)
     if (!ANY(feed, feeds->all, (*feed)->failures))
         error_set(&feeds->trouble, NULL,
                   "the server is silent, or sends changes faster than they can be read");
-    EACH (entry, feeds->all) {
-        Feed *feed = *entry;
+    EACH_POINTER (feed, feeds->all) {
         feed->not_before = 0;
         feed->early_ends = LESSER(feed->early_ends, EARLY_ENDS_BEFORE_LISTING - 1);
         if (feed->state == FEED_WATCHING && feed->running) {
@@ -174,8 +172,7 @@ void feeds_end_catch_up(Feeds *feeds)
 {
     feeds->has_caught_up = true;
     feeds->catching_up = false;
-    EACH (entry, feeds->all) {
-        Feed *feed = *entry;
+    EACH_POINTER (feed, feeds->all) {
         if (feed->state < FEED_CURRENT)
             feed_report_gap(feeds, feed);
         if (feed->state == FEED_CURRENT && !feed->list_only)

@@ -14,17 +14,16 @@ static void note_vanished(void *context, const Feed *feed)
         return;
     diagnose("%s: the watch has a gap since %s; listed the releases again", time_of_day(clock_now()).text,
              time_of_day(feed->whole_until).text);
-    EACH (entry, collector->store.histories) {
-        const ReleaseHistory *history = *entry;
+    EACH_POINTER (history, collector->store.histories) {
         if (*feed->namespace && !equal(feed->namespace, history->namespace))
             continue;
-        EACH (instance, history->instances)
-            if ((*instance)->latest && !(*instance)->deletion_watched &&
-                !map_get(&feed->listed_uids, (*instance)->uid))
+        EACH_POINTER (instance, history->instances)
+            if (instance->latest && !instance->deletion_watched &&
+                !map_get(&feed->listed_uids, instance->uid))
                 collector_note(collector, (Note){.type = NOTE_VANISHED,
                                                  .namespace = history->namespace,
                                                  .name = history->name,
-                                                 .uid = (*instance)->uid});
+                                                 .uid = instance->uid});
     }
 }
 

@@ -64,10 +64,10 @@ static void add_relatives(Family *family, const Assessment *assessment)
     for (size_t i = 0; i < below.count; i++) {
         const ReleaseResult *result = below.items[i];
         add_parent(family, result);
-        EACH (child, result->children)
-            if (!is_below[(*child)->index]) {
-                is_below[(*child)->index] = true;
-                PUSH_IN(family->arena, below, *child);
+        EACH_POINTER (child, result->children)
+            if (!is_below[child->index]) {
+                is_below[child->index] = true;
+                PUSH_IN(family->arena, below, child);
             }
         for (const ReleaseResult *at = result; at && at->parent_key && !is_above[at->index];
              at = at->parent) {
@@ -75,9 +75,9 @@ static void add_relatives(Family *family, const Assessment *assessment)
             need_namespace(family, at->parent_key);
         }
     }
-    EACH (result, assessment->all)
-        if ((*result)->release)
-            family->latest_version = GREATER(family->latest_version, (*result)->release->resource_version);
+    EACH_POINTER (result, assessment->all)
+        if (result->release)
+            family->latest_version = GREATER(family->latest_version, result->release->resource_version);
 }
 
 static bool take_child(void *context, const cJSON *child, const Place *place, Error *error)

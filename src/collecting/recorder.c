@@ -92,13 +92,13 @@ void recorder_flush(Recorder *recorder, const Assessment *assessment, const Cove
 
 void recorder_note_parent_teardowns(Recorder *recorder, const Assessment *assessment)
 {
-    EACH (result, assessment->selected)
-        EACH (uninstall, (*result)->uninstalls)
-            if (uninstall->ancestor && (*result)->stands_for_name &&
+    EACH_POINTER (result, assessment->selected)
+        EACH (uninstall, result->uninstalls)
+            if (uninstall->ancestor && result->stands_for_name &&
                 !assessment_selects(assessment, uninstall->ancestor))
                 write_note(recorder, (Note){.type = NOTE_PARENT_TEARDOWN,
-                                            .namespace = (*result)->history->namespace,
-                                            .name = (*result)->history->name,
+                                            .namespace = result->history->namespace,
+                                            .name = result->history->name,
                                             .ancestor = uninstall->ancestor,
                                             .span.to = uninstall->moment});
 }

@@ -32,12 +32,12 @@ void cascade_add(Cascade *cascade, Deletion step)
 static void add_all(Cascade *cascade, const Objects *objects, DeletionCause cause, Deletion *because,
                     Conditions conditions)
 {
-    EACH (object, *objects) {
-        bool is_passing_hook = (*object)->hook_event && !(*object)->deleted_at;
+    EACH_POINTER (object, *objects) {
+        bool is_passing_hook = object->hook_event && !object->deleted_at;
         if (!is_passing_hook)
             cascade_add(
                 cascade,
-                (Deletion){.object = *object, .cause = cause, .because = because, .conditions = conditions});
+                (Deletion){.object = object, .cause = cause, .because = because, .conditions = conditions});
     }
 }
 

@@ -10,13 +10,13 @@ const Deletion *first_step_of(const Deletion *step)
 
 static void add_steps(Arena *arena, Deletions *all, const Steps *steps, bool with_accepted)
 {
-    EACH (step, *steps) {
-        if (!(*step)->is_accepted || (with_accepted && !(*step)->is_ignored)) {
-            PUSH_IN(arena, all->steps, *step);
-            PUSH_ALL_IN(arena, all->gaps, (*step)->gaps);
-            PUSH_ALL_IN(arena, all->left_behind, (*step)->left_behind);
+    EACH_POINTER (step, *steps) {
+        if (!step->is_accepted || (with_accepted && !step->is_ignored)) {
+            PUSH_IN(arena, all->steps, step);
+            PUSH_ALL_IN(arena, all->gaps, step->gaps);
+            PUSH_ALL_IN(arena, all->left_behind, step->left_behind);
         }
-        add_steps(arena, all, &(*step)->leads_to, with_accepted);
+        add_steps(arena, all, &step->leads_to, with_accepted);
     }
 }
 

@@ -31,16 +31,16 @@ void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions a
                      .conditions = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0};
     /* Hooks come first, or a chart's many CRDs would crowd them out of a short list. */
     add_hook_effects(cascade, owner, actions, LOSS_ANYTHING, step);
-    EACH (object, owner->objects) {
-        HelmActions at = (*object)->deleted_at & actions;
-        step.object = *object;
-        step.cause = (*object)->hook_event ? DELETED_AS_HOOK
-                     : at & AT_UNINSTALL   ? DELETED_WITH_OWNER
-                                           : DELETED_BY_UPGRADE;
+    EACH_POINTER (object, owner->objects) {
+        HelmActions at = object->deleted_at & actions;
+        step.object = object;
+        step.cause = object->hook_event  ? DELETED_AS_HOOK
+                     : at & AT_UNINSTALL ? DELETED_WITH_OWNER
+                                         : DELETED_BY_UPGRADE;
         step.keeps_dependents = owner->orphans && at == AT_UNINSTALL;
-        if (at && is_left_behind(release, *object, release->changed))
-            PUSH_IN(cascade->arena, release->left_behind, *object);
-        else if (at && (actions & AT_UNINSTALL || !(*object)->as_owner))
+        if (at && is_left_behind(release, object, release->changed))
+            PUSH_IN(cascade->arena, release->left_behind, object);
+        else if (at && (actions & AT_UNINSTALL || !object->as_owner))
             cascade_add(cascade, step);
     }
     EACH (gap, owner->gaps)

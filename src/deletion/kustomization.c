@@ -130,12 +130,12 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
         pass.conditions |= IF_BUILT;
     if (has_new_remote_base(earlier, build))
         pass.of_pruning |= UNLESS_REMOTE_BASE;
-    EACH (wanted, build->objects) {
-        const Object *live = inventory_find(cascade->before, (*wanted)->key);
+    EACH_POINTER (wanted, build->objects) {
+        const Object *live = inventory_find(cascade->before, wanted->key);
         /* It may be one of those that seem to be gone. */
-        if (!live && strstr((*wanted)->key, "${"))
+        if (!live && strstr(wanted->key, "${"))
             pass.of_pruning |= UNLESS_VALUES;
-        if (live && !is_forced(spec, live, *wanted) && invalid_edit_in(cascade, live, *wanted).is_sure)
+        if (live && !is_forced(spec, live, wanted) && invalid_edit_in(cascade, live, wanted).is_sure)
             pass.of_pruning |= ONCE_APPLIED;
     }
     return pass;

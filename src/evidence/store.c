@@ -188,9 +188,9 @@ const ReleaseHistory *store_add_observation(EvidenceStore *store, const NamedObs
 
 void store_close_log(EvidenceStore *store, Span span)
 {
-    EACH (history, store->in_open_log) {
-        PUSH((*history)->logs, span);
-        (*history)->in_open_log = false;
+    EACH_POINTER (history, store->in_open_log) {
+        PUSH(history->logs, span);
+        history->in_open_log = false;
     }
     store->in_open_log.count = 0;
 }

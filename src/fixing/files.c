@@ -137,8 +137,8 @@ bool fixing_changes_anything(const Fixing *fixing)
 
 void fixing_free(Fixing *fixing)
 {
-    EACH (file, fixing->files)
-        if ((*file)->real)
-            file_read_from((*file)->real, NULL);
+    EACH_POINTER (file, fixing->files)
+        if (file->real)
+            file_read_from(file->real, NULL);
     map_free(&fixing->by_name);
 }

@@ -54,11 +54,11 @@ static bool withhold_other_halves(const Fixing *fixing)
 void fixing_make_patches(Fixing *fixing)
 {
     Arena *arena = fixing->arena;
-    EACH (file, fixing->files) {
-        if ((*file)->text == (*file)->original)
+    EACH_POINTER (file, fixing->files) {
+        if (file->text == file->original)
             continue;
-        FilePatch patch = {.file = *file, .diff = line_diff(arena, (*file)->original, (*file)->text)};
-        (*file)->is_withheld = !find_excerpts(arena, &patch);
+        FilePatch patch = {.file = file, .diff = line_diff(arena, file->original, file->text)};
+        file->is_withheld = !find_excerpts(arena, &patch);
         PUSH_IN(arena, fixing->patches, patch);
     }
     while (withhold_other_halves(fixing))

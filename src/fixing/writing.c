@@ -66,9 +66,9 @@ bool fixing_write(const Fixing *fixing, Error *error)
 {
     Arena *arena = fixing->arena;
     Replacements all = {0};
-    EACH (file, fixing->files)
-        if ((*file)->text != (*file)->original)
-            PUSH_IN(arena, all, (Replacement){.file = *file});
+    EACH_POINTER (file, fixing->files)
+        if (file->text != file->original)
+            PUSH_IN(arena, all, (Replacement){.file = file});
     sigset_t every, before;
     sigfillset(&every);
     sigprocmask(SIG_BLOCK, &every, &before);

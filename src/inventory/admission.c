@@ -43,10 +43,10 @@ const AdmissionPart *admission_part_decode(Arena *arena, const cJSON *manifest)
 
 static const AdmissionPart *policy_named(const Inventory *inventory, const char *name, const char *remote)
 {
-    EACH (object, inventory->admission)
-        if (!(*object)->admission->namespace && equal((*object)->admission->policy, name) &&
-            equal((*object)->remote, remote))
-            return (*object)->admission;
+    EACH_POINTER (object, inventory->admission)
+        if (!object->admission->namespace && equal(object->admission->policy, name) &&
+            equal(object->remote, remote))
+            return object->admission;
     return NULL;
 }
 
@@ -55,10 +55,9 @@ AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const
     AdmissionParts policies = {0};
     const char *name = is_built_in_group(object->id.group) ? BUILT_IN_POLICY : CUSTOM_POLICY;
     const char *namespace = object->holding.holds == HOLDS_NAMESPACE ? object->id.name : object->id.namespace;
-    EACH (entry, inventory->admission) {
-        const AdmissionPart *binding = (*entry)->admission;
-        if (!binding->namespace || !strstr(binding->policy, name) ||
-            !equal((*entry)->remote, object->remote) ||
+    EACH_POINTER (entry, inventory->admission) {
+        const AdmissionPart *binding = entry->admission;
+        if (!binding->namespace || !strstr(binding->policy, name) || !equal(entry->remote, object->remote) ||
             (*binding->namespace && !equal(binding->namespace, namespace) &&
              object->holding.holds != HOLDS_DEFINITION))
             continue;

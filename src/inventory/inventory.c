@@ -131,11 +131,11 @@ ObjectId backing_of(const Object *object)
 /* An operator's claims are its own, or those of its StatefulSets. */
 static void add_owned_claims(Arena *arena, const Object *object, bool with_sets, Objects *claims)
 {
-    EACH (dependent, object->dependents) {
-        if (equal((*dependent)->id.kind, "PersistentVolumeClaim"))
-            PUSH_IN(arena, *claims, *dependent);
-        else if (with_sets && (*dependent)->holding.holds == HOLDS_CLAIMS)
-            add_owned_claims(arena, *dependent, false, claims);
+    EACH_POINTER (dependent, object->dependents) {
+        if (equal(dependent->id.kind, "PersistentVolumeClaim"))
+            PUSH_IN(arena, *claims, dependent);
+        else if (with_sets && dependent->holding.holds == HOLDS_CLAIMS)
+            add_owned_claims(arena, dependent, false, claims);
     }
 }
 

@@ -32,14 +32,13 @@ void assessment_update(Assessment *assessment, const EvidenceStore *store)
     assessment->all = assessment->selected = (ReleaseResults){0};
     assessment->names_matched = ARENA_NEW(arena, bool, assessment->criteria->selection.names.count);
     add_new_histories(assessment, store);
-    EACH (entry, assessment->histories) {
-        HistoryResults *results = *entry;
+    EACH_POINTER (results, assessment->histories) {
         if (results->revision != results->history->revision)
             history_results_update(results, assessment->criteria, &store->coverage);
-        EACH (result, results->by_age) {
-            (*result)->index = assessment->all.count;
-            memset(&(*result)->blind_spots, 0, sizeof(*result)->blind_spots);
-            PUSH_IN(arena, assessment->all, *result);
+        EACH_POINTER (result, results->by_age) {
+            result->index = assessment->all.count;
+            memset(&result->blind_spots, 0, sizeof result->blind_spots);
+            PUSH_IN(arena, assessment->all, result);
         }
     }
     link_results(assessment);
@@ -54,8 +53,7 @@ void assessment_complete(Assessment *assessment, const EvidenceStore *store)
 {
     assessment_update(assessment, store);
     assessment->events_gone_until = find_events_gone_until(assessment, &store->coverage);
-    EACH (entry, assessment->selected) {
-        ReleaseResult *result = *entry;
+    EACH_POINTER (result, assessment->selected) {
         find_blind_spots(assessment, result, &store->coverage);
         if (result->verdict == VERDICT_CLEAN)
             result->confirmed = !result->blind_spots.count;

@@ -61,10 +61,9 @@ void assessment_compact(Assessment *assessment, EvidenceStore *store, uint64_t i
     uint64_t before = store->revision;
     /* What has no uid is shared out among the instances anew each time, so it must stay whole. */
     EACH (history, store->histories)
-        EACH (instance, (*history)->instances)
-            if (*(*instance)->uid &&
-                (*instance)->observations.count > (*instance)->compacted + MOST_OBSERVATIONS)
-                compact_instance(store, *history, *instance, assessment->criteria);
+        EACH_POINTER (instance, (*history)->instances)
+            if (instance->uid && instance->observations.count > instance->compacted + MOST_OBSERVATIONS)
+                compact_instance(store, *history, instance, assessment->criteria);
     REMOVE_IF(results, assessment->histories, is_obsolete(*results, idle_since),
               forget(assessment, *results));
     store_forget_others(store, &assessment->by_key);

@@ -37,9 +37,9 @@ FamilyTree family_tree(Arena *arena, const Assessment *assessment)
     FamilyTree tree = {0};
     bool *placed = ARENA_NEW(arena, bool, assessment->all.count),
          *walked = ARENA_NEW(arena, bool, assessment->all.count);
-    EACH (result, assessment->selected)
-        if (!(*result)->parent || !(*result)->parent->selected)
-            add_subtree(arena, &tree, *result, placed);
+    EACH_POINTER (result, assessment->selected)
+        if (!result->parent || !result->parent->selected)
+            add_subtree(arena, &tree, result, placed);
     EACH (result, assessment->selected)
         if (!placed[(*result)->index])
             add_subtree(arena, &tree, member_of_cycle_above(*result, walked), placed);

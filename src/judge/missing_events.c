@@ -102,8 +102,7 @@ bool lacks_an_event(const ReleaseResult *result, const Coverage *coverage)
 Time find_events_gone_until(const Assessment *assessment, const Coverage *coverage)
 {
     Time until = coverage->events_gone_until;
-    EACH (entry, assessment->all) {
-        const ReleaseResult *result = *entry;
+    EACH_POINTER (result, assessment->all) {
         Span action = result->action_without_event;
         if (lacks_an_event(result, coverage) && !result->instance->creation_watched &&
             action.from < coverage->oldest_event)

@@ -68,8 +68,7 @@ Wait assessment_wait(Assessment *assessment, const char *origin)
     wait.state = has_all_names(assessment, origin, &wait.reason) ? WAIT_OVER : WAIT_GOES_ON;
     bool *walked = ARENA_NEW(&assessment->arena, bool, assessment->all.count);
     const ReleaseResult *blocker = NULL;
-    EACH (entry, assessment->selected) {
-        const ReleaseResult *result = *entry;
+    EACH_POINTER (result, assessment->selected) {
         wait.existing += !result->gone;
         wait.ready += !result->gone && is_ready(result);
         if (!is_blocking(result, walked) || wait.state == WAIT_HOPELESS)

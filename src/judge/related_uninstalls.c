@@ -179,8 +179,7 @@ static void relate_one_name(Arena *arena, const ReleaseResults *by_age)
     if (all.count)
         mark_reinstalls(&all, by_age);
     size_t end = 0;
-    EACH (entry, *by_age) {
-        ReleaseResult *result = *entry;
+    EACH_POINTER (result, *by_age) {
         result->stands_for_name = result == standing;
         size_t start = result->stands_for_name ? 0 : end;
         while (end < all.count && all.items[end].of == result)
@@ -193,10 +192,10 @@ void relate_uninstalls(Assessment *assessment)
 {
     EACH (results, assessment->histories)
         (*results)->any_torn_down = false;
-    EACH (result, assessment->all) {
-        (*result)->deleted_descendants = (Words){0};
-        (*result)->ancestry = (Ancestry){0};
-        (*result)->namesakes->any_torn_down |= (*result)->teardowns != 0;
+    EACH_POINTER (result, assessment->all) {
+        result->deleted_descendants = (Words){0};
+        result->ancestry = (Ancestry){0};
+        result->namesakes->any_torn_down |= result->teardowns != 0;
     }
     trace_ancestries(&assessment->all);
     EACH (results, assessment->histories)

@@ -62,8 +62,7 @@ void select_results(Assessment *assessment, const Coverage *coverage)
 {
     const Selection *selection = &assessment->criteria->selection;
     ReleaseResults waiting = {0};
-    EACH (entry, assessment->all) {
-        ReleaseResult *result = *entry;
+    EACH_POINTER (result, assessment->all) {
         result->selected =
             is_shown(result, selection, coverage) &&
             (result_matches(result, selection, assessment->names_matched) || result->stays_selected);
@@ -72,15 +71,14 @@ void select_results(Assessment *assessment, const Coverage *coverage)
     }
     while (waiting.count) {
         const ReleaseResult *parent = waiting.items[--waiting.count];
-        EACH (child, parent->children) {
-            if (!(*child)->selected)
-                PUSH(waiting, *child);
-            (*child)->selected = true;
+        EACH_POINTER (child, parent->children) {
+            if (!child->selected)
+                PUSH(waiting, child);
+            child->selected = true;
         }
     }
     free(waiting.items);
-    EACH (entry, assessment->all) {
-        ReleaseResult *result = *entry;
+    EACH_POINTER (result, assessment->all) {
         result->selected &= is_shown(result, selection, coverage);
         result->stays_selected = result->selected && result->release;
         result->namesakes->any_selected |= result->selected;

@@ -11,8 +11,7 @@ static void link_siblings(ReleaseSet *set, const LintRelease *parent)
     SCOPED_MAP siblings = {0};
     EACH (child, parent->children)
         map_put(&siblings, (*child)->key, *child);
-    EACH (entry, parent->children) {
-        LintRelease *child = *entry;
+    EACH_POINTER (child, parent->children) {
         child->needs = (LintReleases){0};
         child->chain = 0;
         child->next = NULL;

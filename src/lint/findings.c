@@ -96,10 +96,10 @@ size_t lint_touched_gaps(const LintFindings *found)
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 {
     Gaps gaps = FILTER(arena, gap, found->gaps, strict || gap->is_touched);
-    EACH (release, found->releases)
-        if (strict && (*release)->why_unchecked)
+    EACH_POINTER (release, found->releases)
+        if (strict && release->why_unchecked)
             PUSH_IN(arena, gaps,
-                    (Gap){GAP_CHART, (*release)->why_unchecked, .subject = (*release)->owner->self->id});
+                    (Gap){GAP_CHART, release->why_unchecked, .subject = release->owner->self->id});
     /* To delete an owner whose objects are not known is only a warning, which --fail-on error would pass. */
     EACH (finding, found->findings)
         EACH (gap, finding->deletions.gaps)

@@ -138,8 +138,7 @@ static void add_findings(const Merge *merge, const Steps *firsts)
     Arena *arena = merge->arena;
     SCOPED_MAP by_key = {0};
     LIST_OF(Steps *) groups = {0};
-    EACH (entry, *firsts) {
-        Deletion *step = *entry;
+    EACH_POINTER (step, *firsts) {
         if (!is_asked_about(merge, step))
             continue;
         list_steps(merge, step);

@@ -135,8 +135,8 @@ Inventory live_inventory(Live *live)
         link_references(live, &inventory, *read);
         link_claims_of_set(live, &inventory, (*read)->object);
     }
-    EACH (owner, inventory.owners)
-        if ((*owner)->self)
-            fill_owner(live, &inventory, *owner, live_find(live, (*owner)->self->id));
+    EACH_POINTER (owner, inventory.owners)
+        if (owner->self)
+            fill_owner(live, &inventory, owner, live_find(live, owner->self->id));
     return inventory;
 }

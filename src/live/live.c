@@ -68,10 +68,10 @@ static Deletions find_deletions(Live *live, Question question)
 {
     Arena *arena = &live->arena;
     Steps asked = {0};
-    EACH (read, live->asked) {
-        const Managed *manager = live_managed(live, (*read)->object->id)->manager;
+    EACH_POINTER (read, live->asked) {
+        const Managed *manager = live_managed(live, read->object->id)->manager;
         Deletion *step =
-            ARENA_COPY(arena, (Deletion){.object = inventory_find(&live->inventory, (*read)->object->key),
+            ARENA_COPY(arena, (Deletion){.object = inventory_find(&live->inventory, read->object->key),
                                          .is_release_back = manager && !manager->is_suspended});
         if (question == OF_TEARDOWN && step->object->as_owner)
             return deletions_of_remedy(arena, &live->inventory, step->object->as_owner, AT_TEARDOWN);

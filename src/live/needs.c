@@ -61,9 +61,9 @@ static void request_for_release(Live *live, Map *done, const Owner *owner)
         request_applied(live, done, id_in_cluster(live, *id, namespace));
     EACH_OF (id, dropped_by_next_upgrade(live, release))
         request_applied(live, done, *id);
-    EACH (object, chart->objects)
-        if ((*object)->hook_event)
-            request_applied(live, done, id_in_cluster(live, (*object)->id, namespace));
+    EACH_POINTER (object, chart->objects)
+        if (object->hook_event)
+            request_applied(live, done, id_in_cluster(live, object->id, namespace));
     EACH (effect, chart->effects) {
         EACH (target, effect->targets) {
             const ApiResource *resource = target->resource ? resource_named(live, target->resource) : NULL;

@@ -92,13 +92,13 @@ static void add_selected_owners(const Filling *filling, HookEffect *effect, cons
     bool takes_workloads = target->resource && equal(target->resource, "all");
     Objects *selected =
         target->is_filtered || target->may_be_more ? &effect->perhaps_selected : &effect->selected;
-    EACH (read, *(resource ? &resource->objects : &live->objects)) {
-        ObjectId id = (*read)->object->id;
+    EACH_POINTER (read, *(resource ? &resource->objects : &live->objects)) {
+        ObjectId id = read->object->id;
         bool is_workload =
             is_one_of(id.group, "apps batch") || is_one_of(id.kind, "Pod Service ReplicationController");
-        if ((resource || (takes_workloads && is_workload)) && is_in(namespace, *read) &&
-            (target->may_be_more || is_named_by(target, *read)))
-            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, (*read)->object->key));
+        if ((resource || (takes_workloads && is_workload)) && is_in(namespace, read) &&
+            (target->may_be_more || is_named_by(target, read)))
+            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, read->object->key));
     }
 }
 

@@ -111,9 +111,9 @@ static bool is_covered_by_a_list(Live *live, const Request *request)
 static void widen_lists(Live *live)
 {
     Words namespaces = {0};
-    EACH (request, live->due)
-        if (!*(*request)->name && namespaces.count <= FEW_NAMESPACES)
-            words_add_once(&live->arena, &namespaces, (*request)->namespace);
+    EACH_POINTER (request, live->due)
+        if (!request->name && namespaces.count <= FEW_NAMESPACES)
+            words_add_once(&live->arena, &namespaces, request->namespace);
     size_t count = namespaces.count > FEW_NAMESPACES ? live->due.count : 0;
     for (size_t i = 0; i < count; i++)
         if (!*live->due.items[i]->name)
@@ -151,12 +151,12 @@ static Batches batches_of(Live *live)
 static const char *manifests_naming(Arena *arena, const Requests *requests)
 {
     Buffer text = {0};
-    EACH (request, *requests) {
+    EACH_POINTER (request, *requests) {
         cJSON *manifest = cJSON_CreateObject(), *metadata = cJSON_AddObjectToObject(manifest, "metadata");
-        tree_add_text(manifest, "apiVersion", (*request)->resource->version);
-        tree_add_text(manifest, "kind", (*request)->resource->kind);
-        tree_add_text(metadata, "namespace", (*request)->namespace);
-        tree_add_text(metadata, "name", (*request)->name);
+        tree_add_text(manifest, "apiVersion", request->resource->version);
+        tree_add_text(manifest, "kind", request->resource->kind);
+        tree_add_text(metadata, "namespace", request->namespace);
+        tree_add_text(metadata, "name", request->name);
         buffer_format(&text, "%s\n", tree_printed(manifest));
     }
     return buffer_finish(&text, arena);

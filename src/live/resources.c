@@ -72,8 +72,7 @@ const ApiResource *resource_named(const Live *live, const char *word)
     const char *group = word + length + (word[length] == '.');
     const ApiResource *found = NULL;
     size_t count = 0;
-    EACH (entry, live->resources) {
-        const ApiResource *resource = *entry;
+    EACH_POINTER (resource, live->resources) {
         if (!is_called(resource, word, length) ||
             !(after(resource->group, group) || (*resource->group && ends_with(group, resource->group))))
             continue;

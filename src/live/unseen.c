@@ -70,14 +70,14 @@ static bool is_retained_only_by_class(Arena *arena, const Deletion *step)
 
 void add_unseen_consequences(Live *live, Deletions *deletions)
 {
-    EACH (step, deletions->steps) {
-        if ((*step)->object->marks & MARK_IS_INPUT)
-            add_gaps_of_readers(live, deletions, *step);
-        if (!is_retained_only_by_class(&live->arena, *step))
+    EACH_POINTER (step, deletions->steps) {
+        if (step->object->marks & MARK_IS_INPUT)
+            add_gaps_of_readers(live, deletions, step);
+        if (!is_retained_only_by_class(&live->arena, step))
             continue;
-        (*step)->is_retained = false;
-        (*step)->holds = HOLDS_NOTHING; /* neither lost nor kept for sure */
-        add_gap(&live->arena, deletions, *step, GAP_KIND,
+        step->is_retained = false;
+        step->holds = HOLDS_NOTHING; /* neither lost nor kept for sure */
+        add_gap(&live->arena, deletions, step, GAP_KIND,
                 "no claim names it as its owner, so what its operator deletes is not known");
     }
 }
@@ -87,9 +87,9 @@ Gaps live_all_gaps(Live *live)
     Gaps gaps = {0};
     PUSH_ALL_IN(&live->arena, gaps, live->gaps);
     PUSH_ALL_IN(&live->arena, gaps, live->deletions.gaps);
-    EACH (step, live->deletions.steps)
-        if ((*step)->holds == HOLDS_UNKNOWN)
+    EACH_POINTER (step, live->deletions.steps)
+        if (step->holds == HOLDS_UNKNOWN)
             PUSH_IN(&live->arena, gaps,
-                    (Gap){GAP_KIND, "its kind is not known", .subject = (*step)->object->id});
+                    (Gap){GAP_KIND, "its kind is not known", .subject = step->object->id});
     return gaps;
 }

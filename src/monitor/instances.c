@@ -119,9 +119,9 @@ void remember_instances(Tracker *tracker, Tracked *tracked, const ReleaseResults
 {
     bool holds_back = false;
     tracked->totals = tracked->history->remembered.forgotten;
-    EACH (result, *instances)
-        if ((*result)->instance->remembered)
-            totals_add(&tracked->totals, &(*result)->instance->remembered->reported);
+    EACH_POINTER (result, *instances)
+        if (result->instance->remembered)
+            totals_add(&tracked->totals, &result->instance->remembered->reported);
     EACH (result, *instances)
         if ((*result)->instance->remembered)
             holds_back |= remember(tracker, tracked, *result, now);

@@ -19,8 +19,7 @@ static const char *with_fewer_happenings(const char *line, int most)
 static void add_lines(const Tracker *tracker, size_t shard, int most, Time deleted_after, Buffer *lines)
 {
     buffer_drop_front(lines, lines->length);
-    EACH (entry, tracker->names) {
-        const Tracked *tracked = *entry;
+    EACH_POINTER (tracked, tracker->names) {
         if (tracked->shard != shard || !tracked->line ||
             (tracked->deleted && tracked->deleted <= deleted_after))
             continue;

@@ -47,8 +47,7 @@ static void take_on(Tracker *tracker, Tracked *tracked, const ReleaseResults *re
                     Time now)
 {
     bool waits = false;
-    EACH (entry, *results) {
-        const ReleaseResult *result = *entry;
+    EACH_POINTER (result, *results) {
         if (result->instance->remembered)
             continue;
         tracked->waiting_since = tracked->waiting_since || result->release ? tracked->waiting_since : now;
@@ -124,8 +123,7 @@ static void write_line(Tracker *tracker, Tracked *tracked, const ReleaseResults 
     const ReleaseHistory *history = tracked->history;
     MemoryEntry entry = {.name = {history->namespace, history->name}, .facts = history->remembered};
     tracked->failing_since = tracked->deleted = 0;
-    EACH (each, *results) {
-        const ReleaseResult *result = *each;
+    EACH_POINTER (result, *results) {
         if (!result->instance->remembered || is_among(dropped, result->instance))
             continue;
         PUSH_IN(tree_arena(), entry.instances, instance_entry(result));
@@ -175,9 +173,9 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
                         Drops *drops, Time now)
 {
     Instances dropped = {0}, known = {0};
-    EACH (result, *results)
-        if ((*result)->instance->remembered && gap)
-            PUSH_IN(tree_arena(), known, (*result)->instance);
+    EACH_POINTER (result, *results)
+        if (result->instance->remembered && gap)
+            PUSH_IN(tree_arena(), known, result->instance);
     bool was_lost = gap && !known.count && results->items[0]->created < gap->from;
     tracked->is_no_news =
         tracker->is_first_review || was_lost || (tracked->is_no_news && tracked->waiting_since);

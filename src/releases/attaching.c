@@ -39,8 +39,7 @@ LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)
 void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bool reached_only)
 {
     LintReleases wanted = {0};
-    EACH (entry, *releases) {
-        LintRelease *release = *entry;
+    EACH_POINTER (release, *releases) {
         const Release *decoded = release->decoded;
         release->is_attached = true;
         release->spec = controller_spec(&release->cluster->controller, &decoded->spec);
@@ -54,8 +53,7 @@ void release_set_attach_charts(ReleaseSet *set, const LintReleases *releases, bo
     }
     if (set->supplier.supply)
         set->supplier.supply(set->supplier.context, &wanted);
-    EACH (entry, *releases) {
-        LintRelease *release = *entry;
+    EACH_POINTER (release, *releases) {
         if (!release->chart && !release->why_unchecked && release->rendering)
             release->chart = release->rendering->chart;
         if (release->chart)

@@ -82,8 +82,7 @@ static void add_chart(Arena *arena, const LintRelease *release)
 
 static void add_children(Arena *arena, const LintRelease *release)
 {
-    EACH (entry, release->children) {
-        const LintRelease *child = *entry;
+    EACH_POINTER (child, release->children) {
         /* Helm goes by the manifest that it stored, and not by the live object. */
         const Release *manifest = child->as_rendered ? child->as_rendered : child->decoded;
         Object *object = child->owner->self->owner ? object_of_release(arena, child) : child->owner->self;
@@ -114,10 +113,10 @@ static void fill_owner(Arena *arena, LintRelease *release)
 bool release_set_fill_inventories(ReleaseSet *set, Error *error)
 {
     LintReleases order = releases_in_post_order(set, &set->releases, children_of);
-    EACH (release, order) {
-        if ((*release)->reached && (*release)->chart && (*release)->chart->unreadable)
-            return FAIL(error, "%s", (*release)->chart->unreadable);
-        add_owner(&set->arena, *release);
+    EACH_POINTER (release, order) {
+        if (release->reached && release->chart && release->chart->unreadable)
+            return FAIL(error, "%s", release->chart->unreadable);
+        add_owner(&set->arena, release);
     }
     for (size_t i = order.count; i-- > 0;)
         fill_owner(&set->arena, order.items[i]);

@@ -158,12 +158,12 @@ const LintReleases *children_of(const LintRelease *release)
 
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched)
 {
-    EACH (release, set->releases) {
-        Reference subject = {(*release)->namespace, (*release)->decoded->name};
-        bool is_child_in_a_chart = !(*release)->owned && (*release)->last_parent;
-        (*release)->selected = !(*release)->decoded->is_out_of_scope &&
-                               !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
-                               selection_matches(selection, subject, (*release)->decoded, matched);
+    EACH_POINTER (release, set->releases) {
+        Reference subject = {release->namespace, release->decoded->name};
+        bool is_child_in_a_chart = !release->owned && release->last_parent;
+        release->selected = !release->decoded->is_out_of_scope &&
+                            !(is_child_in_a_chart && selection->no_children && !selection->names.count) &&
+                            selection_matches(selection, subject, release->decoded, matched);
     }
     LintReleases asked = FILTER(&set->arena, release, set->releases, (*release)->selected);
     EACH_OF (release, releases_in_post_order(set, &asked, children_of)) {
@@ -179,8 +179,7 @@ const char *target_namespace_of(const LintRelease *release)
 
 void release_set_add_children(ReleaseSet *set, LintRelease *release)
 {
-    EACH (entry, release->chart->children) {
-        const Release *child = *entry;
+    EACH_POINTER (child, release->chart->children) {
         const char *namespace = *child->namespace ? child->namespace : target_namespace_of(release);
         LintRelease *known = find_near(set, release, namespace, child->name);
         if (!known && !*child->namespace)

@@ -29,8 +29,7 @@ static void print_finding(const Screen *screen, const Report *report, const Rele
 static void print_uninstalls(const Screen *screen, const Report *report, bool findings)
 {
     size_t count = 0;
-    EACH (entry, report->assessment->selected) {
-        const ReleaseResult *result = *entry;
+    EACH_POINTER (result, report->assessment->selected) {
         bool fails = !result->ignored && result_failing_uninstall(result, report->assessment->criteria);
         const char *text = fails == findings ? phrase_uninstalls(report, result) : NULL;
         if (!text || ++count > MOST_LINES_OF_A_KIND)
@@ -66,21 +65,21 @@ static void print_blind_spots(const Screen *screen, const Report *report)
     const Assessment *assessment = report->assessment;
     LIST_OF(SharedSpot *) spots = {0};
     SCOPED_MAP by_text = {0};
-    EACH (result, assessment->selected) {
-        EACH (spot, (*result)->blind_spots) {
+    EACH_POINTER (result, assessment->selected) {
+        EACH (spot, result->blind_spots) {
             SharedSpot *shared = map_entry(arena, &by_text, spot->text, sizeof *shared);
             if (!shared->text)
                 PUSH_IN(arena, spots, shared);
             shared->text = spot->text;
-            PUSH_IN(arena, shared->releases, (*result)->history->key);
+            PUSH_IN(arena, shared->releases, result->history->key);
         }
     }
-    EACH (spot, spots) {
-        const Words *releases = &(*spot)->releases;
+    EACH_POINTER (spot, spots) {
+        const Words *releases = &spot->releases;
         bool all = releases->count > 1 && releases->count == assessment->selected.count;
         say(screen, assessment->criteria->strict ? RED : YELLOW, "blind spot");
         say_line(screen, PLAIN, " (%s): %s",
-                 all ? "every release" : words_prose(arena, releases, MOST_RELEASES_NAMED), (*spot)->text);
+                 all ? "every release" : words_prose(arena, releases, MOST_RELEASES_NAMED), spot->text);
     }
     if (spots.count && assessment->criteria->strict)
         say_line(screen, PLAIN, "--strict accepts no blind spot.");
@@ -91,10 +90,10 @@ void report_findings(const Screen *screen, const Report *report)
     const Assessment *assessment = report->assessment;
     static const Verdict worst_first[] = {VERDICT_TEARDOWN, VERDICT_ROLLBACK, VERDICT_RETRY, VERDICT_UNKNOWN};
     EACH_ROW (verdict, worst_first)
-        EACH (result, assessment->selected)
-            if ((*result)->verdict == *verdict && ((*result)->verdict == VERDICT_UNKNOWN ||
-                                                   result_reaches_threshold(*result, assessment->criteria)))
-                print_finding(screen, report, *result);
+        EACH_POINTER (result, assessment->selected)
+            if (result->verdict == *verdict && (result->verdict == VERDICT_UNKNOWN ||
+                                                result_reaches_threshold(result, assessment->criteria)))
+                print_finding(screen, report, result);
     print_uninstalls(screen, report, true);
     print_uninstalls(screen, report, false);
     print_what_is_next(screen, report);

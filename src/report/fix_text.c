@@ -16,9 +16,9 @@ static void print_fixed(const Screen *screen, const Fixing *fixing, bool is_writ
         last = plan->finding->release;
         words_add_once(arena, &costs, plan->fix->cost);
     }
-    EACH (file, fixing->files)
-        if ((*file)->text != (*file)->original)
-            PUSH_IN(arena, files, (*file)->name);
+    EACH_POINTER (file, fixing->files)
+        if (file->text != file->original)
+            PUSH_IN(arena, files, file->name);
     if (!files.count) {
         say_line(screen, BOLD, "Nothing to change%s.", fixing->plans.count ? " that can be edited here" : "");
         return;

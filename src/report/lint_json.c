@@ -17,9 +17,9 @@ static void add_losses(cJSON *object, const Finding *finding)
     for (LossKinds kind = 1; kind & LOSS_ANYTHING; kind <<= 1)
         if (lost & kind)
             cJSON_AddItemToArray(kinds, cJSON_CreateString(loss_names(tree_arena(), kind)));
-    EACH (step, finding->deletions.steps)
-        if (step_loses(*step) && !(*step)->effect)
-            cJSON_AddItemToArray(objects, cJSON_CreateString(object_text(tree_arena(), (*step)->object->id)));
+    EACH_POINTER (step, finding->deletions.steps)
+        if (step_loses(step) && !step->effect)
+            cJSON_AddItemToArray(objects, cJSON_CreateString(object_text(tree_arena(), step->object->id)));
 }
 
 static cJSON *finding_of(const Finding *finding)
@@ -86,11 +86,11 @@ void lint_report_json(const Screen *screen, const LintReport *report)
     EACH (deletion, report->found->deletions)
         json_list_add(&deletions, deletion_json(deletion->step, deletion->cluster));
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
-    EACH (release, report->found->releases)
-        if (unchecked_chart_text(report->found, *release))
+    EACH_POINTER (release, report->found->releases)
+        if (unchecked_chart_text(report->found, release))
             json_list_add(&unchecked,
-                          gap_json(&(Gap){GAP_CHART, (*release)->why_unchecked, (*release)->owner->self->id,
-                                          .cluster = (*release)->cluster->name}));
+                          gap_json(&(Gap){GAP_CHART, release->why_unchecked, release->owner->self->id,
+                                          .cluster = release->cluster->name}));
     EACH (gap, report->found->gaps)
         json_list_add(&unchecked, gap_json(gap));
     JsonList releases = json_list_open(screen->file, "\n ],\n \"judged\":");

@@ -141,9 +141,9 @@ const char *lint_summary(const LintReport *report)
     EACH (finding, found->findings)
         counts[finding->severity]++;
     Words clusters = {0};
-    EACH (release, found->releases)
-        if ((*release)->cluster->name && !(*release)->cluster->is_not_applied)
-            words_add_once(report->arena, &clusters, (*release)->cluster->name);
+    EACH_POINTER (release, found->releases)
+        if (release->cluster->name && !release->cluster->is_not_applied)
+            words_add_once(report->arena, &clusters, release->cluster->name);
     Buffer text = {0};
     if (report->base)
         buffer_format(&text, "This change");

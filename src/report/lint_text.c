@@ -266,13 +266,13 @@ static void print_gaps(Page *page)
     Groups touched = {0}, omitted = {0}, unchecked = {0}, lacking = {0}, alone = {0};
     EACH (gap, found->gaps)
         join_group(arena, gap->is_touched ? &touched : &omitted, gap->detail, gap_subject(arena, gap));
-    EACH (release, found->releases) {
-        if (unchecked_chart_text(found, *release))
-            join_group(arena, &unchecked, (*release)->why_unchecked, (*release)->key);
-        if (unknown_values_text(arena, *release))
-            join_group(arena, &lacking, unknown_values_text(arena, *release), (*release)->key);
-        if (is_judged_alone(*release) && !page->report->base)
-            join_group(arena, &alone, "no Kustomization applies it, so no patches count", (*release)->key);
+    EACH_POINTER (release, found->releases) {
+        if (unchecked_chart_text(found, release))
+            join_group(arena, &unchecked, release->why_unchecked, release->key);
+        if (unknown_values_text(arena, release))
+            join_group(arena, &lacking, unknown_values_text(arena, release), release->key);
+        if (is_judged_alone(release) && !page->report->base)
+            join_group(arena, &alone, "no Kustomization applies it, so no patches count", release->key);
     }
     print_reasons(page, &touched, "changed, and not checked");
     if (lint_touched_gaps(found) && !page->report->allows_unchecked)

@@ -114,16 +114,16 @@ const char *phrase_summary(const Report *report)
            remediated = verdicts[VERDICT_TEARDOWN] + verdicts[VERDICT_ROLLBACK];
     size_t ignored = 0, by_ancestor = 0, otherwise = 0;
     const ReleaseResult *worst = NULL;
-    EACH (result, assessment->selected) {
-        ignored += (*result)->ignored && (*result)->verdict != VERDICT_CLEAN;
-        const Uninstall *failing = result_failing_uninstall(*result, assessment->criteria);
+    EACH_POINTER (result, assessment->selected) {
+        ignored += result->ignored && result->verdict != VERDICT_CLEAN;
+        const Uninstall *failing = result_failing_uninstall(result, assessment->criteria);
         if (failing && failing->ancestor)
             by_ancestor++;
         else
-            otherwise += phrase_uninstalls(report, *result) != NULL;
-        bool matters = result_conclusion(*result, assessment->criteria) != CONCLUSION_PASSED;
-        if (matters && (!worst || (*result)->verdict > worst->verdict))
-            worst = *result;
+            otherwise += phrase_uninstalls(report, result) != NULL;
+        bool matters = result_conclusion(result, assessment->criteria) != CONCLUSION_PASSED;
+        if (matters && (!worst || result->verdict > worst->verdict))
+            worst = result;
     }
     Buffer text = {0};
     buffer_format(&text, "%zu of %zu release%s in %s %s remediated", remediated, total,

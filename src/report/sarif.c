@@ -135,11 +135,10 @@ void lint_report_sarif(const Screen *screen, const LintReport *report)
     list = json_list_open(out, "\"toolExecutionNotifications\":");
     if (report->problem)
         json_list_add(&list, notification_of("error", report->problem));
-    EACH (release, report->found->releases)
-        if (unchecked_chart_text(report->found, *release))
-            json_list_add(&list,
-                          notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
-                                                               (*release)->key, (*release)->why_unchecked)));
+    EACH_POINTER (release, report->found->releases)
+        if (unchecked_chart_text(report->found, release))
+            json_list_add(&list, notification_of("note", arena_format(tree_arena(), "%s: not checked: %s",
+                                                                      release->key, release->why_unchecked)));
     EACH (gap, report->found->gaps)
         json_list_add(&list, notification_of(gap->is_touched ? "error" : "note",
                                              arena_format(tree_arena(), "%s: not checked: %s",

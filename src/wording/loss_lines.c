@@ -186,10 +186,10 @@ bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions,
     EACH (gap, deletions->gaps)
         if ((with_missing_charts || gap->reason != GAP_CHART) && sample_takes(&sample))
             PUSH_IN(arena, sample.first, line_of(arena, deletions, gap->owner, gap->detail));
-    EACH (step, deletions->steps)
-        if ((*step)->holds == HOLDS_UNKNOWN && sample_takes(&sample))
+    EACH_POINTER (step, deletions->steps)
+        if (step->holds == HOLDS_UNKNOWN && sample_takes(&sample))
             PUSH_IN(arena, sample.first,
-                    line_of(arena, deletions, (*step)->object->owner, label_of(arena, (*step)->object)));
+                    line_of(arena, deletions, step->object->owner, label_of(arena, step->object)));
     add_sample_lines(arena, lines, &sample, "not checked: ");
     return sample.total > 0;
 }

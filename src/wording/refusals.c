@@ -49,12 +49,12 @@ const char *refusal_text(Arena *arena, const Deletions *deletions)
 {
     enum { MOST_NAMED = 3 };
     Words names = {0}, stuck = {0};
-    EACH (step, deletions->steps) {
-        if (!(*step)->is_refused)
+    EACH_POINTER (step, deletions->steps) {
+        if (!step->is_refused)
             continue;
         PUSH_IN(arena, names,
-                (*step)->effect ? "the claims that a hook deletes" : object_text(arena, (*step)->object->id));
-        const char *text = stuck.count < MOST_NAMED ? what_is_stuck(arena, *step) : NULL;
+                step->effect ? "the claims that a hook deletes" : object_text(arena, step->object->id));
+        const char *text = stuck.count < MOST_NAMED ? what_is_stuck(arena, step) : NULL;
         if (text)
             words_add_once(arena, &stuck, text);
     }

@@ -5,10 +5,10 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
 {
     size_t counts[DATA_CLASS_COUNT] = {0}, retained = 0;
     LossKinds by_hooks = 0;
-    EACH (step, deletions->steps) {
-        by_hooks |= (*step)->effect ? (*step)->effect->kinds : 0;
-        retained += (*step)->is_retained && !owned_claims(arena, (*step)->object).count;
-        counts[(*step)->holds] += !(*step)->is_retained && step_loses(*step);
+    EACH_POINTER (step, deletions->steps) {
+        by_hooks |= step->effect ? step->effect->kinds : 0;
+        retained += step->is_retained && !owned_claims(arena, step->object).count;
+        counts[step->holds] += !step->is_retained && step_loses(step);
     }
     Words parts = {0};
     for (DataClass holds = HOLDS_VOLUME; holds < DATA_CLASS_COUNT; holds++)
@@ -93,13 +93,13 @@ static void draw(Drawing *drawing, const Steps *all, const char *indent)
     Arena *arena = drawing->arena;
     Steps shown = {0}, unchecked = {0};
     /* What is known to be lost comes before what could not be checked. */
-    EACH (step, *all) {
-        if ((*step)->is_ignored || !leads_to_what_matters(*step, true))
+    EACH_POINTER (step, *all) {
+        if (step->is_ignored || !leads_to_what_matters(step, true))
             continue;
-        if (step_loses(*step) || (*step)->leads_to.count)
-            PUSH_IN(arena, shown, *step);
+        if (step_loses(step) || step->leads_to.count)
+            PUSH_IN(arena, shown, step);
         else
-            PUSH_IN(arena, unchecked, *step);
+            PUSH_IN(arena, unchecked, step);
     }
     PUSH_ALL_IN(arena, shown, unchecked);
     EACH (step, shown) {

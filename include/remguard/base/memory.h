@@ -83,6 +83,11 @@ void arena_end_scope(const ArenaScope *scope);
 #define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+/* For a list of pointers: `item` is the pointer itself, and not its place in the list. */
+#define EACH_POINTER(item, list)                                                                             \
+    for (__typeof__(*(list).items) *item##_place = (list).items, item = NULL;                                \
+         item##_place && item##_place < (list).items + (list).count && (item = *item##_place, true);         \
+         item##_place++)
 /* EACH for the list that a call returns. The call is made once. */
 #define EACH_OF(item, ...)                                                                                   \
     for (__typeof__(*(__VA_ARGS__).items) *item##_end, *item = ({                                            \
