@@ -52,13 +52,11 @@ static void offer_from_kubectl(const Completion *completion, const char *request
         offer_all(completion, buffer_text(&run.output), "\n");
 }
 
-static bool offer_release(void *context, const cJSON *release, const Place *place, Error *error)
+static void offer_release(void *context, const cJSON *release)
 {
-    (void)place, (void)error;
     const Completion *completion = context;
     const char *namespace = completion->with_namespaces ? object_namespace(release) : "";
     offer(completion, reference_text(tree_arena(), namespace, object_name(release)), NULL);
-    return true;
 }
 
 static void offer_releases(Completion *completion, bool with_namespaces)
@@ -76,7 +74,7 @@ static void offer_releases(Completion *completion, bool with_namespaces)
                                       : argument(arguments, OPTION_NAMESPACE);
     Cluster cluster = {.given_flags = arguments->values[OPTION_CONNECTION],
                        .kubectl = silent_kubectl(arguments)};
-    Feeds feeds = {.cluster = &cluster, .objects = {.take = offer_release, .context = completion}};
+    Feeds feeds = {.cluster = &cluster, .objects = {.note = offer_release, .context = completion}};
     if (cluster_open(&cluster, IGNORED_ERROR) &&
         (namespace || (namespace = cluster_default_namespace(&cluster, IGNORED_ERROR)))) {
         /* Any version will do for a name, and the server's cache is several times as quick. */

@@ -27,12 +27,10 @@ static bool await_lists(Feeds *feeds, Error *error)
     return !failed || FAIL(error, "%s", (*failed)->refusal);
 }
 
-static bool take_api_group(void *context, const cJSON *group, const Place *place, Error *error)
+static void take_api_group(void *context, const cJSON *group)
 {
-    (void)place, (void)error;
     Cluster *cluster = context;
     cluster->version = arena_text(&cluster->arena, tree_text(group, "preferredVersion.version"));
-    return true;
 }
 
 /* Asked only when the usual version isn't served, which saves most runs a request. */
@@ -44,7 +42,7 @@ static bool discover_version(Cluster *cluster, Error *error)
     if (!kubectl_run(&run, &cluster->kubectl, &request, error))
         return false;
     bool ok = run.status == 0
-                  ? kubectl_read(&run, &(ObjectHandler){.take = take_api_group, .context = cluster}, error)
+                  ? kubectl_read(&run, &(ObjectHandler){.note = take_api_group, .context = cluster}, error)
                   : kubectl_error(&run) == KUBECTL_NOT_FOUND ||
                         kubectl_failure(&run, "find the HelmRelease API", error);
     return ok &&

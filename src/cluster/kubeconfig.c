@@ -47,13 +47,11 @@ static const char *path_of(Arena *arena, const char *url)
 
 /* Before 1.34, --raw drops the path of a server's address. Behind a gateway such as Rancher's, that reaches
  * another cluster. */
-static bool take_version(void *context, const cJSON *version, const Place *place, Error *error)
+static void take_version(void *context, const cJSON *version)
 {
-    (void)place, (void)error;
     enum { FIRST_TO_KEEP_THE_PATH = 34 };
     if (strtol(tree_text(version, "clientVersion.minor"), NULL, 10) >= FIRST_TO_KEEP_THE_PATH)
         ((Cluster *)context)->path_prefix = "";
-    return true;
 }
 
 /* These commands know only some of the connection flags. */
@@ -90,7 +88,7 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     }
     return (!*cluster->path_prefix ||
             ask_kubectl(cluster, "version --client --output=json", "ask kubectl for its version",
-                        &(ObjectHandler){.take = take_version, .context = cluster}, error)) &&
+                        &(ObjectHandler){.note = take_version, .context = cluster}, error)) &&
            cluster_log_in(cluster, tree_member(user, "user"), error);
 }
 

@@ -39,8 +39,7 @@ static bool take_from_page(void *context, const cJSON *object, const Place *plac
         if (page->feeds->watching && feed->resource == RESOURCE_RELEASES)
             map_put(&feed->listed_uids, arena_text(&feed->uid_arena, tree_text(object, "metadata.uid")),
                     feed);
-        return refuse_api_error(object, place, error) &&
-               handler->take(handler->context, object, place, error);
+        return refuse_api_error(object, place, error) && handler_take(handler, object, place, error);
     }
     const char *token = tree_text(object, "metadata.continue");
     if (feed->next_page && equal(token, feed->next_page))

@@ -44,7 +44,7 @@ static bool take_frame(void *context, const cJSON *frame, const Place *place, Er
     feed->whole_until = clock_now();
     feed->frames++;
     feed->failures = feed->early_ends = feed->lists_in_vain = 0;
-    return frames->feeds->objects.take(frames->feeds->objects.context, frame, place, error);
+    return handler_take(&frames->feeds->objects, frame, place, error);
 }
 
 void watching_read(Feeds *feeds, Feed *feed)

@@ -16,18 +16,15 @@ typedef struct {
     LIST_OF(Log) logs;
 } Search;
 
-static bool take_namespace(void *context, const cJSON *pod, const Place *place, Error *error)
+static void take_namespace(void *context, const cJSON *pod)
 {
-    (void)place, (void)error;
     Search *search = context;
     words_add_once(search->arena, &search->namespaces, arena_text(search->arena, object_namespace(pod)));
-    return true;
 }
 
 /* A mirror's image may have any name, but Flux calls the container "manager". */
-static bool take_pod(void *context, const cJSON *pod, const Place *place, Error *error)
+static void take_pod(void *context, const cJSON *pod)
 {
-    (void)place, (void)error;
     Search *search = context;
     Arena *arena = search->arena;
     EACH_CHILD (status, tree_at(pod, "status.containerStatuses")) {
@@ -44,20 +41,19 @@ static bool take_pod(void *context, const cJSON *pod, const Place *place, Error 
         if (tree_at(status, "state.running") || log.has_ended)
             PUSH_IN(arena, search->logs, log);
     }
-    return true;
 }
 
 /* A shard has labels of its own, but runs beside the main controller. */
 static bool find_logs(Search *search, Cluster *cluster, Error *error)
 {
-    SCOPED_FEEDS labelled = {.cluster = cluster, .objects = {.take = take_namespace, .context = search}};
+    SCOPED_FEEDS labelled = {.cluster = cluster, .objects = {.note = take_namespace, .context = search}};
     feeds_add(&labelled, RESOURCE_PODS, "")->selectors.labels = "app=" CONTROLLER;
     if (!feeds_list(&labelled, &(Words){0}, error))
         return false;
     /* Any tenant can give a pod that label. */
     if (!search->namespaces.count || words_contain(&search->namespaces, "flux-system"))
         search->namespaces = words_split(search->arena, "flux-system", " ");
-    SCOPED_FEEDS all = {.cluster = cluster, .objects = {.take = take_pod, .context = search}};
+    SCOPED_FEEDS all = {.cluster = cluster, .objects = {.note = take_pod, .context = search}};
     EACH (namespace, search->namespaces)
         feeds_add(&all, RESOURCE_PODS, *namespace);
     return feeds_list(&all, &(Words){0}, error) &&

@@ -80,15 +80,13 @@ static void add_relatives(Family *family, const Assessment *assessment)
             family->latest_version = GREATER(family->latest_version, result->release->resource_version);
 }
 
-static bool take_child(void *context, const cJSON *child, const Place *place, Error *error)
+static void take_child(void *context, const cJSON *child)
 {
-    (void)place, (void)error;
     Family *family = context;
     const char *parent = family_key(tree_arena(), object_label(child, HELM_GROUP "/namespace"),
                                     object_label(child, HELM_GROUP "/name"));
     if (map_get(&family->parents, parent))
         need_namespace(family, object_namespace(child));
-    return true;
 }
 
 /* A release writes its status after it has created its children. So a cache that has the latest write of a
@@ -96,7 +94,7 @@ static bool take_child(void *context, const cJSON *child, const Place *place, Er
 static FeedState search_for_children(Family *family, Cluster *cluster)
 {
     Arena *arena = family->arena;
-    SCOPED_FEEDS feeds = {.cluster = cluster, .objects = {.take = take_child, .context = family}};
+    SCOPED_FEEDS feeds = {.cluster = cluster, .objects = {.note = take_child, .context = family}};
     Feed *feed = feeds_add(&feeds, RESOURCE_RELEASES, "");
     feed->is_optional = true;
     feed->not_older_than =

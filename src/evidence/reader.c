@@ -117,12 +117,11 @@ static bool take_object(Reader *reader, const cJSON *object, Arrival arrival, co
     if (is_event(object))
         return reader->manifests_only || take_event(reader, object, arrival, place, error);
     if (is_helm_secret(object) && reader->helm_secrets.take)
-        return reader->helm_secrets.take(reader->helm_secrets.context, object, place, error);
+        return handler_take(&reader->helm_secrets, object, place, error);
     if (is_one_of(kind, "HelmReleaseList EventList SecretList List"))
         note_page(reader, object, kind);
     return refuse_api_error(object, place, error) &&
-           (!reader->other_objects.take ||
-            reader->other_objects.take(reader->other_objects.context, object, place, error));
+           (!reader->other_objects.take || handler_take(&reader->other_objects, object, place, error));
 }
 
 static bool take_frame(Reader *reader, const cJSON *frame, const Place *place, Error *error)

@@ -62,7 +62,7 @@ static bool hand_on(const ObjectHandler *handler, const cJSON *list, cJSON *item
         return false;
     const cJSON *items = ends_with(tree_text(item, "kind"), "List") ? tree_member(item, "items") : NULL;
     return ALL_CHILDREN(inner, items, hand_on(handler, item, (cJSON *)inner, place, error)) &&
-           handler->take(handler->context, item, place, error);
+           handler_take(handler, item, place, error);
 }
 
 bool document_add_item(Document *document, cJSON *item, size_t line, Error *error)
@@ -105,7 +105,7 @@ bool document_finish(Document *document, Error *error)
             arena_rewind(tree_arena(), mark);
         }
     }
-    return document->handler->take(document->handler->context, root, &document->place, error);
+    return handler_take(document->handler, root, &document->place, error);
 }
 
 void document_free(Document *document)

@@ -4,6 +4,13 @@
 
 enum { PREVIEW_SIZE = 4096 };
 
+bool handler_take(const ObjectHandler *handler, const cJSON *object, const Place *place, Error *error)
+{
+    if (handler->note)
+        handler->note(handler->context, object);
+    return handler->note || handler->take(handler->context, object, place, error);
+}
+
 static bool starts_with(const Stream *stream, const char *prefix)
 {
     size_t length = strlen(prefix);

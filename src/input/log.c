@@ -84,7 +84,7 @@ static bool take_json_in_line(const char *text, const Place *place, const Object
         ArenaMark mark = arena_mark(tree_arena());
         const char *start = next;
         const cJSON *object = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &next, false);
-        bool ok = !object || handler->take(handler->context, object, place, error);
+        bool ok = !object || handler_take(handler, object, place, error);
         arena_rewind(tree_arena(), mark);
         /* Labels such as {pod="a"} may come before the line. */
         if (!ok || (!object && start[1] == '"'))
@@ -115,7 +115,7 @@ static bool take_line(const char *text, const Place *place, const ObjectHandler 
     if (!line)
         return take_json_in_line(text, place, handler, error);
     tree_add_text(line, "ts", start.time);
-    return handler->take(handler->context, line, place, error);
+    return handler_take(handler, line, place, error);
 }
 
 bool input_read_log_line(const char *text, const Place *place, const ObjectHandler *handler, Error *error)

@@ -280,7 +280,7 @@ static bool read_object(YamlReader *reader)
     if (reader->event.type != YAML_MAPPING_START_EVENT) {
         const cJSON *node = read_node(reader, 1);
         if (cJSON_IsObject(node))
-            return reader->handler->take(reader->handler->context, node, &place, reader->error);
+            return handler_take(reader->handler, node, &place, reader->error);
         return node && (cJSON_IsNull(node) || fail_not_an_object(reader->handler, &place, reader->error));
     }
     place.open_ended = reader->event.data.mapping_start.style == YAML_BLOCK_MAPPING_STYLE;

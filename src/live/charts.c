@@ -40,7 +40,7 @@ static bool take_controller_or_attempt(void *context, const cJSON *object, const
     ObjectHandler secrets = chart_store_handler(&live->charts);
     if (equal(tree_text(object, "kind"), "Deployment"))
         add_controller(live, object);
-    return secrets.take(secrets.context, object, place, error);
+    return handler_take(&secrets, object, place, error);
 }
 
 /* Neither list changes a loss, so a user need not be allowed them. */

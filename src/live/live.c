@@ -13,13 +13,11 @@ bool operand_parse(Arena *arena, const char *word, const char *namespace, Operan
     return true;
 }
 
-static bool take_asked(void *context, const cJSON *object, const Place *place, Error *error)
+static void take_asked(void *context, const cJSON *object)
 {
-    (void)place, (void)error;
     Live *live = context;
     if (*object_name(object))
         PUSH_IN(&live->arena, live->asked, live_add(live, object));
-    return true;
 }
 
 static bool read_operand(Live *live, const Subprocess *run, const Operand *operand, Error *error)
@@ -29,7 +27,7 @@ static bool read_operand(Live *live, const Subprocess *run, const Operand *opera
         &live->arena, "read %s in %s%s%s%s", operand->type_and_name, operand->namespace ? "namespace " : "",
         operand->namespace ? operand->namespace : "", operand->namespace ? " of " : "", live->cluster->label);
     return (run->status == 0 || kubectl_failure(run, doing, error)) &&
-           kubectl_read(run, &(ObjectHandler){.take = take_asked, .context = live, .drops_deep_values = true},
+           kubectl_read(run, &(ObjectHandler){.note = take_asked, .context = live, .drops_deep_values = true},
                         error) &&
            (live->asked.count > count || FAIL(error, "cannot %s: kubectl printed no object", doing));
 }

@@ -190,15 +190,13 @@ static Job *job_of(const Batch *batch)
     return kubectl_job(arena, &kubectl, &arguments);
 }
 
-static bool take_answer(void *context, const cJSON *object, const Place *place, Error *error)
+static void take_answer(void *context, const cJSON *object)
 {
-    (void)place, (void)error;
     Batch *batch = context;
     if (equal(tree_text(object, "kind"), "List"))
         batch->is_whole = true;
     else
         live_add(batch->live, object);
-    return true;
 }
 
 /* A line for each cause of a run's failure. */
@@ -222,7 +220,7 @@ static void read_answer(Batch *batch)
     Error error;
     if (process->output.length &&
         !kubectl_read(process,
-                      &(ObjectHandler){.take = take_answer, .context = batch, .drops_deep_values = true},
+                      &(ObjectHandler){.note = take_answer, .context = batch, .drops_deep_values = true},
                       &error))
         PUSH_IN(&live->arena, failures, arena_text(&live->arena, error.text));
     else if (!failures.count && !batch->is_whole && !*batch->requests.items[0]->name)

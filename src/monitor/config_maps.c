@@ -40,22 +40,22 @@ static bool take_line(void *context, const cJSON *line, const Place *place, Erro
     return true;
 }
 
-static bool take_version(void *context, const cJSON *object, const Place *place, Error *error)
+static void take_version(void *context, const cJSON *object)
 {
-    (void)place, (void)error;
     ConfigMaps *maps = context;
     for (size_t i = 0; i <= SPANS; i++)
         if (equal(object_name(object), name_of(i)))
             snprintf(maps->all[i].resource_version, sizeof maps->all[i].resource_version, "%s",
                      tree_text(object, "metadata.resourceVersion"));
-    return true;
 }
 
 static bool take_config_map(void *context, const cJSON *object, const Place *place, Error *error)
 {
+    (void)place;
     if (!memory_read(object, &(ObjectHandler){.take = take_line, .context = context}, error))
         return FAIL(error, "%s; the monitor won't overwrite it", error->text);
-    return take_version(context, object, place, error);
+    take_version(context, object);
+    return true;
 }
 
 bool config_maps_load(ConfigMaps *maps, Feeds *feeds, Error *error)
@@ -201,10 +201,10 @@ static bool end_request(ConfigMaps *maps, size_t index, Error *error)
         kubectl_error(&run) == KUBECTL_NOT_FOUND && (*config_map->resource_version || !was_writing);
     config_map->state = CONFIG_MAP_IDLE;
     config_map->writing = (ShardChange){0};
+    ObjectHandler handler = {
+        .take = take_config_map, .context = maps, .note = was_writing ? take_version : NULL};
     if (run.status == 0)
-        ok = kubectl_read(
-            &run, &(ObjectHandler){.take = was_writing ? take_version : take_config_map, .context = maps},
-            error);
+        ok = kubectl_read(&run, &handler, error);
     if (run.status == 0 && was_writing) {
         config_map->has_failed = config_map->is_missing = false;
         config_map->last_written = clock_elapsed();
@@ -236,12 +236,10 @@ static void start_listing(ConfigMaps *maps)
     start(&maps->listing, maps->cluster->kubectl, &arguments);
 }
 
-static bool take_name(void *is_listed, const cJSON *object, const Place *place, Error *error)
+static void take_name(void *is_listed, const cJSON *object)
 {
-    (void)place, (void)error;
     for (size_t i = 0; i <= SPANS; i++)
         ((bool *)is_listed)[i] |= equal(object_name(object), name_of(i));
-    return true;
 }
 
 static void end_listing(ConfigMaps *maps)
@@ -251,7 +249,7 @@ static void end_listing(ConfigMaps *maps)
     bool has_failed = maps->listing.status != 0
                           ? !kubectl_failure(&maps->listing, "list the monitor's ConfigMaps", &error)
                           : !kubectl_read(&maps->listing,
-                                          &(ObjectHandler){.take = take_name, .context = is_listed}, &error);
+                                          &(ObjectHandler){.note = take_name, .context = is_listed}, &error);
     if (has_failed && !config_maps_are_failing(maps))
         diagnose("%s: %s; trying again", time_of_day(clock_now()).text, error.text);
     for (size_t i = 0; i <= SPANS && !has_failed; i++) {

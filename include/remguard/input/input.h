@@ -18,11 +18,13 @@ enum {
 typedef struct {
     bool (*take)(void *context, const cJSON *object, const Place *place, Error *error);
     void *context;
+    void (*note)(void *context, const cJSON *object); /* in place of `take`, if that can't fail */
     const char *file_name; /* optional: for places, if that is not the file's path */
     bool wants_lines;
     bool keeps_lists_whole;
     bool drops_deep_values; /* in JSON, where they would pass the limit on nesting */
 } ObjectHandler;
+bool handler_take(const ObjectHandler *handler, const cJSON *object, const Place *place, Error *error);
 
 /* A window on a file, as UTF-8, or on bytes in memory. */
 typedef struct {
