@@ -98,11 +98,10 @@ void plan_hold_edit(Plan *plan, const Managed *object, bool is_deleted)
     const Managed *manager = object->manager;
     if (!manager || manager->is_suspended || is_suspended_by_plan(plan, manager->id))
         return;
-    if (!equal(manager->id.kind, "Kustomization")) {
+    if (equal(manager->id.kind, "Kustomization"))
+        plan_skip(plan, object, !is_deleted);
+    else
         plan_suspend_manager(plan, manager, "undo the edit that follows");
-        return;
-    }
-    plan_skip(plan, object, !is_deleted);
 }
 
 void plan_skip(Plan *plan, const Managed *object, bool is_for_now)

@@ -191,15 +191,9 @@ static void add_doubt(Chart *chart, const Hook *hook, HelmActions actions, const
 /* Broad rights are no evidence against an upgrade hook, but narrow rights prove it harmless. */
 static HelmActions unnamed_deletions_count_at(const ChartReader *reader, const Hook *hook)
 {
-    LossKinds allowed = 0;
-    bool bound = false;
-    EACH (binding, reader->bindings) {
-        if (!binds(binding, hook))
-            continue;
-        bound = true;
-        allowed |= allowed_by(reader, binding);
-    }
-    bool is_cleared = bound && !(allowed & ~(LossKinds)LOSS_SECRETS);
+    bool is_cleared = ANY(binding, reader->bindings, binds(binding, hook)) &&
+                      !ANY(binding, reader->bindings,
+                           binds(binding, hook) && allowed_by(reader, binding) & ~(LossKinds)LOSS_SECRETS);
     return judged_by_role(hook) | (is_cleared ? 0U : AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 

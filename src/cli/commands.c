@@ -3,11 +3,10 @@
 const char overview[] =
     "kubectl remguard tells what Flux will delete, and what it has. lint --base names the data that a merge "
     "destroys, and impact the data that goes with an object of a cluster. When a Flux HelmRelease fails or "
-    "is too slow, helm-controller may remediate. It rolls the "
-    "release back, "
-    "or tears it down: it uninstalls it, which runs its delete hooks, and installs it again. Afterwards it "
-    "is Ready as if nothing had happened. check tells a teardown from a rollback from a harmless "
-    "retry, for a release and all that it installs. What its evidence can't show, it states as a blind spot.";
+    "is too slow, helm-controller may remediate. It rolls the release back, or tears it down: it uninstalls "
+    "it, which runs its delete hooks, and installs it again. Afterwards it is Ready as if nothing had "
+    "happened. check tells a teardown from a rollback from a harmless retry, for a release and all that it "
+    "installs. What its evidence can't show, it states as a blind spot.";
 
 const char selection_help[] =
     "A release is NAME, NAMESPACE/NAME or hr/NAME. It brings its children, which are the HelmReleases that "
@@ -53,8 +52,8 @@ static const Command command_rows[] = {
      "Show what happened to a release, what comes next, and how to stop that",
      "During an incident, it first says what Flux does next, when, what that deletes, and which commands "
      "keep the data. It prints a timeline, the first cause, the policy in force and the YAML to change. "
-     "After a failure or an "
-     "uninstall it reads Helm's release Secret, if it may, to say what was probably deleted.",
+     "After a failure or an uninstall it reads Helm's release Secret, if it may, to say what was probably "
+     "deleted.",
      "kubectl remguard explain tenant-a/cluster-cni\n"
      "# From a record of a CI run\n"
      "kubectl remguard explain cluster-cni -f evidence.jsonl",
@@ -65,10 +64,9 @@ static const Command command_rows[] = {
      "KIND/NAME...",
      "Say what deleting an object would destroy, and how to keep it",
      "Follows what Flux, Helm and Kubernetes would delete with a HelmRelease, a Kustomization, a "
-     "ResourceSet, a "
-     "Namespace, a CRD or any other object of a cluster. It then prints the commands that remove the object "
-     "and keep "
-     "its data. It changes nothing. Name an object as kubectl does, or as KIND/NAMESPACE/NAME.",
+     "ResourceSet, a Namespace, a CRD or any other object of a cluster. It then prints the commands that "
+     "remove the object and keep its data. It changes nothing. Name an object as kubectl does, or as "
+     "KIND/NAMESPACE/NAME.",
      "kubectl remguard impact hr/db -n shop\n"
      "kubectl remguard impact ks/flux-system/apps\n"
      "kubectl remguard impact ns/shop -o json",
@@ -80,9 +78,9 @@ static const Command command_rows[] = {
      watch_main,
      "[NAME...] [-- COMMAND...]",
      "Follow releases while a command runs, and then check",
-     "Starts the command once it is watching, announces each remediation on standard error, and reports "
-     "as check does when the command ends. The exit status is the command's if that is not 0. With no "
-     "command it runs until it is interrupted.",
+     "Starts the command once it is watching, announces each remediation on standard error, and reports as "
+     "check does when the command ends. The exit status is the command's if that is not 0. With no command "
+     "it runs until it is interrupted.",
      "# Guard a whole suite, and leave evidence and a report for CI\n"
      "kubectl remguard watch -A --record evidence.jsonl --report junit=remguard.xml -- ./e2e.sh\n"
      "# In place of kubectl wait\n"
@@ -97,8 +95,8 @@ static const Command command_rows[] = {
      "[NAME...]",
      "Say what a merge or a teardown would delete, before it happens",
      "Builds a repository as Flux does, renders its charts, and points at the line that sets each policy. In "
-     "a cluster the charts come from Helm's release Secrets. A file .remguardrc may hold flags by their "
-     "long names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
+     "a cluster the charts come from Helm's release Secrets. A file .remguardrc may hold flags by their long "
+     "names. The annotation remguard/ignore: \"RULE[,RULE]: reason\" silences rules for one release.",
      "# A Flux repository, with its remote charts\n"
      "kubectl remguard lint -f . --fetch\n"
      "# Fix it, and then check what a branch adds and deletes\n"
@@ -118,12 +116,10 @@ static const Command command_rows[] = {
      "(-n NAMESPACE... | -A)",
      "Print admission policies that refuse to delete data",
      "With them, the cluster refuses to delete claims, databases and other resources that hold data, their "
-     "Namespaces "
-     "and their CRDs, whoever asks. The annotation remguard/allow-delete: REASON lets an object go. On a "
-     "Namespace it "
-     "lets all that is in it go, and so opts the namespace out. The policies need Kubernetes 1.30. protect "
-     "needs no "
-     "cluster, and applies nothing. It adds the kinds that a .remguardrc names.",
+     "Namespaces and their CRDs, whoever asks. The annotation remguard/allow-delete: REASON lets an object "
+     "go. On a Namespace it lets all that is in it go, and so opts the namespace out. The policies need "
+     "Kubernetes 1.30. protect needs no cluster, and applies nothing. It adds the kinds that a .remguardrc "
+     "names.",
      "# A trial\n"
      "kubectl remguard protect -n shop --warn | kubectl apply -f -\n"
      "# For good, in a Flux repository\n"

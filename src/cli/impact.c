@@ -45,7 +45,7 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
             inputs_as_flags(run));
 }
 
-static bool report_impact(Run *run, Live *live, ExitStatus *status)
+static ExitStatus report_impact(Run *run, Live *live)
 {
     Plan plan = {run->arena, .flags = connection_as_flags(run)};
     plan_unblocking(&plan, live);
@@ -66,20 +66,19 @@ static bool report_impact(Run *run, Live *live, ExitStatus *status)
         add_remarks_on(run, live, *step, &report.remarks);
     const Output *output = &run->outputs.items[0];
     output->format->of_impact(&output->screen, &report);
-    *status = exit_status_for(report.conclusion, NULL);
-    return true;
+    return exit_status_for(report.conclusion, NULL);
 }
 
 ExitStatus impact_main(const Arguments *arguments)
 {
     Run run;
     Operands operands = {0};
-    ExitStatus status = EXIT_CANNOT_JUDGE;
     bool ok = run_begin_without_input(&run, arguments);
     ResourceTable added = resource_table_option(&run);
     Live live = {.cluster = &run.cluster, .added = &added};
     ok = ok && read_operands(&run, &operands) && cluster_open(&run.cluster, &run.error) &&
-         live_read(&live, &operands, OF_DELETION, &run.error) && report_impact(&run, &live, &status);
+         live_read(&live, &operands, OF_DELETION, &run.error);
+    ExitStatus status = ok ? report_impact(&run, &live) : EXIT_CANNOT_JUDGE;
     live_free(&live);
     return run_end(&run, ok, status);
 }

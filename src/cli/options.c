@@ -74,8 +74,7 @@ static const Option option_rows[] = {
     {OPTION_FULL, LINT, 0, "full", NULL, VALUE_FREE,
      "With --base, build and render all and use no cached build. The verdict is the same."},
     {OPTION_FIX, LINT, 0, "fix", "retry|keep-rollback", VALUE_OPTIONAL_CHOICE,
-     "Fix the files, by retrying in place (the default) or by keeping rollbacks. Then report what is "
-     "left."},
+     "Fix the files, by retrying in place (the default) or by keeping rollbacks. Then report what is left."},
     {OPTION_DIFF, LINT, 0, "diff", NULL, VALUE_FREE,
      "Print what --fix would change as a patch, and change nothing."},
     {OPTION_FEATURE_GATE, LINT, 0, "feature-gate", "NAME[=BOOL]", VALUE_FREE,

@@ -138,11 +138,10 @@ void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change)
 {
     const Owner *earlier = change->before, *later = change->after;
     Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_applying(cascade, later->self);
-    if (change->changed_target) {
+    if (change->changed_target)
         cascade_add(cascade,
                     uninstall_for(earlier, change->changed_target,
                                   conditions | (change->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U)));
-        return;
-    }
-    add_dropped(cascade, change, conditions);
+    else
+        add_dropped(cascade, change, conditions);
 }

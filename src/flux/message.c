@@ -99,10 +99,7 @@ static Message match(const Wording *wordings, size_t count, const char *subject,
     for (const Wording *wording = wordings; wording < wordings + count; wording++) {
         if (tolower((unsigned char)*subject) == tolower((unsigned char)*wording->start) &&
             after(subject + 1, wording->start + 1)) {
-            Message message = {.text = text,
-                               .topic = wording->topic,
-                               .action = wording->action,
-                               .outcome = wording->outcome};
+            Message message = {text, wording->topic, wording->action, .outcome = wording->outcome};
             message.cause = cause_of(&message);
             return message;
         }

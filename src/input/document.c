@@ -97,12 +97,11 @@ bool document_finish(Document *document, Error *error)
         if (*kind && items && !cJSON_IsNull(items))
             return FAIL_AT(error, &document->place, "the items of this List are not an array");
         EACH (waiting, document->waiting) {
-            ArenaMark mark = arena_mark(tree_arena());
+            REWIND_AT_END(tree_arena());
             Place place = {document->place.file, waiting->line, false};
             cJSON *item = cJSON_Parse(waiting->json);
             if ((*kind || cJSON_IsObject(item)) && !hand_on(document->handler, root, item, &place, error))
                 return false;
-            arena_rewind(tree_arena(), mark);
         }
     }
     return handler_take(document->handler, root, &document->place, error);

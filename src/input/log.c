@@ -81,11 +81,10 @@ static bool take_json_in_line(const char *text, const Place *place, const Object
 {
     const char *next = strchr(strstr(text, "\"{\"\"") ? undoubled(text) : text, '{');
     for (const char *end = next ? next + strlen(next) : NULL; next; next = strchr(next, '{')) {
-        ArenaMark mark = arena_mark(tree_arena());
+        REWIND_AT_END(tree_arena());
         const char *start = next;
         const cJSON *object = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &next, false);
         bool ok = !object || handler_take(handler, object, place, error);
-        arena_rewind(tree_arena(), mark);
         /* Labels such as {pod="a"} may come before the line. */
         if (!ok || (!object && start[1] == '"'))
             return ok;

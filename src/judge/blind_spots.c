@@ -182,18 +182,16 @@ static bool is_outside(const WatchBreak *gap, const ReleaseResult *result, const
 static void check_gaps(Arena *arena, ReleaseResult *result, const Coverage *coverage,
                        const Criteria *criteria)
 {
-    EACH (gap, coverage->gaps) {
-        if (is_outside(gap, result, criteria))
-            continue;
-        const char *when = gap->span.from
-                               ? arena_format(arena, "between %s and %s", time_text(gap->span.from).text,
-                                              time_text(gap->span.to).text)
-                               : "after an error";
-        add(arena, result, SPOT_WATCH_GAP,
-            arena_format(arena, "the watch has a gap %s%s; add the controller's log with --logs",
-                         gap->of_events ? "in its Events " : "", when));
-        break;
-    }
+    const WatchBreak *gap = FIND(each, coverage->gaps, !is_outside(each, result, criteria));
+    if (!gap)
+        return;
+    const char *when = gap->span.from
+                           ? arena_format(arena, "between %s and %s", time_text(gap->span.from).text,
+                                          time_text(gap->span.to).text)
+                           : "after an error";
+    add(arena, result, SPOT_WATCH_GAP,
+        arena_format(arena, "the watch has a gap %s%s; add the controller's log with --logs",
+                     gap->of_events ? "in its Events " : "", when));
 }
 
 void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Coverage *coverage)

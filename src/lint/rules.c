@@ -53,10 +53,8 @@ static const Rule rules[] = {
      RETRY_HELP, "lose data in a rollback", check_rollback_destroys_data},
     {"attempt-keeps-old-spec", SEVERITY_WARNING, "A running attempt may be remediated in spite of an edit",
      "The controller reads the spec before an attempt, so RetryOnFailure, retries: 0 and suspend don't reach "
-     "one "
-     "that is running. The cluster doesn't show the earlier spec. It is an error if an uninstall would lose "
-     "data "
-     "or a CNI.",
+     "one that is running. The cluster doesn't show the earlier spec. It is an error if an uninstall would "
+     "lose data or a CNI.",
      "Run the commands that explain prints, before the attempt times out.",
      "have a running attempt that keeps an earlier spec", check_attempt_keeps_old_spec},
     {"change-uninstalls", SEVERITY_ERROR, "A change makes Flux uninstall the release",
@@ -68,10 +66,8 @@ static const Rule rules[] = {
      check_change_uninstalls},
     {"change-deletes-data", SEVERITY_ERROR, "A change makes Flux delete data",
      "With --base, Flux would prune or make anew a claim, a database, a Namespace, a CRD or another object "
-     "that holds "
-     "data. It is only a warning if the volume is retained, if the deletion waits for something, or if what "
-     "is deleted "
-     "could not be checked.",
+     "that holds data. It is only a warning if the volume is retained, if the deletion waits for something, "
+     "or if what is deleted could not be checked.",
      "Guard the data in an earlier change, or accept the loss with the trailer Remguard-Accept.",
      "lose data by this change", NULL},
 };

@@ -6,7 +6,8 @@ typedef struct {
     Live *live;
     Inventory *inventory;
     Owner *owner;
-    bool is_at_work; /* so that an object that is missing now will exist by the uninstall */
+    const char *namespace; /* in which the release is installed */
+    bool is_at_work;       /* so that an object that is missing now will exist by the uninstall */
 } Filling;
 
 static const char *why_no_chart(Live *live, const Release *release)
@@ -20,15 +21,19 @@ static const char *why_no_chart(Live *live, const Release *release)
                                                    : NULL;
 }
 
+static Object *placed(const Filling *filling, const LiveObject *read)
+{
+    return inventory_find(filling->inventory, read->object->key);
+}
+
 static void add_from_chart(const Filling *filling, const Object *in_chart)
 {
     Live *live = filling->live;
-    ObjectId id = id_in_cluster(live, in_chart->id, installed_namespace(filling->owner->decoded));
+    ObjectId id = id_in_cluster(live, in_chart->id, filling->namespace);
     const LiveObject *read = live_find(live, id);
     Object *object = NULL;
     if (read) {
-        object =
-            add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key));
+        object = add_copy(&live->arena, filling->owner, placed(filling, read));
     } else if (filling->is_at_work || !is_known_to_be_absent(live, id)) {
         object = ARENA_COPY(&live->arena, *in_chart);
         object->id = id;
@@ -44,11 +49,9 @@ static void add_from_chart(const Filling *filling, const Object *in_chart)
 static void add_other(const Filling *filling, ObjectId in_chart)
 {
     Live *live = filling->live;
-    const LiveObject *read =
-        live_find(live, id_in_cluster(live, in_chart, installed_namespace(filling->owner->decoded)));
+    const LiveObject *read = live_find(live, id_in_cluster(live, in_chart, filling->namespace));
     if (read && !owner_find(filling->owner, read->object->key))
-        add_copy(&live->arena, filling->owner, inventory_find(filling->inventory, read->object->key))
-            ->deleted_at = AT_UNINSTALL;
+        add_copy(&live->arena, filling->owner, placed(filling, read))->deleted_at = AT_UNINSTALL;
 }
 
 static void add_dropped(const Filling *filling)
@@ -59,8 +62,7 @@ static void add_dropped(const Filling *filling)
             continue;
         Object *object = owner_find(filling->owner, read->object->key);
         if (!object)
-            object = add_copy(&filling->live->arena, filling->owner,
-                              inventory_find(filling->inventory, read->object->key));
+            object = add_copy(&filling->live->arena, filling->owner, placed(filling, read));
         object->deleted_at |= AT_FIRST_UPGRADE;
     }
 }
@@ -98,7 +100,7 @@ static void add_selected_owners(const Filling *filling, HookEffect *effect, cons
             is_one_of(id.group, "apps batch") || is_one_of(id.kind, "Pod Service ReplicationController");
         if ((resource || (takes_workloads && is_workload)) && is_in(namespace, read) &&
             (target->may_be_more || is_named_by(target, read)))
-            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, read->object->key));
+            PUSH_IN(&live->arena, *selected, placed(filling, read));
     }
 }
 
@@ -114,14 +116,13 @@ static bool add_selected(const Filling *filling, HookEffect *effect, const HookT
     size_t before = selected->count;
     EACH (read, resource->objects)
         if (is_in(namespace, *read) && is_named_by(target, *read))
-            PUSH_IN(&live->arena, *selected, inventory_find(filling->inventory, (*read)->object->key));
+            PUSH_IN(&live->arena, *selected, placed(filling, *read));
     return !target->may_be_more && (selected->count > before || !filling->is_at_work);
 }
 
 static void add_hook(const Filling *filling, const HookEffect *in_chart)
 {
-    ObjectId id =
-        id_in_cluster(filling->live, in_chart->hook->id, installed_namespace(filling->owner->decoded));
+    ObjectId id = id_in_cluster(filling->live, in_chart->hook->id, filling->namespace);
     HookEffect *effect = owner_add_hook(&filling->live->arena, filling->owner, in_chart, id);
     LossKinds unknown = effect->role ? LOSS_ANYTHING : 0;
     EACH (target, effect->targets)
@@ -157,7 +158,9 @@ void fill_release(Live *live, Inventory *inventory, Owner *owner, const Release 
                       (Gap){GAP_CHART, obstacle, .actions = AT_UNINSTALL,
                             .is_passing = equal(obstacle, BETWEEN_ATTEMPTS_TEXT)});
     else if (is_installed)
-        add_chart(&(Filling){live, inventory, owner, release_is_at_work(release)}, chart);
+        add_chart(
+            &(Filling){live, inventory, owner, installed_namespace(release), release_is_at_work(release)},
+            chart);
     else
         owner->cni = NULL;
 }

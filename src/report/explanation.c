@@ -225,8 +225,7 @@ void report_explanation(const Screen *screen, const Report *report)
     if (result_late_deployment(result))
         say_line(screen, PLAIN,
                  "  A hint, and no more: it was first deployed %s after its creation. It may have been "
-                 "uninstalled "
-                 "in between, or only have waited for its chart or its dependencies.",
+                 "uninstalled in between, or only have waited for its chart or its dependencies.",
                  duration_rough(result_late_deployment(result)).text);
     if (!result->blind_spots.count)
         say_line(screen, PLAIN, "  Nothing: the evidence covers %s.",
