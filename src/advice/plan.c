@@ -40,7 +40,7 @@ void plan_add(Plan *plan, Instructions *list, const char *verb, ObjectId id, con
                                  equal(other->rest, rest) && equal(other->effect, effect));
     if (!same) {
         PUSH_IN(plan->arena, *list, (Instruction){verb, id, .rest = rest, .effect = effect});
-        same = &list->items[list->count - 1];
+        same = &LAST(*list);
     }
     if (id.name)
         words_add_once(plan->arena, &same->names, id.name);

@@ -38,10 +38,9 @@ static const char *as_merge_patch(const Fix *fix)
         cJSON *block = tree_object_at(patch, "spec");
         for (size_t i = 0; i + 1 < keys.count; i++)
             block = tree_object_at(block, keys.items[i]);
-        const char *value = edit->value ? edit->value : "null";
+        const char *value = or_else(edit->value, "null");
         bool is_literal = is_one_of(value, "true false null") || !value[strspn(value, "0123456789")];
-        tree_put(block, keys.items[keys.count - 1],
-                 is_literal ? cJSON_CreateRaw(value) : cJSON_CreateString(value));
+        tree_put(block, LAST(keys), is_literal ? cJSON_CreateRaw(value) : cJSON_CreateString(value));
     }
     return patch->child ? tree_printed(patch) : NULL;
 }

@@ -32,6 +32,5 @@ const char *sha256_hex(Arena *arena, const char *text)
 
 const char *sha256_of_file(Arena *arena, const char *path)
 {
-    const char *digest = SHA256File(path, arena_take(arena, SHA256_DIGEST_STRING_LENGTH));
-    return digest ? digest : "";
+    return or_else(SHA256File(path, arena_take(arena, SHA256_DIGEST_STRING_LENGTH)), "");
 }

@@ -124,7 +124,7 @@ void buffer_drop_front(Buffer *buffer, size_t length)
 
 const char *buffer_text(const Buffer *buffer)
 {
-    return buffer->data ? buffer->data : "";
+    return or_else(buffer->data, "");
 }
 
 const char *buffer_finish(Buffer *buffer, Arena *arena)

@@ -44,7 +44,7 @@ static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON 
     object->hook_event = events.event;
     if (object->holding.holds == HOLDS_OBJECTS)
         object->tree = tree_clone(arena, manifest);
-    object->template = arena_text(arena, reader->template ? reader->template : "");
+    object->template = arena_text(arena, or_else(reader->template, ""));
     /* Flux's marks mean nothing to Helm. */
     object->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
     PUSH_IN(arena, reader->chart->objects, object);
@@ -110,7 +110,8 @@ bool chart_read_manifests(ChartReader *reader, const char *name, const char *tex
 
 void chart_finish(ChartReader *reader)
 {
-    hooks_judge(reader);
+    EACH (hook, reader->hooks)
+        hook_judge(reader, hook);
     map_free(&reader->deleters);
     arena_free(&reader->scratch);
 }

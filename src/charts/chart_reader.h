@@ -53,4 +53,4 @@ HelmActions hook_actions_named_in(const char *text);
 HelmActions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
-void hooks_judge(ChartReader *reader);
+void hook_judge(ChartReader *reader, const Hook *hook);

@@ -154,7 +154,7 @@ static void add_target(Scan *scan, HookTarget target)
 static bool takes_listed(Scan *scan, const Invocation *invocation)
 {
     const Words *positional = &invocation->positional;
-    const char *last = positional->items[positional->count - 1], *slash = strchr(last, '/');
+    const char *last = LAST(*positional), *slash = strchr(last, '/');
     if (positional->count == 2 && !slash)
         return !invocation->selector && !invocation->takes_all;
     Words values = words_split(&scan->arena, slash ? slash + 1 : last, ",");
@@ -230,8 +230,8 @@ static void scan_deletion(Scan *scan, const ShellCommand *command, Invocation *i
     else if (positional->count > 1 && equal(positional->items[1], "{}"))
         positional->items[1] = just_listed(scan);
     bool is_named = !command->document && positional->count > 1;
-    HookTargets targets = is_named ? targets_of(scan, invocation)
-                                   : targets_in_manifest(scan, command->document ? command->document : "");
+    HookTargets targets =
+        is_named ? targets_of(scan, invocation) : targets_in_manifest(scan, or_else(command->document, ""));
     if (!is_named && !command->document)
         PUSH_IN(&scan->arena, targets, (HookTarget){.kinds = LOSS_UNCLEAR});
     bool orphans = words_contain(&command->words, "--cascade=orphan") ||

@@ -197,7 +197,7 @@ static HelmActions unnamed_deletions_count_at(const ChartReader *reader, const H
     return judged_by_role(hook) | (is_cleared ? 0U : AT_UPGRADE_HOOKS | AT_ROLLBACK_HOOKS);
 }
 
-static void judge_hook(ChartReader *reader, const Hook *hook)
+void hook_judge(ChartReader *reader, const Hook *hook)
 {
     Chart *chart = reader->chart;
     Deleted by_commands = hook->runs;
@@ -230,10 +230,4 @@ static void judge_hook(ChartReader *reader, const Hook *hook)
                   arena_format(&reader->scratch,
                                "deletes a StatefulSet, and StatefulSet/%s takes its claims with it",
                                (*set)->id.name));
-}
-
-void hooks_judge(ChartReader *reader)
-{
-    EACH (hook, reader->hooks)
-        judge_hook(reader, hook);
 }

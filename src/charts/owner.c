@@ -52,7 +52,7 @@ HookEffect *owner_add_hook(Arena *arena, Owner *owner, const HookEffect *in_char
                                              .hook_event = in_chart->hook->hook_event,
                                              .owner = owner});
     PUSH_IN(arena, owner->hooks, effect);
-    return &owner->hooks.items[owner->hooks.count - 1];
+    return &LAST(owner->hooks);
 }
 
 void owner_set_release(Arena *arena, Owner *owner, const Release *release, const Spec *spec,

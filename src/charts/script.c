@@ -127,7 +127,7 @@ static bool scan_program(Scan *scan, const ShellCommand *command, size_t at, int
     } else if (equal(program, "for")) {
         scan_loop(scan, words, at + 1);
     } else if (equal(program, "read")) {
-        set_variable(scan, words->items[words->count - 1], just_listed(scan));
+        set_variable(scan, LAST(*words), just_listed(scan));
     } else if (is_one_of(program, "eval trap") && strchr(expanded(scan, next), ' ')) {
         scan_script(scan, expanded(scan, next), depth + 1);
     } else {

@@ -70,7 +70,7 @@ static void read_redirection(Lexer *lexer, Words *words, char closer, int depth)
 {
     bool here_document = after(lexer->next, "<<") && !after(lexer->next, "<<<");
     /* The 2 of 2>/dev/null is no argument. */
-    if (words->count && is_one_of(words->items[words->count - 1], "1 2"))
+    if (words->count && is_one_of(LAST(*words), "1 2"))
         words->count--;
     lexer->next += strspn(lexer->next, "<>&-");
     lexer->next += strspn(lexer->next, " \t");

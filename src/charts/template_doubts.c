@@ -163,11 +163,6 @@ static void mark_under_lookup(Search *search, const char *file, const char *text
 
 static BlockOutput output_of(Search *search, const TemplateBlock *block);
 
-static const char *first_of(const char *a, const char *b)
-{
-    return a ? a : b;
-}
-
 static const char *variable_of(Arena *arena, const char *word)
 {
     return arena_slice(arena, word, *word == '$' ? strcspn(word, ".") : 0);
@@ -193,7 +188,7 @@ static void assign(Walk *walk, const Words *words, const char *unknown)
 
 static BlockOutput both_outputs(BlockOutput a, BlockOutput b)
 {
-    return (BlockOutput){first_of(a.unknown, b.unknown), a.actions | b.actions};
+    return (BlockOutput){or_else(a.unknown, b.unknown), a.actions | b.actions};
 }
 
 /* `name` is a string, or the format of a printf that makes one. */
@@ -223,26 +218,26 @@ static const char *take_action(Walk *walk, const TemplatePart *part, const char 
     BlockOutput included = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
-        own = first_of(own, first_of(map_get(&walk->variables, variable_of(&search->arena, word)),
-                                     unknown_in_word(search, word, next)));
+        own = or_else(own, or_else(map_get(&walk->variables, variable_of(&search->arena, word)),
+                                   unknown_in_word(search, word, next)));
         const char *name = equal(next, "printf") && i + 2 < words.count ? words.items[i + 2] : next;
         if (*name == '"' && is_one_of(word, "include template"))
             included = both_outputs(included, output_by_name(search, name + 1));
     }
-    const char *unknown = first_of(own, included.unknown);
-    doubt(search, walk->block->file, included.actions, first_of(of_conditions, own));
+    const char *unknown = or_else(own, included.unknown);
+    doubt(search, walk->block->file, included.actions, or_else(of_conditions, own));
     doubt(search, walk->block->file,
           part->is_name && search->follows_only_values ? AT_UNINSTALL : part->actions, unknown);
-    assign(walk, &words, first_of(unknown, of_conditions));
+    assign(walk, &words, or_else(unknown, of_conditions));
     *walk->output =
-        (BlockOutput){first_of(walk->output->unknown, unknown), walk->output->actions | included.actions};
+        (BlockOutput){or_else(walk->output->unknown, unknown), walk->output->actions | included.actions};
     return unknown;
 }
 
 static void take_part(Walk *walk, const TemplatePart *part)
 {
     Words *conditions = &walk->conditions;
-    const char *around = conditions->count ? conditions->items[conditions->count - 1] : NULL;
+    const char *around = conditions->count ? LAST(*conditions) : NULL;
     if (part->type == PART_DATA) {
         walk->output->actions |= part->actions;
         doubt(walk->search, walk->block->file, part->actions, around);
@@ -250,11 +245,11 @@ static void take_part(Walk *walk, const TemplatePart *part)
             mark_under_lookup(walk->search, walk->block->file, part->action);
         return;
     }
-    const char *unknown = first_of(take_action(walk, part, around), around);
+    const char *unknown = or_else(take_action(walk, part, around), around);
     if (part->type == PART_CONDITION)
         PUSH_IN(&walk->search->arena, *conditions, unknown);
     else if (part->type == PART_ELSE && conditions->count)
-        conditions->items[conditions->count - 1] = unknown;
+        LAST(*conditions) = unknown;
     else if (part->type == PART_END && conditions->count)
         conditions->count--;
 }

@@ -45,7 +45,7 @@ static void announce_verdict(Announcer *announcer, Arena *scratch, const Release
     diagnose("%s UTC %s: %s%s%s%s%s", time_of_day(clock_now()).text, phrase_title(scratch, result),
              phrase_verdict(scratch, result, verdict, 0),
              announcer->has_begun ? "" : " before the watch began", result->ignored ? " (ignored)" : "",
-             cause ? "; cause: " : "", cause ? cause : "");
+             cause ? "; cause: " : "", or_else(cause, ""));
 }
 
 static void announce_uninstalls(Announcer *announcer, Assessment *assessment, const ReleaseResult *result)

@@ -29,7 +29,7 @@ static void store(Parser *parser, const Option *option, const char *value)
 {
     Arguments *arguments = parser->arguments;
     Arena *arena = arguments->arena;
-    const char *choices = option->value ? option->value : "true|false";
+    const char *choices = or_else(option->value, "true|false");
     if (parser->command && !(option->commands & parser->command->bit))
         COMPLAIN(parser, "%s has no flag --%s", parser->command->name, option->name);
     else if ((!option->value || option->kind == VALUE_CHOICE || option->kind == VALUE_OPTIONAL_CHOICE) &&
@@ -49,7 +49,7 @@ static void store(Parser *parser, const Option *option, const char *value)
 static void take_option(Parser *parser, const Option *option, const char *attached)
 {
     if (attached || !option->value) {
-        store(parser, option, attached ? attached : "true");
+        store(parser, option, or_else(attached, "true"));
     } else if (option->kind == VALUE_OPTIONAL_CHOICE) {
         store(parser, option,
               arena_slice(parser->arguments->arena, option->value, strcspn(option->value, "|")));
@@ -134,7 +134,7 @@ bool arguments_add(Arguments *arguments, const Option *option, const char *value
 const char *argument(const Arguments *arguments, OptionId id)
 {
     const Words *values = &arguments->values[id];
-    return values->count ? values->items[values->count - 1] : NULL;
+    return values->count ? LAST(*values) : NULL;
 }
 
 bool has_switch(const Arguments *arguments, OptionId id)

@@ -96,9 +96,8 @@ static int offer_objects(const Completion *completion)
     const char *type = arena_slice(arguments->arena, completion->typed, (size_t)(slash - completion->typed));
     Completion of_names = {arguments, slash + 1, arena_format(arguments->arena, "%s/", type), false};
     if (isalpha((unsigned char)*type) && !strchr(type, ' ') && !(namespace && strchr(namespace, ' ')))
-        offer_from_kubectl(&of_names,
-                           arena_format(arguments->arena, "get %s %s%s " NAMES_ONLY, type,
-                                        namespace ? "--namespace=" : "", namespace ? namespace : ""));
+        offer_from_kubectl(&of_names, arena_format(arguments->arena, "get %s %s%s " NAMES_ONLY, type,
+                                                   namespace ? "--namespace=" : "", or_else(namespace, "")));
     return NO_FILES;
 }
 

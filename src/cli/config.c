@@ -20,7 +20,7 @@ static bool add_value(const Config *config, const Option *option, const char *na
     Place place = {config->file, tree_line(node), false};
     if (!node->valuestring)
         return FAIL_AT(config->error, &place, "%s takes %s", option->name,
-                       option->value ? option->value : "true or false");
+                       or_else(option->value, "true or false"));
     const char *value = node->valuestring;
     if (!option->value && cJSON_IsBool(node))
         value = cJSON_IsTrue(node) ? "true" : "false";

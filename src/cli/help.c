@@ -4,7 +4,7 @@ enum { HELP_COLUMN = 34 };
 
 const char *option_usage(Arena *arena, const Option *option, const Command *command)
 {
-    const char *value = option->value ? option->value : "";
+    const char *value = or_else(option->value, "");
     if (option->kind == VALUE_OPTIONAL_CHOICE)
         return arena_format(arena, "--%s[=%s]", option->name, value);
     if (option->kind == VALUE_FORMAT) {

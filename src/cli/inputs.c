@@ -7,7 +7,7 @@
 #include "remguard/base/escape.h"
 #include "run.h"
 
-enum { MOST_FILES_NAMED = 3, SILENCE_BEFORE_HINT_MS = 2000 };
+enum { SILENCE_BEFORE_HINT_MS = 2000 };
 
 static bool input_is_a_pipe(bool or_a_file)
 {
@@ -35,7 +35,7 @@ const char *run_origin(const Run *run)
     Words names = {0};
     EACH (path, run->files)
         PUSH_IN(run->arena, names, equal(*path, ".") ? "this folder" : path_name(*path));
-    return names.count ? words_prose(run->arena, &names, MOST_FILES_NAMED) : run->cluster.label;
+    return names.count ? words_prose(run->arena, &names, FEW_NAMED) : run->cluster.label;
 }
 
 static bool choose_files(Run *run)

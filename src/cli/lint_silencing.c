@@ -44,10 +44,9 @@ void lint_find_hidden(Run *run, Lint *lint, const Arguments *given)
                                                                                          : NULL;
     static const OptionId thresholds[] = {OPTION_FAIL_ON_SEVERITY, OPTION_STRICT_CHARTS};
     bool moves_threshold = false;
-    EACH_ROW (id, thresholds) {
-        const char *before = argument(as_before, *id), *now = argument(run->arguments, *id);
-        moves_threshold |= !equal(before ? before : "", now ? now : "");
-    }
+    EACH_ROW (id, thresholds)
+        moves_threshold |=
+            !equal(or_else(argument(as_before, *id), ""), or_else(argument(run->arguments, *id), ""));
     size_t hidden = lint->found.hidden.count;
     PUSH_IN(arena, lint->found.remarks,
             trouble ? arena_format(arena, "the change edits %s, and without that edit lint fails: %s", what,

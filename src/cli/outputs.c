@@ -66,7 +66,7 @@ bool outputs_write(Run *run, const Report *report, const LintReport *found)
             continue;
         render(output, report, found);
         if (fflush(file) != 0 || ferror(file))
-            ok = FAIL(&run->error, "cannot write %s: %s", output->path ? output->path : "to standard output",
+            ok = FAIL(&run->error, "cannot write %s: %s", or_else(output->path, "to standard output"),
                       strerror(errno));
         clearerr(file);
     }

@@ -7,8 +7,7 @@ bool run_begin_without_input(Run *run, const Arguments *arguments)
     run->feeds.cluster = &run->cluster;
     run->assessment.criteria = &run->criteria;
     collector_begin(&run->collector, run->arena, clock_now());
-    const char *monitor_namespace = argument(arguments, OPTION_MONITOR_NAMESPACE);
-    run->collector.monitor_namespace = monitor_namespace ? monitor_namespace : "remguard";
+    run->collector.monitor_namespace = or_else(argument(arguments, OPTION_MONITOR_NAMESPACE), "remguard");
     return outputs_choose(run) && settings_read(run);
 }
 
@@ -130,7 +129,7 @@ ExitStatus run_conclude(Run *run, const char *trouble)
         recorder_note_parent_teardowns(run->collector.recorder, assessment);
     }
     if (!close_record(run, true, &run->error))
-        report.problem = arena_format(run->arena, "%s%s%s", report.problem ? report.problem : "",
+        report.problem = arena_format(run->arena, "%s%s%s", or_else(report.problem, ""),
                                       report.problem ? "; " : "", run->error.text);
     ExitStatus status = exit_status_for(
         run->arguments->command->bit == LIST ? CONCLUSION_PASSED : assessment_conclusion(assessment),

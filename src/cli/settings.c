@@ -84,8 +84,7 @@ bool settings_read(Run *run)
     Criteria *criteria = &run->criteria;
     *criteria = (Criteria){
         .event_ttl = HOUR, .fail_on = VERDICT_ROLLBACK, .strict = has_switch(run->arguments, OPTION_STRICT)};
-    const char *fail_on = argument(run->arguments, OPTION_FAIL_ON);
-    Words thresholds = words_split(run->arena, fail_on ? fail_on : "", ",");
+    Words thresholds = words_split(run->arena, or_else(argument(run->arguments, OPTION_FAIL_ON), ""), ",");
     for (Verdict verdict = VERDICT_TEARDOWN; verdict >= VERDICT_RETRY; verdict--)
         if (words_contain(&thresholds, verdict_name(verdict)))
             criteria->fail_on = verdict;

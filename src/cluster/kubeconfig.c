@@ -30,8 +30,7 @@ Words kubeconfig_files(Arena *arena, const Words *flags)
 
 static const char *flag_or(const Cluster *cluster, const char *name, const char *otherwise)
 {
-    const char *value = cluster_flag(cluster, name);
-    return value ? value : otherwise;
+    return or_else(cluster_flag(cluster, name), otherwise);
 }
 
 static const cJSON *named(const cJSON *config, const char *list, const char *name)

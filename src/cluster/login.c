@@ -123,6 +123,6 @@ bool cluster_log_in(Cluster *cluster, const cJSON *user, Error *error)
 void cluster_forget_credential(Cluster *cluster)
 {
     Words *environment = &cluster->kubectl.options.environment;
-    if (environment->count && after(environment->items[environment->count - 1], CREDENTIAL "="))
+    if (environment->count && after(LAST(*environment), CREDENTIAL "="))
         environment->count--;
 }

@@ -31,7 +31,7 @@ static void need_namespace(Family *family, const char *key)
 static bool is_at_rest(const ReleaseResult *result)
 {
     ReleaseResults namesakes = result_namesakes(result);
-    State state = namesakes.items[namesakes.count - 1]->state;
+    State state = LAST(namesakes)->state;
     return state == STATE_READY || state == STATE_STALLED;
 }
 

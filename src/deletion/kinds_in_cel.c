@@ -82,7 +82,7 @@ static const char *unsafe_test(Arena *arena, const KindInfo *row)
                             "(size(%s.orValue([])) > 0 && " ITEM
                             ".spec.managementPolicies[0] != '*' ?\n    'Delete' in " ITEM
                             ".spec.managementPolicies : %s)",
-                            optional_field(arena, ITEM, "spec.managementPolicies"), test ? test : "true");
+                            optional_field(arena, ITEM, "spec.managementPolicies"), or_else(test, "true"));
     return test ? arena_format(arena, " &&\n    %s", test) : "";
 }
 

@@ -127,7 +127,7 @@ static void print_bindings(Arena *arena, FILE *out, const char *namespace, const
     EACH_ROW (policy, policies) {
         print_head(out, "ValidatingAdmissionPolicyBinding",
                    arena_format(arena, "%s-%s%s%s", policy->name, request->only_warns ? "trial-" : "",
-                                namespace ? "in-" : "everywhere", namespace ? namespace : ""),
+                                namespace ? "in-" : "everywhere", or_else(namespace, "")),
                    !request->only_warns);
         fprintf(out, "spec:\n  policyName: %s\n  validationActions: [%s]\n", name_of(arena, policy, request),
                 request->only_warns ? "Warn, Audit" : "Deny");

@@ -72,11 +72,10 @@ bool reader_read_logs(Reader *reader, const Words *paths, Error *error)
 
 const char *reader_problem(const Reader *reader)
 {
-    enum { MOST_NAMED = 3 };
     if (!reader->unreadable.count)
         return NULL;
     return arena_format(reader->arena, "cannot read %s",
-                        words_prose(reader->arena, &reader->unreadable, MOST_NAMED));
+                        words_prose(reader->arena, &reader->unreadable, FEW_NAMED));
 }
 
 bool file_holds_input(const char *path)

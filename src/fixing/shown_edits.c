@@ -28,7 +28,7 @@ static bool find_excerpts(Arena *arena, FilePatch *patch)
             to++;
         if (has_any(is_private, hunk->before, hunk->removed) || (to == end && end < diff->before.count))
             return false;
-        Excerpt *last = patch->excerpts.count ? &patch->excerpts.items[patch->excerpts.count - 1] : NULL;
+        Excerpt *last = patch->excerpts.count ? &LAST(patch->excerpts) : NULL;
         if (last && from <= last->to)
             *last = (Excerpt){last->from, to, last->first, hunk};
         else

@@ -208,7 +208,7 @@ Splice splice_setting(Arena *arena, const YamlText *yaml, const YamlNode *mappin
 Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, const char *path)
 {
     Style style = style_of(arena, yaml);
-    const YamlNode *last = operations->children.items[operations->children.count - 1];
+    const YamlNode *last = LAST(operations->children);
     take_style_of(&style, last);
     const char *flow =
         arena_format(arena, "{%s: %s, %s: %s}", flow_word(&style, "op"), flow_word(&style, "add"),

@@ -54,7 +54,7 @@ static void reject_for_change(Fixing *fixing, const LintRelease *release)
                                   site.file->name)
                             : arena_format(arena, "an edit of %s would also change %s%s%s", site.file->name,
                                            release->key, release->cluster->name ? " in " : "",
-                                           release->cluster->name ? release->cluster->name : ""));
+                                           or_else(release->cluster->name, "")));
     }
 }
 

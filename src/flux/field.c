@@ -40,7 +40,7 @@ static void add_fault(const Field *field, Fault fault, const char *complaint)
     SCOPED_BUFFER path = {0};
     write_path(&path, field);
     error_set(reading->error, reading->from_server ? NULL : &place, "%s%s%.253s: %s %s", reading->what,
-              reading->name ? " " : "", reading->name ? reading->name : "", buffer_text(&path), complaint);
+              reading->name ? " " : "", or_else(reading->name, ""), buffer_text(&path), complaint);
     if (strstr(tree_text(field->node, ""), "${"))
         error_set(reading->error, NULL,
                   "%s; if that is a Flux substitution, pipe the file through flux envsubst",

@@ -94,7 +94,7 @@ Advice advise_against_remediation(Arena *arena, const Spec *spec, FixRisks risks
 
 static const char *value_text(const Edit *edit)
 {
-    return edit->value ? edit->value : "null";
+    return or_else(edit->value, "null");
 }
 
 Words fix_settings(Arena *arena, const Fix *fix)

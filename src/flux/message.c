@@ -182,14 +182,14 @@ ReleaseTarget message_target(Arena *arena, const Message *message)
 Words message_awaited_resources(Arena *arena, const Message *message)
 {
     const char *list = after(message_error(message), AWAITED_LIST);
-    Words resources = {0}, entries = words_split(arena, list ? list : "", "[],");
+    Words resources = {0}, entries = words_split(arena, or_else(list, ""), "[],");
     EACH (entry, entries) {
         Words words = words_split(arena, *entry, " ");
         Words parts = words.count > 1 && equal(words.items[1], "status:")
                           ? words_split(arena, words.items[0], "/")
                           : (Words){0};
         if (parts.count > 1)
-            PUSH_FORMAT(arena, resources, "%s/%s", parts.items[0], parts.items[parts.count - 1]);
+            PUSH_FORMAT(arena, resources, "%s/%s", parts.items[0], LAST(parts));
     }
     return resources;
 }

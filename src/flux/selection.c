@@ -20,8 +20,7 @@ bool selection_add_name(Arena *arena, Selection *selection, const char *word, Er
     size_t first = parts.count > 1 && names_the_resource(parts.items[0]), count = parts.count - first;
     if (count < 1 || count > 2 || *word == '/' || ends_with(word, "/") || strstr(word, "//"))
         return FAIL(error, "\"%s\" is not NAME, NAMESPACE/NAME or hr/NAME", word);
-    PUSH_IN(arena, selection->names,
-            (Reference){count == 2 ? parts.items[first] : "", parts.items[parts.count - 1]});
+    PUSH_IN(arena, selection->names, (Reference){count == 2 ? parts.items[first] : "", LAST(parts)});
     return true;
 }
 
@@ -81,7 +80,7 @@ bool selection_is_met(const Selection *selection, const bool *matched, size_t se
     EACH (name, selection->names) {
         const char *namespace = namespace_of(selection, name);
         if (!matched[name - selection->names.items])
-            PUSH_IN(&arena, missing, reference_text(&arena, namespace ? namespace : "", name->name));
+            PUSH_IN(&arena, missing, reference_text(&arena, or_else(namespace, ""), name->name));
     }
     const char *labelled = selection->requirements.count ? " with those labels" : "";
     if (missing.count)

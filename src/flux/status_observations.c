@@ -45,7 +45,7 @@ static Observation *add_total(StatusReader *reader, const char *rule, Topic topi
                           .last = settled,
                           .count = count,
                           .source = SOURCE_COUNTERS});
-    return &reader->observations.items[reader->observations.count - 1];
+    return &LAST(reader->observations);
 }
 
 static bool only_echoes(const Release *release, const Condition *ready)

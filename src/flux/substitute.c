@@ -111,7 +111,7 @@ static const char *evaluate(Arena *arena, const char *expression, const Variable
         words_add_once(arena, variables->unset, name);
     if (!value && !variables->is_complete)
         return NULL;
-    value = value ? value : "";
+    value = or_else(value, "");
     switch (*operation) {
     case '\0':
         return wants_length ? arena_format(arena, "%zu", strlen(value)) : value;

@@ -20,7 +20,5 @@ void file_read_from(const char *real, const char *replacement)
 const char *file_to_read(const char *path)
 {
     char real[PATH_MAX];
-    const char *replacement =
-        replacements.count && realpath(path, real) ? map_get(&replacements, real) : NULL;
-    return replacement ? replacement : path;
+    return replacements.count && realpath(path, real) ? or_else(map_get(&replacements, real), path) : path;
 }

@@ -20,7 +20,7 @@ const KindInfo *kind_info(const char *group, const char *kind)
 KindConditions conditions_of(Arena *arena, const KindInfo *kind)
 {
     KindConditions conditions = {0};
-    Words written = words_split(arena, kind->only_if ? kind->only_if : kind->unless ? kind->unless : "", " ");
+    Words written = words_split(arena, kind->only_if ? kind->only_if : or_else(kind->unless, ""), " ");
     EACH (text, written) {
         char *path = arena_text(arena, *text), *values = strchr(path, '='), *brackets = strstr(path, "[]");
         *values++ = '\0';

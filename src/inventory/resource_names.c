@@ -67,7 +67,7 @@ static bool is_harmless_resource(const ResourceTable *added, const char *group, 
 static bool is_resource_among(const char *choices, const char *word)
 {
     SCOPED_ARENA arena = {0};
-    Words words = words_split(&arena, choices ? choices : "", " ");
+    Words words = words_split(&arena, or_else(choices, ""), " ");
     return ANY(name, words, is_resource_of(*name, word));
 }
 

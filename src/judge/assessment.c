@@ -72,7 +72,7 @@ void assessment_free(Assessment *assessment)
 const ReleaseResult *assessment_find(const Assessment *assessment, const char *key)
 {
     const HistoryResults *results = map_get(&assessment->by_key, key);
-    return results && results->by_age.count ? results->by_age.items[results->by_age.count - 1] : NULL;
+    return results && results->by_age.count ? LAST(results->by_age) : NULL;
 }
 
 bool assessment_selects(const Assessment *assessment, const char *key)

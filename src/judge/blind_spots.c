@@ -1,8 +1,6 @@
 /* What the evidence could not have shown. */
 #include "stages.h"
 
-enum { MOST_CHILDREN_NAMED = 3 };
-
 #define CLEARED_COUNTERS "a remediation before the latest change of spec, chart or values would not show"
 
 const char *blind_spot_name(BlindSpotId id)
@@ -124,8 +122,7 @@ static Span time_unmonitored(const Assessment *assessment, const ReleaseResult *
         return (Span){0, INT64_MAX};
     if (remembered->missed.to > assessment->criteria->since)
         return remembered->missed;
-    Time until =
-        GREATER(coverage->monitored.items[coverage->monitored.count - 1].to, assessment->criteria->since);
+    Time until = GREATER(LAST(coverage->monitored).to, assessment->criteria->since);
     return result_may_have_missed(assessment, result, coverage, until) ? (Span){until, INT64_MAX} : (Span){0};
 }
 
@@ -231,7 +228,7 @@ void find_blind_spots(Assessment *assessment, ReleaseResult *result, const Cover
     if (result->unseen_children.count)
         add(arena, result, SPOT_CHILDREN_MISSING,
             arena_format(arena, "it installed %s, which could not be seen; %s",
-                         words_prose(arena, &result->unseen_children, MOST_CHILDREN_NAMED),
+                         words_prose(arena, &result->unseen_children, FEW_NAMED),
                          result->release->spec.remote
                              ? "check the cluster of its kubeConfig too"
                              : "include all namespaces or, if it is gone, add --deleted"));

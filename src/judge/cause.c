@@ -1,8 +1,6 @@
 /* The failure behind a verdict, in fewer words than Helm's. */
 #include "stages.h"
 
-enum { MOST_RESOURCES_NAMED = 3 };
-
 /* The spec's timeout is that of the failure only if the spec hasn't changed since. */
 static const char *time_allowed(Arena *arena, const Release *release, Action action)
 {
@@ -29,7 +27,7 @@ const char *result_describe_failure(Arena *arena, const ReleaseResult *result, c
     const char *allowed = time_allowed(arena, result->release, message->action);
     if (awaited.count)
         return arena_format(arena, "%s timed out%s waiting for %s", action, allowed,
-                            words_prose(arena, &awaited, MOST_RESOURCES_NAMED));
+                            words_prose(arena, &awaited, FEW_NAMED));
     return arena_format(arena, "%s timed out%s (%s)", action, allowed, message_error(message));
 }
 

@@ -51,7 +51,7 @@ ReleaseResults result_namesakes(const ReleaseResult *result)
 const Release *release_for_metadata(const ReleaseResult *result)
 {
     const ReleaseResults *namesakes = &result->namesakes->by_age;
-    return result->release ? result->release : namesakes->items[namesakes->count - 1]->release;
+    return result->release ? result->release : LAST(*namesakes)->release;
 }
 
 Time deletion_asked(const ReleaseResult *result)
@@ -106,7 +106,7 @@ static void share_out(HistoryResults *results, const ReleaseInstance *uidless)
     before->observations.count = 0;
     before->created = INT64_MAX;
     EACH (observation, uidless->observations) {
-        ReleaseResult *owner = by_age->count ? by_age->items[by_age->count - 1] : NULL;
+        ReleaseResult *owner = by_age->count ? LAST(*by_age) : NULL;
         if (observation->source == SOURCE_LOG)
             owner = owner_of_line(results, observation);
         if (!owner)

@@ -89,7 +89,7 @@ static void find_ancestor(Arena *arena, Uninstall *deletion, Time created)
     if (ancestor) {
         deletion->ancestor = ancestor->history->key;
         Words *deleted = &ancestor->deleted_descendants;
-        if (!deleted->count || deleted->items[deleted->count - 1] != key)
+        if (!deleted->count || LAST(*deleted) != key)
             PUSH_IN(arena, *deleted, key);
     }
     EACH (noted, result->history->parent_teardowns)
@@ -159,7 +159,7 @@ static void mark_reinstalls(Uninstalls *all, const ReleaseResults *by_age)
 {
     EACH (uninstall, *all)
         uninstall->reinstalled = true;
-    Uninstall *last = &all->items[all->count - 1];
+    Uninstall *last = &LAST(*all);
     last->reinstalled = false;
     for (size_t i = by_age->count; i-- > 0;) {
         last->reinstalled |= was_installed_after(last, by_age->items[i]);

@@ -113,8 +113,7 @@ static void set_last_outcome(ReleaseResult *result, Topic topic)
 {
     Progress progress = find_progress(result, topic);
     if (progress.failure || progress.running)
-        result->own_uninstalls.items[result->own_uninstalls.count - 1].outcome =
-            progress.failure ? OUTCOME_FAILED : OUTCOME_RUNNING;
+        LAST(result->own_uninstalls).outcome = progress.failure ? OUTCOME_FAILED : OUTCOME_RUNNING;
 }
 
 /* That the release has failed is said again while a teardown runs and as it ends, so the first word counts.
@@ -164,13 +163,13 @@ static void add_teardowns(ReleaseResult *result, Scope scope)
         drop_idle_uninstalls(result, time);
     }
     /* What a teardown failed to delete goes later with the HelmRelease. */
-    Uninstall *last = &all->items[all->count - 1];
+    Uninstall *last = &LAST(*all);
     Time asked = deletion_asked(result);
     if (asked && last->outcome == OUTCOME_FAILED)
         last->window.to = LESSER(last->window.to, asked - 1);
     /* Those that a repeating Event doesn't date lie between its first and last time. */
     for (size_t i = 0; i < first_dated && all->count > first_dated + 1; i++)
-        all->items[i].window = (Span){all->items[first_dated].time, all->items[all->count - 1].time};
+        all->items[i].window = (Span){all->items[first_dated].time, LAST(*all).time};
 }
 
 /* Until an install has ended, the spec shows what it will be. */
@@ -320,7 +319,7 @@ void find_uninstalls(ReleaseResult *result, Scope scope)
     bool refused = first_from(result, finds_name_in_use, install - CLOCK_SLACK).observation != NULL;
     result->last_install = refused ? 0 : install;
     const Uninstalls *all = &result->own_uninstalls;
-    Time removed = all->count ? next_second(all->items[all->count - 1].moment) : 0;
+    Time removed = all->count ? next_second(LAST(*all).moment) : 0;
     result->left_installed =
         first_from(result, shows_presence, GREATER(removed, scope.since)).observation != NULL;
 }

@@ -5,11 +5,10 @@ static int by_place(const void *first, const void *second)
 {
     const LintRelease *a = *(LintRelease *const *)first, *b = *(LintRelease *const *)second;
     const Place *here = &a->decoded->place, *there = &b->decoded->place;
-    int order = strcmp(here->file ? here->file : "", there->file ? there->file : "");
+    int order = strcmp(or_else(here->file, ""), or_else(there->file, ""));
     order = order || !here->file ? order : ORDER(here->line, there->line);
     order = order ? order : strcmp(a->key, b->key);
-    return order ? order
-                 : strcmp(a->cluster->name ? a->cluster->name : "", b->cluster->name ? b->cluster->name : "");
+    return order ? order : strcmp(or_else(a->cluster->name, ""), or_else(b->cluster->name, ""));
 }
 
 /* "RULE[,RULE]: reason" */

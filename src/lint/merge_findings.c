@@ -128,7 +128,7 @@ static void add_group(const Merge *merge, const Steps *all)
 static const char *group_key(Arena *arena, const Deletion *step)
 {
     return arena_format(arena, "%s\n%d %u %s\n%s\n%s", step->by->self ? step->by->self->key : "", step->cause,
-                        step->conditions, step->field ? step->field : "",
+                        step->conditions, or_else(step->field, ""),
                         step->new_owner && step->new_owner->self ? step->new_owner->self->key : "",
                         step->object->as_owner ? step->object->key : "");
 }

@@ -58,8 +58,8 @@ void lint_keep_gaps_of_change(Arena *arena, LintFindings *found, const Gaps *tou
 
 static const char *key_of(Arena *arena, const Finding *finding)
 {
-    return arena_format(arena, "%s %s %s %d", finding->rule->id, finding->key,
-                        finding->cluster ? finding->cluster : "", finding->severity);
+    return arena_format(arena, "%s %s %s %d", finding->rule->id, finding->key, or_else(finding->cluster, ""),
+                        finding->severity);
 }
 
 void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced)

@@ -8,7 +8,7 @@ bool operand_parse(Arena *arena, const char *word, const char *namespace, Operan
     if (parts.count < 2 || parts.count > 3 || !equal(word, words_join(arena, &parts, "/")) || *word == '-' ||
         strpbrk(word, ", "))
         return FAIL(error, "\"%s\" is not KIND/NAME or KIND/NAMESPACE/NAME, such as hr/db or ns/shop", word);
-    *operand = (Operand){arena_format(arena, "%s/%s", parts.items[0], parts.items[parts.count - 1]),
+    *operand = (Operand){arena_format(arena, "%s/%s", parts.items[0], LAST(parts)),
                          parts.count == 3 ? parts.items[1] : namespace};
     return true;
 }
@@ -23,9 +23,9 @@ static void take_asked(void *context, const cJSON *object)
 static bool read_operand(Live *live, const Subprocess *run, const Operand *operand, Error *error)
 {
     size_t count = live->asked.count;
-    const char *doing = arena_format(
-        &live->arena, "read %s in %s%s%s%s", operand->type_and_name, operand->namespace ? "namespace " : "",
-        operand->namespace ? operand->namespace : "", operand->namespace ? " of " : "", live->cluster->label);
+    const char *doing = arena_format(&live->arena, "read %s in %s%s%s%s", operand->type_and_name,
+                                     operand->namespace ? "namespace " : "", or_else(operand->namespace, ""),
+                                     operand->namespace ? " of " : "", live->cluster->label);
     return (run->status == 0 || kubectl_failure(run, doing, error)) &&
            kubectl_read(run, &(ObjectHandler){.note = take_asked, .context = live, .drops_deep_values = true},
                         error) &&

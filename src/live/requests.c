@@ -141,7 +141,7 @@ static Batches batches_of(Live *live)
             batch = fits(other, *request) ? other : batch;
         if (!batch) {
             PUSH_IN(arena, batches, (Batch){.live = live});
-            batch = &batches.items[batches.count - 1];
+            batch = &LAST(batches);
         }
         PUSH_IN(arena, batch->requests, *request);
     }

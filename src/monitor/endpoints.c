@@ -52,7 +52,7 @@ static int answer(struct mg_connection *connection)
     Endpoints *endpoints = request->user_data;
     SCOPED_BUFFER body = {0};
     pthread_mutex_lock(&endpoints->lock);
-    int status = compose(endpoints, request->local_uri ? request->local_uri : "", &body);
+    int status = compose(endpoints, or_else(request->local_uri, ""), &body);
     pthread_mutex_unlock(&endpoints->lock);
     mg_printf(connection,
               "HTTP/1.1 %d %s\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n"

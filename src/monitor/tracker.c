@@ -186,7 +186,7 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
     remember_instances(tracker, tracked, results, now);
     forget_deleted(tracker, tracked, results, &dropped, now);
     write_line(tracker, tracked, results, &dropped);
-    note_outlook(tracker, tracked, result_outlook(results->items[results->count - 1]));
+    note_outlook(tracker, tracked, result_outlook(LAST(*results)));
     EACH (instance, dropped)
         PUSH(*drops, (Dropped){tracked->history, *instance});
     EACH (result, *results)
@@ -221,7 +221,7 @@ void tracker_review(Tracker *tracker, const Span *gap, Time watched_until)
     tracker->due = 0;
     EACH (latest, assessment->all) {
         ReleaseResults results = result_namesakes(*latest);
-        if (*latest != results.items[results.count - 1])
+        if (*latest != LAST(results))
             continue;
         Tracked *tracked = tracked_for(tracker, (*latest)->history);
         REWIND_AT_END(tree_arena());

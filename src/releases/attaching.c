@@ -26,8 +26,8 @@ static const char *why_unchecked(ReleaseSet *set, const LintRelease *release)
 {
     if (!set->live)
         return "its chart was not given; add --rendered NAME=FILE, or Helm's Secret with -f";
-    const char *obstacle = why_no_stored_chart(&set->stored, release->decoded, release->namespace);
-    return obstacle ? obstacle : "Helm has stored no release for it, so its chart is not known";
+    return or_else(why_no_stored_chart(&set->stored, release->decoded, release->namespace),
+                   "Helm has stored no release for it, so its chart is not known");
 }
 
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only)

@@ -220,7 +220,7 @@ LintReleases releases_in_post_order(ReleaseSet *set, const LintReleases *starts,
     unsigned visit = ++set->visits;
     PUSH(path, (Step){NULL, starts, 0});
     while (path.count) {
-        Step *step = &path.items[path.count - 1];
+        Step *step = &LAST(path);
         if (step->next == step->edges->count) {
             if (step->release)
                 PUSH_IN(&set->arena, order, step->release);

@@ -3,7 +3,7 @@
 #include "remguard/report/report.h"
 #include "remguard/wording/wording.h"
 
-enum { MOST_RELEASES_NAMED = 3, MOST_LINES_OF_A_KIND = 20 };
+enum { MOST_LINES_OF_A_KIND = 20 };
 
 typedef struct {
     const char *text;
@@ -78,8 +78,8 @@ static void print_blind_spots(const Screen *screen, const Report *report)
         const Words *releases = &spot->releases;
         bool all = releases->count > 1 && releases->count == assessment->selected.count;
         say(screen, assessment->criteria->strict ? RED : YELLOW, "blind spot");
-        say_line(screen, PLAIN, " (%s): %s",
-                 all ? "every release" : words_prose(arena, releases, MOST_RELEASES_NAMED), spot->text);
+        say_line(screen, PLAIN, " (%s): %s", all ? "every release" : words_prose(arena, releases, FEW_NAMED),
+                 spot->text);
     }
     if (spots.count && assessment->criteria->strict)
         say_line(screen, PLAIN, "--strict accepts no blind spot.");

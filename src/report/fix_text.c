@@ -1,7 +1,7 @@
 /* What --fix fixed and at what cost, and how to fix the rest by hand. */
 #include "remguard/report/lint_report.h"
 
-enum { MOST_NAMED = 3, MOST_SHOWN = 3 };
+enum { MOST_SHOWN = 3 };
 
 static void print_fixed(const Screen *screen, const Fixing *fixing, bool is_written)
 {
@@ -24,7 +24,7 @@ static void print_fixed(const Screen *screen, const Fixing *fixing, bool is_writ
         return;
     }
     say_line(screen, BOLD, "%s %zu release%s by changing %s.", is_written ? "Fixed" : "This fixes", releases,
-             plural((int64_t)releases), words_prose(arena, &files, MOST_NAMED));
+             plural((int64_t)releases), words_prose(arena, &files, FEW_NAMED));
     EACH (cost, costs)
         say_line(screen, PLAIN, "  cost: %s", *cost);
     EACH (patch, fixing->patches)
@@ -34,7 +34,7 @@ static void print_fixed(const Screen *screen, const Fixing *fixing, bool is_writ
         say_line(
             screen, YELLOW,
             "The patch leaves out %s, as it can't be printed without values; --fix makes the whole change.",
-            words_prose(arena, &withheld, MOST_NAMED));
+            words_prose(arena, &withheld, FEW_NAMED));
 }
 
 /* A change of a child in the cluster won't last, but its parent can patch it. */
@@ -67,7 +67,7 @@ static void print_by_hand(const Screen *screen, Arena *arena, const FixPlan *pla
     Place place = plan->finding->place, of_parent = parent ? parent->decoded->place : (Place){0};
     Words yaml = fix_yaml(arena, plan->fix, false);
     say(screen, YELLOW, "not fixed");
-    say_line(screen, PLAIN, " (%s): %s", words_prose(arena, names, MOST_NAMED), plan->why_not);
+    say_line(screen, PLAIN, " (%s): %s", words_prose(arena, names, FEW_NAMED), plan->why_not);
     if (parent) {
         say_line(screen, PLAIN, "  Change the chart, or add this to its parent %s at %s:%zu:", parent->key,
                  of_parent.file, of_parent.line);
@@ -103,6 +103,6 @@ void fix_report_text(const Screen *screen, const Fixing *fixing, bool is_written
     if (rest.count) {
         say(screen, YELLOW, "not fixed");
         say_line(screen, PLAIN, " (%s): --verbose says why, and what to add",
-                 words_prose(arena, &rest, MOST_NAMED));
+                 words_prose(arena, &rest, FEW_NAMED));
     }
 }

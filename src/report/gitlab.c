@@ -16,10 +16,10 @@ static cJSON *entry_of(Arena *arena, const Row *row)
     tree_add_text(entry, "check_name", row->name);
     tree_add_text(entry, "fingerprint",
                   sha256_hex(arena, arena_format(arena, "%s\n%s\n%s\n%s", row->name, row->subject,
-                                                 row->message, row->place.file ? row->place.file : "")));
+                                                 row->message, or_else(row->place.file, ""))));
     tree_add_text(entry, "severity", severities[row->level]);
     /* Each entry must have a file. */
-    tree_add_text(location, "path", row->place.file ? row->place.file : ".gitlab-ci.yml");
+    tree_add_text(location, "path", or_else(row->place.file, ".gitlab-ci.yml"));
     cJSON_AddNumberToObject(tree_object_at(location, "lines"), "begin", (double)GREATER(row->place.line, 1));
     return entry;
 }

@@ -73,7 +73,7 @@ static bool begins_something(const Timeline *timeline, const TimelineEntry *entr
 
 static void print_track(const Page *page, const ReleaseResult *result, const Timeline *timeline)
 {
-    Time end = result->gone && timeline->count ? timeline->items[timeline->count - 1].time : page->axis.to;
+    Time end = result->gone && timeline->count ? LAST(*timeline).time : page->axis.to;
     Time start = timeline->count ? LESSER(result->created, timeline->items[0].time) : result->created;
     print_bar(page, "existence", "", (Span){start, end});
     Time started = 0;

@@ -3,7 +3,7 @@
 #include "remguard/report/impact_report.h"
 #include "remguard/wording/wording.h"
 
-enum { MOST_TREE_LINES = 40, MOST_NAMED = 3 };
+enum { MOST_TREE_LINES = 40 };
 
 static void print_plan(const Screen *screen, const ImpactReport *report)
 {
@@ -42,7 +42,7 @@ void impact_report_text(const Screen *screen, const ImpactReport *report)
     Words names = {0};
     EACH (first, deletions->firsts)
         PUSH_IN(arena, names, object_text(arena, (*first)->object->id));
-    say(screen, BOLD, "Deleting %s in %s", words_prose(arena, &names, MOST_NAMED), report->origin);
+    say(screen, BOLD, "Deleting %s in %s", words_prose(arena, &names, FEW_NAMED), report->origin);
     say_line(screen, colours[report->conclusion], " %s", phrase_losses(arena, deletions, report->gaps.count));
     EACH (first, deletions->firsts)
         if (leads_to_what_matters(*first, true))

@@ -108,7 +108,7 @@ static const char *headline(const LintReport *report, const Losses *losses)
             continue;
         if (map_add(&counted, step->object->key))
             PUSH_IN(report->arena, all.steps, (Deletion *)step);
-        words_add_once(report->arena, &clusters, deletion->cluster ? deletion->cluster : "");
+        words_add_once(report->arena, &clusters, or_else(deletion->cluster, ""));
     }
     if (all.steps.count)
         return arena_format(

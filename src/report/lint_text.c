@@ -1,14 +1,7 @@
 /* The text of `lint`: the worst first, by rule and by place, and each fix once. */
 #include "remguard/report/lint_report.h"
 
-enum {
-    MOST_NAMED = 3,
-    MOST_DETAILS = 2,
-    MOST_IN_A_TREE = 12,
-    MOST_TREES = 4,
-    MOST_FIXES = 3,
-    MOST_REASONS = 4
-};
+enum { MOST_DETAILS = 2, MOST_IN_A_TREE = 12, MOST_TREES = 4, MOST_FIXES = 3, MOST_REASONS = 4 };
 static const size_t most_lines[] = {[SEVERITY_NOTE] = 2, [SEVERITY_WARNING] = 4, [SEVERITY_ERROR] = 10};
 
 /* Findings that are told in one line, or things that share a reason. */
@@ -75,7 +68,7 @@ static size_t shown_of(Page *page, size_t count, size_t most)
 
 static const char *names_text(Page *page, const Words *names)
 {
-    return words_prose(page->arena, names, shown_of(page, names->count, MOST_NAMED));
+    return words_prose(page->arena, names, shown_of(page, names->count, FEW_NAMED));
 }
 
 static void join_findings(Page *page, Groups *groups, const Finding *finding)
@@ -85,7 +78,7 @@ static void join_findings(Page *page, Groups *groups, const Finding *finding)
     /* What an error destroys is its own. A cluster's releases have no place, and are told together. */
     bool stands_alone = page->report->verbose || finding->severity == SEVERITY_ERROR || !release;
     const char *key =
-        arena_format(arena, "%s:%zu %s %s", finding->place.file ? finding->place.file : "",
+        arena_format(arena, "%s:%zu %s %s", or_else(finding->place.file, ""),
                      finding->place.file ? finding->place.line : 0, stands_alone ? finding->key : "",
                      stands_alone || !finding->of_many ? finding->message : "");
     Group *group = join_group(arena, groups, key, finding->key);

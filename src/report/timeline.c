@@ -25,7 +25,7 @@ static const char *describe_uninstall(Arena *arena, const ReleaseResult *result,
     const char *reason = message->changed ? target_change_text(message->changed) : NULL;
     reason = !reason && nearest ? phrase_uninstall_reason(arena, nearest) : reason;
     return arena_format(arena, "UNINSTALL%s%s%s", by_outcome(message, " began", "", " failed"),
-                        reason ? ": " : "", reason ? reason : "");
+                        reason ? ": " : "", or_else(reason, ""));
 }
 
 static const char *describe(Arena *arena, const ReleaseResult *result, const Observation *observation,

@@ -48,7 +48,7 @@ const char *phrase_reinstall(const ReleaseResult *result, const Uninstall *unins
     if (!uninstall->reinstalled)
         return "";
     const Condition *released = result->gone ? NULL : release_condition(result->release, "Released");
-    bool is_last = uninstall == &result->uninstalls.items[result->uninstalls.count - 1];
+    bool is_last = uninstall == &LAST(result->uninstalls);
     return is_last && released && equal(released->reason, "InstallFailed") && !result->left_installed
                ? ", and the next install failed"
                : ", and installed again";

@@ -74,7 +74,7 @@ const char *effect_text(Arena *arena, const HookEffect *effect)
     return arena_format(arena, "%s hook %s %s %s (by %s%s)", effect->hook->hook_event,
                         label_of(arena, effect->hook), effect->role ? "may delete" : "deletes",
                         loss_names(arena, effect->kinds), effect->role ? "its role, " : "the command it runs",
-                        effect->role ? effect->role : "");
+                        or_else(effect->role, ""));
 }
 
 static const char *ground_of(Arena *arena, const Deletion *step)

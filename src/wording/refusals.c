@@ -47,19 +47,18 @@ bool is_all_refused(const Deletions *deletions)
 
 const char *refusal_text(Arena *arena, const Deletions *deletions)
 {
-    enum { MOST_NAMED = 3 };
     Words names = {0}, stuck = {0};
     EACH_POINTER (step, deletions->steps) {
         if (!step->is_refused)
             continue;
         PUSH_IN(arena, names,
                 step->effect ? "the claims that a hook deletes" : object_text(arena, step->object->id));
-        const char *text = stuck.count < MOST_NAMED ? what_is_stuck(arena, step) : NULL;
+        const char *text = stuck.count < FEW_NAMED ? what_is_stuck(arena, step) : NULL;
         if (text)
             words_add_once(arena, &stuck, text);
     }
     return names.count ? arena_format(arena, "the policy of remguard protect refuses to delete %s%s%s%s",
-                                      words_prose(arena, &names, MOST_NAMED),
+                                      words_prose(arena, &names, FEW_NAMED),
                                       is_any_lost_all_the_same(deletions) ? ", but not the rest" : "",
                                       stuck.count ? "; " : "", words_join(arena, &stuck, "; "))
                        : NULL;

@@ -80,6 +80,7 @@ void arena_end_scope(const ArenaScope *scope);
             PUSH_IN(arena, list, *each_of_more);                                                             \
     } while (false)
 #define PUSH_FORMAT(arena, list, ...) PUSH_IN(arena, list, arena_format(arena, __VA_ARGS__))
+#define LAST(list) ((list).items[(list).count - 1])
 #define PUSH_ALL(list, more) PUSH_ALL_IN(NULL, list, more)
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)

@@ -22,6 +22,11 @@ static inline const char *after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+static inline const char *or_else(const char *text, const char *if_null)
+{
+    return text ? text : if_null;
+}
+
 bool ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool is_one_of(const char *word, const char *words);
@@ -30,6 +35,8 @@ void words_add_once(Arena *arena, Words *words, const char *word);
 /* Empty pieces are left out. */
 Words words_split(Arena *arena, const char *text, const char *separators);
 const char *words_join(Arena *arena, const Words *words, const char *separator);
+/* The usual `most`, for a list in the middle of a sentence. */
+enum { FEW_NAMED = 3 };
 /* "a", "a and b", "a, b and 3 more". */
 const char *words_prose(Arena *arena, const Words *words, size_t most);
 const char *plural(int64_t count);
