@@ -58,8 +58,8 @@ const char *path_join(Arena *arena, const char *folder, const char *name)
 
 const char *path_clean(Arena *arena, const char *path)
 {
-    Words names = words_split(arena, path, "/"), kept = {0};
-    EACH (name, names) {
+    Words kept = {0};
+    EACH_OF (name, words_split(arena, path, "/")) {
         if (equal(*name, ".."))
             kept.count -= kept.count > 0;
         else if (!equal(*name, "."))

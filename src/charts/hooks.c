@@ -1,16 +1,12 @@
 /* Hooks that run a pod: what they run, and what their roles allow. */
 #include "chart_reader.h"
 
-static bool lists(const cJSON *list, const char *wanted)
-{
-    return ANY_CHILD(element, list, is_one_of(tree_text(element, ""), wanted));
-}
-
 static LossKinds role_deletes(const ChartReader *reader, const cJSON *role)
 {
     LossKinds kinds = tree_member(role, "aggregationRule") ? LOSS_UNCLEAR : 0;
     EACH_CHILD (rule, tree_member(role, "rules")) {
-        if (!lists(tree_member(rule, "verbs"), "delete deletecollection *"))
+        if (!ANY_CHILD(verb, tree_member(rule, "verbs"),
+                       is_one_of(tree_text(verb, ""), "delete deletecollection *")))
             continue;
         EACH_CHILD (group, tree_member(rule, "apiGroups"))
             EACH_CHILD (resource, tree_member(rule, "resources"))

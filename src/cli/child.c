@@ -84,20 +84,16 @@ void child_poll(Child *child)
     }
 }
 
-static void child_await(Child *child, Duration wait)
-{
-    poll(&(struct pollfd){child->wake, POLLIN, 0}, 1, (int)wait);
-    child_poll(child);
-}
-
 void child_stop(Child *child)
 {
     if (!child->pid)
         return;
     send_signal(child, SIGTERM);
-    for (Duration end = clock_elapsed() + TIME_TO_END; child->pid; child_await(child, SECOND))
+    for (Duration end = clock_elapsed() + TIME_TO_END; child->pid; child_poll(child)) {
         if (clock_elapsed() > end)
             send_signal(child, SIGKILL);
+        poll(&(struct pollfd){child->wake, POLLIN, 0}, 1, (int)SECOND);
+    }
     /* It ended because we asked, which says nothing of the suite. */
     child->status = 0;
 }

@@ -5,7 +5,6 @@
 /* The latest instance of the one name that was asked for. */
 static bool find_subject(Run *run, const Assessment *assessment, const ReleaseResult **subject)
 {
-    enum { MOST_NAMED = 5 };
     Words keys = {0};
     bool matched = false;
     EACH_POINTER (result, assessment->selected) {
@@ -16,7 +15,7 @@ static bool find_subject(Run *run, const Assessment *assessment, const ReleaseRe
         *subject = result;
     }
     return (*subject && keys.count == 1) || FAIL(&run->error, "that name fits %s; give one as NAMESPACE/NAME",
-                                                 words_prose(run->arena, &keys, MOST_NAMED));
+                                                 words_prose(run->arena, &keys, MOST_LISTED));
 }
 
 static void add_losses_in_place(Arena *arena, ReleaseSet *set, const LintRelease *release,

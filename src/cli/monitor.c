@@ -125,7 +125,7 @@ static bool take_a_step(Monitor *monitor)
 static bool begin(Monitor *monitor)
 {
     Run *run = &monitor->run;
-    const char *address = argument(run->arguments, OPTION_LISTEN);
+    const char *address = or_else(argument(run->arguments, OPTION_LISTEN), "127.0.0.1:9719");
     run->criteria.for_monitor = run->criteria.selection.deleted = true;
     monitor->tracker = (Tracker){.store = &run->collector.store,
                                  .assessment = &run->assessment,
@@ -136,7 +136,7 @@ static bool begin(Monitor *monitor)
                                         .namespace = run->collector.monitor_namespace};
     child_catch_signals(&monitor->signals);
     if (!duration_option(run, OPTION_RETAIN, "retain", &monitor->tracker.retain) ||
-        !(monitor->endpoints = endpoints_start(or_else(address, "127.0.0.1:9719"), &run->error)) ||
+        !(monitor->endpoints = endpoints_start(address, &run->error)) ||
         !config_maps_load(&monitor->config_maps, &run->feeds, &run->error) ||
         !collector_read_cluster(&run->collector, &run->feeds, &run->criteria, true, &run->error))
         return false;

@@ -51,7 +51,9 @@ bool selection_read(Run *run)
         if (!selection_add_name(run->arena, selection, *name, &run->error))
             return false;
     const char *selector = argument(arguments, OPTION_SELECTOR);
-    return !selector || selection_add_labels(run->arena, selection, selector, &run->error);
+    return !selector || requirements_parse(run->arena, selector, &selection->requirements) ||
+           FAIL(&run->error, "\"%s\" is not a label selector such as app=web,tier!=db or 'env in (a,b)'",
+                selector);
 }
 
 static void cluster_configure(Cluster *cluster, const Arguments *arguments)

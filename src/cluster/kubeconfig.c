@@ -28,11 +28,6 @@ Words kubeconfig_files(Arena *arena, const Words *flags)
     return words_split(arena, given ? given : environment_or("KUBECONFIG", usual), given ? "" : ":");
 }
 
-static const char *flag_or(const Cluster *cluster, const char *name, const char *otherwise)
-{
-    return or_else(cluster_flag(cluster, name), otherwise);
-}
-
 static const cJSON *named(const cJSON *config, const char *list, const char *name)
 {
     return FIND_CHILD(entry, tree_member(config, list), equal(tree_text(entry, "name"), name));
@@ -73,12 +68,14 @@ static bool take_config(void *context, const cJSON *config, const Place *place, 
     (void)place;
     Cluster *cluster = context;
     Arena *arena = &cluster->arena;
-    const char *name = flag_or(cluster, "context", tree_text(config, "current-context"));
+    const char *name = or_else(cluster_flag(cluster, "context"), tree_text(config, "current-context"));
     const cJSON *chosen = named(config, "contexts", name);
-    const cJSON *server =
-        named(config, "clusters", flag_or(cluster, "cluster", tree_text(chosen, "context.cluster")));
-    const cJSON *user = named(config, "users", flag_or(cluster, "user", tree_text(chosen, "context.user")));
-    cluster->path_prefix = path_of(arena, flag_or(cluster, "server", tree_text(server, "cluster.server")));
+    const cJSON *server = named(
+        config, "clusters", or_else(cluster_flag(cluster, "cluster"), tree_text(chosen, "context.cluster")));
+    const cJSON *user =
+        named(config, "users", or_else(cluster_flag(cluster, "user"), tree_text(chosen, "context.user")));
+    cluster->path_prefix =
+        path_of(arena, or_else(cluster_flag(cluster, "server"), tree_text(server, "cluster.server")));
     if (*name && !cluster_flag(cluster, "server"))
         cluster->label = arena_format(arena, "context %s", name);
     if (chosen) {

@@ -24,5 +24,5 @@ const char *selector_for_any_of(Arena *arena, const char *key, const Words *valu
 
 const char *selectors_joined(Arena *arena, const char *first, const char *second)
 {
-    return first && second ? arena_format(arena, "%s,%s", first, second) : first ? first : second;
+    return first && second ? arena_format(arena, "%s,%s", first, second) : or_else(first, second);
 }

@@ -179,10 +179,9 @@ static const cJSON *schema_of(const Cascade *cascade, const Object *wanted)
 {
     const char *version = path_base(tree_text(wanted->tree, "apiVersion"));
     const Object *definition = inventory_definition(cascade->arena, cascade->after, wanted);
-    EACH_CHILD (served, definition ? tree_at(definition->tree, "spec.versions") : NULL)
-        if (equal(tree_text(served, "name"), version))
-            return tree_at(served, "schema.openAPIV3Schema.properties.spec");
-    return NULL;
+    const cJSON *served = FIND_CHILD(each, definition ? tree_at(definition->tree, "spec.versions") : NULL,
+                                     equal(tree_text(each, "name"), version));
+    return tree_at(served, "schema.openAPIV3Schema.properties.spec");
 }
 
 InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Object *wanted)

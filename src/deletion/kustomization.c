@@ -113,11 +113,6 @@ static InvalidEdit invalid_edit_in(const Cascade *cascade, const Object *live, c
                                                                     : invalid_edit(cascade, live, wanted);
 }
 
-static bool has_new_remote_base(const Owner *earlier, const Owner *build)
-{
-    return ANY(base, build->remote_bases, !words_contain(&earlier->remote_bases, *base));
-}
-
 /* Nothing is pruned until all is applied. */
 static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *spec, const Owner *build,
                     Conditions conditions)
@@ -128,7 +123,7 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
         pass.conditions |= IF_READY;
     if (build->may_fail_to_build && !earlier->may_fail_to_build)
         pass.conditions |= IF_BUILT;
-    if (has_new_remote_base(earlier, build))
+    if (ANY(base, build->remote_bases, !words_contain(&earlier->remote_bases, *base)))
         pass.of_pruning |= UNLESS_REMOTE_BASE;
     EACH_POINTER (wanted, build->objects) {
         const Object *live = inventory_find(cascade->before, wanted->key);

@@ -92,17 +92,12 @@ Advice advise_against_remediation(Arena *arena, const Spec *spec, FixRisks risks
                     .ends_remediation = true, .retries = true};
 }
 
-static const char *value_text(const Edit *edit)
-{
-    return or_else(edit->value, "null");
-}
-
 Words fix_settings(Arena *arena, const Fix *fix)
 {
     Words settings = {0};
     EACH (edit, fix->edits)
         if (!edit->is_unchanged)
-            PUSH_FORMAT(arena, settings, "%s: %s", edit->setting, value_text(edit));
+            PUSH_FORMAT(arena, settings, "%s: %s", edit->setting, or_else(edit->value, "null"));
     return settings;
 }
 
@@ -118,7 +113,8 @@ Words fix_yaml(Arena *arena, const Fix *fix, bool with_unchanged)
             depth++;
         for (; depth < keys.count; depth++)
             PUSH_FORMAT(arena, lines, "%*s%s:%s%s", 2 * (int)depth, "", keys.items[depth],
-                        depth + 1 == keys.count ? " " : "", depth + 1 == keys.count ? value_text(edit) : "");
+                        depth + 1 == keys.count ? " " : "",
+                        depth + 1 == keys.count ? or_else(edit->value, "null") : "");
         open = keys;
     }
     return lines;

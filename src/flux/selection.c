@@ -24,12 +24,6 @@ bool selection_add_name(Arena *arena, Selection *selection, const char *word, Er
     return true;
 }
 
-bool selection_add_labels(Arena *arena, Selection *selection, const char *selector, Error *error)
-{
-    return requirements_parse(arena, selector, &selection->requirements) ||
-           FAIL(error, "\"%s\" is not a label selector such as app=web,tier!=db or 'env in (a,b)'", selector);
-}
-
 static const char *namespace_of(const Selection *selection, const Reference *name)
 {
     return *name->namespace ? name->namespace : selection->namespace;

@@ -51,11 +51,11 @@ static void mark(const char *message, const char *value, bool *hidden)
 const char *without_values(Arena *arena, const char *message, const cJSON *values)
 {
     bool *hidden = ARENA_NEW(arena, bool, strlen(message) + 1);
-    Words spellings = {0}, words = words_split(arena, message, " \t\n\"'`()[]{}<>,.:;=");
+    Words spellings = {0};
     add_spellings(arena, values, &spellings);
     EACH (spelling, spellings)
         mark(message, *spelling, hidden);
-    EACH (word, words)
+    EACH_OF (word, words_split(arena, message, " \t\n\"'`()[]{}<>,.:;="))
         if (encodes_one_of(*word, &spellings))
             mark(message, *word, hidden);
     Buffer text = {0};

@@ -1,12 +1,6 @@
 /* What the policies of `protect` cover, going by their manifests. */
 #include "remguard/inventory/inventory.h"
 
-static bool denies(const cJSON *binding)
-{
-    return ANY_CHILD(action, tree_at(binding, "spec.validationActions"),
-                     equal(tree_text(action, ""), "Deny"));
-}
-
 /* "" for all. NULL for a binding that was edited to select in another way, which then counts for nothing. */
 static const char *bound_namespace(const cJSON *binding)
 {
@@ -29,9 +23,11 @@ const AdmissionPart *admission_part_decode(Arena *arena, const cJSON *manifest)
     bool is_binding = equal(tree_text(manifest, "kind"), "ValidatingAdmissionPolicyBinding");
     const char *policy = is_binding ? tree_text(manifest, "spec.policyName") : object_name(manifest);
     const char *namespace = is_binding ? bound_namespace(manifest) : NULL;
+    bool denies =
+        ANY_CHILD(action, tree_at(manifest, "spec.validationActions"), equal(tree_text(action, ""), "Deny"));
     /* kustomize may have added to the names. */
     if ((!strstr(policy, BUILT_IN_POLICY) && !strstr(policy, CUSTOM_POLICY)) ||
-        (is_binding && (!namespace || !denies(manifest))))
+        (is_binding && (!namespace || !denies)))
         return NULL;
     AdmissionPart *part = ARENA_COPY(
         arena, (AdmissionPart){arena_text(arena, policy),

@@ -13,14 +13,13 @@ static int latest_first(const void *a, const void *b)
 /* The time from which the source's latest few observations date, or 0 if it has no more than those. */
 static Time start_of_latest(const Observations *observations, EvidenceSource source)
 {
+    SCOPED_ARENA arena = {0};
     Times times = {0};
     EACH (observation, *observations)
         if (observation->source == source)
-            PUSH(times, observation->last);
+            PUSH_IN(&arena, times, observation->last);
     SORT(times, latest_first);
-    Time start = times.items && times.count > LATEST_KEPT ? times.items[LATEST_KEPT] : 0;
-    free(times.items);
-    return start;
+    return times.items && times.count > LATEST_KEPT ? times.items[LATEST_KEPT] : 0;
 }
 
 static void compact_instance(EvidenceStore *store, ReleaseHistory *history, ReleaseInstance *instance,

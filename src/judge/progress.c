@@ -7,7 +7,7 @@ static int second_order(const Observation *a, const Observation *b)
     return ORDER(a->last / SECOND, b->last / SECOND);
 }
 
-static bool is_attempt(const Observation *observation)
+bool is_dated_attempt(const Observation *observation)
 {
     return observation_is_dated(observation) && observation->message.topic == ABOUT_ATTEMPT &&
            observation->message.action != ACTION_NONE;
@@ -16,7 +16,7 @@ static bool is_attempt(const Observation *observation)
 static bool has_attempt_between(const ReleaseResult *result, const Observation *from, const Observation *to)
 {
     return ANY(observation, result->observations,
-               is_attempt(observation) && second_order(observation, from) > 0 &&
+               is_dated_attempt(observation) && second_order(observation, from) > 0 &&
                    (!to || second_order(observation, to) <= 0));
 }
 
@@ -24,7 +24,7 @@ static bool has_attempt_between(const ReleaseResult *result, const Observation *
 static bool is_followed(const ReleaseResult *result, const Observation *start)
 {
     return ANY(observation, result->observations,
-               is_attempt(observation) && observation->source == start->source &&
+               is_dated_attempt(observation) && observation->source == start->source &&
                    observation->last > start->last) ||
            (has_attempt_between(result, start, NULL) ||
             (result->release && status_settled(result->release) / SECOND > start->last / SECOND));

@@ -3,16 +3,11 @@
 
 #include "stages.h"
 
-static bool is_kept(const ReleaseResult *result)
-{
-    const Release *release = release_for_metadata(result);
-    return release && release->kept;
-}
-
 static Ancestry ancestry_by_parent(const ReleaseResult *result)
 {
+    const Release *release = release_for_metadata(result);
     const ReleaseResult *parent = result->parent;
-    if (is_kept(result))
+    if (release && release->kept)
         return (Ancestry){.is_traced = true};
     if (!parent)
         return (Ancestry){.unread = result->parent_key, .is_traced = true};

@@ -57,6 +57,8 @@ RememberedCount count_to_remember(const ReleaseResult *result, CountKind kind, T
 void count_earlier(const Observations *observations, EvidenceSource source, Scope scope, Time created,
                    Time until, EarlierCounts *earlier);
 
+/* An install, an upgrade or a test with a time of its own. */
+bool is_dated_attempt(const Observation *observation);
 Progress find_progress(const ReleaseResult *result, Topic topic);
 void find_causes(ReleaseResult *result, Scope scope);
 /* Compares the status with the Events among the prepared observations. */

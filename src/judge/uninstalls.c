@@ -49,11 +49,6 @@ static bool is_failure(const Observation *observation)
     return message_is_failed_attempt(&observation->message);
 }
 
-static bool is_attempt(const Observation *observation)
-{
-    return observation->message.topic == ABOUT_ATTEMPT && observation->message.action != ACTION_NONE;
-}
-
 typedef struct {
     const Observation *observation; /* NULL if there is none */
     Time time;
@@ -120,7 +115,7 @@ static void set_last_outcome(ReleaseResult *result, Topic topic)
  */
 static Time failure_before(const ReleaseResult *result, Time teardown, Time previous)
 {
-    Time attempt = last_until(result, is_attempt, teardown).time;
+    Time attempt = last_until(result, is_dated_attempt, teardown).time;
     Occurrence failure = find_within(result, is_failure, (Span){GREATER(attempt, previous), teardown}, true);
     return failure.observation ? failure.time : last_until(result, is_failure, teardown).time;
 }
@@ -142,7 +137,7 @@ static void drop_idle_uninstalls(ReleaseResult *result, Time time)
     Time ended = begun ? first_from(result, is_finished_teardown, begun - begun % SECOND).time : 0;
     if (!ended)
         return;
-    Time attempt = first_from(result, is_attempt, begun).time;
+    Time attempt = first_from(result, is_dated_attempt, begun).time;
     REMOVE_IF(observation, result->observations,
               is_logged_uninstall(observation) && observation->last >= GREATER(begun, ended) &&
                   (!attempt || observation->last <= attempt));

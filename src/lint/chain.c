@@ -42,7 +42,6 @@ static Duration time_allowed(const LintRelease *child, Action action)
 
 Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
 {
-    enum { MOST_NAMED = 5 };
     link_siblings(set, parent);
     const LintRelease *longest = NULL;
     EACH_OF (entry, releases_in_post_order(set, &parent->children, needs_of)) {
@@ -62,6 +61,6 @@ Chain longest_chain(ReleaseSet *set, const LintRelease *parent, Action action)
         PUSH_IN(arena, names, link->decoded->name);
     const char *text =
         arena_format(arena, names.count > 1 ? "the dependsOn chain of its children %s" : "its child %s",
-                     words_prose(arena, &names, MOST_NAMED));
+                     words_prose(arena, &names, MOST_LISTED));
     return (Chain){longest->chain, text};
 }

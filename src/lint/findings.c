@@ -87,11 +87,6 @@ LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
     return found;
 }
 
-size_t lint_touched_gaps(const LintFindings *found)
-{
-    return COUNT_IF(gap, found->gaps, gap->is_touched);
-}
-
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 {
     Gaps gaps = FILTER(arena, gap, found->gaps, strict || gap->is_touched);

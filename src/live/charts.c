@@ -16,11 +16,6 @@ void request_chart(Live *live, const Release *release)
         PUSH_IN(&live->arena, live->due_charts, stored);
 }
 
-void request_controllers(Live *live)
-{
-    live->controllers = GREATER(live->controllers, CONTROLLERS_DUE);
-}
-
 static void add_controller(Live *live, const cJSON *deployment)
 {
     Arena *arena = &live->arena;

@@ -22,9 +22,8 @@ const char *installed_namespace(const Release *release);
 
 /* charts.c */
 void request_chart(Live *live, const Release *release);
-/* Flux's controllers, and the charts of all running attempts. */
-void request_controllers(Live *live);
-/* Fetches the charts and controllers that were requested. Returns whether there were any. */
+/* Fetches the requested charts and, if they are due, Flux's controllers with the charts of all running
+ * attempts. Returns whether there were any. */
 bool fetch_due_charts(Live *live);
 /* The latest that Helm has stored, or NULL. */
 const Chart *live_chart(Live *live, const Release *release);

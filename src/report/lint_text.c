@@ -268,7 +268,7 @@ static void print_gaps(Page *page)
             join_group(arena, &alone, "no Kustomization applies it, so no patches count", release->key);
     }
     print_reasons(page, &touched, "changed, and not checked");
-    if (lint_touched_gaps(found) && !page->report->allows_unchecked)
+    if (ANY(gap, found->gaps, gap->is_touched) && !page->report->allows_unchecked)
         say_line(page->screen, PLAIN,
                  "That could delete data unseen. To merge it all the same, add --allow-unchecked.");
     print_reasons(page, &omitted, "not checked");

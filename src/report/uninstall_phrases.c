@@ -1,8 +1,7 @@
 /* The wording of uninstalls. */
 #include "remguard/base/text.h"
 #include "remguard/report/report.h"
-
-enum { MOST_DESCENDANTS_NAMED = 5 };
+#include "remguard/wording/wording.h"
 
 const char *phrase_uninstall_reason(Arena *arena, const Uninstall *uninstall)
 {
@@ -126,5 +125,5 @@ const char *phrase_deleted_descendants(Arena *arena, const ReleaseResult *result
     if (!result->deleted_descendants.count)
         return NULL;
     return arena_format(arena, "deleted with it: %s",
-                        words_prose(arena, &result->deleted_descendants, MOST_DESCENDANTS_NAMED));
+                        words_prose(arena, &result->deleted_descendants, MOST_LISTED));
 }

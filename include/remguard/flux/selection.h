@@ -13,8 +13,6 @@ typedef struct {
 
 /* NAME, NAMESPACE/NAME or kubectl's hr/NAME. */
 bool selection_add_name(Arena *arena, Selection *selection, const char *word, Error *error);
-/* kubectl's label selector. */
-bool selection_add_labels(Arena *arena, Selection *selection, const char *selector, Error *error);
 
 /* `release` gives the labels, and may be NULL. `matched` has a flag for each of the selection's names. */
 bool selection_matches(const Selection *selection, Reference subject, const Release *release, bool *matched);

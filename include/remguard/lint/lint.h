@@ -96,7 +96,6 @@ void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsi
 /* One for each object that a merge loses and is not accepted. It matches no other. */
 Words patterns_to_accept(Arena *arena, const LintFindings *found);
 
-size_t lint_touched_gaps(const LintFindings *found);
 /* The gaps that keep these findings from being all. With `strict`, anything that was not checked is one. */
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict);
 bool lint_has_found(const LintFindings *found, Severity fail_on);
