@@ -210,7 +210,7 @@ void script_deletes(Arena *arena, const ResourceTable *added, const char *script
     finish(&scan, deleted);
 }
 
-/* Its arguments are then no program, and only the image's name hints at what is. */
+/* Without a command, a container's arguments are no program, and only its image's name hints at one. */
 static void scan_entry_point(Scan *scan, const ShellCommand *command, const char *image)
 {
     bool is_kubectl = strstr(image, "kubectl") != NULL;

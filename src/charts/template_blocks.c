@@ -58,7 +58,7 @@ static bool may_hold_data(const Parser *parser, const char *kind)
     return holding.holds && holding.holds != HOLDS_CLAIMS && holding.holds != HOLDS_SECRET;
 }
 
-/* The two may come in either order. What is indented further is a reference to another object. */
+/* apiVersion and kind may come in either order. What is indented further is a reference to another object. */
 static bool take_type(Parser *parser, const char *line)
 {
     size_t indent = strspn(line, " ");

@@ -33,7 +33,7 @@ typedef struct {
     const TemplateBlock *block;
     BlockOutput *output;
     Map variables;    /* to the unknown on which each depends */
-    Words conditions; /* the same for each that has not ended, or for one around it; NULL where it is known */
+    Words conditions; /* the unknown that decides each open condition, or an outer one; or NULL */
 } Walk;
 
 /* Strings keep their opening quote. A chain such as $a.b.c is one word. */
@@ -254,7 +254,7 @@ static void take_part(Walk *walk, const TemplatePart *part)
         conditions->count--;
 }
 
-/* One that includes itself gets what is known of it so far. */
+/* A block that includes itself gets what is known of it so far. */
 static BlockOutput output_of(Search *search, const TemplateBlock *block)
 {
     BlockOutput *output = map_get(&search->outputs, block->name);

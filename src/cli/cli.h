@@ -82,7 +82,7 @@ typedef enum {
 typedef enum {
     VALUE_FREE,
     VALUE_CHOICE,          /* the value's name lists the choices, as in "a|b" */
-    VALUE_CHOICES,         /* the same, and several may be given with commas between */
+    VALUE_CHOICES,         /* as VALUE_CHOICE, and several may be given with commas between */
     VALUE_OPTIONAL_CHOICE, /* the first choice, unless one follows an equals sign */
     VALUE_FILE,
     VALUE_FORMAT,

@@ -28,7 +28,7 @@ typedef struct {
 
 /* Interprets the arguments and, for a live run, reads the kubeconfig. Always follow it with run_end. */
 bool run_begin(Run *run, const Arguments *arguments);
-/* The same for a command that selects no releases. */
+/* As run_begin, for a command that selects no releases. */
 bool run_begin_without_input(Run *run, const Arguments *arguments);
 /* Prints the error unless `ok`, frees all, and returns `status`, or 2 if anything failed. */
 ExitStatus run_end(Run *run, bool ok, ExitStatus status);
@@ -45,7 +45,7 @@ const char *run_origin(const Run *run);
 void inputs_note_unread_pipe(const Run *run);
 /* The flags that make another command read the same, each after a space. Credentials are left out. */
 const char *inputs_as_flags(const Run *run);
-/* Of those, the ones that kubectl takes. */
+/* The flags among inputs_as_flags that kubectl takes. */
 const char *connection_as_flags(const Run *run);
 
 /* Fills the store from the files or the cluster. */

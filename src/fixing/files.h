@@ -2,7 +2,7 @@
 
 #include "remguard/fixing/fixing.h"
 
-/* Each is edited alone, so that a large file is not parsed again for each edit. */
+/* Each document is edited alone, so that a large file is not parsed again for each edit. */
 struct EditedDocument {
     const char *original, *text;
     size_t first_line;

@@ -36,7 +36,7 @@ static Next next_at_rest(const Release *release)
         return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_UNINSTALL;
     if (ready && ready->is_true)
         return NEXT_NOTHING;
-    /* The second is the uninstall for a new target. */
+    /* An uninstall that has failed here is the one for a new target. */
     if (tells_of(ready, ABOUT_STRAY_UNINSTALL) ||
         (tells_of(ready, ABOUT_UNINSTALL) && ready->message.outcome == OUTCOME_FAILED))
         return NEXT_STUCK_UNINSTALLING;

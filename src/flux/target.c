@@ -27,7 +27,7 @@ ReleaseTarget release_target(Arena *arena, const Release *release, const char *n
                            .chart = spec->chart_is_named ? path_base(spec->chart) : ""};
 }
 
-/* A change that is still waiting doesn't alter it. */
+/* A change of target that is still waiting doesn't move Helm's Secrets. */
 Reference release_storage(Arena *arena, const Release *release, const char *namespace)
 {
     const ReleaseTarget *installed = &release->status.installed;

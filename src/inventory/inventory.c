@@ -47,7 +47,7 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         inventory->default_class = object;
 }
 
-/* One that was scaled to nothing may still have its first. */
+/* A StatefulSet that was scaled to nothing may still have its first claim. */
 Words claim_names(Arena *arena, const Object *set)
 {
     Words names = {0};
@@ -58,7 +58,7 @@ Words claim_names(Arena *arena, const Object *set)
     return names;
 }
 
-/* They are in no manifest. */
+/* A StatefulSet's claims are in no manifest. */
 static void add_claims(Arena *arena, Inventory *inventory, Object *set)
 {
     bool is_only = set->claim_templates.count == 1;

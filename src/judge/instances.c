@@ -8,7 +8,7 @@ static bool exists(const ReleaseResult *result)
     return result->release && !result->instance->deletion_watched;
 }
 
-/* The one that exists now comes last. */
+/* The instance that exists now comes last. */
 static int by_age(const void *first, const void *second)
 {
     const ReleaseResult *a = *(ReleaseResult *const *)first, *b = *(ReleaseResult *const *)second;

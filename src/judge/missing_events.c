@@ -2,7 +2,7 @@
  * whatever --event-ttl says. */
 #include "stages.h"
 
-/* One that only the monitor still has is gone too. */
+/* An Event that only the monitor still has is gone too. */
 static bool is_live_event(const Observation *observation)
 {
     return observation->source == SOURCE_EVENT && !observation->remembered;

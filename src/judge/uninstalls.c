@@ -251,7 +251,7 @@ static bool is_logged_install(const Observation *observation)
            observation->message.outcome == OUTCOME_RUNNING;
 }
 
-/* The same from the log, which tells of no success but says when the release is in sync. */
+/* As count_fresh_installs, from the log, which tells of no success but says when the release is in sync. */
 static int64_t count_installs_after_sync(const ReleaseResult *result, Scope scope)
 {
     int64_t count = 0;

@@ -18,7 +18,7 @@ void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *chan
 void describe_upgrade(Arena *arena, Finding *finding);
 Severity severity_of_deletions(const Deletions *deletions);
 
-/* merge_findings.c: the later one, as that is where a finding can point. */
+/* merge_findings.c: the owner's release in the later revision, as that is where a finding can point. */
 const LintRelease *later_release_of(const Owner *owner);
 /* accepting.c */
 void mark_accepted(Arena *arena, LintFindings *found, const ClusterChanges *changes,

@@ -67,7 +67,7 @@ static void add(const Merge *merge, Finding finding)
     PUSH_IN(merge->arena, merge->found->findings, finding);
 }
 
-/* Those at or below a step, down to the first on each branch. */
+/* The uninstalls at or below a step, down to the first on each branch. */
 static void add_uninstalls(const Merge *merge, Deletion *step)
 {
     if (!is_uninstall(step)) {

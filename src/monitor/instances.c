@@ -31,7 +31,8 @@ static void report(Tracker *tracker, Tracked *tracked, const ReleaseResult *resu
         log_happening(tracker, tracked, result, reason, from_last, *total - from_last);
 }
 
-/* Each is reported once, under the reason that it has by then. Returns whether one must still wait. */
+/* Each uninstall is reported once, under the reason that it has by then. Returns whether one must still wait.
+ */
 static bool report_uninstalls(Tracker *tracker, Tracked *tracked, const ReleaseResult *result, Time now)
 {
     const Totals *reported = &result->instance->remembered->reported;

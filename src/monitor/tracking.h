@@ -8,7 +8,7 @@ void remember_instances(Tracker *tracker, Tracked *tracked, const ReleaseResults
  */
 void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result,
                    const UninstallReason *reason, int64_t from_last, int64_t total);
-/* Those that another copy of the monitor has stored are its to print. */
+/* The lines that another copy of the monitor has stored are for that copy to print. */
 void drop_stored_lines(Tracker *tracker, const char *key, Totals stored);
 void log_free(Tracker *tracker);
 void review_by(Tracked *tracked, Time time);

@@ -10,7 +10,7 @@ static Level level_of(const ReleaseResult *result, Conclusion conclusion)
     return result->ignored || result->verdict == VERDICT_RETRY ? LEVEL_NOTE : LEVEL_WARNING;
 }
 
-/* They lead the row, unless its verdict says more. */
+/* The uninstalls lead the row, unless its verdict says more. */
 static void add_uninstalls(const Report *report, const ReleaseResult *result, Row *row)
 {
     const Criteria *criteria = report->assessment->criteria;

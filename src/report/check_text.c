@@ -25,7 +25,7 @@ static void print_finding(const Screen *screen, const Report *report, const Rele
         say_line(screen, PLAIN, "  %s", phrase_deleted_descendants(arena, result));
 }
 
-/* Either those that are findings, or the others. */
+/* Either the uninstalls that are findings, or the others. */
 static void print_uninstalls(const Screen *screen, const Report *report, bool findings)
 {
     size_t count = 0;

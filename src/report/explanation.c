@@ -5,7 +5,7 @@
 #include "remguard/base/text.h"
 #include "remguard/report/lint_report.h"
 
-/* Those that are not in the first line already. */
+/* The uninstalls that are not in the first line already. */
 static void print_uninstalls(const Screen *screen, const Report *report, const ReleaseResult *result)
 {
     LIST_OF(const Uninstall *) others = {0};

@@ -21,7 +21,7 @@ Words finding_fix(Arena *arena, const Finding *finding)
     return lines;
 }
 
-/* One that neither this repository nor an edit in the cluster can make. */
+/* A fix lasts only if it can be made in this repository, or by an edit in the cluster. */
 static bool has_no_lasting_fix(const Finding *finding)
 {
     const LintRelease *release = finding->release;

@@ -21,7 +21,7 @@ bool controller_set_gate(Controller *controller, const char *setting);
 /* Learns from a controller's Deployment or a FluxInstance, and passes over any other object. */
 void controller_read_object(Controller *controller, const cJSON *object);
 void controller_read_instance(Controller *controller, const cJSON *spec);
-/* The same from the values of the charts flux-instance and flux2. */
+/* Learns the version and the gates from the values of the charts flux-instance and flux2. */
 void controller_read_values(Controller *controller, const cJSON *values);
 /* Takes from `other` what is not shown. */
 void controller_fill_in(Controller *controller, const Controller *other);

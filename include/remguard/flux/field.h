@@ -39,7 +39,7 @@ Field field_object(const Field *parent, const char *key);
 Field field_array(const Field *parent, const char *key);
 /* A child of `parent`, as EACH_CHILD gives it. */
 Field field_child(const Field *parent, const cJSON *child);
-/* The same for one that must be an object. */
+/* As field_child, for a child that must be an object. */
 Field field_element(const Field *parent, const cJSON *child);
 
 const char *field_text(const Field *parent, const char *key);

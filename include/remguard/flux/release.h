@@ -85,14 +85,14 @@ typedef struct {
     Time created, deletion_asked;
     bool has_flux_finalizer;
     bool kept;              /* by helm.sh/resource-policy, when its parent is uninstalled */
-    bool kept_when_dropped; /* the same, when its parent's chart no longer renders it */
+    bool kept_when_dropped; /* by that policy, when its parent's chart no longer renders it */
     Spec spec;
     Status status;
     bool is_out_of_scope;    /* for lint: the folders of -f have no part in it */
     Origins origins;         /* for lint; of two for one setting, the later counts */
     struct Object *object;   /* for lint: itself in its cluster's inventory, if it was built */
     const cJSON *whole_spec; /* for lint to render the chart, and otherwise NULL: it holds the values */
-    const cJSON *spec_without_guesses; /* the same with variables for their defaults; NULL if it has none */
+    const cJSON *spec_without_guesses; /* `whole_spec` with variables for their defaults, or NULL */
 } Release;
 
 /* Paths below `spec`, ending with NULL. */

@@ -67,7 +67,7 @@ bool input_read_bytes(const char *name, const char *bytes, size_t length, const 
  */
 bool input_read_log(Stream *stream, const ObjectHandler *handler, Error *error);
 bool input_read_log_line(const char *text, const Place *place, const ObjectHandler *handler, Error *error);
-/* Whichever of the two the stream starts like. */
+/* Reads objects or a log, whichever the stream starts like. */
 bool input_read_objects_or_log(Stream *stream, const ObjectHandler *handler, Error *error);
 
 /* Fails for the API server's answer to a failed request, as a saved file or a reply may hold. */
@@ -82,7 +82,7 @@ typedef struct {
     bool is_folder;       /* only with an obstacle */
 } FolderEntry;
 typedef LIST_OF(FolderEntry) FolderEntries;
-/* All that is directly in it, sorted. */
+/* The names directly in the folder, sorted. */
 Words folder_names(Arena *arena, const char *folder);
 /* Every file below, by name, and last those in folders that links lead to. Sockets, devices and names that
  * start with a dot are passed over. */
@@ -92,5 +92,5 @@ typedef struct {
     bool (*holds)(const void *context, const char *path);
     const void *context;
 } FileFilter;
-/* The same without the files and folders that `skipped` holds, if it is set. */
+/* As folder_entries, without the files and folders that `skipped` holds, if it is set. */
 FolderEntries folder_entries_but(Arena *arena, const char *folder, FileFilter skipped, bool with_hidden);

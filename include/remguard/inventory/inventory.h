@@ -45,12 +45,12 @@ struct Object {
     const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
     ObjectId defines;  /* a CRD's group and kind */
     Words claim_templates;             /* a StatefulSet's */
-    int64_t replicas, first_ordinal;   /* the same; the first is -1 if it is not known */
-    Objects claims;                    /* the same, by ordinal and then by template */
+    int64_t replicas, first_ordinal;   /* a StatefulSet's; `replicas` is -1 if it is not known */
+    Objects claims;                    /* a StatefulSet's, by ordinal and then by template */
     HelmActions deleted_at;            /* in a chart */
-    const char *hook_event, *template; /* the same; the first is NULL unless it is a hook */
+    const char *hook_event, *template; /* in a chart; `hook_event` is NULL unless it is a hook */
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
-    Words referenced_owners;           /* the same, the other way round, by their keys */
+    Words referenced_owners;           /* in a cluster: the keys that its ownerReferences name */
     const AdmissionPart *admission;
     Owner *owner, *as_owner;
     Object *same_id; /* as another owner applies it */
@@ -146,11 +146,11 @@ typedef struct {
 /* object.c */
 /* NULL if its deletion loses nothing, and tells nothing of other objects. */
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
-/* The same for any object, as each may own others. */
+/* Never NULL, as any object may own others. */
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest);
-/* For one of a ResourceSet, whose operator minds other annotations than kustomize-controller. */
+/* For an object of a ResourceSet, whose operator minds other annotations than kustomize-controller. */
 void object_read_operator_marks(Object *object, const cJSON *manifest);
-/* The same by its kind alone, so that most manifests need not be parsed. */
+/* Whether object_decode could keep an object of this kind, so that most manifests need not be parsed. */
 bool kind_may_matter(const char *group, const char *kind);
 const char *object_key(Arena *arena, const char *remote, ObjectId id);
 /* KIND/NAMESPACE/NAME, or KIND/NAME if it has no namespace. */
@@ -164,13 +164,13 @@ Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, O
 void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *object);
 Object *owner_find(const Owner *owner, const char *key);
 Object *inventory_find(const Inventory *inventory, const char *key);
-/* Those in a Namespace, or of the kind that a CRD defines. */
+/* The objects in a Namespace, or of the kind that a CRD defines. */
 Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container);
 /* The CRD of a custom resource, or NULL. */
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
 /* The claims that a StatefulSet has for its present replicas. */
 Words claim_names(Arena *arena, const Object *set);
-/* Those in which a custom resource keeps its data, where a cluster shows them. */
+/* The claims in which a custom resource keeps its data, where a cluster shows them. */
 Objects owned_claims(Arena *arena, const Object *object);
 /* The volume or the class that decides whether its data outlives it. Its name is NULL if it names none. */
 ObjectId backing_of(const Object *object);

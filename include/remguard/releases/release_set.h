@@ -106,11 +106,11 @@ LintRelease *release_set_add_built(ReleaseSet *set, BuiltCluster *cluster, Relea
 const Chart *release_set_keep_chart(ReleaseSet *set, Chart *chart);
 /* Finds children by their labels and their parents' inventories. */
 void release_set_link(ReleaseSet *set);
-/* Links those that its chart renders, and adds the ones that are new. */
+/* Links the children that the release's chart renders, and adds those that are new. */
 void release_set_add_children(ReleaseSet *set, LintRelease *release);
 /* Marks what is selected, and what those releases installed as reached. */
 void release_set_select(ReleaseSet *set, const Selection *selection, bool *matched);
-/* Those that have not been given their charts yet. */
+/* The releases that have not been given their charts yet. */
 LintReleases release_set_unattached(ReleaseSet *set, bool reached_only);
 /* Gives each its chart, and adds the children that only a chart tells of. With `reached_only`, the supplier
  * is not asked for the others. */

@@ -67,7 +67,8 @@ const char *phrase_reinstall(const ReleaseResult *result, const Uninstall *unins
 bool uninstall_is_news(const Uninstall *uninstall, const Criteria *criteria);
 /* The name's uninstalls that are news, in one line; NULL if there are none. */
 const char *phrase_uninstalls(const Report *report, const ReleaseResult *result);
-/* The same, where it says more than the verdict: a release that was uninstalled must not look untouched. */
+/* phrase_uninstalls, where that says more than the verdict: a release that was uninstalled must not look
+ * untouched. */
 const char *phrase_headline(const Report *report, const ReleaseResult *result);
 /* "deleted with it: apps/db and apps/web", or NULL. */
 const char *phrase_deleted_descendants(Arena *arena, const ReleaseResult *result);
