@@ -15,10 +15,10 @@ static const char *page(const char *path)
 
 TEST(each_blind_spot_is_explained)
 {
-    const char *text = page("docs/evidence.md");
+    const char *text = page("docs/limits.md");
     for (BlindSpotId id = SPOT_NONE + 1; id < SPOT_COUNT; id++)
         if (!strstr(text, arena_format(&arena, "`%s`", blind_spot_name(id))))
-            fail_msg("docs/evidence.md lacks %s", blind_spot_name(id));
+            fail_msg("docs/limits.md lacks %s", blind_spot_name(id));
     arena_free(&arena);
 }
 
