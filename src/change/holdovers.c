@@ -43,7 +43,7 @@ static void hold_chart(Commits *commits, Holdovers *holdovers, const LintRelease
                       "Flux has; run git fetch --unshallow",
                       later->owner->self->id, later->cluster->name, .owner = later->owner,
                       .place = later->decoded->place, .is_touched = true});
-    bool is_behind = commits_differ(commits, folder, commit, tip);
+    bool is_behind = !equal(commit, tip) && commits_differ(commits, folder, commit, tip);
     if (is_behind)
         holdover_in(arena, &holdovers->earlier, earlier)->chart_commit = commit;
     if (is_held && (is_behind || is_edited))

@@ -6,7 +6,7 @@
 #include "kustomize.h"
 #include "remguard/programs/cache.h"
 
-#define SEPARATORS " \t\r\n\"',:[]{}|/\\"
+#define SEPARATORS " \t\r\n\"',:=[]{}|/\\"
 
 static const char words_of_kustomize[] =
     "--- - > >- >+ + 2 2- true false null apiVersion v1 kind ConfigMap Secret Opaque type data metadata name "

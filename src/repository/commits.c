@@ -119,12 +119,13 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
         return tip;
     const char *file = path_join(arena, *folder ? folder : ".", "Chart.yaml");
     Words changes = git_lines(git, arena_format(arena, "rev-list --first-parent -n 100 %s --", tip), file);
-    const char *version = version_at(git, tip, file), *oldest = tip;
-    for (size_t i = 0; i < changes.count && equal(version_at(git, changes.items[i], file), version); i++)
+    const char *version = changes.count > 1 ? version_at(git, tip, file) : "",
+               *oldest = changes.count ? changes.items[0] : tip;
+    for (size_t i = 1; i < changes.count && equal(version_at(git, changes.items[i], file), version); i++)
         oldest = changes.items[i];
     const char *manifest = release_file ? path_in_repository(commits, release_file) : NULL;
     const char *added =
-        manifest
+        manifest && !equal(oldest, tip)
             ? git_run(git,
                       arena_format(arena,
                                    "log --first-parent --follow --diff-filter=A -n 1 --format=%%H %s..%s --",
