@@ -25,6 +25,7 @@ static const char wrapper[] = "resources: [../%1$s]\n"
 typedef struct {
     KustomizeOutputs outputs;
     Job *job;
+    bool is_plain; /* one build as it was staged, so that a failure is that build's own */
 } Batch;
 typedef LIST_OF(Batch) Batches;
 
@@ -41,31 +42,48 @@ const char *document_kind(Arena *arena, const char *document)
     return document_field(arena, document, "\nkind: ");
 }
 
-static const char *shared_folder(Arena *arena, const KustomizeOutputs *outputs)
+/* To load the schemas of the built-in kinds takes kustomize longer than most builds, and only patches use
+ * them. */
+static bool needs_schemas(const KustomizeOutput *output)
 {
-    Buffer text = {0};
-    buffer_format(&text, "buildMetadata: [originAnnotations]\nsortOptions: {order: fifo}\nresources:\n");
-    for (size_t i = 0; i < outputs->count; i++) {
-        const char *folder = scratch_folder(arena, "wrapper");
-        scratch_write(path_join(arena, folder, "kustomization.yaml"),
-                      arena_format(arena, wrapper, path_base(outputs->items[i]->folder->copy), i));
-        buffer_format(&text, "- ../%s\n", path_base(folder));
-    }
-    const char *folder = scratch_folder(arena, "batch");
-    scratch_write(path_join(arena, folder, "kustomization.yaml"), buffer_finish(&text, arena));
-    return folder;
+    StagedFolders folders = staged_closure(output->staging, output->folder);
+    return ANY(folder, folders, (*folder)->may_patch_built_in_kinds);
 }
 
+static const char *shared_folder(Arena *arena, const KustomizeOutputs *outputs, bool has_schemas)
+{
+    const char *batch = scratch_folder(arena, "batch");
+    Buffer text = {0};
+    scratch_write(path_join(arena, batch, "schemas.json"), "{\"swagger\": \"2.0\", \"definitions\": {}}");
+    buffer_format(&text, "buildMetadata: [originAnnotations]\nsortOptions: {order: fifo}\n%sresources:\n",
+                  has_schemas ? "" : "openapi: {path: schemas.json}\n");
+    for (size_t i = 0; i < outputs->count; i++) {
+        const char *copy = outputs->items[i]->folder->copy,
+                   *folder = outputs->count > 1 ? scratch_folder(arena, "wrapper") : copy;
+        if (folder != copy)
+            scratch_write(path_join(arena, folder, "kustomization.yaml"),
+                          arena_format(arena, wrapper, path_base(copy), i));
+        buffer_format(&text, "- ../%s\n", path_base(folder));
+    }
+    scratch_write(path_join(arena, batch, "kustomization.yaml"), buffer_finish(&text, arena));
+    return batch;
+}
+
+/* `parts` is 0 for a plain run of each. */
 static void add_batches(const JobRunner *runner, Batches *batches, KustomizeOutputs outputs, size_t parts)
 {
-    for (size_t part = 0; outputs.count && part < parts; part++) {
-        size_t from = outputs.count * part / parts, to = outputs.count * (part + 1) / parts;
+    for (size_t part = 0, count = parts ? parts : outputs.count; outputs.count && part < count; part++) {
+        size_t from = outputs.count * part / count, to = outputs.count * (part + 1) / count;
         KustomizeOutputs some = {outputs.items + from, to - from, 0};
-        if (some.count)
-            PUSH_IN(
-                runner->arena, *batches,
-                (Batch){some, kustomize_job(runner, some.count == 1 ? some.items[0]->folder->copy
-                                                                    : shared_folder(runner->arena, &some))});
+        bool has_schemas = !parts || ANY(output, some, needs_schemas(*output)),
+             is_plain = some.count == 1 && has_schemas;
+        if (!some.count)
+            continue;
+        Job *job = kustomize_job(runner, is_plain ? some.items[0]->folder->copy
+                                                  : shared_folder(runner->arena, &some, has_schemas));
+        /* Any other run that fails is split, and so is repeated anyway. */
+        job->blames_input = is_plain;
+        PUSH_IN(runner->arena, *batches, (Batch){some, job, is_plain});
     }
 }
 
@@ -185,8 +203,9 @@ static void split_failed(const JobRunner *runner, const Batch *batch, Batches *n
     KustomizeOutputs rest = {0};
     EACH (output, batch->outputs) {
         const char *name = arena_format(runner->arena, "/%s'", path_base((*output)->folder->copy));
-        if (batch->job->timed_out || (batch->job->failure && strstr(batch->job->failure, name)))
-            add_batches(runner, next, (KustomizeOutputs){output, 1, 0}, 1);
+        if (batch->outputs.count == 1 || batch->job->timed_out ||
+            (batch->job->failure && strstr(batch->job->failure, name)))
+            add_batches(runner, next, (KustomizeOutputs){output, 1, 0}, 0);
         else
             PUSH_IN(runner->arena, rest, *output);
     }
@@ -213,7 +232,7 @@ static void finish(Staging *staging, const JobRunner *runner, const Batch *batch
     const Job *job = batch->job;
     if (job->output && share_out(staging, runner, batch))
         return;
-    if (batch->outputs.count > 1 && !job->is_missing) {
+    if (!batch->is_plain && !job->is_missing) {
         split_failed(runner, batch, next);
         return;
     }
@@ -298,15 +317,12 @@ void kustomize_run(const JobRunner *runner, const KustomizeOutputs *outputs)
                 runs > 1 || sound.count >= WORTH_A_SECOND_RUN
                     ? (runs + processors - 1) / processors * processors
                     : 1);
-    add_batches(runner, &batches, doubtful, doubtful.count);
+    add_batches(runner, &batches, doubtful, 0);
     while (batches.count) {
         Jobs jobs = {0};
         Batches next = {0};
-        EACH (batch, batches) {
-            /* A shared run that fails is split, and so is repeated anyway. */
-            batch->job->blames_input = batch->outputs.count == 1;
+        EACH (batch, batches)
             PUSH_IN(arena, jobs, batch->job);
-        }
         const Staging *staging = outputs->items[0]->staging;
         if (staging->uses_cache)
             cache_plan_version(runner, staging->commits->builds, "kubectl", &jobs);

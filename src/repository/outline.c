@@ -1,11 +1,5 @@
 #include "outline.h"
 
-/* No other field of a kustomization is known to keep each object's kind and references. */
-#define UNDERSTOOD_FIELDS                                                                                    \
-    "apiVersion kind metadata resources bases components namespace namePrefix nameSuffix labels "            \
-    "commonLabels "                                                                                          \
-    "commonAnnotations images replicas configMapGenerator secretGenerator generatorOptions patches "         \
-    "patchesStrategicMerge patchesJson6902 configurations buildMetadata sortOptions"
 #define REFERRING_KINDS "HelmRelease Kustomization ResourceSet HelmChart ArtifactGenerator"
 
 /* Each ${VARIABLE}, and each << action >> of a ResourceSet, becomes `stand_in`. */

@@ -132,6 +132,14 @@ static uint64_t remote_edits_of(const StagedFolder *folder, const cJSON *kustomi
     return digest;
 }
 
+static bool may_patch_built_in_kinds(const cJSON *field)
+{
+    if (field->string && equal(field->string, "patches"))
+        return ANY_CHILD(patch, field,
+                         !is_one_of(tree_text(patch, "target.kind"), "HelmRelease Kustomization"));
+    return !field->string || !is_one_of(field->string, UNDERSTOOD_FIELDS) || after(field->string, "patches");
+}
+
 StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const char *real,
                            const FluxEdits *edits)
 {
@@ -154,6 +162,8 @@ StagedFolder *stage_folder(Staging *staging, const Artifact *artifact, const cha
     folder->text = cJSON_PrintUnformatted(kustomization);
     folder->remote_edits = remote_edits_of(folder, kustomization);
     folder->kustomization = kustomization;
+    folder->may_patch_built_in_kinds =
+        folder->is_opaque || ANY_CHILD(field, kustomization, may_patch_built_in_kinds(field));
     /* What was refused or left out is not in its text. */
     const char *written = folder->failure && folder->files.count ? folder->files.items[0]->text : NULL;
     const char *all = arena_format(arena, "%s\n%d%s\n%s", folder->text, folder->failure != NULL,

@@ -41,6 +41,7 @@ typedef struct StagedFolder {
     uint64_t remote_edits; /* of what may rename, drop or reconfigure their objects; 0 if it includes none */
     const char *failure;
     bool is_component, is_written;
+    bool may_patch_built_in_kinds;
     bool needs_download; /* of a remote file or base, or from Git LFS */
     /* For its outline */
     const cJSON *kustomization;
@@ -64,6 +65,13 @@ typedef struct {
     size_t depth;
     unsigned visits;
 } Staging;
+
+/* No other field of a kustomization is known to keep each object's kind and references. */
+#define UNDERSTOOD_FIELDS                                                                                    \
+    "apiVersion kind metadata resources bases components namespace namePrefix nameSuffix labels "            \
+    "commonLabels "                                                                                          \
+    "commonAnnotations images replicas configMapGenerator secretGenerator generatorOptions patches "         \
+    "patchesStrategicMerge patchesJson6902 configurations buildMetadata sortOptions"
 
 /* What a Flux Kustomization adds to the kustomization file of its path. */
 typedef struct {
