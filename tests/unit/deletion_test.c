@@ -97,8 +97,8 @@ static const char *deleted_by(const char *earlier, const char *later)
     OwnerChanges changes = {0};
     EACH (owner, before.owners) {
         const Object *self = (*owner)->self ? inventory_find(&after_it, (*owner)->self->key) : NULL;
-        const Owner *later = (*owner)->self ? NULL : after_it.owners.items[0];
-        PUSH_IN(&arena, changes, (OwnerChange){*owner, .after = self ? self->as_owner : later});
+        const Owner *folder = (*owner)->self ? NULL : after_it.owners.items[0];
+        PUSH_IN(&arena, changes, (OwnerChange){*owner, .after = self ? self->as_owner : folder});
     }
     Deletions deletions = deletions_of_change(&arena, &before, &after_it, &changes, NULL);
     Words names = {0};
