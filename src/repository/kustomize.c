@@ -55,7 +55,8 @@ static const char *shared_folder(Arena *arena, const KustomizeOutputs *outputs, 
     const char *batch = scratch_folder(arena, "batch");
     Buffer text = {0};
     scratch_write(path_join(arena, batch, "schemas.json"), "{\"swagger\": \"2.0\", \"definitions\": {}}");
-    buffer_format(&text, "buildMetadata: [originAnnotations]\nsortOptions: {order: fifo}\n%sresources:\n",
+    buffer_format(&text, "buildMetadata: [originAnnotations]\n%s%sresources:\n",
+                  outputs->count > 1 ? "sortOptions: {order: fifo}\n" : "",
                   has_schemas ? "" : "openapi: {path: schemas.json}\n");
     for (size_t i = 0; i < outputs->count; i++) {
         const char *copy = outputs->items[i]->folder->copy,

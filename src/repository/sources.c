@@ -86,7 +86,8 @@ static const char *pinned_commit(Repositories *repositories, SourceReference sou
                              ? NULL
                              : commit_of_ref(commits, commits->git.root, ref);
     /* A branch that only this clone has, at the tip of the source's, is another name for that. */
-    if (commit && ref.branch && !may_follow && equal(commit, commits->base->commit) &&
+    if (commit && ref.branch && !may_follow && !is_one_of(commits->branch, "main master") &&
+        equal(commit, commits->base->commit) &&
         !commit_of_ref(commits, commits->git.root,
                        (Ref){.pin = arena_format(repositories->runner.arena, "refs/remotes/origin/%s",
                                                  commits->branch)}))
