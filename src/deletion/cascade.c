@@ -92,7 +92,9 @@ static void follow(Cascade *cascade, Deletion *step)
 /* The garbage collector takes an object once all its owners are gone. */
 static void add_dependents(Cascade *cascade, Deletion *step)
 {
-    if (step->keeps_dependents || step->cause == DELETED_AS_ASKED || step->depth > DEEPEST_STEP)
+    const KindInfo *kind = step->object->holding.kind;
+    if (step->keeps_dependents || step->cause == DELETED_AS_ASKED || step->depth > DEEPEST_STEP ||
+        (kind && kind->disowns && !step->holds))
         return;
     EACH (dependent, step->object->dependents)
         if (ALL(key, (*dependent)->referenced_owners, map_get(&cascade->visited, *key)))

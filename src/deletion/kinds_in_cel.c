@@ -50,33 +50,44 @@ static const char *optional_field(Arena *arena, const char *object, const char *
     return arena_format(arena, "%s.?%s", object, words_join(arena, &keys, ".?"));
 }
 
-static const char *test_of(Arena *arena, const KindCondition *condition)
+static const char *test_of(Arena *arena, const char *object, const KindCondition *condition)
 {
-    const char *values = arena_format(arena, "['%s']", words_join(arena, &condition->values, "', '"));
-    const char *field = optional_field(arena, ITEM, condition->path),
-               *in_element = condition->path_in_element;
-    if (condition->annotation)
-        return arena_format(arena, ITEM ".metadata.?annotations[?'%s'].orValue('') in %s",
-                            condition->annotation, values);
+    const char *in_element = condition->path_in_element, *negation = condition->is_negated ? "!" : "";
+    const char *field = condition->map ? arena_format(arena, "%s.metadata.?%s[?'%s']", object, condition->map,
+                                                      condition->path)
+                                       : optional_field(arena, object, condition->path);
     if (!condition->values.count)
-        return arena_format(arena, "size(%s.orValue([])) > 0", field);
-    if (!in_element)
-        return arena_format(arena, "string(%s.orValue('')) in %s", field, values);
-    return arena_format(
-        arena, "%s.orValue([]).exists(e, string(%s) in %s)", field,
-        *in_element ? arena_format(arena, "%s.orValue('')", optional_field(arena, "e", in_element)) : "e",
-        values);
+        return condition->map
+                   ? arena_format(arena, "%s%s.hasValue()", negation, field)
+                   : arena_format(arena, "size(%s.orValue([])) %s 0", field, *negation ? "==" : ">");
+    const char *value = in_element && !*in_element
+                            ? "e"
+                            : arena_format(arena, "%s.orValue('')",
+                                           in_element ? optional_field(arena, "e", in_element) : field);
+    const char *test =
+        arena_format(arena, "string(%s) in ['%s']", value, words_join(arena, &condition->values, "', '"));
+    test = *negation ? arena_format(arena, "!(%s)", test) : test;
+    return in_element ? arena_format(arena, "%s.orValue([]).exists(e, %s)", field, test) : test;
+}
+
+static const char *any_is_met(Arena *arena, const char *object, const char *written)
+{
+    Words groups = {0};
+    EACH_OF (group, alternatives_of(arena, written)) {
+        Words tests = {0};
+        EACH (condition, *group)
+            PUSH_IN(arena, tests, test_of(arena, object, condition));
+        PUSH_IN(arena, groups, words_join(arena, &tests, " &&\n      "));
+    }
+    return arena_format(arena, "(%s)", words_join(arena, &groups, " ||\n    "));
 }
 
 /* " && (...)", or "" for a kind that no field makes safe. */
 static const char *unsafe_test(Arena *arena, const KindInfo *row)
 {
-    Words tests = {0};
-    EACH_OF (condition, conditions_of(arena, row))
-        PUSH_IN(arena, tests, test_of(arena, condition));
-    const char *test = tests.count ? arena_format(arena, "%s(%s)", row->unless ? "!" : "",
-                                                  words_join(arena, &tests, " ||\n    "))
-                                   : NULL;
+    const char *test = row->only_if  ? any_is_met(arena, ITEM, row->only_if)
+                       : row->unless ? arena_format(arena, "!%s", any_is_met(arena, ITEM, row->unless))
+                                     : NULL;
     if (has_management_policies(row))
         test = arena_format(arena,
                             "(size(%s.orValue([])) > 0 && " ITEM
@@ -84,11 +95,6 @@ static const char *unsafe_test(Arena *arena, const KindInfo *row)
                             ".spec.managementPolicies : %s)",
                             optional_field(arena, ITEM, "spec.managementPolicies"), or_else(test, "true"));
     return test ? arena_format(arena, " &&\n    %s", test) : "";
-}
-
-static bool is_custom_data(const KindInfo *row)
-{
-    return row->holds >= HOLDS_VOLUME && !is_built_in_group(row->group);
 }
 
 const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added)

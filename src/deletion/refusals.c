@@ -17,7 +17,8 @@ static bool is_data_to(const AdmissionPart *policy, ObjectId kind)
 
 static bool is_garbage_of_known_owner(const AdmissionPart *policy, const Deletion *step)
 {
-    if (!step->because || !(step->is_collected || step->because->holds == HOLDS_CLAIMS))
+    if (!step->because || step->holds >= HOLDS_NAMESPACE ||
+        !(step->is_collected || step->because->holds == HOLDS_CLAIMS))
         return false;
     ObjectId owner = step->because->object->id;
     const KindInfo *row = kind_info(owner.group, owner.kind);
@@ -40,7 +41,8 @@ static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
     if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_AS_ASKED ||
         is_garbage_of_known_owner(policy, step))
         return false;
-    if (may_be_by_operator(step))
+    /* The policies know no definition but a CRD. */
+    if (may_be_by_operator(step) || (step->holds == HOLDS_DEFINITION && !is_built_in_group(object->id.group)))
         return false;
     if (step->holds == HOLDS_CLAIMS)
         return object->marks & MARK_CLAIMS_GO_WITH_IT && !step->keeps_dependents;

@@ -17,21 +17,33 @@ const KindInfo *kind_info(const char *group, const char *kind)
                             : is_built_in_group(row->group) || row->holds == HOLDS_OBJECTS));
 }
 
-KindConditions conditions_of(Arena *arena, const KindInfo *kind)
+static KindCondition condition_of(Arena *arena, const char *written)
 {
-    KindConditions conditions = {0};
-    Words written = words_split(arena, kind->only_if ? kind->only_if : or_else(kind->unless, ""), " ");
-    EACH (text, written) {
-        char *path = arena_text(arena, *text), *values = strchr(path, '='), *brackets = strstr(path, "[]");
-        *values++ = '\0';
-        if (brackets)
-            *brackets = '\0';
-        PUSH_IN(arena, conditions,
-                (KindCondition){after(path, "@"), path,
-                                brackets ? brackets + strspn(brackets + 1, "].") + 1 : NULL,
-                                words_split(arena, values, "|*")});
+    char *path = arena_text(arena, written), *values = strchr(path, '='), *brackets = strstr(path, "[]");
+    KindCondition condition = {.map = *path == '@'   ? "annotations"
+                                      : *path == '#' ? "labels"
+                                                     : NULL,
+                               .values = words_split(arena, values + 1, "|*"),
+                               .is_negated = values[-1] == '!'};
+    values[condition.is_negated ? -1 : 0] = '\0';
+    condition.path = condition.map ? path + 1 : path;
+    if (brackets) {
+        condition.path_in_element = brackets + strspn(brackets, "[].");
+        *brackets = '\0';
     }
-    return conditions;
+    return condition;
+}
+
+KindAlternatives alternatives_of(Arena *arena, const char *written)
+{
+    KindAlternatives alternatives = {0};
+    EACH_OF (group, words_split(arena, or_else(written, ""), " ")) {
+        KindConditions conditions = {0};
+        EACH_OF (text, words_split(arena, *group, "&"))
+            PUSH_IN(arena, conditions, condition_of(arena, *text));
+        PUSH_IN(arena, alternatives, conditions);
+    }
+    return alternatives;
 }
 
 bool has_management_policies(const KindInfo *kind)
@@ -39,22 +51,33 @@ bool has_management_policies(const KindInfo *kind)
     return kind->product && equal(kind->product, "Crossplane");
 }
 
-static bool has_value(const cJSON *node, const Words *values)
+static bool fits(const cJSON *node, const KindCondition *condition)
 {
     const char *of_flag = cJSON_IsTrue(node) ? "true" : "false";
-    return values->count ? words_contain(values, cJSON_IsBool(node) ? of_flag : tree_text(node, ""))
-                         : tree_first_child(node) != NULL;
+    bool is_set = condition->map ? node != NULL : tree_first_child(node) || *tree_text(node, "");
+    bool has_value =
+        condition->values.count
+            ? words_contain(&condition->values, cJSON_IsBool(node) ? of_flag : tree_text(node, ""))
+            : is_set;
+    return has_value != condition->is_negated;
 }
 
 static bool meets(const cJSON *object, const KindCondition *condition)
 {
-    if (condition->annotation)
-        return words_contain(&condition->values, object_annotation(object, condition->annotation));
-    const cJSON *node = tree_at(object, condition->path);
-    if (!condition->path_in_element)
-        return has_value(node, &condition->values);
-    return ANY_CHILD(element, node,
-                     has_value(tree_at(element, condition->path_in_element), &condition->values));
+    const cJSON *node =
+        condition->map
+            ? tree_member(tree_member(tree_member(object, "metadata"), condition->map), condition->path)
+            : tree_at(object, condition->path);
+    return condition->path_in_element
+               ? ANY_CHILD(element, node, fits(tree_at(element, condition->path_in_element), condition))
+               : fits(node, condition);
+}
+
+static bool meets_any(const cJSON *object, const char *written)
+{
+    SCOPED_ARENA arena = {0};
+    KindAlternatives alternatives = alternatives_of(&arena, written);
+    return ANY(group, alternatives, ALL(condition, *group, meets(object, condition)));
 }
 
 static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
@@ -62,10 +85,7 @@ static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
     const cJSON *policies = has_management_policies(kind) ? tree_at(object, "spec.managementPolicies") : NULL;
     if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*"))
         return !ANY_CHILD(policy, policies, equal(tree_text(policy, ""), "Delete"));
-    SCOPED_ARENA arena = {0};
-    KindConditions conditions = conditions_of(&arena, kind);
-    bool is_met = ANY(condition, conditions, meets(object, condition));
-    return kind->only_if ? !is_met : is_met;
+    return kind->only_if ? !meets_any(object, kind->only_if) : meets_any(object, kind->unless);
 }
 
 static bool any_fits(const Words *patterns, const char *group, const char *kind)
@@ -80,7 +100,8 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
     Holding holding = {.kind = kind_info(group, kind)};
     const KindInfo *row = holding.kind;
     bool is_custom = !is_built_in_group(group) && !(row && row->holds == HOLDS_OBJECTS);
-    holding.declares_storage = is_custom && declares_storage(tree_member(object, "spec"));
+    holding.declares_storage = is_custom && !(row && row->holds >= HOLDS_NAMESPACE) &&
+                               declares_storage(kind, tree_member(object, "spec"));
     if (is_custom && any_fits(&added->holding_data, group, kind))
         holding.holds = row && row->holds >= HOLDS_VOLUME ? row->holds : HOLDS_OTHER_DATA;
     else if (is_custom && any_fits(&added->harmless, group, kind))
@@ -126,8 +147,13 @@ bool table_names(const ResourceTable *added, const char *group, const char *kind
     return any_fits(&added->holding_data, group, kind) || any_fits(&added->harmless, group, kind);
 }
 
+bool is_custom_data(const KindInfo *kind)
+{
+    return kind->holds >= HOLDS_VOLUME && kind->holds <= HOLDS_OTHER_DATA && !is_built_in_group(kind->group);
+}
+
 bool lets_dependents_go(const KindInfo *kind)
 {
-    return kind->holds == HOLDS_CLAIMS || (!is_built_in_group(kind->group) &&
-                                           (kind->holds >= HOLDS_VOLUME || (!kind->holds && kind->product)));
+    return kind->holds == HOLDS_CLAIMS || is_custom_data(kind) ||
+           (kind->holds <= HOLDS_UNKNOWN && kind->product);
 }

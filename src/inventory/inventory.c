@@ -103,14 +103,28 @@ Object *inventory_find(const Inventory *inventory, const char *key)
     return map_get(&inventory->by_key, key);
 }
 
+static Objects objects_of_kind(Arena *arena, const Inventory *inventory, const Object *definition,
+                               const char *kind)
+{
+    const Objects *list =
+        map_get(&inventory->by_kind,
+                kind_key(arena, definition, (ObjectId){definition->defines.group, kind, "", ""}));
+    return list ? *list : (Objects){0};
+}
+
 Objects inventory_contents(Arena *arena, const Inventory *inventory, const Object *container)
 {
-    const Objects *list = NULL;
-    if (container->holding.holds == HOLDS_NAMESPACE && *container->id.name)
-        list = map_get(&inventory->by_namespace, namespace_key(arena, container, container->id.name));
-    else if (container->holding.holds == HOLDS_DEFINITION)
-        list = map_get(&inventory->by_kind, kind_key(arena, container, container->defines));
-    return list ? *list : (Objects){0};
+    Objects contents = {0};
+    if (container->holding.holds == HOLDS_NAMESPACE && *container->id.name) {
+        const Objects *list =
+            map_get(&inventory->by_namespace, namespace_key(arena, container, container->id.name));
+        return list ? *list : contents;
+    }
+    if (container->holding.holds == HOLDS_DEFINITION)
+        PUSH_ALL_IN(arena, contents, objects_of_kind(arena, inventory, container, container->defines.kind));
+    if (container->claim_kind)
+        PUSH_ALL_IN(arena, contents, objects_of_kind(arena, inventory, container, container->claim_kind));
+    return contents;
 }
 
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object)

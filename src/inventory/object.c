@@ -140,6 +140,8 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
         object->marks |= MARK_NO_NAMESPACE;
     if (after(id.kind, "ValidatingAdmissionPolicy"))
         object->admission = admission_part_decode(arena, manifest);
+    if (holding.holds == HOLDS_DEFINITION && *tree_text(manifest, "spec.claimNames.kind"))
+        object->claim_kind = arena_text(arena, tree_text(manifest, "spec.claimNames.kind"));
     if (holding.holds == HOLDS_DEFINITION)
         object->defines = (ObjectId){arena_text(arena, tree_text(manifest, "spec.group")),
                                      arena_text(arena, tree_text(manifest, "spec.names.kind")), "", ""};

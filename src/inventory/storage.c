@@ -44,9 +44,10 @@ static bool holds_storage(const cJSON *node, const char *name)
     return false;
 }
 
-bool declares_storage(const cJSON *spec)
+/* A policy or a schedule describes the volumes of what it starts, such as a backup's scratch space. */
+bool declares_storage(const char *kind, const cJSON *spec)
 {
-    return holds_storage(spec, "spec");
+    return !ends_with(kind, "Policy") && !ends_with(kind, "Schedule") && holds_storage(spec, "spec");
 }
 
 static bool is_size(const cJSON *node, const char *key, const char *parent)

@@ -169,7 +169,7 @@ has_type_check() {
 
 # A line GROUP KIND for each custom kind of the table, with a word in place of each glob.
 custom_kinds() {
-    kubectl-remguard __kinds | tr -d '`,' | awk -F ' [|] |^[|] ' 'NR > 2 && $3 !~ /^(core|apiextensions)/ {
+    kubectl-remguard __kinds | tr -d '`,' | awk -F ' [|] |^[|] ' 'NR > 2 && $3 !~ /^(core|apiextensions|project)/ {
         sub(/^\*/, "any", $3); sub(/\*$/, "example", $3); count = split($2, kinds, " ")
         for (i = 1; i <= count; i++) print $3, kinds[i] }'
 }

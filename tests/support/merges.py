@@ -6,6 +6,8 @@ A case has these fields:
   truth      `lost` says in how many of the `runs` an object was deleted. Without it, no controller ran.
   mayAccuse  Objects that stood, but that another timing or setting loses. They may be named as uncertain.
   exit       The right exit statuses, if they don't follow from the rest.
+  label      In place of those three, and model-labelled: `exit`, the objects that the report `names`,
+             and phrases that it must `never` have.
 """
 
 import argparse
@@ -65,12 +67,23 @@ def disagreements(case: dict[str, Any], deletions: list[dict[str, Any]], status:
     return found if status in allowed else [*found, f"exits with {status}"]
 
 
+def departures(label: dict[str, Any], report: str, status: int) -> list[str]:
+    deletions = json.loads(report or "{}").get("deletions", [])
+    named = {"{kind}/{namespace}/{name}".format(**deletion) for deletion in deletions}
+    found = [f"misses {name}" for name in label.get("names", []) if name not in named]
+    return found if status in label["exit"] else [*found, f"exits with {status}"]
+
+
 def judge(program: str, path: Path) -> list[str]:
     case = json.loads(output_of(["yq", "--output-format=json", path.name], path.parent))
     with tempfile.TemporaryDirectory() as folder:
         replay(case["commits"], Path(folder))
-        argv = [program, "lint", "-f", ".", "--base", "HEAD^", "-o", "json"]
+        argv = [program, "lint", "-f", ".", "--base", "HEAD^", "-o", "json", "--report", "text=.git/report"]
         lint = subprocess.run(argv, cwd=folder, check=False, stdin=subprocess.DEVNULL, capture_output=True)
+        if label := case.get("label"):
+            text = Path(folder, ".git/report").read_text()
+            said = [f"says '{phrase}'" for phrase in label.get("never", []) if phrase in text]
+            return said + departures(label, lint.stdout.decode(), lint.returncode)
     return disagreements(case, json.loads(lint.stdout or "{}").get("deletions", []), lint.returncode)
 
 

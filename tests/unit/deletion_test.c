@@ -39,6 +39,16 @@ TEST(a_field_makes_a_kind_safe)
         {"volsync.backube", "ReplicationDestination", "spec: {restic: {capacity: 1Gi}}", HOLDS_NOTHING},
         {"volsync.backube", "ReplicationDestination", "spec: {rsyncTLS: {capacity: 1Gi}}", HOLDS_VOLUME},
         {"s3.aws.m.upbound.io", "Bucket", "spec: {deletionPolicy: Orphan}", HOLDS_BUCKET},
+        {"clickhouse.altinity.com", "ClickHouseInstallation", "spec: {}", HOLDS_DATABASE},
+        {"clickhouse.altinity.com", "ClickHouseInstallation",
+         "spec: {templates: {volumeClaimTemplates: [{reclaimPolicy: Retain}]}}", HOLDS_NOTHING},
+        {"clickhouse.altinity.com", "ClickHouseInstallation",
+         "spec: {defaults: {storageManagement: {reclaimPolicy: Retain}}, "
+         "templates: {volumeClaimTemplates: [{}, {reclaimPolicy: Delete}]}}",
+         HOLDS_DATABASE},
+        {"postgresql.cnpg.io", "Backup", "spec: {}", HOLDS_NOTHING},
+        {"postgresql.cnpg.io", "Backup", "spec: {method: volumeSnapshot}", HOLDS_UNKNOWN},
+        {"a.example", "BackupPolicy", "spec: {mover: {storageClassName: a}}", HOLDS_UNKNOWN},
         {"a.example", "Thing", "spec: {}", HOLDS_UNKNOWN},
         {"a.example", "Thing", "spec: {storage: {size: 1Gi}}", HOLDS_VOLUME},
     };
@@ -63,6 +73,11 @@ TEST(a_field_makes_a_kind_safe)
     "---\n{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: q}, spec: {replicas: " replicas          \
     ", volumeClaimTemplates: [{metadata: {name: d}}], persistentVolumeClaimRetentionPolicy: {whenScaled: "   \
     "Delete}}}\n"
+#define OBJECT(group, kind, name, spec)                                                                      \
+    "---\n{apiVersion: " group "/v1, kind: " kind ", metadata: {name: " name "}, spec: {" spec "}}\n"
+#define DEFINITION                                                                                           \
+    OBJECT("apiextensions.crossplane.io", "CompositeResourceDefinition", "d",                                \
+           "group: a.example, names: {kind: XShelf}, claimNames: {kind: Shelf}")
 #define A KUSTOMIZATION("a", "prune: true")
 #define B KUSTOMIZATION("b", "prune: true")
 #define A_FORCES KUSTOMIZATION("a", "force: true")
@@ -118,6 +133,9 @@ TEST(a_change_deletes_what_flux_does)
         {A CLAIM("") B, B, "a data"},
         {KUSTOMIZATION("a", "prune: true, deletionPolicy: Orphan") CLAIM("") B, B, "a"},
         {A NAMESPACE B CLAIM(""), A B CLAIM(""), "shop data"},
+        {A OBJECT("project.openshift.io", "Project", "shop", "") B CLAIM(""), A B CLAIM(""), "shop data"},
+        {A DEFINITION B OBJECT("a.example", "Shelf", "s", ""), A B OBJECT("a.example", "Shelf", "s", ""),
+         "d s"},
         {A CLAIM("") B, A B CLAIM(""), "data?"},
         {A_AFTER_B CLAIM("") B, A_AFTER_B B CLAIM(""), ""},
         {A CLAIM("") B_AFTER_A, A B_AFTER_A CLAIM(""), "data"},

@@ -44,6 +44,7 @@ struct Object {
     const char *size, *storage_class, *volume; /* each NULL if it names none */
     const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
     ObjectId defines;  /* a CRD's group and kind */
+    const char *claim_kind;            /* a second kind in that group, of a Crossplane definition; or NULL */
     Words claim_templates;             /* a StatefulSet's */
     int64_t replicas, first_ordinal;   /* a StatefulSet's; `replicas` is -1 if it is not known */
     Objects claims;                    /* a StatefulSet's, by ordinal and then by template */

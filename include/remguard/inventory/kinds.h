@@ -38,8 +38,9 @@ enum {
 };
 typedef unsigned LossKinds;
 
-/* A condition is PATH=VALUE|VALUE, where * is any value. A path may be @ANNOTATION, and [] in it stands for
- * any element of a list. Of several, any one will do. */
+/* A condition is PATH=VALUE|VALUE or PATH!=VALUE|VALUE, where * is any value. A path may be @ANNOTATION or
+ * #LABEL, and [] in it stands for any element of a list. Those that & joins must all hold; of several such
+ * groups, any one will do. */
 typedef struct {
     const char *group; /* a glob */
     const char *kinds;
@@ -50,18 +51,21 @@ typedef struct {
     const char *immutable;        /* paths whose change the API server refuses */
     const char *never_shrinks;    /* the path of a size */
     bool is_cluster_scoped;
+    bool disowns; /* where it is safe to delete, its finalizer takes its ownerReferences off its claims */
 } KindInfo;
 typedef TABLE_OF(KindInfo) KindTable;
 extern const KindTable known_kinds;
 
 typedef struct {
-    const char *annotation;             /* NULL unless it is about one */
+    const char *map; /* "annotations" or "labels", of which `path` is then a key; or NULL */
     const char *path, *path_in_element; /* the second is NULL unless the first leads to a list */
     Words values;                       /* none for any */
+    bool is_negated;                    /* for a list: any element has another value */
 } KindCondition;
 typedef LIST_OF(KindCondition) KindConditions;
-/* Of `only_if` or `unless`, whichever it has. */
-KindConditions conditions_of(Arena *arena, const KindInfo *kind);
+typedef LIST_OF(KindConditions) KindAlternatives;
+/* `written` may be NULL. */
+KindAlternatives alternatives_of(Arena *arena, const char *written);
 /* Crossplane's managementPolicies overrule those, unless they are the default. */
 bool has_management_policies(const KindInfo *kind);
 
@@ -86,6 +90,8 @@ const KindInfo *kind_info(const char *group, const char *kind);
 Holding holding_of(const ResourceTable *added, const char *group, const char *kind, const cJSON *object);
 /* Whether the user's additions say anything of the kind. */
 bool table_names(const ResourceTable *added, const char *group, const char *kind);
+/* Whether it is a custom resource that holds data itself, and not in other objects. */
+bool is_custom_data(const KindInfo *kind);
 /* Whether all that such an object owns is either counted as its own data, or known to hold none. */
 bool lets_dependents_go(const KindInfo *kind);
 LossKinds loss_of_class(DataClass holds);
@@ -94,7 +100,7 @@ const char *data_class_noun(DataClass holds, bool is_plural);
 
 /* storage.c: whether a custom resource asks its operator for volumes, and for what. NULL where it doesn't
  * say. */
-bool declares_storage(const cJSON *spec);
+bool declares_storage(const char *kind, const cJSON *spec);
 const char *declared_size(const cJSON *spec);
 const char *declared_storage_class(const cJSON *spec);
 
