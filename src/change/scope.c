@@ -22,6 +22,14 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
                         release->ignored_rules, owner->cni != NULL);
         EACH (each, owner->objects) {
             const Object *object = *each;
+            if (!object->holding.holds && !object->holding.kind)
+                continue;
+            if (object->holding.is_destroying)
+                PUSH_FORMAT(arena, facts, "%s destroys", object->key);
+            if (object->holding.declares_storage)
+                PUSH_FORMAT(arena, facts, "%s declares storage", object->key);
+            EACH (listed, object->entries)
+                PUSH_FORMAT(arena, facts, "%s has %s", object->key, *listed);
             bool is_forced =
                 (owner->forces || object->marks & MARK_FORCED) && object->holding.holds != HOLDS_OBJECTS;
             PUSH_FORMAT(

@@ -31,8 +31,13 @@ size_t rank_of(Conditions conditions);
 /* Returns false if kustomize-controller leaves the live object when `spec` no longer has it. */
 bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, Deletion *step);
 void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change, Conditions conditions);
+/* The same owner in the earlier revision, or NULL. */
+const Owner *earlier_of(const Cascade *cascade, const Owner *later);
 /* What must hold for Flux to apply an object of the later revision. */
 Conditions conditions_of_applying(const Cascade *cascade, const Object *later);
+
+/* edits.c */
+void add_deletions_by_edits(Cascade *cascade);
 
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);

@@ -37,6 +37,7 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
         EACH (object, change->before->objects)
             add_claims_scaled_away(&cascade, *object);
     }
+    add_deletions_by_edits(&cascade);
     cascade_run(&cascade);
     /* A Kustomization that is gone from the repository goes on building, until it is deleted or for good. */
     EACH (change, *changes) {

@@ -127,3 +127,8 @@ bool leads_to_what_matters(const Deletion *step, bool counts_accepted)
     return ANY(next, step->leads_to, leads_to_what_matters(*next, counts_accepted)) ||
            (step_matters(step) && (counts_accepted || !step->is_accepted));
 }
+
+bool drops_its_storage(const Deletion *step)
+{
+    return step->cause == DELETED_BY_EDIT && step->conditions & IF_OPERATOR_DELETES;
+}

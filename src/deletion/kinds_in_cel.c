@@ -1,7 +1,10 @@
 /* The table of kinds, in CEL. */
+#include <ctype.h>
+
 #include "cel.h"
 
 #define ITEM "variables.item"
+#define EDITED "dyn(object)"
 #define KIND "request.kind.kind"
 
 static const char *regex_of_glob(Arena *arena, const char *glob)
@@ -97,9 +100,73 @@ static const char *unsafe_test(Arena *arena, const KindInfo *row)
     return test ? arena_format(arena, " &&\n    %s", test) : "";
 }
 
+static bool has_destroying_edit(const KindInfo *row)
+{
+    return row->destroyed_if || row->entries;
+}
+
+static const char *values_in(Arena *arena, const char *object, const KindCondition *list)
+{
+    return arena_format(arena, "%s.orValue([]).map(e, string(%s.orValue('')))",
+                        optional_field(arena, object, list->path),
+                        optional_field(arena, "e", list->path_in_element));
+}
+
+static const char *edit_test(Arena *arena, const KindInfo *row, const ResourceTable *added)
+{
+    Words tests = {0};
+    const char *is_unsafe = row->only_if ? any_is_met(arena, EDITED, row->only_if) : "true";
+    if (added->holding_data.count)
+        is_unsafe = arena_format(arena, "(%s || %s)",
+                                 any_glob_fits(arena, &added->holding_data, "variables.type"), is_unsafe);
+    if (row->destroyed_if)
+        PUSH_FORMAT(arena, tests, "%s &&\n    !%s", any_is_met(arena, EDITED, row->destroyed_if),
+                    any_is_met(arena, ITEM, row->destroyed_if));
+    EACH_OF (list, entry_lists_of(arena, row))
+        PUSH_FORMAT(arena, tests, "%s &&\n    %s.exists(v,\n      !(v in %s))", is_unsafe,
+                    values_in(arena, ITEM, list), values_in(arena, EDITED, list));
+    return arena_format(arena, "variables.type.matches(%s) && (\n    %s)", pattern_of_row(arena, row),
+                        words_join(arena, &tests, " ||\n    "));
+}
+
+static const char *is_destroying_edit(Arena *arena, const ResourceTable *added)
+{
+    Words tests = {0};
+    EACH (row, known_kinds)
+        if (has_destroying_edit(row))
+            PUSH_IN(arena, tests, edit_test(arena, row, added));
+    const char *test = arena_format(arena, "(\n  %s\n)", words_join(arena, &tests, " ||\n  "));
+    if (!added->harmless.count)
+        return test;
+    return arena_format(
+        arena, "(%s ||\n!(%s)) && %s",
+        added->holding_data.count ? any_glob_fits(arena, &added->holding_data, "variables.type") : "false",
+        any_glob_fits(arena, &added->harmless, "variables.type"), test);
+}
+
+/* Such a row has one kind, whose plural ends in s, and a group that is no glob. */
+const char *rules_for_edits(Arena *arena)
+{
+    Buffer text = {0};
+    EACH (row, known_kinds) {
+        if (!has_destroying_edit(row))
+            continue;
+        char *resource = arena_text(arena, row->kinds);
+        for (char *c = resource; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        buffer_format(
+            &text,
+            "      - {operations: [UPDATE], apiGroups: [%s], apiVersions: [\"*\"], resources: [%ss]}\n",
+            row->group, resource);
+    }
+    return buffer_finish(&text, arena);
+}
+
 const char *loss_of_custom_kinds(Arena *arena, const ResourceTable *added)
 {
     Buffer text = {0};
+    buffer_format(&text, "request.operation == 'UPDATE' ? (%s ? 'its data' : '') :\n",
+                  is_destroying_edit(arena, added));
     if (added->holding_data.count)
         buffer_format(&text, "%s ? 'its data' :\n",
                       any_glob_fits(arena, &added->holding_data, "variables.type"));

@@ -29,7 +29,7 @@ static bool waits_for(const Cascade *cascade, const Owner *spec, const Owner *ot
     return spec && other && other->self && leads_to(cascade, spec, other->self->key, &seen);
 }
 
-static const Owner *earlier_of(const Cascade *cascade, const Owner *later)
+const Owner *earlier_of(const Cascade *cascade, const Owner *later)
 {
     return later->self ? owner_in(cascade->before, later->self->key) : NULL;
 }

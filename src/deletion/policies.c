@@ -9,9 +9,10 @@ enum { LONGEST_LABEL = 63, LONGEST_NAME = 253 };
 
 typedef struct {
     const char *name;
-    const char *match; /* lines of its spec */
+    const char *match; /* lines of its spec, which end in its resourceRules */
     const char *(*loss)(Arena *, const ResourceTable *);
     const char *in_one_namespace; /* lines of a binding's matchResources, which leave out what is in none */
+    bool sees_edits;
 } PolicyText;
 
 /* The table has globs of groups, which a rule can't hold, so the second policy sees all custom resources. */
@@ -27,20 +28,23 @@ static const PolicyText policies[] = {
      loss_of_built_in_kinds,
      "    excludeResourceRules:\n"
      "      - {operations: [DELETE], apiGroups: [\"\"], apiVersions: [v1], resources: "
-     "[persistentvolumes]}\n"},
+     "[persistentvolumes]}\n",
+     false},
     {CUSTOM_POLICY,
      "  matchConstraints:\n"
-     "    resourceRules:\n"
-     "      - {operations: [DELETE], apiGroups: [\"*\"], apiVersions: [\"*\"], resources: [\"*\"]}\n"
      "    excludeResourceRules:\n"
      "      - {operations: [DELETE], apiGroups: [\"\", apps, batch, apiextensions.k8s.io, "
      "coordination.k8s.io, discovery.k8s.io,\n"
      "          events.k8s.io, networking.k8s.io, rbac.authorization.k8s.io, storage.k8s.io], apiVersions: "
-     "[\"*\"], resources: [\"*\"]}\n",
+     "[\"*\"], resources: [\"*\"]}\n"
+     "    resourceRules:\n"
+     "      - {operations: [DELETE], apiGroups: [\"*\"], apiVersions: [\"*\"], resources: [\"*\"]}\n",
      loss_of_custom_kinds,
      "    resourceRules:\n"
-     "      - {operations: [DELETE], apiGroups: [\"*\"], apiVersions: [\"*\"], resources: [\"*\"], scope: "
-     "Namespaced}\n"},
+     "      - {operations: [DELETE, UPDATE], apiGroups: [\"*\"], apiVersions: [\"*\"], resources: [\"*\"], "
+     "scope: "
+     "Namespaced}\n",
+     true},
 };
 
 static const Variable common_variables[] = {
@@ -51,7 +55,8 @@ static const Variable common_variables[] = {
 };
 
 static const char refusal[] =
-    "'Deleting ' + request.kind.kind + '/' + (variables.home == '' ? '' : variables.home + '/') +\n"
+    "(request.operation == 'UPDATE' ? 'This edit of ' : 'Deleting ') +\n"
+    "request.kind.kind + '/' + (variables.home == '' ? '' : variables.home + '/') +\n"
     "string(variables.item.metadata.name) + ' would destroy ' + string(variables.loss) + '. " KUBECTL_LEAD
     "' +\n"
     "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + ' ' +\n"
@@ -101,7 +106,8 @@ static void print_policy(Arena *arena, FILE *out, const PolicyText *policy, cons
     if (request->added.holding_data.count)
         fprintf(out, "    " HOLDS_DATA_ANNOTATION ": \"%s\"\n",
                 words_join(arena, &request->added.holding_data, " "));
-    fprintf(out, "spec:\n  failurePolicy: Fail\n%s  variables:\n", policy->match);
+    fprintf(out, "spec:\n  failurePolicy: Fail\n%s%s  variables:\n", policy->match,
+            policy->sees_edits ? rules_for_edits(arena) : "");
     Variables variables = {0}, exemptions = exemption_variables(arena, request);
     EACH_ROW (variable, common_variables)
         PUSH_IN(arena, variables, *variable);

@@ -38,7 +38,7 @@ static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
     const Object *object = step->object;
     if (step->effect)
         return step->effect->kinds == LOSS_VOLUMES && step->effect->has_own_account;
-    if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_AS_ASKED ||
+    if (step->cause == DELETED_WITH_CRD || drops_its_storage(step) || step->cause == DELETED_AS_ASKED ||
         is_garbage_of_known_owner(policy, step))
         return false;
     /* The policies know no definition but a CRD. */
@@ -53,6 +53,10 @@ bool is_refused(const Cascade *cascade, const Deletion *step)
 {
     AdmissionParts policies = policies_covering(cascade->arena, cascade->before, step->object);
     bool is_guarded = ANY(policy, policies, is_guarded_by(*policy, step));
+    /* The policies read the annotation on the object as it was before an edit. */
+    if (step->cause == DELETED_BY_EDIT)
+        return is_guarded && inventory_find(cascade->before, step->object->key) &&
+               !is_allowed_in(cascade->arena, cascade->before, step->object);
     /* What a change applies arrives before it prunes. */
     return is_guarded && !is_allowed_in(cascade->arena, cascade->before, step->object) &&
            !(cascade->after && is_allowed_in(cascade->arena, cascade->after, step->object));

@@ -46,6 +46,19 @@ KindAlternatives alternatives_of(Arena *arena, const char *written)
     return alternatives;
 }
 
+KindConditions entry_lists_of(Arena *arena, const KindInfo *kind)
+{
+    KindConditions lists = {0};
+    EACH_OF (path, words_split(arena, kind && kind->entries ? kind->entries : "", " "))
+        PUSH_IN(arena, lists, condition_of(arena, arena_format(arena, "%s=*", *path)));
+    return lists;
+}
+
+const char *destroying_field(Arena *arena, const KindInfo *kind)
+{
+    return arena_slice(arena, kind->destroyed_if, strcspn(kind->destroyed_if, "!="));
+}
+
 bool has_management_policies(const KindInfo *kind)
 {
     return kind->product && equal(kind->product, "Crossplane");
@@ -102,9 +115,13 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
     bool is_custom = !is_built_in_group(group) && !(row && row->holds == HOLDS_OBJECTS);
     holding.declares_storage = is_custom && !(row && row->holds >= HOLDS_NAMESPACE) &&
                                declares_storage(kind, tree_member(object, "spec"));
-    if (is_custom && any_fits(&added->holding_data, group, kind))
+    bool is_named_data = is_custom && any_fits(&added->holding_data, group, kind),
+         is_named_harmless = is_custom && !is_named_data && any_fits(&added->harmless, group, kind);
+    holding.is_destroying =
+        row && row->destroyed_if && !is_named_harmless && meets_any(object, row->destroyed_if);
+    if (is_named_data)
         holding.holds = row && row->holds >= HOLDS_VOLUME ? row->holds : HOLDS_OTHER_DATA;
-    else if (is_custom && any_fits(&added->harmless, group, kind))
+    else if (is_named_harmless)
         holding.holds = HOLDS_NOTHING;
     else if (row)
         holding.holds = object && is_safe_to_delete(row, object) ? HOLDS_NOTHING : row->holds;

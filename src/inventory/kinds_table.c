@@ -63,7 +63,7 @@ static const KindInfo rows[] = {
     /* Databases */
     {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, "CloudNativePG", .never_shrinks = "spec.storage.size"},
     {"postgresql.cnpg.io", "Database", HOLDS_DATABASE, "CloudNativePG",
-     .only_if = "spec.databaseReclaimPolicy=delete"},
+     .only_if = "spec.databaseReclaimPolicy=delete", .destroyed_if = "spec.ensure=absent"},
     {"postgresql.cnpg.io", "Pooler", HOLDS_NOTHING, .product = "CloudNativePG"},
     /* Its Cluster decides whether it owns its snapshots. */
     {"postgresql.cnpg.io", "Backup", HOLDS_UNKNOWN, "CloudNativePG", .only_if = "spec.method=volumeSnapshot"},
@@ -136,9 +136,12 @@ static const KindInfo rows[] = {
     {"apiextensions.crossplane.io", "CompositeResourceDefinition", HOLDS_DEFINITION,
      .is_cluster_scoped = true},
     {"external-secrets.io", "PushSecret", HOLDS_OTHER_DATA, "External Secrets",
-     .only_if = "spec.deletionPolicy=Delete"},
+     .only_if = "spec.deletionPolicy=Delete",
+     .entries = "spec.data[].match.remoteRef.remoteKey spec.secretStoreRefs[].name"},
     {"infra.contrib.fluxcd.io", "Terraform", HOLDS_OTHER_DATA, "Terraform",
-     .only_if = "spec.destroyResourcesOnDeletion=true"},
+     .only_if = "spec.destroyResourcesOnDeletion=true",
+     .destroyed_if =
+         "spec.destroy=true&spec.approvePlan=*&spec.approvePlan!=disable spec.destroy=true&spec.force=true"},
     {"cluster.x-k8s.io", "Cluster", HOLDS_OTHER_DATA, .product = "Cluster API"},
     /* Tenants */
     {"capsule.clastix.io", "Tenant", HOLDS_OTHER_DATA, "Capsule", .unless = "spec.preventDeletion=true",

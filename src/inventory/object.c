@@ -106,6 +106,14 @@ static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
     object->size = capacity ? arena_text(arena, capacity) : object->size;
 }
 
+static void read_entries(Arena *arena, Object *object, const cJSON *manifest)
+{
+    EACH_OF (list, entry_lists_of(arena, object->holding.kind))
+        EACH_CHILD (element, tree_at(manifest, list->path))
+            PUSH_FORMAT(arena, object->entries, "%s %s", list->path,
+                        tree_text(element, list->path_in_element));
+}
+
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest)
 {
     Object *object = object_decode(arena, added, manifest);
@@ -124,7 +132,7 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
                                   equal(tree_text(manifest, "deletionPolicy"), "Retain")
                             : is_one_of(id.kind, "PersistentVolume VolumeSnapshotContent") && !holding.holds;
     /* An object that a field makes safe is kept, or it would seem to be gone from a later revision. */
-    if (holding.holds == HOLDS_SECRET || (!holding.holds && !holding.kind)) {
+    if (holding.holds == HOLDS_SECRET || (!holding.kind && !holding.holds && is_built_in_group(id.group))) {
         arena_rewind(arena, mark);
         return NULL;
     }
@@ -138,6 +146,7 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
         object->id.namespace = "";
     else if (!*id.namespace)
         object->marks |= MARK_NO_NAMESPACE;
+    read_entries(arena, object, manifest);
     if (after(id.kind, "ValidatingAdmissionPolicy"))
         object->admission = admission_part_decode(arena, manifest);
     if (holding.holds == HOLDS_DEFINITION && *tree_text(manifest, "spec.claimNames.kind"))

@@ -13,7 +13,8 @@ static bool mentions(const char *key, const char *const *words)
 
 static bool is_quantity(const cJSON *node)
 {
-    return cJSON_IsNumber(node) ? node->valuedouble > 0 : isdigit((unsigned char)*tree_text(node, ""));
+    const char *text = tree_text(node, "");
+    return cJSON_IsNumber(node) ? node->valuedouble > 0 : isdigit((unsigned char)*text) || after(text, "${");
 }
 
 static bool is_storage_field(const cJSON *node, const char *key, const char *parent)

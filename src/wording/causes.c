@@ -3,18 +3,14 @@
 
 const char *cause_name(DeletionCause cause)
 {
-    static const char *const names[] = {[DELETED_AS_ASKED] = "asked",
-                                        [DELETED_BY_HAND] = "asked",
-                                        [DELETED_BY_PRUNE] = "pruned",
-                                        [DELETED_IN_A_MOVE] = "moved",
-                                        [DELETED_BY_FORCE] = "recreated",
-                                        [DELETED_FOR_NEW_TARGET] = "recreated",
-                                        [DELETED_BY_UPGRADE] = "upgraded",
-                                        [DELETED_BY_SCALING] = "with-owner",
-                                        [DELETED_AS_HOOK] = "hook",
-                                        [DELETED_WITH_OWNER] = "with-owner",
-                                        [DELETED_WITH_NAMESPACE] = "with-namespace",
-                                        [DELETED_WITH_CRD] = "with-crd"};
+    static const char *const names[] = {
+        [DELETED_AS_ASKED] = "asked",        [DELETED_BY_HAND] = "asked",
+        [DELETED_BY_PRUNE] = "pruned",       [DELETED_IN_A_MOVE] = "moved",
+        [DELETED_BY_FORCE] = "recreated",    [DELETED_FOR_NEW_TARGET] = "recreated",
+        [DELETED_BY_UPGRADE] = "upgraded",   [DELETED_BY_SCALING] = "with-owner",
+        [DELETED_BY_EDIT] = "edited",        [DELETED_AS_HOOK] = "hook",
+        [DELETED_WITH_OWNER] = "with-owner", [DELETED_WITH_NAMESPACE] = "with-namespace",
+        [DELETED_WITH_CRD] = "with-crd"};
     return names[cause];
 }
 
@@ -33,6 +29,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {IF_BUILT, " unless the build fails on a variable that is not set"},
         {IF_REFUSED, " if the API server refuses the new value"},
         {IF_STILL_RENDERED, " if the installed release still has it"},
+        {IF_OPERATOR_DELETES, " if its operator then deletes the claim"},
         {IF_PRUNED, " if its Kustomization prunes"},
         {IF_READY, " if what its Kustomization depends on is in the cluster"},
         {IF_PICKED, " if the script picks it"},
@@ -75,12 +72,25 @@ static const char *move_text(Arena *arena, const Deletion *step)
                         are_alike ? name_of(arena, to) : owner_text(arena, to), outcome);
 }
 
+static const char *edit_text(Arena *arena, const Deletion *step)
+{
+    if (drops_its_storage(step))
+        return "stays, but no longer asks for storage";
+    return arena_format(arena,
+                        step->object->entries.count
+                            ? "stays, but loses an entry of %s, whose data its operator then deletes"
+                            : "stays, but its %s has its operator destroy the data",
+                        step->field);
+}
+
 /* What follows the name of the object. */
 static const char *predicate_of(Arena *arena, const Deletion *step)
 {
     const char *owner = owner_text(arena, step->object->owner);
     if (step->cause == DELETED_IN_A_MOVE)
         return move_text(arena, step);
+    if (step->cause == DELETED_BY_EDIT)
+        return edit_text(arena, step);
     if (step->cause == DELETED_BY_FORCE)
         return arena_format(arena, "gets a %s that is refused, and under force Flux then deletes it",
                             step->field);
@@ -141,7 +151,7 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
     const Deletion *first = first_step_of(deletions->firsts.items[0]);
     const Object *object = first->object;
     const char *name = deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
-    if (first->cause == DELETED_BY_FORCE)
+    if (first->cause == DELETED_BY_FORCE || first->cause == DELETED_BY_EDIT)
         return arena_format(arena, "leave %s as it was", first->field);
     if (first->cause == DELETED_BY_SCALING)
         return arena_format(arena, "first merge whenScaled: Retain on StatefulSet %s" THEN_MERGE,

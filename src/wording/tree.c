@@ -126,7 +126,8 @@ Words deletion_tree(Arena *arena, const Deletions *deletions, size_t most)
     Drawing drawing = {.surest = deletions_conditions(deletions), .arena = arena, .most = most};
     const Deletion *first = deletions->firsts.items[0];
     bool is_named_above =
-        deletions->firsts.count == 1 && (is_uninstall(first) || first->by->kind != OWNER_RELEASE);
+        deletions->firsts.count == 1 &&
+        (is_uninstall(first) || first->by->kind != OWNER_RELEASE || first->cause == DELETED_BY_EDIT);
     return finish_drawing(&drawing, is_named_above ? &first->leads_to : &deletions->firsts);
 }
 

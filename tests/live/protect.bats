@@ -167,6 +167,37 @@ has_type_check() {
     eventually is_denied "ns/$NS-trial"
 }
 
+# edit OBJECT SPEC: a dry run.
+edit() {
+    kubectl patch -n "$NS" "$1" --dry-run=server --type merge -p "spec: {$2}"
+}
+
+@test "an edit that destroys data is refused until it is allowed, and other edits pass" {
+    local one='{match: {remoteRef: {remoteKey: one}}}' two='{match: {remoteRef: {remoteKey: two}}}'
+    { live_crd postgresql.cnpg.io Database && live_crd infra.contrib.fluxcd.io Terraform && live_crd external-secrets.io PushSecret; } |
+        kubectl apply --server-side -f -
+    kubectl wait --for=condition=Established crd --all
+    create <<<'{apiVersion: postgresql.cnpg.io/v1, kind: Database, metadata: {name: a}, spec: {databaseReclaimPolicy: delete}}'
+    create <<<'{apiVersion: infra.contrib.fluxcd.io/v1, kind: Terraform, metadata: {name: a}}'
+    create <<<"{apiVersion: external-secrets.io/v1, kind: PushSecret, metadata: {name: a}, spec: {data: [$one]}}"
+    apply_policies -n "$NS"
+    eventually is_remarked_on database/a -n "$NS"
+    run ! edit database/a 'ensure: absent'
+    has "$output" "This edit of Database/$NS/a would destroy its data" 'kubectl annotate databases.postgresql.cnpg.io a'
+    edit database/a 'ensure: present'
+    edit terraform/a 'destroy: true'
+    run ! edit terraform/a 'destroy: true, approvePlan: auto'
+    has "$output" 'would destroy'
+    edit pushsecret/a "data: [$two]"
+    edit pushsecret/a "deletionPolicy: Delete, data: [$two, $one]"
+    run ! edit pushsecret/a "deletionPolicy: Delete, data: [$two]"
+    has "$output" 'would destroy'
+    kubectl annotate database/a -n "$NS" remguard/allow-delete=unused
+    kubectl patch database/a -n "$NS" --type merge -p 'spec: {ensure: absent}'
+    kubectl annotate database/a -n "$NS" remguard/allow-delete-
+    edit database/a 'owner: b'
+}
+
 # A line GROUP KIND for each custom kind of the table, with a word in place of each glob.
 custom_kinds() {
     kubectl-remguard __kinds | tr -d '`,' | awk -F ' [|] |^[|] ' 'NR > 2 && $3 !~ /^(core|apiextensions|project)/ {

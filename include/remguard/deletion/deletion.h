@@ -13,6 +13,7 @@ typedef enum {
     DELETED_FOR_NEW_TARGET, /* a release, which is uninstalled and itself stays */
     DELETED_BY_UPGRADE,
     DELETED_BY_SCALING,
+    DELETED_BY_EDIT, /* the data of a custom resource, which itself stays */
     DELETED_AS_HOOK,
     DELETED_WITH_OWNER,
     DELETED_WITH_NAMESPACE,
@@ -37,6 +38,7 @@ enum {
     UNLESS_SCALED = 1 << 13,    /* by something else, which then owns the number of replicas */
     UNDER_OLD_SPEC = 1 << 14,   /* the owner builds the revision before its spec is updated, as is usual */
     IN_A_RACE = 1 << 15,
+    IF_OPERATOR_DELETES = 1 << 16, /* the volumes that its resource no longer asks for */
 
     CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION,
     LIKELY_CONDITIONS = IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE,
@@ -61,7 +63,7 @@ struct Deletion {
     const Owner *by;        /* whose reconciliation deletes it; NULL for a later step */
     const Owner *new_owner; /* in a move */
     const Owner *new_spec;  /* the later form of the Kustomization that deletes it, if its spec changes */
-    const char *field;      /* whose new value is refused; or the StatefulSet that is scaled */
+    const char *field; /* whose new value is refused or destroys data; or the StatefulSet that is scaled */
     Target changed;
     DataClass holds;
     bool is_retained; /* its volume stays, and a new claim gets another */
@@ -141,5 +143,7 @@ bool deletions_have_gap(const Deletions *deletions);
 bool deletions_may_lose(const Deletions *deletions);
 /* Whether a gap or an object of an unknown kind could hide data. */
 bool deletions_may_hide_data(const Deletions *deletions);
+/* Whether it is a custom resource that stays, and that asks for no storage any longer. */
+bool drops_its_storage(const Deletion *step);
 /* Whether the step uninstalls a release. */
 bool is_uninstall(const Deletion *step);

@@ -45,6 +45,7 @@ struct Object {
     const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
     ObjectId defines;  /* a CRD's group and kind */
     const char *claim_kind;            /* a second kind in that group, of a Crossplane definition; or NULL */
+    Words entries;                     /* each the path of a list, a space and a value; never printed */
     Words claim_templates;             /* a StatefulSet's */
     int64_t replicas, first_ordinal;   /* a StatefulSet's; `replicas` is -1 if it is not known */
     Objects claims;                    /* a StatefulSet's, by ordinal and then by template */
@@ -145,7 +146,7 @@ typedef struct {
 } Inventory;
 
 /* object.c */
-/* NULL if its deletion loses nothing, and tells nothing of other objects. */
+/* NULL for a built-in object whose deletion loses nothing, and tells nothing of other objects. */
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
 /* Never NULL, as any object may own others. */
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest);

@@ -50,6 +50,9 @@ typedef struct {
     const char *names;            /* for kubectl, the plural first; only for those that a role is judged by */
     const char *immutable;        /* paths whose change the API server refuses */
     const char *never_shrinks;    /* the path of a size */
+    const char *destroyed_if;     /* optional: when its operator destroys the data, though the object stays */
+    const char
+        *entries; /* paths with []; where deleting the object loses data, so does dropping one of these */
     bool is_cluster_scoped;
     bool disowns; /* where it is safe to delete, its finalizer takes its ownerReferences off its claims */
 } KindInfo;
@@ -66,7 +69,11 @@ typedef LIST_OF(KindCondition) KindConditions;
 typedef LIST_OF(KindConditions) KindAlternatives;
 /* `written` may be NULL. */
 KindAlternatives alternatives_of(Arena *arena, const char *written);
-/* Crossplane's managementPolicies overrule those, unless they are the default. */
+/* The paths in `entries`, each as a condition that any value meets. */
+KindConditions entry_lists_of(Arena *arena, const KindInfo *kind);
+/* The field that `destroyed_if` is first about. */
+const char *destroying_field(Arena *arena, const KindInfo *kind);
+/* Crossplane's managementPolicies overrule `only_if` and `unless`, unless they are the default. */
 bool has_management_policies(const KindInfo *kind);
 
 /* What the user adds to the table, as globs of GROUP or GROUP/KIND. */
@@ -79,6 +86,7 @@ typedef struct {
     const KindInfo *kind;  /* NULL if the table lacks it */
     bool declares_storage; /* a custom resource, whose operator then makes claims */
     bool only_by_storage;  /* nothing else says that it holds data */
+    bool is_destroying;    /* it meets `destroyed_if` */
 } Holding;
 
 /* "" for the core group. */

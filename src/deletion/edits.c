@@ -1,0 +1,57 @@
+/* Data that an operator destroys for an edit of its custom resource. */
+#include "cascade.h"
+
+/* The list of which the later object lacks an entry, or NULL. A variable may stand for any entry. */
+static const char *shortened_list(Arena *arena, const Object *live, const Object *wanted,
+                                  Conditions *conditions)
+{
+    const char *const *dropped = FIND(entry, live->entries, !words_contain(&wanted->entries, *entry));
+    if (!dropped || !wanted->holding.holds)
+        return NULL;
+    if (strstr(*dropped, "${") ||
+        ANY(entry, wanted->entries, strstr(*entry, "${") && !words_contain(&live->entries, *entry)))
+        *conditions |= UNLESS_VALUES;
+    return arena_slice(arena, *dropped, strcspn(*dropped, " "));
+}
+
+/* `live` is NULL for a new object, which may name a database that exists. */
+static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
+{
+    Deletion step = {.object = live ? live : wanted, .cause = DELETED_BY_EDIT};
+    if (wanted->holding.is_destroying && !(live && live->holding.is_destroying)) {
+        step.field = destroying_field(cascade->arena, wanted->holding.kind);
+    } else if (live && live->holding.holds == HOLDS_VOLUME && live->holding.declares_storage &&
+               !wanted->holding.declares_storage) {
+        step.field = "its storage";
+        step.conditions = IF_OPERATOR_DELETES;
+    } else if (live) {
+        step.field = shortened_list(cascade->arena, live, wanted, &step.conditions);
+    }
+    if (!step.field)
+        return;
+    step.by = step.object->owner;
+    step.conditions |= conditions_of_applying(cascade, wanted);
+    cascade_add(cascade, step);
+}
+
+void add_deletions_by_edits(Cascade *cascade)
+{
+    /* Files that no cluster applies have no later owner, unless that is a release. */
+    bool is_applied = ANY(change, *cascade->changes, change->after && change->after->kind != OWNER_RELEASE);
+    EACH (change, *cascade->changes)
+        EACH_POINTER (live, change->before->objects) {
+            const Object *wanted =
+                is_built_in_group(live->id.group) ? NULL : inventory_find(cascade->after, live->key);
+            if (wanted && (is_applied || change->after))
+                add_edit(cascade, live, wanted);
+        }
+    if (!is_applied)
+        return;
+    EACH_POINTER (owner, cascade->after->owners) {
+        const Owner *earlier = earlier_of(cascade, owner);
+        EACH_POINTER (wanted, owner->objects)
+            if (wanted->holding.is_destroying && !inventory_find(cascade->before, wanted->key) &&
+                (!earlier || earlier->is_built))
+                add_edit(cascade, NULL, wanted);
+    }
+}

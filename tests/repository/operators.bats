@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# lint --base: what operators and storage drivers destroy, and what outlives a claim.
+
+load ../support/helpers
+load ../support/repository
+
+setup() {
+    require kubectl helm yq git
+    new_repository
+    bootstrap clusters/prod
+    one_cluster
+    object v1 ConfigMap shop/settings '' | put apps/settings.yaml
+}
+
+deleted() {
+    field '.deletions[] | "\(.kind)/\(.name) \(.cause)\(if .certain then "" else "?" end)"' | sort | xargs
+}
+
+# editing STATUS GROUP/KIND SPEC NEW_SPEC [FLAG...]
+editing() {
+    object "${2%/*}/v1" "${2#*/}" shop/a "spec: {$3}" | put apps/a.yaml
+    commit
+    object "${2%/*}/v1" "${2#*/}" shop/a "spec: {$4}" | put apps/a.yaml
+    merging "$1" "${@:5}"
+}
+
+@test "a field that destroys data is a loss once, and only where its operator acts on it" {
+    editing 1 postgresql.cnpg.io/Database '' 'ensure: absent' --fail-on error
+    same "$(deleted) $(field '.findings[].toKeep')" 'Database/a edited leave spec.ensure as it was'
+    merging 0 --harmless postgresql.cnpg.io
+    merging 0 --accept Database/shop/a
+    editing 0 postgresql.cnpg.io/Database 'ensure: absent' 'ensure: absent, owner: b'
+    editing 0 infra.contrib.fluxcd.io/Terraform '' 'destroy: true'
+    editing 1 infra.contrib.fluxcd.io/Terraform 'destroy: true' 'destroy: true, approvePlan: auto'
+    commit
+    object postgresql.cnpg.io/v1 Database shop/new 'spec: {ensure: absent}' | put apps/new.yaml
+    merging 1
+    same "$(deleted)" 'Database/new edited'
+}
+
+@test "a PushSecret loses an entry only under deletionPolicy: Delete" {
+    local one='{match: {remoteRef: {remoteKey: one}}}' two='{match: {remoteRef: {remoteKey: two}}}'
+    editing 0 external-secrets.io/PushSecret "data: [$one, $two]" "data: [$one]"
+    editing 0 external-secrets.io/PushSecret "data: [$one]" "deletionPolicy: Delete, data: [$two, $one]"
+    editing 1 external-secrets.io/PushSecret "data: [$one, $two]" "deletionPolicy: Delete, data: [$one]"
+    has "$(field '.findings[].message')" 'loses an entry of spec.data'
+}
+
+@test "a chart's value that drops a database is found by the short run too, and protect refuses it" {
+    echo '{apiVersion: postgresql.cnpg.io/v1, kind: Database, metadata: {name: a}, spec: {ensure: "{{ .Values.is }}"} }' |
+        chart charts/store
+    helm_release shop/store "$(chart_at charts/store), values: {is: present}" | put apps/store.yaml
+    kubectl-remguard protect -n shop | put clusters/prod/protect.yaml
+    commit
+    sed -i s/present/absent/ apps/store.yaml
+    merging 1
+    same "$(deleted) $(field '.deletions[].refused')" 'Database/a edited true'
+    same "$(field .findings)" "$(merging 1 --full && field .findings)"
+}
+
+@test "a resource that stops asking for storage is not said to be removed" {
+    editing 1 grafana.integreatly.org/Grafana 'storage: {size: 1Gi}' ''
+    same "$(deleted)" 'Grafana/a edited?'
+    has "$(field '.findings[].message')" 'no longer asks for storage'
+    lacks "$output" 'prune: disabled'
+    editing 1 a.example/Thing 'storage: {size: 1Gi}' ''
+    editing 0 a.example/Thing 'storage: {size: 1Gi}' 'storage: {size: 2Gi}'
+}
