@@ -50,5 +50,9 @@ bool is_refused(const Cascade *cascade, const Deletion *step);
 typedef struct {
     const char *field; /* NULL if the API server takes the change */
     bool is_sure;
+    bool is_by_webhook; /* by a rule that is known, of a webhook that no repository shows */
 } InvalidEdit;
 InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Object *wanted);
+
+/* webhooks.c: for a custom resource whose spec changes. */
+InvalidEdit invalid_by_webhook(const Cascade *cascade, const Object *live, const Object *wanted);

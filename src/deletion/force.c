@@ -1,24 +1,7 @@
 /* Which changes the API server calls invalid. Under `force`, Flux then deletes the object and tries again. */
-#include <math.h>
 #include <regex.h>
-#include <stdlib.h>
 
 #include "cascade.h"
-
-/* NAN for what is no quantity. */
-static double quantity_of(const cJSON *node)
-{
-    static const char units[] = "KMGTPE";
-    if (cJSON_IsNumber(node))
-        return node->valuedouble;
-    char *end = NULL;
-    const char *text = tree_text(node, "");
-    double number = strtod(text, &end);
-    const char *unit = *end ? strchr(units, *end == 'k' ? 'K' : *end) : NULL;
-    if (end == text || (*end && !unit))
-        return NAN;
-    return unit ? number * pow(end[1] == 'i' ? 1024 : 1000, (double)(unit - units + 1)) : number;
-}
 
 static bool has_variable(const cJSON *node)
 {
@@ -41,14 +24,13 @@ static InvalidEdit invalid_by_table(Arena *arena, const Object *live, const Obje
         const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
         bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
         if (!tree_equal(before, later) && !is_usual && !found.is_sure)
-            found = (InvalidEdit){*path, !may_be_a_default(*path, before, later) && !has_variable(before) &&
-                                             !has_variable(later)};
+            found = (InvalidEdit){*path, .is_sure = !may_be_a_default(*path, before, later) &&
+                                                    !has_variable(before) && !has_variable(later)};
     }
     const char *size = kind ? kind->never_shrinks : NULL;
-    /* For a custom resource it is the operator's webhook that refuses. */
     if (size && !found.is_sure &&
         quantity_of(tree_at(wanted->tree, size)) < quantity_of(tree_at(live->tree, size)))
-        found = (InvalidEdit){size, is_built_in_group(live->id.group)};
+        found = (InvalidEdit){size, .is_sure = true};
     return found;
 }
 
@@ -60,7 +42,7 @@ static InvalidEdit invalid_by_flux(const Object *wanted)
         const cJSON *value = tree_at(wanted->tree, paths[i]);
         Duration duration = 0;
         if (cJSON_IsString(value) && !has_variable(value) && !duration_parse(value->valuestring, &duration))
-            return (InvalidEdit){paths[i], true};
+            return (InvalidEdit){paths[i], .is_sure = true};
     }
     return (InvalidEdit){0};
 }
@@ -72,7 +54,7 @@ static InvalidEdit invalid_edit_of_definition(const Object *live, const Object *
         bool is_kept = ANY_CHILD(version, tree_at(wanted->tree, "spec.versions"),
                                  equal(tree_text(version, "name"), tree_text(old, "name")));
         if (cJSON_IsTrue(tree_member(old, "storage")) && !is_kept)
-            return (InvalidEdit){"spec.versions", true};
+            return (InvalidEdit){"spec.versions", .is_sure = true};
     }
     return (InvalidEdit){0};
 }
@@ -97,7 +79,7 @@ static InvalidEdit invalid_edit_of_labels(const Object *live, const Object *want
     EACH_CHILD (label, tree_equal(labels, tree_at(live->tree, "metadata.labels")) ? NULL : labels)
         if (!has_variable(label) &&
             misses_pattern("^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$", tree_text(label, "")))
-            return (InvalidEdit){"metadata.labels", true};
+            return (InvalidEdit){"metadata.labels", .is_sure = true};
     return (InvalidEdit){0};
 }
 
@@ -157,7 +139,7 @@ static InvalidEdit invalid_by_schema(Arena *arena, const cJSON *schema, const cJ
         RuleResult result = result_of_rule(arena, tree_text(rule, "rule"), before, later);
         worst = GREATER(worst, result);
     }
-    InvalidEdit found = {worst ? path : NULL, worst == RULE_BREAKS};
+    InvalidEdit found = {worst ? path : NULL, .is_sure = worst == RULE_BREAKS};
     const cJSON *old_element = tree_first_child(cJSON_IsArray(before) ? before : NULL);
     EACH_CHILD (child, found.is_sure ? NULL : later) {
         bool is_member = cJSON_IsObject(later);
@@ -195,8 +177,9 @@ InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Objec
         invalid_by_table(cascade->arena, live, wanted), invalid_by_flux(wanted),
         invalid_edit_of_definition(live, wanted), invalid_edit_of_labels(live, wanted),
         invalid_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
-    InvalidEdit found = {0};
+    InvalidEdit found = invalid_by_webhook(cascade, live, wanted);
     EACH_ROW (edit, all)
-        found = edit->field && !found.is_sure ? *edit : found;
+        if (edit->field && !found.is_sure && (edit->is_sure || !found.is_by_webhook))
+            found = *edit;
     return found;
 }

@@ -143,7 +143,8 @@ static bool is_made_anew(const Cascade *cascade, const Owner *spec, const Object
         is_forced(spec, live, wanted) ? invalid_edit_in(cascade, live, wanted) : (InvalidEdit){0};
     step->cause = edit.field ? DELETED_BY_FORCE : step->cause;
     step->field = edit.field;
-    step->conditions |= edit.field && !edit.is_sure ? IF_REFUSED : 0U;
+    if (edit.field && !edit.is_sure)
+        step->conditions |= edit.is_by_webhook ? IF_WEBHOOK_RUNS : IF_REFUSED;
     return edit.field;
 }
 

@@ -61,7 +61,7 @@ static const KindInfo rows[] = {
     {"operator.victoriametrics.com", "VMSingle", HOLDS_VOLUME, "VictoriaMetrics",
      .only_if = "spec.removePvcAfterDelete=true", .disowns = true},
     /* Databases */
-    {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, "CloudNativePG", .never_shrinks = "spec.storage.size"},
+    {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, .product = "CloudNativePG"},
     {"postgresql.cnpg.io", "Database", HOLDS_DATABASE, "CloudNativePG",
      .only_if = "spec.databaseReclaimPolicy=delete", .destroyed_if = "spec.ensure=absent"},
     {"postgresql.cnpg.io", "Pooler", HOLDS_NOTHING, .product = "CloudNativePG"},

@@ -1,5 +1,7 @@
 /* Whether a custom resource asks its operator for volumes. Operators agree on no schema, only on words. */
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 
 #include "remguard/inventory/kinds.h"
 
@@ -86,4 +88,20 @@ const char *declared_size(const cJSON *spec)
 const char *declared_storage_class(const cJSON *spec)
 {
     return first_text(spec, "spec", is_class);
+}
+
+double quantity_in(const char *text)
+{
+    static const char units[] = "KMGTPE";
+    char *end = NULL;
+    double number = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end == 'k' ? 'K' : *end) : NULL;
+    if (end == text || (*end && !unit))
+        return NAN;
+    return unit ? number * pow(end[1] == 'i' ? 1024 : 1000, (double)(unit - units + 1)) : number;
+}
+
+double quantity_of(const cJSON *node)
+{
+    return cJSON_IsNumber(node) ? node->valuedouble : quantity_in(tree_text(node, ""));
 }

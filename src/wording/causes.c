@@ -28,6 +28,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {UNLESS_GUARD_ARRIVED, " unless its guard reached the cluster before Flux stopped applying it"},
         {IF_BUILT, " unless the build fails on a variable that is not set"},
         {IF_REFUSED, " if the API server refuses the new value"},
+        {IF_WEBHOOK_RUNS, " if its operator's webhook is installed, as it usually is"},
         {IF_STILL_RENDERED, " if the installed release still has it"},
         {IF_OPERATOR_DELETES, " if its operator then deletes the claim"},
         {IF_PRUNED, " if its Kustomization prunes"},
@@ -92,8 +93,8 @@ static const char *predicate_of(Arena *arena, const Deletion *step)
     if (step->cause == DELETED_BY_EDIT)
         return edit_text(arena, step);
     if (step->cause == DELETED_BY_FORCE)
-        return arena_format(arena, "gets a %s that is refused, and under force Flux then deletes it",
-                            step->field);
+        return arena_format(arena, "gets a %s that %s refused, and under force Flux then deletes it",
+                            step->field, step->conditions & IF_REFUSED ? "may be" : "is");
     if (step->cause == DELETED_BY_UPGRADE)
         return arena_format(arena, "is no longer rendered by %s", owner);
     if (step->cause == DELETED_AS_HOOK)
@@ -151,6 +152,8 @@ const char *keeping_text(Arena *arena, const Deletions *deletions)
     const Deletion *first = first_step_of(deletions->firsts.items[0]);
     const Object *object = first->object;
     const char *name = deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
+    if (first->cause == DELETED_BY_FORCE && first->conditions & IF_REFUSED)
+        return "first merge only the removal of force" THEN_MERGE;
     if (first->cause == DELETED_BY_FORCE || first->cause == DELETED_BY_EDIT)
         return arena_format(arena, "leave %s as it was", first->field);
     if (first->cause == DELETED_BY_SCALING)

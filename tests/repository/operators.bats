@@ -66,3 +66,29 @@ editing() {
     editing 1 a.example/Thing 'storage: {size: 1Gi}' ''
     editing 0 a.example/Thing 'storage: {size: 1Gi}' 'storage: {size: 2Gi}'
 }
+
+@test "under force, what CloudNativePG's webhook refuses is an error, and its everyday edits pass" {
+    local expected before later
+    one_cluster 'force: true'
+    while IFS='|' read -r expected before later; do
+        editing "$expected" postgresql.cnpg.io/Cluster "$before" "$later" --fail-on error
+        same "$(field '.deletions | length')" "$expected"
+    done <<'END'
+1|imageName: 'a.example:5000/pg:18.1@sha256:0'|imageName: 'a.example:5000/pg:17.6'
+1|imageCatalogRef: {major: 14}|imageCatalogRef: {major: 15}
+1|walStorage: {size: 1Gi}|instances: 1
+1|tablespaces: [{name: a, storage: {size: 2Gi}}]|tablespaces: [{name: a, storage: {size: 1Gi}}]
+1|instances: 1|postgresUID: 999
+1|instances: 1|replicationSlots: {highAvailability: {slotPrefix: a}}
+1|instances: 1|postgresql: {parameters: {wal_level: minimal}}
+1|imageName: 'pg:17.5'|imageName: 'pg:17.6', primaryUpdateMethod: switchover, postgresql: {parameters: {a: b}}
+0|imageName: 'pg:17.6', storage: {size: 1Gi}|imageName: 'pg:18.1', storage: {size: 2Gi}, postgresUID: 26, walStorage: {size: 1Gi}
+END
+}
+
+@test "under force, an edit of a kind whose webhook is not known is not proved safe" {
+    editing 0 rabbitmq.com/Queue 'durable: true' 'durable: false'
+    one_cluster 'force: true'
+    editing 1 rabbitmq.com/Queue 'durable: true' 'durable: false'
+    same "$(deleted) $(field '.findings[].severity')" 'Queue/a recreated? warning'
+}

@@ -39,9 +39,11 @@ enum {
     UNDER_OLD_SPEC = 1 << 14,   /* the owner builds the revision before its spec is updated, as is usual */
     IN_A_RACE = 1 << 15,
     IF_OPERATOR_DELETES = 1 << 16, /* the volumes that its resource no longer asks for */
+    IF_WEBHOOK_RUNS = 1 << 17,     /* which is known to refuse the edit */
 
     CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION,
-    LIKELY_CONDITIONS = IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE,
+    LIKELY_CONDITIONS =
+        IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE | IF_WEBHOOK_RUNS,
 };
 typedef unsigned Conditions;
 

@@ -111,6 +111,9 @@ const char *data_class_noun(DataClass holds, bool is_plural);
 bool declares_storage(const char *kind, const cJSON *spec);
 const char *declared_size(const cJSON *spec);
 const char *declared_storage_class(const cJSON *spec);
+/* NAN for what is no quantity. */
+double quantity_in(const char *text);
+double quantity_of(const cJSON *node);
 
 /* resource_names.c */
 /* For a word after `kubectl delete`, such as "pvc" or "clusters.postgresql.cnpg.io". */
