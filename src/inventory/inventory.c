@@ -32,6 +32,13 @@ static void add_to_list(Arena *arena, Map *lists, const char *key, Object *objec
     PUSH_IN(arena, *list, object);
 }
 
+static bool is_stored(const Object *object)
+{
+    const Holding *holding = &object->holding;
+    return holding->declares_storage ? holding->holds >= HOLDS_VOLUME
+                                     : equal(object->id.kind, "PersistentVolumeClaim");
+}
+
 static void index_object(Arena *arena, Inventory *inventory, Object *object)
 {
     object->same_id = inventory_find(inventory, object->key);
@@ -41,6 +48,10 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         add_to_list(arena, &inventory->by_kind, kind_key(arena, object, object->id), object);
     if (object->holding.holds == HOLDS_DEFINITION)
         map_put(&inventory->definitions, kind_key(arena, object, object->defines), object);
+    if (is_stored(object))
+        PUSH_IN(arena, inventory->stored, object);
+    if (equal(object->id.kind, "PersistentVolume"))
+        PUSH_IN(arena, inventory->volumes, object);
     if (object->admission)
         PUSH_IN(arena, inventory->admission, object);
     if (object->marks & MARK_DEFAULT_CLASS && !*object->remote)
@@ -76,6 +87,7 @@ static void add_claims(Arena *arena, Inventory *inventory, Object *set)
                      .owner = set->owner});
         claim->key = object_key(arena, claim->remote, claim->id);
         PUSH_IN(arena, set->claims, claim);
+        PUSH_IN(arena, inventory->stored, claim);
         add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace), claim);
     }
 }
@@ -130,54 +142,6 @@ Objects inventory_contents(Arena *arena, const Inventory *inventory, const Objec
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object)
 {
     return map_get(&inventory->definitions, kind_key(arena, object, object->id));
-}
-
-ObjectId backing_of(const Object *object)
-{
-    if (equal(object->id.kind, "VolumeSnapshot"))
-        return object->volume
-                   ? (ObjectId){object->id.group, "VolumeSnapshotContent", "", object->volume}
-                   : (ObjectId){object->id.group, "VolumeSnapshotClass", "", object->storage_class};
-    return object->volume ? (ObjectId){"", "PersistentVolume", "", object->volume}
-                          : (ObjectId){"storage.k8s.io", "StorageClass", "", object->storage_class};
-}
-
-/* An operator's claims are its own, or those of its StatefulSets. */
-static void add_owned_claims(Arena *arena, const Object *object, bool with_sets, Objects *claims)
-{
-    EACH_POINTER (dependent, object->dependents) {
-        if (equal(dependent->id.kind, "PersistentVolumeClaim"))
-            PUSH_IN(arena, *claims, dependent);
-        else if (with_sets && dependent->holding.holds == HOLDS_CLAIMS)
-            add_owned_claims(arena, dependent, false, claims);
-    }
-}
-
-Objects owned_claims(Arena *arena, const Object *object)
-{
-    Objects claims = {0};
-    DataClass holds = object->holding.holds;
-    /* A storage cluster or a machine has data elsewhere too. */
-    if (!is_built_in_group(object->id.group) && (holds == HOLDS_DATABASE || holds == HOLDS_VOLUME))
-        add_owned_claims(arena, object, true, &claims);
-    return claims;
-}
-
-bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later, const Object *object)
-{
-    Objects claims = owned_claims(arena, object);
-    if (claims.count)
-        return ALL(claim, claims, inventory_retains(arena, inventory, later, *claim));
-    bool is_claim = equal(object->id.kind, "PersistentVolumeClaim");
-    ObjectId id = backing_of(object);
-    const Object *backing = id.name ? inventory_find(inventory, object_key(arena, object->remote, id)) : NULL;
-    if (!id.name && (is_claim || object->holding.declares_storage) && !*object->remote)
-        backing = inventory->default_class;
-    /* A volume is updated before its claim is pruned. A class matters only when a volume is made. */
-    const Object *updated = backing && later && object->volume ? inventory_find(later, backing->key) : NULL;
-    if (updated && !(updated->marks & MARK_RETAINS))
-        return false;
-    return backing && backing->marks & MARK_RETAINS && !equal(object->id.kind, "PersistentVolume");
 }
 
 bool inventory_has_kustomization(const Inventory *inventory)

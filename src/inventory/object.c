@@ -106,6 +106,17 @@ static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
     object->size = capacity ? arena_text(arena, capacity) : object->size;
 }
 
+static void read_backing(Arena *arena, Object *object, const cJSON *manifest)
+{
+    const cJSON *claim = tree_at(manifest, "spec.claimRef");
+    const char *driver = tree_text(manifest, is_a_class(object) ? "provisioner" : "spec.csi.driver");
+    object->driver = *driver ? arena_text(arena, driver) : NULL;
+    if (*tree_text(claim, "name"))
+        object->reserved_for =
+            (ObjectId){"", "PersistentVolumeClaim", arena_text(arena, tree_text(claim, "namespace")),
+                       arena_text(arena, tree_text(claim, "name"))};
+}
+
 static void read_entries(Arena *arena, Object *object, const cJSON *manifest)
 {
     EACH_OF (list, entry_lists_of(arena, object->holding.kind))
@@ -154,8 +165,10 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
     if (holding.holds == HOLDS_DEFINITION)
         object->defines = (ObjectId){arena_text(arena, tree_text(manifest, "spec.group")),
                                      arena_text(arena, tree_text(manifest, "spec.names.kind")), "", ""};
-    else if (holding.holds >= HOLDS_CLAIMS)
+    else if (holding.holds >= HOLDS_CLAIMS || equal(id.kind, "PersistentVolume"))
         read_storage(arena, object, manifest);
+    if (is_one_of(id.kind, "StorageClass PersistentVolume"))
+        read_backing(arena, object, manifest);
     if (holding.holds == HOLDS_CLAIMS)
         read_stateful_set(arena, object, tree_member(manifest, "spec"));
     return object;

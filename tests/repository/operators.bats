@@ -92,3 +92,37 @@ END
     editing 1 rabbitmq.com/Queue 'durable: true' 'durable: false'
     same "$(deleted) $(field '.findings[].severity')" 'Queue/a recreated? warning'
 }
+
+# volume NAME [SPEC]
+volume() {
+    object v1 PersistentVolumeClaim "shop/$1" "spec: {resources: {requests: {storage: 5Gi}}, ${2-}}"
+}
+
+# share POLICY SIZE [SPEC]
+share() {
+    object v1 PersistentVolume share "spec: {storageClassName: nas, persistentVolumeReclaimPolicy: $1, capacity: {storage: $2}, ${3-}}" |
+        put apps/share.yaml
+}
+
+# Commits the claim shop/data with this class, removes it, and prints whether its data survives.
+survives() {
+    volume data "storageClassName: $1" | put apps/data.yaml
+    commit
+    rm apps/data.yaml
+    merging 1
+    field '.deletions[] | select(.name == "data").retained'
+}
+
+@test "a static volume retains the data of the claim that must have got it" {
+    share Retain 5Gi
+    same "$(survives nas) $(survives other)" 'true false'
+    share Retain 1Gi
+    same "$(survives nas)" false
+    share Retain 5Gi
+    volume rival 'storageClassName: nas' | put apps/rival.yaml
+    same "$(survives nas)" false
+    share Retain 5Gi 'claimRef: {namespace: shop, name: data}'
+    same "$(survives nas)" true
+    share Delete 5Gi 'claimRef: {namespace: shop, name: data}'
+    same "$(survives nas)" false
+}

@@ -46,6 +46,8 @@ struct Object {
     ObjectId defines;  /* a CRD's group and kind */
     const char *claim_kind;            /* a second kind in that group, of a Crossplane definition; or NULL */
     Words entries;                     /* each the path of a list, a space and a value; never printed */
+    const char *driver;                /* a class's or a volume's, or NULL */
+    ObjectId reserved_for;             /* a volume's claimRef; zeroed if it has none */
     Words claim_templates;             /* a StatefulSet's */
     int64_t replicas, first_ordinal;   /* a StatefulSet's; `replicas` is -1 if it is not known */
     Objects claims;                    /* a StatefulSet's, by ordinal and then by template */
@@ -142,6 +144,8 @@ typedef struct {
     Owners owners;
     Map by_key, by_namespace, by_kind, definitions;
     const Object *default_class;
+    Objects stored;    /* claims, and the custom resources that have some */
+    Objects volumes;   /* PersistentVolumes */
     Objects admission; /* the policies of `protect`, and their bindings */
 } Inventory;
 
@@ -172,6 +176,10 @@ Objects inventory_contents(Arena *arena, const Inventory *inventory, const Objec
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
 /* The claims that a StatefulSet has for its present replicas. */
 Words claim_names(Arena *arena, const Object *set);
+bool inventory_has_kustomization(const Inventory *inventory);
+void inventory_free(Inventory *inventory);
+
+/* volumes.c */
 /* The claims in which a custom resource keeps its data, where a cluster shows them. */
 Objects owned_claims(Arena *arena, const Object *object);
 /* The volume or the class that decides whether its data outlives it. Its name is NULL if it names none. */
@@ -180,8 +188,9 @@ ObjectId backing_of(const Object *object);
  */
 bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory *later,
                        const Object *object);
-bool inventory_has_kustomization(const Inventory *inventory);
-void inventory_free(Inventory *inventory);
+/* That volume or class, also where the claim doesn't name it. NULL if the inventory lacks it. */
+const Object *inventory_backing(Arena *arena, const Inventory *inventory, const Object *object);
+bool is_a_class(const Object *backing);
 
 /* admission.c: the policies of `protect` that are bound to its namespace. */
 AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const Object *object);
