@@ -23,7 +23,7 @@ void cascade_add(Cascade *cascade, Deletion step)
     bool affects_others = step.effect || step.object->dependents.count || step.object->marks & MARK_IS_INPUT;
     if (!step.holds && !affects_others && step.cause != DELETED_BY_HAND)
         return;
-    step.is_retained = step.holds >= HOLDS_VOLUME &&
+    step.is_retained = step.holds >= HOLDS_VOLUME && step.cause != DELETED_WITH_STORAGE &&
                        inventory_retains(cascade->arena, cascade->before, cascade->after, step.object);
     step.is_refused = !step.is_spared && is_refused(cascade, &step);
     Deletion *kept = ARENA_COPY(cascade->arena, step);
@@ -88,6 +88,10 @@ static void follow(Cascade *cascade, Deletion *step)
         Objects contents = inventory_contents(cascade->arena, cascade->before, object);
         add_all(cascade, &contents,
                 step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step, 0);
+        /* Only a repository shows all claims at once. */
+        Objects stored =
+            cascade->after ? inventory_stored_on(cascade->arena, cascade->before, object) : (Objects){0};
+        add_all(cascade, &stored, DELETED_WITH_STORAGE, step, 0);
     }
 }
 
@@ -117,8 +121,11 @@ static Deletion *take_surest(Cascade *cascade)
 void cascade_run(Cascade *cascade)
 {
     for (Deletion *step = NULL; (step = take_surest(cascade));) {
-        if (!step->effect && map_get(&cascade->visited, step->object->key))
+        Deletion *known = step->effect ? NULL : map_get(&cascade->visited, step->object->key);
+        if (known) {
+            known->is_retained &= step->cause != DELETED_WITH_STORAGE;
             continue;
+        }
         PUSH_IN(cascade->arena, *(step->because ? &step->because->leads_to : &cascade->firsts), step);
         if (step->effect) {
             add_all(cascade, &step->effect->selected, DELETED_AS_HOOK, step, 0);

@@ -111,6 +111,9 @@ static void read_backing(Arena *arena, Object *object, const cJSON *manifest)
     const cJSON *claim = tree_at(manifest, "spec.claimRef");
     const char *driver = tree_text(manifest, is_a_class(object) ? "provisioner" : "spec.csi.driver");
     object->driver = *driver ? arena_text(arena, driver) : NULL;
+    EACH_CHILD (parameter, tree_at(manifest, is_a_class(object) ? "parameters" : "spec.csi.volumeAttributes"))
+        PUSH_IN(arena, object->parameters, arena_text(arena, tree_text(parameter, "")));
+    PUSH_IN(arena, object->parameters, arena_text(arena, tree_text(manifest, "spec.csi.volumeHandle")));
     if (*tree_text(claim, "name"))
         object->reserved_for =
             (ObjectId){"", "PersistentVolumeClaim", arena_text(arena, tree_text(claim, "namespace")),

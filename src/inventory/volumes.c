@@ -1,4 +1,6 @@
 /* The volume or the class behind a claim, and whether the data outlives the claim. */
+#include <fnmatch.h>
+
 #include "remguard/inventory/inventory.h"
 
 ObjectId backing_of(const Object *object)
@@ -105,4 +107,30 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 bool is_a_class(const Object *backing)
 {
     return ends_with(backing->id.kind, "Class");
+}
+
+/* `parameter` is NULL for all of the driver's volumes. */
+static bool lives_on(Arena *arena, const Inventory *inventory, const Object *object, Backs backs,
+                     const char *parameter)
+{
+    const Object *backing = inventory_backing(arena, inventory, object);
+    if (!backing)
+        return !parameter && backs.own_class && equal(or_else(object->storage_class, ""), backs.own_class);
+    return backing->driver && fnmatch(backs.driver, backing->driver, 0) == 0 &&
+           (!parameter || words_contain(&backing->parameters, parameter));
+}
+
+Objects inventory_stored_on(Arena *arena, const Inventory *inventory, const Object *storage)
+{
+    bool is_definition = storage->holding.holds == HOLDS_DEFINITION;
+    const KindInfo *kind =
+        is_definition ? kind_info(storage->defines.group, storage->defines.kind) : storage->holding.kind;
+    if (!kind || !kind->backs.driver || !storage->holding.holds)
+        return (Objects){0};
+    const char *parameter = is_definition || kind->backs.which == BACKS_ALL ? NULL
+                            : kind->backs.which == BACKS_BY_NAME            ? storage->id.name
+                                                                            : storage->id.namespace;
+    return FILTER(arena, object, inventory->stored,
+                  equal((*object)->remote, storage->remote) &&
+                      lives_on(arena, inventory, *object, kind->backs, parameter));
 }

@@ -10,7 +10,7 @@ const char *cause_name(DeletionCause cause)
         [DELETED_BY_UPGRADE] = "upgraded",   [DELETED_BY_SCALING] = "with-owner",
         [DELETED_BY_EDIT] = "edited",        [DELETED_AS_HOOK] = "hook",
         [DELETED_WITH_OWNER] = "with-owner", [DELETED_WITH_NAMESPACE] = "with-namespace",
-        [DELETED_WITH_CRD] = "with-crd"};
+        [DELETED_WITH_CRD] = "with-crd",     [DELETED_WITH_STORAGE] = "with-storage"};
     return names[cause];
 }
 

@@ -83,6 +83,8 @@ static const char *ground_of(Arena *arena, const Deletion *step)
     bool is_of_both = object->deleted_at & AT_INSTALL_HOOKS && object->deleted_at & AT_UPGRADE_HOOKS;
     if (step->cause == DELETED_WITH_NAMESPACE || step->cause == DELETED_WITH_CRD)
         return arena_format(arena, "goes with %s", label_of(arena, step->because->object));
+    if (step->cause == DELETED_WITH_STORAGE)
+        return arena_format(arena, "has its volume on %s", label_of(arena, step->because->object));
     if (object->hook_event)
         return arena_format(
             arena, "is %s %s hook, which Helm deletes and makes anew each time, whatever its resource-policy",
@@ -108,9 +110,15 @@ static LossKinds listed_loss(const Deletion *step)
     return step->because && step->because->holds == HOLDS_CLAIMS ? 0 : step_loses(step);
 }
 
+/* NULL for what a release's storage only serves, which is no part of its family. */
+static const Owner *listed_owner(const Deletion *step)
+{
+    return step->cause == DELETED_WITH_STORAGE ? NULL : step->object->owner;
+}
+
 static const char *sentence_of(Arena *arena, const Deletions *deletions, const Deletion *step)
 {
-    return line_of(arena, deletions, step->object->owner,
+    return line_of(arena, deletions, listed_owner(step),
                    step->effect
                        ? effect_text(arena, step->effect)
                        : arena_format(arena, "%s %s%s", label_of(arena, step->object), ground_of(arena, step),
@@ -125,7 +133,7 @@ static const char *object_of(Arena *arena, const Deletions *deletions, const Del
     if (step->effect)
         label = arena_format(arena, "%s, by its %s hook %s", loss_names(arena, step->effect->kinds),
                              step->object->hook_event, label);
-    return name_of(arena, deletions, step->object->owner, label);
+    return name_of(arena, deletions, listed_owner(step), label);
 }
 
 static Sample sample_of_losses(Arena *arena, const Deletions *deletions, bool of_secrets,

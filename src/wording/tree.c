@@ -53,6 +53,8 @@ static Words remarks_on(Arena *arena, const Deletion *step)
         PUSH_IN(arena, remarks, "accepted");
     if (step->is_retained)
         PUSH_IN(arena, remarks, "its volume is retained, so the data survives and the workload starts empty");
+    if (step->cause == DELETED_WITH_STORAGE)
+        PUSH_IN(arena, remarks, "its volume lives on that storage");
     if (step->is_refused)
         PUSH_IN(arena, remarks, "refused by the policy");
     if (step->holds == HOLDS_UNKNOWN)

@@ -126,3 +126,33 @@ survives() {
     share Delete 5Gi 'claimRef: {namespace: shop, name: data}'
     same "$(survives nas)" false
 }
+
+@test "a pool takes the data of the claims on it, retained or not, and of no others" {
+    local pool
+    for pool in fast slow; do
+        object ceph.rook.io/v1 CephBlockPool "rook/$pool" '' | put "apps/$pool-pool.yaml"
+        object storage.k8s.io/v1 StorageClass "$pool" "provisioner: rook.rbd.csi.ceph.com, reclaimPolicy: Retain, parameters: {pool: $pool}" |
+            put "apps/$pool-class.yaml"
+        volume "$pool" "storageClassName: $pool" | put "apps/$pool.yaml"
+    done
+    commit
+    rm apps/fast-pool.yaml
+    merging 1
+    same "$(deleted)" 'CephBlockPool/fast pruned PersistentVolumeClaim/fast with-storage'
+    rm apps/fast.yaml
+    merging 1
+    lacks "$output" survives
+}
+
+@test "a driver's CRD takes the data of the claims of the class that the driver makes itself" {
+    object apiextensions.k8s.io/v1 CustomResourceDefinition volumes.longhorn.io 'spec: {group: longhorn.io, names: {kind: Volume}}' |
+        chart charts/disks
+    helm_release depot/disks "$(chart_at charts/disks)" | put apps/disks.yaml
+    claim files | yq '.spec.storageClassName = "longhorn"' | chart charts/store
+    helm_release shop/store "$(chart_at charts/store)" | put apps/store.yaml
+    commit
+    rm apps/disks.yaml
+    merging 1
+    has "$(deleted)" 'PersistentVolumeClaim/files with-storage'
+    lacks "$output" child
+}

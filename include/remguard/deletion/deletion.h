@@ -18,6 +18,7 @@ typedef enum {
     DELETED_WITH_OWNER,
     DELETED_WITH_NAMESPACE,
     DELETED_WITH_CRD,
+    DELETED_WITH_STORAGE, /* the data of a claim, which itself stays */
 } DeletionCause;
 
 /* What must hold for a deletion to happen, as bits. A deletion with no condition is certain. */

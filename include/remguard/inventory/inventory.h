@@ -44,14 +44,15 @@ struct Object {
     const char *size, *storage_class, *volume; /* each NULL if it names none */
     const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
     ObjectId defines;  /* a CRD's group and kind */
-    const char *claim_kind;            /* a second kind in that group, of a Crossplane definition; or NULL */
-    Words entries;                     /* each the path of a list, a space and a value; never printed */
-    const char *driver;                /* a class's or a volume's, or NULL */
-    ObjectId reserved_for;             /* a volume's claimRef; zeroed if it has none */
-    Words claim_templates;             /* a StatefulSet's */
-    int64_t replicas, first_ordinal;   /* a StatefulSet's; `replicas` is -1 if it is not known */
-    Objects claims;                    /* a StatefulSet's, by ordinal and then by template */
-    HelmActions deleted_at;            /* in a chart */
+    const char *claim_kind;          /* a second kind in that group, of a Crossplane definition; or NULL */
+    Words entries;                   /* each the path of a list, a space and a value; never printed */
+    const char *driver;              /* a class's or a volume's, or NULL */
+    Words parameters;                /* the values that a class or a volume gives its driver; never printed */
+    ObjectId reserved_for;           /* a volume's claimRef; zeroed if it has none */
+    Words claim_templates;           /* a StatefulSet's */
+    int64_t replicas, first_ordinal; /* a StatefulSet's; `replicas` is -1 if it is not known */
+    Objects claims;                  /* a StatefulSet's, by ordinal and then by template */
+    HelmActions deleted_at;          /* in a chart */
     const char *hook_event, *template; /* in a chart; `hook_event` is NULL unless it is a hook */
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
     Words referenced_owners;           /* in a cluster: the keys that its ownerReferences name */
@@ -191,6 +192,8 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 /* That volume or class, also where the claim doesn't name it. NULL if the inventory lacks it. */
 const Object *inventory_backing(Arena *arena, const Inventory *inventory, const Object *object);
 bool is_a_class(const Object *backing);
+/* The claims and databases whose volumes live on a storage driver's object, or on those of its CRD. */
+Objects inventory_stored_on(Arena *arena, const Inventory *inventory, const Object *storage);
 
 /* admission.c: the policies of `protect` that are bound to its namespace. */
 AdmissionParts policies_covering(Arena *arena, const Inventory *inventory, const Object *object);

@@ -38,6 +38,17 @@ enum {
 };
 typedef unsigned LossKinds;
 
+/* The volumes that live on the objects of a kind. */
+typedef struct {
+    const char *driver; /* a glob; NULL for a kind that backs none */
+    enum {
+        BACKS_ALL,
+        BACKS_BY_NAME,
+        BACKS_BY_NAMESPACE
+    } which;               /* by the parameters of a class or a volume */
+    const char *own_class; /* which the driver makes at its start, or NULL */
+} Backs;
+
 /* A condition is PATH=VALUE|VALUE or PATH!=VALUE|VALUE, where * is any value. A path may be @ANNOTATION or
  * #LABEL, and [] in it stands for any element of a list. Those that & joins must all hold; of several such
  * groups, any one will do. */
@@ -53,6 +64,7 @@ typedef struct {
     const char *destroyed_if;     /* optional: when its operator destroys the data, though the object stays */
     const char
         *entries; /* paths with []; where deleting the object loses data, so does dropping one of these */
+    Backs backs;
     bool is_cluster_scoped;
     bool disowns; /* where it is safe to delete, its finalizer takes its ownerReferences off its claims */
 } KindInfo;
