@@ -16,8 +16,7 @@ static bool is_forced(const Object *object)
     return object->owner->kind != OWNER_RELEASE && (object->owner->forces || object->marks & MARK_FORCED);
 }
 
-/* The files of the object's build, and those that the owners above it and their variables are written in. */
-static void add_files(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
+void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
 {
     Words all = {0};
     PUSH_ALL_IN(arena, all, object->owner->files);
@@ -56,7 +55,7 @@ static WatchedObjects still_unforced(const Comparison *comparison, const Watched
                      : comparison->options.commits->is_older && has_failed_build(pair->earlier))
                 PUSH_IN(arena, left, *each);
             if (then && !is_forced(then))
-                add_files(arena, pair->earlier, then, files);
+                add_files_of(arena, pair->earlier, then, files);
         }
     return left;
 }

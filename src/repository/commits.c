@@ -84,7 +84,7 @@ const char *path_at_commit(Commits *commits, const char *commit, const char *rea
     return path_in_copy(arena, copy, real);
 }
 
-Words commits_up_to_base(Commits *commits, size_t most, const Words *files)
+static const char *path_patterns(Commits *commits, const Words *files)
 {
     Arena *arena = arena_of(commits);
     Words patterns = {0};
@@ -94,10 +94,27 @@ Words commits_up_to_base(Commits *commits, size_t most, const Words *files)
             arena, path_in_repository(commits, *file) ? path_in_repository(commits, *file) : "", " \\[");
         PUSH_IN(arena, patterns, words_join(arena, &parts, "*"));
     }
+    return words_join(arena, &patterns, " ");
+}
+
+Words commits_up_to_base(Commits *commits, size_t most, const Words *files)
+{
     return git_lines(&commits->git,
-                     arena_format(arena, "rev-list --first-parent -n %zu %s -- %s", most,
-                                  commits->base->commit, words_join(arena, &patterns, " ")),
+                     arena_format(arena_of(commits), "rev-list --first-parent -n %zu %s -- %s", most,
+                                  commits->base->commit, path_patterns(commits, files)),
                      NULL);
+}
+
+const char *last_commit_with_line(Commits *commits, const char *pattern, const Words *files)
+{
+    Words found = git_lines(
+        &commits->git,
+        arena_format(
+            arena_of(commits),
+            "log --first-parent -m -s --no-textconv --no-show-signature --format=%%H -n 1 -G%s %s -- %s",
+            pattern, commits->base->commit, path_patterns(commits, files)),
+        NULL);
+    return found.count ? found.items[0] : NULL;
 }
 
 static const char *version_at(Git *git, const char *commit, const char *file)

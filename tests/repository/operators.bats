@@ -156,3 +156,22 @@ survives() {
     has "$(deleted)" 'PersistentVolumeClaim/files with-storage'
     lacks "$output" child
 }
+
+@test "a class retains only for the claims that came after its Retain, and a shallow clone can't show that" {
+    object storage.k8s.io/v1 StorageClass kept 'provisioner: a.example' | put clusters/prod/class.yaml
+    volume old 'storageClassName: kept' | put apps/old.yaml
+    commit
+    echo 'reclaimPolicy: Retain' >>clusters/prod/class.yaml
+    commit
+    volume new 'storageClassName: kept' | put apps/new.yaml
+    commit
+    git clone --quiet --depth 1 "file://$PWD" ../shallow
+    rm apps/old.yaml
+    guard 1 lint -f . --base HEAD --fail-on error
+    has "$output" "StorageClass/kept didn't retain at $(git rev-parse --short=12 HEAD~2)"
+    git checkout --quiet . && rm apps/new.yaml
+    merging 0 --fail-on error
+    cd ../shallow && rm apps/new.yaml
+    guard 1 lint -f . --base HEAD --fail-on error
+    has "$output" 'git fetch --unshallow'
+}

@@ -56,6 +56,8 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
 /* The base and the commits before it on its line, the latest first. With `files`, only those that touch one.
  */
 Words commits_up_to_base(Commits *commits, size_t most, const Words *files);
+/* The latest of those that adds or removes a line which fits the regular expression, or NULL. */
+const char *last_commit_with_line(Commits *commits, const char *pattern, const Words *files);
 /* Whether a shallow clone lacks what came before this commit. */
 bool is_history_cut_at(Commits *commits, const char *commit);
 /* The submodules that the branch moves, and whose work tree is at another commit than the branch pins. */

@@ -1,0 +1,97 @@
+/* A volume keeps the reclaim policy that its class had when it was made. So a class retains a claim's data
+ * only if it has done so in each commit that has the claim. */
+#include "comparison.h"
+#include "remguard/programs/scratch.h"
+
+enum { MOST_COMMITS = 20 };
+
+/* A commit that changes a class's policy, or which class is the default, has such a line. */
+#define LINES_OF_A_CLASS "Retain|Delete|[Dd]efault.?([Ss]torage)?[Cc]lass"
+
+typedef struct {
+    const char *cluster;
+    Deletion *step;
+} Watched;
+typedef LIST_OF(Watched) WatchedSteps;
+
+static const BuiltCluster *earlier_cluster(const Comparison *comparison, const char *name)
+{
+    const ClusterPair *found =
+        FIND(pair, comparison->clusters,
+             equal(or_else((pair->later ? pair->later : pair->earlier)->name, ""), or_else(name, "")));
+    return found ? found->earlier : NULL;
+}
+
+static const Object *same_in(const Inventory *inventory, const Object *object)
+{
+    Object *const *stored = FIND(each, inventory->stored, equal((*each)->key, object->key));
+    return stored ? *stored : inventory_find(inventory, object->key);
+}
+
+static void doubt(Change *change, Deletion *step, const char *why)
+{
+    Arena *arena = change->commits.git.runner.arena;
+    step->is_retained = false;
+    words_add_once(arena, &change->remarks,
+                   arena_format(arena, "%s may be lost though its class now retains: %s",
+                                object_text(arena, step->object->id), why));
+}
+
+/* Returns whether older commits matter too, and then adds the files that its class comes from. */
+static bool is_still_open(Change *change, const Comparison *comparison, Watched watched, Words *files)
+{
+    Arena *arena = comparison->options.runner.arena;
+    const BuiltCluster *cluster = earlier_cluster(comparison, watched.cluster);
+    const Object *then = cluster ? same_in(&cluster->inventory, watched.step->object) : NULL;
+    const Object *class = then ? inventory_backing(arena, &cluster->inventory, then) : NULL;
+    if (!class || !is_a_class(class))
+        return false;
+    if (!(class->marks & MARK_RETAINS)) {
+        doubt(change, watched.step,
+              arena_format(arena,
+                           "a volume keeps the policy that it was made with, and %s didn't retain at %.12s",
+                           object_text(arena, class->id), comparison->options.commits->base->commit));
+        return false;
+    }
+    const LintRelease *release = class->owner->release;
+    if (release && release->packaged_folder)
+        words_add_once(arena, files, release->packaged_folder);
+    if (cluster->checkout)
+        add_files_of(arena, cluster, class, files);
+    return true;
+}
+
+void check_retaining_classes(Change *change, const Comparison *at_base)
+{
+    LoadOptions options = at_base->options;
+    Arena *arena = options.runner.arena;
+    WatchedSteps watched = {0};
+    Words files = {0};
+    EACH (cluster, change->deletions)
+        EACH_OF (step, deletions_from(arena, &cluster->firsts, true).steps)
+            if ((*step)->is_retained)
+                PUSH_IN(arena, watched, (Watched){cluster->cluster, *step});
+    REMOVE_IF(each, watched, !is_still_open(change, at_base, *each, &files));
+    options.holdovers = NULL;
+    const char *why = "more than 20 commits may have changed that class";
+    for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
+        const char *edit = last_commit_with_line(options.commits, LINES_OF_A_CLASS, &files);
+        const char *commit =
+            edit ? git_commit(&options.commits->git, arena_format(arena, "%s^", edit)) : NULL;
+        if (!commit && !(edit && is_history_cut_at(options.commits, edit)))
+            return;
+        options.commits = commit ? commits_at_older(&change->commits, commit) : NULL;
+        Comparison *older =
+            options.commits ? comparison_load(change, (Comparison){.options = options}, IGNORED_ERROR) : NULL;
+        if (!older) {
+            why = commit ? "an earlier commit can't be read"
+                         : "this clone is too shallow to show since when; run git fetch --unshallow";
+            break;
+        }
+        REMOVE_IF(each, watched, !is_still_open(change, older, *each, &files));
+        comparison_unload(older);
+        remove_folder(options.commits->base->folder);
+    }
+    EACH (each, watched)
+        doubt(change, each->step, why);
+}
