@@ -33,6 +33,16 @@ static bool has_old_spec(Arena *arena, ClusterPair pair, OwnerChange change)
            !pair.earlier->is_not_applied;
 }
 
+static bool has_new_inputs(Arena *arena, const LintRelease *earlier, const LintRelease *later)
+{
+    SourceReferences references =
+        references_of_release(arena, earlier->cluster, earlier->decoded, earlier->namespace);
+    return !equal(or_else(earlier->inputs.files, ""), or_else(later->inputs.files, "")) ||
+           ANY(reference, references,
+               digest_of_reference(arena, earlier->cluster, *reference) !=
+                   digest_of_reference(arena, later->cluster, *reference));
+}
+
 static OwnerChange change_of_release(const Comparison *comparison, const Owner *owner)
 {
     Arena *arena = comparison->options.runner.arena;
@@ -42,13 +52,15 @@ static OwnerChange change_of_release(const Comparison *comparison, const Owner *
     TargetChange target = target_change(arena, owner->release, later);
     const char *key = holdover_key(arena, later);
     const Holdover *held = map_get(&comparison->holdovers.later, key);
-    return (OwnerChange){owner,
-                         later->owner,
-                         .changed_target = target.changed,
-                         .is_target_in_doubt = target.has_variable || target.is_guess,
-                         .with_old_values =
-                             comparison->with_old_values && map_get(comparison->options.holdovers, key),
-                         .is_chart_held = held && held->chart_commit};
+    return (OwnerChange){
+        owner,
+        later->owner,
+        .changed_target = target.changed,
+        .is_target_in_doubt = target.has_variable || target.is_guess,
+        .with_old_values = comparison->with_old_values && map_get(comparison->options.holdovers, key),
+        .has_new_inputs = later->owner->self->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) &&
+                          has_new_inputs(arena, owner->release, later),
+        .is_chart_held = held && held->chart_commit};
 }
 
 /* Nothing prunes what Flux was bootstrapped with, nor the roots of a cluster that is given up. */

@@ -6,6 +6,8 @@ enum { DEEPEST_STEP = 100 };
 
 void cascade_add(Cascade *cascade, Deletion step)
 {
+    if (step.conditions & NEVER_APPLIED)
+        return;
     const Deletion *because = step.because;
     if (because) {
         step.conditions |= because->conditions;

@@ -35,6 +35,8 @@ void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change,
 const Owner *earlier_of(const Cascade *cascade, const Owner *later);
 /* What must hold for Flux to apply an object of the later revision. */
 Conditions conditions_of_applying(const Cascade *cascade, const Object *later);
+/* The same for all that a release or a ResourceSet makes. */
+Conditions conditions_of_update(const Cascade *cascade, const OwnerChange *change);
 
 /* edits.c */
 void add_deletions_by_edits(Cascade *cascade);

@@ -137,7 +137,7 @@ static void add_dropped(Cascade *cascade, const OwnerChange *change, Conditions 
 void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change)
 {
     const Owner *earlier = change->before, *later = change->after;
-    Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_applying(cascade, later->self);
+    Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_update(cascade, change);
     if (change->changed_target)
         cascade_add(cascade,
                     uninstall_for(earlier, change->changed_target,

@@ -34,17 +34,44 @@ const Owner *earlier_of(const Cascade *cascade, const Owner *later)
     return later->self ? owner_in(cascade->before, later->self->key) : NULL;
 }
 
+static Conditions conditions_of_mark(const Object *later)
+{
+    /* `reconcile: disabled` is a pause, and the other marks are meant to stay. */
+    if (!(later->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE)))
+        return 0;
+    return later->marks & MARK_NOT_RECONCILED ? ONCE_UNMARKED : NEVER_APPLIED;
+}
+
+/* A mark on a release or a ResourceSet holds back only its spec, and not its other inputs. */
+static Conditions conditions_of_new_spec(const OwnerChange *change)
+{
+    const Object *self = change->after ? change->after->self : NULL;
+    if (!self || !conditions_of_mark(self) ||
+        tree_equal(tree_member(change->before->self->tree, "spec"), tree_member(self->tree, "spec")))
+        return 0;
+    return change->has_new_inputs || tree_at(self->tree, "spec.inputsFrom") ? ONCE_UNMARKED
+                                                                            : conditions_of_mark(self);
+}
+
+Conditions conditions_of_update(const Cascade *cascade, const OwnerChange *change)
+{
+    const Object *self = change->after->self;
+    return conditions_of_mark(self) ? conditions_of_new_spec(change) : conditions_of_applying(cascade, self);
+}
+
 Conditions conditions_of_applying(const Cascade *cascade, const Object *later)
 {
     bool exists = inventory_find(cascade->before, later->key);
     if (later->marks & MARK_NEVER_APPLIED || (exists && later->marks & MARK_APPLIED_ONCE))
-        return ONCE_APPLIED;
+        return conditions_of_mark(later);
     for (size_t depth = 0; depth < DEEPEST_OWNER && later->owner && later->owner->self; depth++) {
         const Owner *owner = later->owner, *earlier = earlier_of(cascade, owner);
         if (owner->is_suspended)
             return earlier && !earlier->is_suspended ? UNDER_OLD_SPEC : ONCE_RESUMED;
         if (earlier)
-            break;
+            return owner->kind == OWNER_KUSTOMIZATION
+                       ? 0
+                       : conditions_of_new_spec(&cascade->changes->items[earlier->index]);
         later = owner->self;
     }
     return 0;
@@ -226,7 +253,7 @@ void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change,
     }
     /* A ResourceSet changes only when it is applied. */
     if (earlier->kind == OWNER_RESOURCE_SET)
-        conditions |= conditions_of_applying(cascade, change->after->self);
+        conditions |= conditions_of_update(cascade, change);
     Pass pass = pass_of(cascade, earlier, change->after, change->after, conditions);
     EACH (object, earlier->objects) {
         Deletion step;

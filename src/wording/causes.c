@@ -22,6 +22,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
     } clauses[] = {
         {ONCE_RESUMED, " once what is suspended is resumed"},
         {ONCE_APPLIED, " once Flux can apply the rest of the change"},
+        {ONCE_UNMARKED, " once its annotation no longer keeps Flux from applying the edit"},
         {WITH_NEXT_VERSION, " when the chart gets its next version"},
         {UNLESS_REMOTE_BASE, " unless a new remote base holds it, which --fetch would show"},
         {UNLESS_VALUES, " unless values or variables that are not known bring it back"},

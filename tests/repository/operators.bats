@@ -175,3 +175,25 @@ survives() {
     guard 1 lint -f . --base HEAD --fail-on error
     has "$output" 'git fetch --unshallow'
 }
+
+# marked ANNOTATION
+marked() {
+    yq ".metadata.annotations = {\"kustomize.toolkit.fluxcd.io/${1%=*}\": \"${1#*=}\"}"
+}
+
+@test "an edit that Flux never applies deletes nothing, though a new chart under that spec does" {
+    { echo '{{ if not .Values.bare }}' && claim files && echo '{{ end }}'; } | chart charts/store
+    helm_release shop/store "$(chart_at charts/store 'reconcileStrategy: Revision')" | marked ssa=IfNotPresent | put apps/store.yaml
+    object postgresql.cnpg.io/v1 Database shop/a 'spec: {ensure: present}' | marked ssa=IfNotPresent | put apps/a.yaml
+    commit
+    sed -i s/present/absent/ apps/a.yaml
+    yq -i '.spec.values.bare = true' apps/store.yaml
+    merging 0
+    sed -i 's/ssa: IfNotPresent/reconcile: disabled/' apps/a.yaml
+    merging 1
+    has "$(field '.findings[].message')" 'once its annotation no longer keeps Flux from applying the edit'
+    git checkout --quiet . && yq -i '.spec.releaseName = "other"' apps/store.yaml
+    merging 0
+    git checkout --quiet . && chart charts/store </dev/null
+    merging 1 --fail-on error
+}

@@ -41,8 +41,10 @@ enum {
     IN_A_RACE = 1 << 15,
     IF_OPERATOR_DELETES = 1 << 16, /* the volumes that its resource no longer asks for */
     IF_WEBHOOK_RUNS = 1 << 17,     /* which is known to refuse the edit */
+    ONCE_UNMARKED = 1 << 18,       /* an annotation keeps Flux from applying the edit */
+    NEVER_APPLIED = 1 << 19,       /* for good, so that no step has this condition */
 
-    CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION,
+    CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION | ONCE_UNMARKED | NEVER_APPLIED,
     LIKELY_CONDITIONS =
         IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE | IF_WEBHOOK_RUNS,
 };
@@ -99,6 +101,7 @@ typedef struct {
     bool is_target_in_doubt;
     bool with_old_values; /* `after` is the later chart under the earlier spec, as a chart mostly arrives
                              first */
+    bool has_new_inputs;  /* a release gets another chart or other values even under its earlier spec */
     bool is_chart_held;   /* Flux takes an edit of the chart only with its next version */
 } OwnerChange;
 /* One for each owner of the earlier inventory, in its order. */
