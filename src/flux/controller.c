@@ -72,19 +72,50 @@ static void read_tag(Controller *controller, const char *tag)
         controller->version = CONTROLLER_VERSION(parts[0], parts[1], parts[2]);
 }
 
+static const char *after_image_name(const cJSON *container, const char *name)
+{
+    return after(path_base(tree_text(container, "image")), name);
+}
+
+/* NULL if the Deployment doesn't run the controller of that name. */
+static const cJSON *container_of(const cJSON *deployment, const char *name)
+{
+    EACH_CHILD (container, tree_at(deployment, "spec.template.spec.containers"))
+        if (equal(tree_text(container, "name"), "manager") &&
+            (after(object_name(deployment), name) || after_image_name(container, name)))
+            return container;
+    return NULL;
+}
+
 /* What one controller's own container shows. */
 static Controller read_deployment(const cJSON *deployment, const char *name)
 {
     Controller shown = {0};
-    EACH_CHILD (container, tree_at(deployment, "spec.template.spec.containers")) {
-        const char *tag = after(path_base(tree_text(container, "image")), name);
-        if (!equal(tree_text(container, "name"), "manager") || !(after(object_name(deployment), name) || tag))
-            continue;
-        read_arguments(&shown, tree_member(container, "args"));
-        if (tag && *tag == ':')
-            read_tag(&shown, tag + 1);
-    }
+    const cJSON *container = container_of(deployment, name);
+    const char *tag = after_image_name(container, name);
+    read_arguments(&shown, tree_member(container, "args"));
+    if (tag && *tag == ':')
+        read_tag(&shown, tag + 1);
     return shown;
+}
+
+static long older_of(long version, long other)
+{
+    return version && other ? LESSER(version, other) : GREATER(version, other);
+}
+
+bool controller_add_shard(Controller *controller, const cJSON *deployment)
+{
+    controller->kustomize_version =
+        older_of(controller->kustomize_version, read_deployment(deployment, KUSTOMIZE_NAME).version);
+    if (!container_of(deployment, CONTROLLER_NAME))
+        return false;
+    Controller shard = read_deployment(deployment, CONTROLLER_NAME);
+    bool all_retry = shard.default_to_retry == GATE_ON && controller->default_to_retry != GATE_OFF;
+    bool is_first = controller->default_to_retry == GATE_NOT_SHOWN;
+    controller->version = is_first ? shard.version : LESSER(controller->version, shard.version);
+    controller->default_to_retry = all_retry ? GATE_ON : GATE_OFF;
+    return true;
 }
 
 static void take_from_both(Controller *controller, Controller helm, Controller kustomize)
@@ -159,14 +190,12 @@ void controller_fill_in(Controller *controller, const Controller *other)
         controller->strict_variables = other->strict_variables;
 }
 
-/* Flux 2.9 has kustomize-controller 1.9 and helm-controller 1.6. */
 Gate controller_fails_on_unset_variables(const Controller *controller)
 {
     if (controller->strict_variables || (!controller->kustomize_version && !controller->version))
         return controller->strict_variables;
-    bool is_new = controller->kustomize_version ? controller->kustomize_version >= CONTROLLER_VERSION(1, 9, 0)
-                                                : controller->version >= CONTROLLER_VERSION(1, 6, 0);
-    return is_new ? GATE_ON : GATE_OFF;
+    Trait trait = controller->kustomize_version ? FAILS_ON_UNSET_VARIABLES : HAS_STRICT_KUSTOMIZE_BESIDE_IT;
+    return controller_has(controller, trait) ? GATE_ON : GATE_OFF;
 }
 
 bool controller_is_before(const Controller *controller, long version)
@@ -176,10 +205,10 @@ bool controller_is_before(const Controller *controller, long version)
 
 static void apply_to_policy(const Controller *controller, const Spec *spec, Policy *policy)
 {
-    if (controller_is_before(controller, CONTROLLER_VERSION(1, 4, 0)))
+    if (controller_lacks(controller, HAS_RETRY_ON_FAILURE))
         policy->retry_on_failure = false;
     policy->retry_on_failure |= controller->default_to_retry == GATE_ON && !policy->strategy_given;
-    if (controller_is_before(controller, CONTROLLER_VERSION(1, 5, 0)) ||
+    if (controller_lacks(controller, WAITS_FOR_CHILDREN) ||
         (controller->helm3_defaults == GATE_ON && !spec->wait_strategy_given))
         policy->waits = false;
 }
@@ -187,9 +216,8 @@ static void apply_to_policy(const Controller *controller, const Spec *spec, Poli
 Spec controller_spec(const Controller *controller, const Spec *written)
 {
     Spec spec = *written;
-    /* Before that, RetryOnFailure lets the history grow without end. */
-    spec.can_retry &= !controller_is_before(controller, CONTROLLER_VERSION(1, 4, 5));
-    spec.chart_changes_in_place &= !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0));
+    spec.can_retry &= !controller_lacks(controller, TRIMS_HISTORY_OF_RETRIES);
+    spec.chart_changes_in_place &= !controller_lacks(controller, CHANGES_CHART_IN_PLACE);
     apply_to_policy(controller, written, &spec.install);
     apply_to_policy(controller, written, &spec.upgrade);
     return spec;

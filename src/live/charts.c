@@ -20,7 +20,7 @@ static void add_controller(Live *live, const cJSON *deployment)
 {
     Arena *arena = &live->arena;
     Words labels = {0};
-    controller_read_object(&live->controller, deployment);
+    controller_add_shard(&live->controller, deployment);
     EACH_CHILD (label, tree_at(deployment, "spec.selector.matchLabels"))
         PUSH_FORMAT(arena, labels, "%s=%s", label->string, tree_text(label, ""));
     if (labels.count && equal(object_label(deployment, "app.kubernetes.io/component"), "helm-controller"))

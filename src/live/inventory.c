@@ -69,20 +69,18 @@ static void link_claims_of_set(Live *live, const Inventory *inventory, const Obj
     }
 }
 
-/* kustomize-controller prunes an object in spite of `ssa: ignore` before 1.8.5. */
 static bool is_spared_as_ignored(Live *live, Owner *owner, const Object *object)
 {
-    long version = live->controller.kustomize_version;
     if (owner->kind != OWNER_KUSTOMIZATION || !(object->marks & MARK_NEVER_APPLIED))
         return false;
-    if (!version && (object->holding.holds || object->dependents.count))
+    if (!live->controller.kustomize_version && (object->holding.holds || object->dependents.count))
         owner_add_gap(&live->arena, owner,
                       (Gap){GAP_CONTROLLER,
                             .detail = arena_format(&live->arena,
                                                    "ssa: ignore keeps %s only from kustomize-controller "
                                                    "1.8.5 on, and its version is not known",
                                                    object_text(&live->arena, object->id))});
-    return !version || version >= CONTROLLER_VERSION(1, 8, 5);
+    return !controller_lacks(&live->controller, HEEDS_SSA_IGNORE_IN_PRUNING);
 }
 
 static void fill_applier(Live *live, const Inventory *inventory, Owner *owner, const LiveObject *read)

@@ -18,6 +18,7 @@ setup() {
 }
 
 teardown() {
+    remove_controllers
     stop_faulty_proxy
 }
 
@@ -267,13 +268,12 @@ END
     applier Kustomization apps 'prune: true' "${NS}_data__PersistentVolumeClaim"
     guard 2 impact ks/apps -n "$NS"
     has "$output" 'its version is not known'
-    create <<<'{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, labels: {app.kubernetes.io/component: kustomize-controller}},
-        spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}},
-        spec: {containers: [{name: manager, image: "kustomize-controller:v1.8.4"}]}}}}'
+    controller a kustomize-controller:v1.8.4
     guard 1 impact ks/apps -n "$NS"
     kubectl set image deploy/a manager=kustomize-controller:v1.8.5 -n "$NS"
     guard 0 impact ks/apps -n "$NS"
-    kubectl delete deploy a -n "$NS"
+    controller 0-shard kustomize-controller:v1.8.4
+    guard 1 impact ks/apps -n "$NS"
 }
 
 @test "no run of kubectl can fail or be killed, and leave a pass" {

@@ -128,3 +128,16 @@ is_remarked_on() {
 printed_commands() {
     sed -n 's/^    kubectl /kubectl /p' <<<"$output"
 }
+
+# controller NAME IMAGE [ARGUMENT]: the Deployment of one of Flux's controllers, in $NS.
+controller() {
+    HAS_CONTROLLERS=1
+    create <<<"{apiVersion: apps/v1, kind: Deployment, metadata: {name: $1, labels: {app.kubernetes.io/component: ${2%:*}}},
+        spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}},
+        spec: {containers: [{name: manager, image: '$2', args: [${3-}]}]}}}}"
+}
+
+# A controller counts for the whole cluster, so it must not outlast its test.
+remove_controllers() {
+    [ -z "${HAS_CONTROLLERS-}" ] || kubectl delete deployments -l app.kubernetes.io/component -n "$NS" >/dev/null
+}

@@ -16,10 +16,29 @@ typedef struct {
     Gate strict_variables;
 } Controller;
 
+/* What a controller does only from some version on. traits.c has the versions. */
+typedef enum {
+    HAS_RETRY_ON_FAILURE,
+    TRIMS_HISTORY_OF_RETRIES, /* without which RetryOnFailure lets it grow without end */
+    WAITS_FOR_CHILDREN,
+    CHANGES_CHART_IN_PLACE,
+    HAS_STRICT_KUSTOMIZE_BESIDE_IT, /* in the same release of Flux */
+    HEEDS_SSA_IGNORE_IN_PRUNING,
+    FAILS_ON_UNSET_VARIABLES,
+    TRAIT_COUNT
+} Trait;
+
+/* Both are false if the version is not known. */
+bool controller_has(const Controller *controller, Trait trait);
+bool controller_lacks(const Controller *controller, Trait trait);
+
 /* NAME or NAME=BOOL. Gates that change nothing here are accepted. */
 bool controller_set_gate(Controller *controller, const char *setting);
 /* Learns from a controller's Deployment or a FluxInstance, and passes over any other object. */
 void controller_read_object(Controller *controller, const cJSON *object);
+/* Adds one of a cluster's Deployments. Of several shards, only what holds for all is kept. Returns whether it
+ * is one of helm-controller. */
+bool controller_add_shard(Controller *controller, const cJSON *deployment);
 void controller_read_instance(Controller *controller, const cJSON *spec);
 /* Learns the version and the gates from the values of the charts flux-instance and flux2. */
 void controller_read_values(Controller *controller, const cJSON *values);

@@ -1,0 +1,32 @@
+/* What differs between the versions of Flux's controllers. */
+#include "remguard/flux/controller.h"
+
+typedef enum { HELM_CONTROLLER, KUSTOMIZE_CONTROLLER } Program;
+
+static const struct {
+    Program program;
+    long since;
+} traits[TRAIT_COUNT] = {
+    [HAS_RETRY_ON_FAILURE] = {HELM_CONTROLLER, CONTROLLER_VERSION(1, 4, 0)},
+    [TRIMS_HISTORY_OF_RETRIES] = {HELM_CONTROLLER, CONTROLLER_VERSION(1, 4, 5)},
+    [WAITS_FOR_CHILDREN] = {HELM_CONTROLLER, CONTROLLER_VERSION(1, 5, 0)},
+    [CHANGES_CHART_IN_PLACE] = {HELM_CONTROLLER, CONTROLLER_VERSION(1, 6, 0)},
+    [HAS_STRICT_KUSTOMIZE_BESIDE_IT] = {HELM_CONTROLLER, CONTROLLER_VERSION(1, 6, 0)},
+    [HEEDS_SSA_IGNORE_IN_PRUNING] = {KUSTOMIZE_CONTROLLER, CONTROLLER_VERSION(1, 8, 5)},
+    [FAILS_ON_UNSET_VARIABLES] = {KUSTOMIZE_CONTROLLER, CONTROLLER_VERSION(1, 9, 0)},
+};
+
+static long version_of(const Controller *controller, Program program)
+{
+    return program == HELM_CONTROLLER ? controller->version : controller->kustomize_version;
+}
+
+bool controller_has(const Controller *controller, Trait trait)
+{
+    return version_of(controller, traits[trait].program) >= traits[trait].since;
+}
+
+bool controller_lacks(const Controller *controller, Trait trait)
+{
+    return version_of(controller, traits[trait].program) && !controller_has(controller, trait);
+}
