@@ -25,7 +25,9 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: An uninstall of {{ $labels.namespace }}/{{ $labels.name }} was stopped halfway, and the release is stuck.
-            description: Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
+            description: >-
+              Don't lift what stops it, since Flux may then delete the data within seconds.
+              Run kubectl remguard explain {{ $labels.namespace }}/{{ $labels.name }}
         - alert: HelmReleaseReinstalled
           expr: time() - max by (namespace, name) (remguard_last_reinstall_timestamp_seconds) < 3600
           labels: {severity: warning}

@@ -141,6 +141,7 @@ void plan_recovery(Plan *plan, const Incident *incident)
         break;
     case NEXT_STALLED:
     case NEXT_REFUSED:
+    case NEXT_STUCK_TEARDOWN:
         keep_what_an_upgrade_may_drop(plan, incident);
         if (!change_policy(plan, incident, incident->outlook.next == NEXT_REFUSED))
             reconcile(plan, incident, "This clears its failures, so that Flux tries once more.");

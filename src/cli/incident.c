@@ -5,7 +5,7 @@ static Incident incident_of(const Release *release, const Controller *controller
 {
     Incident incident = {.release = release, .spec = controller_spec(controller, &release->spec)};
     /* An older controller would drop the setting, and go on to uninstall. */
-    incident.spec.can_retry &= controller->version != 0;
+    incident.spec.can_retry &= controller->version || was_uninstall_unlocked(release);
     incident.outlook = release_outlook(release, &incident.spec);
     return incident;
 }

@@ -58,6 +58,8 @@ static const Wording progress_messages[] = {
     {"uninstalled Helm release for deleted resource", ABOUT_UNINSTALL, ACTION_NONE, OUTCOME_SUCCEEDED},
     {"release in-sync with desired state", ABOUT_OTHER, ACTION_NONE, OUTCOME_SUCCEEDED},
     {"release is in a failed state", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
+    {"release locked: release with status 'uninstalling'", ABOUT_STRAY_UNINSTALL, ACTION_NONE,
+     OUTCOME_FOUND_FAILED},
     {"release locked", ABOUT_ATTEMPT, ACTION_NONE, OUTCOME_FOUND_FAILED},
     {"failed to run 'install' action", ABOUT_ATTEMPT, ACTION_INSTALL, OUTCOME_FOUND_FAILED},
     {"failed to run 'upgrade' action", ABOUT_ATTEMPT, ACTION_UPGRADE, OUTCOME_FOUND_FAILED},
@@ -117,6 +119,9 @@ static bool found_no_release(const char *text)
 
 static Message by_reason(const char *reason, const char *text, bool uninstall_remediates)
 {
+    /* To unlock an uninstall is no attempt, and comes again with each try of a teardown that fails. */
+    if (equal(reason, "PendingRelease") && strstr(text, " in uninstalling state"))
+        return (Message){.text = text, .topic = ABOUT_STRAY_UNINSTALL, .outcome = OUTCOME_FOUND_FAILED};
     bool legacy = equal(reason, "info") || equal(reason, "error");
     Message message = legacy ? match(legacy_messages, COUNT_OF(legacy_messages), text, text)
                              : match(reasons, COUNT_OF(reasons), reason, text);

@@ -25,7 +25,26 @@ static bool is_stalled(const Release *release)
     return stalled && stalled->is_true;
 }
 
-static Next next_at_rest(const Release *release)
+bool was_uninstall_unlocked(const Release *release)
+{
+    const Condition *released = release_condition(release, "Released");
+    return released && message_unlocks_uninstall(&released->message);
+}
+
+static bool has_failed(const Condition *condition, Topic topic)
+{
+    return tells_of(condition, topic) && condition->message.outcome == OUTCOME_FAILED;
+}
+
+/* An unlock sets the snapshot back to "failed", until the next try. */
+static bool is_teardown_halfway(const Release *release, const Snapshot *latest)
+{
+    return has_failed(release_condition(release, "Remediated"), ABOUT_TEARDOWN) && latest &&
+           (equal(latest->status, "uninstalling") ||
+            (equal(latest->status, "failed") && was_uninstall_unlocked(release)));
+}
+
+static Next next_at_rest(const Release *release, const Spec *spec)
 {
     const Condition *ready = release_condition(release, "Ready"),
                     *remediated = release_condition(release, "Remediated");
@@ -37,16 +56,18 @@ static Next next_at_rest(const Release *release)
     if (ready && ready->is_true)
         return NEXT_NOTHING;
     /* An uninstall that has failed here is the one for a new target. */
-    if (tells_of(ready, ABOUT_STRAY_UNINSTALL) ||
-        (tells_of(ready, ABOUT_UNINSTALL) && ready->message.outcome == OUTCOME_FAILED))
+    if (has_failed(ready, ABOUT_UNINSTALL) ||
+        (tells_of(ready, ABOUT_STRAY_UNINSTALL) && !message_unlocks_uninstall(&ready->message)))
         return NEXT_STUCK_UNINSTALLING;
+    if (is_teardown_halfway(release, latest))
+        return spec->stays_uninstalling && !was_uninstall_unlocked(release) ? NEXT_STUCK_UNINSTALLING
+                                                                            : NEXT_STUCK_TEARDOWN;
     const Condition *released = release_condition(release, "Released");
     if (released && released->is_false && strstr(released->message.text, KUBECTL_LEAD))
         return NEXT_REFUSED;
     if (is_stalled(release))
         return tells_of(release_condition(release, "Stalled"), ABOUT_ATTEMPT) ? NEXT_STALLED : NEXT_NOTHING;
-    if (tells_of(remediated, ABOUT_TEARDOWN) && remediated->message.outcome == OUTCOME_FAILED && latest &&
-        !after(latest->status, "uninstall"))
+    if (has_failed(remediated, ABOUT_TEARDOWN) && latest && !after(latest->status, "uninstall"))
         return NEXT_TEARDOWN_AGAIN;
     return tells_of(remediated, ABOUT_TEARDOWN) ||
                    tells_of(release_condition(release, "Reconciling"), ABOUT_TEARDOWN)
@@ -60,7 +81,10 @@ Outlook release_outlook(const Release *release, const Spec *spec)
     /* v2beta1 tells neither of a running attempt nor of a stall. */
     if (release->status.legacy)
         return (Outlook){0};
-    outlook.next = outlook.attempt.action ? NEXT_END_OF_ATTEMPT : next_at_rest(release);
+    outlook.next = outlook.attempt.action ? NEXT_END_OF_ATTEMPT : next_at_rest(release, spec);
+    outlook.repeats_uninstall =
+        outlook.next == NEXT_STUCK_TEARDOWN ||
+        (uninstall_is_stuck(outlook) && has_failed(release_condition(release, "Ready"), ABOUT_UNINSTALL));
     if (outlook.next == NEXT_TEARDOWN_AGAIN)
         outlook.remedy = REMEDY_UNINSTALL;
     if (outlook.next != NEXT_END_OF_ATTEMPT && outlook.next != NEXT_INSTALL_AFTER_TEARDOWN)
@@ -78,7 +102,7 @@ bool teardown_is_coming(Outlook outlook)
 
 bool uninstall_is_stuck(Outlook outlook)
 {
-    return outlook.next == NEXT_STUCK_UNINSTALLING || outlook.next == NEXT_STUCK_DELETING;
+    return outlook.next >= NEXT_STUCK_UNINSTALLING;
 }
 
 Time teardown_due(Outlook outlook)

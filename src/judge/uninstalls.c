@@ -273,9 +273,12 @@ static void add_unexplained(ReleaseResult *result, Scope scope)
     int64_t least = GREATER(fresh, logged), known = 0;
     EACH (observation, result->observations) {
         Topic topic = observation->message.topic;
+        /* One uninstall may be unlocked many times. */
+        bool counts_each =
+            result->created >= scope.since && !message_unlocks_uninstall(&observation->message);
         if (is_in_scope(observation, scope) &&
             (topic == ABOUT_STRAY_UNINSTALL || (topic == ABOUT_UNINSTALL && observation->inferred)))
-            least = GREATER(least, result->created >= scope.since ? observation->count : 1);
+            least = GREATER(least, counts_each ? observation->count : 1);
     }
     for (UninstallReason reason = 0; reason < UNINSTALL_REASON_COUNT; reason++)
         known += result->uninstall_totals[reason];

@@ -66,6 +66,12 @@ static const char *why_incomplete(const ReleaseResult *result)
     return NULL;
 }
 
+static bool unlocks_known_uninstall(const ReleaseResult *result, const Observation *observation)
+{
+    return message_unlocks_uninstall(&observation->message) &&
+           ANY(other, result->observations, other->message.topic == ABOUT_UNINSTALL && !other->inferred);
+}
+
 static BlindSpot find_doubt(const ReleaseResult *result)
 {
     const Release *release = result->release;
@@ -74,7 +80,8 @@ static BlindSpot find_doubt(const ReleaseResult *result)
     EACH (observation, result->observations) {
         if (observation->message.topic == ABOUT_UNREADABLE)
             return (BlindSpot){SPOT_UNREADABLE, observation->message.text};
-        if (observation->message.topic == ABOUT_STRAY_UNINSTALL)
+        if (observation->message.topic == ABOUT_STRAY_UNINSTALL &&
+            !unlocks_known_uninstall(result, observation))
             return (BlindSpot){SPOT_STRAY_UNINSTALL, observation->message.text};
     }
     if (result->gone || !release)

@@ -77,7 +77,8 @@ const Chart *live_chart(Live *live, const Release *release)
 ObjectIds dropped_by_next_upgrade(Live *live, const Release *release)
 {
     const Chart *deployed = stored_chart(&live->charts, storage_of(live, release), "deployed"),
-                *tried = stored_chart(&live->charts, storage_of(live, release), "failed pending-upgrade");
+                *tried = stored_chart(&live->charts, storage_of(live, release),
+                                      "failed pending-upgrade uninstalling");
     const char *namespace = installed_namespace(release);
     ObjectIds dropped = {0};
     /* A rollback stores the old chart once more, after the one that failed. */

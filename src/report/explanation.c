@@ -107,6 +107,8 @@ static const char *outlook(Arena *arena, const ReleaseResult *result)
     const char *news = ready ? arena_format(arena, " (%s)", ready->message.text) : "";
     if (attempt_of(result).has_earlier_spec)
         return "Yes: the running attempt goes on, whatever the spec says now.";
+    if (result_outlook(result).next == NEXT_STUCK_TEARDOWN && result->state != STATE_STALLED)
+        return "Yes, but only to uninstall it.";
     switch (result->state) {
     case STATE_READY:
         return "No need: the release is Ready.";

@@ -6,10 +6,14 @@
 
 enum { MOST_TREE_LINES = 8, MOST_ANCESTORS = 100 };
 
+static bool is_left_halfway(Outlook outlook)
+{
+    return outlook.next == NEXT_STUCK_UNINSTALLING || outlook.next == NEXT_STUCK_TEARDOWN;
+}
+
 static bool is_at_rest(Outlook outlook)
 {
-    return outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED ||
-           outlook.next == NEXT_STUCK_UNINSTALLING;
+    return outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED || is_left_halfway(outlook);
 }
 
 /* ", which deletes 2 volumes" */
@@ -39,8 +43,21 @@ static const char *purpose(Outlook outlook)
         return "that can't be stopped for sure; to keep the data of its volumes, run now:";
     if (outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED)
         return "to try again and keep its data, run:";
-    return outlook.next == NEXT_STUCK_UNINSTALLING ? "to bring it back with the data that is left, run:"
-                                                   : "to stop that, run now:";
+    return is_left_halfway(outlook) ? "to bring it back with the data that is left, run:"
+                                    : "to stop that, run now:";
+}
+
+static void warn_of_lifting(const Screen *screen, const Report *report)
+{
+    const Deletions *deletions = &report->incident.deletions;
+    if (!report->incident.outlook.repeats_uninstall ||
+        (deletions->steps.count && !deletions_may_lose(deletions)))
+        return;
+    say_line(screen, RED,
+             "  don't lift what stops the uninstall, such as the policy of remguard protect: Flux's next try "
+             "then %s %s",
+             deletions_lose(deletions) ? "deletes" : "may delete",
+             deletions_lose(deletions) ? counted_losses(report->arena, deletions) : "its data");
 }
 
 void print_incident(const Screen *screen, const Report *report)
@@ -49,6 +66,7 @@ void print_incident(const Screen *screen, const Report *report)
     const Deletions *deletions = &incident->deletions;
     say_line(screen, incident->plan.first.count ? RED : YELLOW, " %s%s",
              phrase_next(report, incident->outlook), consequence(report));
+    warn_of_lifting(screen, report);
     print_instructions(screen, &incident->plan, &incident->plan.first, purpose(incident->outlook));
     print_instructions(screen, &incident->plan, &incident->plan.afterwards,
                        "once git has the same settings, and Flux has fetched them, run:");

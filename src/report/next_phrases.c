@@ -57,6 +57,9 @@ const char *phrase_next(const Report *report, Outlook outlook)
     case NEXT_STUCK_DELETING:
         return "being deleted, and its uninstall fails; Flux tries again, and if it succeeds the release is "
                "uninstalled";
+    case NEXT_STUCK_TEARDOWN:
+        return "stuck in a teardown that can't finish; Flux tries it again, and it succeeds as soon as "
+               "nothing stops it";
     case NEXT_NOTHING:
         break;
     }

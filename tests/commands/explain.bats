@@ -116,3 +116,26 @@ END
     guard 0 explain app -f "$RECORDINGS/v1.6.3/clean-upgrades/helmreleases.json"
     lacks "$output" hint
 }
+
+@test "a teardown that is unlocked and refused in turns is one failure, and needs a patch but no restart" {
+    local file change
+    for file in "$RECORDINGS"/refusals-v1.7.3/*.json; do
+        # As it was saved, and between an unlock and the next try.
+        for change in . '.items[0].status.history[0].status = "failed"'; do
+            jq "$change" "$file" >"$BATS_TEST_TMPDIR/moment.json"
+            guard 0 explain store -f "$BATS_TEST_TMPDIR/moment.json"
+            has "${lines[0]}" "stuck in a teardown that can't finish"
+            has "${lines[1]}" "don't lift what stops the uninstall"
+            has "$output" 'kubectl patch helmrelease store' '{"name":"RetryOnFailure"' 'only to uninstall it'
+            lacks "$output" 'installs it again' 'controller stopped in the middle' 'kubectl delete'
+            guard 1 check -f "$BATS_TEST_TMPDIR/moment.json" -o json
+            same "$(field '.releases[] | "\(.failures) \(.teardowns) \(.uninstalls | length) \(.next)"')" '1 1 1 stuck-uninstalling'
+        done
+    done
+}
+
+@test "an unlocked uninstall that nothing else tells of is no pass" {
+    jq '.items |= map(select(.reason == "PendingRelease"))' "$RECORDINGS/refusals-v1.7.3/refused-teardown.json" >"$BATS_TEST_TMPDIR/events.json"
+    guard 2 check --deleted -f "$BATS_TEST_TMPDIR/events.json" -o json
+    same "$(field '.releases[] | "\(.verdict) \(.failures)"')" 'unknown 0'
+}

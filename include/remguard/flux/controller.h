@@ -23,6 +23,7 @@ typedef enum {
     WAITS_FOR_CHILDREN,
     CHANGES_CHART_IN_PLACE,
     HAS_STRICT_KUSTOMIZE_BESIDE_IT, /* in the same release of Flux */
+    UNLOCKS_UNINSTALLS,             /* that failed halfway, and then acts again */
     HEEDS_SSA_IGNORE_IN_PRUNING,
     FAILS_ON_UNSET_VARIABLES,
     TRAIT_COUNT

@@ -84,6 +84,11 @@ static inline bool message_is_failed_attempt(const Message *message)
     return message->topic == ABOUT_ATTEMPT && message->outcome >= OUTCOME_FAILED;
 }
 
+static inline bool message_unlocks_uninstall(const Message *message)
+{
+    return message->topic == ABOUT_STRAY_UNINSTALL && message->outcome == OUTCOME_FOUND_FAILED;
+}
+
 const char *action_name(Action action);
 /* "releaseName changed" */
 const char *target_change_text(Target target);

@@ -13,6 +13,7 @@ typedef enum {
     NEXT_REFUSED, /* each install or upgrade fails, as it may not delete an object */
     NEXT_STUCK_UNINSTALLING,
     NEXT_STUCK_DELETING,
+    NEXT_STUCK_TEARDOWN, /* Flux unlocks the release and uninstalls it, in turns, and each uninstall fails */
 } Next;
 
 typedef struct {
@@ -20,10 +21,13 @@ typedef struct {
     RunningAttempt attempt;
     Remedy remedy; /* if the running attempt, or else the next one, fails */
     bool is_retried_in_place;
+    bool repeats_uninstall; /* that is stuck, so it succeeds as soon as nothing stops it */
 } Outlook;
 
 /* `spec` is the release's own, as its controller reads it. */
 Outlook release_outlook(const Release *release, const Spec *spec);
+/* Whether the controller last found it in the middle of an uninstall, and went on. */
+bool was_uninstall_unlocked(const Release *release);
 bool teardown_is_coming(Outlook outlook);
 bool uninstall_is_stuck(Outlook outlook);
 /* When the running attempt times out, if it is then torn down; otherwise 0. */

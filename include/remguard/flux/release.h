@@ -35,6 +35,7 @@ typedef struct {
     bool chart_changes_in_place; /* a chart of another name is an upgrade */
     bool is_beta;                /* its API version is v2beta1 or v2beta2 */
     bool can_retry;              /* its API version, and for lint its controller, has RetryOnFailure */
+    bool stays_uninstalling;     /* its controller is known not to unlock an uninstall that failed */
 } Spec;
 
 typedef struct {
