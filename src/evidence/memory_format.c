@@ -56,6 +56,7 @@ static cJSON *totals_encode(const Totals *totals)
     cJSON *object = cJSON_CreateObject();
     put_number(object, "failures", totals->failures);
     put_number(object, "rollbacks", totals->rollbacks);
+    put_number(object, "lateTeardowns", totals->late_teardowns);
     for (UninstallReason reason = 0; reason < UNINSTALL_REASON_COUNT; reason++)
         put_number(object, uninstall_reason_name(reason), totals->uninstalls[reason]);
     return object;
@@ -65,7 +66,8 @@ static Totals totals_decode(const Field *parent, const char *key)
 {
     Field object = field_object(parent, key);
     Totals totals = {.failures = field_integer(&object, "failures", 0, 0),
-                     .rollbacks = field_integer(&object, "rollbacks", 0, 0)};
+                     .rollbacks = field_integer(&object, "rollbacks", 0, 0),
+                     .late_teardowns = field_integer(&object, "lateTeardowns", 0, 0)};
     for (UninstallReason reason = 0; reason < UNINSTALL_REASON_COUNT; reason++)
         totals.uninstalls[reason] = field_integer(&object, uninstall_reason_name(reason), 0, 0);
     return totals;

@@ -11,6 +11,7 @@ void totals_add(Totals *totals, const Totals *more)
 {
     totals->failures += more->failures;
     totals->rollbacks += more->rollbacks;
+    totals->late_teardowns += more->late_teardowns;
     for (UninstallReason reason = 0; reason < UNINSTALL_REASON_COUNT; reason++)
         totals->uninstalls[reason] += more->uninstalls[reason];
 }
@@ -29,6 +30,7 @@ static void merge_totals(Totals *totals, const Totals *other)
     Totals merged = other_uninstalls(other) > other_uninstalls(totals) ? *other : *totals;
     merged.failures = GREATER(totals->failures, other->failures);
     merged.rollbacks = GREATER(totals->rollbacks, other->rollbacks);
+    merged.late_teardowns = GREATER(totals->late_teardowns, other->late_teardowns);
     merged.uninstalls[UNINSTALL_REMEDIATION] =
         GREATER(totals->uninstalls[UNINSTALL_REMEDIATION], other->uninstalls[UNINSTALL_REMEDIATION]);
     *totals = merged;

@@ -57,6 +57,25 @@ Progress find_progress(const ReleaseResult *result, Topic topic)
     return (Progress){failed && (runs || !start) ? end : NULL, runs ? start : NULL};
 }
 
+static bool ends_teardown(const Observation *observation, Outcome outcome)
+{
+    return observation_is_dated(observation) && observation->message.topic == ABOUT_TEARDOWN &&
+           observation->message.outcome == outcome;
+}
+
+Time result_late_teardown(const ReleaseResult *result)
+{
+    const Observation *success = NULL;
+    EACH (end, result->observations)
+        if (ends_teardown(end, OUTCOME_SUCCEEDED) && (!success || end->last > success->last))
+            success = end;
+    bool had_failed =
+        success && ANY(failure, result->observations,
+                       ends_teardown(failure, OUTCOME_FAILED) && second_order(failure, success) <= 0 &&
+                           !has_attempt_between(result, failure, success));
+    return had_failed ? success->last : 0;
+}
+
 Progress result_progress(const ReleaseResult *result, Verdict verdict)
 {
     if (verdict == VERDICT_TEARDOWN)

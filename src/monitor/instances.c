@@ -96,6 +96,21 @@ static void note_reinstall(const Tracked *tracked, RememberedName *name, const R
     }
 }
 
+/* A teardown counts once it begins, but one that was refused deletes the data only when it succeeds. */
+static void report_late_teardown(Tracker *tracker, Tracked *tracked, RememberedName *name,
+                                 const ReleaseResult *result, Time now)
+{
+    RememberedInstance *facts = result->instance->remembered;
+    const RememberedCount *known = &facts->counts[COUNT_TEARDOWNS];
+    Time finished = known->unfinished ? result_late_teardown(result) : 0;
+    if (!finished || finished / SECOND < known->last / SECOND)
+        return;
+    facts->reported.late_teardowns++;
+    tracked->totals.late_teardowns++;
+    name->last_teardown = noticed(tracked, finished, now);
+    log_late_teardown(tracker, tracked, result, finished);
+}
+
 static bool remember(Tracker *tracker, Tracked *tracked, const ReleaseResult *result, Time now)
 {
     static const UninstallReason teardown = UNINSTALL_REMEDIATION;
@@ -105,6 +120,7 @@ static bool remember(Tracker *tracker, Tracked *tracked, const ReleaseResult *re
     if (result->gone && !facts->deleted)
         review_by(tracked, now);
     note_state(result, facts, now);
+    report_late_teardown(tracker, tracked, &history->remembered, result, now);
     memcpy(facts->counts, result->to_remember, sizeof facts->counts);
     facts->reported.failures = GREATER(facts->reported.failures, result->failures);
     if (result->teardowns > facts->reported.uninstalls[teardown])

@@ -23,6 +23,33 @@ static Time last_rollback(const ReleaseResult *result)
     return last;
 }
 
+typedef struct {
+    const char *event, *reason, *cause;
+    Time happened;
+    int64_t total;
+} Happening;
+
+/* `line` has the kind and the number. */
+static void add_line(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result,
+                     Happening happening, LogLine line)
+{
+    cJSON *object = cJSON_CreateObject();
+    tree_add_text(object, "time", time_text(clock_now()).text);
+    tree_add_text(object, "event", happening.event);
+    tree_add_text(object, "namespace", tracked->history->namespace);
+    tree_add_text(object, "name", tracked->history->name);
+    tree_add_text(object, "uid", result->uid);
+    tree_add_text(object, "reason", happening.reason);
+    tree_add_text(object, "cause", happening.cause);
+    tree_add_text(object, "happened", happening.happened ? time_text(happening.happened).text : NULL);
+    cJSON_AddNumberToObject(object, "total", (double)happening.total);
+    line.key = xstrdup(tracked->history->key);
+    line.text = xstrdup(cJSON_PrintUnformatted(object));
+    line.shard = tracked->shard;
+    PUSH(tracker->log, line);
+    tracker->changes[tracked->shard].is_urgent = true;
+}
+
 void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result,
                    const UninstallReason *reason, int64_t from_last, int64_t total)
 {
@@ -31,24 +58,22 @@ void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult
     bool is_remediation = !reason || *reason == UNINSTALL_REMEDIATION;
     Time time = uninstall ? uninstall->time : !reason && !from_last ? last_rollback(result) : 0;
     const char *cause = uninstall ? phrase_uninstall_reason(arena, uninstall) : NULL;
-    cJSON *line = cJSON_CreateObject();
-    tree_add_text(line, "time", time_text(clock_now()).text);
-    tree_add_text(line, "event", !reason ? "rollback" : is_remediation ? "teardown" : "uninstall");
-    tree_add_text(line, "namespace", tracked->history->namespace);
-    tree_add_text(line, "name", tracked->history->name);
-    tree_add_text(line, "uid", result->uid);
-    tree_add_text(line, "reason", reason ? uninstall_reason_name(*reason) : NULL);
-    tree_add_text(line, "cause",
-                  is_remediation ? result_cause_before(arena, result, time ? time : INT64_MAX) : cause);
-    tree_add_text(line, "happened", time ? time_text(time).text : NULL);
-    cJSON_AddNumberToObject(line, "total", (double)total);
-    PUSH(tracker->log, (LogLine){.key = xstrdup(tracked->history->key),
-                                 .text = xstrdup(cJSON_PrintUnformatted(line)),
-                                 .shard = tracked->shard,
-                                 .is_rollback = !reason,
-                                 .reason = reason ? *reason : UNINSTALL_UNKNOWN,
-                                 .number = total});
-    tracker->changes[tracked->shard].is_urgent = true;
+    const char *event = !reason ? "rollback" : is_remediation ? "teardown" : "uninstall";
+    add_line(
+        tracker, tracked, result,
+        (Happening){event, reason ? uninstall_reason_name(*reason) : NULL,
+                    is_remediation ? result_cause_before(arena, result, time ? time : INT64_MAX) : cause,
+                    time, total},
+        (LogLine){.is_rollback = !reason, .reason = reason ? *reason : UNINSTALL_UNKNOWN, .number = total});
+}
+
+void log_late_teardown(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result, Time happened)
+{
+    add_line(tracker, tracked, result,
+             (Happening){"teardown-finished", uninstall_reason_name(UNINSTALL_REMEDIATION),
+                         result_cause_before(tree_arena(), result, happened), happened,
+                         tracked->totals.uninstalls[UNINSTALL_REMEDIATION]},
+             (LogLine){.is_late_teardown = true, .number = tracked->totals.late_teardowns});
 }
 
 static void line_free(const LogLine *line)
@@ -69,11 +94,16 @@ void tracker_print_log(Tracker *tracker, size_t shard)
     fflush(stdout);
 }
 
+static int64_t total_of_kind(const Totals *totals, const LogLine *line)
+{
+    if (line->is_late_teardown)
+        return totals->late_teardowns;
+    return line->is_rollback ? totals->rollbacks : totals->uninstalls[line->reason];
+}
+
 void drop_stored_lines(Tracker *tracker, const char *key, Totals stored)
 {
-    REMOVE_IF(line, tracker->log,
-              equal(line->key, key) &&
-                  line->number <= (line->is_rollback ? stored.rollbacks : stored.uninstalls[line->reason]),
+    REMOVE_IF(line, tracker->log, equal(line->key, key) && line->number <= total_of_kind(&stored, line),
               line_free(line));
 }
 

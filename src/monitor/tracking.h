@@ -8,6 +8,8 @@ void remember_instances(Tracker *tracker, Tracked *tracked, const ReleaseResults
  */
 void log_happening(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result,
                    const UninstallReason *reason, int64_t from_last, int64_t total);
+/* For a teardown that was logged when it failed, and has now succeeded. */
+void log_late_teardown(Tracker *tracker, const Tracked *tracked, const ReleaseResult *result, Time happened);
 /* The lines that another copy of the monitor has stored are for that copy to print. */
 void drop_stored_lines(Tracker *tracker, const char *key, Totals stored);
 void log_free(Tracker *tracker);

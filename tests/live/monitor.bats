@@ -30,6 +30,28 @@ upgraded_now() {
     kubectl patch hr app -n stuck --type merge -p '{"metadata": {"finalizers": null}}'
 }
 
+@test "a teardown that is refused in a loop has a metric, and is logged again when it goes through" {
+    jq -c '.items[] | select("HelmRelease" == (.involvedObject // .).kind) | {type: "ADDED", object: .}' \
+        "$RECORDINGS/refusals-v1.7.3/refused-teardown.json" >loop.jsonl
+    lab play loop.jsonl --namespace "$NS"
+    start_monitor
+    eventually has_metric stuck_uninstalling 1 store
+    has_metric failures_total 1 store
+    stop_monitor
+    start_monitor
+    kubectl get hr store -n "$NS" -o json | jq '.status.history[0].status = "uninstalled" | .status.conditions |= map(
+        if .reason == "UninstallFailed" then . + {reason: "UninstallSucceeded", lastTransitionTime: "2026-12-30T00:10:00Z",
+            message: "Helm uninstall remediation for release pt/store.v1 with chart store@1.0.0 succeeded"}
+        else select(.type == "Released") end)' | kubectl replace --subresource status -f -
+    eventually grep -q teardown-finished log
+    stop_monitor
+    start_monitor
+    has_metric teardowns_total 1 store
+    lacks "$(get /metrics)" "stuck_uninstalling{namespace=\"$NS\""
+    stop_monitor
+    same "$(logged)" $'store teardown remediation 1\nstore teardown-finished remediation 1'
+}
+
 @test "a teardown that left no trace is logged once, counted, and explained after the monitor has gone" {
     start_monitor
     play teardown-once--then-upgraded

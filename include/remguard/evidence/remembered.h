@@ -27,6 +27,7 @@ const char *uninstall_reason_name(UninstallReason reason);
 /* They only rise. The teardowns are the uninstalls by remediation. */
 typedef struct {
     int64_t failures, rollbacks, uninstalls[UNINSTALL_REASON_COUNT];
+    int64_t late_teardowns; /* counted when they failed, and seen to succeed later */
 } Totals;
 void totals_add(Totals *totals, const Totals *more);
 

@@ -191,6 +191,8 @@ Conclusion assessment_conclusion(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
 int64_t result_count(const ReleaseResult *result, Verdict verdict);
 Outlook result_outlook(const ReleaseResult *result);
+/* When a teardown last succeeded after it had failed, as when a refusal was lifted; or 0. */
+Time result_late_teardown(const ReleaseResult *result);
 /* Zeroed for a verdict that is no remediation. */
 Progress result_progress(const ReleaseResult *result, Verdict verdict);
 /* The latest failure by that time that names a cause, in a few words, or NULL. */

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     char *key, *text;
     size_t shard;
-    bool is_rollback, is_being_stored;
+    bool is_rollback, is_late_teardown, is_being_stored;
     UninstallReason reason;
     int64_t number; /* of its kind, among those of its name */
 } LogLine;
