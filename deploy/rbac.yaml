@@ -10,6 +10,7 @@ metadata:
 rules:
   - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list]}  # optional: helm-controller's feature gates
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

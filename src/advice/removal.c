@@ -140,7 +140,7 @@ static void settle_releases(const Removal *removal, const Deletions *left)
         const Release *release = read ? read->release : NULL;
         if (!release || !step->object->as_owner || !step->object->as_owner->is_suspended)
             continue;
-        Outlook outlook = release_outlook(release, &release->spec);
+        Outlook outlook = controller_outlook(&removal->live->controller, release);
         if (teardown_is_coming(outlook) || outlook.attempt.has_earlier_spec)
             plan_stop_attempt(removal->plan, removal->live, release);
         if (uninstall_is_stuck(outlook))

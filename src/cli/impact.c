@@ -35,7 +35,7 @@ static void add_remarks_on(Run *run, Live *live, const Deletion *step, Words *re
                     read->references.items[0].id.kind, read->references.items[0].id.name, name);
     if (!step->because && read->is_terminating)
         PUSH_FORMAT(arena, *remarks, "%s is already being deleted", name);
-    Outlook outlook = read->release ? release_outlook(read->release, &read->release->spec) : (Outlook){0};
+    Outlook outlook = read->release ? controller_outlook(&live->controller, read->release) : (Outlook){0};
     if (read->release && (teardown_is_coming(outlook) || outlook.next >= NEXT_STALLED))
         PUSH_FORMAT(
             arena, *remarks, "%s %s: see kubectl remguard explain %s%s", name,

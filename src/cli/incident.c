@@ -39,7 +39,7 @@ bool incident_from_cluster(Run *run, Live *live, const Release *seen, IncidentRe
 
 IncidentReport incident_from_chart(Run *run, const Release *release, const LintRelease *with_chart)
 {
-    Incident incident = incident_of(release, &(Controller){0});
+    Incident incident = incident_of(release, &run->collector.store.controller);
     incident.managed = managed_by_labels(
         run->arena, (ObjectId){HELM_GROUP, "HelmRelease", release->namespace, release->name},
         &release->labels);

@@ -12,6 +12,8 @@
 #define LAST_WRITES_LIMIT (10 * SECOND)
 #define LONGEST_PAUSE (5 * SECOND)
 #define METRICS_INTERVAL (SECOND / 2)
+#define CONTROLLER_INTERVAL MINUTE
+#define FORBIDDEN_CONTROLLER_INTERVAL (60 * MINUTE)
 enum { READING_PER_REVIEWING = 5 };
 
 typedef struct {
@@ -22,7 +24,7 @@ typedef struct {
     Endpoints *endpoints;
     Span gap; /* that is still to be judged; empty if there is none */
     uint64_t reviewed_revision, published_revision;
-    Duration next_review, next_metrics, last_read;
+    Duration next_review, next_metrics, next_controller, last_read;
 } Monitor;
 
 static Time watched_until(const Monitor *monitor)
@@ -105,10 +107,23 @@ static void read_feeds(Monitor *monitor)
     monitor->last_read = clock_elapsed();
 }
 
+/* The list holds up the loop, so it waits while the server is in trouble. */
+static void follow_controller(Monitor *monitor)
+{
+    Run *run = &monitor->run;
+    if (clock_elapsed() < monitor->next_controller || !feeds_are_watching(&run->feeds))
+        return;
+    REWIND_AT_END(tree_arena());
+    bool is_allowed = collector_read_controller(&run->collector, &run->cluster);
+    monitor->next_controller =
+        clock_elapsed() + (is_allowed ? CONTROLLER_INTERVAL : FORBIDDEN_CONTROLLER_INTERVAL);
+}
+
 static bool take_a_step(Monitor *monitor)
 {
     Tracker *tracker = &monitor->tracker;
     read_feeds(monitor);
+    follow_controller(monitor);
     child_poll(&monitor->signals);
     collect_gaps(monitor);
     bool has_news =
@@ -140,6 +155,7 @@ static bool begin(Monitor *monitor)
         !config_maps_load(&monitor->config_maps, &run->feeds, &run->error) ||
         !collector_read_cluster(&run->collector, &run->feeds, &run->criteria, true, &run->error))
         return false;
+    monitor->next_controller = clock_elapsed() + CONTROLLER_INTERVAL;
     monitor->gap = (Span){monitor->config_maps.stored_until, clock_now()};
     monitor->tracker.is_first_review = !monitor->config_maps.stored_until;
     if (!catch_up(monitor, CATCH_UP_LIMIT))

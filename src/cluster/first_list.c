@@ -59,7 +59,8 @@ static bool replace_refused(Feeds *feeds, const Words *fallback, Error *error)
         Feed *feed = feeds->all.items[i];
         if (feed->state == FEED_NOT_SERVED) {
             feed->state = FEED_LISTING;
-        } else if (feed->state == FEED_FORBIDDEN && !*feed->namespace && fallback->count) {
+        } else if (feed->state == FEED_FORBIDDEN && !*feed->namespace && fallback->count &&
+                   !feed->is_optional) {
             feed->state = FEED_LISTING;
             feed->namespace = fallback->items[0];
             for (size_t n = 1; n < fallback->count; n++)

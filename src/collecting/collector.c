@@ -1,4 +1,4 @@
-#include "remguard/collecting/collector.h"
+#include "from_cluster.h"
 
 static void record(const Collector *collector, const ReleaseHistory *about, cJSON *copy, Arrival arrival)
 {
@@ -83,13 +83,20 @@ static void take_note(void *collector, Note note)
     collector_note(collector, note);
 }
 
+static bool take_other(void *collector, const cJSON *object, const Place *place, Error *error)
+{
+    if (equal(tree_text(object, "kind"), "Deployment"))
+        collector_take_deployment(collector, object);
+    return collector_take_memory(collector, object, place, error);
+}
+
 void collector_begin(Collector *collector, Arena *arena, Time now)
 {
     *collector = (Collector){
         .store.coverage.read_at = now,
         .reader = {.arena = arena,
                    .receiver = {collector, take_release, take_observation, take_note},
-                   .other_objects = {.take = collector_take_memory, .context = collector}},
+                   .other_objects = {.take = take_other, .context = collector}},
     };
 }
 

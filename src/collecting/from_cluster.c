@@ -55,6 +55,8 @@ bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *
     feeds->objects = reader_handler(reader);
     if (collector->monitor_namespace && !to_watch)
         feeds_add(feeds, RESOURCE_MEMORY, collector->monitor_namespace)->is_optional = true;
+    if (!to_watch)
+        feeds_add(feeds, RESOURCE_CONTROLLERS, "")->is_optional = true;
     /* During a watch, children may appear anywhere. */
     FamilyReading reading = children && !to_watch
                                 ? read_namespaces_of_family(collector, feeds, criteria, error)
@@ -66,6 +68,8 @@ bool collector_read_cluster(Collector *collector, Feeds *feeds, const Criteria *
         return false;
     for (size_t i = 0; i < feeds->all.count; i++)
         note_permissions(collector, feeds->all.items[i], children && i >= of_family);
+    if (to_watch)
+        collector_read_controller(collector, feeds->cluster);
     reader->arrival.during_watch = to_watch;
     feeds->listener = (FeedListener){collector, note_gap, note_vanished};
     return true;

@@ -9,3 +9,4 @@ typedef enum { FAMILY_IS_READ, FAMILY_NEEDS_ALL_NAMESPACES, FAMILY_FAILED } Fami
 void add_release_feeds(Feeds *feeds, const char *namespace);
 FamilyReading read_namespaces_of_family(Collector *collector, Feeds *feeds, const Criteria *criteria,
                                         Error *error);
+void collector_take_deployment(Collector *collector, const cJSON *deployment);

@@ -95,6 +95,12 @@ Outlook release_outlook(const Release *release, const Spec *spec)
     return outlook;
 }
 
+Outlook controller_outlook(const Controller *controller, const Release *release)
+{
+    Spec spec = controller_spec(controller, &release->spec);
+    return release_outlook(release, &spec);
+}
+
 bool teardown_is_coming(Outlook outlook)
 {
     return outlook.remedy == REMEDY_UNINSTALL;

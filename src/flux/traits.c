@@ -31,3 +31,9 @@ bool controller_lacks(const Controller *controller, Trait trait)
 {
     return version_of(controller, traits[trait].program) && !controller_has(controller, trait);
 }
+
+const char *version_text(Arena *arena, long version)
+{
+    const long major = CONTROLLER_VERSION(1, 0, 0), minor = CONTROLLER_VERSION(0, 1, 0);
+    return arena_format(arena, "v%ld.%ld.%ld", version / major, version % major / minor, version % minor);
+}

@@ -33,6 +33,7 @@ void assessment_update(Assessment *assessment, const EvidenceStore *store)
     assessment->names_matched = ARENA_NEW(arena, bool, assessment->criteria->selection.names.count);
     add_new_histories(assessment, store);
     EACH_POINTER (results, assessment->histories) {
+        results->controller = &store->controller;
         if (results->revision != results->history->revision)
             history_results_update(results, assessment->criteria, &store->coverage);
         EACH_POINTER (result, results->by_age) {

@@ -193,7 +193,7 @@ void history_results_clear(HistoryResults *results)
     result_free(results->logged_only);
     free(results->by_instance.items);
     free(results->by_age.items);
-    *results = (HistoryResults){.history = results->history};
+    *results = (HistoryResults){.history = results->history, .controller = results->controller};
 }
 
 void history_results_free(HistoryResults *results)

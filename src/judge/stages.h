@@ -12,6 +12,7 @@ enum { EVENT_BURST = 25 };
 /* The results of one name. */
 struct HistoryResults {
     const ReleaseHistory *history;
+    const Controller *controller;
     uint64_t revision;          /* of the history, when it was last judged */
     ReleaseResults by_instance; /* in the history's order */
     ReleaseResult *logged_only; /* for log lines that are older than all known instances */

@@ -171,9 +171,19 @@ int64_t result_count(const ReleaseResult *result, Verdict verdict)
     return counts[verdict];
 }
 
+const Controller *result_controller(const ReleaseResult *result)
+{
+    return result->namesakes->controller;
+}
+
+Spec result_spec(const ReleaseResult *result)
+{
+    return controller_spec(result_controller(result), &result->release->spec);
+}
+
 Outlook result_outlook(const ReleaseResult *result)
 {
-    return result->release && !result->gone ? release_outlook(result->release, &result->release->spec)
+    return result->release && !result->gone ? controller_outlook(result_controller(result), result->release)
                                             : (Outlook){0};
 }
 

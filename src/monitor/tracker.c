@@ -186,7 +186,6 @@ static void review_name(Tracker *tracker, Tracked *tracked, const ReleaseResults
     remember_instances(tracker, tracked, results, now);
     forget_deleted(tracker, tracked, results, &dropped, now);
     write_line(tracker, tracked, results, &dropped);
-    note_outlook(tracker, tracked, result_outlook(LAST(*results)));
     EACH (instance, dropped)
         PUSH(*drops, (Dropped){tracked->history, *instance});
     EACH (result, *results)
@@ -228,6 +227,8 @@ void tracker_review(Tracker *tracker, const Span *gap, Time watched_until)
         if (gap || tracked->revision != tracked->history->revision ||
             (tracked->due && (now >= tracked->due || tracker->holds_nothing_back)))
             review_name(tracker, tracked, &results, gap, &drops, now);
+        /* It also changes with the controller's gates, and so without any news of the name. */
+        note_outlook(tracker, tracked, result_outlook(*latest));
         tracker->due =
             tracked->due && (!tracker->due || tracked->due < tracker->due) ? tracked->due : tracker->due;
     }

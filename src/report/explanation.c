@@ -74,7 +74,7 @@ static const char *by_default(bool given)
 
 static void print_policy(const Screen *screen, const ReleaseResult *result)
 {
-    const Spec *spec = &result->release->spec;
+    const Spec in_force = result_spec(result), *spec = &in_force;
     heading(screen,
             attempt_of(result).has_earlier_spec ? "Policy from the next attempt on" : "Policy in force");
     for (Action action = ACTION_INSTALL; action <= ACTION_UPGRADE; action++) {
@@ -93,9 +93,11 @@ static void print_policy(const Screen *screen, const ReleaseResult *result)
     }
     say_line(screen, PLAIN, "  an uninstall %s the chart's delete hooks",
              spec->delete_hooks_disabled ? "skips" : "runs");
-    if (spec->can_retry && (!spec->install.strategy_given || !spec->upgrade.strategy_given))
-        say_line(screen, DIM,
-                 "  the controller's feature gate DefaultToRetryOnFailure would change a default strategy");
+    Gate gate = result_controller(result)->default_to_retry;
+    if (spec->can_retry && gate != GATE_OFF &&
+        (!spec->install.strategy_given || !spec->upgrade.strategy_given))
+        say_line(screen, DIM, "  the controller's feature gate DefaultToRetryOnFailure %s a default strategy",
+                 gate == GATE_ON ? "has changed" : "would change");
 }
 
 static const char *outlook(Arena *arena, const ReleaseResult *result)
@@ -167,7 +169,7 @@ static void print_descendants(const Screen *screen, const Report *report, const 
 static void print_prevention(const Screen *screen, Arena *arena, const ReleaseResult *result,
                              const ProbableLosses *losses)
 {
-    const Spec *spec = &result->release->spec;
+    const Spec in_force = result_spec(result), *spec = &in_force;
     const Advice *advice = &losses->advice;
     bool has_lost = result->verdict >= VERDICT_ROLLBACK || losses->in_retry.count;
     if (!has_lost && !can_be_torn_down(spec))

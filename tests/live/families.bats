@@ -64,10 +64,10 @@ names() {
     add b/parent far-{1..19}/child
     count_kubectl_runs
     guard 0 check parent -n "$NS-a" -o json
-    same "$(field .summary.releases) $(wc -l <"$KUBECTL_RUNS")" '20 5'
+    same "$(field .summary.releases) $(wc -l <"$KUBECTL_RUNS")" '20 6'
     rm "$KUBECTL_RUNS"
     guard 0 check parent -n "$NS-b" -o json
-    same "$(field .summary.releases) $(wc -l <"$KUBECTL_RUNS")" '20 7'
+    same "$(field .summary.releases) $(wc -l <"$KUBECTL_RUNS")" '20 8'
 }
 
 @test "a teardown written just before is found, however stale the server's cache may be" {

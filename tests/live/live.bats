@@ -89,7 +89,7 @@ END
     local whole=$output
     count_kubectl_runs
     guard 1 check cluster -n child-teardown
-    same "$(wc -l <"$KUBECTL_RUNS")" 5
+    same "$(wc -l <"$KUBECTL_RUNS")" 6
     lacks "$(cat "$KUBECTL_RUNS")" secrets
     guard 0 list -A -o json --chunk-size 5
     same "$output" "$whole"

@@ -11,6 +11,7 @@ setup() {
 }
 
 teardown() {
+    remove_controllers
     end_monitor_test
 }
 
@@ -28,6 +29,23 @@ upgraded_now() {
     NS=stuck eventually has_metric stuck_uninstalling 1
     lacks "$(get /metrics)" 'teardown_due_timestamp_seconds{' "stuck_uninstalling{namespace=\"$NS\""
     kubectl patch hr app -n stuck --type merge -p '{"metadata": {"finalizers": null}}'
+}
+
+@test "no teardown is announced that the gate of every shard prevents" {
+    play teardown-once --to 8
+    controller a helm-controller:v1.6.3 --feature-gates=DefaultToRetryOnFailure=true
+    start_monitor
+    eventually has_metric teardowns_total 0
+    lacks "$(get /metrics)" 'teardown_due_timestamp_seconds{'
+    guard 0 list -n "$NS" --record record.jsonl
+    lacks "$output" NEXT
+    guard 0 list -f record.jsonl
+    lacks "$output" NEXT
+    guard 0 explain app -n "$NS"
+    has "$output" 'is tried again in place' 'DefaultToRetryOnFailure has changed'
+    controller b helm-controller:v1.6.3
+    guard 0 check -n "$NS"
+    has "$output" 'it times out and is uninstalled'
 }
 
 @test "a teardown that is refused in a loop has a metric, and is logged again when it goes through" {

@@ -33,6 +33,8 @@ void collector_record_line(const Collector *collector, const ReleaseHistory *abo
 bool collector_take_memory(void *collector, const cJSON *object, const Place *place, Error *error);
 /* Reads the lines of one such ConfigMap. */
 bool memory_read(const cJSON *config_map, const ObjectHandler *handler, Error *error);
+/* Reads helm-controller's version and gates anew. Returns false if that is forbidden. */
+bool collector_read_controller(Collector *collector, Cluster *cluster);
 /* The logs of all helm-controller pods, with those of their previous containers. */
 bool collector_read_controller_logs(Collector *collector, Cluster *cluster, Error *error);
 /* The files and folders of -f. */

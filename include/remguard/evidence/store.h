@@ -4,6 +4,7 @@
 
 #include "remguard/base/map.h"
 #include "remguard/evidence/remembered.h"
+#include "remguard/flux/controller.h"
 
 /* How an object came to us. */
 typedef struct {
@@ -74,6 +75,7 @@ typedef struct {
     LIST_OF(ReleaseHistory *) histories;
     LIST_OF(ReleaseHistory *) in_open_log;
     Coverage coverage;
+    Controller controller; /* as its Deployments show it */
     size_t releases_read;
     uint64_t revision; /* rises with each change, and is copied to what changed */
 } EvidenceStore;

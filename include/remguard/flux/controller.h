@@ -32,6 +32,8 @@ typedef enum {
 /* Both are false if the version is not known. */
 bool controller_has(const Controller *controller, Trait trait);
 bool controller_lacks(const Controller *controller, Trait trait);
+/* "v1.7.3" */
+const char *version_text(Arena *arena, long version);
 
 /* NAME or NAME=BOOL. Gates that change nothing here are accepted. */
 bool controller_set_gate(Controller *controller, const char *setting);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "remguard/flux/attempt.h"
+#include "remguard/flux/controller.h"
 
 typedef enum {
     NEXT_NOTHING, /* that a person need act on */
@@ -26,6 +27,7 @@ typedef struct {
 
 /* `spec` is the release's own, as its controller reads it. */
 Outlook release_outlook(const Release *release, const Spec *spec);
+Outlook controller_outlook(const Controller *controller, const Release *release);
 /* Whether the controller last found it in the middle of an uninstall, and went on. */
 bool was_uninstall_unlocked(const Release *release);
 bool teardown_is_coming(Outlook outlook);

@@ -190,6 +190,9 @@ Conclusion result_conclusion(const ReleaseResult *result, const Criteria *criter
 Conclusion assessment_conclusion(const Assessment *assessment);
 /* Its teardowns, rollbacks or, for `retry`, failures. */
 int64_t result_count(const ReleaseResult *result, Verdict verdict);
+/* As its controller reads it. The result must have a release. */
+Spec result_spec(const ReleaseResult *result);
+const Controller *result_controller(const ReleaseResult *result);
 Outlook result_outlook(const ReleaseResult *result);
 /* When a teardown last succeeded after it had failed, as when a refusal was lifted; or 0. */
 Time result_late_teardown(const ReleaseResult *result);
