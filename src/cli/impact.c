@@ -64,6 +64,7 @@ static ExitStatus report_impact(Run *run, Live *live)
         PUSH_IN(run->arena, report.remarks, refusal);
     EACH (step, live->deletions.steps)
         add_remarks_on(run, live, *step, &report.remarks);
+    note_newer_controller(run->arena, &live->controller);
     const Output *output = &run->outputs.items[0];
     output->format->of_impact(&output->screen, &report);
     return exit_status_for(report.conclusion, NULL);

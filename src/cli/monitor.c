@@ -155,6 +155,7 @@ static bool begin(Monitor *monitor)
         !config_maps_load(&monitor->config_maps, &run->feeds, &run->error) ||
         !collector_read_cluster(&run->collector, &run->feeds, &run->criteria, true, &run->error))
         return false;
+    note_newer_controller(run->arena, &run->collector.store.controller);
     monitor->next_controller = clock_elapsed() + CONTROLLER_INTERVAL;
     monitor->gap = (Span){monitor->config_maps.stored_until, clock_now()};
     monitor->tracker.is_first_review = !monitor->config_maps.stored_until;

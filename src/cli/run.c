@@ -55,16 +55,25 @@ static bool gather_files(Run *run)
                 collector->reader.log_lines ? "; to add a log to what a cluster shows, use --logs" : "");
 }
 
+bool note_newer_controller(Arena *arena, const Controller *controller)
+{
+    const char *text = controller_newer_text(arena, controller);
+    if (text)
+        diagnose("note: %s", text);
+    return text;
+}
+
 bool run_gather(Run *run)
 {
     Collector *collector = &run->collector;
     const char *record = argument(run->arguments, OPTION_RECORD);
     if (record && !collector_record(collector, record, &run->error))
         return false;
-    if (run->files.count)
-        return gather_files(run);
-    return collector_read_cluster(collector, &run->feeds, &run->criteria,
-                                  run->arguments->command->bit == WATCH, &run->error);
+    bool ok = run->files.count ? gather_files(run)
+                               : collector_read_cluster(collector, &run->feeds, &run->criteria,
+                                                        run->arguments->command->bit == WATCH, &run->error);
+    note_newer_controller(run->arena, &collector->store.controller);
+    return ok;
 }
 
 bool run_gather_logs(Run *run)

@@ -51,6 +51,8 @@ const char *connection_as_flags(const Run *run);
 /* Fills the store from the files or the cluster. */
 bool run_gather(Run *run);
 bool run_gather_logs(Run *run);
+/* Says so if a controller is newer than the plugin. Returns whether it is. */
+bool note_newer_controller(Arena *arena, const Controller *controller);
 /* Completes the assessment. */
 Report run_report(Run *run);
 /* Assesses the store, closes the record and writes every output. `trouble` is what went wrong before. */

@@ -8,7 +8,7 @@
 #define KUSTOMIZE_NAME "kustomize-controller"
 #define GATES_FLAG "--feature-gates"
 /* Flux 2.3 came with helm-controller 1.0, and each minor version since with the next. */
-enum { FLUX_MINORS_AHEAD = 3, LATEST = 999 };
+enum { FLUX_MINORS_AHEAD = 3 };
 
 bool controller_set_gate(Controller *controller, const char *setting)
 {
@@ -58,8 +58,8 @@ static bool read_version(const char *text, long parts[3])
         bool is_number = *next >= '0' && *next <= '9';
         if (!is_number && i < 2)
             return false;
-        parts[i] = is_number ? strtol(next, &next, 10) : LATEST;
-        parts[i] = LESSER(parts[i], LATEST);
+        parts[i] = is_number ? strtol(next, &next, 10) : LATEST_PART;
+        parts[i] = LESSER(parts[i], LATEST_PART);
         next += *next == '.';
     }
     return true;
@@ -142,11 +142,11 @@ void controller_read_instance(Controller *controller, const cJSON *spec)
     long parts[3];
     if (read_version(tree_text(spec, "distribution.version"), parts) && parts[0] == 2)
         controller->version = parts[1] < FLUX_MINORS_AHEAD
-                                  ? CONTROLLER_VERSION(0, LATEST, 0)
-                                  : CONTROLLER_VERSION(1, parts[1] - FLUX_MINORS_AHEAD, LATEST);
+                                  ? CONTROLLER_VERSION(0, LATEST_PART, 0)
+                                  : CONTROLLER_VERSION(1, parts[1] - FLUX_MINORS_AHEAD, LATEST_PART);
     Controller helm = {0}, kustomize = {0};
     if (is_one_of(tree_text(spec, "distribution.version"), "2.x v2.x"))
-        kustomize.version = CONTROLLER_VERSION(1, LATEST, LATEST);
+        kustomize.version = CONTROLLER_VERSION(1, LATEST_PART, LATEST_PART);
     EACH_CHILD (patch, tree_at(spec, "kustomize.patches")) {
         read_gates(&kustomize, tree_text(patch, "patch"));
         if (patches_the_controller(patch))

@@ -3,6 +3,15 @@
 
 typedef enum { HELM_CONTROLLER, KUSTOMIZE_CONTROLLER } Program;
 
+/* The latest versions whose source the table was held against. */
+static const struct {
+    const char *name;
+    long known;
+} programs[] = {
+    [HELM_CONTROLLER] = {"helm-controller", CONTROLLER_VERSION(1, 7, 3)},
+    [KUSTOMIZE_CONTROLLER] = {"kustomize-controller", CONTROLLER_VERSION(1, 10, 3)},
+};
+
 static const struct {
     Program program;
     long since;
@@ -36,4 +45,17 @@ const char *version_text(Arena *arena, long version)
 {
     const long major = CONTROLLER_VERSION(1, 0, 0), minor = CONTROLLER_VERSION(0, 1, 0);
     return arena_format(arena, "v%ld.%ld.%ld", version / major, version % major / minor, version % minor);
+}
+
+const char *controller_newer_text(Arena *arena, const Controller *controller)
+{
+    const long major = CONTROLLER_VERSION(1, 0, 0), minor = CONTROLLER_VERSION(0, 1, 0);
+    for (Program program = 0; program < COUNT_OF(programs); program++) {
+        long version = version_of(controller, program), known = programs[program].known;
+        if (version / minor > known / minor && version % major / minor != LATEST_PART)
+            return arena_format(
+                arena, "%s %ld.%ld is newer than this plugin knows, and is taken to act as %s does",
+                programs[program].name, version / major, version % major / minor, version_text(arena, known));
+    }
+    return NULL;
 }

@@ -38,29 +38,33 @@ static bool take_controller_or_attempt(void *context, const cJSON *object, const
     return handler_take(&secrets, object, place, error);
 }
 
-/* Neither list changes a loss, so a user need not be allowed them. */
+/* Without these lists the answer is only more cautious, so a user need not be allowed them. */
 static bool fetch_controllers(Live *live, Error *error)
 {
     SCOPED_FEEDS feeds = {.cluster = live->cluster, .objects = {take_controller_or_attempt, .context = live}};
-    feeds_add(&feeds, RESOURCE_CONTROLLERS, "");
-    Feed *attempts = feeds_add(&feeds, RESOURCE_HELM_SECRETS, "");
-    attempts->selectors.labels = "status in (pending-install,pending-upgrade,pending-rollback)";
+    if (live->controllers == LIST_DUE)
+        feeds_add(&feeds, RESOURCE_CONTROLLERS, "");
+    Feed *attempts = live->attempts == LIST_DUE ? feeds_add(&feeds, RESOURCE_HELM_SECRETS, "") : NULL;
+    if (attempts)
+        attempts->selectors.labels = "status in (pending-install,pending-upgrade,pending-rollback)";
     bool ok = feeds_list(&feeds, &(Words){0}, error);
-    live->controllers = CONTROLLERS_ASKED;
-    live->has_running_attempts = attempts->state == FEED_CURRENT;
+    live->controllers = LIST_ASKED;
+    live->attempts = attempts ? LIST_ASKED : live->attempts;
+    live->has_running_attempts |= attempts && attempts->state == FEED_CURRENT;
     return ok;
 }
 
 bool fetch_due_charts(Live *live)
 {
-    bool was_any_due = live->due_charts.count || live->controllers == CONTROLLERS_DUE;
+    bool are_controllers_due = live->controllers == LIST_DUE || live->attempts == LIST_DUE;
+    bool was_any_due = live->due_charts.count || are_controllers_due;
     Error error;
     live->charts.added = live->added;
     if (!charts_fetch(&live->charts, live->cluster, &live->due_charts, &(Selection){0}, &error))
         live_add_gap(live, arena_text(&live->arena, error.text));
     if (live->charts.refusal)
         live_add_gap(live, live->charts.refusal);
-    if (live->controllers == CONTROLLERS_DUE && !fetch_controllers(live, &error))
+    if (are_controllers_due && !fetch_controllers(live, &error))
         live_add_gap(live, arena_text(&live->arena, error.text));
     live->due_charts.count = 0;
     return was_any_due;

@@ -85,9 +85,9 @@ static void request_for_owner(Live *live, Map *done, const Deletion *step)
     const LiveObject *read = live_find(live, step->object->id);
     if (owner->impersonates)
         request_object(live, impersonated_account(read));
-    if (ANY(gap, step->gaps, gap->reason == GAP_CONTROLLER) ||
-        (read->release && release_outlook(read->release, &read->release->spec).next))
-        live->controllers = GREATER(live->controllers, CONTROLLERS_DUE);
+    live->controllers = GREATER(live->controllers, LIST_DUE);
+    if (read->release && release_outlook(read->release, &read->release->spec).next)
+        live->attempts = GREATER(live->attempts, LIST_DUE);
     if (read->release && (is_uninstall(step) || read->is_terminating))
         request_for_release(live, done, owner);
     if (owner->is_suspended || !owner->deletes_with_itself || *owner->remote)

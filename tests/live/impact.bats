@@ -276,6 +276,20 @@ END
     guard 1 impact ks/apps -n "$NS"
 }
 
+@test "a controller that is newer than the plugin gets one line from each command" {
+    echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' | installed_release web
+    controller a helm-controller:v1.7.99
+    guard 0 impact hr/web -n "$NS"
+    lacks "$stderr" newer
+    kubectl set image deploy/a manager=helm-controller:v1.99.0 -n "$NS"
+    local command
+    for command in 'impact hr/web' list 'explain web' 'lint --fail-on error'; do
+        # shellcheck disable=SC2086 # several words
+        guard 0 $command -n "$NS"
+        same "$(grep -c 'note: helm-controller 1.99 is newer than this plugin knows' <<<"$stderr")" 1
+    done
+}
+
 @test "no run of kubectl can fail or be killed, and leave a pass" {
     echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' | installed_release web
     count_kubectl_runs

@@ -5,6 +5,8 @@
 #include "remguard/flux/release.h"
 
 #define CONTROLLER_VERSION(major, minor, patch) ((major)*1000000L + (minor)*1000L + (patch))
+/* Stands for the "x" of "2.7.x". */
+enum { LATEST_PART = 999 };
 
 typedef enum { GATE_NOT_SHOWN, GATE_OFF, GATE_ON } Gate;
 
@@ -32,6 +34,8 @@ typedef enum {
 /* Both are false if the version is not known. */
 bool controller_has(const Controller *controller, Trait trait);
 bool controller_lacks(const Controller *controller, Trait trait);
+/* A sentence if a controller is of a later minor version than traits.c knows; otherwise NULL. */
+const char *controller_newer_text(Arena *arena, const Controller *controller);
 /* "v1.7.3" */
 const char *version_text(Arena *arena, long version);
 

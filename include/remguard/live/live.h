@@ -36,6 +36,7 @@ typedef struct {
 typedef LIST_OF(ApiResource *) ApiResources;
 
 typedef struct Request Request;
+typedef enum { LIST_UNASKED, LIST_DUE, LIST_ASKED } ListState;
 
 /* Start with the first two set. */
 typedef struct {
@@ -49,7 +50,7 @@ typedef struct {
     Map by_key, readers;
     ChartStore charts;
     References due_charts;
-    enum { CONTROLLERS_UNASKED, CONTROLLERS_DUE, CONTROLLERS_ASKED } controllers;
+    ListState controllers, attempts;
     bool has_running_attempts; /* the Secrets of all were listed */
     Map requests;
     LIST_OF(Request *) due;
