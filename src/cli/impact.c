@@ -4,7 +4,15 @@
 
 static bool read_operands(Run *run, Operands *operands)
 {
-    EACH (word, run->arguments->operands) {
+    Words words = run->arguments->operands;
+    /* kubectl's other form is "pvc a b". */
+    if (words.count > 1 && !ANY(word, words, strchr(*word, '/'))) {
+        words = (Words){0};
+        for (size_t i = 1; i < run->arguments->operands.count; i++)
+            PUSH_FORMAT(run->arena, words, "%s/%s", run->arguments->operands.items[0],
+                        run->arguments->operands.items[i]);
+    }
+    EACH (word, words) {
         Operand operand;
         if (!operand_parse(run->arena, *word, argument(run->arguments, OPTION_NAMESPACE), &operand,
                            &run->error))

@@ -307,6 +307,13 @@ END
     done
 }
 
+@test "a kind may come first, with names after it" {
+    { live_claim a && live_claim b; } | create
+    guard 1 impact pvc a b -n "$NS" -o json
+    same "$(named | xargs)" 'a asked b asked'
+    refused 'is not KIND/NAME' impact pvc a pvc/b -n "$NS"
+}
+
 @test "a name that is wrong is exit status 2, and explain points here" {
     refused 'impact takes the objects' impact
     refused '"db" is not KIND/NAME' impact db
