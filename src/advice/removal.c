@@ -80,7 +80,8 @@ static const char *retain(Removal *removal, const Object *object)
 {
     Arena *arena = removal->plan->arena;
     const char *volume = equal(object->id.kind, "PersistentVolume") ? object->id.name : object->volume;
-    if (!after(object->id.kind, "PersistentVolume"))
+    const LiveObject *read = live_find(removal->live, object->id);
+    if (!after(object->id.kind, "PersistentVolume") || (read && read->is_released))
         return "";
     if (!volume)
         return " without a volume";

@@ -83,6 +83,11 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     if (is_ephemeral_volume(added) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))
         object->holding = (Holding){0};
+    added->is_released = equal(object->id.kind, "PersistentVolume") &&
+                         is_one_of(tree_text(manifest, "status.phase"), "Released Failed");
+    /* The cascade passes over what holds nothing, and a retained volume otherwise counts as that. */
+    if (added->is_released && !object->holding.holds)
+        object->holding.holds = HOLDS_UNKNOWN;
     if (object->holding.holds == HOLDS_OBJECTS)
         read_inputs(live, added, tree_member(manifest, "spec"));
     if (object->holding.holds == HOLDS_OBJECTS || equal(object->id.kind, "FluxInstance"))

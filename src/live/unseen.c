@@ -68,17 +68,29 @@ static bool is_retained_only_by_class(Arena *arena, const Deletion *step)
            !is_built_in_group(step->object->id.group) && !owned_claims(arena, step->object).count;
 }
 
+/* NULL if it is plain whether the data survives. */
+static const char *doubt_about_data(Live *live, const Deletion *step)
+{
+    const LiveObject *read = step->holds == HOLDS_UNKNOWN ? live_find(live, step->object->id) : NULL;
+    if (read && read->is_released)
+        return "its claim is gone, so it may be the last copy; its disk stays, but nothing in the cluster "
+               "then names that";
+    return is_retained_only_by_class(&live->arena, step)
+               ? "no claim names it as its owner, so what its operator deletes is not known"
+               : NULL;
+}
+
 void add_unseen_consequences(Live *live, Deletions *deletions)
 {
     EACH_POINTER (step, deletions->steps) {
         if (step->object->marks & MARK_IS_INPUT)
             add_gaps_of_readers(live, deletions, step);
-        if (!is_retained_only_by_class(&live->arena, step))
+        const char *doubt = doubt_about_data(live, step);
+        if (!doubt)
             continue;
         step->is_retained = false;
         step->holds = HOLDS_NOTHING; /* neither lost nor kept for sure */
-        add_gap(&live->arena, deletions, step, GAP_KIND,
-                "no claim names it as its owner, so what its operator deletes is not known");
+        add_gap(&live->arena, deletions, step, GAP_KIND, doubt);
     }
 }
 

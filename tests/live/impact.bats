@@ -116,6 +116,19 @@ applied_by() {
     guard 1 impact pvc/wiped -n "$NS"
 }
 
+@test "a volume that has outlived its claim may be the last copy" {
+    create <<<"{apiVersion: v1, kind: PersistentVolume, metadata: {name: $NS, $(applied_by apps)}, spec: {accessModes: [ReadWriteOnce],
+        capacity: {storage: 100Gi}, persistentVolumeReclaimPolicy: Retain, csi: {driver: a.example, volumeHandle: a}}}"
+    applier Kustomization apps 'prune: true' "_${NS}__PersistentVolume"
+    guard 0 impact "pv/$NS"
+    kubectl patch pv "$NS" --subresource=status -p '{"status": {"phase": "Released"}}'
+    guard 2 impact "pv/$NS"
+    has "$output" 'may be the last copy' 'back it up'
+    lacks "$output" 'deletes no data' 'kubectl delete'
+    guard 2 impact ks/apps -n "$NS"
+    has "$output" 'may be the last copy'
+}
+
 @test "a StatefulSet takes its present claims only if it says so, and orphaning keeps them" {
     { live_set goes Delete && live_set stays Retain; } | create
     { live_claim data-goes-1 && live_claim data-goes-7 && live_claim data-stays-0; } | create

@@ -17,6 +17,7 @@ typedef struct {
     Labels labels;
     LIST_OF(OwnerReference) references;
     bool is_terminating;
+    bool is_released;      /* a PersistentVolume that has outlived its claim */
     const cJSON *manifest; /* only of what applies others, and without values */
     const char *ready_reason;
     ObjectIds refused; /* whose deletion was refused, by this object's conditions */
