@@ -131,15 +131,19 @@ static void restart(Plan *plan, const Words *controller_pods)
 
 bool stops_by_restart(Live *live, const Release *release)
 {
-    return release->spec.remote || (live && live_restart_is_harmless(live, release));
+    return live && live_restart_is_harmless(live, release);
 }
 
 /* An attempt whose Secret is gone when it ends leaves nothing to uninstall. */
 void plan_stop_attempt(Plan *plan, Live *live, const Release *release)
 {
-    Words usual = words_split(plan->arena, "-n flux-system -l app=helm-controller", "");
     if (stops_by_restart(live, release))
-        restart(plan, live && live->controller_pods.count ? &live->controller_pods : &usual);
+        restart(plan, &live->controller_pods);
+    else if (release->spec.remote)
+        PUSH_FORMAT(plan->arena, plan->not_kept,
+                    "the data of %s/%s from its running attempt: Helm's Secrets are in its remote cluster, "
+                    "and a restart of helm-controller could cost another release its data",
+                    release->namespace, release->name);
     else
         plan_delete_helm_secrets(plan, release);
 }

@@ -67,6 +67,18 @@ without_times() {
     lacks "$output" NEXT
 }
 
+@test "a release in a remote cluster gets a restart only if that harms no other" {
+    kubectl patch hr store -n child-flux --type=merge -p '{"spec": {"kubeConfig": {"secretRef": {"name": "far"}}}}'
+    only_attempts_of child
+    guard 0 explain child-flux/store
+    has "$(printed_commands)" 'kubectl delete pods'
+    only_attempts_of '.*'
+    guard 0 explain child-flux/store
+    kubectl patch hr store -n child-flux --type=merge -p '{"spec": {"kubeConfig": null}}'
+    lacks "$(printed_commands)" 'kubectl delete'
+    has "$output" 'could cost another release its data'
+}
+
 @test "check tells of a teardown that was stopped, and lint of the refusal" {
     guard 1 check -n stopped-flux
     has "$output" 'a teardown was stopped halfway' 'stuck in uninstalling'
