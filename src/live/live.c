@@ -2,6 +2,9 @@
 #include "reading.h"
 #include "remguard/base/terminal.h"
 
+/* A teardown may be due at any moment, and the commands that stop it matter more than its chart. */
+#define WAIT_IN_AN_INCIDENT SECOND
+
 bool operand_parse(Arena *arena, const char *word, const char *namespace, Operand *operand, Error *error)
 {
     Words parts = words_split(arena, word, "/");
@@ -93,7 +96,7 @@ static bool read_once(Live *live, const Operands *operands, Question question, E
 
 bool live_read(Live *live, const Operands *operands, Question question, Error *error)
 {
-    Duration end = clock_elapsed() + WAIT_FOR_NEXT_ATTEMPT;
+    Duration end = clock_elapsed() + (question == OF_TEARDOWN ? WAIT_IN_AN_INCIDENT : WAIT_FOR_NEXT_ATTEMPT);
     bool ok = read_once(live, operands, question, error);
     while (ok && clock_elapsed() < end) {
         const Gap *gap = FIND(each, live->deletions.gaps, each->is_passing);

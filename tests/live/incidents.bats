@@ -102,7 +102,10 @@ without_times() {
     kubectl get secrets -n loop-flux -o json | jq 'del(.items[].metadata | .uid, .resourceVersion)' >stored.json
     kubectl delete -f stored.json
     kubectl-remguard impact hr/store -n loop-flux >impact.txt 2>&1 3>&- &
-    local impact=$! status=0
+    local impact=$! status=0 began=$SECONDS
+    guard 0 explain store -n loop-flux
+    [ $((SECONDS - began)) -lt 14 ]
+    has "$output" 'to stop that, run now' 'between two attempts'
     guard 2 lint store -n loop-flux --fail-on error
     has "$stderr" 'loop-flux/store was not checked: it is between two attempts'
     wait "$impact" || status=$?
