@@ -64,6 +64,7 @@ void owner_set_release(Arena *arena, Owner *owner, const Release *release, const
     owner->cni = cni_evidence(arena, release, chart);
     owner->is_suspended = spec->suspended;
     owner->orphans = spec->orphans;
+    owner->spares_adopted = spec->spares_adopted;
     owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
                             (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |
                             (spec->upgrade.hooks_disabled ? AT_UPGRADE_HOOKS : 0U) |

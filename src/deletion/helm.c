@@ -22,13 +22,25 @@ static bool is_left_behind(const Deletion *release, const Object *object, Target
            object->marks & MARK_NO_NAMESPACE && is_built_in_group(object->id.group) && takes_data;
 }
 
+/* The release that applied an object last owns it, and a repository doesn't show which that is. */
+static bool may_be_adopted(const Cascade *cascade, const Owner *release, const Object *object)
+{
+    const Object *other =
+        release->spares_adopted && cascade->after ? inventory_find(cascade->after, object->key) : NULL;
+    for (; other; other = other->same_id)
+        if (other->owner->kind == OWNER_RELEASE && !other->hook_event &&
+            !equal(other->owner->self->key, release->self->key))
+            return true;
+    return false;
+}
+
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions)
 {
     const Owner *owner = release->object->as_owner;
     actions &= ~owner->disabled_hooks;
     /* Helm's Secret goes with the Namespace too, and without it nothing is uninstalled. */
-    Deletion step = {.because = release,
-                     .conditions = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0};
+    const Conditions conditions = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0;
+    Deletion step = {.because = release, .conditions = conditions};
     /* Hooks come first, or a chart's many CRDs would crowd them out of a short list. */
     add_hook_effects(cascade, owner, actions, LOSS_ANYTHING, step);
     EACH_POINTER (object, owner->objects) {
@@ -37,6 +49,8 @@ void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions a
         step.cause = object->hook_event  ? DELETED_AS_HOOK
                      : at & AT_UNINSTALL ? DELETED_WITH_OWNER
                                          : DELETED_BY_UPGRADE;
+        step.conditions =
+            at == AT_UNINSTALL && may_be_adopted(cascade, owner, object) ? IN_A_RACE : conditions;
         step.keeps_dependents = owner->orphans && at == AT_UNINSTALL;
         if (at && is_left_behind(release, object, release->changed))
             PUSH_IN(cascade->arena, release->left_behind, object);

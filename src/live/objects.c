@@ -64,6 +64,14 @@ static void read_conditions(Arena *arena, LiveObject *added, const cJSON *condit
     }
 }
 
+static Reference helm_release_of(Arena *arena, const cJSON *manifest)
+{
+    if (!equal(object_label(manifest, "app.kubernetes.io/managed-by"), "Helm"))
+        return (Reference){"", ""};
+    return (Reference){arena_text(arena, object_annotation(manifest, "meta.helm.sh/release-namespace")),
+                       arena_text(arena, object_annotation(manifest, "meta.helm.sh/release-name"))};
+}
+
 LiveObject *live_add(Live *live, const cJSON *manifest)
 {
     Arena *arena = &live->arena;
@@ -75,6 +83,7 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
         return added;
     added = ARENA_COPY(arena, (LiveObject){.object = object});
     read_metadata(arena, added, tree_member(manifest, "metadata"));
+    added->helm_release = helm_release_of(arena, manifest);
     EACH (reference, added->references)
         object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;
     object->marks |=

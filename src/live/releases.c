@@ -26,6 +26,16 @@ static Object *placed(const Filling *filling, const LiveObject *read)
     return inventory_find(filling->inventory, read->object->key);
 }
 
+/* An attempt takes its objects back, so nothing is spared for a release that is at work. */
+static bool is_spared_as_foreign(const Filling *filling, const LiveObject *read)
+{
+    Live *live = filling->live;
+    const Release *release = filling->owner->decoded;
+    return read && !filling->is_at_work && controller_has(&live->controller, UNINSTALLS_ONLY_ITS_OWN) &&
+           !(equal(read->helm_release.namespace, filling->namespace) &&
+             equal(read->helm_release.name, release_storage(&live->arena, release, release->namespace).name));
+}
+
 static void add_from_chart(const Filling *filling, const Object *in_chart)
 {
     Live *live = filling->live;
@@ -43,6 +53,8 @@ static void add_from_chart(const Filling *filling, const Object *in_chart)
     }
     object->deleted_at = in_chart->deleted_at;
     object->hook_event = in_chart->hook_event;
+    if (!object->hook_event && is_spared_as_foreign(filling, read))
+        object->deleted_at &= ~(HelmActions)AT_UNINSTALL;
 }
 
 /* Children, and what holds nothing but may own something that does. */
@@ -50,7 +62,7 @@ static void add_other(const Filling *filling, ObjectId in_chart)
 {
     Live *live = filling->live;
     const LiveObject *read = live_find(live, id_in_cluster(live, in_chart, filling->namespace));
-    if (read && !owner_find(filling->owner, read->object->key))
+    if (read && !owner_find(filling->owner, read->object->key) && !is_spared_as_foreign(filling, read))
         add_copy(&live->arena, filling->owner, placed(filling, read))->deleted_at = AT_UNINSTALL;
 }
 

@@ -289,6 +289,19 @@ END
     guard 1 impact ks/apps -n "$NS"
 }
 
+@test "an uninstall spares what another release has adopted, from helm-controller 1.7 on" {
+    { live_claim own && live_claim taken; } | installed_release old
+    kubectl annotate pvc taken -n "$NS" --overwrite meta.helm.sh/release-name=new
+    guard 1 impact hr/old -n "$NS" -o json
+    same "$(named | xargs)" 'own with-owner taken with-owner'
+    controller a helm-controller:v1.6.4
+    guard 1 impact hr/old -n "$NS" -o json
+    same "$(named | xargs)" 'own with-owner taken with-owner'
+    kubectl set image deploy/a manager=helm-controller:v1.7.0 -n "$NS"
+    guard 1 impact hr/old -n "$NS" -o json
+    same "$(named)" 'own with-owner'
+}
+
 @test "a controller that is newer than the plugin gets one line from each command" {
     echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}' | installed_release web
     controller a helm-controller:v1.7.99

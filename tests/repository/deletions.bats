@@ -239,3 +239,19 @@ deleted() {
     same "$(deleted)" 'PersistentVolumeClaim/shop/files-*** upgraded'
     lacks "$output" hunter
 }
+
+@test "from Flux 2.10 on, an uninstall races the release that adopts its claim" {
+    local version doubt
+    claim files | chart charts/store
+    while read -r version doubt; do
+        object fluxcd.controlplane.io/v1 FluxInstance flux-system/flux "spec: {distribution: {version: $version}}" | put clusters/prod/flux.yaml
+        store
+        commit
+        helm_release shop/heir "$(chart_at charts/store)" | put apps/store.yaml
+        guard 1 lint -f . --base HEAD -o json
+        same "$(deleted | grep files)" "PersistentVolumeClaim/shop/files with-owner$doubt"
+    done <<'END'
+2.9.0
+2.10.0 ?
+END
+}

@@ -26,6 +26,7 @@ typedef enum {
     CHANGES_CHART_IN_PLACE,
     HAS_STRICT_KUSTOMIZE_BESIDE_IT, /* in the same release of Flux */
     UNLOCKS_UNINSTALLS,             /* that failed halfway, and then acts again */
+    UNINSTALLS_ONLY_ITS_OWN,        /* by the marks of ownership on each live object, as Helm 4.3 does */
     HEEDS_SSA_IGNORE_IN_PRUNING,
     FAILS_ON_UNSET_VARIABLES,
     TRAIT_COUNT

@@ -36,6 +36,7 @@ typedef struct {
     bool is_beta;                /* its API version is v2beta1 or v2beta2 */
     bool can_retry;              /* its API version, and for lint its controller, has RetryOnFailure */
     bool stays_uninstalling;     /* its controller is known not to unlock an uninstall that failed */
+    bool spares_adopted;         /* its controller is known to leave what another release has taken over */
 } Spec;
 
 typedef struct {

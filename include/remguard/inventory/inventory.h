@@ -134,6 +134,7 @@ struct Owner {
     const Release *decoded;
     const struct Chart *chart; /* NULL if it is not known */
     HookEffects hooks;
+    bool spares_adopted;
     HelmActions disabled_hooks;
     bool orphans;            /* what its objects own */
     uint64_t upgrade_digest; /* a change of it sets off an upgrade */

@@ -16,6 +16,7 @@ typedef struct {
     const char *uid;
     Labels labels;
     LIST_OF(OwnerReference) references;
+    Reference helm_release; /* that owns it, by the marks that Helm sets; "" if it has none */
     bool is_terminating;
     bool is_released;      /* a PersistentVolume that has outlived its claim */
     const cJSON *manifest; /* only of what applies others, and without values */
