@@ -26,6 +26,7 @@ const char *const located_settings[] = {
     "targetNamespace",
     "storageNamespace",
     "chart.spec.chart",
+    "chart.spec.url",
     "chartRef",
     NULL,
 };

@@ -1,5 +1,6 @@
 /* The spec, with helm-controller's defaults, and what it means for a failed action. */
 #include "decode.h"
+#include "remguard/base/path.h"
 
 #define DEFAULT_TIMEOUT (5 * MINUTE)
 
@@ -44,6 +45,7 @@ static void decode_chart(Release *release, const Field *spec)
     Field chart = field_member(spec, "chart"), reference = field_member(spec, "chartRef");
     Field template = field_member(&chart, "spec"), source = field_member(&template, "sourceRef");
     const char *name = field_any_text(&template, "chart");
+    name = *name ? name : path_base(field_any_text(&template, "url"));
     release->spec.chart = keep(release, *name ? name : field_any_text(&reference, "name"));
     release->spec.chart_is_named = equal(field_any_text(&source, "kind"), "HelmRepository");
 }

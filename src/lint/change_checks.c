@@ -36,7 +36,7 @@ static void describe_target(Arena *arena, Finding *finding, const TargetChange *
     static const char *const settings[] = {[TARGET_STORAGE_NAMESPACE] = "storageNamespace",
                                            [TARGET_NAMESPACE] = "targetNamespace",
                                            [TARGET_RELEASE_NAME] = "releaseName",
-                                           [TARGET_CHART_NAME] = "chart.spec.chart chartRef"};
+                                           [TARGET_CHART_NAME] = "chart.spec.chart chart.spec.url chartRef"};
     finding->place = release_origin(finding->release->decoded, settings[change->changed]);
     if (change->changed == TARGET_NAMESPACE)
         PUSH_FORMAT(
@@ -80,7 +80,7 @@ void describe_upgrade(Arena *arena, Finding *finding)
         deletions_lose(deletions) ? deleted_objects(arena, deletions) : "an object whose kind is not known";
     const char *condition = condition_text(arena, first->conditions);
     finding->severity = severity_of_deletions(deletions);
-    finding->place = release_origin(finding->release->decoded, "chart.spec.chart chartRef");
+    finding->place = release_origin(finding->release->decoded, "chart.spec.chart chart.spec.url chartRef");
     finding->message =
         first->cause == DELETED_AS_HOOK
             ? arena_format(arena, "the upgrade runs its hooks again, which deletes %s%s", objects, condition)

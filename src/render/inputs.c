@@ -55,6 +55,7 @@ void note_release_inputs(Renderer *renderer, LintRelease *release)
     ChartLocation location = locate_local_chart(renderer, release);
     Buffer chart = {0}, all = {0};
     add_fields(&chart, location.template, "chart version valuesFiles");
+    add_fields(&chart, tree_at(spec, "chart.spec"), "url ref layerSelector");
     SourceReferences references = references_of_release(arena, cluster, decoded, release->namespace);
     EACH (reference, references) {
         unsigned long long digest = digest_of_reference(arena, cluster, *reference);

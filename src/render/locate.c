@@ -178,6 +178,12 @@ static ChartLocation locate(Renderer *renderer, const LintRelease *release, bool
     if (template)
         source = source_reference(tree_member(template, "sourceRef"), source.object.namespace);
     const cJSON *object = built_find(arena, release->cluster, source.kind, source.object);
+    /* helm-controller makes an OCIRepository of such a template, which has the same fields. */
+    if (equal(tree_text(spec, "chart.kind"), "OCIRepository")) {
+        object = tree_member(spec, "chart");
+        source.kind = "OCIRepository";
+        template = NULL;
+    }
     bool is_remote = equal(source.kind, template ? "HelmRepository" : "OCIRepository");
     const char *name = template ? tree_text(template, "chart") : source.object.name;
     ChartLocation location = given_chart(renderer, release);

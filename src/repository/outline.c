@@ -85,6 +85,7 @@ static void add_patch(Arena *arena, Outline *outline, const char *text)
 static void add_object(Arena *arena, Outline *outline, const cJSON *object)
 {
     const char *kind = tree_text(object, "kind"), *chart = tree_text(object, "spec.chart.spec.chart");
+    chart = *chart ? chart : tree_text(object, "spec.chart.spec.url");
     add_pattern(arena, &outline->makes, kind, object_name(object));
     apis_of_object(arena, object, &outline->apis);
     if (*object_namespace(object))

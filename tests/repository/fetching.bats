@@ -227,3 +227,16 @@ END
     same "$output" "$first"
     has "$output" data-1.0.0
 }
+
+@test "a chart template of the kind OCIRepository" {
+    start_registry
+    helm_release apps/db "chart: {kind: OCIRepository, spec: {url: 'oci://$REGISTRY/charts/store', insecure: true, ref: {tag: 1.0.0}}}" | put apps/db.yaml
+    commit
+    yq -i '.spec.chart.spec.ref.tag = "2.0.0"' apps/db.yaml
+    merging 2
+    merging 1 --fetch
+    same "$(field '.deletions[].name')" data-1.0.0
+    rm -r "$XDG_CACHE_HOME"
+    mkdir ../charts && tar -xf "$SERVED/store-2.0.0.tgz" -C ../charts
+    guard 0 lint -f . --charts ../charts --strict
+}
