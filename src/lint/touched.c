@@ -11,11 +11,28 @@ static bool loses_no_more(const Deletions *now, const Deletions *before)
            ALL(step, now->steps, !step_loses(*step) || map_get(&known, (*step)->object->key));
 }
 
+/* A new release may have the policy of most of its cluster's, unless that makes it lose data. */
+static bool is_usual(const Finding *finding, ReleaseSet *earlier)
+{
+    const BuiltCluster *cluster = finding->release->cluster;
+    if (finding->rule->severity == SEVERITY_ERROR || finding->severity == SEVERITY_ERROR)
+        return false;
+    size_t others = 0, alike = 0;
+    EACH_POINTER (other, earlier->releases) {
+        if (other->decoded->unreadable || !equal(or_else(other->cluster->name, ""), or_else(cluster->name, "")))
+            continue;
+        Finding theirs = finding_about(finding->rule, other);
+        others++;
+        alike += finding->rule->check(earlier, other, &theirs);
+    }
+    return 2 * alike > others;
+}
+
 static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
 {
     LintRelease *release = finding->release->in_other_revision;
     if (!release || release->decoded->unreadable)
-        return !release && finding->release->is_untouched;
+        return !release && (finding->release->is_untouched || is_usual(finding, earlier));
     Finding before = finding_about(finding->rule, release);
     return finding->rule->check(earlier, release, &before) && before.severity >= finding->severity &&
            (!finding->is_about_losses || loses_no_more(&finding->deletions, &before.deletions));
@@ -23,6 +40,9 @@ static bool was_there_before(const Finding *finding, ReleaseSet *earlier)
 
 void lint_drop_known(LintFindings *found, ReleaseSet *earlier)
 {
+    /* The change that puts such a release into a cluster gets its findings. */
+    if (ANY(cluster, earlier->clusters, is_a_cluster(*cluster)))
+        REMOVE_IF(finding, found->findings, finding->release->cluster->is_not_applied);
     REMOVE_IF(finding, found->findings, was_there_before(finding, earlier),
               found->known += !finding->release->is_untouched);
     REMOVE_IF(release, found->releases, (*release)->is_untouched);

@@ -343,3 +343,17 @@ END
     merging 0
     same "$(runs_of kubectl) $(runs_of helm) $(field '.judged[].name')" '3 2 one'
 }
+
+@test "a new app may have the usual policy, unless that loses its data, and one in no cluster has no findings" {
+    one_cluster "$(patch_of_retries '{kind: HelmRelease}')"
+    commit
+    helm_release shop/new | put apps/new.yaml
+    helm_release shop/draft "$RETRIES" | put drafts/draft.yaml
+    merging 0
+    helm_release shop/new 'upgrade: {remediation: {retries: 3, strategy: uninstall}}' | put apps/new.yaml
+    merging 1
+    same "$(field '.findings[].rule')" upgrade-uninstalls
+    helm_release shop/new "$(chart_at charts/store)" | put apps/new.yaml
+    merging 1
+    same "$(field '.findings[].rule')" teardown-destroys-data
+}
