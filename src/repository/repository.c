@@ -28,6 +28,7 @@ static void hand_over(ClusterSearch *search, ClusterBuild *cluster_build)
         else
             PUSH_IN(search->arena, repositories->releases, (BuiltRelease){cluster_build->cluster, *release});
     }
+    keep_objects_of_operator(cluster_build->cluster);
     if (cluster_build->is_dropped)
         built_free(cluster_build->cluster);
     else if (cluster_build->cluster->name)

@@ -27,6 +27,9 @@ Survey survey_repository(Staging *staging);
 
 /* flux_instance.c */
 void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const WrittenKustomization *sync);
+/* The Flux Operator annotates the CRDs, the Namespace and the Kustomization that it takes over, so that they
+ * are not pruned. */
+void keep_objects_of_operator(BuiltCluster *cluster);
 
 /* source_roots.c */
 /* Finds the folders of this repository that are pushed as OCI artifacts or into buckets. */
