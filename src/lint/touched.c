@@ -19,7 +19,8 @@ static bool is_usual(const Finding *finding, ReleaseSet *earlier)
         return false;
     size_t others = 0, alike = 0;
     EACH_POINTER (other, earlier->releases) {
-        if (other->decoded->unreadable || !equal(or_else(other->cluster->name, ""), or_else(cluster->name, "")))
+        if (other->decoded->unreadable ||
+            !equal(or_else(other->cluster->name, ""), or_else(cluster->name, "")))
             continue;
         Finding theirs = finding_about(finding->rule, other);
         others++;

@@ -332,7 +332,7 @@ void builder_run(Builder *builder)
         }
         mark_awaited_builds(builder);
         goes_on = apply_builds(builder, is_awaited) || apply_builds(builder, makes_more) ||
-                  apply_builds(builder, is_any);
+                  apply_builds(builder, is_any) || find_providers(builder);
     }
     EACH (build, builder->builds)
         give_up(builder, *build);

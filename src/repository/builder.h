@@ -30,6 +30,7 @@ struct KustomizationBuild {
     const cJSON *kustomization; /* NULL for a folder */
     Owner *owner;
     const cJSON *instance;
+    Objects providers;        /* of a ResourceSet, all of the type Static */
     const cJSON *spec;        /* what Flux adds to the build, or NULL */
     const Artifact *artifact; /* of a folder that Flux is bootstrapped on */
     Patches patches;
@@ -50,6 +51,7 @@ typedef struct {
     Words scope;                       /* the real folders of -f */
     KustomizationBuilds builds;        /* not yet applied */
     KustomizationBuilds resource_sets; /* not yet expanded */
+    KustomizationBuilds fed_sets;      /* ResourceSets that wait for their providers */
     KustomizationBuilds taken_up;      /* after they were put off */
     Map outputs;
     bool lacks_program;

@@ -91,7 +91,8 @@ void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const Writt
 
 void keep_objects_of_operator(BuiltCluster *cluster)
 {
-    const cJSON **instance = FIND(object, cluster->supporting, equal(tree_text(*object, "kind"), "FluxInstance"));
+    const cJSON **instance =
+        FIND(object, cluster->supporting, equal(tree_text(*object, "kind"), "FluxInstance"));
     const cJSON *components = instance ? tree_at(*instance, "spec.components") : NULL;
     const char *sync = instance ? tree_text(*instance, "spec.sync.name") : "";
     if (!instance && !cluster->instance_files.count)
@@ -100,8 +101,10 @@ void keep_objects_of_operator(BuiltCluster *cluster)
         EACH_POINTER (object, owner->objects) {
             const char *group = or_else(object->defines.group, "");
             size_t length = strcspn(group, ".");
-            bool is_of_component = equal(group + length, ".toolkit.fluxcd.io") &&
-                (!components || ANY_CHILD(name, components, strncmp(tree_text(name, ""), group, length) == 0));
+            bool is_of_component =
+                equal(group + length, ".toolkit.fluxcd.io") &&
+                (!components ||
+                 ANY_CHILD(name, components, strncmp(tree_text(name, ""), group, length) == 0));
             bool is_home = object->holding.holds == HOLDS_NAMESPACE && equal(object->id.name, NAMESPACE);
             bool is_sync = cluster->instance_files.count && object->as_owner &&
                            object->as_owner->kind == OWNER_KUSTOMIZATION &&

@@ -94,7 +94,8 @@ static void add_templates(cJSON *templates, const cJSON *spec)
 /* Under Permute, each input stands below the name of what gives it. */
 static cJSON *input_of(const cJSON *set, const cJSON *written)
 {
-    cJSON *input = tree_clone(tree_arena(), written), *provider = tree_object_at(input, "provider");
+    cJSON *input = cJSON_IsObject(written) ? tree_clone(tree_arena(), written) : cJSON_CreateObject(),
+          *provider = tree_object_at(input, "provider");
     tree_add_text(provider, "apiVersion", tree_text(set, "apiVersion"));
     tree_add_text(provider, "kind", tree_text(set, "kind"));
     tree_add_text(provider, "name", object_name(set));
@@ -107,7 +108,7 @@ static cJSON *input_of(const cJSON *set, const cJSON *written)
     return scoped;
 }
 
-const char *resource_set_values(Arena *arena, const cJSON *set)
+const char *resource_set_values(Arena *arena, const cJSON *set, const Objects *providers)
 {
     const cJSON *spec = tree_member(set, "spec");
     cJSON *values = cJSON_CreateObject(), *inputs = cJSON_AddArrayToObject(values, "inputs"),
@@ -115,6 +116,9 @@ const char *resource_set_values(Arena *arena, const cJSON *set)
     EACH_CHILD (input, tree_member(spec, "inputs"))
         if (cJSON_IsObject(input))
             cJSON_AddItemToArray(inputs, input_of(set, input));
+    /* The input `id` is made of the provider's uid, so a template that uses it fails here. */
+    EACH_POINTER (provider, *providers)
+        cJSON_AddItemToArray(inputs, input_of(provider->tree, tree_at(provider->tree, "spec.defaultValues")));
     if (!inputs->child)
         tree_append_object(inputs);
     add_templates(templates, spec);

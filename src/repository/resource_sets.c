@@ -20,17 +20,63 @@ static void add_set_gap(Builder *builder, const KustomizationBuild *build, const
 void builder_add_resource_set(Builder *builder, KustomizationBuild *build, const cJSON *set)
 {
     Owner *owner = build->owner;
-    const cJSON *spec = tree_member(set, "spec");
     owner_read_resource_set(owner, set);
     owner->is_in_scope = build->is_in_scope;
-    bool has_provider = tree_first_child(tree_member(spec, "inputsFrom")) != NULL;
-    if (has_provider)
-        add_set_gap(builder, build, "its inputs come from a provider, which only the cluster can ask");
     if (is_encrypted(set))
         add_set_gap(builder, build, "it is encrypted with SOPS");
-    else if (!has_provider || (tree_first_child(tree_member(spec, "inputs")) &&
-                               !equal(tree_text(spec, "inputStrategy.name"), "Permute")))
-        PUSH_IN(builder->arena, builder->resource_sets, build);
+    else
+        PUSH_IN(builder->arena,
+                *(tree_first_child(tree_at(set, "spec.inputsFrom")) ? &builder->fed_sets
+                                                                    : &builder->resource_sets),
+                build);
+}
+
+static bool is_provider_for(const Object *object, const Object *set, const cJSON *reference)
+{
+    if (!equal(object->id.kind, "ResourceSetInputProvider") ||
+        !equal(object->id.namespace, set->id.namespace))
+        return false;
+    if (*tree_text(reference, "name"))
+        return equal(object->id.name, tree_text(reference, "name"));
+    return ALL_CHILDREN(label, tree_at(reference, "selector.matchLabels"),
+                        label->string &&
+                            equal(object_label(object->tree, label->string), tree_text(label, "")));
+}
+
+/* Returns false unless the repository has providers for the reference, and all are Static. */
+static bool add_static_providers(Arena *arena, KustomizationBuild *build, const cJSON *reference)
+{
+    size_t count = 0, static_count = 0;
+    EACH_POINTER (owner, build->cluster_build->cluster->inventory.owners)
+        EACH_POINTER (object, owner->objects) {
+            if (!is_provider_for(object, build->owner->self, reference))
+                continue;
+            count++;
+            static_count +=
+                equal(tree_text(object->tree, "spec.type"), "Static") && !is_encrypted(object->tree);
+            if (!ANY(known, build->providers, equal((*known)->key, object->key)))
+                PUSH_IN(arena, build->providers, object);
+        }
+    return count && static_count == count && !tree_at(reference, "selector.matchExpressions");
+}
+
+bool find_providers(Builder *builder)
+{
+    KustomizationBuilds builds = builder->fed_sets;
+    builder->fed_sets = (KustomizationBuilds){0};
+    EACH_POINTER (build, builds) {
+        const cJSON *spec = tree_member(build->owner->manifest, "spec");
+        bool permutes = equal(tree_text(spec, "inputStrategy.name"), "Permute");
+        bool is_known = !permutes && ALL_CHILDREN(reference, tree_member(spec, "inputsFrom"),
+                                                  add_static_providers(builder->arena, build, reference));
+        if (!is_known) {
+            add_set_gap(builder, build, "its inputs come from a provider, which only the cluster can ask");
+            build->providers.count = 0;
+        }
+        if (is_known || (!permutes && tree_first_child(tree_member(spec, "inputs"))))
+            PUSH_IN(builder->arena, builder->resource_sets, build);
+    }
+    return builds.count > 0;
 }
 
 /* The first of two objects with one id counts. */
@@ -122,7 +168,7 @@ bool expand_resource_sets(Builder *builder)
     Expansions all = {0}, fresh = {0};
     builder->resource_sets = (KustomizationBuilds){0};
     EACH (build, builds) {
-        const char *values = resource_set_values(arena, (*build)->owner->manifest);
+        const char *values = resource_set_values(arena, (*build)->owner->manifest, &(*build)->providers);
         Expansion *expansion = map_get(known, values);
         if (!expansion) {
             map_put(known, values, expansion = ARENA_NEW(arena, Expansion, 1));
