@@ -61,6 +61,17 @@ static const char *hidden_reader(const Comparison *comparison, const char *name,
     return NULL;
 }
 
+/* The name of a ResourceSet that is not expanded, and that makes a Kustomization which reads the file. */
+static const char *unexpanded_reader(const Comparison *comparison, const char *path)
+{
+    EACH (pair, comparison->clusters)
+        EACH (change, pair->owners)
+            if (change->before->kind == OWNER_RESOURCE_SET && change->after && !pair->earlier->is_not_applied &&
+                (words_contain(&change->before->files, path) || words_contain(&change->after->files, path)))
+                return object_text(comparison->options.runner.arena, change->before->self->id);
+    return NULL;
+}
+
 static bool is_empty_folder(Arena *arena, const char *path)
 {
     return path_is_directory(path) && equal(path_real(arena, path), path) && !folder_names(arena, path).count;
@@ -95,7 +106,8 @@ static Fate fate_of(const Comparison *comparison, const char *path, const Words 
                *now = path_in_copy(arena, commits->merged, path);
     bool is_read = is_applied(comparison, path) || is_read_by_a_chart(comparison, path);
     bool matters = is_read || may_be_read(comparison, path);
-    const char *reader = matters ? hidden_reader(comparison, name, is_read) : NULL;
+    const char *reader = is_read ? NULL : unexpanded_reader(comparison, path);
+    reader = matters && !reader ? hidden_reader(comparison, name, is_read) : reader;
     *gap = (Gap){GAP_FILES, .subject = {"", path_is_directory(before) ? "submodule" : "file", "", name},
                  .is_touched = true};
     if (*name == '"')

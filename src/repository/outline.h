@@ -8,6 +8,7 @@
 typedef struct Outline {
     ObjectIds makes;
     ObjectIds refers_to; /* a chart has the kind "chart", and reconcileStrategy is a kind too */
+    Words paths;         /* of the Kustomizations among `makes`; not added up for a folder */
     Words apis;          /* as the files are written */
     bool renames;        /* so that any of `makes` may have any name */
     bool is_unknown;     /* it may make anything, and refer to anything */

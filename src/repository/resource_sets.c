@@ -5,12 +5,31 @@
 
 #define RECONCILE OPERATOR_GROUP "reconcile"
 
+/* A fixed path shows which files a Kustomization reads, though the ResourceSet that makes it is not expanded. */
+static void note_files_at(Builder *builder, Owner *owner, const char *path)
+{
+    Staging *staging = &builder->staging;
+    Checkout *checkout = staging->checkout;
+    const char *folder = flux_path(builder->arena, checkout, checkout->root, path);
+    owner->may_hide_owners |= strchr(path, '*') || checkout->source_folders.count;
+    if (!folder || !staging->commits)
+        return;
+    StagedFolder *staged = stage_folder(staging, artifact_open(builder->arena, checkout, checkout->root, "GitRepository", NULL), folder, &(FluxEdits){0});
+    const Outline *outline = outline_of_folder(staging, staged);
+    owner->may_hide_owners |= outline_may_make_owners(outline);
+    PUSH_ALL_IN(builder->arena, owner->mentions, outline->refers_to);
+    EACH_OF (file, staged_files(staging, staged))
+        PUSH_IN(builder->arena, owner->files, (*file)->in_work_tree);
+}
+
 static void add_set_gap(Builder *builder, const KustomizationBuild *build, const char *detail)
 {
     Owner *owner = build->owner;
     Outline outline = outline_of_resource_set(builder->arena, owner->manifest);
-    owner->may_hide_owners |= outline_may_make_owners(&outline);
+    owner->may_hide_owners |= outline.is_unknown;
     owner->mentions = outline.refers_to;
+    EACH (path, outline.paths)
+        note_files_at(builder, owner, *path);
     PUSH_IN(builder->arena, owner->gaps, (Gap){GAP_RESOURCE_SET, detail, owner->self->id, .owner = owner});
     if (build->is_in_scope)
         built_add_gap(builder->arena, build->cluster_build->cluster, GAP_RESOURCE_SET, owner->self->id,

@@ -131,3 +131,17 @@ passes() {
     yq -i '.spec.values.path = "two"' other/maker.yaml
     unseen 'Kustomization/inner: not checked: it or its inputs change'
 }
+
+@test "a ResourceSet that is not expanded hides only the files at its fixed path" {
+    local made='{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: "pr-<< inputs.id >>"},
+        spec: {path: ./preview, sourceRef: {kind: GitRepository, name: flux-system}}}'
+    object fluxcd.controlplane.io/v1 ResourceSet flux-system/previews "spec: {inputsFrom: [{name: pulls}], resources: [$made]}" | put apps/set.yaml
+    put preview/kustomization.yaml 'resources: [../base/claim.yaml]'
+    claim data | put base/claim.yaml
+    claim unused | put archive/claim.yaml
+    commit
+    rm archive/claim.yaml
+    passes
+    claim renamed | put base/claim.yaml
+    unseen file/base/claim.yaml ResourceSet/flux-system/previews
+}
