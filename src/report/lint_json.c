@@ -40,7 +40,7 @@ static cJSON *finding_of(const Finding *finding)
     Words other = fix_yaml(tree_arena(), &finding->advice.keeping_rollbacks, false);
     tree_add_text(object, "fix", yaml_text(&fix));
     tree_add_text(object, "fixKeepingRollbacks", yaml_text(&other));
-    tree_add_text(object, "toKeep", finding_keeping(tree_arena(), finding));
+    tree_add_text(object, "toKeep", finding_keeping(tree_arena(), finding, false));
     add_losses(object, finding);
     return object;
 }

@@ -71,8 +71,9 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
     if (losses->count > MOST_LOSSES)
         fprintf(out, "| and %zu more | | |\n", losses->count - MOST_LOSSES);
     Words keepings = {0};
+    bool are_several = COUNT_IF(finding, report->found->findings, finding_keeping(arena, finding, false)) > 1;
     EACH (finding, report->found->findings) {
-        const char *keeping = finding_keeping(arena, finding);
+        const char *keeping = finding_keeping(arena, finding, are_several);
         if (keeping && keepings.count < MOST_LISTED)
             words_add_once(arena, &keepings, keeping);
     }
@@ -136,6 +137,9 @@ void lint_report_markdown(const Screen *screen, const LintReport *report)
     if (losses.count)
         print_losses(out, report, &losses);
     print_rows(out, &table, ROW_UNCHECKED_CHANGE, "Changed, and not checked", false);
+    if (ANY(gap, report->found->gaps, gap->is_touched) && !report->allows_unchecked)
+        fputs("\nTo go on, take the step that each row names. To merge unchecked, add `--allow-unchecked`.\n",
+              out);
     print_rows(out, &table, ROW_HIDDEN, "Silenced by this change", false);
     EACH (remark, report->found->remarks)
         escape_between(out, FOR_MARKDOWN, "\nNote: ", *remark, ".\n");

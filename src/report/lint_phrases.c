@@ -53,10 +53,10 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
     return lines;
 }
 
-const char *finding_keeping(Arena *arena, const Finding *finding)
+const char *finding_keeping(Arena *arena, const Finding *finding, bool is_one_of_several)
 {
     return finding->is_of_merge && !finding->is_accepted && deletions_lose(&finding->deletions)
-               ? keeping_text(arena, &finding->deletions)
+               ? keeping_text(arena, &finding->deletions, is_one_of_several)
                : NULL;
 }
 
@@ -71,7 +71,7 @@ Words finding_lines(Arena *arena, const Finding *finding)
     enum { MOST_IN_A_TREE = 50 };
     Words lines = finding_details(arena, finding, true), tree = finding_tree(arena, finding, MOST_IN_A_TREE);
     PUSH_ALL_IN(arena, lines, tree);
-    const char *keeping = finding_keeping(arena, finding);
+    const char *keeping = finding_keeping(arena, finding, false);
     if (keeping)
         PUSH_FORMAT(arena, lines, "To keep the data, %s.", keeping);
     return lines;

@@ -148,11 +148,12 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release)
 
 #define THEN_MERGE ", wait until Flux has applied that, and then merge this"
 
-const char *keeping_text(Arena *arena, const Deletions *deletions)
+const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_of_several)
 {
     const Deletion *first = first_step_of(deletions->firsts.items[0]);
     const Object *object = first->object;
-    const char *name = deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
+    const char *name =
+        is_one_of_several || deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
     if (first->cause == DELETED_BY_FORCE && first->conditions & IF_REFUSED)
         return "first merge only the removal of force" THEN_MERGE;
     if (first->cause == DELETED_BY_FORCE || first->cause == DELETED_BY_EDIT)

@@ -357,3 +357,14 @@ END
     merging 1
     same "$(field '.findings[].rule')" teardown-destroys-data
 }
+
+@test "Markdown gives its advice once, and says how to go on from a gap" {
+    claim more 'namespace: other' | put other/more.yaml
+    commit
+    rm apps/data.yaml other/more.yaml
+    guard 1 lint -f . --base HEAD -o markdown
+    same "$(grep -c '^To keep the data' <<<"$output")" 1
+    git checkout --quiet . && sed -i 's/enabled: true/enabled: false/' apps/remote.yaml
+    guard 2 lint -f . --base HEAD -o markdown
+    has "$output" 'To go on, take the step' --allow-unchecked
+}

@@ -33,7 +33,7 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release);
 /* " once it is resumed", or "" for what is certain. */
 const char *condition_text(Arena *arena, Conditions conditions);
 /* What to merge first, so that the data stays. NULL if nothing is known to help. */
-const char *keeping_text(Arena *arena, const Deletions *deletions);
+const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_of_several);
 
 /* refusals.c */
 /* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */
