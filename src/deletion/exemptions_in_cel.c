@@ -1,19 +1,25 @@
 /* When the policies let a deletion of data pass. */
 #include "cel.h"
 
-#define HAS_ALLOWANCE ".metadata.?annotations[?'" ALLOW_ANNOTATION "'].orValue('') != ''"
+#define HAS_ALLOWANCE                                                                                        \
+    ".metadata.?annotations[?'" ALLOW_ANNOTATION "'].optMap(reason, reason != '' &&\n"                       \
+    "  !(reason.lowerAscii() in '" NO_ALLOWANCE "'.split(' '))).orValue(false)"
 
-/* Its owner was deleted, which the policies must have let pass. Where the garbage collector runs as an
- * administrator, it shows by the uid that it insists on. */
+/* Where the garbage collector runs as an administrator, it shows by the uid that it insists on. */
+static const Variable of_requester[] = {
+    {"isCollector", "request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector',\n"
+                    "  'system:kube-controller-manager'] ||\n"
+                    "'system:masters' in dyn(request).userInfo.?groups.orValue([]) &&\n"
+                    "  dyn(request).?options.?preconditions.?uid.hasValue()"},
+    {"account", "request.userInfo.username.startsWith('system:serviceaccount:') ?\n"
+                "  [request.userInfo.username.split(':')[2], request.userInfo.username.split(':')[3]] : ['', '']"},
+};
+
+/* The object's owner was deleted, which the policies must have let pass. */
 static const char *collected_as_garbage(Arena *arena, const ResourceTable *added)
 {
-    return arena_format(
-        arena,
-        "(request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector',\n"
-        "    'system:kube-controller-manager'] ||\n"
-        "  'system:masters' in dyn(request).userInfo.?groups.orValue([]) &&\n"
-        "    dyn(request).?options.?preconditions.?uid.hasValue()) &&\n"
-        "size(variables.owners) > 0 && variables.owners.all(o, %s.exists(p,\n"
+    return arena_format(arena,
+        "variables.isCollector && size(variables.owners) > 0 && variables.owners.all(o, %s.exists(p,\n"
         "  (o.apiVersion.split('/')[0] + '/' + o.kind).matches(p)))",
         known_owner_patterns(arena, added));
 }
@@ -42,6 +48,33 @@ static const Variable of_operators[] = {
                    "variables.operated[0].contains('.') && variables.writesStatus && !variables.hasWildcard"},
 };
 
+#define OWNED_BY(group, kinds) "variables.owners.exists(o, o.apiVersion.startsWith('" group "') && o.kind in [" kinds "])"
+#define HAS_LABEL(key) "variables.item.metadata.?labels[?'" key "'].hasValue()"
+#define IS_SNAPSHOT "request.kind.kind.startsWith('VolumeSnapshot')"
+
+/* What a tool deletes in its everyday work. Their roles have wildcards or no right to a status, so each is
+ * known by the name of its service account. The garbage collector may take what has such an owner. */
+static const struct {
+    const char *account, *object;
+    bool is_collected;
+} of_tools[] = {
+    {"volsync(-controller)?", OWNED_BY("v1", "'PersistentVolumeClaim'") " && " HAS_LABEL("volsync.backube/populator-pvc-for"), true},
+    {"velero(-server)?", OWNED_BY("velero.io/", "'DataUpload', 'DataDownload'"), true},
+    {"velero(-server)?", IS_SNAPSHOT " && (" HAS_LABEL("velero.io/backup-name") " || variables.home in ['', variables.account[0]])", false},
+    {"argo|.*workflow-controller", OWNED_BY("argoproj.io/", "'Workflow'") " && " HAS_LABEL("workflows.argoproj.io/workflow"), true},
+    {".*populator.*", "variables.item.metadata.name.matches('^prime-[0-9a-f-]{36}$')", false},
+    {"elastic-operator", HAS_LABEL("elasticsearch.k8s.elastic.co/cluster-name"), false},
+};
+
+static const char *work_of_tools(Arena *arena)
+{
+    Words tests = {0};
+    EACH_ROW (tool, of_tools)
+        PUSH_FORMAT(arena, tests, "(variables.account[1].matches('^(%s)$')%s) &&\n  %s", tool->account,
+                    tool->is_collected ? " || variables.isCollector" : "", tool->object);
+    return words_join(arena, &tests, " ||\n");
+}
+
 static const char *named_operators(Arena *arena, const Words *operators)
 {
     Buffer text = {0};
@@ -56,6 +89,9 @@ static const char *named_operators(Arena *arena, const Words *operators)
 Variables exemption_variables(Arena *arena, const ProtectionRequest *request)
 {
     Variables variables = {0};
+    EACH_ROW (variable, of_requester)
+        PUSH_IN(arena, variables, *variable);
+    PUSH_IN(arena, variables, (Variable){"isWorkOfTool", work_of_tools(arena)});
     PUSH_IN(arena, variables, (Variable){"isGarbage", collected_as_garbage(arena, &request->added)});
     EACH_ROW (variable, of_operators)
         PUSH_IN(arena, variables, *variable);
@@ -67,7 +103,7 @@ Variables exemption_variables(Arena *arena, const ProtectionRequest *request)
             (Variable){"isRoutine",
                        arena_format(arena,
                                     "!(request.kind.kind in ['Namespace', 'CustomResourceDefinition']) && (\n"
-                                    "  %svariables.isGarbage || variables.isOperator)",
+                                    "  %svariables.isGarbage || variables.isWorkOfTool || variables.isOperator)",
                                     named_operators(arena, &request->operators))});
     return variables;
 }

@@ -39,6 +39,14 @@ static bool has_mark(const cJSON *manifest, const char *key, const char *value)
            strcasecmp(object_annotation(manifest, key), value) == 0;
 }
 
+static bool is_allowed_to_go(const cJSON *manifest)
+{
+    SCOPED_ARENA arena = {0};
+    const char *reason = object_annotation(manifest, ALLOW_ANNOTATION);
+    Words refusals = words_split(&arena, NO_ALLOWANCE, " ");
+    return *reason && !ANY(refusal, refusals, strcasecmp(reason, *refusal) == 0);
+}
+
 static unsigned marks_for_flux(const cJSON *manifest)
 {
     static const struct {
@@ -51,7 +59,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {KUSTOMIZE_GROUP "force", "enabled", MARK_FORCED},
                  {OPERATOR_GROUP "prune", "disabled", MARK_NOT_PRUNED_BY_OPERATOR},
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
-    unsigned found = *object_annotation(manifest, ALLOW_ANNOTATION) ? MARK_MAY_BE_DELETED : 0U;
+    unsigned found = is_allowed_to_go(manifest) ? MARK_MAY_BE_DELETED : 0U;
     EACH_ROW (row, marks)
         if (has_mark(manifest, row->key, row->value))
             found |= row->mark;

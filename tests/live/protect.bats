@@ -65,8 +65,11 @@ has_type_check() {
     has "$output" "$(sed -n "s/shop/$NS/g; s/^denied request: //p" "$ROOT/docs/protect.md")" 'a volume of 100Gi'
     local command=${output#*To allow that: }
     kubectl delete pvc data -n default --dry-run=server
-    kubectl annotate pvc data -n "$NS" remguard/allow-delete=
-    is_refused pvc/data
+    local value
+    for value in '' false No; do
+        kubectl annotate pvc data -n "$NS" --overwrite "remguard/allow-delete=$value"
+        is_refused pvc/data
+    done
     eval "$command"
     kubectl delete pvc data -n "$NS" --timeout 30s
     eventually has_type_check
@@ -99,6 +102,42 @@ has_type_check() {
         spec: {serviceAccountName: manager, restartPolicy: Never, containers: [{name: a, image: kubectl, args: [delete, pvc, -l, app=db]}] } } } }'
     guard 1 impact hr/pg -n "$NS" -o json
     same "$(field '.deletions[] | select(.kind == "PersistentVolumeClaim") | "\(.name) \(.refused)"' | xargs)" 'data-db-0 true db-1 false'
+}
+
+# scratch NAME METADATA
+scratch() {
+    live_claim "$1" | yq ".metadata *= $2" | create
+}
+
+# The value of ownerReferences for an owner of this kind, which the garbage collector can't look up.
+owner_of() {
+    echo "[{\"apiVersion\": \"$1\", \"kind\": \"$2\", \"name\": \"${3-run}\", \"uid\": \"${4-1}\"}]"
+}
+
+@test "backup and workflow tools delete their scratch claims, and nobody else gains by that" {
+    local all='{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}' pair name flag flux hook
+    live_claim data | yq '.metadata.labels."velero.io/backup-name" = "nightly"' | create
+    scratch vs-prime-1 "{\"labels\": {\"volsync.backube/populator-pvc-for\": \"data\"},
+        \"ownerReferences\": $(owner_of v1 PersistentVolumeClaim data "$(kubectl get pvc data -n "$NS" -o jsonpath='{.metadata.uid}')")}"
+    scratch upload "{\"ownerReferences\": $(owner_of velero.io/v2alpha1 DataUpload)}"
+    scratch work "{\"labels\": {\"workflows.argoproj.io/workflow\": \"run\"}, \"ownerReferences\": $(owner_of argoproj.io/v1alpha1 Workflow)}"
+    scratch es-2 '{"labels": {"elasticsearch.k8s.elastic.co/cluster-name": "es"}}'
+    scratch prime-00000000-0000-0000-0000-000000000000 '{}'
+    apply_policies -n "$NS"
+    flux=$(account flux-system/kustomize-controller "$all")
+    hook=$(account "$NS/cleanup" "$all")
+    for pair in volsync-system/volsync=vs-prime-1 velero/velero=upload argo/argo=work elastic-system/elastic-operator=es-2 \
+        "$NS/hello-populator=prime-00000000-0000-0000-0000-000000000000"; do
+        name=${pair#*=}
+        flag=$(account "${pair%=*}" '{apiGroups: [""], resources: [pods], verbs: [list]}')
+        is_let_go "pvc/$name" "$flag"
+        is_refused pvc/data "$flag"
+        has "$output" "add --operator ${pair%=*} to protect"
+        is_refused "pvc/$name" "$flux"
+        lacks "$output" --operator
+        is_refused "pvc/$name" "$hook"
+    done
+    is_let_go pvc/work --as=system:serviceaccount:kube-system:generic-garbage-collector
 }
 
 @test "ephemeral volumes go, and the claim of a replica that is scaled away doesn't" {

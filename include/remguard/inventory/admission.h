@@ -12,6 +12,8 @@
 #define PROTECTION_LABEL_VALUE "remguard-protect"
 #define PROTECTION_SELECTOR PROTECTION_LABEL "=" PROTECTION_LABEL_VALUE
 #define ALLOW_ANNOTATION "remguard/allow-delete"
+/* Values of that annotation which allow nothing, in any case. */
+#define NO_ALLOWANCE "false no off 0 disabled never none"
 #define HOLDS_DATA_ANNOTATION "remguard/holds-data"
 #define HARMLESS_ANNOTATION "remguard/harmless"
 #define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
