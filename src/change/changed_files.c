@@ -66,7 +66,8 @@ static const char *unexpanded_reader(const Comparison *comparison, const char *p
 {
     EACH (pair, comparison->clusters)
         EACH (change, pair->owners)
-            if (change->before->kind == OWNER_RESOURCE_SET && change->after && !pair->earlier->is_not_applied &&
+            if (change->before->kind == OWNER_RESOURCE_SET && change->after &&
+                !pair->earlier->is_not_applied &&
                 (words_contain(&change->before->files, path) || words_contain(&change->after->files, path)))
                 return object_text(comparison->options.runner.arena, change->before->self->id);
     return NULL;

@@ -7,18 +7,21 @@
 
 /* Where the garbage collector runs as an administrator, it shows by the uid that it insists on. */
 static const Variable of_requester[] = {
-    {"isCollector", "request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector',\n"
-                    "  'system:kube-controller-manager'] ||\n"
-                    "'system:masters' in dyn(request).userInfo.?groups.orValue([]) &&\n"
-                    "  dyn(request).?options.?preconditions.?uid.hasValue()"},
-    {"account", "request.userInfo.username.startsWith('system:serviceaccount:') ?\n"
-                "  [request.userInfo.username.split(':')[2], request.userInfo.username.split(':')[3]] : ['', '']"},
+    {"isCollector",
+     "request.userInfo.username in ['system:serviceaccount:kube-system:generic-garbage-collector',\n"
+     "  'system:kube-controller-manager'] ||\n"
+     "'system:masters' in dyn(request).userInfo.?groups.orValue([]) &&\n"
+     "  dyn(request).?options.?preconditions.?uid.hasValue()"},
+    {"account",
+     "request.userInfo.username.startsWith('system:serviceaccount:') ?\n"
+     "  [request.userInfo.username.split(':')[2], request.userInfo.username.split(':')[3]] : ['', '']"},
 };
 
 /* The object's owner was deleted, which the policies must have let pass. */
 static const char *collected_as_garbage(Arena *arena, const ResourceTable *added)
 {
-    return arena_format(arena,
+    return arena_format(
+        arena,
         "variables.isCollector && size(variables.owners) > 0 && variables.owners.all(o, %s.exists(p,\n"
         "  (o.apiVersion.split('/')[0] + '/' + o.kind).matches(p)))",
         known_owner_patterns(arena, added));
@@ -48,7 +51,8 @@ static const Variable of_operators[] = {
                    "variables.operated[0].contains('.') && variables.writesStatus && !variables.hasWildcard"},
 };
 
-#define OWNED_BY(group, kinds) "variables.owners.exists(o, o.apiVersion.startsWith('" group "') && o.kind in [" kinds "])"
+#define OWNED_BY(group, kinds)                                                                               \
+    "variables.owners.exists(o, o.apiVersion.startsWith('" group "') && o.kind in [" kinds "])"
 #define HAS_LABEL(key) "variables.item.metadata.?labels[?'" key "'].hasValue()"
 #define IS_SNAPSHOT "request.kind.kind.startsWith('VolumeSnapshot')"
 
@@ -58,10 +62,15 @@ static const struct {
     const char *account, *object;
     bool is_collected;
 } of_tools[] = {
-    {"volsync(-controller)?", OWNED_BY("v1", "'PersistentVolumeClaim'") " && " HAS_LABEL("volsync.backube/populator-pvc-for"), true},
+    {"volsync(-controller)?",
+     OWNED_BY("v1", "'PersistentVolumeClaim'") " && " HAS_LABEL("volsync.backube/populator-pvc-for"), true},
     {"velero(-server)?", OWNED_BY("velero.io/", "'DataUpload', 'DataDownload'"), true},
-    {"velero(-server)?", IS_SNAPSHOT " && (" HAS_LABEL("velero.io/backup-name") " || variables.home in ['', variables.account[0]])", false},
-    {"argo|.*workflow-controller", OWNED_BY("argoproj.io/", "'Workflow'") " && " HAS_LABEL("workflows.argoproj.io/workflow"), true},
+    {"velero(-server)?",
+     IS_SNAPSHOT
+     " && (" HAS_LABEL("velero.io/backup-name") " || variables.home in ['', variables.account[0]])",
+     false},
+    {"argo|.*workflow-controller",
+     OWNED_BY("argoproj.io/", "'Workflow'") " && " HAS_LABEL("workflows.argoproj.io/workflow"), true},
     {".*populator.*", "variables.item.metadata.name.matches('^prime-[0-9a-f-]{36}$')", false},
     {"elastic-operator", HAS_LABEL("elasticsearch.k8s.elastic.co/cluster-name"), false},
 };
@@ -99,11 +108,12 @@ Variables exemption_variables(Arena *arena, const ProtectionRequest *request)
             (Variable){"isAllowed", "has(variables.item.metadata.deletionTimestamp) ||\n"
                                     "variables.item" HAS_ALLOWANCE " ||\n"
                                     "variables.home != '' && dyn(namespaceObject)" HAS_ALLOWANCE});
-    PUSH_IN(arena, variables,
-            (Variable){"isRoutine",
-                       arena_format(arena,
-                                    "!(request.kind.kind in ['Namespace', 'CustomResourceDefinition']) && (\n"
-                                    "  %svariables.isGarbage || variables.isWorkOfTool || variables.isOperator)",
-                                    named_operators(arena, &request->operators))});
+    PUSH_IN(
+        arena, variables,
+        (Variable){"isRoutine",
+                   arena_format(arena,
+                                "!(request.kind.kind in ['Namespace', 'CustomResourceDefinition']) && (\n"
+                                "  %svariables.isGarbage || variables.isWorkOfTool || variables.isOperator)",
+                                named_operators(arena, &request->operators))});
     return variables;
 }

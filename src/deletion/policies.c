@@ -58,9 +58,9 @@ static const char refusal[] =
     "(request.operation == 'UPDATE' ? 'This edit of ' : 'Deleting ') +\n"
     "request.kind.kind + '/' + (variables.home == '' ? '' : variables.home + '/') +\n"
     "string(variables.item.metadata.name) + ' would destroy ' + string(variables.loss) + '. ' +\n"
-    "(variables.account[0] in ['', 'kube-system', 'flux-system'] ? '' : 'If that is the scratch work of a tool, add --operator ' +\n"
-    "  variables.account[0] + '/' + variables.account[1] + ' to protect. ') + '" KUBECTL_LEAD
-    "' +\n"
+    "(variables.account[0] in ['', 'kube-system', 'flux-system'] ? '' : 'If that is the scratch work of a "
+    "tool, add --operator ' +\n"
+    "  variables.account[0] + '/' + variables.account[1] + ' to protect. ') + '" KUBECTL_LEAD "' +\n"
     "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + ' ' +\n"
     "string(variables.item.metadata.name) + (variables.home == '' ? '' : ' -n ' + variables.home) +\n"
     "' --overwrite " ALLOW_ANNOTATION "=REASON'";

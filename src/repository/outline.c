@@ -96,7 +96,10 @@ static void add_object(Arena *arena, Outline *outline, const cJSON *object)
     if (is_one_of(tree_text(object, "spec.chartRef.kind"), "HelmChart ExternalArtifact"))
         add_pattern(arena, &outline->refers_to, "chart", "*");
     if (is_one_of(kind, "Kustomization ResourceSet"))
-        PUSH_IN(arena, outline->paths, tree_at(object, "spec.components") || !tree_at(object, "spec.sourceRef") ? "*" : without_unknowns(arena, tree_text(object, "spec.path"), "*"));
+        PUSH_IN(arena, outline->paths,
+                tree_at(object, "spec.components") || !tree_at(object, "spec.sourceRef")
+                    ? "*"
+                    : without_unknowns(arena, tree_text(object, "spec.path"), "*"));
     if (is_one_of(kind, REFERRING_KINDS))
         add_references(arena, outline, "spec", tree_member(object, "spec"), NULL);
     if (strpbrk(kind, "$<*"))

@@ -5,7 +5,8 @@
 
 #define RECONCILE OPERATOR_GROUP "reconcile"
 
-/* A fixed path shows which files a Kustomization reads, though the ResourceSet that makes it is not expanded. */
+/* A fixed path shows which files a Kustomization reads, though the ResourceSet that makes it is not expanded.
+ */
 static void note_files_at(Builder *builder, Owner *owner, const char *path)
 {
     Staging *staging = &builder->staging;
@@ -14,7 +15,9 @@ static void note_files_at(Builder *builder, Owner *owner, const char *path)
     owner->may_hide_owners |= strchr(path, '*') || checkout->source_folders.count;
     if (!folder || !staging->commits)
         return;
-    StagedFolder *staged = stage_folder(staging, artifact_open(builder->arena, checkout, checkout->root, "GitRepository", NULL), folder, &(FluxEdits){0});
+    StagedFolder *staged =
+        stage_folder(staging, artifact_open(builder->arena, checkout, checkout->root, "GitRepository", NULL),
+                     folder, &(FluxEdits){0});
     const Outline *outline = outline_of_folder(staging, staged);
     owner->may_hide_owners |= outline_may_make_owners(outline);
     PUSH_ALL_IN(builder->arena, owner->mentions, outline->refers_to);

@@ -104,3 +104,19 @@ END
     has "$(unchecked)" 'an input lacks a key'
     same "$(deleted)" ''
 }
+
+@test "Static providers give their inputs, by name or by label, and any other provider is a gap" {
+    provider() {
+        object fluxcd.controlplane.io/v1 ResourceSetInputProvider "shop/$1" "spec: {type: ${2-Static}, defaultValues: {tenant: $1}}" |
+            yq '.metadata.labels.team = "a"' | put "apps/$1.yaml"
+    }
+    provider ash && provider elm
+    object fluxcd.controlplane.io/v1 ResourceSet shop/tenants "spec: {inputsFrom: [{name: ash}, {selector: {matchLabels: {team: a}}}],
+        resources: [{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: '<< inputs.tenant >>', namespace: shop}}]}" | put apps/tenants.yaml
+    commit
+    rm apps/elm.yaml
+    merging 1
+    same "$(field '.deletions[].name') $(unchecked)" 'elm '
+    provider elm GitHubBranch
+    merging 2
+}
