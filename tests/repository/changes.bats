@@ -296,7 +296,7 @@ END
     guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign --full
     same "$output" 'This change: 0 errors, 0 warnings, 0 notes since HEAD.'
     git add --force out
-    guard 1 lint -f . --base HEAD --charts pulled --source foreign=foreign
+    guard 0 lint -f . --base HEAD --charts pulled --source foreign=foreign
     has "$output" 'db/generated'
 }
 
