@@ -184,7 +184,7 @@ bool check_never_reinstalled(ReleaseSet *set, LintRelease *release, Finding *fin
         policy_uninstalls(install) && install->retries >= 0 && install->remediate_last_failure;
     bool no_retries = install->retry_on_failure && policy_uninstalls(&spec->upgrade) && install->retries == 0;
     bool last_upgrade = policy_uninstalls(&spec->upgrade) && spec->upgrade.retries == 0 &&
-                        controller_is_before(&release->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
+                        controller_lacks(&release->cluster->controller, INSTALLS_AFTER_LAST_UPGRADE);
     Words reasons = {0};
     if (last_upgrade)
         PUSH_IN(arena, reasons,

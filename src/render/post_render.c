@@ -5,15 +5,15 @@
 #define INDEX_FIELD "remguard-document"
 
 /* The API server drops a field that the manifest's version or the controller's doesn't have. */
-static const cJSON *field_since(const LintRelease *release, const char *name, long version)
+static const cJSON *field_since(const LintRelease *release, const char *name, Trait trait)
 {
-    bool exists = !release->spec.is_beta && !controller_is_before(&release->cluster->controller, version);
+    bool exists = !release->spec.is_beta && !controller_lacks(&release->cluster->controller, trait);
     return exists ? tree_member(release->decoded->whole_spec, name) : NULL;
 }
 
 static const char *post_render_strategy(const LintRelease *release)
 {
-    return tree_text(field_since(release, "postRenderStrategy", CONTROLLER_VERSION(1, 6, 0)), "");
+    return tree_text(field_since(release, "postRenderStrategy", HAS_POST_RENDER_STRATEGY), "");
 }
 
 /* Helm 4 began to post-render hooks in 1.5.0. That was undone in 1.5.4, and became a choice in 1.6. */
@@ -22,9 +22,9 @@ static bool post_renders_hooks(const LintRelease *release)
     const Controller *controller = &release->cluster->controller;
     if (*post_render_strategy(release))
         return !equal(post_render_strategy(release), "nohooks");
-    if (controller_is_before(controller, CONTROLLER_VERSION(1, 5, 4)))
-        return !controller_is_before(controller, CONTROLLER_VERSION(1, 5, 0));
-    return !release->spec.is_beta && !controller_is_before(controller, CONTROLLER_VERSION(1, 6, 0)) &&
+    if (controller_lacks(controller, POST_RENDERS_HOOKS_ONLY_BY_CHOICE))
+        return !controller_lacks(controller, HAS_HELM_4);
+    return !release->spec.is_beta && !controller_lacks(controller, HAS_POST_RENDER_STRATEGY) &&
            controller->helm3_defaults != GATE_ON;
 }
 
@@ -40,7 +40,7 @@ static void unpack(Arena *arena, const LintRelease *release, RenderedObject rend
         return;
     }
     /* Helm 3 has picked its hooks by now. It creates such an item, and its uninstall passes over it. */
-    bool spares_hooks = controller_is_before(&release->cluster->controller, CONTROLLER_VERSION(1, 5, 0));
+    bool spares_hooks = controller_lacks(&release->cluster->controller, HAS_HELM_4);
     for (cJSON *item = tree_member(rendered.object, "items")->child; item; item = item->next) {
         Place place = {rendered.place.file, GREATER(tree_line(item), rendered.place.line), false};
         if (!spares_hooks || !is_hook(item))
@@ -72,7 +72,7 @@ static const char *renderer_folder(Arena *arena, const LintRelease *release, con
         add_patch(patches, tree_text(patch, "patch"), tree_member(patch, "target"));
     /* helm-controller 1.0 dropped these two. */
     const cJSON *beta =
-        release->spec.is_beta && release->cluster->controller.version < CONTROLLER_VERSION(1, 0, 0)
+        release->spec.is_beta && !controller_has(&release->cluster->controller, HAS_ONLY_NEW_PATCHES)
             ? kustomize
             : NULL;
     EACH_CHILD (patch, tree_member(beta, "patchesStrategicMerge"))
@@ -162,7 +162,7 @@ bool post_render_finish(Arena *arena, LintRelease *release, const Job *job, Rend
     EACH (rendered, *objects)
         if (!job || !is_post_rendered(release, rendered->object))
             PUSH_IN(arena, result, *rendered);
-    const cJSON *common_metadata = field_since(release, "commonMetadata", CONTROLLER_VERSION(1, 4, 0));
+    const cJSON *common_metadata = field_since(release, "commonMetadata", HAS_COMMON_METADATA);
     EACH (rendered, result)
         if (is_post_rendered(release, rendered->object))
             object_add_metadata(rendered->object, common_metadata);

@@ -27,6 +27,12 @@ typedef enum {
     HAS_STRICT_KUSTOMIZE_BESIDE_IT, /* in the same release of Flux */
     UNLOCKS_UNINSTALLS,             /* that failed halfway, and then acts again */
     UNINSTALLS_ONLY_ITS_OWN,        /* by the marks of ownership on each live object, as Helm 4.3 does */
+    HAS_ONLY_NEW_PATCHES,
+    HAS_COMMON_METADATA,
+    HAS_HELM_4,
+    INSTALLS_AFTER_LAST_UPGRADE,
+    POST_RENDERS_HOOKS_ONLY_BY_CHOICE,
+    HAS_POST_RENDER_STRATEGY,
     HEEDS_SSA_IGNORE_IN_PRUNING,
     FAILS_ON_UNSET_VARIABLES,
     TRAIT_COUNT
