@@ -59,37 +59,88 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
 }
 
 /* A StatefulSet that was scaled to nothing may still have its first claim. */
+static int64_t claims_per_template(const Object *set)
+{
+    return LESSER(GREATER(set->replicas, 1), MOST_REPLICAS);
+}
+
+static const char *claim_name(Arena *arena, const Object *set, const char *template, int64_t replica)
+{
+    return arena_format(arena, "%s-%s-%" PRId64, template, set->id.name, set->first_ordinal + replica);
+}
+
 Words claim_names(Arena *arena, const Object *set)
 {
     Words names = {0};
-    for (int64_t ordinal = 0; ordinal < LESSER(GREATER(set->replicas, 1), MOST_REPLICAS); ordinal++)
+    for (int64_t replica = 0; replica < claims_per_template(set); replica++)
         EACH (template, set->claim_templates)
-            PUSH_FORMAT(arena, names, "%s-%s-%" PRId64, *template, set->id.name,
-                        set->first_ordinal + ordinal);
+            PUSH_IN(arena, names, claim_name(arena, set, *template, replica));
     return names;
+}
+
+Words claim_names_of_template(Arena *arena, const Object *set, const char *template)
+{
+    Words names = {0};
+    for (int64_t replica = 0; replica < claims_per_template(set); replica++)
+        PUSH_IN(arena, names, claim_name(arena, set, template, replica));
+    return names;
+}
+
+Object *claim_beside(Arena *arena, const Object *workload, const char *name)
+{
+    ObjectId id = {"", "PersistentVolumeClaim", workload->id.namespace, name};
+    return ARENA_COPY(arena, (Object){.id = id,
+                                      .key = object_key(arena, workload->remote, id),
+                                      .remote = workload->remote,
+                                      .place = workload->place,
+                                      .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", id.kind)},
+                                      .marks = workload->marks & MARK_OUT_OF_SCOPE,
+                                      .storage_class = "",
+                                      .owner = workload->owner});
 }
 
 /* A StatefulSet's claims are in no manifest. */
 static void add_claims(Arena *arena, Inventory *inventory, Object *set)
 {
-    bool is_only = set->claim_templates.count == 1;
     set->claims = (Objects){0};
     EACH_OF (name, claim_names(arena, set)) {
-        Object *claim = ARENA_COPY(
-            arena,
-            (Object){.id = {"", "PersistentVolumeClaim", set->id.namespace, *name},
-                     .remote = set->remote,
-                     .place = set->place,
-                     .holding = {.holds = HOLDS_VOLUME, .kind = kind_info("", "PersistentVolumeClaim")},
-                     .marks = set->marks & MARK_OUT_OF_SCOPE,
-                     .size = is_only ? set->size : NULL,
-                     .storage_class = is_only ? set->storage_class : "",
-                     .owner = set->owner});
-        claim->key = object_key(arena, claim->remote, claim->id);
+        Object *claim = claim_beside(arena, set, *name);
+        if (set->claim_templates.count == 1) {
+            claim->size = set->size;
+            claim->storage_class = set->storage_class;
+        }
         PUSH_IN(arena, set->claims, claim);
         PUSH_IN(arena, inventory->stored, claim);
         add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace), claim);
     }
+}
+
+const char *secret_key_beside(Arena *arena, const Object *object, const char *name)
+{
+    return object_key(arena, object->remote, (ObjectId){"", "Secret", object->id.namespace, name});
+}
+
+Objects inventory_users_of(const Inventory *inventory, const char *key)
+{
+    const Objects *users = map_get(&inventory->users, key);
+    return users ? *users : (Objects){0};
+}
+
+static void add_user(Arena *arena, Inventory *inventory, const char *key, Object *user)
+{
+    Objects known = inventory_users_of(inventory, key);
+    if (!known.count || LAST(known) != user)
+        add_to_list(arena, &inventory->users, key, user);
+}
+
+static void index_uses(Arena *arena, Inventory *inventory, Object *user)
+{
+    user->mounts = mounts_with_claims(arena, user);
+    EACH (mount, user->mounts)
+        if (mount->claim)
+            add_user(arena, inventory, mount->claim->key, user);
+    EACH (name, user->secret_names)
+        add_user(arena, inventory, secret_key_beside(arena, user, *name), user);
 }
 
 void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *object)
@@ -102,6 +153,8 @@ void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *obj
     if (inventory) {
         index_object(arena, inventory, object);
         add_claims(arena, inventory, object);
+        if (!object->hook_event)
+            index_uses(arena, inventory, object);
     }
 }
 
@@ -157,4 +210,5 @@ void inventory_free(Inventory *inventory)
     map_free(&inventory->by_namespace);
     map_free(&inventory->by_kind);
     map_free(&inventory->definitions);
+    map_free(&inventory->users);
 }

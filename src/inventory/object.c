@@ -154,7 +154,8 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
                                   equal(tree_text(manifest, "deletionPolicy"), "Retain")
                             : is_one_of(id.kind, "PersistentVolume VolumeSnapshotContent") && !holding.holds;
     /* An object that a field makes safe is kept, or it would seem to be gone from a later revision. */
-    if (holding.holds == HOLDS_SECRET || (!holding.kind && !holding.holds && is_built_in_group(id.group))) {
+    if (holding.holds == HOLDS_SECRET || (!holding.kind && !holding.holds && is_built_in_group(id.group) &&
+                                          !is_workload_kind(id.group, id.kind))) {
         arena_rewind(arena, mark);
         return NULL;
     }
@@ -182,5 +183,6 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
         read_backing(arena, object, manifest);
     if (holding.holds == HOLDS_CLAIMS)
         read_stateful_set(arena, object, tree_member(manifest, "spec"));
+    workload_read(arena, object, manifest);
     return object;
 }

@@ -62,7 +62,7 @@ static void request_for_release(Live *live, Map *done, const Owner *owner)
     EACH_OF (id, dropped_by_next_upgrade(live, release))
         request_applied(live, done, *id);
     EACH_POINTER (object, chart->objects)
-        if (object->hook_event)
+        if (object->hook_event && !is_workload_kind(object->id.group, object->id.kind))
             request_applied(live, done, id_in_cluster(live, object->id, namespace));
     EACH (effect, chart->effects) {
         EACH (target, effect->targets) {

@@ -147,8 +147,9 @@ static void add_hook(const Filling *filling, const HookEffect *in_chart)
 
 static void add_chart(const Filling *filling, const Chart *chart)
 {
-    EACH (object, chart->objects)
-        add_from_chart(filling, *object);
+    EACH_POINTER (object, chart->objects)
+        if (object->holding.kind || !is_built_in_group(object->id.group))
+            add_from_chart(filling, object);
     EACH (id, chart->uninstalled)
         add_other(filling, *id);
     add_dropped(filling);

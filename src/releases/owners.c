@@ -67,6 +67,9 @@ static void add_chart(Arena *arena, const LintRelease *release)
         hide_secret_values(arena, release, object);
         EACH (claim, object->claims)
             hide_secret_values(arena, release, *claim);
+        EACH (mount, object->mounts)
+            if (mount->claim && !mount->is_per_replica)
+                hide_secret_values(arena, release, mount->claim);
         bool is_unbuilt_owner = object->holding.holds == HOLDS_OBJECTS && !object->hook_event;
         owner->may_hide_owners |= is_unbuilt_owner;
         if (is_unbuilt_owner && release->selected)

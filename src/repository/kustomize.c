@@ -119,6 +119,10 @@ static size_t index_of_build(const Batch *batch, const char *document)
 
 static bool may_matter(const Staging *staging, const char *kind, const char *document)
 {
+    /* After a change, a workload with no claim may stand in the place of one that had some. */
+    if (is_workload_kind("", kind) && !equal(kind, "StatefulSet") &&
+        (staging->commits || strstr(document, "claimName")))
+        return true;
     if (equal(kind, "Deployment"))
         return strstr(document, "helm-controller") || strstr(document, "kustomize-controller");
     /* They are large, and only a change can delete one that is in no chart. */

@@ -263,13 +263,14 @@ static bool read_document(Builder *builder, const KustomizationBuild *build, con
         is_one_of(kind, "HelmRelease Kustomization") || after(document, "apiVersion: " HELM_GROUP);
     if (!ok && is_owner)
         fail_build(builder, build, error.text);
+    bool only_supports = is_supporting_kind(kind) && !is_workload_kind("", kind);
     /* Any other object must not seem to be gone because a variable's value is not known. */
-    if (!ok && (is_owner || is_supporting_kind(kind) || !parsed.count))
+    if (!ok && (is_owner || only_supports || !parsed.count))
         return false;
     *applied =
         (Applied){.built = parsed.items[0].object, .object = parsed.items[ok ? parsed.count - 1 : 0].object};
-    if (!build->instance && (is_owner || is_resource_set(applied->object) ||
-                             (builder->repositories->commits && !is_supporting_kind(kind))))
+    if (!build->instance &&
+        (is_owner || is_resource_set(applied->object) || (builder->repositories->commits && !only_supports)))
         applied->written = written_manifest(&builder->staging, applied->built);
     if (!applied->written.place.file)
         applied->written.place = build->place;

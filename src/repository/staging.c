@@ -127,7 +127,7 @@ static uint64_t remote_edits_of(const StagedFolder *folder, const cJSON *kustomi
     /* A patch with no target fails the build if its object is in a remote base. */
     EACH_CHILD (patch, tree_member(kustomization, "patches"))
         if (tree_member(patch, "target") &&
-            !is_one_of(tree_text(patch, "target.kind"), "Deployment DaemonSet Job CronJob Service Ingress"))
+            !is_one_of(tree_text(patch, "target.kind"), "Job Service Ingress"))
             digest += digest_of_fields(patch, "");
     return digest;
 }

@@ -32,7 +32,18 @@ enum {
     MARK_KEPT_IN_UPGRADES = 1 << 16, /* by the annotation on the live object */
     MARK_IS_INPUT = 1 << 17,       /* a live owner takes values or inputs from it, and goes on without them */
     MARK_NOT_RECONCILED = 1 << 18, /* never applied, by an annotation that all versions of Flux heed */
+    MARK_STOPPED = 1 << 19,        /* a workload with no replicas */
 };
+
+/* A place at which a container sees a volume. The paths may be a release's values, and are never printed. */
+typedef struct {
+    const char *container, *path, *sub_path; /* the paths have no slash at either end */
+    const char *source;                      /* the volume's kind, such as "emptyDir" */
+    const char *claim_name;                  /* or that of a claim template; NULL for any other volume */
+    Object *claim; /* once the workload is in an inventory; only its id and key if something else makes it */
+    bool is_per_replica, is_read_only;
+} Mount;
+typedef LIST_OF(Mount) Mounts;
 
 struct Object {
     ObjectId id;
@@ -52,7 +63,11 @@ struct Object {
     Words claim_templates;           /* a StatefulSet's */
     int64_t replicas, first_ordinal; /* a StatefulSet's; `replicas` is -1 if it is not known */
     Objects claims;                  /* a StatefulSet's, by ordinal and then by template */
-    HelmActions deleted_at;          /* in a chart */
+    const char *image;      /* of a workload's first container; NULL unless it is a workload; never printed */
+    Words containers;       /* a workload's */
+    Mounts mounts;          /* in an inventory, a claim template has one for each replica */
+    Words secret_names;     /* that a workload or a database reads */
+    HelmActions deleted_at; /* in a chart */
     const char *hook_event, *template; /* in a chart; `hook_event` is NULL unless it is a hook */
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
     Words referenced_owners;           /* in a cluster: the keys that its ownerReferences name */
@@ -144,7 +159,7 @@ typedef LIST_OF(Owner *) Owners;
 
 typedef struct {
     Owners owners;
-    Map by_key, by_namespace, by_kind, definitions;
+    Map by_key, by_namespace, by_kind, definitions, users;
     const Object *default_class;
     Objects stored;    /* claims, and the custom resources that have some */
     Objects volumes;   /* PersistentVolumes */
@@ -152,7 +167,8 @@ typedef struct {
 } Inventory;
 
 /* object.c */
-/* NULL for a built-in object whose deletion loses nothing, and tells nothing of other objects. */
+/* NULL for a built-in object that is no workload, whose deletion loses nothing, and that tells nothing of
+ * others. */
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest);
 /* Never NULL, as any object may own others. */
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest);
@@ -178,8 +194,23 @@ Objects inventory_contents(Arena *arena, const Inventory *inventory, const Objec
 const Object *inventory_definition(Arena *arena, const Inventory *inventory, const Object *object);
 /* The claims that a StatefulSet has for its present replicas. */
 Words claim_names(Arena *arena, const Object *set);
+Words claim_names_of_template(Arena *arena, const Object *set, const char *template);
+/* A claim that no manifest shows, in the namespace of this workload. */
+Object *claim_beside(Arena *arena, const Object *workload, const char *name);
+/* The key of the Secret of this name, in the object's namespace. */
+const char *secret_key_beside(Arena *arena, const Object *object, const char *name);
+/* The workloads that mount the claim of this key, or the workloads and databases that read the Secret. */
+Objects inventory_users_of(const Inventory *inventory, const char *key);
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
+
+/* workloads.c */
+bool is_workload_kind(const char *group, const char *kind);
+/* Sets the fields of a workload, which may be a custom resource. Any other object is left as it is. */
+void workload_read(Arena *arena, Object *object, const cJSON *manifest);
+bool mounts_a_claim(const Object *workload);
+/* Its mounts, each with its `claim`. */
+Mounts mounts_with_claims(Arena *arena, const Object *workload);
 
 /* volumes.c */
 /* The claims in which a custom resource keeps its data, where a cluster shows them. */
