@@ -27,7 +27,8 @@ typedef struct {
     LIST_OF(Mark) marks;
     LIST_OF(Repeats) repeats;
     bool follows_memory; /* all before the window is in the monitor's total */
-    Times *times;        /* optional: gets the time of each happening that has one */
+    bool sums_up; /* what is said after an end, with no attempt between, tells of that same happening */
+    Times *times; /* optional: gets the time of each happening that has one */
 } Marks;
 
 static bool is_of_kind(const Observation *observation, CountKind kind)
@@ -117,11 +118,15 @@ static RunningCount count_marks(Marks *marks, RunningCount count)
     /* What an earlier window left unfinished has been counted for good, but the monitor's may have ended
      * unseen. */
     Time begun = marks->follows_memory ? 0 : INT64_MAX;
+    bool has_just_ended = false;
     for (size_t i = 0; i < marks->marks.count;) {
         int64_t seen[MARK_NONE] = {0};
         Time tick = marks->marks.items[i].time;
         for (; i < marks->marks.count && marks->marks.items[i].time == tick; i++)
             seen[marks->marks.items[i].kind]++;
+        has_just_ended = seen[MARK_ENDED] || (has_just_ended && !seen[MARK_ATTEMPT]);
+        if (marks->sums_up && has_just_ended)
+            seen[MARK_BEGUN] = 0;
         begun = seen[MARK_BEGUN] ? tick : begun;
         note_times(marks, tick, seen[MARK_ENDED] ? seen[MARK_ENDED] : seen[MARK_BEGUN] && !count.unfinished,
                    seen[MARK_ENDED] && count.unfinished);
@@ -149,6 +154,8 @@ static RunningCount count_dated(const Observations *observations, EvidenceSource
         if (mark != MARK_NONE && !is_reminder)
             add_marks(&marks, observation, repeats ? observation - 1 : NULL, mark, scope);
     }
+    /* A release may stall a while after its last failure, as when a teardown lies between. */
+    marks.sums_up = kind == COUNT_FAILURES && source == SOURCE_CONDITION;
     RunningCount count = count_marks(&marks, start);
     free(marks.marks.items);
     free(marks.repeats.items);

@@ -139,3 +139,12 @@ END
     guard 2 check --deleted -f "$BATS_TEST_TMPDIR/events.json" -o json
     same "$(field '.releases[] | "\(.verdict) \(.failures)"')" 'unknown 0'
 }
+
+@test "a stall that comes a while after the last failure is no failure of its own" {
+    jq -c 'def at($time; $type; $reason; $message): {type: "MODIFIED", object: (.items[0] | .status.conditions =
+            [{lastTransitionTime: "2027-01-01T00:00:0\($time)Z", $type, status: "False", $reason, $message}])};
+        at(1; "Released"; "InstallFailed"; "Helm install failed"), at(5; "Stalled"; "RetriesExceeded"; "Failed to install after 1 attempt(s)")' \
+        "$RECORDINGS/refusals-v1.7.3/refused-teardown.json" >"$BATS_TEST_TMPDIR/frames.jsonl"
+    guard 1 check -f "$BATS_TEST_TMPDIR/frames.jsonl" -o json
+    same "$(field '.releases[].failures')" 1
+}
