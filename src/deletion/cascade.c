@@ -90,9 +90,7 @@ static void follow(Cascade *cascade, Deletion *step)
         Objects contents = inventory_contents(cascade->arena, cascade->before, object);
         add_all(cascade, &contents,
                 step->holds == HOLDS_NAMESPACE ? DELETED_WITH_NAMESPACE : DELETED_WITH_CRD, step, 0);
-        /* Only a repository shows all claims at once. */
-        Objects stored =
-            cascade->after ? inventory_stored_on(cascade->arena, cascade->before, object) : (Objects){0};
+        Objects stored = inventory_stored_on(cascade->arena, cascade->before, object);
         add_all(cascade, &stored, DELETED_WITH_STORAGE, step, 0);
     }
 }

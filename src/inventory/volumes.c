@@ -120,12 +120,19 @@ static bool lives_on(Arena *arena, const Inventory *inventory, const Object *obj
            (!parameter || words_contain(&backing->parameters, parameter));
 }
 
+const KindInfo *storage_kind_of(const Object *object)
+{
+    const KindInfo *kind = object->holding.holds == HOLDS_DEFINITION
+                               ? kind_info(object->defines.group, object->defines.kind)
+                               : object->holding.kind;
+    return kind && kind->backs.driver && object->holding.holds ? kind : NULL;
+}
+
 Objects inventory_stored_on(Arena *arena, const Inventory *inventory, const Object *storage)
 {
     bool is_definition = storage->holding.holds == HOLDS_DEFINITION;
-    const KindInfo *kind =
-        is_definition ? kind_info(storage->defines.group, storage->defines.kind) : storage->holding.kind;
-    if (!kind || !kind->backs.driver || !storage->holding.holds)
+    const KindInfo *kind = storage_kind_of(storage);
+    if (!kind)
         return (Objects){0};
     const char *parameter = is_definition || kind->backs.which == BACKS_ALL ? NULL
                             : kind->backs.which == BACKS_BY_NAME            ? storage->id.name

@@ -106,6 +106,15 @@ static void request_managers(Live *live, ObjectId id)
     }
 }
 
+/* A driver's volumes serve any namespace. */
+static void request_all_volumes(Live *live)
+{
+    EACH (resource, live->resources)
+        if (is_built_in_group((*resource)->group) &&
+            is_one_of((*resource)->kind, "PersistentVolumeClaim PersistentVolume StorageClass"))
+            request_list(live, *resource, "");
+}
+
 static void request_for_step(Live *live, Map *done, const Deletion *step)
 {
     const Object *object = step->object;
@@ -119,6 +128,8 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
         request_object(live, (ObjectId){"", "Namespace", "", object->id.namespace});
     if (defined)
         request_list(live, defined, "");
+    if (storage_kind_of(object))
+        request_all_volumes(live);
     if (object->as_owner)
         request_for_owner(live, done, step);
 }

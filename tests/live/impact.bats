@@ -333,6 +333,22 @@ END
     done
 }
 
+@test "a storage driver's pool takes the data of the claims on it, in any namespace" {
+    local pool
+    live_crd ceph.rook.io CephBlockPool | create
+    kubectl wait --for=condition=Established crd/cephblockpools.ceph.rook.io
+    kubectl create namespace "$NS-rook"
+    for pool in fast slow; do
+        NS=$NS-rook create <<<"{apiVersion: ceph.rook.io/v1, kind: CephBlockPool, metadata: {name: $pool}}"
+        create <<<"{apiVersion: v1, kind: PersistentVolume, metadata: {name: $NS-$pool}, spec: {accessModes: [ReadWriteOnce], capacity: {storage: 100Gi},
+            persistentVolumeReclaimPolicy: Retain, csi: {driver: rook.rbd.csi.ceph.com, volumeHandle: $pool, volumeAttributes: {pool: $pool}}}}
+$(live_claim "$pool" '' "volumeName: $NS-$pool")"
+    done
+    guard 1 impact cephblockpool/fast -n "$NS-rook" -o json
+    same "$(named)" 'fast with-storage'
+    same "$(field '.toDelete | length')" 0
+}
+
 @test "a kind may come first, with names after it" {
     { live_claim a && live_claim b; } | create
     guard 1 impact pvc a b -n "$NS" -o json

@@ -224,6 +224,8 @@ bool inventory_retains(Arena *arena, const Inventory *inventory, const Inventory
 /* That volume or class, also where the claim doesn't name it. NULL if the inventory lacks it. */
 const Object *inventory_backing(Arena *arena, const Inventory *inventory, const Object *object);
 bool is_a_class(const Object *backing);
+/* NULL unless it is a storage driver's object, or the CRD of such. */
+const KindInfo *storage_kind_of(const Object *object);
 /* The claims and databases whose volumes live on a storage driver's object, or on those of its CRD. */
 Objects inventory_stored_on(Arena *arena, const Inventory *inventory, const Object *storage);
 
