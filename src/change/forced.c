@@ -1,5 +1,6 @@
-/* The API server refuses some edits, and the object then stays as it was. So where a change turns `force` on,
- * each earlier form of the object may be the live one, back to the commit that added it. */
+/* The API server refuses some edits, an annotation holds back all, and the object then stays as it was. So
+ * where a change turns `force` on or takes that annotation off, each earlier form of the object may be the
+ * live one, back to the commit that added it. */
 #include "comparison.h"
 #include "remguard/programs/scratch.h"
 
@@ -14,6 +15,17 @@ typedef LIST_OF(Watched) WatchedObjects;
 static bool is_forced(const Object *object)
 {
     return object->owner->kind != OWNER_RELEASE && (object->owner->forces || object->marks & MARK_FORCED);
+}
+
+static bool is_skipped(const Object *object)
+{
+    return object->owner->kind != OWNER_RELEASE && object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE);
+}
+
+/* Whether an edit may have been left out then that is made now. */
+static bool was_held_back(const Object *then, const Object *now)
+{
+    return is_skipped(then) || (is_forced(now) && !is_forced(then));
 }
 
 void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
@@ -40,9 +52,9 @@ static bool has_failed_build(const BuiltCluster *cluster)
     return ANY(owner, cluster->inventory.owners, (*owner)->failures.count);
 }
 
-/* Those that the earlier revision has without force, or that a failed build may hide there. */
-static WatchedObjects still_unforced(const Comparison *comparison, const WatchedObjects *watched,
-                                     Words *files)
+/* Those that the earlier revision holds back, or that a failed build may hide there. */
+static WatchedObjects still_held_back(const Comparison *comparison, const WatchedObjects *watched,
+                                      Words *files)
 {
     Arena *arena = comparison->options.runner.arena;
     WatchedObjects left = {0};
@@ -51,17 +63,17 @@ static WatchedObjects still_unforced(const Comparison *comparison, const Watched
             if (!pair->later || !pair->later->name || !equal(pair->later->name, each->cluster))
                 continue;
             const Object *then = inventory_find(&pair->earlier->inventory, each->object->key);
-            if (then ? !is_forced(then)
+            if (then ? was_held_back(then, each->object)
                      : comparison->options.commits->is_older && has_failed_build(pair->earlier))
                 PUSH_IN(arena, left, *each);
-            if (then && !is_forced(then))
+            if (then && was_held_back(then, each->object))
                 add_files_of(arena, pair->earlier, then, files);
         }
     return left;
 }
 
-/* Takes the watched objects that force deletes in this comparison off the list. Returns whether there was
- * any. */
+/* Takes the watched objects that force or an edit deletes in this comparison off the list. Returns whether
+ * there was any. */
 static bool take_forced(Arena *arena, const Comparison *comparison, WatchedObjects *watched,
                         ClusterChanges *taken)
 {
@@ -70,7 +82,8 @@ static bool take_forced(Arena *arena, const Comparison *comparison, WatchedObjec
         ClusterChange added = {cluster->cluster, {0}};
         EACH (step, cluster->firsts)
             for (size_t i = watched->count;
-                 (*step)->cause == DELETED_BY_FORCE && cluster->cluster && i-- > 0;)
+                 ((*step)->cause == DELETED_BY_FORCE || (*step)->cause == DELETED_BY_EDIT) &&
+                 cluster->cluster && i-- > 0;)
                 if (equal(watched->items[i].cluster, cluster->cluster) &&
                     equal(watched->items[i].object->key, (*step)->object->key)) {
                     watched->items[i] = watched->items[--watched->count];
@@ -100,11 +113,11 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
     EACH (cluster, at_base->later->set.clusters)
         EACH (owner, (*cluster)->inventory.owners)
             EACH (object, (*owner)->objects)
-                if (is_forced(*object) && (*object)->holding.holds && !(*object)->as_owner &&
-                    !(*cluster)->is_not_applied)
+                if (!is_skipped(*object) && ((*object)->holding.holds || (*object)->holding.kind) &&
+                    !(*object)->as_owner && !(*cluster)->is_not_applied)
                     PUSH_IN(arena, watched, (Watched){(*cluster)->name, *object});
     take_forced(arena, at_base, &watched, &(ClusterChanges){0});
-    watched = still_unforced(at_base, &watched, &files);
+    watched = still_held_back(at_base, &watched, &files);
     options.holdovers = NULL;
     const char *why = "more than 40 commits have touched it";
     for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
@@ -120,10 +133,10 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
             break;
         }
         bool has_any = take_forced(arena, older, &watched, &change->deletions);
-        watched = still_unforced(older, &watched, &files);
+        watched = still_held_back(older, &watched, &files);
         if (has_any) {
             PUSH_FORMAT(arena, change->remarks,
-                        "the API server refuses an edit that was merged after %.12s, so force is "
+                        "an edit that was merged after %.12s was refused or held back, so the change is "
                         "judged by the object of that commit",
                         commit);
         } else {
@@ -133,11 +146,12 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
     }
     EACH (each, watched)
         if (!(each->object->marks & MARK_OUT_OF_SCOPE))
-            PUSH_IN(
-                arena, change->account.gaps,
-                (Gap){GAP_FILES,
-                      arena_format(
-                          arena,
-                          "force is turned on, which deletes it if an earlier edit was refused, and %s", why),
-                      each->object->id, each->cluster, .place = each->object->place, .is_touched = true});
+            PUSH_IN(arena, change->account.gaps,
+                    (Gap){GAP_FILES,
+                          arena_format(arena, "%s, and %s",
+                                       is_forced(each->object)
+                                           ? "force deletes it if an earlier edit was refused or held back"
+                                           : "an earlier edit that its annotation held back is now applied",
+                                       why),
+                          each->object->id, each->cluster, .place = each->object->place, .is_touched = true});
 }

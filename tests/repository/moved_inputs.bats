@@ -164,7 +164,7 @@ with_class() {
     git mv apps/data.yaml apps/moved.yaml && commit
     one_cluster 'force: true'
     loses data
-    has "$(field '.remarks[]')" 'the API server refuses an edit'
+    has "$(field '.remarks[]')" 'was refused or held back'
     git clone --quiet --depth 1 "file://$PWD" ../shallow && cd ../shallow
     yq -i '.metadata.annotations."kustomize.toolkit.fluxcd.io/force" = "enabled"' apps/moved.yaml
     unseen PersistentVolumeClaim/data 'git fetch --unshallow'

@@ -197,3 +197,16 @@ marked() {
     git checkout --quiet . && chart charts/store </dev/null
     merging 1 --fail-on error
 }
+
+@test "an edit that an annotation held back is made when that goes" {
+    one_cluster 'force: true'
+    volume data 'storageClassName: slow' | marked ssa=IfNotPresent | put apps/data.yaml
+    volume same 'storageClassName: slow' | marked ssa=ignore | put apps/same.yaml
+    object postgresql.cnpg.io/v1 Database shop/a 'spec: {ensure: present}' | marked ssa=ignore | put apps/a.yaml
+    commit
+    sed -i 's/slow/fast/; s/ensure: present/ensure: absent/' apps/data.yaml apps/a.yaml
+    commit
+    sed -i '/ssa:/d; /annotations:/d' apps/*.yaml
+    merging 1
+    same "$(deleted)" 'Database/a edited PersistentVolumeClaim/data recreated'
+}
