@@ -34,7 +34,7 @@ def _add_resource_set(random: Random, repository: Repository) -> None:
     repository.other_objects[f"{home}/grove.yaml"] = [resource_set | {"spec": spec}]
 
 
-def _operands(repository: Repository) -> list[list[str]]:
+def _operands(repository: Repository, sets: list[str]) -> list[list[str]]:
     flux = repository.namespace("flux")
     types = {
         CLAIM: "pvc",
@@ -45,7 +45,7 @@ def _operands(repository: Repository) -> list[list[str]]:
     return [
         [f"ks/{flux}/{owner.name}" for owner in repository.kustomizations.values()],
         [f"hr/{flux}/{owner.name}" for owner in repository.releases.values()],
-        [f"ks/{flux}/flux-system", f"ks/{flux}/red", f"resourceset/{flux}/grove"],
+        [f"ks/{flux}/flux-system", f"ks/{flux}/red", *(f"resourceset/{flux}/{name}" for name in sets)],
         [f"ns/{repository.namespace(name)}" for name in repository.namespaces],
         [f"hr/{flux}/store"],
         [f"crd/ledgers.{repository.prefix}.example"]
@@ -56,7 +56,7 @@ def _operands(repository: Repository) -> list[list[str]]:
     ]
 
 
-def random_tree(seed: int, prefix: str) -> Tree:
+def random_tree(seed: int, prefix: str, *, with_set: bool) -> Tree:
     random = Random(seed)
     repository = random_repository(random, prefix)
     keep = {"helm.sh/resource-policy": "keep"} if random.randrange(4) == 0 else {}
@@ -76,8 +76,9 @@ def random_tree(seed: int, prefix: str) -> Tree:
     script = random.choice(SCRIPTS).format(namespace=shop)
     event = random.choice(["pre-delete", "post-delete"])
     repository.other_objects[f"{chart}/templates/hook.yaml"] = hook_that_deletes(shop, "wipe", script, event)
-    _add_resource_set(random, repository)
-    choices = _operands(repository)
+    if with_set:
+        _add_resource_set(random, repository)
+    choices = _operands(repository, ["grove"] if with_set else [])
     return Tree(repository, random.choice(choices[seed % len(choices)]), random)
 
 

@@ -37,6 +37,10 @@ class Incident:
     operand: str = "hr/{}-flux/store"
     beside: Step = lambda _repository: None  # prepares another release that is installing
     keeps_only_volumes: bool = False
+    needs_operator: bool = False
+    if_unlocks: bool | None = (
+        None  # only if the controller unlocks a failed uninstall, or only if it does not
+    )
 
     def repository(self) -> Repository:
         repository = Repository(self.name, definition=None)
@@ -121,11 +125,12 @@ def drop_the_claim(repository: Repository) -> None:
 
 
 RUNNING = ["installing for", "it times out and is uninstalled, which deletes 3 volumes"]
+ENDLESS = ["stuck in a teardown that can't finish", "don't lift what stops the uninstall"]
 QUICK = {"install": waiting(-1, 8), "upgrade": waiting(0)}
 INCIDENTS = [
     Incident("attempt", RUNNING),
     Incident("child", RUNNING, prepare=under_a_parent),
-    Incident("of-set", RUNNING, prepare=under_a_resource_set),
+    Incident("of-set", RUNNING, prepare=under_a_resource_set, needs_operator=True),
     Incident("hook-claim", RUNNING, prepare=with_claim_as_hook),
     Incident("first-only", RUNNING, prepare=with_claim_only_on_install),
     Incident(
@@ -138,7 +143,22 @@ INCIDENTS = [
     Incident("removal", ["deletes 3 volumes", "is torn down if"], command="impact"),
     Incident("stall", ["stalled;", "Don't delete it: that deletes 3 volumes"], {"install": waiting(0, 5)}),
     Incident("stall-late", ["stalled;", "torn down once"], {"install": waiting(1, 5)}),
-    Incident("stopped", ["stuck in uninstalling", "was stopped halfway"], QUICK, is_protected=True),
+    Incident(
+        "stopped",
+        ["stuck in uninstalling", "was stopped halfway"],
+        QUICK,
+        is_protected=True,
+        if_unlocks=False,
+    ),
+    Incident("relocked", ENDLESS, QUICK, is_protected=True, if_unlocks=True),
+    Incident(
+        "relocked-upgrade",
+        ENDLESS,
+        {"upgrade": waiting(3, 8, strategy="uninstall")},
+        change=add_a_replica,
+        is_protected=True,
+        if_unlocks=True,
+    ),
     Incident(
         "stopped-hook",
         ["installing for", "but the cluster refuses that", "error of the teardown"],

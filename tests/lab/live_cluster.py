@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import signal
 import subprocess
 import tempfile
@@ -25,9 +26,11 @@ def printed_commands(report: str) -> list[str]:
 
 
 class LiveCluster(MergeCluster):
-    def __init__(self, folder: Path, programs: Path, plugin: Path) -> None:
+    def __init__(self, folder: Path, programs: Path, plugin: Path, version: str) -> None:
         super().__init__(folder, programs, with_workloads=True)
         self._plugin = plugin
+        self._version = version
+        self.unlocks_uninstalls = [int(part) for part in version.removeprefix("v").split(".")] >= [1, 7]
         self._controller_pod = ""
 
     def start(self) -> None:
@@ -38,7 +41,8 @@ class LiveCluster(MergeCluster):
         self.workloads.on_start = self._follow_controller_pod
         for text in export.split("\n---\n"):
             if "\nkind: Deployment" in text:
-                self.plane.kubectl("apply", "-f", "-", stdin=text)
+                versioned = re.sub(r"(/helm-controller:)\S+", rf"\g<1>{self._version}", text)
+                self.plane.kubectl("apply", "-f", "-", stdin=versioned)
 
     def _follow_controller_pod(self, pod: Json) -> None:
         if pod["metadata"].get("labels", {}).get("app") != "helm-controller":
@@ -104,19 +108,20 @@ class LiveCluster(MergeCluster):
 
 def lab_arguments(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("programs", type=Path, help="a folder with the three controllers and flux-operator")
-    parser.add_argument("crds", type=Path, help="the folder of the operator's CRDs")
+    parser.add_argument("programs", type=Path, help="a folder with the three controllers")
     parser.add_argument("plugin", type=Path)
+    parser.add_argument("--version", default="v1.7.3", help="that of helm-controller")
     return parser
 
 
 @contextmanager
 def running_cluster(options: argparse.Namespace) -> Iterator[LiveCluster]:
     with tempfile.TemporaryDirectory() as folder:
-        cluster = LiveCluster(Path(folder), options.programs.resolve(), options.plugin.resolve())
+        cluster = LiveCluster(
+            Path(folder), options.programs.resolve(), options.plugin.resolve(), options.version
+        )
         try:
             cluster.start()
-            cluster.start_operator(options.crds)
             yield cluster
         finally:
             cluster.stop()

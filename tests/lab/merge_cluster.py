@@ -34,6 +34,7 @@ class MergeCluster:
         self.plane.controllers += [VOLUME_CONTROLLERS] if with_workloads else []
         self._with_workloads = with_workloads
         self._programs = programs
+        self.has_operator = (programs / "flux-operator").exists()
         self._commands: dict[str, list[str]] = {}
         self._repositories = folder / "git"
         self._address = serve_git(self._repositories)
@@ -49,6 +50,9 @@ class MergeCluster:
                 storage_class | {"provisioner": "none.example/none", "allowVolumeExpansion": True}
             )
         self.plane.install_kustomize_crd(documents)
+        if (definitions := self._programs / "crds").is_dir():
+            self.plane.kubectl("apply", "--server-side", "--force-conflicts", "-f", str(definitions))
+            self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
         if self._with_workloads:
             self.workloads = Workloads(self.plane)
         for controller in self._controllers:
@@ -69,15 +73,15 @@ class MergeCluster:
                 ]
             self._commands[controller.name] = [str(self._programs / controller.name), *flags]
             controller.start(self._commands[controller.name], self.plane.environment)
+        if self.has_operator:
+            self._start_operator()
 
     def restart(self, name: str, how: signal.Signals) -> None:
         controller = Server(self.plane.directory, name)
         controller.kill(how)
         controller.start(self._commands[name], self.plane.environment)
 
-    def start_operator(self, definitions: Path) -> None:
-        self.plane.kubectl("apply", "--server-side", "-f", str(definitions))
-        self.plane.kubectl("wait", "--for=condition=Established", "crd", "--all")
+    def _start_operator(self) -> None:
         self.plane.api.ensure_namespace("flux-system")
         operator = Server(self.plane.directory, "flux-operator")
         self._controllers.append(operator)

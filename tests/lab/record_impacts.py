@@ -94,7 +94,10 @@ def follow_advice_in_each(cluster: LiveCluster, trees: list[Tree]) -> list[str]:
 
 
 def record(cluster: LiveCluster, seeds: range, folder: Path) -> list[str]:
-    deleted, advised = ([random_tree(seed, f"{name}{seed}") for seed in seeds] for name in ("tree", "twin"))
+    deleted, advised = (
+        [random_tree(seed, f"{name}{seed}", with_set=cluster.has_operator) for seed in seeds]
+        for name in ("tree", "twin")
+    )
     repositories = [tree.repository for tree in deleted + advised]
     cluster.merge(repositories)
     for tree in deleted + advised:

@@ -90,11 +90,18 @@ def main() -> None:
     # One at a time, or the restart for one would save another.
     with running_cluster(options) as cluster:
         for incident in INCIDENTS:
+            if not any(fnmatchcase(incident.name, pattern) for pattern in options.only.split(",")):
+                continue
+            if incident.if_unlocks not in (None, cluster.unlocks_uninstalls) or (
+                incident.needs_operator and not cluster.has_operator
+            ):
+                print(f"{incident.name} is left out, as these programs can't bring it about\n", flush=True)
+                continue
             try:
-                if any(fnmatchcase(incident.name, pattern) for pattern in options.only.split(",")):
-                    play(cluster, incident, options.cases)
+                play(cluster, incident, options.cases)
             except LabError as error:
-                faults.append(f"{error}\n{cluster.ask(*incident.question()).stdout[:1500]}")
+                print(f"{error}\n{cluster.ask(*incident.question()).stdout[:1500]}", flush=True)
+                faults.append(f"{incident.name} failed")
     sys.exit("\n".join(faults) or None)
 
 

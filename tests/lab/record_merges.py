@@ -76,8 +76,10 @@ def main() -> None:
     parser.add_argument("--random", type=natural_number, default=0, help="how many random merges")
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
     parser.add_argument("--advice", action="store_true", help="each loss with and without lint's advice")
-    parser.add_argument("--sets", type=Path, metavar="CRDS", help="ResourceSets, with the operator's CRDs")
+    parser.add_argument("--sets", action="store_true", help="ResourceSets, which need flux-operator")
     options = parser.parse_args()
+    if options.sets and not (options.programs / "flux-operator").exists():
+        raise LabError(f"--sets needs flux-operator in {options.programs}")
     merges = [random_merge(seed) for seed in range(options.seed, options.seed + options.random)]
     merges += advised_merges().items() if options.advice else []
     merges += set_merges().items() if options.sets else []
@@ -88,8 +90,6 @@ def main() -> None:
             cluster = MergeCluster(Path(folder), options.programs.resolve())
             try:
                 cluster.start()
-                if options.sets:
-                    cluster.start_operator(options.sets)
                 record(cluster, merges[start : start + AT_ONCE], options.cases)
             finally:
                 cluster.stop()
