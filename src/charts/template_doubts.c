@@ -110,6 +110,36 @@ static const char *unknown_in_word(Search *search, const char *word, const char 
     return changed ? changed : unknowns->is_any_value_unknown && strstr(word, ".Values") ? any_value : NULL;
 }
 
+/* Whether the word stands for the value at this path, as a whole. */
+static bool is_whole_value(const char *word, const char *path)
+{
+    const char *in_values = strstr(word, ".Values.");
+    const char *keys = in_values ? in_values + strlen(".Values") : strchr(word, '.');
+    if (!*path)
+        return ends_with(word, ".Values");
+    return !strchr("\"`", *word) && keys && (equal(path, keys + 1) || ends_with(path, keys));
+}
+
+/* A null reads as a missing value does, except to what asks for its key or goes through its map. */
+static const char *null_told_apart(Search *search, const Words *words)
+{
+    bool names_keys = ANY(word, *words, is_one_of(*word, "hasKey dig pluck pick get")),
+         lists_keys = ANY(word, *words, is_one_of(*word, "range keys values len")) ||
+                      (names_keys && !ANY(word, *words, **word == '"'));
+    EACH (null, search->unknowns->nulls) {
+        if (null->effect == NULL_ADDS_KEY && !names_keys && !lists_keys)
+            continue;
+        EACH (word, *words)
+            if ((null->effect == NULL_ERASES_DEFAULT && reads_value(&search->arena, *word, null->path)) ||
+                (null->effect == NULL_FILLS_MAP && is_whole_value(*word, null->path)) ||
+                (names_keys && **word == '"' && equal(*word + 1, null->key)) ||
+                (lists_keys && is_whole_value(*word, null->parent)))
+                return arena_format(&search->arena, "the default of %s, with a null that %s", null->path,
+                                    search->unknowns->about_nulls);
+    }
+    return NULL;
+}
+
 static bool asks_for_recent_kubernetes(const char *action)
 {
     for (const char *one = action; strstr(action, "KubeVersion") && (one = strstr(one, "1.")); one++)
@@ -214,7 +244,8 @@ static const char *take_action(Walk *walk, const TemplatePart *part, const char 
     Words words = words_of(&search->arena, part->action);
     const char *own = search->unknowns->known_apis && asks_for_recent_kubernetes(part->action)
                           ? "the version of Kubernetes"
-                          : NULL;
+                      : search->unknowns->nulls.count ? null_told_apart(search, &words)
+                                                      : NULL;
     BlockOutput included = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";

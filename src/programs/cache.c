@@ -44,12 +44,17 @@ void cache_plan_version(const JobRunner *runner, Map *versions, const char *prog
     remove_unused(runner->arena);
 }
 
-const char *cache_key(const JobRunner *runner, Map *versions, const char *program, const char *inputs)
+const char *program_version(const JobRunner *runner, Map *versions, const char *program)
 {
     Jobs jobs = {0};
     cache_plan_version(runner, versions, program, &jobs);
     jobs_run(runner, &jobs, 1, NULL);
-    const char *version = ((const Job *)map_get(versions, program))->output;
+    return ((const Job *)map_get(versions, program))->output;
+}
+
+const char *cache_key(const JobRunner *runner, Map *versions, const char *program, const char *inputs)
+{
+    const char *version = program_version(runner, versions, program);
     return version ? sha256_hex(runner->arena, arena_format(runner->arena, "%s\n%s", version, inputs)) : NULL;
 }
 

@@ -36,6 +36,8 @@ const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Er
 const char *digest_of_chart(Renderer *renderer, const char *chart);
 /* Those of a chart that is packaged. */
 const Templates *templates_of(Renderer *renderer, const char *chart);
+/* To the chart of a release that was rendered with these values. */
+void add_doubts_of_nulls(Renderer *renderer, const LintRelease *release, Chart *chart, const cJSON *values);
 /* False if none was due. */
 bool downloads_run(Renderer *renderer);
 

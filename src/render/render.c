@@ -351,7 +351,7 @@ static void attach(Arena *arena, const Render *render)
     chart_add_doubts(render->chart, render->templates,
                      &(Unknowns){&release->cluster->apis, render->values.unknown_paths,
                                  upgrade && !upgrade->chart, release->unknown_sources.count > 0,
-                                 values_hold_data(render->values.values)});
+                                 .has_data_in_values = values_hold_data(render->values.values)});
 }
 
 static Render *new_render(Arena *arena, LintRelease *release)
@@ -389,8 +389,11 @@ static void supply(void *context, const LintReleases *releases)
     /* Those of the install come last, so that children get their values from them. */
     read_charts(renderer, &upgrades);
     read_charts(renderer, &renders);
-    EACH (render, renders)
+    EACH (render, renders) {
         attach(runner->arena, *render);
+        if ((*render)->chart && (*render)->templates)
+            add_doubts_of_nulls(renderer, (*render)->release, (*render)->chart, (*render)->values.values);
+    }
 }
 
 ChartSupplier renderer_begin(Renderer *renderer)
@@ -407,6 +410,7 @@ void renderer_free(Renderer *renderer)
     map_free(&renderer->chart_files);
     map_free(&renderer->templates);
     map_free(&renderer->digests);
+    map_free(&renderer->program_versions);
     map_free(&renderer->fitting_versions);
 }
 

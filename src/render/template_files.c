@@ -29,20 +29,22 @@ static bool is_template(const char *name, const char *text)
             (text_asks_for_action(text) || strstr(text, "lookup \"") || strstr(text, ".Capabilities")));
 }
 
-static void take_file(const Collection *collection, const char *name, const char *text)
+static void take_file(const Collection *collection, const char *name, const char *text, bool is_subchart)
 {
     Arena *arena = collection->arena;
     if (is_template(name, text))
         templates_add(arena, collection->templates, collection->resources, name, text);
-    if (!is_one_of(path_base(name), "Chart.yaml requirements.yaml") &&
-        !(equal(path_base(name), "values.yaml") &&
-          (strstr(text, "PersistentVolumeClaim") || strstr(text, "whenDeleted"))))
+    if (!is_one_of(path_base(name), "Chart.yaml requirements.yaml values.yaml"))
         return;
     Manifests documents = {0};
     manifests_parse(arena, name, text, &documents, IGNORED_ERROR);
-    EACH (document, documents)
-        collection->templates->has_data_in_values |=
-            equal(path_base(name), "values.yaml") && values_hold_data(document->object);
+    if (equal(path_base(name), "values.yaml") && documents.count) {
+        const cJSON *values = documents.items[0].object;
+        const char *subchart =
+            is_subchart || strstr(name, "charts/") ? path_base(path_folder(arena, name)) : "";
+        collection->templates->has_data_in_values |= values_hold_data(values);
+        PUSH_IN(arena, collection->templates->defaults, (Defaults){arena_text(arena, subchart), values});
+    }
     EACH_CHILD (dependency, documents.count ? tree_member(documents.items[0].object, "dependencies") : NULL) {
         Words paths = words_split(arena, tree_text(dependency, "condition"), ", ");
         PUSH_ALL_IN(arena, collection->templates->subchart_conditions, paths);
@@ -64,7 +66,7 @@ static void take_archive(const Collection *collection, const char *path, int dep
         char *text = xcalloc(size + TAR_BLOCK, 1);
         bool is_read = gzread(archive, text, (unsigned)((size + TAR_BLOCK - 1) / TAR_BLOCK * TAR_BLOCK)) >= 0;
         if (is_read && matters(name)) {
-            take_file(collection, name, text);
+            take_file(collection, name, text, depth > 0);
         } else if (is_read && path_has_extension(name, "tgz") && depth < DEEPEST_ARCHIVE) {
             const char *copy = scratch_path(arena, "subchart");
             scratch_write_bytes(copy, text, size);
@@ -92,9 +94,9 @@ const Templates *templates_of(Renderer *renderer, const char *chart)
                                ? text_of_file(&read, entry->path, IGNORED_ERROR)
                                : NULL;
         if (text)
-            take_file(&collection, name, text);
+            take_file(&collection, name, text, false);
         else if (!entry->obstacle && (!*name || path_has_extension(name, "tgz")))
-            take_archive(&collection, entry->path, 0);
+            take_archive(&collection, entry->path, *name ? 1 : 0);
         arena_free(&read);
     }
     return templates;

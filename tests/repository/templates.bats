@@ -172,3 +172,32 @@ END
     database 'valuesFrom: [{kind: Secret, name: unseen, valuesKey: claim, targetPath: existingClaim}]'
     has "$(worst)" 'warning: ' 'depends on the unknown value of existingClaim'
 }
+
+@test "a null default is a gap only if a template about data can tell it, and helm treats it otherwise than the controller" {
+    local same=1.5.4 other=1.5.5 condition
+    [[ $(helm version --short) =~ ^v(3|4\.[01])\. ]] || same=1.5.5 other=1.5.4
+    worst_on() {
+        object apps/v1 Deployment flux-system/helm-controller \
+            "spec: {template: {spec: {containers: [{name: manager, image: 'helm-controller:v$1'}]}}}" | put clusters/prod/flux.yaml
+        worst
+    }
+    put charts/db/values.yaml '{disk: {claim: null, size: 1}, extra: {a: null}, sub: {wanted: null}}'
+    chart charts/db/charts/sub </dev/null
+    put charts/db/charts/sub/values.yaml 'wanted: true'
+    for condition in '.Values.extra' '.Values.sub.wanted' 'eq (len .Values.disk) 1' 'hasKey .Values.disk "claim"'; do
+        under "and .Values.off ($condition)"
+        has "$(worst_on "$other")" 'with a null that the controller'
+    done
+    has "$(worst_on "$same")" note:
+    worst_on "$other" && commit
+    echo '# edited' >>charts/db/templates/all.yaml
+    put charts/db/Chart.yaml '{apiVersion: v2, name: db, version: 1.0.1}'
+    merging 2 --fail-on error
+    database 'values: {disk: {claim: mine}}'
+    has "$(worst_on "$other")" note:
+    database
+    under 'and .Values.off .Values.disk (not .Values.disk.claim)'
+    has "$(worst_on "$other")" note:
+    under 'hasKey .Values.disk "claim"' "$(object v1 ConfigMap settings)"
+    has "$(worst_on "$other")" note:
+}

@@ -24,7 +24,7 @@ typedef struct Renderer {
 
     Assignments found_charts; /* below those roots, by name */
     Words rendered_folders;
-    Map downloads, checked_folders, chart_files, fitting_versions, templates, digests;
+    Map downloads, checked_folders, chart_files, fitting_versions, templates, digests, program_versions;
     LIST_OF(Download *) due_downloads;
     size_t children_rendered;
     size_t dependencies_packaged; /* for the chart at hand */
