@@ -32,17 +32,39 @@ static HelmActions deleted_at(const cJSON *object, const cJSON *document)
            (equal(object_annotation(object, "helm.sh/resource-policy"), "keep") ? 0U : AT_DROP);
 }
 
+/* NULL if no value of it could lock data. */
+static Object *secret_decode(ChartReader *reader, const cJSON *manifest)
+{
+    Arena *arena = &reader->chart->arena;
+    if (!reader->given)
+        reader->given = reader->stored ? given_in_stored_release(&reader->scratch, reader->stored) : "";
+    Object secret = {.id = manifest_id(arena, manifest),
+                     .secret_keys = secret_keys_of(arena, manifest, reader->given)};
+    secret.marks = *secret.id.namespace ? 0U : MARK_NO_NAMESPACE;
+    return secret.secret_keys.count ? ARENA_COPY(arena, secret) : NULL;
+}
+
 static void note_object(ChartReader *reader, const cJSON *manifest, const cJSON *document, HookEvents events)
 {
     Arena *arena = &reader->chart->arena;
     HelmActions actions =
         events.is_hook ? hook_replaced_at(document, events) : deleted_at(manifest, document);
-    Object *object = actions ? object_decode(arena, reader->resources, manifest) : NULL;
+    Object *object =
+        !actions ? NULL
+        : equal(tree_text(manifest, "kind"), "Secret") && equal(tree_text(manifest, "apiVersion"), "v1")
+            ? secret_decode(reader, manifest)
+            : object_decode(arena, reader->resources, manifest);
     if (!object)
         return;
     object->deleted_at = actions;
     object->hook_event = events.event;
-    if (object->holding.holds == HOLDS_OBJECTS)
+    /* A change may make an edit of it that is refused. CRDs are too large for that. */
+    bool may_be_compared =
+        !reader->stored &&
+        (object->image ||
+         (object->holding.holds >= HOLDS_CLAIMS && object->holding.holds < HOLDS_NAMESPACE) ||
+         object->holding.declares_storage);
+    if (object->holding.holds == HOLDS_OBJECTS || may_be_compared)
         object->tree = tree_clone(arena, manifest);
     object->template = arena_text(arena, or_else(reader->template, ""));
     /* Flux's marks mean nothing to Helm. */
@@ -74,17 +96,17 @@ static bool take_object(ChartReader *reader, const cJSON *object, const cJSON *d
     Chart *chart = reader->chart;
     const char *kind = tree_text(object, "kind");
     if (is_list(object))
-        return ALL_CHILDREN(
-            item, tree_member(object, "items"),
-            take_object(reader, item, reader->is_stored || is_hook(document) ? document : item,
-                        &(Place){place->file, GREATER(tree_line(item), place->line), false}, error));
+        return ALL_CHILDREN(item, tree_member(object, "items"),
+                            take_object(reader, item, reader->stored || is_hook(document) ? document : item,
+                                        &(Place){place->file, GREATER(tree_line(item), place->line), false},
+                                        error));
     const char *label = arena_format(tree_arena(), "%s/%s", kind, object_name(object));
     HookEvents events = hook_events(document);
     if (events.is_dropped || (events.is_hook && reader->is_past_hooks))
         return true;
     chart->hooks |= events.actions;
     hooks_note(reader, object, label, events);
-    if (reader->is_stored && !events.is_hook && !has_resource_policy(document))
+    if (reader->stored && !events.is_hook && !has_resource_policy(document))
         PUSH_IN(&chart->arena, chart->uninstalled, manifest_id(&chart->arena, object));
     if (is_release(object) && !events.is_hook)
         return take_child(chart, object, place, error);
@@ -112,6 +134,8 @@ void chart_finish(ChartReader *reader)
 {
     EACH (hook, reader->hooks)
         hook_judge(reader, hook);
+    if (reader->stored && reader->given)
+        judge_stored_secrets(reader->chart, reader->stored, reader->given);
     map_free(&reader->deleters);
     arena_free(&reader->scratch);
 }

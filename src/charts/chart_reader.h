@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Chart *chart;
     const ResourceTable *resources;
-    bool is_stored;       /* it is read from Helm's Secret */
+    const cJSON *stored;  /* the release, if it is read from Helm's Secret */
+    const char *given;    /* the values and templates of that, once a Secret needs them */
     bool is_past_hooks;   /* Helm has taken them out, so it neither runs nor uninstalls what looks like one */
     const char *template; /* of the object at hand, or NULL */
     Arena scratch;
@@ -54,3 +55,7 @@ HelmActions hook_replaced_at(const cJSON *object, HookEvents events);
 /* Each object goes through this, as any may be a hook or serve one. */
 void hooks_note(ChartReader *reader, const cJSON *object, const char *label, HookEvents events);
 void hook_judge(ChartReader *reader, const Hook *hook);
+
+/* secrets.c */
+const char *given_in_stored_release(Arena *arena, const cJSON *release);
+void judge_stored_secrets(Chart *chart, const cJSON *release, const char *given);

@@ -79,7 +79,7 @@ static const char *read_release(const ResourceTable *added, Chart *chart, const 
     if (!cJSON_IsObject(release) || !*tree_text(release, "name"))
         return "is not a Helm release";
     chart->name = arena_text(&chart->arena, tree_text(release, "chart.metadata.name"));
-    ChartReader reader = {.chart = chart, .resources = added, .is_stored = true, .is_past_hooks = true};
+    ChartReader reader = {.chart = chart, .resources = added, .stored = release, .is_past_hooks = true};
     Error error;
     bool ok = read_manifest(&reader, name, release, &error);
     reader.is_past_hooks = false;

@@ -63,6 +63,7 @@ void owner_set_release(Arena *arena, Owner *owner, const Release *release, const
     owner->is_built = chart != NULL;
     owner->cni = cni_evidence(arena, release, chart);
     owner->is_suspended = spec->suspended;
+    owner->uninstalls_failed_upgrade = policy_uninstalls(&spec->upgrade);
     owner->orphans = spec->orphans;
     owner->spares_adopted = spec->spares_adopted;
     owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |

@@ -149,6 +149,7 @@ LossKinds loss_of_class(DataClass holds)
 const char *data_class_noun(DataClass holds, bool is_plural)
 {
     static const char *const names[DATA_CLASS_COUNT][2] = {
+        [HOLDS_SECRET] = {"a generated Secret", "generated Secrets"},
         [HOLDS_VOLUME] = {"a volume", "volumes"},
         [HOLDS_DATABASE] = {"a database", "databases"},
         [HOLDS_BUCKET] = {"a bucket", "buckets"},

@@ -53,6 +53,7 @@ static void add_from_chart(const Filling *filling, const Object *in_chart)
     }
     object->deleted_at = in_chart->deleted_at;
     object->hook_event = in_chart->hook_event;
+    object->secret_keys = in_chart->secret_keys;
     if (!object->hook_event && is_spared_as_foreign(filling, read))
         object->deleted_at &= ~(HelmActions)AT_UNINSTALL;
 }
@@ -147,8 +148,10 @@ static void add_hook(const Filling *filling, const HookEffect *in_chart)
 
 static void add_chart(const Filling *filling, const Chart *chart)
 {
+    /* Secrets and workloads are not fetched. They matter only for what a drawn value locks. */
+    bool draws = ANY(object, chart->objects, is_drawn(*object));
     EACH_POINTER (object, chart->objects)
-        if (object->holding.kind || !is_built_in_group(object->id.group))
+        if (object->holding.kind || !is_built_in_group(object->id.group) || draws)
             add_from_chart(filling, object);
     EACH (id, chart->uninstalled)
         add_other(filling, *id);

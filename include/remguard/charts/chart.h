@@ -45,6 +45,9 @@ const char *helm_secret_release(Arena *arena, const cJSON *secret, int64_t *vers
 Chart *chart_from_secret(const ResourceTable *added, const cJSON *secret, const Place *place);
 void chart_free(Chart *chart);
 
+/* secrets.c: the values that could lock data. One that stands in the text `given` is not drawn. */
+SecretKeys secret_keys_of(Arena *arena, const cJSON *secret, const char *given);
+
 /* owner.c */
 /* Sets the owner's policy from a release, and its gaps from the chart, which may be NULL. The caller adds the
  * objects. */

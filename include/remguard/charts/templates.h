@@ -19,9 +19,12 @@ typedef struct {
     LIST_OF(Defaults) defaults;
     bool asks_for_apis, asks_for_action; /* .Capabilities.APIVersions, and .Release.IsUpgrade or the like */
     bool has_data_in_values;
+    bool may_draw, may_look_up; /* a template must name a function to call it */
 } Templates;
 
 bool text_asks_for_action(const char *text);
+/* Whether it names a function that gives a random value. */
+bool text_may_draw(const char *text);
 /* A claim that is written out in them, which a template may copy under any condition. */
 bool values_hold_data(const cJSON *values);
 void templates_add(Arena *arena, Templates *templates, const ResourceTable *added, const char *name,

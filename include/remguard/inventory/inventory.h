@@ -45,6 +45,15 @@ typedef struct {
 } Mount;
 typedef LIST_OF(Mount) Mounts;
 
+/* One value of a chart's Secret. Neither it nor its digest is ever printed or stored. */
+typedef struct {
+    const char *name;
+    uint64_t digest;
+    enum { GIVEN, PERHAPS_DRAWN, DRAWN } origin;
+    bool is_found_by_install, is_found_by_upgrade; /* with `lookup`, for as long as the Secret exists */
+} SecretKey;
+typedef LIST_OF(SecretKey) SecretKeys;
+
 struct Object {
     ObjectId id;
     const char *key; /* the id as text, with the remote cluster if it is in one */
@@ -53,20 +62,21 @@ struct Object {
     Holding holding;
     unsigned marks;
     const char *size, *storage_class, *volume; /* each NULL if it names none */
-    const cJSON *tree; /* where two revisions are compared, or for an owner in a chart; never of a Secret */
-    ObjectId defines;  /* a CRD's group and kind */
-    const char *claim_kind;          /* a second kind in that group, of a Crossplane definition; or NULL */
-    Words entries;                   /* each the path of a list, a space and a value; never printed */
-    const char *driver;              /* a class's or a volume's, or NULL */
-    Words parameters;                /* the values that a class or a volume gives its driver; never printed */
-    ObjectId reserved_for;           /* a volume's claimRef; zeroed if it has none */
-    Words claim_templates;           /* a StatefulSet's */
+    const cJSON *tree;      /* where two revisions are compared, or in a rendered chart; never of a Secret */
+    ObjectId defines;       /* a CRD's group and kind */
+    const char *claim_kind; /* a second kind in that group, of a Crossplane definition; or NULL */
+    Words entries;          /* each the path of a list, a space and a value; never printed */
+    const char *driver;     /* a class's or a volume's, or NULL */
+    Words parameters;       /* the values that a class or a volume gives its driver; never printed */
+    ObjectId reserved_for;  /* a volume's claimRef; zeroed if it has none */
+    Words claim_templates;  /* a StatefulSet's */
     int64_t replicas, first_ordinal; /* a StatefulSet's; `replicas` is -1 if it is not known */
     Objects claims;                  /* a StatefulSet's, by ordinal and then by template */
     const char *image;      /* of a workload's first container; NULL unless it is a workload; never printed */
     Words containers;       /* a workload's */
     Mounts mounts;          /* in an inventory, a claim template has one for each replica */
     Words secret_names;     /* that a workload or a database reads */
+    SecretKeys secret_keys; /* of a Secret in a chart */
     HelmActions deleted_at; /* in a chart */
     const char *hook_event, *template; /* in a chart; `hook_event` is NULL unless it is a hook */
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
@@ -151,6 +161,7 @@ struct Owner {
     HookEffects hooks;
     bool spares_adopted;
     HelmActions disabled_hooks;
+    bool uninstalls_failed_upgrade;
     bool orphans;            /* what its objects own */
     uint64_t upgrade_digest; /* a change of it sets off an upgrade */
     const char *cni;         /* why it is taken for a pod network, or NULL */
@@ -203,6 +214,12 @@ const char *secret_key_beside(Arena *arena, const Object *object, const char *na
 Objects inventory_users_of(const Inventory *inventory, const char *key);
 bool inventory_has_kustomization(const Inventory *inventory);
 void inventory_free(Inventory *inventory);
+
+/* Whether it is a Secret with a value that its chart may draw at random. */
+static inline bool is_drawn(const Object *object)
+{
+    return ANY(key, object->secret_keys, key->origin);
+}
 
 /* workloads.c */
 bool is_workload_kind(const char *group, const char *kind);
