@@ -34,6 +34,19 @@ bool version_fits(Renderer *renderer, const char *version, const char *range);
 const char *packaged_chart(Renderer *renderer, const ChartLocation *location, Error *error);
 /* Of all files of a chart's folder or archive. */
 const char *digest_of_chart(Renderer *renderer, const char *chart);
+typedef struct {
+    const char *name;     /* in its folder or its archive */
+    const char *unpacked; /* its path in the chart, if each archive were a folder */
+    const char *text;
+} ChartFile;
+typedef struct {
+    void (*visit)(void *context, const ChartFile *file);
+    void *context;
+} ChartVisitor;
+void visit_chart_files(Arena *arena, const char *chart, const ChartVisitor *visitor);
+/* A copy of a packaged chart, in which `lookup` finds the Secrets and ConfigMaps among these objects. */
+const char *chart_that_finds(Arena *arena, const char *chart, const RenderedObjects *objects,
+                             const char *namespace);
 /* Those of a chart that is packaged. */
 const Templates *templates_of(Renderer *renderer, const char *chart);
 /* To the chart of a release that was rendered with these values. */
