@@ -1,3 +1,4 @@
+#include "helm_request.h"
 #include "post_render.h"
 #include "remguard/base/encoding.h"
 #include "remguard/flux/substitute.h"
@@ -21,6 +22,7 @@ typedef struct Render {
     ChartLocation location;
     const Templates *templates; /* NULL for what --rendered gives */
     Values values;
+    HelmRequest request;
     struct Render *as_upgrade; /* a second one, where the templates could make that differ */
     Job *helm, *kustomize;
     Arena arena; /* for the objects */
@@ -30,14 +32,6 @@ typedef struct Render {
     const char *cache_key; /* under which it is noted that the chart makes no Flux object, or NULL */
 } Render;
 typedef LIST_OF(Render *) Renders;
-
-typedef struct {
-    const char *chart;
-    Reference name;
-    const char *values;
-    Words apis;
-    bool is_upgrade;
-} HelmRequest;
 
 static const char *job_failure(Arena *arena, const Job *job, const cJSON *values, const char *what)
 {
@@ -49,7 +43,7 @@ static const char *job_failure(Arena *arena, const Job *job, const cJSON *values
 
 /* A schema may refer to an address, which helm would fetch. Values go through a file that only we can read.
  */
-static Job *template_job(const JobRunner *runner, const HelmRequest *request)
+Job *template_job(const JobRunner *runner, const HelmRequest *request)
 {
     Arena *arena = runner->arena;
     const char *file = scratch_path(arena, "values");
@@ -79,7 +73,7 @@ static const char *release_name_for_helm(Arena *arena, const LintRelease *releas
     return helm_release_name(arena, &named);
 }
 
-static const char *digest_of_request(Renderer *renderer, const HelmRequest *request)
+const char *digest_of_request(Renderer *renderer, const HelmRequest *request)
 {
     Arena *arena = renderer->repositories->runner.arena;
     return sha256_hex(arena,
@@ -177,6 +171,7 @@ static void plan_helm(Renderer *renderer, Render *render, Map *planned, Jobs *jo
     if ((release->is_left_unrendered =
              is_only_searched(renderer, release) && cache_read(arena, render->cache_key)))
         return;
+    render->request = request;
     render->helm = shared_job(renderer, &request, planned, jobs);
     request.is_upgrade = render->templates->asks_for_action || text_asks_for_action(request.values);
     if (request.is_upgrade) {
@@ -389,11 +384,17 @@ static void supply(void *context, const LintReleases *releases)
     /* Those of the install come last, so that children get their values from them. */
     read_charts(renderer, &upgrades);
     read_charts(renderer, &renders);
-    EACH (render, renders) {
-        attach(runner->arena, *render);
-        if ((*render)->chart && (*render)->templates)
-            add_doubts_of_nulls(renderer, (*render)->release, (*render)->chart, (*render)->values.values);
+    FirstRenderings firsts = {0};
+    EACH_POINTER (render, renders) {
+        attach(runner->arena, render);
+        if (render->chart && render->templates)
+            add_doubts_of_nulls(renderer, render->release, render->chart, render->values.values);
+        if (render->chart && render->helm)
+            PUSH_IN(
+                runner->arena, firsts,
+                (FirstRendering){render->request, render->helm->output, render->templates, render->chart});
     }
+    find_drawn_values(renderer, &firsts);
 }
 
 ChartSupplier renderer_begin(Renderer *renderer)
