@@ -12,6 +12,19 @@ typedef struct {
     ClusterChanges deletions;
 } Comparisons;
 
+static bool is_same_cluster(const ClusterChange *a, const ClusterChange *b)
+{
+    return !a->cluster || !b->cluster || equal(a->cluster, b->cluster);
+}
+
+static bool has_side_effect(const ClusterChanges *changes, const ClusterChange *of, const SideEffect *wanted)
+{
+    return ANY(cluster, *changes,
+               is_same_cluster(cluster, of) && ANY(known, cluster->side_effects,
+                                                   (*known)->cause == wanted->cause &&
+                                                       equal((*known)->object->key, wanted->object->key)));
+}
+
 /* Adds the deletions of `others` that `deletions` lack. With conditions, only those of upgrades that have
  * them.
  */
@@ -19,18 +32,20 @@ static void add_others(Arena *arena, ClusterChanges *deletions, const ClusterCha
                        Conditions conditions)
 {
     EACH (other, *others) {
-        ClusterChange added = {other->cluster, {0}};
+        ClusterChange added = {other->cluster, {0}, {0}};
         EACH (step, other->firsts) {
             bool is_new =
                 !conditions || ((*step)->conditions & conditions && (*step)->by->kind == OWNER_RELEASE);
             EACH (cluster, *deletions)
                 EACH (known, cluster->firsts)
-                    is_new &=
-                        !equal((*known)->object->key, (*step)->object->key) ||
-                        (other->cluster && cluster->cluster && !equal(other->cluster, cluster->cluster));
+                    is_new &= !equal((*known)->object->key, (*step)->object->key) ||
+                              !is_same_cluster(other, cluster);
             if (is_new)
                 PUSH_IN(arena, added.firsts, *step);
         }
+        added.side_effects = FILTER(arena, effect, other->side_effects,
+                                    (!conditions || (*effect)->conditions & conditions & WITH_NEXT_VERSION) &&
+                                        !has_side_effect(deletions, other, *effect));
         PUSH_IN(arena, *deletions, added);
     }
 }
@@ -105,6 +120,21 @@ static bool compare_with_last_built(Change *change, const Comparisons *at_base)
     return false;
 }
 
+static void add_gaps_of_unseen_apps(Arena *arena, Change *change)
+{
+    EACH (cluster, change->deletions)
+        EACH_POINTER (effect, cluster->side_effects)
+            if (effect->unseen)
+                PUSH_IN(
+                    arena, change->account.gaps,
+                    (Gap){GAP_CHART,
+                          arena_format(arena, "it is new, may take the place of %s without its data, and %s",
+                                       object_text(arena, effect->used_by->id),
+                                       or_else(why_not_built(effect->unseen), "is not built")),
+                          effect->unseen->self->id, cluster->cluster, .owner = effect->unseen,
+                          .place = effect->unseen->self->place, .is_touched = true});
+}
+
 static void add_remarks_on_branches(Change *change)
 {
     const Commits *commits = &change->commits;
@@ -156,6 +186,7 @@ bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_
                       MOST_OLDER_COMMITS),
                   {"", "revision", "", base.name},
                   .is_touched = true});
+    add_gaps_of_unseen_apps(arena, change);
     add_remarks_on_branches(change);
     return true;
 }

@@ -141,7 +141,8 @@ void compare_revisions(Comparison *comparison)
                                                   pair->later ? &pair->later->inventory : &(Inventory){0},
                                                   &pair->owners, &elsewhere);
         PUSH_IN(arena, comparison->deletions,
-                (ClusterChange){(pair->later ? pair->later : pair->earlier)->name, deletions.firsts});
+                (ClusterChange){(pair->later ? pair->later : pair->earlier)->name, deletions.firsts,
+                                deletions.side_effects});
         map_free(&elsewhere);
     }
 }

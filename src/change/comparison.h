@@ -46,6 +46,8 @@ bool references_contain(const SourceReferences *references, SourceReference want
 /* unchecked.c: adds a gap for each owner whose inputs differ, and that was not built from them on both sides.
  */
 void account_for_owners(const Comparison *comparison, Account *account, Gaps *untouched);
+/* NULL if it is. */
+const char *why_not_built(const Owner *owner);
 SourceRevision revision_of(const Owner *owner);
 /* False unless both are at hand. */
 bool is_new_revision(SourceRevision earlier, SourceRevision later);

@@ -69,6 +69,14 @@ static bool deletes_failed_owner(const Loaded *base, const char *cluster, const 
            ANY(next, step->leads_to, deletes_failed_owner(base, cluster, *next));
 }
 
+/* The build that has the object, or that has its release. */
+static const Owner *applier_of(const Object *object)
+{
+    return object->owner->kind == OWNER_RELEASE && object->owner->self->owner->kind != OWNER_RELEASE
+               ? object->owner->self->owner
+               : object->owner;
+}
+
 void take_from_older(Change *change, const Comparison *written, const Comparison *older,
                      const ClusterChanges *deletions, const Gaps *gaps)
 {
@@ -77,7 +85,11 @@ void take_from_older(Change *change, const Comparison *written, const Comparison
         Steps firsts = FILTER(arena, step, cluster->firsts,
                               !built_at_base(written->earlier, cluster->cluster, (*step)->by) ||
                                   deletes_failed_owner(written->earlier, cluster->cluster, *step));
-        PUSH_IN(arena, change->deletions, (ClusterChange){cluster->cluster, firsts});
+        SideEffects effects =
+            FILTER(arena, effect, cluster->side_effects,
+                   !built_at_base(written->earlier, cluster->cluster,
+                                  applier_of((*effect)->used_by ? (*effect)->used_by : (*effect)->object)));
+        PUSH_IN(arena, change->deletions, (ClusterChange){cluster->cluster, firsts, effects});
     }
     EACH (gap, *gaps)
         if (gap->owner && !built_at_base(written->earlier, gap->cluster, gap->owner))

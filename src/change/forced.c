@@ -79,7 +79,7 @@ static bool take_forced(Arena *arena, const Comparison *comparison, WatchedObjec
 {
     size_t count = watched->count;
     EACH (cluster, comparison->deletions) {
-        ClusterChange added = {cluster->cluster, {0}};
+        ClusterChange added = {cluster->cluster, {0}, {0}};
         EACH (step, cluster->firsts)
             for (size_t i = watched->count;
                  ((*step)->cause == DELETED_BY_FORCE || (*step)->cause == DELETED_BY_EDIT) &&

@@ -15,6 +15,8 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
         const Owner *owner = *entry;
         const char *key = owner->self ? owner->self->key : "";
         const Release *release = owner->release ? owner->release->decoded : NULL;
+        if (owner->self && !owner->prunes && !release)
+            PUSH_FORMAT(arena, facts, "%s doesn't prune %d", key, owner->deletes_with_itself);
         if (release)
             PUSH_FORMAT(arena, facts, "%s %llx %s %d", key,
                         (unsigned long long)digest_of_fields(
@@ -22,6 +24,11 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
                         release->ignored_rules, owner->cni != NULL);
         EACH (each, owner->objects) {
             const Object *object = *each;
+            if (is_drawn(object))
+                PUSH_FORMAT(arena, facts, "%s is drawn under %llx", object->key,
+                            ALL(value, object->secret_keys, !value->origin || value->is_found_by_upgrade)
+                                ? 0
+                                : (unsigned long long)owner->upgrade_digest);
             if (!object->holding.holds && !object->holding.kind)
                 continue;
             if (object->holding.is_destroying)
@@ -115,8 +122,8 @@ bool widen_reach(Comparison *comparison)
         const BuiltCluster *cluster = is_one_cluster ? pair->earlier : NULL;
         Words before = facts_of(arena, pair->earlier),
               now = pair->later ? facts_of(arena, pair->later) : (Words){0};
-        bool loses = comparison->deletions.items[pair - comparison->clusters.items].firsts.count ||
-                     lacks_any(&now, &before);
+        const ClusterChange *found = &comparison->deletions.items[pair - comparison->clusters.items];
+        bool loses = found->firsts.count || found->side_effects.count || lacks_any(&now, &before);
         comparison->alters_inventory |= loses;
         if (loses || lacks_any(&before, &now))
             loads_more |= reach_widen(arena, reach, cluster, RENDERS_ALL);

@@ -24,10 +24,10 @@ static void add(const Search *search, const Object *self, GapReason reason, cons
                   .place = self->place, .is_touched = true});
 }
 
-static const char *why_not_built(const Owner *owner)
+const char *why_not_built(const Owner *owner)
 {
     EACH (gap, owner->gaps)
-        if (gap->reason == GAP_BUILD || gap->reason == GAP_RESOURCE_SET)
+        if (gap->reason == GAP_BUILD || gap->reason == GAP_RESOURCE_SET || gap->reason == GAP_CHART)
             return gap->detail;
     return owner->failures.count ? owner->failures.items[0] : NULL;
 }

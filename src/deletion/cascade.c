@@ -22,7 +22,9 @@ void cascade_add(Cascade *cascade, Deletion step)
     /* Such as a Kustomization that a chart renders. */
     if (step.holds == HOLDS_OBJECTS && !step.object->as_owner && !step.object->hook_event)
         step.holds = HOLDS_UNKNOWN;
-    bool affects_others = step.effect || step.object->dependents.count || step.object->marks & MARK_IS_INPUT;
+    bool affects_others = step.effect || step.object->dependents.count ||
+                          step.object->marks & MARK_IS_INPUT || is_drawn(step.object) ||
+                          (cascade->after && mounts_a_claim(step.object));
     if (!step.holds && !affects_others && step.cause != DELETED_BY_HAND)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME && step.cause != DELETED_WITH_STORAGE &&
@@ -50,7 +52,8 @@ bool is_uninstall(const Deletion *step)
     const Owner *owner = step->effect ? NULL : step->object->as_owner;
     /* The controller doesn't uninstall a suspended release when it is deleted. */
     return owner && owner->kind == OWNER_RELEASE &&
-           (!owner->is_suspended || step->cause == DELETED_AS_ASKED || step->cause == DELETED_FOR_NEW_TARGET);
+           (!owner->is_suspended || step->cause == DELETED_AS_ASKED ||
+            step->cause == DELETED_FOR_NEW_TARGET || step->cause == DELETED_AS_REMEDY);
 }
 
 static void add_objects_of_kustomization(Cascade *cascade, Deletion *step, const Owner *owner)
@@ -138,9 +141,17 @@ void cascade_run(Cascade *cascade)
     }
 }
 
+bool is_deleted(const Cascade *cascade, const Object *object)
+{
+    const Deletion *step = map_get(&cascade->visited, object->key);
+    return step && !step->is_refused && !step->is_spared;
+}
+
 Deletions cascade_finish(Cascade *cascade)
 {
     cascade_run(cascade);
+    if (!cascade->after)
+        note_locked_data(cascade, &cascade->firsts);
     map_free(&cascade->visited);
     return deletions_from(cascade->arena, &cascade->firsts, true);
 }

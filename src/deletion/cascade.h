@@ -17,12 +17,52 @@ typedef struct {
     size_t next[RANK_COUNT];
     Map visited;
     Steps firsts;
+
+    /* Only for a change */
+    Map stalled; /* the keys of the later owners that have an edit which is refused */
+    Objects gone_apps, added_apps;
+    SideEffects side_effects;
+    Map told; /* those, by their sort and their object */
 } Cascade;
 
 void cascade_add(Cascade *cascade, Deletion step);
 /* May be called again after more steps were added. */
 void cascade_run(Cascade *cascade);
 Deletions cascade_finish(Cascade *cascade);
+
+/* Whether the cascade has reached it, and nothing refuses that. */
+bool is_deleted(const Cascade *cascade, const Object *object);
+
+/* change.c: of two for one object, the graver is kept. */
+void add_side_effect(Cascade *cascade, SideEffect effect);
+/* Each of these looks at one object of the earlier revision, and passes over those of other kinds. All but
+ * the first need the deletions. */
+void add_stall(Cascade *cascade, const Object *live);
+void add_unmounted_claims(Cascade *cascade, const Object *workload);
+void add_replaced_database(Cascade *cascade, const Object *database);
+void add_lost_secret(Cascade *cascade, const Object *live);
+void add_removed_guards(Cascade *cascade, const Object *live);
+
+/* stalls.c */
+bool is_stalled(const Cascade *cascade, const Owner *later);
+/* What must hold for the later form of an object to reach the cluster, through all its owners. */
+Conditions conditions_of_arriving(const Cascade *cascade, const Object *later);
+
+/* successors.c */
+/* Or another custom resource that has volumes. */
+bool is_database(const Object *object);
+void find_gone_and_added_apps(Cascade *cascade);
+/* The same workload or database in the later revision, or the new one in its place, or NULL. */
+const Object *successor_of(const Cascade *cascade, const Object *app, Conditions *conditions);
+
+/* databases.c: operators name a database's Secrets after it. */
+bool reads_secret_of(const Object *workload, const Object *database);
+
+/* secrets.c */
+/* Whether an install draws a value even though the Secret exists. */
+bool is_drawn_anew(const Object *secret);
+/* Makes each of these steps that takes a drawn Secret from data that stays a loss. */
+void note_locked_data(Cascade *cascade, const Steps *steps);
 
 /* deletions.c: higher for surer conditions, and below SURE_RANKS. */
 size_t rank_of(Conditions conditions);
@@ -31,6 +71,7 @@ size_t rank_of(Conditions conditions);
 /* Returns false if kustomize-controller leaves the live object when `spec` no longer has it. */
 bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, Deletion *step);
 void add_deletions_by_kustomization(Cascade *cascade, const OwnerChange *change, Conditions conditions);
+bool is_forced(const Owner *spec, const Object *live, const Object *wanted);
 /* The same owner in the earlier revision, or NULL. */
 const Owner *earlier_of(const Cascade *cascade, const Owner *later);
 /* What must hold for Flux to apply an object of the later revision. */
@@ -44,6 +85,9 @@ void add_deletions_by_edits(Cascade *cascade);
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);
 void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change);
+
+/* What must hold for a release to get its later chart and values. */
+Conditions conditions_of_upgrade(const Cascade *cascade, const OwnerChange *change);
 
 /* refusals.c */
 bool is_refused(const Cascade *cascade, const Deletion *step);

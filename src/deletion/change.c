@@ -1,4 +1,4 @@
-/* The first deletions that a new revision sets off. */
+/* The first deletions that a new revision sets off, and what else it does to data. */
 #include "cascade.h"
 
 static void add_claims_scaled_away(Cascade *cascade, const Object *live)
@@ -20,6 +20,67 @@ static void add_claims_scaled_away(Cascade *cascade, const Object *live)
     }
 }
 
+void add_side_effect(Cascade *cascade, SideEffect effect)
+{
+    Deletion *step = map_get(&cascade->visited, effect.object->key);
+    bool is_of_mount = effect.cause <= GETS_NEW_STORAGE;
+    if (effect.conditions & NEVER_APPLIED)
+        return;
+    SideEffect *kept = ARENA_COPY(cascade->arena, effect);
+    if (step && strands_app(kept) && kept->cause != GETS_OTHER_FOLDER)
+        step->unmount = kept;
+    if (is_of_mount && is_deleted(cascade, effect.object))
+        return;
+    Deletion *of_user = effect.used_by ? map_get(&cascade->visited, effect.used_by->key) : NULL;
+    if (of_user && unmounts(kept))
+        of_user->leaves_data = true;
+    const char *key =
+        arena_format(cascade->arena, "%d %s", is_of_mount ? 0 : (int)effect.cause, effect.object->key);
+    SideEffect *known = map_get(&cascade->told, key);
+    if (!known) {
+        map_put(&cascade->told, key, kept);
+        PUSH_IN(cascade->arena, cascade->side_effects, kept);
+    } else if (effect.cause > known->cause) {
+        *known = effect;
+    }
+}
+
+/* Nothing is known of the objects of an owner that is not built, and files that no cluster applies have no
+ * later owner, unless that is a release. */
+static void look_at_objects(Cascade *cascade, void (*look)(Cascade *, const Object *))
+{
+    bool is_applied = ANY(change, *cascade->changes, change->after && change->after->kind != OWNER_RELEASE);
+    EACH (change, *cascade->changes) {
+        const Owner *later = change->after;
+        bool is_compared =
+            later ? later->is_built && !change->with_old_values
+                  : is_applied || (change->before->self && is_deleted(cascade, change->before->self));
+        EACH_POINTER (object, change->before->objects) {
+            bool has_moved = cascade->elsewhere && map_get(cascade->elsewhere, object->key) &&
+                             !inventory_find(cascade->after, object->key);
+            if (is_compared && !has_moved && (!object->hook_event || object->secret_keys.count))
+                look(cascade, object);
+        }
+    }
+}
+
+static Deletions finish_change(Cascade *cascade)
+{
+    find_gone_and_added_apps(cascade);
+    look_at_objects(cascade, add_unmounted_claims);
+    look_at_objects(cascade, add_replaced_database);
+    look_at_objects(cascade, add_lost_secret);
+    look_at_objects(cascade, add_removed_guards);
+    /* A refused edit is beside the point for what goes anyway. */
+    REMOVE_IF(effect, cascade->side_effects,
+              (*effect)->cause == EDIT_REFUSED && is_deleted(cascade, (*effect)->object));
+    map_free(&cascade->stalled);
+    map_free(&cascade->told);
+    Deletions deletions = cascade_finish(cascade);
+    deletions.side_effects = cascade->side_effects;
+    return deletions;
+}
+
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
                               const OwnerChanges *changes, const Map *elsewhere)
 {
@@ -27,6 +88,7 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
         .arena = arena, .before = before, .after = after, .changes = changes, .elsewhere = elsewhere};
     /* Nothing shows that a folder with no Flux Kustomization in it is applied at all. */
     Conditions of_pruning = inventory_has_kustomization(before) ? 0 : IF_PRUNED;
+    look_at_objects(&cascade, add_stall);
     EACH (change, *changes) {
         if (!change->after)
             continue;
@@ -43,9 +105,9 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
     EACH (change, *changes) {
         if (change->after || !change->under_old_spec)
             continue;
-        bool is_deleted = map_get(&cascade.visited, change->before->self->key);
-        add_deletions_by_kustomization(&cascade, change, is_deleted ? UNDER_OLD_SPEC : 0);
+        bool goes = map_get(&cascade.visited, change->before->self->key);
+        add_deletions_by_kustomization(&cascade, change, goes ? UNDER_OLD_SPEC : 0);
         cascade_run(&cascade);
     }
-    return cascade_finish(&cascade);
+    return finish_change(&cascade);
 }

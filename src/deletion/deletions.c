@@ -31,6 +31,8 @@ LossKinds step_loses(const Deletion *step)
 {
     if (step->effect)
         return step->effect->kinds;
+    if (step->locked_data.count)
+        return LOSS_SECRETS;
     if (step->object->marks & MARK_CONTENTS_SEEN)
         return 0;
     if (step->holds < HOLDS_VOLUME && (step->holds != HOLDS_OBJECTS || step->object->as_owner))

@@ -16,14 +16,45 @@ static bool may_be_a_default(const char *path, const cJSON *before, const cJSON 
                            "spec.podManagementPolicy spec.dataSource spec.dataSourceRef");
 }
 
+/* What the API server fills in, or passes over. */
+static bool is_as_if_absent(const cJSON *node)
+{
+    const char *key = or_else(node->string, "");
+    return cJSON_IsNull(node) || is_one_of(key, "status apiVersion") ||
+           is_one_of(tree_text(node, ""), "Filesystem OrderedReady PersistentVolumeClaim") ||
+           ((cJSON_IsObject(node) || cJSON_IsArray(node)) &&
+            ALL_CHILDREN(child, node, is_as_if_absent(child)));
+}
+
+/* Whether the server stores the same for both. Either may be NULL. */
+static bool is_stored_alike(const cJSON *a, const cJSON *b)
+{
+    if (!a || !b || is_as_if_absent(a) || is_as_if_absent(b))
+        return (!a || is_as_if_absent(a)) && (!b || is_as_if_absent(b));
+    if (cJSON_IsObject(a) && cJSON_IsObject(b))
+        return ALL_CHILDREN(member, a, is_stored_alike(member, tree_member(b, member->string))) &&
+               ALL_CHILDREN(member, b, tree_member(a, member->string) || is_as_if_absent(member));
+    if (!cJSON_IsArray(a) || !cJSON_IsArray(b))
+        return tree_equal(a, b) ||
+               (equal(or_else(a->string, ""), "storage") && quantity_of(a) == quantity_of(b));
+    for (a = a->child, b = b->child; a && b && is_stored_alike(a, b); a = a->next)
+        b = b->next;
+    return !a && !b;
+}
+
 static InvalidEdit invalid_by_table(Arena *arena, const Object *live, const Object *wanted)
 {
     const KindInfo *kind = live->holding.kind;
+    bool has_selector =
+        is_built_in_group(live->id.group) && is_one_of(live->id.kind, "Deployment DaemonSet ReplicaSet");
     InvalidEdit found = {0};
-    EACH_OF (path, words_split(arena, kind && kind->immutable ? kind->immutable : "", " ")) {
+    EACH_OF (path, words_split(arena,
+                               kind && kind->immutable ? kind->immutable
+                               : has_selector          ? "spec.selector"
+                                                       : "",
+                               " ")) {
         const cJSON *before = tree_at(live->tree, *path), *later = tree_at(wanted->tree, *path);
-        bool is_usual = !before && is_one_of(tree_text(later, ""), "Filesystem OrderedReady");
-        if (!tree_equal(before, later) && !is_usual && !found.is_sure)
+        if (!is_stored_alike(before, later) && !found.is_sure)
             found = (InvalidEdit){*path, .is_sure = !may_be_a_default(*path, before, later) &&
                                                     !has_variable(before) && !has_variable(later)};
     }

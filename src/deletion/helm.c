@@ -15,11 +15,20 @@ static void add_hook_effects(Cascade *cascade, const Owner *release, HelmActions
 }
 
 /* For a new targetNamespace, the uninstall looks there for each object that names no namespace. */
-static bool is_left_behind(const Deletion *release, const Object *object, Target changed)
+static bool is_left_behind(const Deletion *release, const Object *object)
 {
-    bool takes_data = object->holding.holds == HOLDS_VOLUME || object->marks & MARK_CLAIMS_GO_WITH_IT;
-    return release->cause == DELETED_FOR_NEW_TARGET && changed == TARGET_NAMESPACE &&
-           object->marks & MARK_NO_NAMESPACE && is_built_in_group(object->id.group) && takes_data;
+    bool is_known = object->holding.holds == HOLDS_VOLUME || object->image || object->secret_keys.count;
+    return release->cause == DELETED_FOR_NEW_TARGET && release->changed == TARGET_NAMESPACE &&
+           object->marks & MARK_NO_NAMESPACE && is_built_in_group(object->id.group) &&
+           (is_known || object->marks & MARK_CLAIMS_GO_WITH_IT);
+}
+
+/* Helm renders a chart before it replaces the chart's hooks, so `lookup` still finds one of those. */
+static bool loses_drawn_value(const Object *secret, HelmActions at, bool is_back)
+{
+    if (secret->hook_event)
+        return at && is_drawn_anew(secret);
+    return at || (is_back && is_drawn_anew(secret));
 }
 
 /* The release that applied an object last owns it, and a repository doesn't show which that is. */
@@ -37,6 +46,7 @@ static bool may_be_adopted(const Cascade *cascade, const Owner *release, const O
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions)
 {
     const Owner *owner = release->object->as_owner;
+    bool is_back = actions & AT_UNINSTALL && actions & AT_INSTALL_HOOKS;
     actions &= ~owner->disabled_hooks;
     /* Helm's Secret goes with the Namespace too, and without it nothing is uninstalled. */
     const Conditions conditions = release->cause == DELETED_WITH_NAMESPACE ? IN_A_RACE : 0;
@@ -52,10 +62,16 @@ void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions a
         step.conditions =
             at == AT_UNINSTALL && may_be_adopted(cascade, owner, object) ? IN_A_RACE : conditions;
         step.keeps_dependents = owner->orphans && at == AT_UNINSTALL;
-        if (at && is_left_behind(release, object, release->changed))
-            PUSH_IN(cascade->arena, release->left_behind, object);
-        else if (at && (actions & AT_UNINSTALL || !object->as_owner))
+        if (at && is_left_behind(release, object)) {
+            if (object->holding.holds == HOLDS_VOLUME || object->marks & MARK_CLAIMS_GO_WITH_IT)
+                PUSH_IN(cascade->arena, release->left_behind, object);
+        } else if (is_drawn(object) && !cascade->after) {
+            step.cause = at ? step.cause : DELETED_BY_INSTALL;
+            if (actions & AT_UNINSTALL && loses_drawn_value(object, at, is_back))
+                cascade_add(cascade, step);
+        } else if (at && (actions & AT_UNINSTALL || !object->as_owner)) {
             cascade_add(cascade, step);
+        }
     }
     EACH (gap, owner->gaps)
         if (gap->actions & actions)
@@ -124,6 +140,19 @@ static bool is_dropped(const Cascade *cascade, const Object *live, const Owner *
     return true;
 }
 
+Conditions conditions_of_upgrade(const Cascade *cascade, const OwnerChange *change)
+{
+    const Owner *earlier = change->before, *later = change->after;
+    Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_update(cascade, change);
+    if (change->changed_target)
+        return conditions | (change->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U);
+    if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
+        conditions |= UNLESS_VALUES;
+    if (change->with_old_values)
+        conditions |= UNDER_OLD_SPEC;
+    return conditions | (change->is_chart_held ? WITH_NEXT_VERSION : 0U);
+}
+
 static void add_dropped(Cascade *cascade, const OwnerChange *change, Conditions conditions)
 {
     const Owner *earlier = change->before, *later = change->after;
@@ -131,31 +160,28 @@ static void add_dropped(Cascade *cascade, const OwnerChange *change, Conditions 
     bool upgrades = later->upgrade_digest != earlier->upgrade_digest;
     if (!earlier->is_built || !later->is_built)
         return;
-    if (count_of(later, GAP_VALUES) > count_of(earlier, GAP_VALUES))
-        conditions |= UNLESS_VALUES;
-    if (change->with_old_values)
-        conditions |= UNDER_OLD_SPEC;
-    if (change->is_chart_held)
-        conditions |= WITH_NEXT_VERSION;
     Deletion first = {.cause = DELETED_BY_UPGRADE, .conditions = conditions, .by = earlier};
     if (upgrades)
         add_hook_effects(cascade, later, hooks, LOSS_VOLUMES | LOSS_NAMESPACES | LOSS_CRDS, first);
     EACH (object, earlier->objects) {
         Deletion step = first;
         step.object = *object;
-        if (is_dropped(cascade, *object, later, upgrades, hooks, &step))
-            cascade_add(cascade, step);
+        if (!is_dropped(cascade, *object, later, upgrades, hooks, &step))
+            continue;
+        /* Helm deletes what a chart has dropped only once all the rest is updated. */
+        step.conditions |= step.cause != DELETED_AS_HOOK && is_stalled(cascade, later) ? ONCE_APPLIED : 0U;
+        cascade_add(cascade, step);
     }
 }
 
 void add_deletions_by_upgrade(Cascade *cascade, const OwnerChange *change)
 {
-    const Owner *earlier = change->before, *later = change->after;
-    Conditions conditions = later->is_suspended ? ONCE_RESUMED : conditions_of_update(cascade, change);
-    if (change->changed_target)
-        cascade_add(cascade,
-                    uninstall_for(earlier, change->changed_target,
-                                  conditions | (change->is_target_in_doubt ? UNLESS_SAME_TARGET : 0U)));
-    else
-        add_dropped(cascade, change, conditions);
+    Deletion uninstall =
+        uninstall_for(change->before, change->changed_target, conditions_of_upgrade(cascade, change));
+    uninstall.cause = change->changed_target ? DELETED_FOR_NEW_TARGET : DELETED_AS_REMEDY;
+    if (change->changed_target ||
+        (is_stalled(cascade, change->after) && change->after->uninstalls_failed_upgrade))
+        cascade_add(cascade, uninstall);
+    if (!change->changed_target)
+        add_dropped(cascade, change, uninstall.conditions);
 }

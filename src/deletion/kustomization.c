@@ -129,7 +129,7 @@ typedef struct {
     Conditions conditions, of_pruning;
 } Pass;
 
-static bool is_forced(const Owner *spec, const Object *live, const Object *wanted)
+bool is_forced(const Owner *spec, const Object *live, const Object *wanted)
 {
     return spec->forces || (live->marks | wanted->marks) & MARK_FORCED;
 }
@@ -203,9 +203,9 @@ static bool is_deleted_in_both(const Cascade *cascade, const Pass *first, const 
         return false;
     Object updated = *live;
     updated.marks = applied->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE) ? live->marks : applied->marks;
-    bool is_deleted = is_deleted_in(cascade, second, &updated, step);
+    bool goes = is_deleted_in(cascade, second, &updated, step);
     step->object = live;
-    return is_deleted;
+    return goes;
 }
 
 /* Who gives it its new spec. A folder does so only for the first time. */

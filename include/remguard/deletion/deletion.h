@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "remguard/inventory/inventory.h"
+#include "remguard/deletion/side_effects.h"
 
 typedef enum {
     DELETED_AS_ASKED, /* the release of a remedy, which itself stays */
@@ -11,9 +11,11 @@ typedef enum {
     DELETED_IN_A_MOVE,
     DELETED_BY_FORCE,
     DELETED_FOR_NEW_TARGET, /* a release, which is uninstalled and itself stays */
+    DELETED_AS_REMEDY,      /* the same, after an upgrade that must fail */
     DELETED_BY_UPGRADE,
     DELETED_BY_SCALING,
-    DELETED_BY_EDIT, /* the data of a custom resource, which itself stays */
+    DELETED_BY_EDIT,    /* the data of a custom resource, which itself stays */
+    DELETED_BY_INSTALL, /* the value of a Secret that Helm keeps, and draws again */
     DELETED_AS_HOOK,
     DELETED_WITH_OWNER,
     DELETED_WITH_NAMESPACE,
@@ -39,14 +41,20 @@ enum {
     UNLESS_SCALED = 1 << 13,    /* by something else, which then owns the number of replicas */
     UNDER_OLD_SPEC = 1 << 14,   /* the owner builds the revision before its spec is updated, as is usual */
     IN_A_RACE = 1 << 15,
-    IF_OPERATOR_DELETES = 1 << 16, /* the volumes that its resource no longer asks for */
-    IF_WEBHOOK_RUNS = 1 << 17,     /* which is known to refuse the edit */
-    ONCE_UNMARKED = 1 << 18,       /* an annotation keeps Flux from applying the edit */
-    NEVER_APPLIED = 1 << 19,       /* for good, so that no step has this condition */
+    IF_OPERATOR_DELETES = 1 << 16,     /* the volumes that its resource no longer asks for */
+    IF_WEBHOOK_RUNS = 1 << 17,         /* which is known to refuse the edit */
+    ONCE_UNMARKED = 1 << 18,           /* an annotation keeps Flux from applying the edit */
+    NEVER_APPLIED = 1 << 19,           /* for good, so that no step has this condition */
+    IF_SAME_APP = 1 << 20,             /* a new workload is the old one under another name */
+    UNLESS_SERVED_BY_OTHERS = 1 << 21, /* which still see the files, but only now and then or to read them */
+    IF_DRAWN = 1 << 22,                /* the Secret's value, which may also have been given */
+    IF_WRITTEN_WITH_IT = 1 << 23,      /* the Secret's app has no volume, and only logs in to what has one */
+    UNLESS_SAME_VALUE = 1 << 24,       /* is given in place of the drawn one */
+    UNLESS_NEVER_APPLIED = 1 << 25,    /* the edit that this one takes back */
 
     CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION | ONCE_UNMARKED | NEVER_APPLIED,
-    LIKELY_CONDITIONS =
-        IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE | IF_WEBHOOK_RUNS,
+    LIKELY_CONDITIONS = IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE |
+                        IF_WEBHOOK_RUNS | UNLESS_SERVED_BY_OTHERS,
 };
 typedef unsigned Conditions;
 
@@ -62,12 +70,14 @@ struct Deletion {
     DeletionCause cause;
     Deletion *because; /* the step before it, or NULL */
     Steps leads_to;
-    Gaps gaps;              /* why those may not be all */
-    Objects left_behind;    /* in the old namespace of a release */
-    Conditions conditions;  /* with those of the steps before it */
-    const Owner *by;        /* whose reconciliation deletes it; NULL for a later step */
-    const Owner *new_owner; /* in a move */
-    const Owner *new_spec;  /* the later form of the Kustomization that deletes it, if its spec changes */
+    Gaps gaps;                 /* why those may not be all */
+    Objects left_behind;       /* in the old namespace of a release */
+    Objects locked_data;       /* that was written with this Secret, and stays; never in a change */
+    const SideEffect *unmount; /* if the app goes on with other storage, so that a guard is not enough */
+    Conditions conditions;     /* with those of the steps before it */
+    const Owner *by;           /* whose reconciliation deletes it; NULL for a later step */
+    const Owner *new_owner;    /* in a move */
+    const Owner *new_spec;     /* the later form of the Kustomization that deletes it, if its spec changes */
     const char *field; /* whose new value is refused or destroys data; or the StatefulSet that is scaled */
     Target changed;
     DataClass holds;
@@ -75,6 +85,7 @@ struct Deletion {
     bool is_refused;  /* by the policies of `protect` */
     bool is_spared;   /* since a step before it is refused */
     bool keeps_dependents;
+    bool leaves_data;     /* a workload, whose data nothing then mounts */
     bool is_collected;    /* as garbage, by its ownerReferences */
     bool is_release_back; /* so that its install hooks run again */
     bool is_accepted;     /* by the user, who named it or ignores it */
@@ -89,6 +100,7 @@ typedef struct {
     Steps steps; /* each before those that it leads to */
     Gaps gaps;
     Objects left_behind;
+    SideEffects side_effects; /* of a change */
 } Deletions;
 
 /* What one merge does to one owner. */
@@ -111,6 +123,7 @@ typedef LIST_OF(OwnerChange) OwnerChanges;
 typedef struct {
     const char *cluster;
     Steps firsts;
+    SideEffects side_effects;
 } ClusterChange;
 typedef LIST_OF(ClusterChange) ClusterChanges;
 

@@ -1,0 +1,240 @@
+/* Whether an app still sees, after a change, the files of each claim that it mounted. */
+#include "cascade.h"
+
+/* One mount of a claim before the change. */
+typedef struct {
+    const Cascade *cascade;
+    const Object *workload, *successor;
+    const Mount *mount;
+    const Mount *instead; /* what the successor has at that path, or NULL */
+} Question;
+
+/* The rest of `path` below `folder`, or NULL if it lies elsewhere. */
+static const char *below(const char *path, const char *folder)
+{
+    const char *rest = after(path, folder);
+    return !rest || !*folder || !*rest ? rest : after(rest, "/");
+}
+
+static bool is_same_claim(const Mount *a, const Mount *b)
+{
+    return a->claim && b->claim && equal(a->claim->key, b->claim->key);
+}
+
+static bool shares_files(const Mount *a, const Mount *b)
+{
+    return is_same_claim(a, b) && (below(a->sub_path, b->sub_path) || below(b->sub_path, a->sub_path));
+}
+
+/* Whether the outer mount shows, at the inner one's path, the inner one's folder of the same claim. */
+static bool agrees_with(const Mount *inner, const Mount *outer)
+{
+    const char *in_container = below(inner->path, outer->path),
+               *in_volume = below(inner->sub_path, outer->sub_path);
+    return is_same_claim(inner, outer) && in_container && in_volume && equal(in_container, in_volume);
+}
+
+/* A container that has no namesake may have been renamed to any. */
+static bool is_of_same_container(const Question *question, const Mount *later)
+{
+    const char *name = question->mount->container;
+    return equal(later->container, name) || !words_contain(&question->successor->containers, name);
+}
+
+static bool is_container_gone(const Question *question)
+{
+    const Words *later = &question->successor->containers;
+    return !words_contain(later, question->mount->container) &&
+           ALL(name, *later, words_contain(&question->workload->containers, *name));
+}
+
+static bool was_mounted(const Object *workload, const Mount *later)
+{
+    return ANY(mount, workload->mounts,
+               is_same_claim(mount, later) && equal(mount->path, later->path) &&
+                   equal(mount->sub_path, later->sub_path));
+}
+
+/* Of a StatefulSet's claims at one path, the new one with this replica's rank, or else the last new one. */
+static const Mount *mount_at_same_path(const Question *question)
+{
+    const Mount *old = question->mount, *found = NULL;
+    size_t rank =
+        COUNT_IF(other, question->workload->mounts,
+                 other < old && equal(other->path, old->path) && equal(other->container, old->container));
+    EACH (mount, question->successor->mounts) {
+        if (!is_of_same_container(question, mount) || !below(old->path, mount->path))
+            continue;
+        bool is_sibling = found && equal(found->path, mount->path);
+        if (is_sibling && !was_mounted(question->workload, mount) &&
+            (was_mounted(question->workload, found) || (rank && rank--)))
+            found = mount;
+        else if (!found || strlen(mount->path) > strlen(found->path))
+            found = mount;
+    }
+    return found;
+}
+
+static bool is_still_in_place(const Question *question)
+{
+    const Mount *old = question->mount, *instead = question->instead;
+    return ANY(
+        mount, question->successor->mounts,
+        is_of_same_container(question, mount) &&
+            (agrees_with(mount, old) || (agrees_with(old, mount) && equal(mount->path, instead->path))));
+}
+
+/* Higher for a workload that makes more use of the files. */
+typedef enum { UNSEEN, ONLY_LOOKED_AT, IN_USE, IN_USE_BY_SUCCESSOR } Use;
+
+static Use use_by(const Question *question, const Object *user, const Mount *mount)
+{
+    const Mount *old = question->mount, *instead = question->instead;
+    if (!shares_files(mount, old) || user->marks & MARK_STOPPED)
+        return UNSEEN;
+    if (user == question->successor) {
+        if (instead && is_same_claim(instead, mount) && equal(instead->path, mount->path))
+            return UNSEEN;
+        return !was_mounted(question->workload, mount) ? IN_USE_BY_SUCCESSOR
+               : instead                               ? ONLY_LOOKED_AT
+                                                       : IN_USE;
+    }
+    /* Such as a backup, or the old form of the app, which nothing prunes. */
+    bool only_looks = user == question->workload || (mount->is_read_only && !old->is_read_only) ||
+                      (equal(user->id.kind, "CronJob") && !equal(question->workload->id.kind, "CronJob"));
+    return only_looks ? ONLY_LOOKED_AT : IN_USE;
+}
+
+static Use use_after_change(const Question *question)
+{
+    const Cascade *cascade = question->cascade;
+    const char *key = question->mount->claim->key;
+    Objects before = inventory_users_of(cascade->before, key);
+    Objects users = FILTER(cascade->arena, user, before,
+                           !inventory_find(cascade->after, (*user)->key) && !is_deleted(cascade, *user));
+    PUSH_ALL_IN(cascade->arena, users, inventory_users_of(cascade->after, key));
+    Use most = UNSEEN;
+    EACH_POINTER (user, users) {
+        Use use = GREATEST(Use, mount, user->mounts, use_by(question, user, mount));
+        most = GREATER(most, use);
+    }
+    return most;
+}
+
+/* Its manifest, where there is one. */
+static const Object *claim_in(const Inventory *inventory, const Mount *mount)
+{
+    const Object *written = inventory_find(inventory, mount->claim->key);
+    return written ? written : mount->claim;
+}
+
+static bool is_clone_of(const Object *claim, const Object *old)
+{
+    const cJSON *source = tree_at(
+        claim->tree, tree_at(claim->tree, "spec.dataSource") ? "spec.dataSource" : "spec.dataSourceRef");
+    return equal(tree_text(source, "kind"), old->id.kind) && equal(tree_text(source, "name"), old->id.name) &&
+           equal(claim->id.namespace, old->id.namespace);
+}
+
+static SideEffectCause cause_of_other_claim(const Question *question, const Object *old, const Object *claim)
+{
+    const Cascade *cascade = question->cascade;
+    if (question->mount->is_per_replica && equal(question->instead->path, question->mount->path) &&
+        was_mounted(question->workload, question->instead))
+        return REPLICA_GONE;
+    if (is_clone_of(claim, old))
+        return GETS_A_COPY;
+    if (inventory_find(cascade->before, claim->key) || inventory_users_of(cascade->before, claim->key).count)
+        return GETS_OLD_CLAIM;
+    return question->instead->is_per_replica || inventory_find(cascade->after, claim->key)
+               ? GETS_NEW_STORAGE
+               : GETS_UNKNOWN_CLAIM;
+}
+
+static void describe_replacement(const Question *question, SideEffect *effect)
+{
+    const Mount *instead = question->instead;
+    if (is_container_gone(question)) {
+        effect->cause = REPLICA_GONE;
+    } else if (!instead) {
+        effect->cause = GETS_NOTHING;
+    } else if (!instead->claim) {
+        effect->cause = GETS_OTHER_VOLUME;
+        effect->detail = instead->source;
+    } else {
+        effect->instead = claim_in(question->cascade->after, instead);
+        effect->cause = is_same_claim(instead, question->mount)
+                            ? GETS_OTHER_FOLDER
+                            : cause_of_other_claim(question, effect->object, effect->instead);
+    }
+    if (effect->cause == REPLICA_GONE) {
+        effect->instead = NULL;
+        effect->conditions |=
+            (question->workload->marks | question->successor->marks) & MARK_NO_REPLICAS ? UNLESS_SCALED : 0U;
+    } else if (effect->instead && (strstr(effect->instead->key, "${") || strstr(effect->object->key, "${"))) {
+        effect->conditions |= UNLESS_VALUES;
+    }
+}
+
+/* Returns false if the app has all that it had, or has given up only what another still uses. */
+static bool describe_for_successor(Question *question, SideEffect *effect)
+{
+    const Object *successor = question->successor;
+    question->instead = is_container_gone(question) ? NULL : mount_at_same_path(question);
+    if (is_still_in_place(question)) {
+        effect->cause = REPLICA_GONE;
+        effect->conditions |= UNLESS_SCALED;
+        return successor->marks & ~question->workload->marks & MARK_STOPPED && !use_after_change(question);
+    }
+    describe_replacement(question, effect);
+    const char *volume =
+        effect->instead && effect->cause != GETS_OTHER_FOLDER ? effect->instead->volume : NULL;
+    if (volume && equal(volume, or_else(effect->object->volume, "")))
+        return false;
+    Use use = use_after_change(question);
+    if (use && (effect->cause == REPLICA_GONE || (use == IN_USE && effect->cause == GETS_NOTHING)))
+        return false;
+    if (use >= IN_USE)
+        effect->cause = use == IN_USE ? LEFT_TO_OTHERS : MOUNTED_ELSEWHERE;
+    effect->conditions |= use == ONLY_LOOKED_AT ? UNLESS_SERVED_BY_OTHERS : 0U;
+    return true;
+}
+
+/* A new owner that is not built may hold the app. */
+static const Owner *unseen_owner(const Cascade *cascade)
+{
+    Owner **found = FIND(owner, cascade->after->owners,
+                         (*owner)->self && !(*owner)->is_built && !earlier_of(cascade, *owner));
+    return found ? *found : NULL;
+}
+
+static bool describe_for_gone_app(const Question *question, SideEffect *effect)
+{
+    const Cascade *cascade = question->cascade;
+    if (!is_deleted(cascade, question->workload) || use_after_change(question))
+        return false;
+    const Deletion *step = map_get(&cascade->visited, question->workload->key);
+    effect->unseen = unseen_owner(cascade);
+    effect->cause = effect->unseen ? APP_UNSEEN : APP_GONE;
+    effect->conditions |= step->conditions;
+    return true;
+}
+
+void add_unmounted_claims(Cascade *cascade, const Object *workload)
+{
+    Conditions conditions = 0;
+    const Object *successor = mounts_a_claim(workload) ? successor_of(cascade, workload, &conditions) : NULL;
+    conditions |= successor ? conditions_of_arriving(cascade, successor) : 0U;
+    EACH (mount, workload->mounts) {
+        if (!mount->claim)
+            continue;
+        Question question = {cascade, workload, successor, mount, NULL};
+        SideEffect effect = {.object = claim_in(cascade->before, mount),
+                             .used_by = workload,
+                             .successor = successor,
+                             .conditions = conditions};
+        if (successor ? describe_for_successor(&question, &effect)
+                      : describe_for_gone_app(&question, &effect))
+            add_side_effect(cascade, effect);
+    }
+}
