@@ -3,14 +3,24 @@
 
 #include "checks.h"
 
+/* `has_matched` is optional, and has an entry for each pattern. */
+static bool is_named(const char *text, const Words *patterns, bool *has_matched)
+{
+    bool is_any = false;
+    EACH (pattern, *patterns) {
+        bool matches = fnmatch(*pattern, text, 0) == 0;
+        is_any |= matches;
+        if (has_matched)
+            has_matched[pattern - patterns->items] |= matches;
+    }
+    return is_any;
+}
+
 static void mark_step(Arena *arena, Deletion *step, const LintChoices *choices, bool *has_matched)
 {
     const char *text = object_text(arena, step->object->id);
-    EACH (pattern, choices->accepted) {
-        bool matches = fnmatch(*pattern, text, 0) == 0;
-        step->is_accepted |= matches;
-        has_matched[pattern - choices->accepted.items] |= matches && leads_to_what_matters(step, true);
-    }
+    step->is_accepted |=
+        is_named(text, &choices->accepted, leads_to_what_matters(step, true) ? has_matched : NULL);
     const Owner *owner = is_uninstall(step) ? step->object->as_owner : step->by;
     step->is_ignored = (step->because && step->because->is_ignored) ||
                        (owner && owner->kind == OWNER_RELEASE &&
@@ -24,9 +34,13 @@ void mark_accepted(Arena *arena, LintFindings *found, const ClusterChanges *chan
                    const LintChoices *choices)
 {
     bool *has_matched = ARENA_NEW(arena, bool, choices->accepted.count);
-    EACH (change, *changes)
+    EACH (change, *changes) {
         EACH (step, change->firsts)
             mark_step(arena, *step, choices, has_matched);
+        EACH (effect, change->side_effects)
+            (*effect)->is_accepted =
+                is_named(object_text(arena, (*effect)->object->id), &choices->accepted, has_matched);
+    }
     EACH (pattern, choices->accepted)
         if (!has_matched[pattern - choices->accepted.items])
             words_add_once(
@@ -42,19 +56,25 @@ static const char *as_pattern(Arena *arena, const char *text)
     return buffer_finish(&pattern, arena);
 }
 
+static void add_pattern(Arena *arena, ObjectId id, Map *seen, Words *patterns)
+{
+    const char *pattern = as_pattern(arena, object_text(arena, id));
+    if (map_add(seen, pattern))
+        PUSH_IN(arena, *patterns, pattern);
+}
+
 Words patterns_to_accept(Arena *arena, const LintFindings *found)
 {
     Words names = {0};
     SCOPED_MAP seen = {0};
     EACH (finding, found->findings) {
-        if (!finding->is_of_merge || finding->severity == SEVERITY_NOTE)
+        if (finding->severity == SEVERITY_NOTE)
             continue;
-        EACH (step, finding->deletions.steps) {
-            const char *name =
-                step_matters(*step) ? as_pattern(arena, object_text(arena, (*step)->object->id)) : NULL;
-            if (name && map_add(&seen, name))
-                PUSH_IN(arena, names, name);
-        }
+        EACH (step, finding->deletions.steps)
+            if (finding->is_of_merge && step_matters(*step))
+                add_pattern(arena, (*step)->object->id, &seen, &names);
+        EACH (effect, finding->side_effects)
+            add_pattern(arena, (*effect)->object->id, &seen, &names);
     }
     return names;
 }

@@ -5,7 +5,7 @@
 static Severity severity_of_step(const Deletion *step)
 {
     bool is_grave = (step_loses(step) & ~(LossKinds)LOSS_SECRETS && !step->is_retained) ||
-                    removes_cni(step) || step->left_behind.count;
+                    step->locked_data.count || removes_cni(step) || step->left_behind.count;
     /* Whoever resumes a release doesn't expect an uninstall. */
     Conditions excused = first_step_of(step)->cause == DELETED_FOR_NEW_TARGET ? ONCE_RESUMED : 0;
     if (is_grave && certainty_of(step->conditions & ~excused) >= LIKELY)
@@ -27,8 +27,11 @@ static const char *outcome_of(Arena *arena, const Deletions *deletions)
     if (deletions->left_behind.count)
         return arena_format(arena, "it then starts without the data of %s",
                             left_behind_objects(arena, deletions));
-    return uninstall_is_harmless(deletions) ? "by its chart, only time is lost"
-                                            : "what that deletes was not checked";
+    if (!uninstall_is_harmless(deletions))
+        return "what that deletes was not checked";
+    return ANY(step, deletions->steps, (*step)->leaves_data)
+               ? "by its chart, no data is deleted, but some is left unused"
+               : harmless_text(arena, deletions);
 }
 
 static void describe_target(Arena *arena, Finding *finding, const TargetChange *change)

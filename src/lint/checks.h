@@ -18,7 +18,18 @@ void describe_uninstall(Arena *arena, Finding *finding, const TargetChange *chan
 void describe_upgrade(Arena *arena, Finding *finding);
 Severity severity_of_deletions(const Deletions *deletions);
 
-/* merge_findings.c: the owner's release in the later revision, as that is where a finding can point. */
+/* One cluster's part of a merge. */
+typedef struct {
+    Arena *arena;
+    LintFindings *found;
+    const LintChoices *choices;
+    const char *cluster;
+} Merge;
+void add_side_effect_findings(const Merge *merge, const SideEffects *effects);
+
+/* merge_findings.c */
+bool is_asked_about_object(const Merge *merge, const Object *object, bool is_put_in_scope);
+/* The owner's release in the later revision, as that is where a finding can point. */
 const LintRelease *later_release_of(const Owner *owner);
 /* accepting.c */
 void mark_accepted(Arena *arena, LintFindings *found, const ClusterChanges *changes,

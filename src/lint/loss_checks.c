@@ -30,7 +30,8 @@ static bool report_losses(ReleaseSet *set, Finding *finding, const Deletions *de
     finding->is_about_losses = true;
     if (!kinds)
         return false;
-    if (kinds == LOSS_SECRETS)
+    if (kinds == LOSS_SECRETS &&
+        !ANY(step, deletions->steps, (*step)->locked_data.count && is_certain(*step)))
         finding->severity = SEVERITY_WARNING;
     Words lines = deleted_lines(arena, deletions);
     /* The first belongs to the sentence, as the ground that it stands on. */

@@ -1,31 +1,32 @@
 /* From all that a change deletes to a finding for each cause. */
 #include "checks.h"
 
-typedef struct {
-    Arena *arena;
-    LintFindings *found;
-    const LintChoices *choices;
-    const char *cluster;
-} Merge;
-
 const LintRelease *later_release_of(const Owner *owner)
 {
     return owner->release->in_other_revision ? owner->release->in_other_revision : owner->release;
 }
 
-static bool is_asked_about(const Merge *merge, const Deletion *step)
+static bool is_selected(const Owner *release)
+{
+    return release->release->selected || later_release_of(release)->selected;
+}
+
+bool is_asked_about_object(const Merge *merge, const Object *object, bool is_put_in_scope)
 {
     const Selection *selection = merge->choices->selection;
-    const Object *object = step->object;
-    const Owner *owner = is_uninstall(step) ? object->as_owner : object->owner;
+    if (object->owner->kind == OWNER_RELEASE)
+        return is_selected(object->owner);
+    return (is_put_in_scope || !(object->marks & MARK_OUT_OF_SCOPE)) && !selection->names.count &&
+           selection_matches(selection, (Reference){object->id.namespace, object->id.name}, NULL, NULL);
+}
+
+static bool is_asked_about(const Merge *merge, const Deletion *step)
+{
     const Owner *new_spec = first_step_of(step)->new_spec;
-    bool is_in_scope =
-        !(object->marks & MARK_OUT_OF_SCOPE) || (new_spec && !(new_spec->self->marks & MARK_OUT_OF_SCOPE));
-    bool is_asked = owner->kind == OWNER_RELEASE
-                        ? owner->release->selected || later_release_of(owner)->selected
-                        : is_in_scope && !selection->names.count &&
-                              selection_matches(selection, (Reference){object->id.namespace, object->id.name},
-                                                NULL, NULL);
+    bool is_asked = is_uninstall(step)
+                        ? is_selected(step->object->as_owner)
+                        : is_asked_about_object(merge, step->object,
+                                                new_spec && !(new_spec->self->marks & MARK_OUT_OF_SCOPE));
     return is_asked || ANY(next, step->leads_to, is_asked_about(merge, *next));
 }
 
@@ -159,6 +160,9 @@ void lint_add_merge(Arena *arena, LintFindings *found, const ClusterChanges *cha
                     const LintChoices *choices)
 {
     mark_accepted(arena, found, changes, choices);
-    EACH (change, *changes)
-        add_findings(&(Merge){arena, found, choices, change->cluster}, &change->firsts);
+    EACH (change, *changes) {
+        Merge merge = {arena, found, choices, change->cluster};
+        add_findings(&merge, &change->firsts);
+        add_side_effect_findings(&merge, &change->side_effects);
+    }
 }

@@ -53,8 +53,9 @@ static bool check_uninstall(ReleaseSet *set, LintRelease *release, Finding *find
     finding->shows_gaps = true;
     if (uninstall_is_harmless(teardown)) {
         finding->severity = SEVERITY_NOTE;
-        outcome = teardown->gaps.count ? "; of what could be checked in its chart, nothing is lost"
-                                       : "; by its chart, only time is lost";
+        outcome = teardown->gaps.count
+                      ? "; of what could be checked in its chart, nothing is lost"
+                      : arena_format(&set->arena, "; %s", harmless_text(&set->arena, teardown));
     } else if (deletions_have_gap(teardown) ||
                (!deletions_lose(teardown) && deletions_may_hide_data(teardown))) {
         outcome = "; what that deletes was not checked";

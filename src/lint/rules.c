@@ -39,8 +39,8 @@ static const Rule rules[] = {
      RETRY_HELP, "remove a CNI in a teardown", check_removes_cni},
     {"teardown-destroys-data", SEVERITY_ERROR, "A teardown would delete something that doesn't come back",
      "The release can be torn down, and that would delete volumes, CRDs, namespaces, other HelmReleases or "
-     "custom resources, through its hooks, its own objects or its children. It is only a warning if nothing "
-     "but Secrets would be lost.",
+     "custom resources, through its hooks, its own objects or its children. A generated Secret counts if the "
+     "data that was written with it stays. It is only a warning if nothing but other Secrets would be lost.",
      RETRY_HELP, "lose data in a teardown", check_teardown_destroys_data},
     {"retry-destroys-data", SEVERITY_ERROR, "Each retry would delete something that doesn't come back",
      "A retry runs the upgrade hooks again, and one of them holds data or deletes some. It is only a note if "
@@ -70,6 +70,27 @@ static const Rule rules[] = {
      "or if what is deleted could not be checked.",
      "Guard the data in an earlier change, or accept the loss with the trailer Remguard-Accept.",
      "lose data by this change", NULL},
+    {"change-unmounts-data", SEVERITY_ERROR, "After a change, an app goes on without its data",
+     "With --base, a claim or a database stays, but its app gets other or empty storage. It is only a "
+     "warning if that waits for something or rests on a guess. It is only a note if the app or that replica "
+     "is gone too, or if the files stay in use.",
+     "Keep the name or the mount, move the volume with rebind, or accept the claim with the trailer "
+     "Remguard-Accept.",
+     "have data that is left unused by this change", NULL},
+    {"change-loses-secret", SEVERITY_ERROR, "A change loses a generated Secret that data was written with",
+     "With --base, a password or a key that a chart draws is drawn again or deleted, while its app's data "
+     "stays. It is only a warning if that waits for something, or if the new value may be the same.",
+     "Give the chart a Secret of your own with the same values, and accept the old one with the trailer "
+     "Remguard-Accept.",
+     "lose a generated Secret by this change", NULL},
+    {"change-stalls", SEVERITY_WARNING, "The API server will refuse an edit of something with data",
+     "With --base, a field that can't change is edited without force, so Flux applies nothing more of that "
+     "Kustomization or release. It is only a note if the change takes back such an edit.",
+     "Leave the field as it was. Don't turn force on, and don't delete the claim.",
+     "have an edit that is refused", NULL},
+    {"change-removes-guard", SEVERITY_NOTE, "A change takes a guard off data",
+     "With --base, data that was guarded or retained no longer is, so a later change could delete it.",
+     "Keep the guard, unless you mean to delete the data.", "lose a guard by this change", NULL},
 };
 
 const Rules lint_rules = {rules, COUNT_OF(rules)};

@@ -9,16 +9,36 @@ void json_add_place(cJSON *object, Place place)
                           place.file ? cJSON_CreateNumber((double)place.line) : cJSON_CreateNull());
 }
 
-cJSON *deletion_json(const Deletion *step, const char *cluster)
+static cJSON *entry_for(ObjectId id, const char *cluster, Place place)
 {
-    ObjectId id = step->object->id;
     cJSON *object = cJSON_CreateObject();
     tree_add_text(object, "group", id.group);
     tree_add_text(object, "kind", id.kind);
     tree_add_text(object, "namespace", id.namespace);
     tree_add_text(object, "name", id.name);
     tree_add_text(object, "cluster", cluster);
-    json_add_place(object, step->object->place);
+    json_add_place(object, place);
+    return object;
+}
+
+cJSON *side_effect_json(const SideEffect *effect, const char *cluster, Place place)
+{
+    Arena *arena = tree_arena();
+    cJSON *object = entry_for(effect->object->id, cluster, place);
+    tree_add_text(object, "usedBy", effect->used_by ? object_text(arena, effect->used_by->id) : NULL);
+    if (unmounts(effect))
+        tree_add_text(object, "instead", instead_text(arena, effect));
+    cJSON *data = loses_secret(effect) ? cJSON_AddArrayToObject(object, "data") : NULL;
+    EACH (each, effect->data)
+        cJSON_AddItemToArray(data, cJSON_CreateString(object_text(arena, (*each)->id)));
+    cJSON_AddBoolToObject(object, "certain", !effect->conditions && !effect->unseen);
+    cJSON_AddBoolToObject(object, "accepted", effect->is_accepted);
+    return object;
+}
+
+cJSON *deletion_json(const Deletion *step, const char *cluster)
+{
+    cJSON *object = entry_for(step->object->id, cluster, step->object->place);
     tree_add_text(object, "cause", cause_name(step->cause));
     tree_add_text(object, "because",
                   step->because ? object_text(tree_arena(), step->because->object->id) : NULL);

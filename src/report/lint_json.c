@@ -70,6 +70,16 @@ static cJSON *release_of(const LintRelease *release)
     return object;
 }
 
+static void print_side_effects(FILE *out, const LintReport *report, const char *start,
+                               bool (*is_wanted)(const SideEffect *))
+{
+    JsonList list = json_list_open(out, start);
+    EACH (each, report->found->side_effects)
+        if (is_wanted(each->effect))
+            json_list_add(&list, side_effect_json(each->effect, each->cluster,
+                                                  subject_of_side_effect(each->effect)->place));
+}
+
 void lint_report_json(const Screen *screen, const LintReport *report)
 {
     json_report_begin(screen->file, report->problem);
@@ -85,6 +95,8 @@ void lint_report_json(const Screen *screen, const LintReport *report)
     JsonList deletions = json_list_open(screen->file, "\n ],\n \"deletions\":");
     EACH (deletion, report->found->deletions)
         json_list_add(&deletions, deletion_json(deletion->step, deletion->cluster));
+    print_side_effects(screen->file, report, "\n ],\n \"unmounted\":", unmounts);
+    print_side_effects(screen->file, report, "\n ],\n \"lostSecrets\":", loses_secret);
     JsonList unchecked = json_list_open(screen->file, "\n ],\n \"notChecked\":");
     EACH_POINTER (release, report->found->releases)
         if (unchecked_chart_text(report->found, release))

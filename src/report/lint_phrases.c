@@ -55,6 +55,8 @@ Words finding_details(Arena *arena, const Finding *finding, bool with_missing_ch
 
 const char *finding_keeping(Arena *arena, const Finding *finding, bool is_one_of_several)
 {
+    if (finding->side_effects.count && finding->severity > SEVERITY_NOTE)
+        return side_effect_keeping_text(arena, &finding->side_effects);
     return finding->is_of_merge && !finding->is_accepted && deletions_lose(&finding->deletions)
                ? keeping_text(arena, &finding->deletions, is_one_of_several)
                : NULL;

@@ -7,6 +7,7 @@ const char *cause_name(DeletionCause cause)
         [DELETED_AS_ASKED] = "asked",        [DELETED_BY_HAND] = "asked",
         [DELETED_BY_PRUNE] = "pruned",       [DELETED_IN_A_MOVE] = "moved",
         [DELETED_BY_FORCE] = "recreated",    [DELETED_FOR_NEW_TARGET] = "recreated",
+        [DELETED_AS_REMEDY] = "recreated",   [DELETED_BY_INSTALL] = "recreated",
         [DELETED_BY_UPGRADE] = "upgraded",   [DELETED_BY_SCALING] = "with-owner",
         [DELETED_BY_EDIT] = "edited",        [DELETED_AS_HOOK] = "hook",
         [DELETED_WITH_OWNER] = "with-owner", [DELETED_WITH_NAMESPACE] = "with-namespace",
@@ -37,6 +38,12 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {IF_PICKED, " if the script picks it"},
         {UNLESS_SCALED, " unless something else has set the number of replicas"},
         {UNDER_OLD_SPEC, " if the commit is built under the old spec, as it usually is"},
+        {UNLESS_SAME_VALUE, " unless the new value is the same"},
+        {IF_DRAWN, " if its chart draws that value"},
+        {IF_WRITTEN_WITH_IT, " if it wrote that data with the Secret"},
+        {IF_SAME_APP, " if the new one is the same app"},
+        {UNLESS_SERVED_BY_OTHERS, " unless it can do with what else still mounts the claim"},
+        {UNLESS_NEVER_APPLIED, " unless it refused the edit that this takes back"},
         {IN_A_RACE, " if it loses a race between two reconciliations"},
     };
     Words told = {0};
@@ -96,6 +103,8 @@ static const char *predicate_of(Arena *arena, const Deletion *step)
     if (step->cause == DELETED_BY_FORCE)
         return arena_format(arena, "gets a %s that %s refused, and under force Flux then deletes it",
                             step->field, step->conditions & IF_REFUSED ? "may be" : "is");
+    if (step->cause == DELETED_AS_REMEDY)
+        return "fails to upgrade, as the API server refuses an edit, and is then uninstalled";
     if (step->cause == DELETED_BY_UPGRADE)
         return arena_format(arena, "is no longer rendered by %s", owner);
     if (step->cause == DELETED_AS_HOOK)
@@ -133,6 +142,8 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release)
     const Deletion *first = first_step_of(release);
     if (release->cause == DELETED_FOR_NEW_TARGET)
         return arena_format(arena, "its %s changes", targets[release->changed]);
+    if (release->cause == DELETED_AS_REMEDY)
+        return "its upgrade fails on an edit that the API server refuses, and its remedy is uninstall";
     if (release->cause == DELETED_BY_UPGRADE)
         return arena_format(arena, "the chart of its parent %s no longer renders it",
                             name_of(arena, release->object->owner));
@@ -148,7 +159,7 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release)
 
 #define THEN_MERGE ", wait until Flux has applied that, and then merge this"
 
-const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_of_several)
+static const char *guarding_text(Arena *arena, const Deletions *deletions, bool is_one_of_several)
 {
     const Deletion *first = first_step_of(deletions->firsts.items[0]);
     const Object *object = first->object;
@@ -167,6 +178,8 @@ const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_o
         return "first merge values that suit both the old chart and the new" THEN_MERGE;
     if (first->cause == DELETED_FOR_NEW_TARGET)
         return "leave that setting as it was";
+    if (first->cause == DELETED_AS_REMEDY)
+        return "take back the edit that is refused";
     if (object->owner->kind == OWNER_RELEASE)
         return arena_format(
             arena,
@@ -185,4 +198,21 @@ const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_o
         return "first merge prune: false and deletionPolicy: Orphan on that Kustomization" THEN_MERGE;
     return arena_format(
         arena, "first merge the annotation " KUSTOMIZE_GROUP "prune: disabled on %s" THEN_MERGE, name);
+}
+
+/* A guard alone would leave the old claim standing, and the app without it. */
+const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_of_several)
+{
+    const char *guarding = guarding_text(arena, deletions, is_one_of_several);
+    Steps stranded = FILTER(arena, step, deletions->steps, (*step)->unmount && step_loses(*step));
+    if (!stranded.count || !after(guarding, "first "))
+        return guarding;
+    const SideEffect *unmount = stranded.items[0]->unmount;
+    const char *undoing = unmount_undoing_text(arena, unmount),
+               *rebinding = rebinding_text(arena, unmount, stranded.count > 1);
+    const char *keeping =
+        arena_format(arena, "keep %s, and %s", object_text(arena, unmount->object->id), undoing);
+    return rebinding ? arena_format(arena, "%s; or to move the volume, %s, accepting it; then %s", keeping,
+                                    guarding, rebinding)
+                     : keeping;
 }

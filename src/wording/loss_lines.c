@@ -81,6 +81,10 @@ static const char *ground_of(Arena *arena, const Deletion *step)
 {
     const Object *object = step->object;
     bool is_of_both = object->deleted_at & AT_INSTALL_HOOKS && object->deleted_at & AT_UPGRADE_HOOKS;
+    if (step->locked_data.count)
+        return arena_format(arena, "has a value that its chart %s, and %s stays and can't be used without it",
+                            step->conditions & IF_DRAWN ? "may draw" : "draws",
+                            label_of(arena, step->locked_data.items[0]));
     if (step->cause == DELETED_WITH_NAMESPACE || step->cause == DELETED_WITH_CRD)
         return arena_format(arena, "goes with %s", label_of(arena, step->because->object));
     if (step->cause == DELETED_WITH_STORAGE)
@@ -202,6 +206,21 @@ bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions,
     return sample.total > 0;
 }
 
+static const Object *drawn_secret_in(const Deletions *deletions)
+{
+    Deletion **found = FIND(step, deletions->steps, !(*step)->effect && is_drawn((*step)->object));
+    return found ? (*found)->object : NULL;
+}
+
+const char *harmless_text(Arena *arena, const Deletions *deletions)
+{
+    const Object *secret = drawn_secret_in(deletions);
+    return secret
+               ? arena_format(arena, "by its chart, no data is deleted, but %s may lose its generated value",
+                              label_of(arena, secret))
+               : "by its chart, only time is lost";
+}
+
 Words uninstall_lines(Arena *arena, const Deletions *deletions)
 {
     Words lines = deleted_lines(arena, deletions), unchecked = {0};
@@ -211,8 +230,9 @@ Words uninstall_lines(Arena *arena, const Deletions *deletions)
     add_unchecked_lines(arena, &unchecked, deletions, true);
     if (!lines.count && !deletions_have_gap(deletions))
         PUSH_IN(arena, lines,
-                unchecked.count ? "nothing, of what could be checked"
-                                : "nothing that an install doesn't bring back");
+                unchecked.count              ? "nothing, of what could be checked"
+                : drawn_secret_in(deletions) ? harmless_text(arena, deletions)
+                                             : "nothing that an install doesn't bring back");
     PUSH_ALL_IN(arena, lines, unchecked);
     return lines;
 }

@@ -11,7 +11,7 @@ const char *counted_losses(Arena *arena, const Deletions *deletions)
         counts[step->holds] += !step->is_retained && step_loses(step);
     }
     Words parts = {0};
-    for (DataClass holds = HOLDS_VOLUME; holds < DATA_CLASS_COUNT; holds++)
+    for (DataClass holds = HOLDS_SECRET; holds < DATA_CLASS_COUNT; holds++)
         if (counts[holds])
             PUSH_IN(arena, parts,
                     counts[holds] == 1
@@ -53,6 +53,9 @@ static Words remarks_on(Arena *arena, const Deletion *step)
         PUSH_IN(arena, remarks, "accepted");
     if (step->is_retained)
         PUSH_IN(arena, remarks, "its volume is retained, so the data survives and the workload starts empty");
+    if (step->locked_data.count)
+        PUSH_FORMAT(arena, remarks, "generated, and %s was written with it",
+                    object_text(arena, step->locked_data.items[0]->id));
     if (step->cause == DELETED_WITH_STORAGE)
         PUSH_IN(arena, remarks, "its volume lives on that storage");
     if (step->is_refused)

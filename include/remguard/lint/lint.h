@@ -34,8 +34,9 @@ typedef struct {
     const char *of_many; /* optional: the rule's `of_many`, more exactly */
     Words details;
     Deletions deletions;
-    bool is_about_losses; /* so that one more than before makes it new */
-    bool shows_gaps;      /* of its deletions */
+    SideEffects side_effects; /* of one cause, in place of deletions */
+    bool is_about_losses;     /* so that one more than before makes it new */
+    bool shows_gaps;          /* of its deletions */
     bool is_of_merge;
     bool is_accepted; /* all that it loses */
     Advice advice;    /* it may have no edits */
@@ -59,12 +60,19 @@ typedef struct {
     const char *cluster;
     const Deletion *step;
 } ClusterDeletion;
+typedef struct {
+    const char *cluster;
+    const SideEffect *effect;
+} ClusterSideEffect;
+/* Where a change has made it: the later workload, or else the earlier one, or else the object. */
+const Object *subject_of_side_effect(const SideEffect *effect);
 
 typedef struct {
     LIST_OF(ClusterDeletion) deletions; /* of a merge, and the steps that lead to them */
-    LIST_OF(Finding) findings;          /* by file, line and name */
-    LIST_OF(Finding) hidden;            /* that the change itself silences */
-    Words remarks;                      /* on a merge */
+    LIST_OF(ClusterSideEffect) side_effects;
+    LIST_OF(Finding) findings; /* by file, line and name */
+    LIST_OF(Finding) hidden;   /* that the change itself silences */
+    Words remarks;             /* on a merge */
     LintReleases releases;
     bool has_several_clusters;
     Words complaints; /* about remguard/ignore annotations */

@@ -17,6 +17,8 @@ const char *left_behind_objects(Arena *arena, const Deletions *deletions);
 void add_cni_lines(Arena *arena, Words *lines, const Deletions *deletions, const char *prefix);
 /* Returns whether a line was added. */
 bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions, bool with_missing_charts);
+/* For an uninstall that deletes no data. It says that only time is lost unless a Secret is drawn anew. */
+const char *harmless_text(Arena *arena, const Deletions *deletions);
 /* The lines of losses, of the CNI and of gaps, for an uninstall. */
 Words uninstall_lines(Arena *arena, const Deletions *deletions);
 /* "post-delete hook Job/wipe deletes volumes (by the command it runs)" */
@@ -34,6 +36,21 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release);
 const char *condition_text(Arena *arena, Conditions conditions);
 /* What to merge first, so that the data stays. NULL if nothing is known to help. */
 const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_of_several);
+
+/* side_effects.c */
+/* "after this merge shop/web starts with empty storage" */
+const char *side_effect_text(Arena *arena, const SideEffect *effect);
+/* These two take the effects of one cause on one app. The second may give NULL. */
+Words side_effect_lines(Arena *arena, const SideEffects *effects);
+const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects);
+/* What the app gets in place of its data, or NULL if it is gone. */
+const char *instead_text(Arena *arena, const SideEffect *effect);
+/* The smallest edit that keeps an app on its data. */
+const char *unmount_undoing_text(Arena *arena, const SideEffect *effect);
+/* NULL unless the app's new claim can be given the old volume. */
+const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_of_several);
+/* "PersistentVolumeClaim/shop/data (5Gi)" */
+const char *described_data(Arena *arena, const Object *data);
 
 /* refusals.c */
 /* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */

@@ -1,0 +1,246 @@
+/* What a change does to an app's data without deleting it, and how to avoid that. */
+#include "remguard/base/escape.h"
+#include "remguard/wording/wording.h"
+
+static const char *named(Arena *arena, const Object *object)
+{
+    return object_text(arena, object->id);
+}
+
+static const char *app_name(Arena *arena, const SideEffect *effect)
+{
+    const Object *app = effect->used_by ? effect->used_by : effect->object;
+    return reference_text(arena, app->id.namespace, app->id.name);
+}
+
+static bool is_of_database(const SideEffect *effect)
+{
+    return effect->instead && effect->instead == effect->successor;
+}
+
+const char *described_data(Arena *arena, const Object *data)
+{
+    bool has_size = data->size && data->holding.holds != HOLDS_CLAIMS;
+    return has_size ? arena_format(arena, "%s (%s)", named(arena, data), data->size) : named(arena, data);
+}
+
+static const char *data_prose(Arena *arena, const Objects *data)
+{
+    Words names = {0};
+    EACH (object, *data)
+        words_add_once(arena, &names, described_data(arena, *object));
+    return words_prose(arena, &names, MOST_LISTED);
+}
+
+static const char *owner_name(Arena *arena, const Object *object)
+{
+    return object->owner->self ? named(arena, object->owner->self) : "its Kustomization";
+}
+
+const char *side_effect_text(Arena *arena, const SideEffect *effect)
+{
+    static const char *const outcomes[] = {
+        [MOUNTED_ELSEWHERE] = "finds its files at another path",
+        [LEFT_TO_OTHERS] = "gives up storage that another workload still uses",
+        [APP_GONE] = "is gone, and its data stays",
+        [APP_UNSEEN] = "is gone from what could be checked, and its data stays",
+        [REPLICA_GONE] = "runs fewer replicas or containers, and their data stays",
+        [GETS_A_COPY] = "goes on with a copy of its data",
+        [GETS_OTHER_FOLDER] = "no longer finds its files",
+        [GETS_OTHER_VOLUME] = "goes on without its data",
+        [GETS_OLD_CLAIM] = "goes on with other storage",
+        [GETS_UNKNOWN_CLAIM] = "loses its storage",
+        [GETS_NOTHING] = "goes on without its data",
+        [GETS_NEW_STORAGE] = "starts with empty storage",
+        [SECRET_REPLACED] = "is locked out of its data",
+        [SECRET_DELETED] = "loses the Secret that its data was written with",
+        [SECRET_DRAWN_AGAIN] = "is locked out of its data"};
+    const char *condition = condition_text(arena, effect->conditions);
+    if (effect->cause == EDIT_REFUSED)
+        return arena_format(
+            arena, "the API server refuses this edit of %s%s, and Flux then applies nothing more of %s",
+            named(arena, effect->object), condition, owner_name(arena, effect->successor));
+    if (effect->cause == GUARD_REMOVED)
+        return arena_format(arena, "after this merge data is less guarded%s", condition);
+    bool is_filled = effect->cause == GETS_NEW_STORAGE &&
+                     (effect->instead->volume || tree_at(effect->instead->tree, "spec.dataSource") ||
+                      tree_at(effect->instead->tree, "spec.dataSourceRef"));
+    return arena_format(arena, "after this merge %s %s%s", app_name(arena, effect),
+                        outcomes[is_filled ? GETS_OLD_CLAIM : effect->cause], condition);
+}
+
+/* "Deployment/shop/web", or "Deployment/shop/web becomes StatefulSet/shop/site, which". */
+static const char *subject_of(Arena *arena, const SideEffect *effect)
+{
+    const Object *before = effect->used_by, *later = effect->successor;
+    return equal(before->key, later->key)
+               ? named(arena, before)
+               : arena_format(arena, "%s becomes %s, which", named(arena, before), named(arena, later));
+}
+
+static const char *replacement_text(Arena *arena, const SideEffect *effect)
+{
+    static const char *const claims[] = {[GETS_A_COPY] = "gets the clone",
+                                         [GETS_OLD_CLAIM] = "gets the existing claim",
+                                         [GETS_UNKNOWN_CLAIM] = "names a claim that nothing here makes:",
+                                         [GETS_NEW_STORAGE] = "gets the new claim"};
+    if (effect->cause == GETS_OTHER_FOLDER)
+        return "mounts another subPath of the claim";
+    if (effect->detail)
+        return arena_format(arena, "gets a volume of the kind %s in place of the claim", effect->detail);
+    if (!effect->instead)
+        return "no longer mounts the claim there";
+    return arena_format(arena, "%s %s",
+                        effect->cause < GETS_A_COPY ? "gets the claim" : claims[effect->cause],
+                        effect->instead->id.name);
+}
+
+static const char *guards_text(Arena *arena, const SideEffect *effect)
+{
+    static const struct {
+        Guards guard;
+        const char *text;
+    } names[] = {{GUARD_PRUNE_DISABLED, "the annotation prune: disabled"},
+                 {GUARD_NO_PRUNING, "the prune: false of its Kustomization"},
+                 {GUARD_HELM_KEEPS, "helm.sh/resource-policy: keep"},
+                 {GUARD_WHEN_DELETED, "whenDeleted: Retain"},
+                 {GUARD_WHEN_SCALED, "whenScaled: Retain"},
+                 {GUARD_OWN_SETTING, "the setting by which its data outlives it"},
+                 {GUARD_RETAINED, "Retain, for the volumes that it makes from now on"},
+                 {GUARD_POLICY, "the protection of the admission policies"}};
+    Words lost = {0};
+    EACH_ROW (name, names)
+        if (effect->guards & name->guard)
+            PUSH_IN(arena, lost, name->text);
+    return words_prose(arena, &lost, lost.count);
+}
+
+Words side_effect_lines(Arena *arena, const SideEffects *effects)
+{
+    static const char *const fates[] = {[SECRET_REPLACED] =
+                                            "was drawn by its chart, and a given value takes its place",
+                                        [SECRET_DELETED] = "was drawn by its chart, and is deleted",
+                                        [SECRET_DRAWN_AGAIN] = "is drawn anew by its chart"};
+    const SideEffect *first = effects->items[0];
+    Objects objects = {0};
+    Words lines = {0};
+    EACH (effect, *effects)
+        PUSH_IN(arena, objects, (Object *)(*effect)->object);
+    const char *data = data_prose(arena, &objects);
+    bool is_one = objects.count == 1;
+    if (loses_secret(first)) {
+        PUSH_FORMAT(arena, lines, "%s %s", data, fates[first->cause]);
+        PUSH_FORMAT(arena, lines, "%s %s, and %s written with the old value", data_prose(arena, &first->data),
+                    first->data.count == 1 ? "stays" : "stay", first->data.count == 1 ? "was" : "were");
+    } else if (first->cause == EDIT_REFUSED) {
+        PUSH_FORMAT(arena, lines, "%s can't take its new value%s", first->detail,
+                    first->object->holding.holds >= HOLDS_VOLUME
+                        ? "; force, or deleting it by hand, would destroy its data"
+                        : "");
+    } else if (first->cause == GUARD_REMOVED) {
+        PUSH_FORMAT(arena, lines, "%s %s %s", data, is_one ? "loses" : "lose", guards_text(arena, first));
+    } else if (is_of_database(first)) {
+        PUSH_FORMAT(arena, lines, "%s stays, and the new %s takes its place", data,
+                    named(arena, first->instead));
+    } else {
+        if (first->successor && first->cause != REPLICA_GONE)
+            PUSH_FORMAT(arena, lines, "%s %s", subject_of(arena, first), replacement_text(arena, first));
+        PUSH_FORMAT(arena, lines, "%s %s%s", data, is_one ? "stays" : "stay",
+                    !unmounts(first)                              ? " in use"
+                    : first->cause == GETS_OTHER_FOLDER           ? ", and nothing mounts the old folder"
+                    : first->conditions & UNLESS_SERVED_BY_OTHERS ? ""
+                    : is_one                                      ? ", and nothing mounts it"
+                                                                  : ", and nothing mounts them");
+    }
+    return lines;
+}
+
+const char *instead_text(Arena *arena, const SideEffect *effect)
+{
+    if (effect->instead)
+        return arena_format(arena, "%s%s", effect->cause == GETS_OTHER_FOLDER ? "another subPath of " : "",
+                            named(arena, effect->instead));
+    return effect->cause == GETS_NOTHING ? "no volume" : effect->detail;
+}
+
+static bool is_from_template(const Object *workload, const Object *claim)
+{
+    return ANY(own, workload->claims, equal((*own)->key, claim->key));
+}
+
+const char *unmount_undoing_text(Arena *arena, const SideEffect *effect)
+{
+    const Object *data = effect->object, *before = is_of_database(effect) ? data : effect->used_by,
+                 *later = effect->successor;
+    bool is_of_chart = later->owner->kind == OWNER_RELEASE;
+    bool needs_name = is_of_database(effect) || (is_from_template(before, data) && later->claims.count);
+    if (effect->cause == GETS_OTHER_FOLDER)
+        return "leave the subPath as it was";
+    if (!equal(before->id.namespace, later->id.namespace))
+        return arena_format(arena, "keep it in the namespace %s", before->id.namespace);
+    if (needs_name && !equal(before->id.name, later->id.name))
+        return arena_format(arena, "keep the name %s%s", before->id.name,
+                            is_of_chart ? ", which most charts take as fullnameOverride" : "");
+    if (is_from_template(before, data) && before->claims.count > before->claim_templates.count)
+        return "keep the StatefulSet, with the names of its claim templates and its ordinals";
+    if (needs_name)
+        return "leave the names of its claim templates and its ordinals as they were";
+    return arena_format(arena, "mount the claim %s where it was%s", data->id.name,
+                        is_of_chart ? ", which most charts take as existingClaim" : "");
+}
+
+const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_of_several)
+{
+    if (effect->cause != GETS_NEW_STORAGE || is_of_database(effect))
+        return NULL;
+    ObjectId from = effect->object->id, to = effect->instead->id;
+    return arena_format(
+        arena, "run kubectl remguard rebind %s -n %s --to %s%s",
+        quote_for_shell(arena, arena_format(arena, "pvc/%s", from.name)),
+        quote_for_shell(arena, namespace_or_default(from.namespace)),
+        quote_for_shell(arena, reference_text(arena, namespace_or_default(to.namespace), to.name)),
+        is_one_of_several ? ", and the same for each other claim" : "");
+}
+
+/* A workload can be made anew with no harm, if it then has the same claims. */
+static const char *stall_keeping_text(Arena *arena, const SideEffect *effect)
+{
+    const Object *live = effect->object, *owner = effect->successor->owner->self;
+    const char *undoing = arena_format(arena, "leave %s as it was", effect->detail);
+    if (equal(live->id.kind, "PersistentVolumeClaim"))
+        return arena_format(arena, "%s; to change it, add a second claim and copy the files", undoing);
+    if (!is_workload_kind(live->id.group, live->id.kind) || !owner || equal(owner->id.kind, "ResourceSet") ||
+        !ALL(claim, live->claims, is_from_template(effect->successor, *claim)))
+        return undoing;
+    bool is_release = equal(owner->id.kind, "HelmRelease");
+    return arena_format(
+        arena,
+        "%s; or accept this, merge, and run kubectl delete %s -n %s%s, which leaves the claims, and then "
+        "flux reconcile %s %s -n %s%s",
+        undoing, quote_for_shell(arena, arena_format(arena, "%s/%s", live->id.kind, live->id.name)),
+        quote_for_shell(arena, namespace_or_default(live->id.namespace)),
+        live->marks & MARK_CLAIMS_GO_WITH_IT ? " --cascade=orphan" : "", is_release ? "hr" : "ks",
+        quote_for_shell(arena, owner->id.name),
+        quote_for_shell(arena, namespace_or_default(owner->id.namespace)), is_release ? " --force" : "");
+}
+
+const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects)
+{
+    const SideEffect *first = effects->items[0];
+    if (first->cause == EDIT_REFUSED)
+        return stall_keeping_text(arena, first);
+    if (first->cause == SECRET_REPLACED)
+        return "make sure that the given value is the one in the cluster, and then accept this";
+    if (loses_secret(first))
+        return first->successor ? "copy the Secret's values into a Secret of your own, give the chart that "
+                                  "one, which most "
+                                  "charts take as existingSecret, and then accept this"
+                                : "save the Secret's values first, and then accept this";
+    if (!strands_app(first))
+        return NULL;
+    const char *undoing = unmount_undoing_text(arena, first),
+               *rebinding = rebinding_text(arena, first, effects->count > 1);
+    return rebinding ? arena_format(arena, "%s; or to move the volume, accept this, merge, and %s", undoing,
+                                    rebinding)
+                     : undoing;
+}
