@@ -159,3 +159,15 @@ void plan_delete_helm_secrets(Plan *plan, const Release *release)
              "install takes over its objects. That runs the install hooks again, and may generate new "
              "passwords.");
 }
+
+ObjectId volume_named(const char *name)
+{
+    return (ObjectId){"", "PersistentVolume", "", name};
+}
+
+void plan_retain(Plan *plan, const char *volume, const char *effect)
+{
+    plan_add(plan, &plan->first, "patch", volume_named(volume),
+             patch_arguments(plan->arena, "{\"spec\":{\"persistentVolumeReclaimPolicy\":\"Retain\"}}"),
+             effect);
+}

@@ -20,3 +20,6 @@ void plan_skip(Plan *plan, const Managed *object, bool is_for_now);
 bool stops_by_restart(Live *live, const Release *release);
 void plan_stop_attempt(Plan *plan, Live *live, const Release *release);
 void plan_delete_helm_secrets(Plan *plan, const Release *release);
+ObjectId volume_named(const char *name);
+/* Sets the volume's policy to Retain. */
+void plan_retain(Plan *plan, const char *volume, const char *effect);

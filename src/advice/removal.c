@@ -69,11 +69,6 @@ static Deletions what_still_goes(Removal *removal)
     }
 }
 
-static ObjectId volume_named(const char *name)
-{
-    return (ObjectId){"", "PersistentVolume", "", name};
-}
-
 /* Returns why the object's volume can't be retained, or NULL. Whatever applies a volume would set its policy
  * back, and so delete it. */
 static const char *retain(Removal *removal, const Object *object)
@@ -159,10 +154,9 @@ static void add_edits(const Removal *removal, const Deletions *left)
                      "running, and no longer gets updates.");
     settle_releases(removal, left);
     EACH (volume, removal->to_retain)
-        plan_add(plan, &plan->first, "patch", volume_named(*volume),
-                 patch_arguments(plan->arena, "{\"spec\":{\"persistentVolumeReclaimPolicy\":\"Retain\"}}"),
-                 "A retained volume outlives its claim. It stays as Released, and a new claim doesn't get it "
-                 "by itself.");
+        plan_retain(plan, *volume,
+                    "A retained volume outlives its claim. It stays as Released, until kubectl remguard "
+                    "rebind gives it to a claim.");
 }
 
 static void add_deletions(const Removal *removal, const Deletions *left)

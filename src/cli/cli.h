@@ -14,7 +14,8 @@ enum {
     MONITOR = 1 << 5,
     IMPACT = 1 << 6,
     PROTECT = 1 << 7,
-    OTHER = 1 << 8
+    REBIND = 1 << 8,
+    OTHER = 1 << 9
 };
 
 typedef enum {
@@ -51,6 +52,7 @@ typedef enum {
     OPTION_HARMLESS,
     OPTION_OPERATOR,
     OPTION_WARN,
+    OPTION_TO,
     OPTION_VERBOSE,
     OPTION_SINCE,
     OPTION_EVENT_TTL,
@@ -124,6 +126,7 @@ typedef struct {
     void (*of_report)(const Screen *, const Report *);
     void (*of_lint)(const Screen *, const LintReport *);
     void (*of_impact)(const Screen *, const ImpactReport *);
+    void (*of_rebind)(const Screen *, const RebindReport *);
     void (*of_rows)(const Screen *, const RowReport *);
     void (*of_problem)(const Screen *, const char *problem); /* for a run that could not look at all */
 } Format;
@@ -172,6 +175,7 @@ ExitStatus exit_status_for(Conclusion conclusion, const char *problem);
 ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);
 ExitStatus impact_main(const Arguments *arguments);
+ExitStatus rebind_main(const Arguments *arguments);
 ExitStatus protect_main(const Arguments *arguments);
 ExitStatus watch_main(const Arguments *arguments);
 ExitStatus monitor_main(const Arguments *arguments);

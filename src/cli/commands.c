@@ -73,6 +73,22 @@ static const Command command_rows[] = {
      "namespace output",
      {"No data would be lost.", "Data would be lost.",
       "It could not see all that would go, or there is no such object."}},
+    {"rebind",
+     REBIND,
+     rebind_main,
+     "(pvc/NAME | pv/NAME)",
+     "Print the commands that give a retained volume to a claim",
+     "After a prune and a revert, or a teardown, a claim starts with a new and empty volume, while the "
+     "retained one stays as Released. The commands reserve the old volume and have the claim made again. "
+     "With "
+     "--to they move a volume to another claim, also from one that still stands. They retain each volume "
+     "before they delete its claim. rebind itself changes nothing.",
+     "# The volume that this claim had before\n"
+     "kubectl remguard rebind pvc/data -n shop\n"
+     "# After a StatefulSet was renamed\n"
+     "kubectl remguard rebind pvc/files-journal-0 -n shop --to shop/files-diary-0",
+     "namespace to output",
+     {"It printed a plan.", NULL, "It has no plan, and says why."}},
     {"watch",
      WATCH,
      watch_main,

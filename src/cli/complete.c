@@ -85,12 +85,12 @@ static void offer_releases(Completion *completion, bool with_namespaces)
     cluster_close(&cluster);
 }
 
-static int offer_objects(const Completion *completion)
+static int offer_objects(const Completion *completion, const char *types)
 {
     const Arguments *arguments = completion->arguments;
     const char *namespace = argument(arguments, OPTION_NAMESPACE), *slash = strchr(completion->typed, '/');
     if (!slash) {
-        offer_all(completion, "hr/ ks/ resourceset/ ns/ crd/ pvc/ sts/", " ");
+        offer_all(completion, types, " ");
         return NO_FILES | NO_SPACE;
     }
     const char *type = arena_slice(arguments->arena, completion->typed, (size_t)(slash - completion->typed));
@@ -180,7 +180,9 @@ static int offer_candidates(Completion *completion)
     } else if (command->bit == PROTECT) {
         return offer_values(completion, option_named("n", 1, command));
     } else if (command->bit == IMPACT) {
-        return offer_objects(completion);
+        return offer_objects(completion, "hr/ ks/ resourceset/ ns/ crd/ pvc/ sts/");
+    } else if (command->bit == REBIND) {
+        return is_first ? offer_objects(completion, "pvc/ pv/") : NO_FILES;
     } else if (*command->operands && command->bit != OTHER && !argument(arguments, OPTION_FILE) &&
                (is_first || command->bit != EXPLAIN)) {
         offer_releases(completion, false);

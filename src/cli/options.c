@@ -6,7 +6,7 @@ enum {
     FROM_FILES = READING & ~WATCH,
     GUARDING = CHECK | WATCH,
     REPORTING = CHECK | LIST | WATCH,
-    CONNECTING = READING | MONITOR | IMPACT,
+    CONNECTING = READING | MONITOR | IMPACT | REBIND,
 };
 
 #define CONNECTION(name, value, kind)                                                                        \
@@ -19,6 +19,10 @@ static const Option option_rows[] = {
      "Select in this namespace. The default is kubectl's for a cluster, and all for files."},
     {OPTION_NAMESPACE, IMPACT, 'n', "namespace", "NAME", VALUE_NAMESPACE,
      "The namespace of the objects. The default is kubectl's."},
+    {OPTION_NAMESPACE, REBIND, 'n', "namespace", "NAME", VALUE_NAMESPACE,
+     "The namespace of the claim. The default is kubectl's."},
+    {OPTION_TO, REBIND, 0, "to", "NAMESPACE/CLAIM", VALUE_FREE,
+     "The claim that is to get the volume. The default is the one that had it."},
     {OPTION_ALL_NAMESPACES, READING, 'A', "all-namespaces", NULL, VALUE_FREE, "Select in all namespaces."},
     {OPTION_NAMESPACE, PROTECT, 'n', "namespace", "NAME", VALUE_NAMESPACE,
      "Protect this namespace. Repeatable."},
@@ -112,7 +116,7 @@ static const Option option_rows[] = {
      "then exit status 2."},
     {OPTION_FAIL_FAST, WATCH, 0, "fail-fast", NULL, VALUE_FREE,
      "End at the first finding, and end the command too."},
-    {OPTION_OUTPUT, READING | IMPACT, 'o', "output", "FORMAT", VALUE_FORMAT,
+    {OPTION_OUTPUT, READING | IMPACT | REBIND, 'o', "output", "FORMAT", VALUE_FORMAT,
      "The format of standard output."},
     {OPTION_REPORT, REPORTING | LINT, 0, "report", "FORMAT=FILE", VALUE_REPORT,
      "Also write the report to a file, in any format of -o. Repeatable."},
@@ -123,7 +127,7 @@ static const Option option_rows[] = {
     {OPTION_VERBOSE, IMPACT, 0, "verbose", NULL, VALUE_FREE, "Print the whole tree, however long it is."},
     {OPTION_TREE, LIST, 0, "tree", NULL, VALUE_FREE, "Show children under their parents."},
     {OPTION_NO_HEADERS, LIST, 0, "no-headers", NULL, VALUE_FREE, "Leave out the table's first line."},
-    {OPTION_COLOR, READING | IMPACT, 0, "color", "auto|always|never", VALUE_CHOICE,
+    {OPTION_COLOR, READING | IMPACT | REBIND, 0, "color", "auto|always|never", VALUE_CHOICE,
      "When to use colour (default auto: on a terminal, unless NO_COLOR is set)."},
     {OPTION_CHUNK_SIZE, CONNECTING, 0, "chunk-size", "COUNT", VALUE_FREE,
      "How many objects to ask the server for at a time (default 5000; 0 for all at once)."},
@@ -161,13 +165,13 @@ static void report_wide_table(const Screen *screen, const Report *report)
 
 /* A command's first format is its default. */
 static const Format format_rows[] = {
-    {"text", GUARDING | EXPLAIN | LINT | IMPACT, .of_report = report_findings, .of_lint = lint_report_text,
-     .of_impact = impact_report_text},
+    {"text", GUARDING | EXPLAIN | LINT | IMPACT | REBIND, .of_report = report_findings,
+     .of_lint = lint_report_text, .of_impact = impact_report_text, .of_rebind = rebind_report_text},
     {"table", LIST, .of_report = report_table},
     {"wide", LIST, .of_report = report_wide_table},
     {"name", LIST, .of_report = report_names},
     {"json", CONNECTING, .of_report = report_json, .of_impact = impact_report_json,
-     .of_lint = lint_report_json, .of_problem = problem_json},
+     .of_rebind = rebind_report_json, .of_lint = lint_report_json, .of_problem = problem_json},
     {"junit", REPORTING | LINT, .of_rows = rows_junit},
     {"github", REPORTING | LINT, .of_rows = rows_github},
     {"markdown", REPORTING | LINT, .of_lint = lint_report_markdown, .of_rows = rows_markdown},

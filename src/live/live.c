@@ -36,7 +36,7 @@ static bool read_operand(Live *live, const Subprocess *run, const Operand *opera
 }
 
 /* kubectl resolves the names, so that they mean what they mean to `kubectl delete`. */
-static bool read_operands(Live *live, const Operands *operands, Error *error)
+bool read_operands(Live *live, const Operands *operands, Error *error)
 {
     Arena *arena = &live->arena;
     Jobs jobs = {0};
@@ -81,16 +81,21 @@ static Deletions find_deletions(Live *live, Question question)
     return live_deletions(live, &live->inventory, &asked);
 }
 
-static bool read_once(Live *live, const Operands *operands, Question question, Error *error)
+void follow_asked(Live *live, Question question)
 {
-    if (!read_operands(live, operands, error))
-        return false;
     do {
         inventory_free(&live->inventory);
         live->inventory = live_inventory(live);
         live->deletions = find_deletions(live, question);
         request_what_is_needed(live);
     } while (requests_make(live));
+}
+
+static bool read_once(Live *live, const Operands *operands, Question question, Error *error)
+{
+    if (!read_operands(live, operands, error))
+        return false;
+    follow_asked(live, question);
     return true;
 }
 

@@ -7,6 +7,12 @@ const LiveObject *live_find(Live *live, ObjectId id)
     return map_get(&live->by_key, object_key(&live->arena, "", id));
 }
 
+LiveObjects live_all(Live *live, const char *group, const char *kind)
+{
+    const ApiResource *resource = resource_of(live, (ObjectId){group, kind, "", ""});
+    return resource ? resource->objects : (LiveObjects){0};
+}
+
 /* A pod owns its ephemeral volumes, and also a StatefulSet's claim that is scaled away. Only the latter's
  * name ends in the pod's. */
 static bool is_ephemeral_volume(const LiveObject *claim)
@@ -83,6 +89,7 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
         return added;
     added = ARENA_COPY(arena, (LiveObject){.object = object});
     read_metadata(arena, added, tree_member(manifest, "metadata"));
+    read_binding(arena, added, manifest);
     added->helm_release = helm_release_of(arena, manifest);
     EACH (reference, added->references)
         object->marks |= is_built_in_group(reference->id.group) ? 0U : MARK_OF_OPERATOR;

@@ -3,6 +3,15 @@
 
 #include "remguard/live/live.h"
 
+/* live.c */
+/* Also finds the kinds that the cluster serves. */
+bool read_operands(Live *live, const Operands *operands, Error *error);
+/* Fetches until the cascade of `asked` needs nothing more. */
+void follow_asked(Live *live, Question question);
+
+/* claims.c */
+void read_binding(Arena *arena, LiveObject *added, const cJSON *manifest);
+
 /* resources.c */
 /* From what `kubectl api-resources` has printed. */
 bool resources_read(Live *live, const Subprocess *run, Error *error);
@@ -39,6 +48,8 @@ void add_unseen_consequences(Live *live, Deletions *deletions);
 /* requests.c: each request is made once. A namespace may be "" for all. */
 void request_object(Live *live, ObjectId id);
 void request_list(Live *live, const ApiResource *resource, const char *namespace);
+/* Does nothing for a kind that is not served. */
+void request_kind(Live *live, const char *group, const char *kind, const char *namespace);
 bool are_lists_due(const Live *live);
 bool is_listed(Live *live, const ApiResource *resource, const char *namespace);
 bool is_known_to_be_absent(Live *live, ObjectId id);

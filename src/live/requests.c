@@ -82,6 +82,15 @@ void request_list(Live *live, const ApiResource *resource, const char *namespace
         request_add(live, list_of(resource, namespace));
 }
 
+void request_kind(Live *live, const char *group, const char *kind, const char *namespace)
+{
+    const ApiResource *resource = resource_of(live, (ObjectId){group, kind, "", ""});
+    if (resource)
+        request_list(live, resource, namespace);
+    else if (words_contain(&live->failed_groups, group))
+        live_add_gap(live, arena_format(&live->arena, "the API group %s doesn't answer", group));
+}
+
 bool are_lists_due(const Live *live)
 {
     return ANY(request, live->due, !*(*request)->name) || live->due_charts.count > 0;

@@ -1,5 +1,6 @@
 #include "deletion_json.h"
 
+#include "json_list.h"
 #include "remguard/wording/wording.h"
 
 void json_add_place(cJSON *object, Place place)
@@ -60,4 +61,22 @@ cJSON *gap_json(const Gap *gap)
     tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
     cJSON_AddBoolToObject(object, "changed", gap->is_touched);
     return object;
+}
+
+void json_add_instructions(FILE *out, const char *lead, const Plan *plan, const Instructions *instructions)
+{
+    JsonList list = json_list_open(out, lead);
+    EACH (instruction, *instructions) {
+        cJSON *entry = cJSON_CreateObject();
+        tree_add_text(entry, "command", instruction_command(plan, instruction));
+        tree_add_text(entry, "effect", instruction->effect);
+        json_list_add(&list, entry);
+    }
+}
+
+void json_add_texts(FILE *out, const char *lead, const Words *texts)
+{
+    JsonList list = json_list_open(out, lead);
+    EACH (text, *texts)
+        json_list_add(&list, cJSON_CreateString(*text));
 }

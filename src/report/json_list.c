@@ -14,3 +14,9 @@ void json_list_add(JsonList *list, const cJSON *element)
     list->empty = false;
     arena_rewind(tree_arena(), list->mark);
 }
+
+void json_add_member(FILE *out, const char *name, const cJSON *value)
+{
+    fprintf(out, ",\n \"%s\":", name);
+    escape(out, FOR_PRINTED_JSON, tree_printed(value));
+}

@@ -11,3 +11,5 @@ typedef struct {
 } JsonList;
 JsonList json_list_open(FILE *out, const char *before);
 void json_list_add(JsonList *list, const cJSON *element);
+/* One more member of the report's object. */
+void json_add_member(FILE *out, const char *name, const cJSON *value);

@@ -32,6 +32,19 @@ void plan_removal(Plan *plan, Live *live);
 /* To get them going again, if a refusal has left them stuck. */
 void plan_unblocking(Plan *plan, Live *live);
 
+/* Which volume goes to which claim. */
+typedef struct {
+    ObjectId named; /* a claim or a volume */
+    ObjectId to;    /* a claim; zeroed for the one that had the volume */
+    const LiveObject *volume;
+    Words remarks;
+} Rebinding;
+
+/* rebind_choice.c: reads the cluster, and sets `volume` and `to`. Fails unless the two fit. */
+bool rebinding_choose(Arena *arena, Live *live, Rebinding *rebinding, Error *error);
+/* rebind.c: fails, with the cause, where no plan is known to work. */
+bool plan_rebinding(Plan *plan, Live *live, Rebinding *rebinding, Error *error);
+
 /* A release at one moment. */
 typedef struct {
     const Release *release;

@@ -11,6 +11,16 @@ typedef struct {
     const char *uid;
 } OwnerReference;
 
+/* What decides whether a volume and a claim can be bound. */
+typedef struct {
+    const char *phase;
+    const char *size; /* that the claim asks for, or that the volume has */
+    const char *storage_class, *volume_mode;
+    Words access_modes;
+    bool names_its_volume; /* a claim whose own manifest has volumeName */
+    Time since;            /* a volume's last change of phase */
+} Binding;
+
 typedef struct {
     const Object *object; /* which no inventory holds */
     const char *uid;
@@ -18,8 +28,12 @@ typedef struct {
     LIST_OF(OwnerReference) references;
     Reference helm_release; /* that owns it, by the marks that Helm sets; "" if it has none */
     bool is_terminating;
-    bool is_released;      /* a PersistentVolume that has outlived its claim */
-    const cJSON *manifest; /* only of what applies others, and without values */
+    bool is_released;       /* a PersistentVolume that has outlived its claim */
+    bool has_finished;      /* a pod */
+    bool waits_for_pod;     /* a class that binds a claim only once a pod mounts it */
+    const Binding *binding; /* NULL unless it is a claim or a volume */
+    Words mounted;          /* the names of a pod's claims */
+    const cJSON *manifest;  /* only of what applies others, and without values */
     const char *ready_reason;
     ObjectIds refused; /* whose deletion was refused, by this object's conditions */
     ObjectIds inputs;  /* optional values and providers; the name "" stands for any of a kind */
@@ -79,6 +93,15 @@ typedef enum { OF_DELETION, OF_TEARDOWN } Question;
 bool live_read(Live *live, const Operands *operands, Question question, Error *error);
 void live_free(Live *live);
 
+/* claims.c: for giving a volume to a claim. Both fail at the first request that does. */
+bool live_read_volumes(Live *live, Error *error);
+/* These claims, what makes them and what mounts them. Those that exist are then `asked`. */
+bool live_read_claims(Live *live, const ObjectIds *claims, Error *error);
+/* Whether the inventory of this Flux object, or its stored chart, has the object. */
+bool live_still_applies(Live *live, const LiveObject *owner, ObjectId id);
+
+/* Those of a kind that were read. */
+LiveObjects live_all(Live *live, const char *group, const char *kind);
 /* NULL if the object doesn't exist, or was not read. */
 const LiveObject *live_find(Live *live, ObjectId id);
 /* Whether the upgrades that follow a restart of helm-controller were seen to lose no other release's data. */

@@ -1,4 +1,4 @@
-/* What deleting some objects of a cluster loses. */
+/* What deleting some objects of a cluster loses, and how a volume comes back. */
 #pragma once
 
 #include "remguard/report/report.h"
@@ -17,3 +17,12 @@ typedef struct {
 
 void impact_report_text(const Screen *screen, const ImpactReport *report);
 void impact_report_json(const Screen *screen, const ImpactReport *report);
+
+typedef struct {
+    const char *origin;
+    const Rebinding *rebinding;
+    const Plan *plan;
+} RebindReport;
+
+void rebind_report_text(const Screen *screen, const RebindReport *report);
+void rebind_report_json(const Screen *screen, const RebindReport *report);

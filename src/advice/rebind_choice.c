@@ -1,0 +1,96 @@
+/* Which volume `rebind` is about, which claim is to get it, and whether the two fit. */
+#include "plan.h"
+
+static bool is_free_for(const LiveObject *volume, ObjectId claim)
+{
+    ObjectId reserved = volume->object->reserved_for;
+    return reserved.name && is_same_id(reserved, claim) && !equal(volume->binding->phase, "Bound");
+}
+
+static bool choose_former_volume(Arena *arena, Live *live, Rebinding *rebinding, Error *error)
+{
+    const char *claim = object_text(arena, rebinding->named);
+    Words found = {0};
+    EACH_OF (volume, live_all(live, "", "PersistentVolume")) {
+        const Binding *binding = (*volume)->binding;
+        if (!is_free_for(*volume, rebinding->named))
+            continue;
+        rebinding->volume = *volume;
+        PUSH_FORMAT(arena, found, "pv/%s (%s, %s%s%s)", (*volume)->object->id.name, binding->size,
+                    binding->phase, binding->since ? " since " : "",
+                    binding->since ? time_text(binding->since).text : "");
+    }
+    if (!found.count)
+        return FAIL(error,
+                    "no Released volume in %s was that of %s; only a volume with the policy Retain "
+                    "outlives its claim",
+                    live->cluster->label, claim);
+    return found.count == 1 || FAIL(error, "%zu volumes were those of %s, so name one: %s", found.count,
+                                    claim, words_join(arena, &found, ", "));
+}
+
+static bool choose_volume(Arena *arena, Live *live, Rebinding *rebinding, Error *error)
+{
+    ObjectId named = rebinding->named;
+    if (*named.namespace) {
+        bool moves = rebinding->to.name && !is_same_id(rebinding->to, named);
+        if (moves && !live_read_claims(live, &(ObjectIds){&named, 1, 0}, error))
+            return false;
+        const LiveObject *claim = moves ? live_find(live, named) : NULL;
+        if (!claim || !equal(claim->binding->phase, "Bound") || !claim->object->volume)
+            return choose_former_volume(arena, live, rebinding, error);
+        named = volume_named(claim->object->volume);
+    }
+    rebinding->volume = live_find(live, named);
+    return rebinding->volume ||
+           FAIL(error, "there is no %s in %s", object_text(arena, named), live->cluster->label);
+}
+
+static bool fits(Arena *arena, const LiveObject *volume, const LiveObject *claim, Error *error)
+{
+    const Binding *has = volume->binding, *asks = claim->binding;
+    const char *const *lacking = FIND(mode, asks->access_modes, !words_contain(&has->access_modes, *mode));
+    const char *asked = NULL, *had = NULL;
+    if (quantity_in(asks->size) > quantity_in(has->size)) {
+        asked = asks->size;
+        had = has->size;
+    } else if (!equal(asks->storage_class, has->storage_class)) {
+        asked = arena_format(arena, "the class \"%s\"", asks->storage_class);
+        had = arena_format(arena, "\"%s\"", has->storage_class);
+    } else if (lacking) {
+        asked = arena_format(arena, "the access mode %s", *lacking);
+        had = words_prose(arena, &has->access_modes, has->access_modes.count);
+    } else if (!equal(asks->volume_mode, has->volume_mode)) {
+        asked = arena_format(arena, "the volume mode %s", asks->volume_mode);
+        had = has->volume_mode;
+    }
+    return !asked || FAIL(error, "%s asks for %s, and %s has %s", object_text(arena, claim->object->id),
+                          asked, object_text(arena, volume->object->id), had);
+}
+
+bool rebinding_choose(Arena *arena, Live *live, Rebinding *rebinding, Error *error)
+{
+    if (!live_read_volumes(live, error) || !choose_volume(arena, live, rebinding, error))
+        return false;
+    const LiveObject *volume = rebinding->volume;
+    const char *name = object_text(arena, volume->object->id);
+    ObjectId holder = volume->object->reserved_for;
+    rebinding->to = rebinding->to.name ? rebinding->to : holder;
+    if (!rebinding->to.name)
+        return FAIL(error, "%s names no claim; give one with --to NAMESPACE/CLAIM", name);
+    if (volume->is_terminating)
+        return FAIL(error, "%s is being deleted, so no claim can get it", name);
+    bool is_held = holder.name && equal(volume->binding->phase, "Bound");
+    if (is_held && is_same_id(holder, rebinding->to))
+        return FAIL(error, "%s has %s already; --to NAMESPACE/CLAIM names another claim",
+                    object_text(arena, holder), name);
+    EACH_OF (other, live_all(live, "", "PersistentVolume"))
+        if (*other != volume && is_free_for(*other, rebinding->to) && !(*other)->is_released)
+            return FAIL(error, "%s is reserved for %s too, which could get either",
+                        object_text(arena, (*other)->object->id), object_text(arena, rebinding->to));
+    ObjectId claims[] = {rebinding->to, holder};
+    if (!live_read_claims(live, &(ObjectIds){claims, is_held ? 2 : 1, 0}, error))
+        return false;
+    const LiveObject *claim = live_find(live, rebinding->to);
+    return !claim || fits(arena, volume, claim, error);
+}
