@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+# rebind against a real API server and Kubernetes' own binder. tests/lab/rebind_plans.py runs its plans under Flux.
+
+load ../support/helpers
+load ../support/cluster
+
+fill_cluster() {
+    live_crd kustomize.toolkit.fluxcd.io Kustomization | kubectl create -f -
+    lab start-manager statefulset persistentvolume-binder pvc-protection
+}
+
+setup() {
+    require_cluster
+    require helm jq
+    cd "$BATS_TEST_TMPDIR" || return
+    new_namespace
+}
+
+# volume NAME CLAIM [POLICY [SPEC]]: a volume $NS-NAME. CLAIM may go on with a uid, which makes it Released.
+volume() {
+    echo "---
+{apiVersion: v1, kind: PersistentVolume, metadata: {name: $NS-$1}, spec: {csi: {driver: none.example, volumeHandle: $1},
+  persistentVolumeReclaimPolicy: ${3-Retain}, claimRef: {namespace: $NS, name: $2},
+  ${4-"capacity: {storage: 100Gi}, accessModes: [ReadWriteOnce]"}}}"
+}
+
+# phase NAME PHASE
+phase() {
+    kubectl wait "pv/$NS-$1" "--for=jsonpath={.status.phase}=$2" >/dev/null
+}
+
+# kustomization SPEC CLAIM
+kustomization() {
+    echo "---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, spec: {$1},
+  status: {inventory: {entries: [{id: ${NS}_$2__PersistentVolumeClaim}]}}}"
+}
+
+@test "after a prune and a revert it prints the guide's plan, and only reads" {
+    NS=shop
+    kubectl create namespace shop
+    { volume old 'data, uid: a' && volume new data Delete && kustomization '' data &&
+        live_claim data "labels: {kustomize.toolkit.fluxcd.io/name: apps, kustomize.toolkit.fluxcd.io/namespace: shop}"; } | create
+    phase new Bound
+    count_kubectl_runs
+    guard 0 rebind pvc/data -n shop
+    same "$(sed -E 's/At=[0-9TZ:-]+/At=2026-12-25T11:20:07Z/' <<<"$output")" \
+        "$(sed -n '/^\$ kubectl remguard rebind pvc\/data/,/^```/p' "$ROOT/docs/rebind.md" | sed '1d; $d')"
+    same "$(cut -d ' ' -f 1 "$KUBECTL_RUNS" | sort -u | xargs)" 'api-resources config get'
+
+    apply_policies -n shop
+    guard 0 rebind pv shop-old -o json --context lab
+    same "$(field '"\(.volume) \(.claim)"')" 'shop-old PersistentVolumeClaim/shop/data'
+    same "$(field '.commands[].command | select(endswith(" --context lab")) | split(" ")[1]' | xargs)" \
+        'patch patch annotate delete wait annotate wait'
+    kubectl patch kustomization apps -n shop --type=merge -p '{"spec":{"suspend":true}}'
+    refused 'Kustomization/shop/apps must make PersistentVolumeClaim/shop/data again, but it is suspended' rebind pvc/shop/data
+}
+
+@test "its commands give a renamed StatefulSet the volume of a claim that still stands, and lose neither volume" {
+    { volume old data-journal-0 Delete && volume new data-diary-0 Delete && live_claim data-journal-0 &&
+        live_set diary Retain; } | create
+    phase old Bound
+    phase new Bound
+    refused "Pod/$NS/diary-0 still mounts" rebind pvc/data-diary-0 -n "$NS" --to "$NS/other"
+    guard 0 rebind pvc/data-journal-0 -n "$NS" --to "$NS/data-diary-0"
+    sh -ec "$(printed_commands)"
+    same "$(kubectl get pv "$NS-old" "$NS-new" -o jsonpath='{range .items[*]}{.spec.claimRef.name} {.status.phase} {.spec.persistentVolumeReclaimPolicy};{end}')" \
+        'data-diary-0 Bound Retain;data-diary-0 Released Retain;'
+    refused "has PersistentVolume/$NS-old already" rebind "pv/$NS-old"
+}
+
+@test "a chart's claim comes back by a forced upgrade, unless that could delete data" {
+    { volume old 'data, uid: a' && volume new data && volume older 'files, uid: a' && volume newer files; } | create
+    local labels="labels: {helm.toolkit.fluxcd.io/namespace: $NS, helm.toolkit.fluxcd.io/name"
+    live_claim data "$labels: db}" | installed_release db
+    { live_claim files "$labels: web}" && live_claim cache 'annotations: {helm.sh/hook: pre-upgrade}'; } | installed_release web
+    live_claim cache | create
+    local release
+    for release in db web; do
+        kubectl patch hr "$release" -n "$NS" --subresource=status --type=merge -p '{"status":{"observedGeneration":1,"conditions":[
+            {"type":"Ready","status":"True","reason":"InstallSucceeded","message":"","lastTransitionTime":"2026-01-01T00:00:00Z"}]}}'
+    done
+    phase newer Bound
+    guard 0 rebind pvc/data -n "$NS"
+    has "$output" "kubectl annotate helmrelease db -n $NS" forceAt
+    refused 'needs an upgrade for that, which deletes a volume' rebind pvc/files -n "$NS"
+}
+
+@test "it refuses a volume that doesn't fit, and a claim that nothing would make again" {
+    local rest='capacity: {storage: 100Gi}, accessModes'
+    { volume small 'data, uid: a' Retain 'capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce]' &&
+        volume fast 'data, uid: b' Retain "storageClassName: fast, $rest: [ReadWriteOnce]" &&
+        volume shared 'data, uid: c' Retain "$rest: [ReadWriteMany]" && volume fit 'data, uid: d' &&
+        volume new data && live_claim data && volume pinned static && live_claim static '' "volumeName: $NS-pinned"; } | create
+    phase new Bound
+    refused "4 volumes were those of PersistentVolumeClaim/$NS/data, so name one: pv/$NS-fast (100Gi, Released since" rebind pvc/data -n "$NS"
+    refused "asks for 100Gi, and PersistentVolume/$NS-small has 1Gi" rebind "pv/$NS-small"
+    refused 'asks for the class "", and' rebind "pv/$NS-fast"
+    refused 'asks for the access mode ReadWriteOnce, and' rebind "pv/$NS-shared"
+    refused 'neither Flux nor a StatefulSet would make' rebind "pv/$NS-fit"
+    refused "has volumeName: $NS-pinned" rebind "pv/$NS-fit" --to "$NS/static"
+    guard 0 rebind "pv/$NS-fit" --to depot/later
+    same "$(printed_commands | wc -l)" 1
+    has "$output" "PersistentVolumeClaim/depot/later doesn't exist yet"
+}
+
+@test "misuse, a missing volume and missing rights each get their cause" {
+    refused 'rebind takes one claim or one volume' rebind hr/db
+    refused 'rebind takes one claim or one volume' rebind pvc/a pvc/b
+    refused '--to takes NAMESPACE/CLAIM, not "data"' rebind pvc/a --to data
+    refused 'there is no PersistentVolume/none' rebind pv/none
+    refused 'no Released volume in context lab was that of PersistentVolumeClaim/default/none' rebind pvc/none
+    refused 'persistentvolumes is forbidden' rebind pvc/none --context limited
+}
