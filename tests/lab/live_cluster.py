@@ -14,7 +14,7 @@ from pathlib import Path
 import snapshot
 from api import CORE
 from common import Json, LabError, wait_for
-from merge_cluster import CLAIMS, OWNERS, MergeCluster
+from merge_cluster import CLAIMS, MergeCluster
 from merge_model import Repository
 from processes import run
 
@@ -29,7 +29,7 @@ class LiveCluster(MergeCluster):
     def __init__(self, folder: Path, programs: Path, plugin: Path, version: str) -> None:
         super().__init__(folder, programs, with_workloads=True)
         self._plugin = plugin
-        self._version = version
+        self.version = version
         self.unlocks_uninstalls = [int(part) for part in version.removeprefix("v").split(".")] >= [1, 7]
         self._controller_pod = ""
 
@@ -41,7 +41,7 @@ class LiveCluster(MergeCluster):
         self.workloads.on_start = self._follow_controller_pod
         for text in export.split("\n---\n"):
             if "\nkind: Deployment" in text:
-                versioned = re.sub(r"(/helm-controller:)\S+", rf"\g<1>{self._version}", text)
+                versioned = re.sub(r"(/helm-controller:)\S+", rf"\g<1>{self.version}", text)
                 self.plane.kubectl("apply", "-f", "-", stdin=versioned)
 
     def _follow_controller_pod(self, pod: Json) -> None:
@@ -66,17 +66,6 @@ class LiveCluster(MergeCluster):
     def type_in(self, commands: list[str]) -> None:
         for command in commands:
             run(["timeout", str(WAIT_SECONDS), "sh", "-c", command], self.plane.environment)
-
-    def reconcile_all(self, repositories: list[Repository]) -> None:
-        """In place of the next interval."""
-        asked = {"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": str(time.time())}}}
-        prefixes = tuple(f"{each.prefix}-" for each in repositories)
-        for path in OWNERS:
-            group, resource = path.rsplit("/", 1)
-            for owner in self.items(path):
-                namespace, name = owner["metadata"]["namespace"], owner["metadata"]["name"]
-                if namespace.startswith(prefixes) and resource != "helmcharts":
-                    self.plane.api.patch_if_there(f"{group}/namespaces/{namespace}/{resource}/{name}", asked)
 
     def data(self, repository: Repository) -> dict[str, str]:
         return {

@@ -17,7 +17,7 @@ from processes import Server, free_ports, run
 from workloads import Workloads
 
 QUIET_SECONDS = 8
-LONGEST_SECONDS = 180
+LONGEST_SECONDS = 300
 GIT = ["git", "-c", "user.name=lab", "-c", "user.email=lab@example.invalid"]
 CLAIMS = f"{CORE}/persistentvolumeclaims"
 OWNERS = [
@@ -33,6 +33,7 @@ class MergeCluster:
         self.plane = ControlPlane(folder / "plane")
         self.plane.controllers += [VOLUME_CONTROLLERS] if with_workloads else []
         self._with_workloads = with_workloads
+        self.waits_for_pods = False
         self._programs = programs
         self.has_operator = (programs / "flux-operator").exists()
         self._commands: dict[str, list[str]] = {}
@@ -108,15 +109,18 @@ class MergeCluster:
         self, repositories: list[Repository], commits: Mapping[str, str] = {}
     ) -> dict[str, str]:
         deadline, last, since = time.monotonic() + LONGEST_SECONDS, None, time.monotonic()
-        while time.monotonic() < since + QUIET_SECONDS:
+        busy: set[str] = set()  # at each look since then; one that fails is at work again and again
+        while busy or time.monotonic() < since + QUIET_SECONDS:
             if time.monotonic() > deadline:
                 raise LabError(f"Flux did not come to rest within {LONGEST_SECONDS} s")
             time.sleep(1)
             if not self._with_workloads:
                 self._bind_claims()
-            state = (self.witness(repositories), self._progress())
+            pods = [pod["metadata"]["uid"] for pod in self.items(f"{CORE}/pods") if self.waits_for_pods]
+            state = (self.witness(repositories), self._progress(), pods)
             if state != last or not self._has_fetched(commits):
-                last, since = state, time.monotonic()
+                last, since, busy = state, time.monotonic(), self._busy()
+            busy &= self._busy()
         return self.witness(repositories)
 
     def push(self, repositories: list[Repository]) -> dict[str, str]:
@@ -125,6 +129,17 @@ class MergeCluster:
         for repository in repositories:
             self._announce(repository)
         return commits
+
+    def reconcile_all(self, repositories: list[Repository]) -> None:
+        """In place of the next interval."""
+        asked = {"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": str(time.time())}}}
+        prefixes = tuple(f"{each.prefix}-" for each in repositories)
+        for path in OWNERS:
+            group, resource = path.rsplit("/", 1)
+            for owner in self.items(path):
+                namespace, name = owner["metadata"]["namespace"], owner["metadata"]["name"]
+                if namespace.startswith(prefixes) and resource != "helmcharts":
+                    self.plane.api.patch_if_there(f"{group}/namespaces/{namespace}/{resource}/{name}", asked)
 
     def _commit(self, repository: Repository) -> str:
         folder = self._repositories / repository.prefix
@@ -179,6 +194,14 @@ class MergeCluster:
             for path in OWNERS
             for owner in self.items(path)
         ]
+
+    def _busy(self) -> set[str]:
+        return {
+            owner["metadata"]["uid"]
+            for path in (OWNERS if self.waits_for_pods else [])
+            for owner in self.items(path)
+            if any(each["status"] == "Unknown" for each in owner.get("status", {}).get("conditions", []))
+        }
 
     def _bind_claims(self) -> None:
         """The API server lets only a bound claim grow."""

@@ -8,7 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import LabError, exit_on_sigterm, natural_number
+import merge_witness
+from common import Json, LabError, exit_on_sigterm, natural_number
+from merge_app_changes import random_app_merge
 from merge_changes import advised_merges, random_merge
 from merge_cluster import MergeCluster
 from merge_model import Repository
@@ -49,8 +51,13 @@ def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], fo
     """The last commits of all are merged together."""
     later: dict[str, str] = {}
     for step in range(-max(len(states) for _, states in merges), 0):
-        before, unready = later, cluster.unready()
+        before, unready, first_sight = later, cluster.unready(), merge_witness.look(cluster)
         later = cluster.merge([states[step] for _, states in merges if len(states) >= -step])
+    if cluster.waits_for_pods:
+        # An uninstall may have taken a workload that a Kustomization has just applied.
+        cluster.reconcile_all([states[-1] for _, states in merges])
+        later = cluster.wait_for_rest([states[-1] for _, states in merges])
+    sights = (first_sight, merge_witness.look(cluster))
     for about, states in merges:
         prefix = states[0].prefix
         if why_not := unready.get(states[0].namespace("flux")):
@@ -59,14 +66,37 @@ def record(cluster: MergeCluster, merges: list[tuple[str, list[Repository]]], fo
         own = re.compile(rf"/{prefix}-\w+/")
         lost = {name: 1 for name, uid in before.items() if own.search(name) and later.get(name) != uid}
         stood = [name for name in before if own.search(name) and name not in lost]
+        truth: Json = {"runs": 1, "lost": lost}
+        if cluster.waits_for_pods:
+            unmounted = merge_witness.unmounted(*sights, stood)
+            truth |= {
+                "unmounted": dict.fromkeys(unmounted, 1),
+                "goesOnWithout": [name for name, goes_on in unmounted.items() if goes_on],
+                "lostSecrets": dict.fromkeys(merge_witness.lost_secrets(*sights, stood), 1),
+                "stalls": merge_witness.has_refusal(cluster, states[0].namespace("flux")),
+            }
         case = {
             "about": about,
             "mayAccuse": handed_over(stood, *states[-2:]),
-            "truth": {"runs": 1, "lost": lost},
+            "truth": truth,
             "commits": commits_of(states),
         }
         (folder / f"{prefix}.json").write_text(json.dumps(case, indent=1) + "\n")
-        print(f"{prefix} ({about}) lost {len(lost)}", flush=True)
+        print(f"{prefix} ({about}) has {truth}", flush=True)
+
+
+def record_all(
+    options: argparse.Namespace, merges: list[tuple[str, list[Repository]]], *, with_apps: bool
+) -> None:
+    for start in range(0, len(merges), AT_ONCE):
+        with tempfile.TemporaryDirectory() as folder:
+            cluster = MergeCluster(Path(folder), options.programs.resolve(), with_workloads=with_apps)
+            cluster.waits_for_pods = with_apps
+            try:
+                cluster.start()
+                record(cluster, merges[start : start + AT_ONCE], options.cases)
+            finally:
+                cluster.stop()
 
 
 def main() -> None:
@@ -74,6 +104,7 @@ def main() -> None:
     parser.add_argument("programs", type=Path, help="a folder with the three controllers")
     parser.add_argument("cases", type=Path, help="the folder to write to")
     parser.add_argument("--random", type=natural_number, default=0, help="how many random merges")
+    parser.add_argument("--apps", type=natural_number, default=0, help="how many random merges of workloads")
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
     parser.add_argument("--advice", action="store_true", help="each loss with and without lint's advice")
     parser.add_argument("--sets", action="store_true", help="ResourceSets, which need flux-operator")
@@ -85,14 +116,9 @@ def main() -> None:
     merges += set_merges().items() if options.sets else []
     options.cases.mkdir(parents=True, exist_ok=True)
     exit_on_sigterm()
-    for start in range(0, len(merges), AT_ONCE):
-        with tempfile.TemporaryDirectory() as folder:
-            cluster = MergeCluster(Path(folder), options.programs.resolve())
-            try:
-                cluster.start()
-                record(cluster, merges[start : start + AT_ONCE], options.cases)
-            finally:
-                cluster.stop()
+    record_all(options, merges, with_apps=False)
+    seeds = range(options.seed, options.seed + options.apps)
+    record_all(options, [random_app_merge(seed) for seed in seeds], with_apps=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from http.client import HTTPException
 
 from api import CORE, ApiError
 from common import Json
@@ -26,7 +27,7 @@ class Workloads:
 
     def _work(self) -> None:
         handlers = {"persistentvolumeclaims": self._provision, "persistentvolumes": self._reclaim}
-        with suppress(OSError):  # The control plane has stopped.
+        with suppress(OSError, HTTPException):  # The control plane has stopped.
             while True:
                 for resource, handle in (handlers | {"pods": self._run}).items():
                     for item in self._api.get(f"{CORE}/{resource}")["items"]:
