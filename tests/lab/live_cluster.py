@@ -19,6 +19,7 @@ from merge_model import Repository
 from processes import run
 
 WAIT_SECONDS = 120
+LATEST_VERSION = "v1.7.3"  # of helm-controller
 
 
 def printed_commands(report: str) -> list[str]:
@@ -26,7 +27,7 @@ def printed_commands(report: str) -> list[str]:
 
 
 class LiveCluster(MergeCluster):
-    def __init__(self, folder: Path, programs: Path, plugin: Path, version: str) -> None:
+    def __init__(self, folder: Path, programs: Path, plugin: Path, version: str = LATEST_VERSION) -> None:
         super().__init__(folder, programs, with_workloads=True)
         self._plugin = plugin
         self.version = version
@@ -99,7 +100,7 @@ def lab_arguments(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("programs", type=Path, help="a folder with the three controllers")
     parser.add_argument("plugin", type=Path)
-    parser.add_argument("--version", default="v1.7.3", help="that of helm-controller")
+    parser.add_argument("--version", default=LATEST_VERSION, help="that of helm-controller")
     return parser
 
 
