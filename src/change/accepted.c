@@ -1,4 +1,4 @@
-/* The losses that a change accepts: in the files that it adds, or in the messages of its commits. */
+/* What a change accepts: in the files that it adds, or in the messages of its commits. */
 #include <strings.h>
 
 #include "remguard/change/change.h"
@@ -25,27 +25,36 @@ static Words added_lines(const Commits *commits)
     return FILTER(arena, line, lines, !words_contain(&known, *line) && **line != '#');
 }
 
-/* A squash puts trailers in the middle of its message, where git no longer takes them for trailers. */
-static void add_from_trailers(Commits *commits, Words *patterns)
+/* Returns whether the line is a trailer with this key. */
+static bool take_trailer(Arena *arena, const char *line, const char *key, Words *patterns)
 {
-    Arena *arena = commits->git.runner.arena;
-    static const char key[] = "Remguard-Accept:";
-    Words lines = git_lines(&commits->git, "log --no-show-signature --format=%B",
-                            arena_format(arena, "%s..HEAD", commits->base->commit));
-    EACH (line, lines) {
-        const char *start = *line + strspn(*line, " \t");
-        Words names =
-            words_split(arena, strncasecmp(start, key, strlen(key)) == 0 ? start + strlen(key) : "", "\t\r,");
-        EACH (name, names)
-            if ((*name)[strspn(*name, " ")])
-                PUSH_IN(arena, *patterns, *name + strspn(*name, " "));
-    }
+    line += strspn(line, " \t");
+    if (strncasecmp(line, key, strlen(key)) != 0)
+        return false;
+    EACH_OF (name, words_split(arena, line + strlen(key), "\t\r,"))
+        if ((*name)[strspn(*name, " ")])
+            PUSH_IN(arena, *patterns, *name + strspn(*name, " "));
+    return true;
 }
 
-Words accepted_by_change(Commits *commits)
+static bool take_any_trailer(Arena *arena, const char *line, Accepted *accepted)
 {
-    Words patterns = added_lines(commits);
-    if (commits->base->commit)
-        add_from_trailers(commits, &patterns);
-    return patterns;
+    return take_trailer(arena, line, "Remguard-Accept:", &accepted->losses) ||
+           take_trailer(arena, line, UNCHECKED_TRAILER, &accepted->gaps);
+}
+
+Accepted accepted_by_change(Commits *commits)
+{
+    Arena *arena = commits->git.runner.arena;
+    Accepted accepted = {0};
+    EACH_OF (line, added_lines(commits))
+        if (!take_any_trailer(arena, *line, &accepted))
+            PUSH_IN(arena, accepted.losses, *line);
+    if (!commits->base->commit)
+        return accepted;
+    /* A squash puts trailers in the middle of its message, where git no longer takes them for trailers. */
+    EACH_OF (line, git_lines(&commits->git, "log --no-show-signature --format=%B",
+                             arena_format(arena, "%s..HEAD", commits->base->commit)))
+        take_any_trailer(arena, *line, &accepted);
+    return accepted;
 }

@@ -171,6 +171,7 @@ bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_
     account_for_files(outcome.written, &change->account);
     add_earlier_refused_edits(change, outcome.followed);
     check_retaining_classes(change, outcome.followed);
+    find_reverted_edits(change, outcome.followed);
     if (outcome.followed->repaired.count && !later->repositories.failures.count &&
         !compare_with_last_built(change, &outcome))
         PUSH_IN(

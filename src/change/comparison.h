@@ -30,6 +30,8 @@ LoadOptions options_at(const LoadOptions *options, const Revision *revision);
 /* revisions.c: the first three fields of `wanted` are set, and optionally `later`. NULL on failure. */
 Comparison *comparison_load(Change *change, Comparison wanted, Error *error);
 void comparison_unload(Comparison *comparison);
+/* The earlier side of the pair of this name, or NULL. */
+const BuiltCluster *earlier_cluster(const Comparison *comparison, const char *name);
 
 /* comparing.c: pairs the owners, and finds what the change between the two deletes. */
 void compare_revisions(Comparison *comparison);
@@ -73,3 +75,6 @@ void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *objec
 /* retained.c: takes `is_retained` off each deletion whose class may not have retained when its volume was
  * made. */
 void check_retaining_classes(Change *change, const Comparison *at_base);
+
+/* reverted.c: gives UNLESS_NEVER_APPLIED to each refused edit that takes back an earlier one. */
+void find_reverted_edits(Change *change, const Comparison *at_base);

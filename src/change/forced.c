@@ -31,8 +31,11 @@ static bool was_held_back(const Object *then, const Object *now)
 void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
 {
     Words all = {0};
+    const LintRelease *release = object->owner->release;
+    if (release && release->packaged_folder)
+        PUSH_IN(arena, all, release->packaged_folder);
     PUSH_ALL_IN(arena, all, object->owner->files);
-    for (size_t depth = 0; object && object->owner && depth < DEEPEST_OWNER;
+    for (size_t depth = 0; cluster->checkout && object && object->owner && depth < DEEPEST_OWNER;
          object = object->owner->self, depth++) {
         if (object->place.file)
             PUSH_IN(arena, all, checkout_path(arena, cluster->checkout, object->place.file));

@@ -14,14 +14,6 @@ typedef struct {
 } Watched;
 typedef LIST_OF(Watched) WatchedSteps;
 
-static const BuiltCluster *earlier_cluster(const Comparison *comparison, const char *name)
-{
-    const ClusterPair *found =
-        FIND(pair, comparison->clusters,
-             equal(or_else((pair->later ? pair->later : pair->earlier)->name, ""), or_else(name, "")));
-    return found ? found->earlier : NULL;
-}
-
 static const Object *same_in(const Inventory *inventory, const Object *object)
 {
     Object *const *stored = FIND(each, inventory->stored, equal((*each)->key, object->key));
@@ -53,11 +45,7 @@ static bool is_still_open(Change *change, const Comparison *comparison, Watched 
                            object_text(arena, class->id), comparison->options.commits->base->commit));
         return false;
     }
-    const LintRelease *release = class->owner->release;
-    if (release && release->packaged_folder)
-        words_add_once(arena, files, release->packaged_folder);
-    if (cluster->checkout)
-        add_files_of(arena, cluster, class, files);
+    add_files_of(arena, cluster, class, files);
     return true;
 }
 

@@ -65,3 +65,11 @@ Comparison *comparison_load(Change *change, Comparison wanted, Error *error)
     }
     return NULL;
 }
+
+const BuiltCluster *earlier_cluster(const Comparison *comparison, const char *name)
+{
+    const ClusterPair *found =
+        FIND(pair, comparison->clusters,
+             equal(or_else((pair->later ? pair->later : pair->earlier)->name, ""), or_else(name, "")));
+    return found ? found->earlier : NULL;
+}

@@ -130,9 +130,10 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
     if (!base.name)
         return true;
     if (compares) {
-        Words accepted = accepted_by_change(&change->commits);
-        PUSH_ALL_IN(run->arena, accepted, lint->choices.accepted);
-        lint->choices.accepted = accepted;
+        Accepted accepted = accepted_by_change(&change->commits);
+        PUSH_ALL_IN(run->arena, accepted.losses, lint->choices.accepted);
+        lint->choices.accepted = accepted.losses;
+        lint->choices.unchecked = accepted.gaps;
     }
     PUSH_ALL_IN(run->arena, found->remarks, change->remarks);
     lint_drop_known(found, &change->earlier->set);

@@ -59,8 +59,6 @@ const Object *successor_of(const Cascade *cascade, const Object *app, Conditions
 bool reads_secret_of(const Object *workload, const Object *database);
 
 /* secrets.c */
-/* Whether an install draws a value even though the Secret exists. */
-bool is_drawn_anew(const Object *secret);
 /* Makes each of these steps that takes a drawn Secret from data that stays a loss. */
 void note_locked_data(Cascade *cascade, const Steps *steps);
 

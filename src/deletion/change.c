@@ -31,9 +31,10 @@ void add_side_effect(Cascade *cascade, SideEffect effect)
         step->unmount = kept;
     if (is_of_mount && is_deleted(cascade, effect.object))
         return;
-    Deletion *of_user = effect.used_by ? map_get(&cascade->visited, effect.used_by->key) : NULL;
-    if (of_user && unmounts(kept))
-        of_user->leaves_data = true;
+    const Object *release = (unmounts(kept) && effect.used_by ? effect.used_by : effect.object)->owner->self;
+    Deletion *uninstall = release ? map_get(&cascade->visited, release->key) : NULL;
+    if (uninstall && (unmounts(kept) || loses_secret(kept)))
+        uninstall->leaves_data = true;
     const char *key =
         arena_format(cascade->arena, "%d %s", is_of_mount ? 0 : (int)effect.cause, effect.object->key);
     SideEffect *known = map_get(&cascade->told, key);
@@ -64,6 +65,12 @@ static void look_at_objects(Cascade *cascade, void (*look)(Cascade *, const Obje
     }
 }
 
+static bool may_have_workloads(const Inventory *inventory)
+{
+    return ANY(owner, inventory->owners,
+               ((*owner)->self && !(*owner)->is_built) || ANY(object, (*owner)->objects, (*object)->image));
+}
+
 static Deletions finish_change(Cascade *cascade)
 {
     find_gone_and_added_apps(cascade);
@@ -74,6 +81,9 @@ static Deletions finish_change(Cascade *cascade)
     /* A refused edit is beside the point for what goes anyway. */
     REMOVE_IF(effect, cascade->side_effects,
               (*effect)->cause == EDIT_REFUSED && is_deleted(cascade, (*effect)->object));
+    bool has_no_app = !may_have_workloads(cascade->before) && !may_have_workloads(cascade->after);
+    EACH (effect, cascade->side_effects)
+        (*effect)->has_no_app = has_no_app;
     map_free(&cascade->stalled);
     map_free(&cascade->told);
     Deletions deletions = cascade_finish(cascade);

@@ -114,6 +114,19 @@ static InvalidEdit invalid_edit_of_labels(const Object *live, const Object *want
     return (InvalidEdit){0};
 }
 
+/* Helm's fields stay on an object that a Kustomization takes over, and a volume can't be of two kinds. */
+static InvalidEdit invalid_beside_fields_of_helm(const Object *live, const Object *wanted)
+{
+    EACH (old, live->mounts)
+        if (live->owner->kind == OWNER_RELEASE && wanted->owner->kind == OWNER_KUSTOMIZATION &&
+            !old->is_per_replica &&
+            ANY(mount, wanted->mounts,
+                !mount->is_per_replica && equal(mount->volume, old->volume) &&
+                    !equal(mount->source, old->source)))
+            return (InvalidEdit){"the kind of a volume that Helm has set", .is_sure = true};
+    return (InvalidEdit){0};
+}
+
 static bool is_outside(const cJSON *schema, const char *least, const char *most, double number)
 {
     return number < cJSON_GetNumberValue(tree_member(schema, least)) ||
@@ -205,8 +218,11 @@ InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Objec
     if (tree_equal(before, later))
         return invalid_edit_of_labels(live, wanted);
     InvalidEdit all[] = {
-        invalid_by_table(cascade->arena, live, wanted), invalid_by_flux(wanted),
-        invalid_edit_of_definition(live, wanted), invalid_edit_of_labels(live, wanted),
+        invalid_by_table(cascade->arena, live, wanted),
+        invalid_by_flux(wanted),
+        invalid_beside_fields_of_helm(live, wanted),
+        invalid_edit_of_definition(live, wanted),
+        invalid_edit_of_labels(live, wanted),
         invalid_by_schema(cascade->arena, schema_of(cascade, wanted), before, later, "spec")};
     InvalidEdit found = invalid_by_webhook(cascade, live, wanted);
     EACH_ROW (edit, all)

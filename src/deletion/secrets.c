@@ -58,11 +58,6 @@ static Conditions conditions_of_drawing(const Object *secret)
     return is_shown ? 0 : IF_DRAWN;
 }
 
-bool is_drawn_anew(const Object *secret)
-{
-    return ANY(key, secret->secret_keys, key->origin && !key->is_found_by_install);
-}
-
 void note_locked_data(Cascade *cascade, const Steps *steps)
 {
     EACH_POINTER (step, *steps) {

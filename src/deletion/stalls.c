@@ -51,3 +51,10 @@ Conditions conditions_of_arriving(const Cascade *cascade, const Object *later)
             conditions |= ONCE_APPLIED;
     return conditions;
 }
+
+bool is_edit_refused(Arena *arena, const Inventory *inventory, const Object *live, const Object *wanted)
+{
+    InvalidEdit edit =
+        invalid_edit(&(Cascade){.arena = arena, .before = inventory, .after = inventory}, live, wanted);
+    return edit.is_sure || edit.is_by_webhook;
+}

@@ -8,9 +8,11 @@ Conclusion account_conclusion(const Account *account, bool has_found, bool allow
     if (has_found)
         return CONCLUSION_FOUND;
     bool is_proved = account->is_complete;
+    /* A file that is hidden passes with its gap. */
     EACH (file, account->files)
-        is_proved &= file->fate != UNEXPLAINED && (allows_gaps || file->fate != HIDDEN_BY_GAP);
+        is_proved &=
+            file->fate != UNEXPLAINED && (file->fate != HIDDEN_BY_GAP || allows_gaps || account->gaps.count);
     EACH (gap, account->gaps)
-        is_proved &= allows_gaps && gap->reason != GAP_INPUT;
+        is_proved &= (allows_gaps || gap->is_accepted) && gap->reason != GAP_INPUT;
     return is_proved ? CONCLUSION_PASSED : CONCLUSION_UNDECIDED;
 }

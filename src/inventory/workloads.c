@@ -36,6 +36,7 @@ static Mount mount_of(Arena *arena, const Object *workload, const cJSON *pod, co
     const cJSON *source = FIND_CHILD(field, volume, cJSON_IsObject(field) && field->string);
     const char *claim = tree_text(volume, "persistentVolumeClaim.claimName");
     Mount mount = {.container = "", .path = arena_text(arena, name), .sub_path = ""};
+    mount.volume = mount.path;
     mount.is_per_replica = words_contain(&workload->claim_templates, name);
     mount.is_read_only = cJSON_IsTrue(tree_member(source, "readOnly"));
     mount.source = arena_text(arena, source ? source->string : "emptyDir");

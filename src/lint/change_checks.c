@@ -30,7 +30,7 @@ static const char *outcome_of(Arena *arena, const Deletions *deletions)
     if (!uninstall_is_harmless(deletions))
         return "what that deletes was not checked";
     return ANY(step, deletions->steps, (*step)->leaves_data)
-               ? "by its chart, no data is deleted, but some is left unused"
+               ? "by its chart, no data is deleted, but some is left unused or locked"
                : harmless_text(arena, deletions);
 }
 

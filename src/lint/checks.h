@@ -34,6 +34,7 @@ const LintRelease *later_release_of(const Owner *owner);
 /* accepting.c */
 void mark_accepted(Arena *arena, LintFindings *found, const ClusterChanges *changes,
                    const LintChoices *choices);
+void mark_accepted_gaps(Arena *arena, LintFindings *found, const LintChoices *choices);
 
 /* findings.c */
 Finding finding_about(const Rule *rule, const LintRelease *release);

@@ -90,6 +90,8 @@ LintFindings lint_find(ReleaseSet *set, const LintChoices *choices)
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
 {
     Gaps gaps = FILTER(arena, gap, found->gaps, strict || gap->is_touched);
+    EACH (gap, gaps)
+        gap->is_accepted &= !strict;
     EACH_POINTER (release, found->releases)
         if (strict && release->why_unchecked)
             PUSH_IN(arena, gaps,
@@ -103,7 +105,12 @@ Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict)
     return gaps;
 }
 
+bool finding_fails(const Finding *finding, Severity fail_on)
+{
+    return finding->severity >= fail_on && !ANY(effect, finding->side_effects, (*effect)->has_no_app);
+}
+
 bool lint_has_found(const LintFindings *found, Severity fail_on)
 {
-    return ANY(finding, found->findings, finding->severity >= fail_on);
+    return ANY(finding, found->findings, finding_fails(finding, fail_on));
 }

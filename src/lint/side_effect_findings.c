@@ -11,11 +11,14 @@ static const Rule *rule_of(const SideEffect *effect)
 
 static Severity severity_of(const SideEffect *effect)
 {
+    if (effect->conditions & UNLESS_NEVER_APPLIED)
+        return SEVERITY_NOTE;
     if (effect->cause == EDIT_REFUSED)
-        return effect->conditions & UNLESS_NEVER_APPLIED ? SEVERITY_NOTE : SEVERITY_WARNING;
+        return SEVERITY_WARNING;
     if (!strands_app(effect) && !loses_secret(effect))
         return SEVERITY_NOTE;
-    return certainty_of(effect->conditions) >= LIKELY ? SEVERITY_ERROR : SEVERITY_WARNING;
+    return certainty_of(effect->conditions) >= LIKELY && !effect->has_no_app ? SEVERITY_ERROR
+                                                                             : SEVERITY_WARNING;
 }
 
 const Object *subject_of_side_effect(const SideEffect *effect)
@@ -60,6 +63,9 @@ static void add_finding(const Merge *merge, const SideEffects *effects)
         finding.severity = SEVERITY_NOTE;
         finding.message = arena_format(arena, "accepted: %s", finding.message);
     }
+    if (first->has_no_app && finding.severity > SEVERITY_NOTE)
+        PUSH_IN(arena, finding.details,
+                "the cluster has no workload that this could harm, so it doesn't fail the run");
     PUSH_IN(arena, merge->found->findings, finding);
 }
 

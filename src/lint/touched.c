@@ -75,6 +75,7 @@ void lint_keep_gaps_of_change(Arena *arena, LintFindings *found, const Gaps *tou
     EACH (gap, *untouched)
         if (!has_touched_gap(found, gap->subject, gap->cluster))
             PUSH_IN(arena, found->gaps, *gap);
+    mark_accepted_gaps(arena, found, choices);
 }
 
 static const char *key_of(Arena *arena, const Finding *finding)

@@ -60,6 +60,7 @@ cJSON *gap_json(const Gap *gap)
     tree_add_text(object, "cluster", gap->cluster);
     tree_add_text(object, "reason", arena_format(tree_arena(), "not checked: %s", gap->detail));
     cJSON_AddBoolToObject(object, "changed", gap->is_touched);
+    cJSON_AddBoolToObject(object, "accepted", gap->is_accepted);
     return object;
 }
 

@@ -70,6 +70,44 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
     }
     if (losses->count > MOST_LOSSES)
         fprintf(out, "| and %zu more | | |\n", losses->count - MOST_LOSSES);
+}
+
+static bool is_told_apart(const Finding *finding)
+{
+    return finding->side_effects.count && (finding->severity > SEVERITY_NOTE || finding->is_accepted);
+}
+
+/* What several clusters have alike is one row. */
+static void print_apps(FILE *out, const LintReport *report)
+{
+    Arena *arena = report->arena;
+    const LintFindings *found = report->found;
+    Words told = {0};
+    EACH (finding, found->findings) {
+        const char *details = is_told_apart(finding) ? words_join(arena, &finding->details, "; ") : NULL;
+        const char *text = details ? arena_format(arena, "%s: %s.", finding->message, details) : NULL;
+        if (!text || words_contain(&told, text))
+            continue;
+        fputs(told.count ? "" : "\n| App | What happens | Where |\n|---|---|---|\n", out);
+        PUSH_IN(arena, told, text);
+        if (told.count > MOST_LOSSES)
+            continue;
+        Words clusters = {0};
+        EACH (other, found->findings)
+            if (other->cluster && other->rule == finding->rule && equal(other->message, finding->message))
+                words_add_once(arena, &clusters, other->cluster);
+        escape_between(out, FOR_MARKDOWN, finding->is_accepted ? "| " : "| **", finding->key,
+                       finding->is_accepted ? " | " : "** | ");
+        escape_between(out, FOR_MARKDOWN, "", text, " | ");
+        escape_between(out, FOR_MARKDOWN, "", words_prose(arena, &clusters, MOST_LISTED), " |\n");
+    }
+    if (told.count > MOST_LOSSES)
+        fprintf(out, "| and %zu more | | |\n", told.count - MOST_LOSSES);
+}
+
+static void print_advice(FILE *out, const LintReport *report)
+{
+    Arena *arena = report->arena;
     Words keepings = {0};
     bool are_several = COUNT_IF(finding, report->found->findings, finding_keeping(arena, finding, false)) > 1;
     EACH (finding, report->found->findings) {
@@ -80,9 +118,10 @@ static void print_losses(FILE *out, const LintReport *report, const Losses *loss
     EACH (keeping, keepings)
         escape_between(out, FOR_MARKDOWN, "\nTo keep the data, ", *keeping, ".\n");
     const char *command = accepting_command(report);
-    if (command)
-        escape_between(out, FOR_XML, "\nTo delete it on purpose, run this and push:\n\n<pre>", command,
-                       "</pre>\n");
+    if (command) {
+        fprintf(out, "\nTo %s on purpose, run this and push:\n\n", accepted_deed(report->found));
+        escape_between(out, FOR_XML, "<pre>", command, "</pre>\n");
+    }
 }
 
 static void print_rows(FILE *out, const RowReport *table, RowGroup group, const char *title, bool is_folded)
@@ -98,7 +137,8 @@ static void print_rows(FILE *out, const RowReport *table, RowGroup group, const 
     }
 }
 
-static const char *headline(const LintReport *report, const Losses *losses)
+/* NULL if the change deletes nothing that it doesn't accept. */
+static const char *deletion_headline(const LintReport *report)
 {
     Deletions all = {0};
     Words clusters = {0};
@@ -111,16 +151,64 @@ static const char *headline(const LintReport *report, const Losses *losses)
             PUSH_IN(report->arena, all.steps, (Deletion *)step);
         words_add_once(report->arena, &clusters, or_else(deletion->cluster, ""));
     }
-    if (all.steps.count)
-        return arena_format(
-            report->arena, "Merging this deletes %s%s.", counted_losses(report->arena, &all),
-            clusters.count > 1 ? arena_format(report->arena, " in %zu clusters", clusters.count) : "");
-    if (account_conclusion(&report->account, false, false) != CONCLUSION_PASSED)
+    if (!all.steps.count)
+        return NULL;
+    return arena_format(report->arena, "Merging this deletes %s%s.", counted_losses(report->arena, &all),
+                        clusters.count > 1 ? arena_format(report->arena, " in %zu clusters", clusters.count)
+                                           : "");
+}
+
+/* NULL if no app loses its data without a deletion. */
+static const char *app_headline(const LintReport *report)
+{
+    Arena *arena = report->arena;
+    Words apps = {0};
+    bool is_sure = false, stalls = false;
+    EACH (finding, report->found->findings) {
+        if (!finding->side_effects.count || finding->severity == SEVERITY_NOTE)
+            continue;
+        if (finding->side_effects.items[0]->cause == EDIT_REFUSED)
+            stalls = true;
+        else
+            words_add_once(arena, &apps,
+                           reference_text(arena, finding->subject.namespace, finding->subject.name));
+        is_sure |= finding->severity == SEVERITY_ERROR;
+    }
+    if (!apps.count)
+        return stalls ? "Flux can't apply this merge." : NULL;
+    return arena_format(arena, "After this merge, %s %slose%s the use of %s data.",
+                        words_prose(arena, &apps, FEW_NAMED), is_sure ? "" : "may ",
+                        is_sure && apps.count == 1 ? "s" : "", apps.count == 1 ? "its" : "their");
+}
+
+static const char *proof_headline(const LintReport *report, const Losses *losses)
+{
+    const LintFindings *found = report->found;
+    if (account_conclusion(&report->account, false, false) != CONCLUSION_PASSED || report->account.gaps.count)
         return "It could not be checked whether merging this deletes data.";
-    return losses->count ? "Merging this deletes only data whose loss is accepted."
-           : report->found->hidden.count || report->found->silenced
-               ? "Merging this deletes no data, but for what is silenced."
-               : "Merging this deletes no data.";
+    if (losses->count)
+        return "Merging this deletes only data whose loss is accepted.";
+    if (found->hidden.count || found->silenced)
+        return "Merging this deletes no data, but for what is silenced.";
+    return "Merging this deletes no data.";
+}
+
+static void print_headline(FILE *out, const LintReport *report, const Losses *losses)
+{
+    const char *deletion = deletion_headline(report), *app = app_headline(report);
+    const char *first = or_else(deletion, or_else(app, proof_headline(report, losses)));
+    bool is_proved = !deletion && !app && !losses->count && !report->account.gaps.count &&
+                     report->account.is_complete && !report->found->hidden.count && !report->found->silenced;
+    escape_between(out, FOR_MARKDOWN, "### remguard lint\n\n**", first, "**");
+    if (deletion && app)
+        escape_between(out, FOR_MARKDOWN, " **", app, "**");
+    else if (is_proved)
+        fprintf(out, " Each app that stays keeps its storage and its generated Secrets%s.",
+                ANY(finding, report->found->findings,
+                    finding->side_effects.count && finding->side_effects.items[0]->cause != GUARD_REMOVED)
+                    ? ", but for the notes below"
+                    : "");
+    fputc('\n', out);
 }
 
 void lint_report_markdown(const Screen *screen, const LintReport *report)
@@ -133,13 +221,18 @@ void lint_report_markdown(const Screen *screen, const LintReport *report)
     }
     table = rows_merged(report->arena, &table);
     Losses losses = losses_of(report);
-    escape_between(out, FOR_MARKDOWN, "### remguard lint\n\n**", headline(report, &losses), "**\n");
+    print_headline(out, report, &losses);
     if (losses.count)
         print_losses(out, report, &losses);
+    print_apps(out, report);
+    print_advice(out, report);
     print_rows(out, &table, ROW_UNCHECKED_CHANGE, "Changed, and not checked", false);
-    if (ANY(gap, report->found->gaps, gap->is_touched) && !report->allows_unchecked)
-        fputs("\nTo go on, take the step that each row names. To merge unchecked, add `--allow-unchecked`.\n",
-              out);
+    if (unchecked_command(report))
+        escape_between(
+            out, FOR_XML,
+            "\nTo go on, take the step that each row names. To merge unchecked this once, run this and push; "
+            "<code>--allow-unchecked</code> would pass every change.\n\n<pre>",
+            unchecked_command(report), "</pre>\n");
     print_rows(out, &table, ROW_HIDDEN, "Silenced by this change", false);
     EACH (remark, report->found->remarks)
         escape_between(out, FOR_MARKDOWN, "\nNote: ", *remark, ".\n");

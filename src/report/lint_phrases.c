@@ -1,6 +1,7 @@
 /* The wording that lint's formats share. */
 #include "remguard/base/escape.h"
 #include "remguard/report/lint_report.h"
+#include "remguard/repository/checkout.h"
 
 const char *other_fix_text(Arena *arena, const Words *settings, const char *cost)
 {
@@ -79,23 +80,46 @@ Words finding_lines(Arena *arena, const Finding *finding)
     return lines;
 }
 
-const char *accepting_command(const LintReport *report)
+/* A rebase drops an empty commit, and a squash may drop its message. Each merge keeps a new file. */
+static const char *command_that_adds(const LintReport *report, Words lines, const char *subject)
 {
     enum { MOST_NAMED = 50 };
     Arena *arena = report->arena;
-    Words patterns = patterns_to_accept(arena, report->found);
-    if (patterns.count > MOST_NAMED && !report->verbose)
+    if (lines.count > MOST_NAMED && !report->verbose)
         return arena_format(arena, "# lint --verbose prints the command, which names %zu objects",
-                            patterns.count);
-    if (!patterns.count)
+                            lines.count);
+    if (!lines.count)
         return NULL;
-    EACH (pattern, patterns)
-        *pattern = quote_for_shell(arena, *pattern);
-    /* A rebase drops an empty commit, and a squash may drop its message. Each merge keeps a new file. */
-    return arena_format(arena,
-                        "f=" ACCEPTING_FILE "-$(date +%%s); printf '%%s\\n' %s >>$f && git add -f $f%s",
-                        words_join(arena, &patterns, " "),
-                        equal(report->base, "HEAD") ? "" : " && git commit -m 'Accept the loss of data' $f");
+    EACH (line, lines)
+        *line = quote_for_shell(arena, *line);
+    return arena_format(
+        arena, "f=" ACCEPTING_FILE "-$(date +%%s); printf '%%s\\n' %s >>$f && git add -f $f%s",
+        words_join(arena, &lines, " "),
+        equal(report->base, "HEAD") ? "" : arena_format(arena, " && git commit -m '%s' $f", subject));
+}
+
+const char *accepted_deed(const LintFindings *found)
+{
+    return ANY(finding, found->findings, finding->side_effects.count && finding->severity > SEVERITY_NOTE)
+               ? "do it"
+               : "delete it";
+}
+
+const char *accepting_command(const LintReport *report)
+{
+    return command_that_adds(report, patterns_to_accept(report->arena, report->found),
+                             equal(accepted_deed(report->found), "do it") ? "Accept what this does to data"
+                                                                          : "Accept the loss of data");
+}
+
+const char *unchecked_command(const LintReport *report)
+{
+    Words trailers = report->allows_unchecked || report->strict
+                         ? (Words){0}
+                         : patterns_to_leave_unchecked(report->arena, report->found);
+    EACH (pattern, trailers)
+        *pattern = arena_format(report->arena, UNCHECKED_TRAILER " %s", *pattern);
+    return command_that_adds(report, trailers, "Merge without a full check");
 }
 
 const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release)

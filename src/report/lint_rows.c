@@ -34,13 +34,15 @@ static Row row_of_finding(const LintReport *report, const Finding *finding)
         .fix = finding_fix(report->arena, finding),
         .place = place,
         .level = levels[finding->severity],
-        .conclusion = finding->severity >= report->fail_on ? CONCLUSION_FOUND : CONCLUSION_PASSED,
+        .conclusion = finding_fails(finding, report->fail_on) ? CONCLUSION_FOUND : CONCLUSION_PASSED,
     };
 }
 
-static Row unchecked_row(const LintReport *report, Row row, const char *reason, const char *cluster)
+static Row unchecked_row(const LintReport *report, Row row, const char *reason, const char *cluster,
+                         bool is_accepted)
 {
-    bool fails = report->strict || (row.sort == ROW_UNCHECKED_CHANGE && !report->allows_unchecked);
+    bool fails =
+        report->strict || (row.sort == ROW_UNCHECKED_CHANGE && !report->allows_unchecked && !is_accepted);
     row.message = arena_format(report->arena, "not checked: %s", reason);
     row.cluster = report->found->has_several_clusters ? cluster : NULL;
     row.level = fails ? LEVEL_ERROR : LEVEL_NOTE;
@@ -64,7 +66,7 @@ static Row row_of_chart(const LintReport *report, const LintRelease *release)
         PUSH_IN(arena, row.details, "it is in no cluster, as no Kustomization applies it");
     return !release->why_unchecked
                ? row
-               : unchecked_row(report, row, release->why_unchecked, release->cluster->name);
+               : unchecked_row(report, row, release->why_unchecked, release->cluster->name, false);
 }
 
 static Row row_of_gap(const LintReport *report, const Gap *gap)
@@ -78,7 +80,7 @@ static Row row_of_gap(const LintReport *report, const Gap *gap)
                .label = name,
                .sort = gap->is_touched ? ROW_UNCHECKED_CHANGE : ROW_UNCHECKED,
                .place = {path_from_top(report->arena, report, gap->place.file), gap->place.line, false}};
-    return unchecked_row(report, row, gap->detail, gap->cluster);
+    return unchecked_row(report, row, gap->detail, gap->cluster, gap->is_accepted);
 }
 
 RowReport rows_of_lint(const LintReport *report)
@@ -88,7 +90,11 @@ RowReport rows_of_lint(const LintReport *report)
     PUSH_ALL_IN(report->arena, remarks, report->found->remarks);
     const char *command = accepting_command(report);
     if (command)
-        PUSH_FORMAT(report->arena, remarks, "to delete the data on purpose, run: %s", command);
+        PUSH_FORMAT(report->arena, remarks, "to %s on purpose, run: %s", accepted_deed(report->found),
+                    command);
+    if (unchecked_command(report))
+        PUSH_FORMAT(report->arena, remarks, "to merge what was not checked, run: %s",
+                    unchecked_command(report));
     table.caveat = remarks.count ? words_join(report->arena, &remarks, "; ") : NULL;
     EACH (finding, report->found->findings)
         PUSH_IN(report->arena, table.rows, row_of_finding(report, finding));

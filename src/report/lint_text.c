@@ -268,9 +268,9 @@ static void print_gaps(Page *page)
             join_group(arena, &alone, "no Kustomization applies it, so no patches count", release->key);
     }
     print_reasons(page, &touched, "changed, and not checked");
-    if (ANY(gap, found->gaps, gap->is_touched) && !page->report->allows_unchecked)
-        say_line(page->screen, PLAIN,
-                 "That could delete data unseen. To merge it all the same, add --allow-unchecked.");
+    if (unchecked_command(page->report))
+        say_line(page->screen, PLAIN, "That could lose data unseen. To merge it all the same, this once: %s",
+                 unchecked_command(page->report));
     print_reasons(page, &omitted, "not checked");
     print_reasons(page, &unchecked, "not checked");
     print_reasons(page, &lacking, "rendered without unknown values");
@@ -282,7 +282,7 @@ static void print_remarks(Page *page)
     const LintFindings *found = page->report->found;
     const char *command = accepting_command(page->report);
     if (command)
-        say_line(page->screen, PLAIN, "To delete it on purpose: %s", command);
+        say_line(page->screen, PLAIN, "To %s on purpose: %s", accepted_deed(found), command);
     EACH (remark, found->remarks)
         say_line(page->screen, YELLOW, "note: %s", *remark);
     for (size_t i = 0; i < shown_of(page, found->hidden.count, most_lines[SEVERITY_ERROR]); i++) {

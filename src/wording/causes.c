@@ -43,7 +43,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {IF_WRITTEN_WITH_IT, " if it wrote that data with the Secret"},
         {IF_SAME_APP, " if the new one is the same app"},
         {UNLESS_SERVED_BY_OTHERS, " unless it can do with what else still mounts the claim"},
-        {UNLESS_NEVER_APPLIED, " unless it refused the edit that this takes back"},
+        {UNLESS_NEVER_APPLIED, " unless the edit that this takes back never reached the cluster"},
         {IN_A_RACE, " if it loses a race between two reconciliations"},
     };
     Words told = {0};

@@ -208,7 +208,9 @@ bool add_unchecked_lines(Arena *arena, Words *lines, const Deletions *deletions,
 
 static const Object *drawn_secret_in(const Deletions *deletions)
 {
-    Deletion **found = FIND(step, deletions->steps, !(*step)->effect && is_drawn((*step)->object));
+    Deletion **found = FIND(step, deletions->steps,
+                            !(*step)->effect && is_drawn((*step)->object) &&
+                                (!(*step)->object->hook_event || is_drawn_anew((*step)->object)));
     return found ? (*found)->object : NULL;
 }
 

@@ -39,7 +39,7 @@ unseen() {
     sed -i 's/enabled: true/enabled: false/' apps/remote.yaml
     unseen 'HelmRelease/remote: not checked: its values change' 'add --fetch'
     guard 2 lint -f . --base HEAD -o github
-    same "$(grep -c '^::error file=apps/remote.yaml,' <<<"$output") $(wc -l <<<"$output")" '1 2'
+    same "$(grep -c '^::error file=apps/remote.yaml,' <<<"$output") $(wc -l <<<"$output")" '1 3'
     git checkout --quiet .
     yq -i '.spec.chart.spec.version = "2.0.0"' apps/remote.yaml
     unseen 'its chart changes'
@@ -367,4 +367,19 @@ END
     git checkout --quiet . && sed -i 's/enabled: true/enabled: false/' apps/remote.yaml
     guard 2 lint -f . --base HEAD -o markdown
     has "$output" 'To go on, take the step' --allow-unchecked
+}
+
+@test "Remguard-Unchecked passes the one gap that it names, for its own branch" {
+    helm_release shop/second 'values: {persistence: {enabled: true}}' | put apps/second.yaml
+    commit
+    sed -i 's/enabled: true/enabled: false/' apps/remote.yaml apps/second.yaml
+    git commit --quiet --all --message $'Change both\n\nRemguard-Unchecked: HelmRelease/shop/remote\nRemguard-Accept: HelmRelease/shop/second'
+    guard 2 lint -f . --base HEAD^
+    has "$output" 'HelmRelease/shop/remote passes unchecked' "'Remguard-Unchecked: HelmRelease/shop/second' >>"
+    eval "$(sed -n 's/.*this once: //p' <<<"$output")"
+    guard 0 lint -f . --base HEAD~2 -o markdown
+    has "$output" 'It could not be checked'
+    guard 2 lint -f . --base HEAD~2 --strict
+    sed -i 's/enabled: false/enabled: true/' apps/second.yaml
+    merging 2
 }

@@ -24,8 +24,11 @@ typedef struct {
 bool change_load(Change *change, LoadOptions *options, BaseChoice base, bool is_full, Loaded *later,
                  Error *error);
 void change_free(Change *change);
-/* The patterns of the losses that its files and its commits accept. */
-Words accepted_by_change(Commits *commits);
+/* The patterns that its files and its commits give. */
+typedef struct {
+    Words losses, gaps;
+} Accepted;
+Accepted accepted_by_change(Commits *commits);
 
 typedef struct {
     BuiltCluster *earlier, *later; /* `later` is NULL if it is gone */

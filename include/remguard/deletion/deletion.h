@@ -85,7 +85,7 @@ struct Deletion {
     bool is_refused;  /* by the policies of `protect` */
     bool is_spared;   /* since a step before it is refused */
     bool keeps_dependents;
-    bool leaves_data;     /* a workload, whose data nothing then mounts */
+    bool leaves_data;     /* an uninstall, after which data is unmounted or locked */
     bool is_collected;    /* as garbage, by its ownerReferences */
     bool is_release_back; /* so that its install hooks run again */
     bool is_accepted;     /* by the user, who named it or ignores it */
@@ -138,6 +138,9 @@ Deletions deletions_by_hand(Arena *arena, const Inventory *inventory, const Step
 /* What `elsewhere` has, by key, has only moved. */
 Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inventory *after,
                               const OwnerChanges *changes, const Map *elsewhere);
+
+/* By the API server, which has the CRDs of the inventory. */
+bool is_edit_refused(Arena *arena, const Inventory *inventory, const Object *live, const Object *wanted);
 
 Deletions deletions_from(Arena *arena, const Steps *firsts, bool with_accepted);
 const Deletion *first_step_of(const Deletion *step);

@@ -38,6 +38,7 @@ typedef struct SideEffect {
     Objects data;            /* that was written with the Secret, and stays */
     Guards guards;           /* that are removed */
     unsigned conditions;     /* as those of a deletion */
+    bool has_no_app;         /* the whole cluster is built, and has no workload that could be harmed */
     bool is_accepted;
 } SideEffect;
 typedef LIST_OF(SideEffect *) SideEffects;

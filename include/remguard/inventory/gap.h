@@ -53,6 +53,7 @@ typedef struct {
     const struct Owner *owner; /* whose objects it hides, where that is known */
     Place place;               /* only if it is touched; `file` may be NULL */
     bool is_touched;           /* by a change, which could so delete data unseen */
+    bool is_accepted;          /* by the author of the change, who named its subject */
     bool is_passing;           /* the release is between two attempts */
 } Gap;
 typedef LIST_OF(Gap) Gaps;

@@ -38,7 +38,7 @@ enum {
 /* A place at which a container sees a volume. The paths may be a release's values, and are never printed. */
 typedef struct {
     const char *container, *path, *sub_path; /* the paths have no slash at either end */
-    const char *source;                      /* the volume's kind, such as "emptyDir" */
+    const char *volume, *source;             /* its name, and its kind, such as "emptyDir" */
     const char *claim_name;                  /* or that of a claim template; NULL for any other volume */
     Object *claim; /* once the workload is in an inventory; only its id and key if something else makes it */
     bool is_per_replica, is_read_only;
@@ -219,6 +219,12 @@ void inventory_free(Inventory *inventory);
 static inline bool is_drawn(const Object *object)
 {
     return ANY(key, object->secret_keys, key->origin);
+}
+
+/* Whether an install draws a value even though the Secret exists. */
+static inline bool is_drawn_anew(const Object *secret)
+{
+    return ANY(key, secret->secret_keys, key->origin && !key->is_found_by_install);
 }
 
 /* workloads.c */

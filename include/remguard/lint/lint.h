@@ -84,7 +84,8 @@ typedef struct {
 
 typedef struct {
     Words disabled;
-    Words accepted; /* globs of KIND/NAMESPACE/NAME */
+    Words accepted;  /* globs of KIND/NAMESPACE/NAME */
+    Words unchecked; /* the same, for the subjects of gaps */
     const Selection *selection;
     bool takes_earlier_annotations;
 } LintChoices;
@@ -103,7 +104,10 @@ bool has_touched_gap(const LintFindings *found, ObjectId subject, const char *cl
 void lint_add_hidden(Arena *arena, LintFindings *found, const LintFindings *unsilenced);
 /* One for each object that a merge loses and is not accepted. It matches no other. */
 Words patterns_to_accept(Arena *arena, const LintFindings *found);
+/* The same for each gap that fails the change, and that a trailer can pass. */
+Words patterns_to_leave_unchecked(Arena *arena, const LintFindings *found);
 
 /* The gaps that keep these findings from being all. With `strict`, anything that was not checked is one. */
 Gaps lint_deciding_gaps(Arena *arena, const LintFindings *found, bool strict);
+bool finding_fails(const Finding *finding, Severity fail_on);
 bool lint_has_found(const LintFindings *found, Severity fail_on);

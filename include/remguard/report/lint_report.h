@@ -46,6 +46,10 @@ const char *finding_keeping(Arena *arena, const Finding *finding, bool is_one_of
 Words finding_lines(Arena *arena, const Finding *finding);
 /* For a shell. NULL if a merge loses nothing that is not accepted. */
 const char *accepting_command(const LintReport *report);
+/* What follows "To", and comes before "on purpose". */
+const char *accepted_deed(const LintFindings *found);
+/* The command that passes the gaps that fail the change. */
+const char *unchecked_command(const LintReport *report);
 /* Why its chart was not checked, unless a gap of the change says that. */
 const char *unchecked_chart_text(const LintFindings *found, const LintRelease *release);
 /* "Kustomization flux-system/apps" */

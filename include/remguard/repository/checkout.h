@@ -6,6 +6,7 @@
 
 #define SETTINGS_FILE ".remguardrc"
 #define ACCEPTING_FILE ".remguard-accept"
+#define UNCHECKED_TRAILER "Remguard-Unchecked:"
 #define SETTINGS_FILES_IN_YAML ".remguard.yaml .remguard.yml"
 
 /* A flag's NAME=VALUE. */
