@@ -139,3 +139,26 @@ counting() {
 runs_of() {
     wc -l <"$BATS_TEST_TMPDIR/counted/$1.runs"
 }
+
+# workload KIND [NAMESPACE/]NAME MOUNTS VOLUMES [SPEC]: its image is $IMAGE, or else its name.
+workload() {
+    local pod="template: {spec: {containers: [{name: main, image: '${IMAGE:-${2#*/}}:1', volumeMounts: [$3]}], volumes: [$4]}}"
+    [ "$1" != CronJob ] || pod="jobTemplate: {spec: {$pod}}"
+    printf -- '---\napiVersion: %s/v1\nkind: %s\nmetadata: {name: "%s", %s}\nspec: {%s, %s}\n' \
+        "$([ "$1" = CronJob ] && echo batch || echo apps)" "$1" "${2#*/}" "$([[ $2 != */* ]] || echo "namespace: ${2%/*}")" "$pod" "${5-}"
+}
+
+# app_on KIND [NAMESPACE/]NAME CLAIM [MOUNT_FIELDS] [SPEC]
+app_on() {
+    workload "$1" "$2" "{name: v, mountPath: /data, ${4-}}" "{name: v, persistentVolumeClaim: {claimName: '$3'}}" "${5-}"
+}
+
+# stateful_set [NAMESPACE/]NAME [SPEC] [TEMPLATE_SPEC]
+stateful_set() {
+    workload StatefulSet "$1" '{name: v, mountPath: /data}' '' "volumeClaimTemplates: [{metadata: {name: v}, spec: {${3-}}}], ${2-}"
+}
+
+# A line for each finding of a change that deletes nothing itself.
+side_findings() {
+    field '.findings[] | select(.rule | test("^change-(unmounts|loses|stalls|removes)")) | "\(.name) \(.severity) \(.rule)"' | sort
+}

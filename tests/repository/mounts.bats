@@ -1,0 +1,159 @@
+#!/usr/bin/env bats
+# lint --base on changes that leave a claim standing, and its app without it.
+
+load ../support/helpers
+load ../support/repository
+
+GUARD='annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}'
+
+setup() {
+    require kubectl helm yq git jq
+    new_repository
+    bootstrap clusters/prod
+    one_cluster
+}
+
+unmounted() {
+    field '.unmounted[] | "\(.name) \(.usedBy) \(.instead) \(.certain)"' | sort
+}
+
+on_empty_dir() {
+    workload "$1" "$2" '{name: v, mountPath: /data}' '{name: v, emptyDir: {}}'
+}
+
+@test "each kind of workload, and each thing that it can get in place of its claim" {
+    claim kept 'namespace: a' | put apps/kept.yaml
+    { app_on DaemonSet a/agent one && app_on CronJob a/report two && app_on Deployment a/web three && app_on Deployment a/wiki four; } | put apps/all.yaml
+    commit
+    { on_empty_dir DaemonSet a/agent && workload CronJob a/report '' '' && app_on Deployment a/web kept && app_on Deployment a/wiki fuor; } | put apps/all.yaml
+    merging 1
+    same "$(unmounted)" <<'END'
+four Deployment/a/wiki PersistentVolumeClaim/a/fuor true
+one DaemonSet/a/agent emptyDir true
+three Deployment/a/web PersistentVolumeClaim/a/kept true
+two CronJob/a/report no volume true
+END
+    same "$(field '[.findings[].severity] | unique[]')" error
+}
+
+@test "a mount that shows the same files in the same place is nothing, and another path is a note" {
+    { app_on Deployment a/moved one && app_on Deployment a/renamed two && app_on Deployment a/whole four 'subPath: a' &&
+        workload Deployment a/wider '{name: v, mountPath: /data/db/, subPath: ./db}' '{name: v, persistentVolumeClaim: {claimName: three}}'; } | put apps/all.yaml
+    commit
+    { app_on Deployment a/moved one | sed 's,/data,/config,' && app_on DaemonSet a/other two && app_on Deployment a/wider three &&
+        app_on Deployment a/whole four; } | put apps/all.yaml
+    merging 1
+    same "$(side_findings)" $'moved note change-unmounts-data\nwhole error change-unmounts-data'
+    same "$(unmounted)" 'four Deployment/a/whole another subPath of PersistentVolumeClaim/a/four true'
+}
+
+@test "a backup or an init container that still mounts the claim doesn't give the app its data" {
+    local init='initContainers: [{name: own, volumeMounts: [{name: old, mountPath: /data}]}], volumes: [{name: old, persistentVolumeClaim: {claimName: three}}, '
+    { app_on CronJob a/backup one && app_on Deployment a/worker two; } | put apps/others.yaml
+    { app_on Deployment a/web one && app_on Deployment a/shared two && app_on Deployment a/wiki three | sed "s|volumes: \[|$init|"; } | put apps/all.yaml
+    commit
+    { on_empty_dir Deployment a/web && on_empty_dir Deployment a/shared && on_empty_dir Deployment a/wiki | sed "s|volumes: \[|$init|"; } | put apps/all.yaml
+    merging 1
+    same "$(side_findings)" $'shared note change-unmounts-data\nweb error change-unmounts-data\nwiki error change-unmounts-data'
+    same "$(unmounted)" $'one Deployment/a/web emptyDir false\nthree Deployment/a/wiki emptyDir false'
+}
+
+@test "replicas that go are notes, and ordinals that bring new claims are errors" {
+    { stateful_set a/fewer 'replicas: 3, ordinals: {start: 0}' && stateful_set a/shifted 'replicas: 1' && stateful_set a/stopped 'replicas: 1'; } | put apps/all.yaml
+    commit
+    { stateful_set a/fewer 'replicas: 2, ordinals: {start: 1}' && stateful_set a/shifted 'replicas: 1, ordinals: {start: 1}' &&
+        stateful_set a/stopped 'replicas: 0'; } | put apps/all.yaml
+    merging 1
+    same "$(unmounted)" <<'END'
+v-fewer-0 StatefulSet/a/fewer null true
+v-shifted-0 StatefulSet/a/shifted PersistentVolumeClaim/a/v-shifted-1 true
+v-stopped-0 StatefulSet/a/stopped null false
+END
+    same "$(side_findings | cut -d' ' -f1,2)" $'fewer note\nshifted error\nstopped note'
+}
+
+@test "an app that goes is not taken for one that comes, and a renamed one keeps its replicas apart" {
+    stateful_set a/old | put apps/old.yaml
+    IMAGE=db stateful_set a/db 'replicas: 2' | put apps/db.yaml
+    commit
+    rm apps/old.yaml
+    stateful_set a/new | put apps/new.yaml
+    IMAGE=db stateful_set a/store 'replicas: 2' | put apps/db.yaml
+    merging 1
+    same "$(unmounted)" <<'END'
+v-db-0 StatefulSet/a/db PersistentVolumeClaim/a/v-store-0 true
+v-db-1 StatefulSet/a/db PersistentVolumeClaim/a/v-store-1 true
+v-old-0 StatefulSet/a/old null true
+END
+}
+
+@test "a move from a manifest to a chart is followed, and is a gap if that chart is not at hand" {
+    { claim data "namespace: a, $GUARD" && app_on Deployment a/web data; } | put apps/web.yaml
+    IMAGE=web app_on Deployment '{{ .Release.Name }}-app' '{{ .Values.claim }}' | chart charts/web
+    commit
+    helm_release a/web "$(chart_at charts/web), values: {claim: data}" | put apps/web.yaml
+    merging 0
+    same "$(side_findings)" ''
+    sed -i 's/claim: data/claim: other/' apps/web.yaml
+    merging 1
+    same "$(unmounted)" 'data Deployment/a/web PersistentVolumeClaim/a/other true'
+    helm_release a/web | put apps/web.yaml
+    merging 2
+    has "$(unchecked)" 'HelmRelease/web: not checked: it is new, may take the place of Deployment/a/web'
+}
+
+@test "a database that is renamed while the old one is guarded starts empty, unless it is restored" {
+    database() {
+        printf -- '---\n{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: %s, namespace: a, %s}, spec: {storage: {size: 1Gi}, %s}}\n' "$1" "$GUARD" "${2-}"
+    }
+    database db | put apps/db.yaml
+    workload Deployment a/web '' '{name: login, secret: {secretName: db-app}}' | put apps/web.yaml
+    commit
+    database main | put apps/db.yaml
+    merging 1
+    same "$(unmounted)" 'db Deployment/a/web Cluster/a/main true'
+    has "$(field '.findings[].toKeep')" 'keep the name db'
+    database main 'bootstrap: {recovery: {source: db}}' | put apps/db.yaml
+    merging 0
+    same "$(side_findings)" 'web note change-unmounts-data'
+}
+
+@test "a claim whose uninstall protect refuses is left behind by a new releaseName" {
+    { claim '{{ .Release.Name }}' && IMAGE=web app_on Deployment '{{ .Release.Name }}' '{{ .Release.Name }}'; } | chart charts/web
+    helm_release a/web "$(chart_at charts/web)" | put apps/web.yaml
+    "$REMGUARD" protect -A >apps/protect.yaml
+    commit
+    helm_release a/web "$(chart_at charts/web), releaseName: site" | put apps/web.yaml
+    merging 1
+    same "$(unmounted)" 'web Deployment/a/web PersistentVolumeClaim/a/site true'
+}
+
+@test "the advice for a move to another namespace ends with the volume, and not with the guard" {
+    { claim data 'namespace: a' && app_on Deployment a/web data; } | put apps/web.yaml
+    commit
+    sed -i 's/namespace: a/namespace: b/' apps/web.yaml
+    merging 1
+    same "$(unmounted)" ''
+    has "$(field '.findings[].toKeep')" 'keep it in the namespace a' 'prune: disabled' 'rebind pvc/data -n a --to b/data'
+}
+
+@test "an unmounted claim is in every format, with the app first, and can be accepted" {
+    app_on Deployment a/web data "subPath: CANARY" | put apps/web.yaml
+    commit
+    on_empty_dir Deployment a/web | put apps/web.yaml
+    for format in text markdown github gitlab junit sarif; do
+        guard 1 lint -f . --base HEAD -o "$format"
+        [[ $output == *a/web*PersistentVolumeClaim/a/data* ]]
+        lacks "$output" CANARY
+    done
+    guard 1 lint -f . --base HEAD -o markdown
+    has "$output" '**After this merge, a/web loses the use of its data.**'
+    guard 1 lint -f . --base HEAD
+    eval "$(sed -n 's/^To do it on purpose: //p' <<<"$output")"
+    merging 0
+    same "$(field '.unmounted[].accepted')" true
+    git add --all && commit
+    sed -i 's/web:1/web:2/' apps/web.yaml
+    guard 0 lint -f . --base HEAD -o markdown
+    has "$output" '**Merging this deletes no data.** Each app that stays keeps its storage and its generated Secrets.'
+}
