@@ -226,7 +226,8 @@ void add_unmounted_claims(Cascade *cascade, const Object *workload)
     const Object *successor = mounts_a_claim(workload) ? successor_of(cascade, workload, &conditions) : NULL;
     conditions |= successor ? conditions_of_arriving(cascade, successor) : 0U;
     EACH (mount, workload->mounts) {
-        if (!mount->claim)
+        /* A database's own claim goes or stays with the database. */
+        if (!mount->claim || (is_database(workload) && !inventory_find(cascade->before, mount->claim->key)))
             continue;
         Question question = {cascade, workload, successor, mount, NULL};
         SideEffect effect = {.object = claim_in(cascade->before, mount),

@@ -45,21 +45,24 @@ static Words words_of_build(Arena *arena, const KustomizeOutput *output)
     return words;
 }
 
-static const char *key_of(const JobRunner *runner, const KustomizeOutput *output)
+/* Positions mean nothing among other words, such as those of another version of this file. */
+static const char *key_of(const JobRunner *runner, const KustomizeOutput *output, const Words *words)
 {
     Staging *staging = output->staging;
-    return staging->uses_cache
-               ? cache_key(runner, staging->commits->builds, "kubectl", path_base(output->folder->copy))
-               : NULL;
+    const char *inputs =
+        arena_format(runner->arena, "%s %zu %llx", path_base(output->folder->copy), words->count,
+                     (unsigned long long)hash_text(hash_text(0, words_of_kustomize), SEPARATORS));
+    return words->count ? cache_key(runner, staging->commits->builds, "kubectl", inputs) : NULL;
 }
 
 const char *cached_build(const JobRunner *runner, const KustomizeOutput *output)
 {
     Arena own = {0};
-    const char *next = cache_is_empty(&own) ? NULL : cache_read(&own, key_of(runner, output));
-    Words words = next ? words_of_build(&own, output) : (Words){0};
+    Words words =
+        output->staging->uses_cache && !cache_is_empty(&own) ? words_of_build(&own, output) : (Words){0};
+    const char *next = cache_read(&own, key_of(runner, output, &words));
     Buffer text = {0};
-    bool is_whole = words.count;
+    bool is_whole = next;
     while (is_whole && *next) {
         size_t gap = gap_length(next);
         buffer_add(&text, next, gap);
@@ -79,14 +82,14 @@ const char *cached_build(const JobRunner *runner, const KustomizeOutput *output)
 void cache_build(const JobRunner *runner, const KustomizeOutput *output, const char *text)
 {
     Arena own = {0};
-    const char *key = key_of(runner, output);
-    Words words = key ? words_of_build(&own, output) : (Words){0};
+    Words words = output->staging->uses_cache ? words_of_build(&own, output) : (Words){0};
+    const char *key = key_of(runner, output, &words);
     Map positions = {0};
     for (size_t i = words.count; i-- > 0;)
         map_put(&positions, arena_slice(&own, words.items[i], strcspn(words.items[i], SEPARATORS)),
                 (void *)&words.items[i]);
     Buffer entry = {0};
-    bool is_whole = words.count;
+    bool is_whole = key;
     while (is_whole && *text) {
         size_t gap = gap_length(text), length = strcspn(text + gap, SEPARATORS);
         const char **word = map_get(&positions, arena_slice(&own, text + gap, length));

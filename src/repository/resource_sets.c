@@ -7,17 +7,17 @@
 
 /* A fixed path shows which files a Kustomization reads, though the ResourceSet that makes it is not expanded.
  */
-static void note_files_at(Builder *builder, Owner *owner, const char *path)
+static void note_files_at(Builder *builder, Owner *owner, const char *root, const char *path)
 {
     Staging *staging = &builder->staging;
     Checkout *checkout = staging->checkout;
-    const char *folder = flux_path(builder->arena, checkout, checkout->root, path);
-    owner->may_hide_owners |= strchr(path, '*') || checkout->source_folders.count;
+    const char *folder = flux_path(builder->arena, checkout, root, path);
+    owner->may_hide_owners |= strchr(path, '*') != NULL;
     if (!folder || !staging->commits)
         return;
     StagedFolder *staged =
-        stage_folder(staging, artifact_open(builder->arena, checkout, checkout->root, "GitRepository", NULL),
-                     folder, &(FluxEdits){0});
+        stage_folder(staging, artifact_open(builder->arena, checkout, root, "GitRepository", NULL), folder,
+                     &(FluxEdits){0});
     const Outline *outline = outline_of_folder(staging, staged);
     owner->may_hide_owners |= outline_may_make_owners(outline);
     PUSH_ALL_IN(builder->arena, owner->mentions, outline->refers_to);
@@ -31,8 +31,12 @@ static void add_set_gap(Builder *builder, const KustomizationBuild *build, const
     Outline outline = outline_of_resource_set(builder->arena, owner->manifest);
     owner->may_hide_owners |= outline.is_unknown;
     owner->mentions = outline.refers_to;
-    EACH (path, outline.paths)
-        note_files_at(builder, owner, *path);
+    /* Its source may start at any folder that a source of the repository starts at. */
+    EACH (path, outline.paths) {
+        note_files_at(builder, owner, builder->staging.checkout->root, *path);
+        EACH (source, builder->staging.checkout->source_folders)
+            note_files_at(builder, owner, source->value, *path);
+    }
     PUSH_IN(builder->arena, owner->gaps, (Gap){GAP_RESOURCE_SET, detail, owner->self->id, .owner = owner});
     if (build->is_in_scope)
         built_add_gap(builder->arena, build->cluster_build->cluster, GAP_RESOURCE_SET, owner->self->id,

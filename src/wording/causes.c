@@ -211,7 +211,9 @@ const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_o
     const char *undoing = unmount_undoing_text(arena, unmount),
                *rebinding = rebinding_text(arena, unmount, stranded.count > 1);
     const char *keeping =
-        arena_format(arena, "keep %s, and %s", object_text(arena, unmount->object->id), undoing);
+        after(undoing, "mount ")
+            ? arena_format(arena, "keep %s, and %s", object_text(arena, unmount->object->id), undoing)
+            : undoing;
     return rebinding ? arena_format(arena, "%s; or to move the volume, %s, accepting it; then %s", keeping,
                                     guarding, rebinding)
                      : keeping;
