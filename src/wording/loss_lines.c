@@ -82,7 +82,7 @@ static const char *ground_of(Arena *arena, const Deletion *step)
     const Object *object = step->object;
     bool is_of_both = object->deleted_at & AT_INSTALL_HOOKS && object->deleted_at & AT_UPGRADE_HOOKS;
     if (step->locked_data.count)
-        return arena_format(arena, "has a value that its chart %s, and %s stays and can't be used without it",
+        return arena_format(arena, "has a value that its chart %s, and %s stays, written with the old one",
                             step->conditions & IF_DRAWN ? "may draw" : "draws",
                             label_of(arena, step->locked_data.items[0]));
     if (step->cause == DELETED_WITH_NAMESPACE || step->cause == DELETED_WITH_CRD)
