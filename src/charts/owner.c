@@ -65,6 +65,7 @@ void owner_set_release(Arena *arena, Owner *owner, const Release *release, const
     owner->is_suspended = spec->suspended;
     owner->uninstalls_failed_upgrade = policy_uninstalls(&spec->upgrade);
     owner->orphans = spec->orphans;
+    owner->may_be_torn_down = can_be_torn_down(spec);
     owner->spares_adopted = spec->spares_adopted;
     owner->disabled_hooks = (spec->delete_hooks_disabled ? AT_DELETE_HOOKS : 0U) |
                             (spec->install.hooks_disabled ? AT_INSTALL_HOOKS : 0U) |

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "remguard/inventory/backups.h"
+
 enum { MOST_REPLICAS = 1000 };
 
 Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self)
@@ -52,6 +54,7 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         PUSH_IN(arena, inventory->stored, object);
     if (equal(object->id.kind, "PersistentVolume"))
         PUSH_IN(arena, inventory->volumes, object);
+    backup_index(arena, inventory, object);
     if (object->admission)
         PUSH_IN(arena, inventory->admission, object);
     if (object->marks & MARK_DEFAULT_CLASS && !*object->remote)
@@ -109,6 +112,8 @@ static void add_claims(Arena *arena, Inventory *inventory, Object *set)
             claim->size = set->size;
             claim->storage_class = set->storage_class;
         }
+        claim->claim_labels = set->claim_labels;
+        claim->marks |= set->marks & MARK_SKIPPED_BY_K8UP;
         PUSH_IN(arena, set->claims, claim);
         PUSH_IN(arena, inventory->stored, claim);
         add_to_list(arena, &inventory->by_namespace, namespace_key(arena, claim, claim->id.namespace), claim);
@@ -211,4 +216,5 @@ void inventory_free(Inventory *inventory)
     map_free(&inventory->by_kind);
     map_free(&inventory->definitions);
     map_free(&inventory->users);
+    map_free(&inventory->backups);
 }

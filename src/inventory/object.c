@@ -1,7 +1,7 @@
 /* From a manifest to what matters of it when it is deleted. */
 #include <strings.h>
 
-#include "remguard/inventory/inventory.h"
+#include "remguard/inventory/backups.h"
 
 ObjectId manifest_id(Arena *arena, const cJSON *manifest)
 {
@@ -60,6 +60,7 @@ static unsigned marks_for_flux(const cJSON *manifest)
                  {OPERATOR_GROUP "prune", "disabled", MARK_NOT_PRUNED_BY_OPERATOR},
                  {"storageclass.kubernetes.io/is-default-class", "true", MARK_DEFAULT_CLASS}};
     unsigned found = is_allowed_to_go(manifest) ? MARK_MAY_BE_DELETED : 0U;
+    found |= *object_annotation(manifest, "remguard/ignore") ? MARK_MAY_BE_LOST : 0U;
     EACH_ROW (row, marks)
         if (has_mark(manifest, row->key, row->value))
             found |= row->mark;
@@ -184,5 +185,6 @@ Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *man
     if (holding.holds == HOLDS_CLAIMS)
         read_stateful_set(arena, object, tree_member(manifest, "spec"));
     workload_read(arena, object, manifest);
+    backup_read(arena, object, manifest);
     return object;
 }

@@ -27,7 +27,10 @@ enum {
     MARK_NO_REPLICAS = 1 << 11,   /* a StatefulSet that leaves their number to the default or to a scaler */
     MARK_CONTENTS_SEEN = 1 << 12, /* a Namespace or a CRD in a cluster, which then loses only those */
     MARK_NOT_PRUNED_BY_OPERATOR = 1 << 13,
-    MARK_MAY_BE_DELETED = 1 << 14,   /* in spite of the policies of `protect` */
+    MARK_MAY_BE_DELETED = 1 << 14, /* in spite of the policies of `protect` */
+    MARK_MAY_BE_LOST = 1 << 26,    /* by the annotation remguard/ignore */
+    MARK_RELEASED = 1 << 27,       /* a volume that has outlived its claim */
+    MARK_SKIPPED_BY_K8UP = 1 << 28,
     MARK_OF_OPERATOR = 1 << 15,      /* a custom resource owns it */
     MARK_KEPT_IN_UPGRADES = 1 << 16, /* by the annotation on the live object */
     MARK_IS_INPUT = 1 << 17,       /* a live owner takes values or inputs from it, and goes on without them */
@@ -82,6 +85,9 @@ struct Object {
     Objects dependents;                /* in a cluster: those whose ownerReferences name it */
     Words referenced_owners;           /* in a cluster: the keys that its ownerReferences name */
     const AdmissionPart *admission;
+    const struct BackupSign *backup;
+    Labels claim_labels; /* a claim's own, or those that a StatefulSet gives its claims */
+    Time created;        /* only in a cluster */
     Owner *owner, *as_owner;
     Object *same_id; /* as another owner applies it */
 };
@@ -159,6 +165,7 @@ struct Owner {
     const Release *decoded;
     const struct Chart *chart; /* NULL if it is not known */
     HookEffects hooks;
+    bool may_be_torn_down;
     bool spares_adopted;
     HelmActions disabled_hooks;
     bool uninstalls_failed_upgrade;
@@ -170,7 +177,7 @@ typedef LIST_OF(Owner *) Owners;
 
 typedef struct {
     Owners owners;
-    Map by_key, by_namespace, by_kind, definitions, users;
+    Map by_key, by_namespace, by_kind, definitions, users, backups;
     const Object *default_class;
     Objects stored;    /* claims, and the custom resources that have some */
     Objects volumes;   /* PersistentVolumes */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "remguard/deletion/deletion.h"
+#include "remguard/inventory/backups.h"
 
 /* How many things a sentence or a list names before it counts the rest. */
 enum { MOST_LISTED = 5 };
@@ -51,6 +52,9 @@ const char *unmount_undoing_text(Arena *arena, const SideEffect *effect);
 const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_of_several);
 /* "PersistentVolumeClaim/shop/data (5Gi)" */
 const char *described_data(Arena *arena, const Object *data);
+
+/* backups.c: "VolSync, 3h" or "Velero, paused" */
+const char *backup_text(Arena *arena, const Backup *backup, Time now);
 
 /* refusals.c */
 /* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */

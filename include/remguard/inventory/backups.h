@@ -1,0 +1,51 @@
+/* The signs that a backup tool copies some data. */
+#pragma once
+
+#include "remguard/inventory/inventory.h"
+
+typedef enum { VOLSYNC, VELERO, K8UP, CLOUD_NATIVE_PG, LONGHORN, BACKUP_TOOL_COUNT } BackupTool;
+
+/* What one object tells of backups. */
+typedef struct BackupSign {
+    BackupTool tool;
+    enum {
+        BACKUP_SCHEDULE,
+        BACKUP_RESULT, /* a backup that has succeeded, or Longhorn's volume */
+        BACKUP_OPT_IN, /* a workload that names its volumes to Velero */
+    } role;
+    const char *subject; /* the name of a claim, a database or, for a result, a schedule; "" for none */
+    const char *subject_namespace; /* NULL for the object's own */
+    const char *inactive;          /* why a schedule starts no backup, or NULL */
+    Duration period;               /* the longest time between two backups */
+    Time last_success;
+    Words included, excluded;        /* Velero's namespaces, Longhorn's groups, or the claims that opt in */
+    LIST_OF(Requirements) selectors; /* any one will do; none for all */
+    Labels labels;                   /* of Longhorn's volume */
+    bool needs_opt_in;
+} BackupSign;
+
+typedef struct {
+    BackupTool tool;
+    const Object *schedule;
+    Time last_success;  /* 0 if none is known */
+    const char *defect; /* why it doesn't count, as in "paused"; or NULL */
+} Backup;
+typedef LIST_OF(Backup) Backups;
+
+/* The kinds that tell of backups, each with its group. */
+typedef struct {
+    const char *group, *kinds;
+} BackupKinds;
+extern const BackupKinds backup_kinds[BACKUP_TOOL_COUNT];
+
+/* backup_signs.c: sets `backup` and, for a claim or a StatefulSet, `claim_labels`. */
+void backup_read(Arena *arena, Object *object, const cJSON *manifest);
+
+/* backups.c */
+void backup_index(Arena *arena, Inventory *inventory, Object *object);
+/* `now` is 0 for a repository, which shows no results. */
+Backups backups_of(Arena *arena, const Inventory *inventory, const Object *data, Time now);
+bool has_working_backup(const Backups *backups);
+/* Snapshots, backups and a driver's own record of each volume. */
+bool holds_copies(const char *group, const char *kind);
+const char *backup_tool_name(BackupTool tool);
