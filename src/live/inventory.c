@@ -100,11 +100,13 @@ static void fill_applier(Live *live, const Inventory *inventory, Owner *owner, c
     unsigned guards = is_set ? MARK_NOT_PRUNED_BY_OPERATOR : MARK_NOT_PRUNED | MARK_NOT_RECONCILED;
     EACH_OF (id, applied_ids(arena, read)) {
         const LiveObject *object = live_find(live, *id);
-        if (!object || !is_labelled_for(object, owner->self->id) || object->object->marks & guards)
+        if (!object || !is_labelled_for(object, owner->self->id))
             continue;
         const Object *placed = inventory_find(inventory, object->object->key);
-        if (!is_spared_as_ignored(live, owner, placed))
-            add_copy(arena, owner, placed)->marks &= ~(unsigned)MARKS_OF_KUSTOMIZE;
+        bool is_guarded = placed->marks & guards || is_spared_as_ignored(live, owner, placed);
+        /* A live object's marks have arrived, so they either guard it or say nothing of a prune. */
+        add_copy(arena, owner, placed)->marks =
+            (placed->marks & ~(unsigned)MARKS_OF_KUSTOMIZE) | (is_guarded ? MARK_NOT_PRUNED : 0U);
     }
 }
 

@@ -1,5 +1,6 @@
 /* What is kept of each object that the cluster sends. */
 #include "reading.h"
+#include "remguard/inventory/backups.h"
 
 const LiveObject *live_find(Live *live, ObjectId id)
 {
@@ -23,6 +24,15 @@ static bool is_ephemeral_volume(const LiveObject *claim)
         return false;
     const char *rest = after(id.name, owner->name);
     return (rest && *rest == '-') || !ends_with(id.name, owner->name);
+}
+
+/* A backup tool's scratch claim, or its record of a volume whose claim has a row of its own. */
+static bool is_only_for_backups(const LiveObject *read)
+{
+    return read->object->backup ? read->object->backup->role == BACKUP_RESULT
+                                : ANY(reference, read->references,
+                                      equal(reference->id.kind, "ReplicationSource") ||
+                                          equal(reference->id.group, "velero.io"));
 }
 
 static const cJSON *without_values(Arena *arena, const cJSON *manifest)
@@ -96,11 +106,13 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     object->marks |=
         equal(object_annotation(manifest, "helm.sh/resource-policy"), "keep") ? MARK_KEPT_IN_UPGRADES : 0U;
     /* A Prometheus or the like loses only the claims that it owns, and a cluster shows those. */
-    if (is_ephemeral_volume(added) ||
+    if (is_ephemeral_volume(added) || (live->is_survey && is_only_for_backups(added)) ||
         (object->holding.only_by_storage && is_harmless_group(object->id.group)))
         object->holding = (Holding){0};
     added->is_released = equal(object->id.kind, "PersistentVolume") &&
                          is_one_of(tree_text(manifest, "status.phase"), "Released Failed");
+    object->marks |= added->is_released ? MARK_RELEASED : 0U;
+    time_parse(tree_text(manifest, "metadata.creationTimestamp"), &object->created);
     /* The cascade passes over what holds nothing, and a retained volume otherwise counts as that. */
     if (added->is_released && !object->holding.holds)
         object->holding.holds = HOLDS_UNKNOWN;

@@ -12,6 +12,9 @@ void follow_asked(Live *live, Question question);
 /* claims.c */
 void read_binding(Arena *arena, LiveObject *added, const cJSON *manifest);
 
+/* survey.c: false for a pod that mounts no claim. */
+bool is_worth_keeping(const cJSON *manifest);
+
 /* resources.c */
 /* From what `kubectl api-resources` has printed. */
 bool resources_read(Live *live, const Subprocess *run, Error *error);

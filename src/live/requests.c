@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "reading.h"
+#include "remguard/base/escape.h"
 
 /* Past this many, one list of all namespaces is cheaper than one for each. */
 enum { FEW_NAMESPACES = 8 };
@@ -129,12 +130,18 @@ static void widen_lists(Live *live)
             request_list(live, live->due.items[i]->resource, "");
 }
 
+/* kubectl takes far longer to print a long list than to pass the server's answer on. That has no pages. */
+static bool lists_raw(const Live *live)
+{
+    return live->is_survey && !live->cluster->page_size;
+}
+
 static bool fits(const Batch *batch, const Request *request)
 {
     const Request *first = batch->requests.items[0];
     if (*request->name)
         return *first->name && batch->requests.count < MOST_OBJECTS_IN_A_RUN;
-    return !*first->name && batch->requests.count < MOST_KINDS_IN_A_RUN &&
+    return !*first->name && !lists_raw(batch->live) && batch->requests.count < MOST_KINDS_IN_A_RUN &&
            (!request->resource->is_namespaced || equal(first->namespace, request->namespace));
 }
 
@@ -177,6 +184,14 @@ static const char *type_of(Arena *arena, const ApiResource *resource)
     return arena_format(arena, "%s.%s.%s", resource->plural, path_base(resource->version), resource->group);
 }
 
+static const char *path_of_list(Arena *arena, const Request *request)
+{
+    const ApiResource *resource = request->resource;
+    return arena_format(arena, "/%s/%s%s%s/%s", *resource->group ? "apis" : "api", resource->version,
+                        *request->namespace ? "/namespaces/" : "",
+                        quote_for_url(arena, request->namespace, ""), resource->plural);
+}
+
 static Job *job_of(const Batch *batch)
 {
     Arena *arena = &batch->live->arena;
@@ -187,6 +202,10 @@ static Job *job_of(const Batch *batch)
         PUSH_IN(arena, arguments, "--ignore-not-found");
         PUSH_IN(arena, arguments, "--filename=-");
         kubectl.options.input = manifests_naming(arena, &batch->requests);
+        return kubectl_job(arena, &kubectl, &arguments);
+    }
+    if (lists_raw(batch->live)) {
+        arguments = cluster_request(arena, batch->live->cluster, "get", path_of_list(arena, first));
         return kubectl_job(arena, &kubectl, &arguments);
     }
     EACH (request, batch->requests)
@@ -202,9 +221,9 @@ static Job *job_of(const Batch *batch)
 static void take_answer(void *context, const cJSON *object)
 {
     Batch *batch = context;
-    if (equal(tree_text(object, "kind"), "List"))
+    if (ends_with(tree_text(object, "kind"), "List") && !*object_name(object))
         batch->is_whole = true;
-    else
+    else if (!batch->live->is_survey || is_worth_keeping(object))
         live_add(batch->live, object);
 }
 

@@ -9,7 +9,8 @@ static bool take_other_object(void *context, const cJSON *object, const Place *p
     bool is_of_protection =
         set->live && is_one_of(tree_text(object, "kind"),
                                "Namespace ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding");
-    Object *loose = is_of_protection || (loaded->options.commits && !set->loose_manifests.is_not_applied)
+    Object *loose = is_of_protection || ((loaded->options.commits || loaded->options.keeps_all_data) &&
+                                         !set->loose_manifests.is_not_applied)
                         ? object_decode(&set->arena, &set->resources, object)
                         : NULL;
     if (loose) {
@@ -156,6 +157,7 @@ static void prepare(Loaded *loaded, const LoadOptions *options)
                                           .resolves_sources = options->resolves_sources,
                                           .reach = options->reach,
                                           .wants_digest = options->wants_digest,
+                                          .keeps_all_data = options->keeps_all_data,
                                           .starts_no_program = options->starts_no_program,
                                           .revision = options->revision};
     loaded->renderer = (Renderer){.repositories = &loaded->repositories,

@@ -20,6 +20,7 @@ Builder builder_for(Repositories *repositories, Checkout *checkout)
                                  .is_past = repositories->commits && repositories->revision &&
                                             repositories->revision != repositories->commits->merged,
                                  .commits = repositories->commits,
+                                 .keeps_all_data = repositories->keeps_all_data,
                                  .uses_cache = repositories->commits && repositories->reach->uses_cache,
                                  .digest = repositories->wants_digest ? &repositories->digest : NULL}};
 }

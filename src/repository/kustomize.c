@@ -125,9 +125,9 @@ static bool may_matter(const Staging *staging, const char *kind, const char *doc
         return true;
     if (equal(kind, "Deployment"))
         return strstr(document, "helm-controller") || strstr(document, "kustomize-controller");
-    /* They are large, and only a change can delete one that is in no chart. */
+    /* They are large, and only a change or an audit asks about one that is in no chart. */
     if (equal(kind, "CustomResourceDefinition"))
-        return staging->commits != NULL;
+        return staging->commits || staging->keeps_all_data;
     const char *version = document_field(staging->arena, document, "\napiVersion: ");
     return is_supporting_kind(kind) || kind_may_matter(group_of_version(staging->arena, version), kind) ||
            after(document, "apiVersion: " HELM_GROUP);

@@ -56,7 +56,7 @@ typedef LIST_OF(StagedFolder *) StagedFolders;
 typedef struct {
     Arena *arena;
     Checkout *checkout;
-    bool may_fetch, uses_cache;
+    bool may_fetch, uses_cache, keeps_all_data;
     bool is_past;     /* a revision before the change */
     Commits *commits; /* NULL unless two revisions are compared */
     uint64_t *digest; /* optional: see Repositories */

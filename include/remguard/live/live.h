@@ -66,6 +66,7 @@ typedef struct {
     Map by_key, readers;
     ChartStore charts;
     References due_charts;
+    bool is_survey;
     ListState controllers, attempts;
     bool has_running_attempts; /* the Secrets of all were listed */
     Map requests;
@@ -92,6 +93,12 @@ typedef enum { OF_DELETION, OF_TEARDOWN } Question;
 /* Fails if one of the operands can't be read. Any later failure is a gap. */
 bool live_read(Live *live, const Operands *operands, Question question, Error *error);
 void live_free(Live *live);
+
+/* survey.c: all data of a namespace, or of all for NULL, with all that could delete it or backs it up. Fails
+ * if the cluster can't be asked at all. Any later failure is a gap. */
+bool live_survey(Live *live, const char *namespace, Error *error);
+/* Whether volumes, or the objects of a backup tool that the cluster has, could not be listed. */
+bool live_has_unseen_recovery(Live *live);
 
 /* claims.c: for giving a volume to a claim. Both fail at the first request that does. */
 bool live_read_volumes(Live *live, Error *error);

@@ -21,7 +21,8 @@ typedef struct {
     Controller given_gates;
     bool defaults_to_retry, starts_no_program, allows_empty, wants_digest;
     bool resolves_sources;
-    Reach *reach;             /* with `commits` */
+    bool keeps_all_data; /* as if two revisions were compared: CRDs, loose manifests, and the place of each */
+    Reach *reach;        /* with `commits` */
     const Revision *revision; /* of which the files are a copy, or NULL */
     Commits *commits;         /* NULL unless two revisions are compared */
     const Map

@@ -38,7 +38,7 @@ typedef struct {
     bool follows_pins;     /* a source is built at its tag, its commit or its other branch */
     bool resolves_sources; /* so too a range of versions, and a clone that --source gives */
     Reach *reach;          /* with `commits` */
-    bool wants_digest, starts_no_program;
+    bool keeps_all_data, wants_digest, starts_no_program;
     const Revision *revision; /* of which the folders are a copy, or NULL */
 
     LIST_OF(Checkout *) checkouts;
