@@ -1,6 +1,7 @@
 /* The command line: the tables that drive parsing, help, the manual and completion. */
 #pragma once
 
+#include "remguard/report/audit_report.h"
 #include "remguard/report/impact_report.h"
 #include "remguard/report/lint_report.h"
 
@@ -15,7 +16,8 @@ enum {
     IMPACT = 1 << 6,
     PROTECT = 1 << 7,
     REBIND = 1 << 8,
-    OTHER = 1 << 9
+    AUDIT = 1 << 9,
+    OTHER = 1 << 10
 };
 
 typedef enum {
@@ -127,6 +129,7 @@ typedef struct {
     void (*of_lint)(const Screen *, const LintReport *);
     void (*of_impact)(const Screen *, const ImpactReport *);
     void (*of_rebind)(const Screen *, const RebindReport *);
+    void (*of_audit)(const Screen *, const AuditReport *);
     void (*of_rows)(const Screen *, const RowReport *);
     void (*of_problem)(const Screen *, const char *problem); /* for a run that could not look at all */
 } Format;
@@ -176,6 +179,7 @@ ExitStatus check_main(const Arguments *arguments);
 ExitStatus explain_main(const Arguments *arguments);
 ExitStatus impact_main(const Arguments *arguments);
 ExitStatus rebind_main(const Arguments *arguments);
+ExitStatus audit_main(const Arguments *arguments);
 ExitStatus protect_main(const Arguments *arguments);
 ExitStatus watch_main(const Arguments *arguments);
 ExitStatus monitor_main(const Arguments *arguments);

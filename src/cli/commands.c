@@ -58,6 +58,23 @@ static const Command command_rows[] = {
      "# From a record of a CI run\n"
      "kubectl remguard explain cluster-cni -f evidence.jsonl",
      "namespace filename controller-logs output", REPORT_STATUSES},
+    {"audit",
+     AUDIT,
+     audit_main,
+     "",
+     "Show which data is one mistake from gone, and guard it",
+     "Prints a row for each claim, database and bucket of a cluster or a repository: who mounts it, each way "
+     "in which Flux could delete it, and what backs it up. It is guarded if nothing that Flux does deletes "
+     "it, recoverable if its volume is retained or it has a backup, and otherwise exposed. What could not be "
+     "seen is unknown. The annotation remguard/ignore marks data that may be lost.",
+     "# A cluster, and a page to pass round\n"
+     "kubectl remguard audit -A --report html=audit.html\n"
+     "# A repository with its remote charts, and then its guards\n"
+     "kubectl remguard audit -f . --fetch\n"
+     "kubectl remguard audit -f . --fetch --fix",
+     "namespace all-namespaces filename fetch fix diff output",
+     {"No data is exposed, and all was seen.", "Some data is exposed.",
+      "Some data is unknown, something could not be checked, or it could not look."}},
     {"impact",
      IMPACT,
      impact_main,

@@ -57,20 +57,28 @@ static void render(const Output *output, const Report *report, const LintReport 
     }
 }
 
-bool outputs_write(Run *run, const Report *report, const LintReport *found)
+bool outputs_flush(Run *run)
 {
-    bool ok = outputs_open(run);
+    bool ok = true;
     EACH (output, run->outputs) {
         FILE *file = output->screen.file;
         if (!file)
             continue;
-        render(output, report, found);
         if (fflush(file) != 0 || ferror(file))
             ok = FAIL(&run->error, "cannot write %s: %s", or_else(output->path, "to standard output"),
                       strerror(errno));
         clearerr(file);
     }
     return ok;
+}
+
+bool outputs_write(Run *run, const Report *report, const LintReport *found)
+{
+    bool ok = outputs_open(run);
+    EACH (output, run->outputs)
+        if (output->screen.file)
+            render(output, report, found);
+    return outputs_flush(run) && ok;
 }
 
 /* A CI job that shows a report must not show an empty or an old one for a run that could not look. */

@@ -113,6 +113,7 @@ static bool is_a_report(Arena *arena, const char *path)
                                         "{\"$schema\":*\"name\":\"kubectl-remguard\"*",
                                         "<?xml *<testsuites name=\"remguard *",
                                         "### remguard *",
+                                        "<!DOCTYPE html>*<title>remguard *",
                                         "::*title=remguard *",
                                         "* release* in *: [0-9]* error*, [0-9]* warning*, [0-9]* note*.\n"};
     const char *text = text_of_file(arena, path, IGNORED_ERROR);
@@ -140,7 +141,7 @@ bool outputs_overwrite_nothing(Run *run)
             !claim(run, &used, output->path, arena_format(run->arena, "--report %s", output->format->name)))
             return false;
     EACH (output, run->outputs)
-        if (output->path && run->arguments->command->bit == LINT && path_is_file(output->path) &&
+        if (output->path && run->arguments->command->bit & (LINT | AUDIT) && path_is_file(output->path) &&
             !is_a_report(run->arena, output->path))
             output->was_read = file_guard(output->path);
     return true;

@@ -65,6 +65,7 @@ bool outputs_were_not_read(Run *run);
 bool outputs_open(Run *run);
 /* One of `report` and `found` is given. Fails if a file could not be written. */
 bool outputs_write(Run *run, const Report *report, const LintReport *found);
+bool outputs_flush(Run *run);
 void outputs_write_failure(Run *run);
 
 /* Returns false if the cluster can't be asked. The report points into `live`. */

@@ -10,7 +10,7 @@ void json_add_place(cJSON *object, Place place)
                           place.file ? cJSON_CreateNumber((double)place.line) : cJSON_CreateNull());
 }
 
-static cJSON *entry_for(ObjectId id, const char *cluster, Place place)
+cJSON *entry_for(ObjectId id, const char *cluster, Place place)
 {
     cJSON *object = cJSON_CreateObject();
     tree_add_text(object, "group", id.group);
@@ -80,4 +80,17 @@ void json_add_texts(FILE *out, const char *lead, const Words *texts)
     JsonList list = json_list_open(out, lead);
     EACH (text, *texts)
         json_list_add(&list, cJSON_CreateString(*text));
+}
+
+void json_add_backups(cJSON *object, const Backups *backups)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "backups");
+    EACH (backup, *backups) {
+        cJSON *entry = tree_append_object(list);
+        tree_add_text(entry, "tool", backup_tool_name(backup->tool));
+        tree_add_text(entry, "object", object_text(tree_arena(), backup->schedule->id));
+        tree_add_text(entry, "lastSuccess",
+                      backup->last_success ? time_text(backup->last_success).text : NULL);
+        tree_add_text(entry, "problem", backup->defect);
+    }
 }

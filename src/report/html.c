@@ -1,6 +1,6 @@
 /* One page with no script: a lane for each release on a shared time axis, and the evidence below. */
 #include "explanation.h"
-#include "remguard/base/embedded.h"
+#include "page.h"
 #include "remguard/base/escape.h"
 #include "remguard/base/text.h"
 
@@ -219,14 +219,7 @@ void report_html(const Screen *screen, const Report *report)
         page.timelines[i] = lane_timeline(report->arena, page.tree.items[i].result);
     page.axis = find_axis(&page);
 
-    fprintf(
-        out,
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-        "'unsafe-inline'\">\n"
-        "<title>remguard report</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>remguard report</h1>\n",
-        embedded_page_css);
+    page_begin(out, "remguard report");
     element(out, "<p>", phrase_summary(report), "</p>\n");
     if (report->problem)
         element(out, "<p class=\"verdict unknown\">Incomplete: ", report->problem, "</p>\n");
