@@ -1,17 +1,27 @@
 #include "lint_run.h"
+#include "remguard/base/escape.h"
 #include "remguard/programs/scratch.h"
+
+static bool wants_guards(const Run *run)
+{
+    return has_switch(run->arguments, OPTION_GUARD) || has_switch(run->arguments, OPTION_DIFF);
+}
 
 static bool write_outputs(Run *run, const AuditReport *report)
 {
     if (!outputs_open(run))
         return false;
+    /* Under --diff, standard output has the patch. */
     EACH (output, run->outputs)
-        output->format->of_audit(&output->screen, report);
+        if (output->path || !has_switch(run->arguments, OPTION_DIFF))
+            output->format->of_audit(&output->screen, report);
     return outputs_flush(run);
 }
 
 static bool audit_cluster(Run *run, ExitStatus *status)
 {
+    if (wants_guards(run))
+        return FAIL(&run->error, "--fix and --diff edit a repository, so give its folder with -f");
     ResourceTable added = resource_table_option(run);
     Live live = {.cluster = &run->cluster, .added = &added};
     Audit audit = {run->arena, &run->criteria.selection, .now = clock_now()};
@@ -66,26 +76,98 @@ static bool has_any_object(const ReleaseSet *set)
            ANY(cluster, set->clusters, (*cluster)->inventory.by_key.count);
 }
 
-static bool audit_repository(Run *run, LoadOptions *loading, ExitStatus *status)
+/* Those that choose the rows. */
+static const char *repository_flags(const Run *run)
 {
-    Loaded inputs = {0};
-    bool ok = lint_settings_read(run, loading, &(LintChoices){0});
+    const char *namespace = run->criteria.selection.namespace;
+    return arena_format(run->arena, "%s%s%s%s", inputs_as_flags(run), namespace ? " -n " : "",
+                        namespace ? quote_for_shell(run->arena, namespace) : "",
+                        has_switch(run->arguments, OPTION_FETCH) ? " --fetch" : "");
+}
+
+/* One audit of a repository. */
+typedef struct {
+    Run *run;
+    LoadOptions options;
+    Loaded inputs;
+    Loaded edited; /* the same with the edits of `guarding` */
+    bool has_edited;
+    Guarding guarding;
+} RepositoryAudit;
+
+static const ReleaseSet *load_edited(void *context)
+{
+    RepositoryAudit *audit = context;
+    if (audit->has_edited)
+        loaded_free(&audit->edited);
+    audit->edited = (Loaded){0};
+    audit->has_edited = true;
+    return load(&audit->edited, &audit->options, IGNORED_ERROR) && !problem_of(&audit->edited)
+               ? &audit->edited.set
+               : NULL;
+}
+
+/* With --fix, the audit becomes that of what is left. */
+static bool guard(RepositoryAudit *repository, Audit *audit)
+{
+    Run *run = repository->run;
+    Guarding *guarding = &repository->guarding;
+    const Output *standard = &run->outputs.items[0];
+    bool writes = !has_switch(run->arguments, OPTION_DIFF);
+    if (!check_editable(run, &repository->options, problem_of(&repository->inputs)))
+        return false;
+    *guarding = (Guarding){{run->arena, .trees = editable_trees(run)},
+                           {&repository->inputs.set, audit},
+                           .reload = {load_edited, repository}};
+    guarding_plan(guarding);
+    if (!writes)
+        fixing_make_patches(&guarding->fixing);
+    else if (!fixing_write(&guarding->fixing, &run->error))
+        return false;
+    bool is_in_report = writes && is_one_of(standard->format->name, "text wide");
+    guarding_report_text(is_in_report ? &standard->screen : &(Screen){stderr, false}, guarding, writes);
+    if (!writes)
+        lint_report_patch(&standard->screen,
+                          &(LintReport){.tops = tops_of(run), .fixing = &guarding->fixing});
+    else if (fixing_changes_anything(&guarding->fixing))
+        *audit = audit_of(run, &repository->edited);
+    return true;
+}
+
+static bool read_repository(RepositoryAudit *repository)
+{
+    Run *run = repository->run;
+    LoadOptions *loading = &repository->options;
+    if (!lint_settings_read(run, loading, &(LintChoices){0}))
+        return false;
     loading->keeps_all_data = loading->allows_empty = true;
     /* A release of any namespace may have data in the one that was asked for. */
     loading->selection.namespace = NULL;
-    ok = ok && load(&inputs, loading, &run->error) && outputs_were_not_read(run) &&
-         (has_any_object(&inputs.set) ||
-          FAIL(&run->error, "%s",
-               or_else(problem_of(&inputs),
-                       arena_format(run->arena, "no Flux object and no data in %s", run_origin(run)))));
+    if (!load(&repository->inputs, loading, &run->error) || !outputs_were_not_read(run))
+        return false;
+    const char *problem = problem_of(&repository->inputs);
+    return has_any_object(&repository->inputs.set) ||
+           (problem ? FAIL(&run->error, "%s", problem)
+                    : FAIL(&run->error, "no Flux object and no data in %s", run_origin(run)));
+}
+
+static bool audit_repository(Run *run, const cJSON *values, ExitStatus *status)
+{
+    RepositoryAudit repository = {run, .options.values = values};
+    bool ok = read_repository(&repository);
     if (ok) {
-        Audit audit = audit_of(run, &inputs);
-        AuditReport report = {&audit, run_origin(run), inputs_as_flags(run), problem_of(&inputs),
-                              .can_fix = !input_read_once(loading)};
-        ok = write_outputs(run, &report);
+        Audit audit = audit_of(run, &repository.inputs);
+        ok = (!wants_guards(run) || guard(&repository, &audit)) &&
+             write_outputs(
+                 run, &(AuditReport){&audit, run_origin(run), repository_flags(run),
+                                     problem_of(&repository.inputs),
+                                     .can_fix = !wants_guards(run) && !input_read_once(&repository.options)});
         *status = exit_status_for(audit_conclusion(&audit), NULL);
     }
-    loaded_free(&inputs);
+    fixing_free(&repository.guarding.fixing);
+    if (repository.has_edited)
+        loaded_free(&repository.edited);
+    loaded_free(&repository.inputs);
     return ok;
 }
 
@@ -111,8 +193,7 @@ ExitStatus audit_main(const Arguments *arguments)
     Error config_error;
     bool is_configured = apply_settings(&configured, values, &config_error);
     bool ok = run_begin(&run, &configured) && (is_configured || FAIL(&run.error, "%s", config_error.text)) &&
-              (run.files.count ? audit_repository(&run, &(LoadOptions){.values = values}, &status)
-                               : audit_cluster(&run, &status));
+              (run.files.count ? audit_repository(&run, values, &status) : audit_cluster(&run, &status));
     scratch_remove();
     return run_end(&run, ok, status);
 }

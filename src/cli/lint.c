@@ -153,22 +153,6 @@ static bool wants_edits(const Run *run)
     return argument(run->arguments, OPTION_FIX) || has_switch(run->arguments, OPTION_DIFF);
 }
 
-/* git apply runs where the user is, so that repository comes before a submodule or a work tree in it. */
-static Words tops_of(const Run *run)
-{
-    Arena *arena = run->arena;
-    Words folders = {0}, tops = {0}, without_git = {0};
-    PUSH_IN(arena, folders, ".");
-    EACH (path, run->files)
-        PUSH_IN(arena, folders, path_is_directory(*path) ? *path : path_folder(arena, *path));
-    EACH (folder, folders) {
-        const Checkout *checkout = checkout_open(arena, *folder);
-        words_add_once(arena, checkout->git_root ? &tops : &without_git, checkout->root);
-    }
-    PUSH_ALL_IN(arena, tops, without_git);
-    return tops;
-}
-
 static LintReport report_of(Run *run, const Lint *lint, const Loaded *inputs, const LintFindings *found)
 {
     const Arguments *arguments = run->arguments;
@@ -200,13 +184,8 @@ static bool edit(Run *run, Lint *lint, LintReport *report)
 {
     bool writes = !has_switch(run->arguments, OPTION_DIFF);
     Output *standard = &run->outputs.items[0];
-    if (input_read_once(&lint->options))
-        return FAIL(&run->error,
-                    "--fix and --diff read their input again, so they need files or folders, and not %s",
-                    input_read_once(&lint->options));
-    if (report->problem)
-        return FAIL(&run->error, "%s; nothing is fixed, as it can't be told what else that would change",
-                    report->problem);
+    if (!check_editable(run, &lint->options, report->problem))
+        return false;
     lint_plan_fixes(run, lint);
     if (!writes)
         fixing_make_patches(&lint->fixing);

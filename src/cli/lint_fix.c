@@ -31,12 +31,10 @@ void lint_plan_fixes(Run *run, Lint *lint)
     const char *mode = argument(run->arguments, OPTION_FIX);
     Relint relint = {run, lint};
     lint->fixing = (Fixing){.arena = arena,
+                            .trees = editable_trees(run),
                             .keeps_rollbacks = mode && equal(mode, "keep-rollback"),
                             .before = linted(&lint->inputs, &lint->found),
                             .relint = {lint_again, &relint}};
-    EACH (path, run->files)
-        PUSH_IN(arena, lint->fixing.trees,
-                path_real(arena, path_is_file(*path) ? path_folder(arena, *path) : *path));
     fixing_plan(&lint->fixing);
     lint->fixing.relint.context = NULL;
 }

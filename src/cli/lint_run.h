@@ -29,3 +29,10 @@ bool lint_read_and_find(Run *run, Lint *lint, Loaded *inputs, LintFindings *foun
 void lint_find_hidden(Run *run, Lint *lint, const Arguments *given);
 /* Finds and verifies the edits, and writes nothing. */
 void lint_plan_fixes(Run *run, Lint *lint);
+
+/* editing.c */
+/* `problem` is why the inputs were not read whole, or NULL. */
+bool check_editable(Run *run, const LoadOptions *loading, const char *problem);
+Words editable_trees(const Run *run);
+/* The folders from which a file's path is told. */
+Words tops_of(const Run *run);

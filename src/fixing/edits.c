@@ -53,12 +53,23 @@ static void join_documents(Arena *arena, EditedFile *file)
         file_read_from(file->real, copy);
 }
 
-bool make_edits(Fixing *fixing)
+void undo_edits(Fixing *fixing)
 {
-    Arena *arena = fixing->arena;
     EACH (file, fixing->files)
         EACH (document, (*file)->documents)
             document->text = document->original;
+}
+
+void publish_edits(Fixing *fixing)
+{
+    EACH (file, fixing->files)
+        join_documents(fixing->arena, *file);
+}
+
+bool make_edits(Fixing *fixing)
+{
+    Arena *arena = fixing->arena;
+    undo_edits(fixing);
     DueEdits due = {0};
     EACH (plan, fixing->plans)
         if (plan->is_tried)
@@ -76,8 +87,7 @@ bool make_edits(Fixing *fixing)
             ok = false;
         }
     }
-    EACH (file, fixing->files)
-        join_documents(arena, *file);
+    publish_edits(fixing);
     return ok;
 }
 

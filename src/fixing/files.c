@@ -103,11 +103,18 @@ static EditedFile *edited_file(Fixing *fixing, const char *name)
     return file;
 }
 
-Site site_at(Fixing *fixing, Place place)
+Site document_at(Fixing *fixing, Place place)
 {
     Site site = {.file = edited_file(fixing, place.file)};
     EACH (document, site.file->documents)
         site.document = document->first_line <= place.line ? document : site.document;
+    site.line = site.document != NULL;
+    return site;
+}
+
+Site site_at(Fixing *fixing, Place place)
+{
+    Site site = document_at(fixing, place);
     if (site.document) {
         SCOPED_ARENA parsed = {0};
         site.line = site_line(&parsed, site.document->original, place.line - site.document->first_line + 1);

@@ -34,7 +34,7 @@ static bool find_excerpts(Arena *arena, FilePatch *patch)
         else
             PUSH_IN(arena, patch->excerpts, (Excerpt){from, to, hunk, hunk});
     }
-    return !adds_private_lines(arena, diff);
+    return true;
 }
 
 /* Half of a release's fix may be worse than none. */
@@ -58,7 +58,8 @@ void fixing_make_patches(Fixing *fixing)
         if (file->text == file->original)
             continue;
         FilePatch patch = {.file = file, .diff = line_diff(arena, file->original, file->text)};
-        file->is_withheld = !find_excerpts(arena, &patch);
+        file->is_withheld = !find_excerpts(arena, &patch) ||
+                            (!fixing->adds_only_guards && adds_private_lines(arena, &patch.diff));
         PUSH_IN(arena, fixing->patches, patch);
     }
     while (withhold_other_halves(fixing))

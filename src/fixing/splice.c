@@ -1,5 +1,7 @@
 #include "splice.h"
 
+#include "remguard/input/manifest.h"
+
 /* How the neighbours are written. */
 typedef struct {
     Arena *arena;
@@ -104,7 +106,7 @@ static size_t neighbour_index(const YamlNode *mapping, const char *key)
 {
     static const char *const neighbours[] = {"install", "timeout", "interval"};
     size_t count = mapping->children.count;
-    for (size_t i = 0; i < COUNT_OF(neighbours) && is_one_of(key, "install upgrade"); i++)
+    for (size_t i = 0; i < COUNT_OF(neighbours) && is_one_of(key, "install upgrade postRenderers"); i++)
         if (node_key_index(mapping, neighbours[i]) < count)
             return node_key_index(mapping, neighbours[i]);
     return count - 2;
@@ -222,6 +224,50 @@ Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *oper
     return (Splice){
         at, at,
         arena_format(arena, "%s%*s%-*s%s", line_break, dash, "", gap, "-", last->style ? flow : block)};
+}
+
+static Splice insert_lines(const Style *style, size_t at, size_t column, const char *lines)
+{
+    Buffer text = {0};
+    EACH_OF (line, words_split(style->arena, lines, "\n"))
+        buffer_format(&text, "%s%*s%s", line_break_near(style->text, at), (int)column, "", *line);
+    return (Splice){at, at, buffer_finish(&text, style->arena)};
+}
+
+static const char *as_json(Arena *arena, const char *element)
+{
+    Manifests parsed = {0};
+    return manifests_parse(arena, "", element, &parsed, IGNORED_ERROR) && parsed.count
+               ? tree_printed(parsed.items[0].object)
+               : "null";
+}
+
+Splice splice_element(Arena *arena, const YamlText *yaml, const YamlNode *mapping, const char *key,
+                      const char *element)
+{
+    Style style = style_of(arena, yaml);
+    if (!mapping || mapping->kind != NODE_MAPPING || !mapping->children.count)
+        return (Splice){0};
+    size_t index = node_key_index(mapping, key);
+    const YamlNode *list = index < mapping->children.count ? mapping->children.items[index + 1] : NULL;
+    if (list && list->kind == NODE_SEQUENCE)
+        return list->style ? insert_in_flow(&style, list, list->children.count - 1, as_json(arena, element))
+                           : insert_lines(&style, end_of_block(style.text, list->end, list->column),
+                                          list->column, element);
+    if (list || merged_owner(mapping, key, 0))
+        return (Splice){0};
+    take_style_of(&style, mapping);
+    index = neighbour_index(mapping, key);
+    if (mapping->style)
+        return insert_in_flow(
+            &style, mapping, index,
+            arena_format(arena, "%s: [%s]", flow_word(&style, key), as_json(arena, element)));
+    YamlNode *const *neighbour = mapping->children.items + index;
+    size_t column = neighbour[0]->column, at = end_of_block(style.text, neighbour[1]->end, column);
+    return (Splice){at, at,
+                    arena_format(arena, "%s%s",
+                                 insert_lines(&style, at, column, arena_format(arena, "%s:", key)).text,
+                                 insert_lines(&style, at, column + style.indent_step, element).text)};
 }
 
 const char *spliced(Arena *arena, const char *text, Splice splice)

@@ -13,6 +13,10 @@ typedef struct {
  * value removes the last key. */
 Splice splice_setting(Arena *arena, const YamlText *yaml, const YamlNode *mapping, Words keys,
                       const char *value);
+/* Appends to the list under a key, which is made if it is missing. `element` is in block style, with its
+ * dash. */
+Splice splice_element(Arena *arena, const YamlText *yaml, const YamlNode *mapping, const char *key,
+                      const char *element);
 /* Appends an `add` without its value to a JSON patch. */
 Splice splice_operation(Arena *arena, const YamlText *yaml, const YamlNode *operations, const char *path);
 /* Gives a scalar that holds a patch its new text. */

@@ -150,10 +150,10 @@ static Backup judged(const Inventory *inventory, const Object *schedule, const O
         return backup;
     if (!backup.last_success)
         backup.defect = "never succeeded";
-    else if (backup.last_success < data->created)
-        backup.defect = "older than the data";
     else if (now - backup.last_success > GREATER(MOST_MISSED * sign->period, DAY))
         backup.defect = "overdue";
+    else if (backup.last_success < data->created && (sign->tool != CLOUD_NATIVE_PG || equal(key, data->key)))
+        backup.defect = "older than the data";
     return backup;
 }
 

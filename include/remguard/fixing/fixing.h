@@ -67,6 +67,7 @@ typedef struct {
         void *context;
     } relint;
 
+    bool adds_only_guards; /* so that no added line shows a value */
     LIST_OF(FixPlan) plans;
     LIST_OF(EditedFile *) files;
     Map by_name;

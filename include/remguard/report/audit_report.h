@@ -1,7 +1,7 @@
 /* An audit in each output format. */
 #pragma once
 
-#include "remguard/audit/audit.h"
+#include "remguard/fixing/guarding.h"
 #include "remguard/report/report.h"
 
 typedef struct {
@@ -17,3 +17,6 @@ void audit_report_wide(const Screen *screen, const AuditReport *report);
 void audit_report_json(const Screen *screen, const AuditReport *report);
 void audit_report_markdown(const Screen *screen, const AuditReport *report);
 void audit_report_html(const Screen *screen, const AuditReport *report);
+
+/* What --fix has guarded, or what --diff would, and what is left with what would stop that. */
+void guarding_report_text(const Screen *screen, const Guarding *guarding, bool is_written);

@@ -1,0 +1,46 @@
+/* Which objects get a guard, and in which manifest. */
+#include "files.h"
+#include "guards.h"
+
+/* A chart's own manifests are out of reach, but a post-renderer's edits become part of what Helm stores. */
+static const char *settle_site(Guarding *guarding, GuardPlan *plan)
+{
+    const Object *object = plan->weak.object;
+    plan->carrier = object->owner->kind == OWNER_RELEASE ? object->owner->self : object;
+    const Owner *applier = plan->carrier->owner;
+    if (applier->kind == OWNER_RELEASE || applier->kind == OWNER_RESOURCE_SET)
+        return arena_format(guarding->fixing.arena, "it comes from a template of %s",
+                            object_text(guarding->fixing.arena, applier->self->id));
+    if (plan->carrier->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE))
+        return "an annotation keeps Flux from applying the edit";
+    if (!plan->carrier->place.file)
+        return "it is in no file";
+    plan->site = document_at(&guarding->fixing, plan->carrier->place);
+    return why_not_editable(guarding->fixing.arena, plan->site);
+}
+
+static void add_plans(Guarding *guarding)
+{
+    Arena *arena = guarding->fixing.arena;
+    SCOPED_MAP planned = {0};
+    EACH (row, guarding->before.audit->rows)
+        EACH (weak, row->exposure->weak_points) {
+            GuardPlan plan = {*weak, .cluster = row->cluster};
+            if (row->is_ignored || !map_add(&planned, arena_format(arena, "%p %s", (const void *)weak->object,
+                                                                   or_else(weak->retention, ""))))
+                continue;
+            plan.why_not = settle_site(guarding, &plan);
+            PUSH_IN(arena, guarding->plans, plan);
+        }
+}
+
+void guarding_plan(Guarding *guarding)
+{
+    add_plans(guarding);
+    guarding->fixing.adds_only_guards = true;
+    do
+        make_guard_edits(guarding);
+    while (!prove_guards(guarding, fixing_changes_anything(&guarding->fixing)
+                                       ? guarding->reload.run(guarding->reload.context)
+                                       : guarding->before.set));
+}
