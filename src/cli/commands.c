@@ -1,7 +1,8 @@
 #include "cli.h"
 
 const char overview[] =
-    "kubectl remguard tells what Flux will delete, and what it has. lint --base names the data that a merge "
+    "kubectl remguard tells what Flux will delete, and what it has. audit shows which data is exposed, lint "
+    "--base names the data that a merge "
     "destroys, and impact the data that goes with an object of a cluster. When a Flux HelmRelease fails or "
     "is too slow, helm-controller may remediate. It rolls the release back, or tears it down: it uninstalls "
     "it, which runs its delete hooks, and installs it again. Afterwards it is Ready as if nothing had "

@@ -54,11 +54,11 @@ static void add_threat(const Search *search, Exposure *exposure, const Deletion 
     Threat threat = {search->trigger, search->origin,
                      step->cause,     step->because ? step->because->object : search->origin,
                      step->depth,     step->is_retained};
-    Threat *known =
-        FIND(other, exposure->threats,
-             other->cause == threat.cause &&
-                 (other->because == threat.because ||
-                  (other->because && threat.because && equal(other->because->key, threat.because->key))));
+    Threat *known = FIND(
+        other, exposure->threats,
+        other->cause == threat.cause && (other->trigger == BY_TEARDOWN) == (threat.trigger == BY_TEARDOWN) &&
+            (other->because == threat.because ||
+             (other->because && threat.because && equal(other->because->key, threat.because->key))));
     threat.is_retained &= !known || known->is_retained;
     if (!known)
         PUSH_IN(search->arena, exposure->threats, threat);

@@ -41,8 +41,8 @@ static bool is_unbound_claim(const Object *object)
 
 static bool is_reserved_for(const Object *volume, const Object *claim)
 {
-    return volume->reserved_for.name && !(volume->marks & MARK_RELEASED) && equal(volume->remote, claim->remote) &&
-           is_same_id(volume->reserved_for, claim->id);
+    return volume->reserved_for.name && !(volume->marks & MARK_RELEASED) &&
+           equal(volume->remote, claim->remote) && is_same_id(volume->reserved_for, claim->id);
 }
 
 static bool is_of_class(const Object *object, const Object *claim)

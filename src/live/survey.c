@@ -67,6 +67,18 @@ static void request_owners_and_definitions(Live *live, const char *namespace)
     }
 }
 
+/* A resource of a kind that is not known may ask for storage, so the kinds that Flux applies are listed. */
+static void request_applied_kinds(Live *live, const char *namespace)
+{
+    EACH_POINTER (read, live->objects)
+        EACH_OF (id, applied_ids(&live->arena, read)) {
+            const ApiResource *resource = resource_of(live, *id);
+            if (resource && resource->holds == HOLDS_UNKNOWN &&
+                (!namespace || equal(namespace, id->namespace)))
+                request_list(live, resource, or_else(namespace, ""));
+        }
+}
+
 static bool is_beside_or_above(const LiveObject *read, const char *namespace)
 {
     const Object *object = read->object;
@@ -101,6 +113,7 @@ bool live_survey(Live *live, const char *namespace, Error *error)
     request_kinds(live, namespace, false);
     requests_make(live);
     request_kinds(live, namespace, true);
+    request_applied_kinds(live, namespace);
     live->controllers = LIST_DUE;
     do {
         request_owners_and_definitions(live, namespace);

@@ -5,7 +5,7 @@ load ../support/helpers
 
 @test "each command's help has its usage and an example" {
     local command
-    for command in check list explain impact rebind watch lint protect monitor shim completion version; do
+    for command in check list explain audit impact rebind watch lint protect monitor shim completion version; do
         guard 0 "$command" --help
         has "$output" "Usage:"$'\n'"  kubectl remguard $command" 'Examples:'
         same "$(kubectl-remguard help "$command")" "$output"
@@ -27,6 +27,7 @@ list --namespace 0 2
 explain --namespace 0 2
 impact --namespace 0 1 2
 rebind --namespace 0 2
+audit --namespace 0 1 2
 protect --namespace 0 2
 watch --namespace 0 1 2
 lint --filename 0 1 2

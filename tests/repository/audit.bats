@@ -1,0 +1,250 @@
+#!/usr/bin/env bats
+# audit -f, and its guards. tests/lab/guarded_removal.py merges those on real controllers.
+
+load ../support/helpers
+load ../support/repository
+
+GUARD='annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}'
+
+setup() {
+    require kubectl helm git jq yq
+    new_repository
+    one_cluster
+}
+
+# sized NAME SIZE [METADATA [SPEC]]: a claim in the namespace shop.
+sized() {
+    claim "$1" "namespace: shop, ${3-}"
+    echo "spec: {resources: {requests: {storage: $2}}, ${4-}}"
+}
+
+# mounting NAME CLAIM [POD_METADATA]
+mounting() {
+    echo "---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: $1, namespace: shop}, spec: {template: {metadata: {${3-}}, spec: {
+  containers: [{name: a, volumeMounts: [{name: v, mountPath: /v}]}], volumes: [{name: v, persistentVolumeClaim: {claimName: $2}}]}}}}"
+}
+
+# stateful NAME POLICY
+stateful() {
+    echo "---
+{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: $1, namespace: shop}, spec: {persistentVolumeClaimRetentionPolicy: {$2},
+  selector: {matchLabels: {app: $1}}, volumeClaimTemplates: [{metadata: {name: data}}],
+  template: {spec: {containers: [{name: a, volumeMounts: [{name: data, mountPath: /v}]}]}}}}"
+}
+
+# custom API_VERSION KIND [NAMESPACE/]NAME SPEC
+custom() {
+    echo "---
+{apiVersion: $1, kind: $2, metadata: {name: ${3#*/}, namespace: ${3%/*}}, spec: {$4}}"
+}
+
+hook() {
+    echo "---
+{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: post-delete}},
+  spec: {template: {spec: {containers: [{name: a, command: [sh, -c, '$1']}]}}}}"
+}
+
+definition() {
+    echo "---
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: clusters.postgresql.cnpg.io},
+  spec: {group: postgresql.cnpg.io, names: {kind: Cluster}}}"
+}
+
+auditing() {
+    guard "$1" audit -f . -o json "${@:2}"
+}
+
+rows() {
+    field '.data[] | "\(.name) \(.state) \([.deletedBy[].cause] | unique | join(","))" | rtrimstr(" ")' | sort
+}
+
+a_shop() {
+    { sized data 50Gi && mounting web data; } | put apps/web.yaml
+    sized files 5Gi | chart charts/store
+    { helm_release shop/store "$RETRIES, $(chart_at ./charts/store)" &&
+        custom volsync.backube/v1alpha1 ReplicationSource shop/files "sourcePVC: files, trigger: {schedule: '0 * * * *'}"; } | put apps/store.yaml
+    custom postgresql.cnpg.io/v1 Cluster shop/db 'storage: {size: 20Gi}' | sed "s|namespace: shop|&, $GUARD|" | put apps/db.yaml
+}
+
+@test "the guide's table is what is printed, and the other formats say the same" {
+    a_shop
+    guard 1 audit -f . --report json=../audit.json --report html=../audit.html --report markdown=../audit.md
+    same "$output" "$(sed -n '/^\$ kubectl remguard audit -f \.$/,/^```/p' "$ROOT/docs/audit.md" | sed '1d; $d')"
+    same "$(jq -c '.summary, (.data[1] | .deletedBy[0], .backups, .file)' ../audit.json)" <<'END'
+{"ignored":0,"exposed":1,"unknown":0,"recoverable":1,"guarded":1}
+{"cause":"teardown","because":"HelmRelease/shop/store","text":"a teardown of hr/shop/store"}
+[{"tool":"VolSync","object":"ReplicationSource/shop/files","lastSuccess":null,"problem":null}]
+"apps/store.yaml"
+END
+    has "$(cat ../audit.md)" '| shop | pvc/data | 50Gi | deploy/web | a prune of ks/flux-system/apps<br>' '**exposed**'
+    has "$(cat ../audit.html)" '<tr class="exposed"><td><div>shop</div></td><td><div>pvc/data</div>' '1 recoverable</b>'
+    guard 1 audit -f . -o wide
+    has "$output" 'prune-disabled' 'apps/web.yaml:2' 'a teardown of hr/store; an upgrade of hr/store; a prune of'
+}
+
+@test "a guard doesn't hold against a Namespace, a CRD, force, a hook, a scale-down or the storage below" {
+    sized safe 1Gi "$GUARD" | put apps/safe.yaml
+    auditing 0
+    same "$(rows)" 'safe guarded'
+    { object v1 Namespace depot '' && claim lodger "namespace: depot, $GUARD" &&
+        custom k8s.mariadb.com/v1alpha1 MariaDB depot/maria 'storage: {size: 1Gi}' &&
+        definition && custom postgresql.cnpg.io/v1 Cluster shop/db '' | sed "s|namespace: shop|&, $GUARD|" &&
+        sized forced 1Gi "labels: {kustomize.toolkit.fluxcd.io/force: enabled}, $GUARD" &&
+        stateful scaled 'whenScaled: Delete' && stateful owning 'whenDeleted: Delete' && stateful plain '' &&
+        custom ceph.rook.io/v1 CephBlockPool rook/pool '' && sized pooled 1Gi "$GUARD" 'storageClassName: ceph' &&
+        object storage.k8s.io/v1 StorageClass ceph 'provisioner: rook.rbd.csi.ceph.com, reclaimPolicy: Retain, parameters: {pool: pool}' &&
+        helm_release shop/store "$(chart_at ./charts/store)"; } | put apps/more.yaml
+    { stateful hooked '' && hook 'kubectl delete pvc -l app=hooked'; } | chart charts/store
+    auditing 1
+    same "$(rows)" <<'END'
+data-hooked-0 exposed hook
+data-owning-0 exposed with-owner
+data-plain-0 guarded
+data-scaled-0 exposed with-owner
+db exposed with-crd
+forced exposed recreated
+lodger exposed with-namespace
+maria exposed with-namespace
+pool exposed pruned,with-owner
+pooled exposed with-storage
+safe guarded
+END
+    kubectl-remguard protect -n depot >apps/protect.yaml
+    auditing 0 -n depot
+    same "$(field '.data[] | select(.name == "lodger") | "\(.state) \(.guards | join(","))"')" 'guarded prune-disabled,protect'
+}
+
+@test "what can't be seen is unknown, and never guarded" {
+    { sized safe 1Gi "$GUARD" && claim far "namespace: depot, $GUARD" && helm_release shop/remote; } | put apps/all.yaml
+    auditing 2
+    same "$(rows)" $'far guarded\nsafe unknown'
+    has "$(field '.data[0].doubt')$(unchecked)" 'HelmRelease/shop/remote: its chart' 'HelmRelease/remote: not checked'
+    auditing 0 -n depot
+    hook 'kubectl delete pvc "$(cat /name)"' | chart charts/remote
+    auditing 2 --charts charts
+    same "$(field '.data[0].doubt')" 'the hook Job/shop/wipe may delete it'
+    put apps/kustomization.yaml 'resources: [missing.yaml]'
+    guard 2 audit -f .
+    has "$output" 'cannot build Kustomization flux-system/apps' 'No claim, database or bucket was found in this folder; 1 thing was not checked.'
+    refused 'nothing is fixed' audit -f . --fix
+    mkdir ../empty
+    refused 'empty' audit -f ../empty
+}
+
+@test "a retained volume or a schedule that covers the claim makes it recoverable, and an ignored one fails nothing" {
+    local daily="schedule: '0 3 * * *'"
+    { object storage.k8s.io/v1 StorageClass kept 'reclaimPolicy: Retain' && sized retained 1Gi '' 'storageClassName: kept' &&
+        sized paused 1Gi && custom volsync.backube/v1alpha1 ReplicationSource shop/a "sourcePVC: paused, paused: true, trigger: {$daily}" &&
+        sized labelled 1Gi 'labels: {tier: gold}' && sized excluded 1Gi 'labels: {tier: gold, velero.io/exclude-from-backup: "true"}' &&
+        custom velero.io/v1 Schedule velero/gold "$daily, template: {includedNamespaces: ['sh*'], labelSelector: {matchLabels: {tier: gold}}}" &&
+        sized opted 1Gi && mounting web opted 'annotations: {backup.velero.io/backup-volumes: v}' &&
+        custom velero.io/v1 Schedule velero/files "$daily, template: {snapshotVolumes: false}" &&
+        claim k8up 'namespace: depot' && claim skipped 'namespace: depot, annotations: {k8up.io/backup: "false"}' &&
+        custom k8up.io/v1 Schedule depot/a "backup: {$daily}" &&
+        sized longhorn 1Gi '' 'storageClassName: longhorn' &&
+        custom longhorn.io/v1beta2 RecurringJob longhorn/a "task: backup, cron: '0 3 * * *', groups: [default]" &&
+        custom postgresql.cnpg.io/v1 Cluster shop/db '' && custom postgresql.cnpg.io/v1 ScheduledBackup shop/a "cluster: {name: db}, $daily"; } | put apps/all.yaml
+    auditing 1
+    same "$(field '.data[] | "\(.name) \(.state) \([.backups[] | .tool, .problem // empty] | join(","))" | rtrimstr(" ")' | sort)" <<'END'
+db recoverable CNPG
+excluded exposed
+k8up recoverable K8up
+labelled recoverable Velero
+longhorn recoverable Longhorn
+opted recoverable Velero
+paused exposed VolSync,paused
+retained recoverable
+skipped exposed
+END
+    sed -i 's|k8up.io/backup: "false"|&, remguard/ignore: a cache|' apps/all.yaml
+    auditing 0 --ignore 'shop/*ed'
+}
+
+@test "--fix writes few guards, keeps the layout, and does nothing the second time" {
+    put apps/web.yaml <<'END'
+# The shop.
+apiVersion: v1
+kind: Namespace
+metadata:
+    name: shop # not renamed
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+    annotations:
+        team: web
+    name: data
+    namespace: shop
+END
+    { sized files 1Gi && sized more 1Gi && definition && stateful db 'whenDeleted: Delete'; } | chart charts/store
+    { helm_release shop/store "$(chart_at ./charts/store), values: {password: CANARY}" &&
+        custom postgresql.cnpg.io/v1 Cluster shop/db '' && sized cache 1Gi 'annotations: {remguard/ignore: a cache}'; } | put apps/store.yaml
+    commit
+    guard 1 audit -f . --diff
+    lacks "$output" CANARY
+    has "$stderr" 'This adds 7 guards'
+    git diff --quiet
+    guard 0 audit -f . --fix
+    has "$output" 'Added 7 guards by changing apps/' '0 exposed, 5 guarded and 1 ignored'
+    same "$(git diff --numstat | xargs)" '29 1 apps/store.yaml 3 0 apps/web.yaml'
+    same "$(sed -n 5,7p apps/web.yaml)" $'    name: shop # not renamed\n    annotations:\n        kustomize.toolkit.fluxcd.io/prune: disabled'
+    commit
+    guard 0 audit -f . --fix
+    has "$output" 'Nothing to change.'
+    git diff --quiet
+    git rm --quiet apps/*
+    put apps/other.yaml "$(object v1 ConfigMap shop/a '')"
+    merging 1
+    same "$(field '.deletions[] | select(.kind != "HelmRelease") | .name')" cache
+}
+
+@test "--diff is a patch that git applies, and a shared manifest is edited once" {
+    sized '${APP}' 1Gi | yq -P | put apps/claim.yaml
+    { flux_kustomization one ./apps 'postBuild: {substitute: {APP: one}}' &&
+        flux_kustomization two ./apps 'postBuild: {substitute: {APP: two}}'; } | put clusters/prod/apps.yaml
+    sized files 1Gi | chart charts/store
+    helm_release shop/store "$(chart_at ./charts/store), postRenderers: [{kustomize: {images: [{name: a}]}}]" | put clusters/prod/store.yaml
+    commit
+    guard 1 audit -f . --diff
+    git apply <<<"$output"
+    same "$(git diff --numstat | xargs)" '2 0 apps/claim.yaml 10 0 clusters/prod/store.yaml'
+    auditing 0
+}
+
+@test "what no edit can guard is listed with what would, and its files stay as they are" {
+    one_cluster "prune: true, commonMetadata: {annotations: {kustomize.toolkit.fluxcd.io/prune: enabled}}"
+    sized undone 1Gi | put apps/undone.yaml
+    { stateful hooked '' && hook 'kubectl delete pvc --all'; } | chart charts/store
+    { helm_release shop/store "$(chart_at ./charts/store)" &&
+        claim forced "namespace: depot, labels: {kustomize.toolkit.fluxcd.io/force: enabled, kustomize.toolkit.fluxcd.io/prune: disabled}"; } | put apps/store.yaml
+    put clusters/prod/anchor.yaml <<'END'
+apiVersion: postgresql.cnpg.io/v1
+kind: Cluster
+metadata:
+  name: db
+  namespace: far
+  annotations: &shared
+    team: web
+spec:
+  inheritedMetadata:
+    annotations: *shared
+END
+    commit
+    guard 1 audit -f . --fix
+    has "$output" 'Nothing to change that can be edited here.' \
+        '(PersistentVolumeClaim/shop/undone): a patch would undo the edit. Add the annotation kustomize.toolkit.fluxcd.io/prune: disabled by hand.' \
+        'would change more of Cluster/far/db, as through an anchor' 'no guard stops force in ks/flux-system/apps' 'no guard stops a hook'
+    git diff --quiet
+    INPUT=apps/undone.yaml refused 'need files or folders' audit -f - --fix
+}
+
+@test "a name stays text in each format" {
+    printf '%s\n' '{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: "<b>|\e[31m", namespace: shop}}' >../odd.yaml
+    local format
+    for format in text html markdown json; do
+        guard 1 audit -f ../odd.yaml -o "$format"
+        lacks "$output" $'\e'
+        [[ $format == text || $format == json ]] || lacks "$output" '<b>|'
+    done
+}
