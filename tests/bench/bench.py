@@ -13,8 +13,8 @@ from pathlib import Path
 from changes import generated_change
 from clusters import live
 from long_runs import monitor, watch
-from measure import OLD_GUARD, RECORDINGS, Bench, Cost, Job, compare, make_fleet, print_header, print_row
-from on_call import impact, protect
+from measure import OLD_GUARD, RECORDINGS, Bench, Job, compare, make_fleet, print_growth, print_header
+from on_call import audit, impact, protect
 from repository import change_a_value, make_repository
 
 UNSEEN = 2  # the exit status for new values of a chart that is not at hand
@@ -37,6 +37,8 @@ def repository(bench: Bench) -> None:
     print_header("Work", "Peer", "`make`", "Static archive")
     work = "`lint -f`, a repository of 80 apps, without charts"
     bench.against(work, bench.check("-f", root, verb="lint"), {"`flux build --recursive`": peer}, 9)
+    lint = {"`lint -f`": bench.check("-f", root, verb="lint")}
+    bench.against("`audit -f`, the same", bench.check("-f", root, verb="audit"), lint, 9)
     change_a_value(root)
     change = bench.check("-f", root, "--base=HEAD", verb="lint", status=UNSEEN)
     bench.against("`lint --base`, one line changed there", change, {"`flux build --recursive`": peer}, 9)
@@ -44,14 +46,9 @@ def repository(bench: Bench) -> None:
     make_repository(large, 800)
     change_a_value(large)
     print_header("Work", "Small", "Ten times that", "Time grew", "Memory grew")
-    for work, flags, status in (("`lint -f`", [], 1), ("`lint --base`", ["--base=HEAD"], UNSEEN)):
-        jobs = [bench.check("-f", each, *flags, verb="lint", status=status) for each in (root, large)]
-        print_growth(f"{work}, 80 apps", *compare(jobs, 3))
-
-
-def print_growth(work: str, small: Cost, large: Cost) -> None:
-    grew = (f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x")
-    print_row(work, small, large, *grew)
+    for verb, flags, status in (("lint", [], 1), ("lint", ["--base=HEAD"], UNSEEN), ("audit", [], 1)):
+        jobs = [bench.check("-f", each, *flags, verb=verb, status=status) for each in (root, large)]
+        print_growth(f"`{verb} {'--base' if flags else '-f'}`, 80 apps", *compare(jobs, 3))
 
 
 def recreations(folder: Path, count: int) -> Path:
@@ -110,6 +107,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "files": files,
     "live": live,
     "impact": impact,
+    "audit": audit,
     "protect": protect,
     "repository": repository,
     "change": lambda bench: generated_change(bench.program, bench.folder),

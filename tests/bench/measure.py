@@ -65,6 +65,11 @@ def print_row(*cells: object) -> None:
     print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)
 
 
+def print_growth(work: str, small: Cost, large: Cost) -> None:
+    grew = (f"{large.seconds / small.seconds:.1f}x", f"{large.megabytes / small.megabytes:.1f}x")
+    print_row(work, small, large, *grew)
+
+
 def print_header(*cells: str) -> None:
     print()
     print_row(*cells)

@@ -1,4 +1,4 @@
-"""What `impact` costs in a large cluster, and what the policies of `protect` add to a deletion."""
+"""What `impact` and `audit` cost in a large cluster, and what the policies of `protect` add to a deletion."""
 
 import base64
 import gzip
@@ -9,9 +9,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from measure import LAB, Bench, Job, cluster_with, make_fleet, print_header, print_row
+from measure import LAB, Bench, Job, cluster_with, compare, make_fleet, print_growth, print_header, print_row
 
 sys.path.append(str(LAB))
 from api import CORE, HELM, Api
@@ -102,6 +103,26 @@ def impact(bench: Bench) -> None:
             [definition(f"group{each}.example", "Widget") for each in range(OTHER_CRDS)]
         )
         measure_impacts(bench, f", with {OTHER_CRDS} more CRDs")
+
+
+def audit(bench: Bench) -> None:
+    job, costs = bench.check("-A", verb="audit"), []
+    peer = {
+        "`kubectl get hr,ks,pvc,pv -A -o json`": Job(["kubectl", "get", "hr,ks,pvc,pv", "-A", "-o", "json"])
+    }
+    print_header("Work", "Peer", "`make`", "Static archive")
+    for count in (KUSTOMIZATIONS // 10, KUSTOMIZATIONS):
+        releases = count * RELEASES_IN_EACH
+        fleet = make_fleet(bench.folder / f"audit-{count}", releases, "--no-yaml", "--no-events")
+        with cluster_with(bench.folder, fleet), ThreadPoolExecutor(4) as pool:
+            list(pool.map(partial(add_kustomization, running_plane().api), range(count)))
+            report = subprocess.run(job.command, capture_output=True, text=True, check=False).stdout
+            if f"\n{releases} exposed in context lab. " not in report:
+                raise SystemExit(f"{job.command} printed {report[-1000:]}")
+            bench.against(f"`audit -A`, {releases:,} releases", job, peer, 5)
+            costs += compare([job], 5)
+    print_header("Work", "Small", "Ten times that", "Time grew", "Memory grew")
+    print_growth("`audit -A`, 200 releases", *costs)
 
 
 def deletion_seconds(api: Api, path: str, body: Json) -> float:

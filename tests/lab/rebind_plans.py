@@ -4,16 +4,13 @@
 The app's pod must end up with the old volume, no volume may be lost, and Flux must be Ready and stay so.
 """
 
-import argparse
 import sys
-import tempfile
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from api import CORE
 from common import Json, LabError, exit_on_sigterm, wait_for
-from live_cluster import WAIT_SECONDS, LiveCluster, printed_commands
+from live_cluster import WAIT_SECONDS, LiveCluster, flux_arguments, printed_commands, running_flux
 from merge_changes import CLAIM, ROOT
 from merge_model import KUSTOMIZE, Data, Owner, Repository, manifest
 from node import Node
@@ -173,20 +170,13 @@ def play(cluster: LiveCluster, cases: list[Case]) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", type=Path, help="a folder with Flux's three controllers")
-    parser.add_argument("plugin", type=Path)
+    parser = flux_arguments(__doc__)
     parser.add_argument("--only", metavar="NAME", nargs="+", choices=[case.name for case in CASES])
     options = parser.parse_args()
     exit_on_sigterm()
     cases = [case for case in CASES if not options.only or case.name in options.only]
-    with tempfile.TemporaryDirectory() as folder:
-        cluster = LiveCluster(Path(folder), options.programs.resolve(), options.plugin.resolve())
-        try:
-            cluster.start()
-            faults = play(cluster, cases)
-        finally:
-            cluster.stop()
+    with running_flux(options) as cluster:
+        faults = play(cluster, cases)
     print(f"{len(cases)} plans, {len(faults)} faults")
     sys.exit("\n".join(faults) or None)
 
