@@ -72,6 +72,9 @@ static ExitStatus report_impact(Run *run, Live *live)
         PUSH_IN(run->arena, report.remarks, refusal);
     EACH (step, live->deletions.steps)
         add_remarks_on(run, live, *step, &report.remarks);
+    if (!live_read_backups(live))
+        PUSH_IN(run->arena, report.remarks,
+                "whether it has a backup is not known, as the objects of a backup tool could not be listed");
     note_newer_controller(run->arena, &live->controller);
     const Output *output = &run->outputs.items[0];
     output->format->of_impact(&output->screen, &report);

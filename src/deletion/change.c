@@ -87,6 +87,7 @@ static Deletions finish_change(Cascade *cascade)
     map_free(&cascade->stalled);
     map_free(&cascade->told);
     Deletions deletions = cascade_finish(cascade);
+    note_backups(cascade->arena, &deletions, cascade->before, cascade->after, 0);
     deletions.side_effects = cascade->side_effects;
     return deletions;
 }

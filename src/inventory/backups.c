@@ -141,16 +141,17 @@ static Backup judged(const Inventory *inventory, const Object *schedule, const O
                      Time now)
 {
     const BackupSign *sign = schedule->backup;
-    Backup backup = {sign->tool, schedule, now ? sign->last_success : 0, sign->inactive};
+    Backup backup = {sign->tool, schedule, now ? sign->last_success : 0, .defect = sign->inactive};
     EACH_OF (result, now ? signs_at(inventory, equal(schedule->id.kind, "Schedule") ? schedule->key : key)
                          : (Objects){0})
         if ((*result)->backup->tool == sign->tool && (*result)->backup->role == BACKUP_RESULT)
             backup.last_success = GREATER(backup.last_success, (*result)->backup->last_success);
+    backup.age = GREATER(now - backup.last_success, 0);
     if (!now || backup.defect)
         return backup;
     if (!backup.last_success)
         backup.defect = "never succeeded";
-    else if (now - backup.last_success > GREATER(MOST_MISSED * sign->period, DAY))
+    else if (backup.age > GREATER(MOST_MISSED * sign->period, DAY))
         backup.defect = "overdue";
     else if (backup.last_success < data->created && (sign->tool != CLOUD_NATIVE_PG || equal(key, data->key)))
         backup.defect = "older than the data";

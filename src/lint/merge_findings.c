@@ -56,6 +56,8 @@ static void add(const Merge *merge, Finding finding)
         merge->found->silenced++;
         return;
     }
+    if (removes_a_backup(&finding.deletions))
+        finding.message = arena_format(merge->arena, "%s, and the backup goes too", finding.message);
     if (finding.is_accepted) {
         finding.severity = SEVERITY_NOTE;
         finding.message = arena_format(merge->arena, "accepted: %s", finding.message);

@@ -136,3 +136,23 @@ bool live_has_unseen_recovery(Live *live)
                    !is_listed(live, *resource, "")) ||
            ANY_ROW(row, backup_kinds, words_contain(&live->failed_groups, row->group));
 }
+
+/* Velero and Longhorn keep their objects in a namespace of their own. */
+bool live_read_backups(Live *live)
+{
+    size_t known_gaps = live->gaps.count;
+    EACH_POINTER (resource, live->resources)
+        EACH_OF (step, tells_of_backups(resource) ? live->deletions.steps : (Steps){0})
+            if ((*step)->holds >= HOLDS_VOLUME && *(*step)->object->id.namespace)
+                request_list(
+                    live, resource,
+                    is_one_of(resource->group, "velero.io longhorn.io") ? "" : (*step)->object->id.namespace);
+    bool has_more = requests_make(live), ok = live->gaps.count == known_gaps;
+    live->gaps.count = known_gaps;
+    Inventory with_backups = has_more ? live_inventory(live) : (Inventory){0};
+    if (ok)
+        note_backups(&live->arena, &live->deletions, has_more ? &with_backups : &live->inventory, NULL,
+                     clock_now());
+    inventory_free(&with_backups);
+    return ok;
+}

@@ -48,7 +48,7 @@ static Words backup_lines(const Audit *audit, const DataRow *row)
     for (int has_defect = 0; has_defect < 2; has_defect++)
         EACH (backup, row->backups)
             if ((backup->defect != NULL) == has_defect)
-                words_add_once(audit->arena, &lines, backup_text(audit->arena, backup, audit->now));
+                words_add_once(audit->arena, &lines, backup_text(audit->arena, backup));
     if (!lines.count)
         PUSH_IN(audit->arena, lines,
                 row->state == DATA_UNKNOWN && row->exposure->threats.count ? "not known" : "none found");

@@ -46,6 +46,12 @@ cJSON *deletion_json(const Deletion *step, const char *cluster)
     cJSON_AddBoolToObject(object, "certain", is_certain(step));
     tree_add_text(object, "size", step->holds >= HOLDS_VOLUME ? step->object->size : NULL);
     cJSON_AddBoolToObject(object, "retained", step->is_retained);
+    if (step->has_known_backups)
+        json_add_backups(object, &step->backups);
+    else
+        cJSON_AddNullToObject(object, "backups");
+    cJSON_AddBoolToObject(object, "backupRemoved",
+                          ANY(backup, step->backups, backup->is_removed && !backup->defect));
     cJSON_AddBoolToObject(object, "refused", step->is_refused || step->is_spared);
     cJSON_AddBoolToObject(object, "accepted", step->is_accepted);
     return object;

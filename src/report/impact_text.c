@@ -48,6 +48,7 @@ void impact_report_text(const Screen *screen, const ImpactReport *report)
         if (leads_to_what_matters(*first, true))
             EACH_OF (line, step_tree(arena, *first, report->verbose ? SIZE_MAX : MOST_TREE_LINES))
                 say_line(screen, PLAIN, "  %s", *line);
+    print_recovery(screen, deletions, recovery_lines(arena, deletions, report->plan->flags));
     print_gaps(screen, &report->failures, report->verbose ? SIZE_MAX : MOST_LISTED);
     for (size_t i = 0; i < report->remarks.count && (report->verbose || i < MOST_LISTED); i++)
         say_line(screen, YELLOW, "  %s", report->remarks.items[i]);

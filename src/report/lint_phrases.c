@@ -69,11 +69,17 @@ Words finding_tree(Arena *arena, const Finding *finding, size_t most)
     return has_tree ? deletion_tree(arena, &finding->deletions, most) : (Words){0};
 }
 
+Words finding_recovery(Arena *arena, const Finding *finding)
+{
+    return finding->is_of_merge ? recovery_lines(arena, &finding->deletions, "") : (Words){0};
+}
+
 Words finding_lines(Arena *arena, const Finding *finding)
 {
     enum { MOST_IN_A_TREE = 50 };
     Words lines = finding_details(arena, finding, true), tree = finding_tree(arena, finding, MOST_IN_A_TREE);
     PUSH_ALL_IN(arena, lines, tree);
+    PUSH_ALL_IN(arena, lines, finding_recovery(arena, finding));
     const char *keeping = finding_keeping(arena, finding, false);
     if (keeping)
         PUSH_FORMAT(arena, lines, "To keep the data, %s.", keeping);

@@ -113,6 +113,7 @@ static void print_tree(Page *page, const Finding *finding)
         say_line(page->screen, PLAIN, "  %s", *line);
     page->left_some_out |= !shows_all && tree.count > most;
     page->tree_lines += tree.count;
+    print_recovery(page->screen, &finding->deletions, finding_recovery(page->arena, finding));
     const char *keeping = finding_keeping(page->arena, finding, false);
     if (keeping && (shows_all || !words_contain(&page->said_keepings, keeping))) {
         say_line(page->screen, PLAIN, "  To keep the data, %s.", keeping);

@@ -1,5 +1,7 @@
 #include "plan_text.h"
 
+#include "remguard/wording/wording.h"
+
 void print_instructions(const Screen *screen, const Plan *plan, const Instructions *list, const char *lead)
 {
     if (!list->count)
@@ -18,4 +20,10 @@ void print_gaps(const Screen *screen, const Gaps *gaps, size_t most)
         say_line(screen, YELLOW, "  not checked: %s", gaps->items[i].detail);
     if (gaps->count > most)
         say_line(screen, YELLOW, "  not checked: and %zu more", gaps->count - most);
+}
+
+void print_recovery(const Screen *screen, const Deletions *deletions, Words lines)
+{
+    EACH (line, lines)
+        say_line(screen, line == lines.items && removes_a_backup(deletions) ? RED : PLAIN, "  %s", *line);
 }

@@ -86,7 +86,10 @@ stale exposed VolSync overdue
 velero recoverable Velero $now
 END
     guard 1 impact hr/shop -n "$NS"
-    has "$output" "PersistentVolumeClaim/$NS/fresh (100Gi, backup: VolSync, " "PersistentVolumeClaim/$NS/stale (100Gi, no working backup: VolSync, 9d, overdue)"
+    has "$output" 'There is a backup of ' "PersistentVolumeClaim/$NS/stale (VolSync, 9d, overdue)"
+    lacks "$output" 'GOES TOO'
+    guard 1 impact "ns/$NS" -o json
+    same "$(field '.deletions[] | select(.name == "fresh" or .name == "stale") | "\(.name) \(.backupRemoved)"' | sort | xargs)" 'fresh true stale false'
 }
 
 @test "it lists Released volumes and claims that nothing mounts, and is undecided where a list is forbidden" {

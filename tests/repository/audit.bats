@@ -239,6 +239,23 @@ END
     INPUT=apps/undone.yaml refused 'need files or folders' audit -f - --fix
 }
 
+@test "lint --base says whether deleted data has a backup, and loudly if that goes too" {
+    a_shop
+    commit
+    rm apps/web.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" 'No backup of that data was found.'
+    git checkout --quiet .
+    yq -i 'select(.kind == "ReplicationSource")' apps/store.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" ': error: ' 'There is a backup of PersistentVolumeClaim/shop/files (VolSync).'
+    rm apps/store.yaml
+    guard 1 lint -f . --base HEAD
+    has "$output" 'and the backup goes too [change-uninstalls]' 'THE BACKUP GOES TOO, for PersistentVolumeClaim/shop/files (ReplicationSource/shop/files).'
+    merging 1
+    same "$(field '.deletions[] | select(.name == "files") | "\(.backups[0].tool) \(.backupRemoved)"')" 'VolSync true'
+}
+
 @test "a name stays text in each format" {
     printf '%s\n' '{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: "<b>|\e[31m", namespace: shop}}' >../odd.yaml
     local format

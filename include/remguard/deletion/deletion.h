@@ -3,6 +3,7 @@
 #pragma once
 
 #include "remguard/deletion/side_effects.h"
+#include "remguard/inventory/backups.h"
 
 typedef enum {
     DELETED_AS_ASKED, /* the release of a remedy, which itself stays */
@@ -80,6 +81,8 @@ struct Deletion {
     const Owner *new_spec;     /* the later form of the Kustomization that deletes it, if its spec changes */
     const char *field; /* whose new value is refused or destroys data; or the StatefulSet that is scaled */
     Target changed;
+    Backups backups;
+    bool has_known_backups; /* it is data, and they were looked for */
     DataClass holds;
     bool is_retained; /* its volume stays, and a new claim gets another */
     bool is_refused;  /* by the policies of `protect` */
@@ -141,6 +144,10 @@ Deletions deletions_of_change(Arena *arena, const Inventory *before, const Inven
 
 /* By the API server, which has the CRDs of the inventory. */
 bool is_edit_refused(Arena *arena, const Inventory *inventory, const Object *live, const Object *wanted);
+
+/* Gives the steps of data their backups. `after` is NULL unless it is a change, and `now` is then 0. */
+void note_backups(Arena *arena, const Deletions *deletions, const Inventory *before, const Inventory *after,
+                  Time now);
 
 Deletions deletions_from(Arena *arena, const Steps *firsts, bool with_accepted);
 const Deletion *first_step_of(const Deletion *step);

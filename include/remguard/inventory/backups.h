@@ -28,7 +28,9 @@ typedef struct {
     BackupTool tool;
     const Object *schedule;
     Time last_success;  /* 0 if none is known */
+    Duration age;       /* of that success */
     const char *defect; /* why it doesn't count, as in "paused"; or NULL */
+    bool is_removed;    /* by what deletes the data */
 } Backup;
 typedef LIST_OF(Backup) Backups;
 

@@ -97,6 +97,9 @@ void live_free(Live *live);
 /* survey.c: all data of a namespace, or of all for NULL, with all that could delete it or backs it up. Fails
  * if the cluster can't be asked at all. Any later failure is a gap. */
 bool live_survey(Live *live, const char *namespace, Error *error);
+/* Gives `deletions` their backups. Those change no loss, so it returns false, and adds no gap, if they can't
+ * be listed. */
+bool live_read_backups(Live *live);
 /* Whether volumes, or the objects of a backup tool that the cluster has, could not be listed. */
 bool live_has_unseen_recovery(Live *live);
 

@@ -41,6 +41,8 @@ Words finding_fix(Arena *arena, const Finding *finding);
 Words finding_details(Arena *arena, const Finding *finding, bool with_missing_charts);
 /* Of a merge: what it deletes, and the steps that keep the data or NULL. */
 Words finding_tree(Arena *arena, const Finding *finding, size_t most);
+/* What would be left of the data that a merge deletes. */
+Words finding_recovery(Arena *arena, const Finding *finding);
 const char *finding_keeping(Arena *arena, const Finding *finding, bool is_one_of_several);
 /* All of those three, for a format that has no --verbose. */
 Words finding_lines(Arena *arena, const Finding *finding);

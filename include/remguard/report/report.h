@@ -40,6 +40,8 @@ void report_json(const Screen *screen, const Report *report);
 /* The fields that every JSON report starts with. */
 void json_report_begin(FILE *out, const char *problem);
 void problem_json(const Screen *screen, const char *problem);
+/* `lines` are the recovery_lines of those deletions. */
+void print_recovery(const Screen *screen, const Deletions *deletions, Words lines);
 void report_html(const Screen *screen, const Report *report);
 void report_explanation(const Screen *screen, const Report *report);
 

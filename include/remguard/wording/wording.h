@@ -2,7 +2,6 @@
 #pragma once
 
 #include "remguard/deletion/deletion.h"
-#include "remguard/inventory/backups.h"
 
 /* How many things a sentence or a list names before it counts the rest. */
 enum { MOST_LISTED = 5 };
@@ -53,8 +52,14 @@ const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_o
 /* "PersistentVolumeClaim/shop/data (5Gi)" */
 const char *described_data(Arena *arena, const Object *data);
 
-/* backups.c: "VolSync, 3h" or "Velero, paused" */
-const char *backup_text(Arena *arena, const Backup *backup, Time now);
+/* backups.c */
+/* "VolSync, 3h" or "Velero, paused" */
+const char *backup_text(Arena *arena, const Backup *backup);
+/* Whether a working backup goes with the data that it is of. */
+bool removes_a_backup(const Deletions *deletions);
+/* Sentences on what would be left: backups, and retained volumes. That of removes_a_backup is the first.
+ * `flags` make a command reach the same cluster. */
+Words recovery_lines(Arena *arena, const Deletions *deletions, const char *flags);
 
 /* refusals.c */
 /* What the policies of `protect` refuse of these, and what is then stuck. NULL if they refuse nothing. */
