@@ -220,6 +220,20 @@ static bool describe_for_gone_app(const Question *question, SideEffect *effect)
     return true;
 }
 
+static const Object *secret_left_behind(const Cascade *cascade, const Object *workload,
+                                        const Object *successor)
+{
+    EACH (name, workload->secret_names) {
+        const Object *secret =
+            inventory_find(cascade->before, secret_key_beside(cascade->arena, workload, *name));
+        if (secret && is_drawn(secret) &&
+            !(equal(workload->id.namespace, successor->id.namespace) &&
+              words_contain(&successor->secret_names, *name)))
+            return secret;
+    }
+    return NULL;
+}
+
 void add_unmounted_claims(Cascade *cascade, const Object *workload)
 {
     Conditions conditions = 0;
@@ -233,6 +247,9 @@ void add_unmounted_claims(Cascade *cascade, const Object *workload)
         SideEffect effect = {.object = claim_in(cascade->before, mount),
                              .used_by = workload,
                              .successor = successor,
+                             .secret = successor ? secret_left_behind(cascade, workload, successor) : NULL,
+                             .old_app_stays = successor && !equal(successor->key, workload->key) &&
+                                              !is_deleted(cascade, workload),
                              .conditions = conditions};
         if (successor ? describe_for_successor(&question, &effect)
                       : describe_for_gone_app(&question, &effect))

@@ -42,7 +42,6 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {IF_DRAWN, " if its chart draws that value"},
         {IF_WRITTEN_WITH_IT, " if it wrote that data with the Secret"},
         {IF_SAME_APP, " if the new one is the same app"},
-        {UNLESS_SERVED_BY_OTHERS, " unless it can do with what else still mounts the claim"},
         {UNLESS_NEVER_APPLIED, " unless the edit that this takes back never reached the cluster"},
         {IN_A_RACE, " if it loses a race between two reconciliations"},
     };
@@ -208,13 +207,12 @@ const char *keeping_text(Arena *arena, const Deletions *deletions, bool is_one_o
     if (!stranded.count || !after(guarding, "first "))
         return guarding;
     const SideEffect *unmount = stranded.items[0]->unmount;
-    const char *undoing = unmount_undoing_text(arena, unmount),
-               *rebinding = rebinding_text(arena, unmount, stranded.count > 1);
-    const char *keeping =
+    const char *undoing = unmount_undoing_text(arena, unmount);
+    return arena_format(
+        arena, "%s%s%s",
         after(undoing, "mount ")
-            ? arena_format(arena, "keep %s, and %s", object_text(arena, unmount->object->id), undoing)
-            : undoing;
-    return rebinding ? arena_format(arena, "%s; or to move the volume, %s, accepting it; then %s", keeping,
-                                    guarding, rebinding)
-                     : keeping;
+            ? arena_format(arena, "keep %s, and ", object_text(arena, unmount->object->id))
+            : "",
+        undoing,
+        moving_text(arena, unmount, arena_format(arena, "%s, accepting it", guarding), stranded.count > 1));
 }

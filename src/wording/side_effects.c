@@ -2,6 +2,8 @@
 #include "remguard/base/escape.h"
 #include "remguard/wording/wording.h"
 
+#define GIVE_IT_TO_THE_CHART "give the chart that one, which most charts take as existingSecret"
+
 static const char *named(Arena *arena, const Object *object)
 {
     return object_text(arena, object->id);
@@ -115,6 +117,18 @@ static const char *guards_text(Arena *arena, const SideEffect *effect)
     return words_prose(arena, &lost, lost.count);
 }
 
+static const char *remaining_use_text(const SideEffect *effect, bool is_one)
+{
+    if (!unmounts(effect))
+        return " in use";
+    if (effect->conditions & UNLESS_SERVED_BY_OTHERS)
+        return effect->old_app_stays ? ", with the old workload, which nothing deletes"
+                                     : ", mounted only by a CronJob, a reader or another container";
+    if (effect->cause == GETS_OTHER_FOLDER)
+        return ", and nothing mounts the old folder";
+    return is_one ? ", and nothing mounts it" : ", and nothing mounts them";
+}
+
 Words side_effect_lines(Arena *arena, const SideEffects *effects)
 {
     static const char *const fates[] = {[SECRET_REPLACED] =
@@ -146,11 +160,7 @@ Words side_effect_lines(Arena *arena, const SideEffects *effects)
         if (first->successor && first->cause != REPLICA_GONE)
             PUSH_FORMAT(arena, lines, "%s %s", subject_of(arena, first), replacement_text(arena, first));
         PUSH_FORMAT(arena, lines, "%s %s%s", data, is_one ? "stays" : "stay",
-                    !unmounts(first)                              ? " in use"
-                    : first->cause == GETS_OTHER_FOLDER           ? ", and nothing mounts the old folder"
-                    : first->conditions & UNLESS_SERVED_BY_OTHERS ? ""
-                    : is_one                                      ? ", and nothing mounts it"
-                                                                  : ", and nothing mounts them");
+                    remaining_use_text(first, is_one));
     }
     return lines;
 }
@@ -189,14 +199,30 @@ const char *unmount_undoing_text(Arena *arena, const SideEffect *effect)
                         is_of_chart ? ", which most charts take as existingClaim" : "");
 }
 
-const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_of_several)
+static const char *deleting_command(Arena *arena, const Object *workload)
 {
-    if (effect->cause != GETS_NEW_STORAGE || is_of_database(effect))
-        return NULL;
-    ObjectId from = effect->object->id, to = effect->instead->id;
     return arena_format(
-        arena, "run kubectl remguard rebind %s -n %s --to %s%s",
-        quote_for_shell(arena, arena_format(arena, "pvc/%s", from.name)),
+        arena, "kubectl delete %s -n %s",
+        quote_for_shell(arena, arena_format(arena, "%s/%s", workload->id.kind, workload->id.name)),
+        quote_for_shell(arena, namespace_or_default(workload->id.namespace)));
+}
+
+const char *moving_text(Arena *arena, const SideEffect *effect, const char *merging, bool is_one_of_several)
+{
+    if (effect->cause != GETS_NEW_STORAGE || is_of_database(effect) ||
+        (effect->old_app_stays && effect->used_by->marks & MARK_CLAIMS_GO_WITH_IT))
+        return "";
+    ObjectId from = effect->object->id, to = effect->instead->id;
+    Words steps = {0};
+    if (effect->secret)
+        PUSH_FORMAT(arena, steps, "copy the values of %s into a Secret of your own, " GIVE_IT_TO_THE_CHART,
+                    named(arena, effect->secret));
+    PUSH_IN(arena, steps, merging);
+    if (effect->old_app_stays)
+        PUSH_FORMAT(arena, steps, "run %s", deleting_command(arena, effect->used_by));
+    return arena_format(
+        arena, "; or to move the volume, %s, and run kubectl remguard rebind %s -n %s --to %s%s",
+        words_join(arena, &steps, ", "), quote_for_shell(arena, arena_format(arena, "pvc/%s", from.name)),
         quote_for_shell(arena, namespace_or_default(from.namespace)),
         quote_for_shell(arena, reference_text(arena, namespace_or_default(to.namespace), to.name)),
         is_one_of_several ? ", and the same for each other claim" : "");
@@ -213,15 +239,14 @@ static const char *stall_keeping_text(Arena *arena, const SideEffect *effect)
         !ALL(claim, live->claims, is_from_template(effect->successor, *claim)))
         return undoing;
     bool is_release = equal(owner->id.kind, "HelmRelease");
-    return arena_format(
-        arena,
-        "%s; or accept this, merge, and run kubectl delete %s -n %s%s, which leaves the claims, and then "
-        "flux reconcile %s %s -n %s%s",
-        undoing, quote_for_shell(arena, arena_format(arena, "%s/%s", live->id.kind, live->id.name)),
-        quote_for_shell(arena, namespace_or_default(live->id.namespace)),
-        live->marks & MARK_CLAIMS_GO_WITH_IT ? " --cascade=orphan" : "", is_release ? "hr" : "ks",
-        quote_for_shell(arena, owner->id.name),
-        quote_for_shell(arena, namespace_or_default(owner->id.namespace)), is_release ? " --force" : "");
+    return arena_format(arena,
+                        "%s; or accept this, merge, and run %s%s, which leaves the claims, and then flux "
+                        "reconcile %s %s -n %s%s",
+                        undoing, deleting_command(arena, live),
+                        live->marks & MARK_CLAIMS_GO_WITH_IT ? " --cascade=orphan" : "",
+                        is_release ? "hr" : "ks", quote_for_shell(arena, owner->id.name),
+                        quote_for_shell(arena, namespace_or_default(owner->id.namespace)),
+                        is_release ? " --force" : "");
 }
 
 const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects)
@@ -232,15 +257,11 @@ const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects)
     if (first->cause == SECRET_REPLACED)
         return "make sure that the given value is the one in the cluster, and then accept this";
     if (loses_secret(first))
-        return first->successor ? "copy the Secret's values into a Secret of your own, give the chart that "
-                                  "one, which most "
-                                  "charts take as existingSecret, and then accept this"
+        return first->successor ? "copy the Secret's values into a Secret of your own, " GIVE_IT_TO_THE_CHART
+                                  ", and then accept this"
                                 : "save the Secret's values first, and then accept this";
-    if (!strands_app(first))
-        return NULL;
-    const char *undoing = unmount_undoing_text(arena, first),
-               *rebinding = rebinding_text(arena, first, effects->count > 1);
-    return rebinding ? arena_format(arena, "%s; or to move the volume, accept this, merge, and %s", undoing,
-                                    rebinding)
-                     : undoing;
+    return strands_app(first)
+               ? arena_format(arena, "%s%s", unmount_undoing_text(arena, first),
+                              moving_text(arena, first, "accept this, merge", effects->count > 1))
+               : NULL;
 }

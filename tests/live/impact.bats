@@ -368,3 +368,29 @@ $(live_claim "$pool" '' "volumeName: $NS-$pool")"
     same "$(kubectl-remguard __complete impact k | xargs)" 'ks/ :6'
     same "$(kubectl-remguard __complete impact -n tree1-flux hr/s | xargs)" 'hr/store :4'
 }
+
+@test "a generated Secret is a loss while its data stays, and one that the chart gives is none" {
+    local name value
+    for name in drawn given; do
+        value='{{ randAlphaNum 24 }}'
+        [ "$name" = drawn ] || value='CANARY-0123456789'
+        live_claim "$name" | create
+        installed_release "$name" 'install: {remediation: {retries: 1}}' <<END
+{apiVersion: v1, kind: Secret, metadata: {name: $name}, stringData: {password: "$value"} }
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: $name}, spec: {selector: {matchLabels: {a: b} }, template: {metadata: {labels: {a: b} },
+  spec: {containers: [{name: a, image: none, envFrom: [{secretRef: {name: $name} }], volumeMounts: [{name: v, mountPath: /data}] }],
+         volumes: [{name: v, persistentVolumeClaim: {claimName: $name} }] } } } }
+END
+    done
+    guard 0 impact hr/given -n "$NS"
+    guard 1 impact hr/drawn -n "$NS"
+    has "$output" 'deletes a generated Secret' "Secret/$NS/drawn (generated, and PersistentVolumeClaim/$NS/drawn was written with it)" '"suspend":true'
+    lacks "$output" "$(kubectl get secret drawn -n "$NS" -o go-template='{{ .data.password | base64decode }}')"
+    guard 1 lint -n "$NS" -o json
+    same "$(field '.findings[] | select(.severity == "error") | "\(.name) \(.rule)"')" 'drawn teardown-destroys-data'
+    kubectl patch hr drawn -n "$NS" --type=merge -p '{"metadata": {"finalizers": ["finalizers.fluxcd.io"]}}'
+    kubectl delete hr drawn -n "$NS" --wait=false
+    guard 0 explain drawn -n "$NS"
+    has "$output" 'deletes a generated Secret'
+}

@@ -122,3 +122,12 @@ END
     merging 1
     same "$(lost)" ''
 }
+
+@test "the steps that move a volume to another namespace stop the old workload, and take the password along" {
+    db moved 'finds: true' 'releaseName: moved, targetNamespace: a'
+    commit
+    db moved 'finds: true' 'releaseName: moved, targetNamespace: b'
+    merging 1
+    has "$(field '.findings[].toKeep')" 'copy the values of Secret/a/moved-login' 'merge, run kubectl delete StatefulSet/moved -n a, and run kubectl remguard rebind'
+    lacks "$output" 'only time'
+}

@@ -34,6 +34,8 @@ typedef struct SideEffect {
     const Object *successor; /* what that workload or database is after the change, or NULL */
     const Object *instead;   /* the claim or the database that the app gets, or NULL */
     const char *detail;      /* the kind of the other volume, or the field that is refused */
+    const Object *secret;    /* a drawn one that the workload read, and that its successor doesn't; or NULL */
+    bool old_app_stays;      /* beside its successor, as nothing deletes it */
     const Owner *unseen;     /* with APP_UNSEEN */
     Objects data;            /* that was written with the Secret, and stays */
     Guards guards;           /* that are removed */

@@ -47,8 +47,9 @@ const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects);
 const char *instead_text(Arena *arena, const SideEffect *effect);
 /* The smallest edit that keeps an app on its data. */
 const char *unmount_undoing_text(Arena *arena, const SideEffect *effect);
-/* NULL unless the app's new claim can be given the old volume. */
-const char *rebinding_text(Arena *arena, const SideEffect *effect, bool is_one_of_several);
+/* The other way, with `merging` among its steps. "" unless the app's new claim can be given the old volume.
+ */
+const char *moving_text(Arena *arena, const SideEffect *effect, const char *merging, bool is_one_of_several);
 /* "PersistentVolumeClaim/shop/data (5Gi)" */
 const char *described_data(Arena *arena, const Object *data);
 
