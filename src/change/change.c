@@ -20,9 +20,10 @@ static bool is_same_cluster(const ClusterChange *a, const ClusterChange *b)
 static bool has_side_effect(const ClusterChanges *changes, const ClusterChange *of, const SideEffect *wanted)
 {
     return ANY(cluster, *changes,
-               is_same_cluster(cluster, of) && ANY(known, cluster->side_effects,
-                                                   (*known)->cause == wanted->cause &&
-                                                       equal((*known)->object->key, wanted->object->key)));
+               is_same_cluster(cluster, of) &&
+                   ANY(known, cluster->side_effects,
+                       ((*known)->cause == wanted->cause || loses_secret(wanted)) &&
+                           equal((*known)->object->key, wanted->object->key)));
 }
 
 /* Adds the deletions of `others` that `deletions` lack. With conditions, only those of upgrades that have
@@ -44,7 +45,8 @@ static void add_others(Arena *arena, ClusterChanges *deletions, const ClusterCha
                 PUSH_IN(arena, added.firsts, *step);
         }
         added.side_effects = FILTER(arena, effect, other->side_effects,
-                                    (!conditions || (*effect)->conditions & conditions & WITH_NEXT_VERSION) &&
+                                    (!conditions || (*effect)->conditions & conditions &
+                                                        (loses_secret(*effect) ? ~0U : WITH_NEXT_VERSION)) &&
                                         !has_side_effect(deletions, other, *effect));
         PUSH_IN(arena, *deletions, added);
     }

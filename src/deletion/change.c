@@ -47,14 +47,15 @@ void add_side_effect(Cascade *cascade, SideEffect effect)
 }
 
 /* Nothing is known of the objects of an owner that is not built, and files that no cluster applies have no
- * later owner, unless that is a release. */
+ * later owner, unless that is a release. A mount comes back after an upgrade under the old values, but a
+ * Secret doesn't. */
 static void look_at_objects(Cascade *cascade, void (*look)(Cascade *, const Object *))
 {
     bool is_applied = ANY(change, *cascade->changes, change->after && change->after->kind != OWNER_RELEASE);
     EACH (change, *cascade->changes) {
         const Owner *later = change->after;
         bool is_compared =
-            later ? later->is_built && !change->with_old_values
+            later ? later->is_built && (!change->with_old_values || look == add_lost_secret)
                   : is_applied || (change->before->self && is_deleted(cascade, change->before->self));
         EACH_POINTER (object, change->before->objects) {
             bool has_moved = cascade->elsewhere && map_get(cascade->elsewhere, object->key) &&

@@ -189,8 +189,9 @@ const char *unmount_undoing_text(Arena *arena, const SideEffect *effect)
     if (!equal(before->id.namespace, later->id.namespace))
         return arena_format(arena, "keep it in the namespace %s", before->id.namespace);
     if (needs_name && !equal(before->id.name, later->id.name))
-        return arena_format(arena, "keep the name %s%s", before->id.name,
-                            is_of_chart ? ", which most charts take as fullnameOverride" : "");
+        return arena_format(arena, "keep the name %s%s%s", before->id.name,
+                            is_of_chart ? ", which most charts take as fullnameOverride" : "",
+                            effect->secret ? ", and merge that value first" : "");
     if (is_from_template(before, data) && before->claims.count > before->claim_templates.count)
         return "keep the StatefulSet, with the names of its claim templates and its ordinals";
     if (needs_name)
@@ -254,6 +255,9 @@ const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects)
     const SideEffect *first = effects->items[0];
     if (first->cause == EDIT_REFUSED)
         return stall_keeping_text(arena, first);
+    if (loses_secret(first) && first->conditions & UNDER_OLD_SPEC)
+        return "first merge values that suit both the old chart and the new, wait until Flux has applied "
+               "that, and then merge this";
     if (first->cause == SECRET_REPLACED)
         return "make sure that the given value is the one in the cluster, and then accept this";
     if (loses_secret(first))

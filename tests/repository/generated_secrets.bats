@@ -131,3 +131,15 @@ END
     has "$(field '.findings[].toKeep')" 'copy the values of Secret/a/moved-login' 'merge, run kubectl delete StatefulSet/moved -n a, and run kubectl remguard rebind'
     lacks "$output" 'only time'
 }
+
+@test "a new chart is first installed under the old values, which may delete the Secret" {
+    db late 'finds: true'
+    commit
+    sed -i 's/-login/-{{ .Values.suffix | default "key" }}/' charts/db/templates/all.yaml
+    sed -i 's/(print .Release.Name "-.*key" }}")/(print .Release.Name "-" (.Values.suffix | default "key"))/' charts/db/templates/all.yaml
+    sed -i 's/1.0.0/2.0.0/' charts/db/Chart.yaml
+    db late 'finds: true, suffix: login'
+    merging 1
+    same "$(lost)" 'late-login StatefulSet/a/late PersistentVolumeClaim/a/v-late-0 false'
+    has "$(field '.findings[].toKeep')" 'first merge values that suit both'
+}
