@@ -33,6 +33,8 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
                 continue;
             if (object->destruction)
                 PUSH_FORMAT(arena, facts, "%s destroys %s", object->key, object->destruction);
+            if (object->copied_secret && object->holding.holds)
+                PUSH_FORMAT(arena, facts, "%s copies %s", object->key, object->copied_secret);
             if (object->holding.declares_storage)
                 PUSH_FORMAT(arena, facts, "%s declares storage", object->key);
             EACH (listed, object->entries)
@@ -67,9 +69,11 @@ static bool lacks_any(const Words *facts, const Words *others)
 static bool drops_a_secret(Arena *arena, const ClusterPair *pair)
 {
     return pair->later &&
-           ANY(maker, pair->earlier->inventory.secret_makers,
-               !inventory_secret_maker(&pair->later->inventory,
-                                       secret_key_beside(arena, *maker, (*maker)->made_secret)));
+           ANY(owner, pair->earlier->inventory.owners,
+               ANY(maker, (*owner)->objects,
+                   (*maker)->made_secret &&
+                       !inventory_secret_maker(&pair->later->inventory,
+                                               secret_key_beside(arena, *maker, (*maker)->made_secret))));
 }
 
 static bool may_have_charts(const Comparison *comparison)

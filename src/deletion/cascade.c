@@ -24,7 +24,7 @@ void cascade_add(Cascade *cascade, Deletion step)
         step.holds = HOLDS_UNKNOWN;
     bool affects_others = step.effect || step.object->dependents.count ||
                           step.object->marks & MARK_IS_INPUT || is_drawn(step.object) ||
-                          (cascade->after && mounts_a_claim(step.object));
+                          is_copied(cascade, step.object) || (cascade->after && mounts_a_claim(step.object));
     if (!step.holds && !affects_others && step.cause != DELETED_BY_HAND)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME && step.cause != DELETED_WITH_STORAGE &&
@@ -138,6 +138,7 @@ void cascade_run(Cascade *cascade)
         map_put(&cascade->visited, step->object->key, step);
         follow(cascade, step);
         add_dependents(cascade, step);
+        add_copies_of_deleted_secret(cascade, step);
     }
 }
 

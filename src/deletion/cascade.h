@@ -82,8 +82,12 @@ Conditions conditions_of_update(const Cascade *cascade, const OwnerChange *chang
 
 /* edits.c */
 void add_deletions_by_edits(Cascade *cascade);
-/* It needs the other deletions. */
-void add_copy_of_removed_secret(Cascade *cascade, const Object *live);
+
+/* copies.c */
+bool is_copied(const Cascade *cascade, const Object *maker);
+void add_copies_of_deleted_secret(Cascade *cascade, Deletion *step);
+/* For two forms of what makes a Secret, or of what copies one. */
+void add_copies_of_renamed_secret(Cascade *cascade, const Object *live, const Object *wanted);
 
 /* helm.c */
 void add_deletions_of_release(Cascade *cascade, Deletion *release, HelmActions actions);

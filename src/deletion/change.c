@@ -90,7 +90,6 @@ static bool goes_in_spite_of_stall(const Cascade *cascade, const Object *object)
 
 static Deletions finish_change(Cascade *cascade)
 {
-    look_at_objects(cascade, add_copy_of_removed_secret);
     find_gone_and_added_apps(cascade);
     look_at_objects(cascade, add_unmounted_claims);
     look_at_objects(cascade, add_replaced_database);

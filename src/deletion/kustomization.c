@@ -127,6 +127,7 @@ bool is_pruned(const Cascade *cascade, const Owner *spec, const Object *live, De
 typedef struct {
     const Owner *spec, *build;
     Conditions conditions, of_pruning;
+    Objects unnamed; /* new objects with a variable in their name */
 } Pass;
 
 bool is_forced(const Owner *spec, const Object *live, const Object *wanted)
@@ -145,7 +146,7 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
                     Conditions conditions)
 {
     bool waits = spec->is_suspended || (earlier->source_is_suspended && spec->source_is_suspended);
-    Pass pass = {spec, build, conditions | (waits ? ONCE_RESUMED : 0U), 0};
+    Pass pass = {spec, build, .conditions = conditions | (waits ? ONCE_RESUMED : 0U)};
     if (ANY(name, spec->depends_on, !owner_in(cascade->before, *name) && !owner_in(cascade->after, *name)))
         pass.conditions |= IF_READY;
     if (build->may_fail_to_build && !earlier->may_fail_to_build)
@@ -154,9 +155,8 @@ static Pass pass_of(const Cascade *cascade, const Owner *earlier, const Owner *s
         pass.of_pruning |= UNLESS_REMOTE_BASE;
     EACH_POINTER (wanted, build->objects) {
         const Object *live = inventory_find(cascade->before, wanted->key);
-        /* It may be one of those that seem to be gone. */
         if (!live && strstr(wanted->key, "${"))
-            pass.of_pruning |= UNLESS_VALUES;
+            PUSH_IN(cascade->arena, pass.unnamed, wanted);
         if (live && !is_forced(spec, live, wanted) && invalid_edit_in(cascade, live, wanted).is_sure)
             pass.of_pruning |= ONCE_APPLIED;
     }
@@ -189,6 +189,10 @@ static bool is_deleted_in(const Cascade *cascade, const Pass *pass, const Object
         is_made_anew(cascade, taken->owner, live, taken, step))
         return true;
     step->conditions |= pass->of_pruning;
+    /* One of those may be this object, or its new owner. */
+    if (ANY(other, pass->unnamed,
+            equal((*other)->id.kind, live->id.kind) || (*other)->holding.holds == HOLDS_OBJECTS))
+        step->conditions |= UNLESS_VALUES;
     return !wanted && pass->spec->prunes && is_pruned(cascade, pass->spec, live, step);
 }
 

@@ -170,6 +170,12 @@ void add_lost_secret(Cascade *cascade, const Object *live)
         add_side_effect(cascade, loss);
 }
 
+static bool is_of_a_chart(const Cascade *cascade, const Object *app, const char *name)
+{
+    const Object *secret = inventory_find(cascade->before, secret_key_beside(cascade->arena, app, name));
+    return secret && secret->owner->kind == OWNER_RELEASE;
+}
+
 /* The Secret that was the user's own is in no chart, so this starts from the app that read it. */
 void add_drawn_in_place_of_own(Cascade *cascade, const Object *app)
 {
@@ -179,9 +185,9 @@ void add_drawn_in_place_of_own(Cascade *cascade, const Object *app)
         app->secret_names.count && has_data(app) ? successor_of(cascade, app, &loss.conditions) : NULL;
     if (!loss.successor)
         return;
-    const char *const *own = FIND(name, app->secret_names,
-                                  !words_contain(&loss.successor->secret_names, *name) &&
-                                      !inventory_find(cascade->before, secret_key_beside(arena, app, *name)));
+    const char *const *own =
+        FIND(name, app->secret_names,
+             !words_contain(&loss.successor->secret_names, *name) && !is_of_a_chart(cascade, app, *name));
     if (!own)
         return;
     EACH (name, loss.successor->secret_names) {

@@ -41,12 +41,6 @@ static bool is_stored(const Object *object)
                                      : equal(object->id.kind, "PersistentVolumeClaim");
 }
 
-static void index_secret_maker(Arena *arena, Inventory *inventory, Object *maker)
-{
-    map_put(&inventory->secret_maker_by_key, secret_key_beside(arena, maker, maker->made_secret), maker);
-    PUSH_IN(arena, inventory->secret_makers, maker);
-}
-
 static void index_object(Arena *arena, Inventory *inventory, Object *object)
 {
     object->same_id = inventory_find(inventory, object->key);
@@ -62,7 +56,9 @@ static void index_object(Arena *arena, Inventory *inventory, Object *object)
         PUSH_IN(arena, inventory->volumes, object);
     backup_index(arena, inventory, object);
     if (object->made_secret)
-        index_secret_maker(arena, inventory, object);
+        map_put(&inventory->secret_makers, secret_key_beside(arena, object, object->made_secret), object);
+    if (object->copied_secret)
+        PUSH_IN(arena, inventory->copiers, object);
     if (object->admission)
         PUSH_IN(arena, inventory->admission, object);
     if (object->marks & MARK_DEFAULT_CLASS && !*object->remote)
@@ -172,20 +168,9 @@ void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *obj
     }
 }
 
-void inventory_add_secret(Arena *arena, Inventory *inventory, Owner *owner, const cJSON *manifest)
-{
-    Object *secret = object_decode_any(arena, &(ResourceTable){0}, manifest);
-    secret->owner = owner;
-    secret->remote = owner->remote;
-    secret->made_secret = secret->id.name;
-    if (owner->kind == OWNER_RESOURCE_SET)
-        object_read_operator_marks(secret, manifest);
-    index_secret_maker(arena, inventory, secret);
-}
-
 const Object *inventory_secret_maker(const Inventory *inventory, const char *key)
 {
-    return map_get(&inventory->secret_maker_by_key, key);
+    return map_get(&inventory->secret_makers, key);
 }
 
 Object *owner_find(const Owner *owner, const char *key)
@@ -242,5 +227,5 @@ void inventory_free(Inventory *inventory)
     map_free(&inventory->definitions);
     map_free(&inventory->users);
     map_free(&inventory->backups);
-    map_free(&inventory->secret_maker_by_key);
+    map_free(&inventory->secret_makers);
 }

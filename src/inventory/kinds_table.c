@@ -9,7 +9,8 @@
     HOLDS_OTHER_DATA, "External Secrets",                                                                    \
         .only_if = spec "deletionPolicy=Delete",                                                             \
         .entries = spec "data[]match.remoteRef.remoteKey,match.remoteRef.property " spec                     \
-                        "secretStoreRefs[]name,kind=SecretStore"
+                        "secretStoreRefs[]name,kind=SecretStore",                                            \
+        .copies_secret = spec "selector.secret.name"
 
 static const KindInfo rows[] = {
     /* Kubernetes */
@@ -164,8 +165,7 @@ static const KindInfo rows[] = {
     {"tf.upbound.io", "Workspace", HOLDS_OTHER_DATA, CROSSPLANE},
     {"apiextensions.crossplane.io", "CompositeResourceDefinition", HOLDS_DEFINITION,
      .is_cluster_scoped = true},
-    {"external-secrets.io", "PushSecret", PUSHED_SECRETS("spec."),
-     .copies_secret = "spec.selector.secret.name"},
+    {"external-secrets.io", "PushSecret", PUSHED_SECRETS("spec.")},
     {"external-secrets.io", "ClusterPushSecret", PUSHED_SECRETS("spec.pushSecretSpec."),
      .is_cluster_scoped = true},
     {"infra.contrib.fluxcd.io", "Terraform", HOLDS_OTHER_DATA, "Terraform",

@@ -177,9 +177,10 @@ static void read_tied_secrets(Arena *arena, Object *object, const cJSON *manifes
     const char *target = tree_text(manifest, "spec.target.name"),
                *policy = tree_text(manifest, "spec.target.creationPolicy");
     if (object_is(manifest, "bitnami.com/", "SealedSecret") ||
-        (object_is(manifest, "external-secrets.io/", "ExternalSecret") &&
-         (!*policy || equal(policy, "Owner"))))
+        (object_is(manifest, "external-secrets.io/", "ExternalSecret") && !is_one_of(policy, "Merge None")))
         object->made_secret = *target ? arena_text(arena, target) : object->id.name;
+    if (object->made_secret && *policy && !equal(policy, "Owner"))
+        object->marks |= MARK_LEAVES_ITS_SECRET;
 }
 
 Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON *manifest)
@@ -187,7 +188,10 @@ Object *object_decode_any(Arena *arena, const ResourceTable *added, const cJSON 
     Object *object = object_decode(arena, added, manifest);
     if (object)
         return object;
-    return ARENA_COPY(arena, (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)});
+    object =
+        ARENA_COPY(arena, (Object){.id = manifest_id(arena, manifest), .marks = marks_for_flux(manifest)});
+    object->made_secret = object_is(manifest, "v1", "Secret") ? object->id.name : NULL;
+    return object;
 }
 
 Object *object_decode(Arena *arena, const ResourceTable *added, const cJSON *manifest)

@@ -137,6 +137,9 @@ static void request_for_step(Live *live, Map *done, const Deletion *step)
 /* An input holds nothing, so it is found only through its readers. */
 static void request_inputs(Live *live, const LiveObject *reader)
 {
+    const Object *object = reader->object;
+    if (object->copied_secret && object->holding.holds && *object->id.namespace)
+        request_object(live, (ObjectId){"", "Secret", object->id.namespace, object->copied_secret});
     EACH (input, reader->inputs) {
         if (*input->name)
             request_object(live, *input);

@@ -136,13 +136,14 @@ static Object *add_to_inventory(Builder *builder, const KustomizationBuild *buil
 {
     Arena *arena = builder->arena;
     Inventory *inventory = builder->only_lists_objects ? NULL : &build->cluster_build->cluster->inventory;
-    Object *object = object_decode(arena, builder->repositories->resources, applied->object);
-    if (inventory && builder->repositories->commits && object_is(applied->object, "v1", "Secret"))
-        inventory_add_secret(arena, inventory, build->owner, applied->object);
+    /* A change may delete a Secret that something copies. */
+    bool is_secret = builder->repositories->commits && object_is(applied->object, "v1", "Secret");
+    Object *object = (is_secret ? object_decode_any : object_decode)(arena, builder->repositories->resources,
+                                                                     applied->object);
     if (!object)
         return NULL;
     object->place = applied->written.place;
-    object->tree = applied->object;
+    object->tree = is_secret ? NULL : applied->object;
     if (!is_object_in_scope(builder, build, object->place, &(Origins){0}))
         object->marks |= MARK_OUT_OF_SCOPE;
     if (build->owner->kind == OWNER_RESOURCE_SET)

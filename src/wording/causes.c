@@ -43,6 +43,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {UNLESS_ALWAYS_GIVEN, " unless values that are not at hand give it"},
         {IF_CLAIM_WAS_MADE, " if anything ever made the claim that it gives up"},
         {UNLESS_MADE_ELSEWHERE, " unless something else makes that Secret"},
+        {IF_SELECTORS_SAY_SO, " depending on what its selectors match"},
         {IF_DRAWN, " if its chart draws that value"},
         {IF_WRITTEN_WITH_IT, " if it wrote that data with the Secret"},
         {IF_SAME_APP, " if the new one is the same app"},
@@ -106,7 +107,7 @@ static const char *predicate_of(Arena *arena, const Deletion *step)
         return edit_text(arena, step);
     if (step->cause == DELETED_WITH_SECRET)
         return arena_format(arena,
-                            "stays, but no longer finds the Secret that it copies (%s), and its operator "
+                            "stays, but no longer finds the Secret that it copies (see %s), and its operator "
                             "then deletes the copy",
                             step->field);
     if (step->cause == DELETED_BY_FORCE)

@@ -58,6 +58,8 @@ static Words remarks_on(Arena *arena, const Deletion *step)
                     object_text(arena, step->locked_data.items[0]->id));
     if (step->cause == DELETED_WITH_STORAGE)
         PUSH_IN(arena, remarks, "its volume lives on that storage");
+    if (step->cause == DELETED_WITH_SECRET && step->because)
+        PUSH_IN(arena, remarks, "it stays, but its copy of the Secret goes");
     if (step->is_refused)
         PUSH_IN(arena, remarks, "refused by the policy");
     if (step->holds == HOLDS_UNKNOWN)

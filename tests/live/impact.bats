@@ -413,3 +413,27 @@ END
     same "$(grep -c -- 'persistentvolumeclaims.* --chunk-size.* --namespace=' "$KUBECTL_RUNS")" 0
     has "$(cat "$KUBECTL_RUNS")" '--raw /api/v1/persistentvolumeclaims'
 }
+
+@test "a Secret that a PushSecret copies takes the copy along, by hand, with its owner or with its release" {
+    live_crd external-secrets.io PushSecret | kubectl apply --server-side -f -
+    eventually kubectl wait --for=condition=Established crd/pushsecrets.external-secrets.io
+    local name
+    for name in login made key; do
+        create <<<"{apiVersion: external-secrets.io/v1, kind: PushSecret, metadata: {name: $name},
+          spec: {deletionPolicy: Delete, selector: {secret: {name: $name}}}}"
+    done
+    create <<<"{apiVersion: v1, kind: Secret, metadata: {name: login, $(applied_by apps)}, stringData: {a: CANARY}}"
+    applier Kustomization apps 'prune: true' "${NS}_login__Secret"
+    create <<<'{apiVersion: v1, kind: ConfigMap, metadata: {name: made}}'
+    create <<<"{apiVersion: v1, kind: Secret, metadata: {name: made, ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: made,
+      uid: $(kubectl get configmap made -n "$NS" -o jsonpath='{.metadata.uid}')}]}}"
+    echo '{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {a: CANARY}}' | installed_release db
+    local operand
+    for operand in secret/login:login kustomization/apps:login configmap/made:made hr/db:key; do
+        guard 1 impact "${operand%:*}" -n "$NS" -o json
+        same "$(field '.deletions[] | select(.kind == "PushSecret") | "\(.name) \(.cause)"')" "${operand#*:} with-secret"
+        lacks "$output" CANARY Q0FOQVJZ
+    done
+    kubectl patch pushsecret login -n "$NS" --type merge -p 'spec: {deletionPolicy: None}'
+    guard 0 impact kustomization/apps -n "$NS"
+}

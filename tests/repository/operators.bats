@@ -76,10 +76,10 @@ editing() {
         commit
         rm apps/login.yaml
         merging 1
-        same "$(deleted)" 'PushSecret/a with-secret'
+        same "$(field '.deletions[] | select(.name == "a") | "\(.cause) \(.certain)"')" 'with-secret true'
         lacks "$output" CANARY
     done
-    has "$(field '.findings[].toKeep')" 'leave Secret/shop/login as it was'
+    has "$(field '.findings[].toKeep')" 'prune: disabled on HelmRelease/shop/login'
     object v1 Secret shop/login '' | put apps/login.yaml
     merging 0
     commit
@@ -102,6 +102,57 @@ editing() {
     merging 1 --fail-on error
     one_cluster 'prune: false'
     merging 1 --fail-on error
+}
+
+@test "a PushSecret's copy stays where its Secret is guarded, moves or is made again, and goes with a new target" {
+    object external-secrets.io/v1 PushSecret shop/a 'spec: {deletionPolicy: Delete, selector: {secret: {name: login}}}' | put apps/a.yaml
+    object v1 Secret shop/login '' | marked prune=disabled | put apps/login.yaml
+    commit
+    rm apps/login.yaml
+    merging 0
+    object v1 Secret shop/login '' | put apps/login.yaml
+    merging 0
+    same "$(side_findings)" 'login note change-removes-guard'
+    commit
+    mv apps/login.yaml clusters/prod/
+    merging 0
+    rm clusters/prod/login.yaml
+    object external-secrets.io/v1 ExternalSecret shop/login 'spec: {target: {creationPolicy: Orphan}}' | put apps/login.yaml
+    merging 0
+    yq -i '.spec.target.creationPolicy = "Merge"' apps/login.yaml
+    merging 1
+    yq -i 'del(.spec)' apps/login.yaml
+    commit
+    yq -i '.spec.target.name = "other"' apps/login.yaml
+    merging 1
+    same "$(deleted) $(field '.findings[].toKeep')" 'PushSecret/a with-secret leave ExternalSecret/shop/login as it was'
+    sed -i s/login/other/ apps/a.yaml
+    merging 0
+}
+
+@test "a ClusterPushSecret may copy the Secret of its name in any namespace" {
+    object external-secrets.io/v1 ClusterPushSecret a 'spec: {pushSecretSpec: {deletionPolicy: Delete, selector: {secret: {name: login}}}}' |
+        put apps/a.yaml
+    object v1 Secret shop/login '' | put apps/login.yaml
+    object v1 Secret shop/other '' | put apps/other.yaml
+    commit
+    rm apps/other.yaml
+    merging 0
+    rm apps/login.yaml
+    merging 1
+    same "$(deleted) $(field '.findings[].severity')" 'ClusterPushSecret/a with-secret? Secret/login pruned warning'
+}
+
+@test "a new object whose name has a variable may stand only for one of its kind" {
+    claim data 'namespace: shop' | put apps/data.yaml
+    one_cluster 'postBuild: {substituteFrom: [{kind: ConfigMap, name: absent}]}'
+    commit
+    object v1 Secret "shop/'\${APP}'" '' | put apps/data.yaml
+    merging 1
+    same "$(deleted)" 'PersistentVolumeClaim/data pruned'
+    claim "\${APP}" 'namespace: shop' | put apps/data.yaml
+    merging 1
+    same "$(deleted)" 'PersistentVolumeClaim/data pruned?'
 }
 
 @test "a backup tool's schedule may go, unless it takes its backups along" {

@@ -57,6 +57,7 @@ enum {
     UNLESS_ALWAYS_GIVEN = 1 << 27, /* by values that are not at hand, as it must have been at each upgrade */
     IF_CLAIM_WAS_MADE = 1 << 28,   /* that an app gives up for the one that it had before */
     UNLESS_MADE_ELSEWHERE = 1 << 29, /* a Secret that nothing here makes any longer */
+    IF_SELECTORS_SAY_SO = 1 << 30,   /* of a custom resource, which are not evaluated */
 
     CONDITIONS_THAT_WAIT = ONCE_RESUMED | ONCE_APPLIED | WITH_NEXT_VERSION | ONCE_UNMARKED | NEVER_APPLIED,
     LIKELY_CONDITIONS = IF_PRUNED | IF_READY | IF_PICKED | UNLESS_SCALED | UNDER_OLD_SPEC | IN_A_RACE |

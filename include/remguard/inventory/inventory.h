@@ -36,6 +36,7 @@ enum {
     MARK_IS_INPUT = 1 << 17,       /* a live owner takes values or inputs from it, and goes on without them */
     MARK_NOT_RECONCILED = 1 << 18, /* never applied, by an annotation that all versions of Flux heed */
     MARK_STOPPED = 1 << 19,        /* a workload with no replicas */
+    MARK_LEAVES_ITS_SECRET = 1 << 20, /* a custom resource that makes a Secret, and doesn't own it */
 };
 
 /* A place at which a container sees a volume. The paths may be a release's values, and are never printed. */
@@ -93,7 +94,7 @@ struct Object {
     Containers containers; /* a workload's */
     Mounts mounts;         /* in an inventory, a claim template has one for each replica */
     Words secret_names;    /* that a workload or a database reads */
-    const char *made_secret;           /* the name of the Secret that it is, or that goes with it; or NULL */
+    const char *made_secret;           /* the name of the Secret that it is, or that it makes; or NULL */
     const char *copied_secret;         /* by `copies_secret` of its kind; or NULL */
     SecretKeys secret_keys;            /* of a Secret in a chart */
     HelmActions deleted_at;            /* in a chart */
@@ -197,8 +198,8 @@ typedef struct {
     Owners owners;
     Map by_key, by_namespace, by_kind, definitions, users, backups;
     const Object *default_class;
-    Objects secret_makers; /* the Secrets too that `by_key` leaves out */
-    Map secret_maker_by_key;
+    Map secret_makers; /* by the key of the Secret */
+    Objects copiers;   /* those with a `copied_secret` */
     Objects stored;    /* claims, and the custom resources that have some */
     Objects volumes;   /* PersistentVolumes */
     Objects admission; /* the policies of `protect`, and their bindings */
@@ -226,9 +227,7 @@ ObjectId manifest_id(Arena *arena, const cJSON *manifest);
 Owner *inventory_add_owner(Arena *arena, Inventory *inventory, OwnerKind kind, Object *self);
 /* Sets its key and its owner. With a NULL inventory, only the owner knows of it. */
 void inventory_add(Arena *arena, Inventory *inventory, Owner *owner, Object *object);
-/* Of a Secret in a repository, only that it is there is kept. */
-void inventory_add_secret(Arena *arena, Inventory *inventory, Owner *owner, const cJSON *manifest);
-/* The Secret of this key, or the custom resource with which it goes; or NULL. */
+/* The Secret of this key, or the custom resource that makes it; or NULL. */
 const Object *inventory_secret_maker(const Inventory *inventory, const char *key);
 Object *owner_find(const Owner *owner, const char *key);
 Object *inventory_find(const Inventory *inventory, const char *key);
