@@ -109,3 +109,8 @@ InvalidEdit invalid_edit(const Cascade *cascade, const Object *live, const Objec
 
 /* webhooks.c: for a custom resource whose spec changes. */
 InvalidEdit invalid_by_webhook(const Cascade *cascade, const Object *live, const Object *wanted);
+
+/* cnpg_spec.c: each returns the path of a setting, or NULL. */
+const char *cnpg_invalid_setting(const cJSON *spec);
+/* One that changes, and whose rules are not known. `path` is that of the two nodes. */
+const char *cnpg_unproved_setting(Arena *arena, const cJSON *before, const cJSON *later, const char *path);

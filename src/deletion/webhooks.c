@@ -112,15 +112,21 @@ static const char *refused_in_postgres(Edit edit)
     return breaks_slots(edit) ? "spec.replicationSlots" : refused_in_storage(edit);
 }
 
-static InvalidEdit invalid_by_cloudnative_pg(Edit edit)
+static InvalidEdit invalid_by_cloudnative_pg(Arena *arena, Edit edit)
 {
-    const char *field = refused_in_postgres(edit);
+    /* A spec that breaks a rule already shows that this webhook doesn't have it. */
+    const char *invalid = cnpg_invalid_setting(edit.later),
+               *field =
+                   or_else(refused_in_postgres(edit), cnpg_invalid_setting(edit.before) ? NULL : invalid);
+    if (field)
+        return (InvalidEdit){field, .is_by_webhook = true};
     bool is_version_unknown = !major_version(edit.before) || !major_version(edit.later);
-    if (!field && is_version_unknown && changes(edit, "imageName"))
+    if (is_version_unknown && changes(edit, "imageName"))
         return (InvalidEdit){.field = "spec.imageName"};
-    if (!field && is_version_unknown && changes(edit, "imageCatalogRef"))
+    if (is_version_unknown && changes(edit, "imageCatalogRef"))
         return (InvalidEdit){.field = "spec.imageCatalogRef"};
-    return (InvalidEdit){field, .is_by_webhook = field != NULL};
+    return (InvalidEdit){.field =
+                             or_else(invalid, cnpg_unproved_setting(arena, edit.before, edit.later, "spec"))};
 }
 
 InvalidEdit invalid_by_webhook(const Cascade *cascade, const Object *live, const Object *wanted)
@@ -130,7 +136,7 @@ InvalidEdit invalid_by_webhook(const Cascade *cascade, const Object *live, const
         return (InvalidEdit){0};
     if (equal(live->id.group, "postgresql.cnpg.io") && equal(live->id.kind, "Cluster"))
         return invalid_by_cloudnative_pg(
-            (Edit){tree_member(live->tree, "spec"), tree_member(wanted->tree, "spec")});
+            cascade->arena, (Edit){tree_member(live->tree, "spec"), tree_member(wanted->tree, "spec")});
     /* A kind that only the repository's own CRD tells of is judged by that. */
     bool is_defined_here =
         !live->holding.kind && inventory_definition(cascade->arena, cascade->after, wanted);

@@ -213,6 +213,18 @@ END
 1|instances: 1|replicationSlots: {highAvailability: {slotPrefix: a}}
 1|instances: 1|postgresql: {parameters: {wal_level: minimal}}
 1|imageName: 'pg:17.5'|imageName: 'pg:17.6', primaryUpdateMethod: switchover, postgresql: {parameters: {a: b}}
+1|imageName: 'pg:17.5'|imageName: 'pg:latest'
+1|instances: 3, maxSyncReplicas: 1|instances: 1, maxSyncReplicas: 1
+1|instances: 2, postgresql: {synchronous: {number: 1}}|instances: 1, postgresql: {synchronous: {number: 1}}
+1|resources: {requests: {cpu: 500m}}|resources: {requests: {cpu: 500m}, limits: {cpu: 0.25}}
+1|resources: {requests: {memory: 1Gi}}|resources: {requests: {memory: 1Gi}}, postgresql: {parameters: {shared_buffers: 2GB}}
+1|instances: 1|postgresql: {parameters: {shared_buffers: 1Gi}}
+1|walStorage: {size: 2Gi}|walStorage: {size: 2Gi}, postgresql: {parameters: {max_wal_size: 2GB}}
+1|instances: 1|postgresql: {parameters: {min_wal_size: 2GB}}
+1|instances: 1|managed: {roles: [{name: app}, {name: postgres}]}
+1|backup: {retentionPolicy: 30d}|backup: {retentionPolicy: 30 days}
+0|instances: 1|instances: 3, managed: {roles: [{name: app}]}, backup: {retentionPolicy: 4w}, monitoring: {enablePodMonitor: true}
+0|instances: 1|resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {cpu: 1}}, postgresql: {parameters: {shared_buffers: 256MB, work_mem: 8MB}}
 0|imageName: 'pg:17.6', storage: {size: 1Gi}|imageName: 'pg:18.1', storage: {size: 2Gi}, postgresUID: 26, walStorage: {size: 1Gi}
 END
 }
@@ -221,6 +233,10 @@ END
     editing 0 rabbitmq.com/Queue 'durable: true' 'durable: false'
     one_cluster 'force: true'
     editing 1 postgresql.cnpg.io/Cluster '' 'imageCatalogRef: {major: 14}'
+    same "$(deleted)" 'Cluster/a recreated?'
+    editing 1 postgresql.cnpg.io/Cluster 'instances: 1' 'instances: 2, bootstrap: {recovery: {source: old}}'
+    has "$(field '.findings[] | "\(.severity) \(.message)"')" warning 'spec.bootstrap.recovery.source that may be refused'
+    editing 1 postgresql.cnpg.io/Cluster '' "postgresql: {parameters: {archive_command: 'true'}}"
     same "$(deleted)" 'Cluster/a recreated?'
     editing 1 rabbitmq.com/Queue 'durable: true' 'durable: false'
     same "$(deleted) $(field '.findings[].severity')" 'Queue/a recreated? warning'
