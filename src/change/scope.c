@@ -38,7 +38,8 @@ static Words facts_of(Arena *arena, const BuiltCluster *cluster)
             if (object->holding.declares_storage)
                 PUSH_FORMAT(arena, facts, "%s declares storage", object->key);
             EACH (listed, object->entries)
-                PUSH_FORMAT(arena, facts, "%s has %s", object->key, *listed);
+                PUSH_FORMAT(arena, facts, "%s has %s %llx", object->key, listed->name,
+                            (unsigned long long)digest_of_fields(listed->selectors, ""));
             bool is_forced =
                 (owner->forces || object->marks & MARK_FORCED) && object->holding.holds != HOLDS_OBJECTS;
             PUSH_FORMAT(

@@ -1,17 +1,27 @@
 /* Data that an operator destroys while its custom resource stays. */
 #include "cascade.h"
 
-/* The list of which the later object lacks an entry, or NULL. A variable may stand for any entry. */
-static const char *shortened_list(Arena *arena, const Object *live, const Object *wanted,
-                                  Conditions *conditions)
+static bool has_entry_named(const Object *object, const DataEntry *entry)
 {
-    const char *const *dropped = FIND(entry, live->entries, !words_contain(&wanted->entries, *entry));
-    if (!dropped || !wanted->holding.holds)
+    return ANY(other, object->entries, equal(other->name, entry->name));
+}
+
+/* The list of which the later object lacks an entry, or NULL. A variable may stand for any entry. */
+static const char *shortened_list(const Object *live, const Object *wanted, Conditions *conditions)
+{
+    const DataEntry *dropped = FIND(entry, live->entries, !has_entry_named(wanted, entry)),
+                    *changed = FIND(entry, live->entries,
+                                    !ANY(other, wanted->entries,
+                                         equal(other->name, entry->name) &&
+                                             tree_equal(other->selectors, entry->selectors)));
+    if (!changed || !wanted->holding.holds)
         return NULL;
-    if (strstr(*dropped, "${") ||
-        ANY(entry, wanted->entries, strstr(*entry, "${") && !words_contain(&live->entries, *entry)))
+    if (!dropped)
+        *conditions |= IF_SELECTORS_SAY_SO;
+    else if (strstr(dropped->name, "${") ||
+             ANY(entry, wanted->entries, strstr(entry->name, "${") && !has_entry_named(live, entry)))
         *conditions |= UNLESS_VALUES;
-    return arena_slice(arena, *dropped, strcspn(*dropped, " "));
+    return (dropped ? dropped : changed)->list;
 }
 
 /* `live` is NULL for a new object, which may name a database that exists. */
@@ -28,7 +38,7 @@ static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
         step.field = "its storage";
         step.conditions = IF_OPERATOR_DELETES;
     } else if (live) {
-        step.field = shortened_list(cascade->arena, live, wanted, &step.conditions);
+        step.field = shortened_list(live, wanted, &step.conditions);
     }
     if (!step.field)
         return;

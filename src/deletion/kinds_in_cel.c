@@ -109,7 +109,7 @@ static const char *values_in(Arena *arena, const char *object, const EntryList *
 {
     Words values = {0};
     EACH (field, list->fields)
-        PUSH_FORMAT(arena, values, "string(%s.orValue('%s'))", optional_field(arena, "e", field->key),
+        PUSH_FORMAT(arena, values, "dyn(%s.orValue('%s'))", optional_field(arena, "e", field->key),
                     field->value);
     return arena_format(arena, "%s.orValue([]).map(e,\n      [%s])",
                         optional_field(arena, object, list->path), words_join(arena, &values, ", "));

@@ -5,12 +5,12 @@
 #define ACK .product = "ACK", .unless = "@services.k8s.aws/deletion-policy=retain"
 #define CONFIG_CONNECTOR                                                                                     \
     .product = "Config Connector", .unless = "@cnrm.cloud.google.com/deletion-policy=abandon"
-#define PUSHED_SECRETS(spec)                                                                                 \
+#define PUSHED_SECRETS(spec, more_entries)                                                                   \
     HOLDS_OTHER_DATA, "External Secrets",                                                                    \
-        .only_if = spec "deletionPolicy=Delete",                                                             \
+        .only_if = spec "deletionPolicy=Delete", .copies_secret = spec "selector.secret.name",               \
         .entries = spec "data[]match.remoteRef.remoteKey,match.remoteRef.property " spec                     \
-                        "secretStoreRefs[]name,kind=SecretStore",                                            \
-        .copies_secret = spec "selector.secret.name"
+                        "dataTo[]storeRef.name,remoteKey,match,rewrite " spec                                \
+                        "secretStoreRefs[]name,kind=SecretStore,labelSelector" more_entries
 
 static const KindInfo rows[] = {
     /* Kubernetes */
@@ -165,8 +165,9 @@ static const KindInfo rows[] = {
     {"tf.upbound.io", "Workspace", HOLDS_OTHER_DATA, CROSSPLANE},
     {"apiextensions.crossplane.io", "CompositeResourceDefinition", HOLDS_DEFINITION,
      .is_cluster_scoped = true},
-    {"external-secrets.io", "PushSecret", PUSHED_SECRETS("spec.")},
-    {"external-secrets.io", "ClusterPushSecret", PUSHED_SECRETS("spec.pushSecretSpec."),
+    {"external-secrets.io", "PushSecret", PUSHED_SECRETS("spec.", "")},
+    {"external-secrets.io", "ClusterPushSecret",
+     PUSHED_SECRETS("spec.pushSecretSpec.", " spec.namespaceSelectors[]matchLabels,matchExpressions"),
      .is_cluster_scoped = true},
     {"infra.contrib.fluxcd.io", "Terraform", HOLDS_OTHER_DATA, "Terraform",
      .only_if = "spec.destroyResourcesOnDeletion=true",

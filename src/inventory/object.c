@@ -146,17 +146,26 @@ static void read_backing(Arena *arena, Object *object, const cJSON *manifest)
                        arena_text(arena, tree_text(claim, "name"))};
 }
 
+static DataEntry entry_of(Arena *arena, const EntryList *list, const cJSON *element)
+{
+    DataEntry entry = {list->path, .name = list->path};
+    cJSON *selectors = cJSON_CreateObject();
+    EACH (field, list->fields) {
+        const cJSON *value = tree_at(element, field->key);
+        const char *text = tree_text(value, "");
+        entry.name = arena_format(arena, "%s %s", entry.name, *text ? text : field->value);
+        if (tree_first_child(value))
+            tree_put(selectors, field->key, tree_clone(tree_arena(), value));
+    }
+    entry.selectors = tree_clone(arena, selectors);
+    return entry;
+}
+
 static void read_entries(Arena *arena, Object *object, const cJSON *manifest)
 {
     EACH_OF (list, entry_lists_of(arena, object->holding.kind))
-        EACH_CHILD (element, tree_at(manifest, list->path)) {
-            const char *entry = list->path;
-            EACH (field, list->fields) {
-                const char *value = tree_text(element, field->key);
-                entry = arena_format(arena, "%s %s", entry, *value ? value : field->value);
-            }
-            PUSH_IN(arena, object->entries, entry);
-        }
+        EACH_CHILD (element, tree_at(manifest, list->path))
+            PUSH_IN(arena, object->entries, entry_of(arena, list, element));
 }
 
 static void read_destruction(Arena *arena, Object *object, const cJSON *manifest)

@@ -241,6 +241,10 @@ edit() {
     edit pushsecret/a 'secretStoreRefs: [{name: a, kind: SecretStore}]'
     run ! edit pushsecret/a 'secretStoreRefs: [{name: a, kind: ClusterSecretStore}]'
     has "$output" 'would destroy'
+    kubectl patch pushsecret/a -n "$NS" --type merge -p 'spec: {dataTo: [{match: {regexp: a}, rewrite: [{regexp: {source: a, target: b}}]}]}'
+    edit pushsecret/a 'dataTo: [{remoteKey: c}, {rewrite: [{regexp: {target: b, source: a}}], match: {regexp: a}}]'
+    run ! edit pushsecret/a 'dataTo: [{match: {regexp: a}, rewrite: [{regexp: {source: a, target: c}}]}]'
+    has "$output" 'would destroy'
     kubectl annotate database/a -n "$NS" remguard/allow-delete=unused
     kubectl patch database/a -n "$NS" --type merge -p 'spec: {ensure: absent}'
     kubectl annotate database/a -n "$NS" remguard/allow-delete-

@@ -62,6 +62,14 @@ editing() {
     editing 0 external-secrets.io/PushSecret "$deletes, secretStoreRefs: [{name: a}]" "$deletes, secretStoreRefs: [{name: a, kind: SecretStore}]"
     editing 1 external-secrets.io/PushSecret "$deletes, secretStoreRefs: [{name: a}]" "$deletes, secretStoreRefs: [{name: a, kind: ClusterSecretStore}]"
     editing 1 external-secrets.io/ClusterPushSecret "pushSecretSpec: {$deletes, data: [$one, $two]}" "pushSecretSpec: {$deletes, data: [$one]}"
+    editing 1 external-secrets.io/PushSecret "$deletes, dataTo: [{remoteKey: a}]" "$deletes, dataTo: [{remoteKey: b}]"
+    same "$(deleted)" 'PushSecret/a edited'
+    editing 1 external-secrets.io/PushSecret "$deletes, dataTo: [{match: {regexp: a}}]" "$deletes, dataTo: [{match: {regexp: b}}]"
+    same "$(deleted)" 'PushSecret/a edited?'
+    local all="pushSecretSpec: {$deletes}, namespaceSelectors:" red='{matchLabels: {team: red}}'
+    editing 0 external-secrets.io/ClusterPushSecret "$all [$red]" "$all [${red/red/blue}, $red]"
+    editing 1 external-secrets.io/ClusterPushSecret "$all [$red]" "$all [${red/red/blue}]"
+    same "$(deleted)" 'ClusterPushSecret/a edited?'
 }
 
 @test "a PushSecret's copy goes with its source Secret, whoever makes that" {

@@ -70,6 +70,13 @@ typedef struct {
 } SecretKey;
 typedef LIST_OF(SecretKey) SecretKeys;
 
+/* An element of one of the `entries` of a kind. It is never printed. */
+typedef struct {
+    const char *list;
+    const char *name;       /* the values of its fields that are texts */
+    const cJSON *selectors; /* the others */
+} DataEntry;
+
 struct Object {
     ObjectId id;
     const char *key; /* the id as text, with the remote cluster if it is in one */
@@ -81,7 +88,7 @@ struct Object {
     const cJSON *tree;      /* where two revisions are compared, or in a rendered chart; never of a Secret */
     ObjectId defines;       /* a CRD's group and kind */
     const char *claim_kind; /* a second kind in that group, of a Crossplane definition; or NULL */
-    Words entries;          /* each the path of a list, and the values of its fields; never printed */
+    LIST_OF(DataEntry) entries;
     const char
         *destruction;      /* the values of `destroys_anew`, or NULL unless it is destroying; never printed */
     const char *driver;    /* a class's or a volume's, or NULL */

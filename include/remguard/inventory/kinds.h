@@ -65,7 +65,8 @@ typedef struct {
     const char *destroyed_if;     /* optional: when its operator destroys the data, though the object stays */
     const char *destroys_anew; /* paths; under `destroyed_if`, a new value of one destroys data once more */
     /* Where deleting the object loses data, so does dropping an element of one of these lists. Each is
-     * LIST[]FIELD,FIELD=DEFAULT, with the fields that tell its elements apart. */
+     * LIST[]FIELD,FIELD=DEFAULT, with the fields that tell its elements apart. A field that
+     * holds more than a text is a selector, and another one may cover the same. */
     const char *entries;
     const char
         *copies_secret; /* the path of a name; where deleting the object loses data, so does that Secret */
