@@ -108,6 +108,12 @@ static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
     return kind->only_if ? !meets_any(object, kind->only_if) : meets_any(object, kind->unless);
 }
 
+static bool leaves_its_cloud_resource(const char *group, const cJSON *object)
+{
+    const KindInfo *row = FIND(each, cloud_groups, fnmatch(each->group, group, 0) == 0);
+    return row && object && is_safe_to_delete(row, object);
+}
+
 static bool any_fits(const Words *patterns, const char *group, const char *kind)
 {
     char both[512];
@@ -123,12 +129,13 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
     holding.declares_storage = is_custom && !(row && row->holds >= HOLDS_NAMESPACE) &&
                                declares_storage(kind, tree_member(object, "spec"));
     bool is_named_data = is_custom && any_fits(&added->holding_data, group, kind),
-         is_named_harmless = is_custom && !is_named_data && any_fits(&added->harmless, group, kind);
-    holding.is_destroying =
-        row && row->destroyed_if && !is_named_harmless && meets_any(object, row->destroyed_if);
+         is_harmless =
+             is_custom && !is_named_data &&
+             (any_fits(&added->harmless, group, kind) || (!row && leaves_its_cloud_resource(group, object)));
+    holding.is_destroying = row && row->destroyed_if && !is_harmless && meets_any(object, row->destroyed_if);
     if (is_named_data)
         holding.holds = row && row->holds >= HOLDS_VOLUME ? row->holds : HOLDS_OTHER_DATA;
-    else if (is_named_harmless)
+    else if (is_harmless)
         holding.holds = HOLDS_NOTHING;
     else if (row)
         holding.holds = object && is_safe_to_delete(row, object) ? HOLDS_NOTHING : row->holds;
@@ -136,7 +143,7 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
         holding.holds = HOLDS_VOLUME;
     else if (is_custom && !is_harmless_group(group))
         holding.holds = HOLDS_UNKNOWN;
-    if (!holding.holds && (is_named_harmless || (row && row->has_scratch_claims)))
+    if (!holding.holds && (is_harmless || (row && row->has_scratch_claims)))
         holding.declares_storage = false;
     return holding;
 }

@@ -5,6 +5,8 @@
 #define ACK .product = "ACK", .unless = "@services.k8s.aws/deletion-policy=retain"
 #define CONFIG_CONNECTOR                                                                                     \
     .product = "Config Connector", .unless = "@cnrm.cloud.google.com/deletion-policy=abandon"
+#define AZURE                                                                                                \
+    .product = "Azure", .unless = "@serviceoperator.azure.com/reconcile-policy=detach-on-delete|skip"
 #define PUSHED_SECRETS(spec, more_entries)                                                                   \
     HOLDS_OTHER_DATA, "External Secrets",                                                                    \
         .only_if = spec "deletionPolicy=Delete", .copies_secret = spec "selector.secret.name",               \
@@ -86,7 +88,7 @@ static const KindInfo rows[] = {
      .only_if =
          "spec.persistentVolumeClaimRetentionPolicy.whenDeleted=Delete&spec.storage.volumeClaimTemplate=*"},
     {"operator.victoriametrics.com", "VMSingle", HOLDS_VOLUME, "VictoriaMetrics",
-     .only_if = "spec.removePvcAfterDelete=true", .disowns = true},
+     .only_if = "spec.removePvcAfterDelete=true&spec.storage=*", .disowns = true},
     /* Databases */
     {"postgresql.cnpg.io", "Cluster", HOLDS_DATABASE, .product = "CloudNativePG"},
     {"postgresql.cnpg.io", "Database", HOLDS_DATABASE, "CloudNativePG",
@@ -144,8 +146,7 @@ static const KindInfo rows[] = {
     {"*.cnrm.cloud.google.com", "ComputeDisk BigQueryDataset BigQueryTable PubSubTopic", HOLDS_OTHER_DATA,
      CONFIG_CONNECTOR},
     {"*.azure.com", "ResourceGroup StorageAccount FlexibleServer FlexibleServersDatabase DatabaseAccount",
-     HOLDS_OTHER_DATA, "Azure",
-     .unless = "@serviceoperator.azure.com/reconcile-policy=detach-on-delete|skip"},
+     HOLDS_OTHER_DATA, AZURE},
     /* Crossplane's namespaced kinds have no deletionPolicy. */
     {"*.m.upbound.io", "Bucket", HOLDS_BUCKET, .product = "Crossplane"},
     {"rds.aws.m.*", "Instance Cluster", HOLDS_DATABASE, .product = "Crossplane"},
@@ -181,6 +182,13 @@ static const KindInfo rows[] = {
     {"project.openshift.io", "Project", HOLDS_NAMESPACE, "OpenShift", .is_cluster_scoped = true},
 };
 const KindTable known_kinds = {rows, COUNT_OF(rows)};
+
+static const KindInfo cloud_rows[] = {{"*.services.k8s.aws", ACK},
+                                      {"*.cnrm.cloud.google.com", CONFIG_CONNECTOR},
+                                      {"*.azure.com", AZURE},
+                                      {"*.m.upbound.io", .product = "Crossplane"},
+                                      {"*.upbound.io", CROSSPLANE}};
+const KindTable cloud_groups = {cloud_rows, COUNT_OF(cloud_rows)};
 
 /* Many add-ons have groups under k8s.io too. */
 static const char built_in_groups[] =

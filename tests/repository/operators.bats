@@ -163,7 +163,7 @@ editing() {
     same "$(deleted)" 'PersistentVolumeClaim/data pruned?'
 }
 
-@test "a backup tool's schedule may go, unless it takes its backups along" {
+@test "a monitor or a backup tool's schedule may go, unless it takes data along" {
     local expected kind spec
     while read -r expected kind spec; do
         object "${kind%/*}/v1" "${kind#*/}" shop/a "spec: {$spec}" | put apps/a.yaml
@@ -171,6 +171,7 @@ editing() {
         rm apps/a.yaml
         merging "$expected"
     done <<'END'
+0 operator.victoriametrics.com/VMSingle removePvcAfterDelete: true
 0 velero.io/Schedule schedule: '@daily'
 0 k8up.io/Schedule backup: {schedule: '@daily'}
 0 longhorn.io/RecurringJob task: backup
@@ -182,6 +183,26 @@ editing() {
 1 kopiur.home-operations.com/SnapshotPolicy deletion: {onPolicyDelete: Delete}
 0 kopiur.home-operations.com/Restore target: {populator: {}}, mover: {cache: {storageClassName: fast}}
 1 kopiur.home-operations.com/Restore target: {pvc: {name: a}}
+END
+}
+
+@test "the setting that leaves a cloud resource counts for any kind of its operator" {
+    local kind setting
+    while read -r kind setting; do
+        object "${kind%/*}/v1" "${kind#*/}" shop/a 'spec: {storage: {size: 5Gi}}' | put apps/a.yaml
+        commit
+        rm apps/a.yaml
+        merging 1
+        git show HEAD:apps/a.yaml | yq "$setting" | put apps/a.yaml
+        commit
+        rm apps/a.yaml
+        merging 0
+    done <<'END'
+compute.azure.com/Disk .metadata.annotations."serviceoperator.azure.com/reconcile-policy" = "detach-on-delete"
+ec2.services.k8s.aws/Volume .metadata.annotations."services.k8s.aws/deletion-policy" = "retain"
+redis.cnrm.cloud.google.com/RedisInstance .metadata.annotations."cnrm.cloud.google.com/deletion-policy" = "abandon"
+efs.aws.upbound.io/FileSystem .spec.deletionPolicy = "Orphan"
+efs.aws.m.upbound.io/FileSystem .spec.managementPolicies = ["Observe"]
 END
 }
 

@@ -77,6 +77,8 @@ typedef struct {
 } KindInfo;
 typedef TABLE_OF(KindInfo) KindTable;
 extern const KindTable known_kinds;
+/* These name no kinds: one setting makes any kind of the group safe to delete. */
+extern const KindTable cloud_groups;
 
 typedef struct {
     const char *map; /* "annotations" or "labels", of which `path` is then a key; or NULL */
