@@ -115,13 +115,21 @@ static bool has_new_variable(const Search *search, const Owner *earlier, const O
            digest_of_secret_variables(search->arena, search->pair.later, later->manifest, tree);
 }
 
+/* Whether a new value anywhere in it could destroy data. */
+static bool is_at_risk_from_edits(const Object *object)
+{
+    return (object->holding.holds && (object->owner->forces || object->entries.count)) ||
+           object->holding.is_destroying || object->marks & MARK_CLAIMS_GO_WHEN_SCALED;
+}
+
 static bool has_new_secret_name(const Search *search, const Owner *earlier, const Owner *later)
 {
     bool has_new_from_chart = changed_input(search, &search->changed_by_charts, earlier->self);
     EACH (object, earlier->objects) {
-        const cJSON *tree = earlier->forces ? (*object)->tree : tree_member((*object)->tree, "metadata");
-        bool has_variable = strstr((*object)->key, "${");
-        if ((has_variable || earlier->forces) && (*object)->holding.holds &&
+        bool is_at_risk = is_at_risk_from_edits(*object),
+             has_variable = (*object)->holding.holds && strstr((*object)->key, "${");
+        const cJSON *tree = is_at_risk ? (*object)->tree : tree_member((*object)->tree, "metadata");
+        if ((has_variable || is_at_risk) &&
             ((has_variable && has_new_from_chart) || has_new_variable(search, earlier, later, tree)))
             return true;
         const char *mounted = mounts_with_variables(search->arena, *object);

@@ -4,14 +4,18 @@
 static void add_claims_scaled_away(Cascade *cascade, const Object *live)
 {
     const Object *wanted = live->claims.count ? inventory_find(cascade->after, live->key) : NULL;
-    if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || wanted->replicas < 0 || !live->replicas)
+    if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || !live->replicas ||
+        (wanted->replicas < 0 && live->replicas < 0))
         return;
     Conditions conditions = conditions_of_applying(cascade, wanted);
     if ((live->marks | wanted->marks) & MARK_NO_REPLICAS)
         conditions |= UNLESS_SCALED;
+    if (wanted->replicas < 0 || wanted->holding.is_in_doubt)
+        conditions |= UNLESS_VALUES;
     for (size_t i = 0; i < live->claims.count; i++) {
         int64_t ordinal = live->first_ordinal + (int64_t)(i / live->claim_templates.count);
-        if (ordinal < wanted->first_ordinal || ordinal >= wanted->first_ordinal + wanted->replicas)
+        if (ordinal < wanted->first_ordinal ||
+            ordinal >= wanted->first_ordinal + (wanted->replicas < 0 ? 1 : wanted->replicas))
             cascade_add(cascade, (Deletion){.object = live->claims.items[i],
                                             .cause = DELETED_BY_SCALING,
                                             .conditions = conditions,

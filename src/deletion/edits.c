@@ -43,7 +43,8 @@ static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
     if (!step.field)
         return;
     step.by = step.object->owner;
-    step.conditions |= conditions_of_applying(cascade, wanted);
+    step.conditions |=
+        conditions_of_applying(cascade, wanted) | (wanted->holding.is_in_doubt ? UNLESS_VALUES : 0U);
     cascade_add(cascade, step);
 }
 

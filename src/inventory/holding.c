@@ -71,47 +71,58 @@ bool has_management_policies(const KindInfo *kind)
     return kind->product && equal(kind->product, "Crossplane");
 }
 
-static bool fits(const cJSON *node, const KindCondition *condition)
+/* `if_unknown` is the answer for a variable of Flux. */
+static bool fits(const cJSON *node, const KindCondition *condition, bool if_unknown)
 {
-    const char *of_flag = cJSON_IsTrue(node) ? "true" : "false";
+    const char *text = cJSON_IsBool(node) ? (cJSON_IsTrue(node) ? "true" : "false") : tree_text(node, "");
+    if (condition->values.count)
+        return strstr(text, "${") ? if_unknown
+                                  : words_contain(&condition->values, text) != condition->is_negated;
     bool is_set = condition->map ? node != NULL : tree_first_child(node) || *tree_text(node, "");
-    bool has_value =
-        condition->values.count
-            ? words_contain(&condition->values, cJSON_IsBool(node) ? of_flag : tree_text(node, ""))
-            : is_set;
-    return has_value != condition->is_negated;
+    return is_set != condition->is_negated;
 }
 
-static bool meets(const cJSON *object, const KindCondition *condition)
+static bool meets(const cJSON *object, const KindCondition *condition, bool if_unknown)
 {
     const cJSON *node =
         condition->map
             ? tree_member(tree_member(tree_member(object, "metadata"), condition->map), condition->path)
             : tree_at(object, condition->path);
     return condition->path_in_element
-               ? ANY_CHILD(element, node, fits(tree_at(element, condition->path_in_element), condition))
-               : fits(node, condition);
+               ? ANY_CHILD(element, node,
+                           fits(tree_at(element, condition->path_in_element), condition, if_unknown))
+               : fits(node, condition, if_unknown);
 }
 
-static bool meets_any(const cJSON *object, const char *written)
+bool meets_any(const cJSON *object, const char *written, bool if_unknown)
 {
     SCOPED_ARENA arena = {0};
     KindAlternatives alternatives = alternatives_of(&arena, written);
-    return ANY(group, alternatives, ALL(condition, *group, meets(object, condition)));
+    return ANY(group, alternatives, ALL(condition, *group, meets(object, condition, if_unknown)));
 }
 
-static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object)
+static bool is_safe_to_delete(const KindInfo *kind, const cJSON *object, bool if_unknown)
 {
     const cJSON *policies = has_management_policies(kind) ? tree_at(object, "spec.managementPolicies") : NULL;
     if (tree_first_child(policies) && !equal(tree_text(policies->child, ""), "*"))
-        return !ANY_CHILD(policy, policies, equal(tree_text(policy, ""), "Delete"));
-    return kind->only_if ? !meets_any(object, kind->only_if) : meets_any(object, kind->unless);
+        return !ANY_CHILD(policy, policies,
+                          equal(tree_text(policy, ""), "Delete") ||
+                              (!if_unknown && strstr(tree_text(policy, ""), "${")));
+    return kind->only_if ? !meets_any(object, kind->only_if, !if_unknown)
+                         : meets_any(object, kind->unless, if_unknown);
+}
+
+static void read_by_row(Holding *holding, const cJSON *object)
+{
+    const KindInfo *row = holding->kind;
+    holding->holds = object && is_safe_to_delete(row, object, false) ? HOLDS_NOTHING : row->holds;
+    holding->is_in_doubt |= holding->holds && object && is_safe_to_delete(row, object, true);
 }
 
 static bool leaves_its_cloud_resource(const char *group, const cJSON *object)
 {
     const KindInfo *row = FIND(each, cloud_groups, fnmatch(each->group, group, 0) == 0);
-    return row && object && is_safe_to_delete(row, object);
+    return row && object && is_safe_to_delete(row, object, false);
 }
 
 static bool any_fits(const Words *patterns, const char *group, const char *kind)
@@ -132,13 +143,15 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
          is_harmless =
              is_custom && !is_named_data &&
              (any_fits(&added->harmless, group, kind) || (!row && leaves_its_cloud_resource(group, object)));
-    holding.is_destroying = row && row->destroyed_if && !is_harmless && meets_any(object, row->destroyed_if);
+    holding.is_destroying =
+        row && row->destroyed_if && !is_harmless && meets_any(object, row->destroyed_if, true);
+    holding.is_in_doubt = holding.is_destroying && !meets_any(object, row->destroyed_if, false);
     if (is_named_data)
         holding.holds = row && row->holds >= HOLDS_VOLUME ? row->holds : HOLDS_OTHER_DATA;
     else if (is_harmless)
         holding.holds = HOLDS_NOTHING;
     else if (row)
-        holding.holds = object && is_safe_to_delete(row, object) ? HOLDS_NOTHING : row->holds;
+        read_by_row(&holding, object);
     else if ((holding.only_by_storage = holding.declares_storage))
         holding.holds = HOLDS_VOLUME;
     else if (is_custom && !is_harmless_group(group))

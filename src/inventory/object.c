@@ -109,8 +109,9 @@ static void read_stateful_set(Arena *arena, Object *object, const cJSON *spec)
     object->marks |= !replicas || cJSON_IsNull(replicas) ? MARK_NO_REPLICAS : 0U;
     object->replicas = count_or(replicas, object->marks & MARK_NO_REPLICAS ? 1 : -1);
     object->first_ordinal = count_or(tree_at(spec, "ordinals.start"), 0);
-    object->marks |= equal(tree_text(policy, "whenDeleted"), "Delete") ? MARK_CLAIMS_GO_WITH_IT : 0U;
-    object->marks |= equal(tree_text(policy, "whenScaled"), "Delete") ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
+    object->marks |= meets_any(policy, "whenDeleted=Delete", true) ? MARK_CLAIMS_GO_WITH_IT : 0U;
+    object->marks |= meets_any(policy, "whenScaled=Delete", true) ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
+    object->holding.is_in_doubt = ANY_CHILD(setting, policy, strstr(tree_text(setting, ""), "${"));
     EACH_CHILD (template, tree_member(spec, "volumeClaimTemplates"))
         PUSH_IN(arena, object->claim_templates, arena_text(arena, object_name(template)));
 }
@@ -173,6 +174,7 @@ static void read_destruction(Arena *arena, Object *object, const cJSON *manifest
     Words values = {0};
     if (!object->holding.is_destroying)
         return;
+    PUSH_IN(arena, values, object->holding.is_in_doubt ? "perhaps" : "surely");
     EACH_OF (path, words_split(arena, object->holding.kind->destroys_anew, " "))
         PUSH_IN(arena, values, tree_text(manifest, *path));
     object->destruction = words_join(arena, &values, " ");

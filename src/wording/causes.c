@@ -27,7 +27,7 @@ const char *condition_text(Arena *arena, Conditions conditions)
         {ONCE_UNMARKED, " once its annotation no longer keeps Flux from applying the edit"},
         {WITH_NEXT_VERSION, " when the chart gets its next version"},
         {UNLESS_REMOTE_BASE, " unless a new remote base holds it, which --fetch would show"},
-        {UNLESS_VALUES, " unless values or variables that are not known bring it back"},
+        {UNLESS_VALUES, " unless values or variables that are not known prevent that"},
         {UNLESS_GUARD_ARRIVED, " unless its guard reached the cluster before Flux stopped applying it"},
         {IF_BUILT, " unless the build fails on a variable that is not set"},
         {IF_REFUSED, " if the API server refuses the new value"},

@@ -402,3 +402,35 @@ marked() {
     merging 1
     same "$(deleted)" 'Database/a edited PersistentVolumeClaim/data recreated'
 }
+
+@test "a variable that is not known makes no setting safe" {
+    local kind spec x="'\${X}'"
+    one_cluster 'postBuild: {substituteFrom: [{kind: Secret, name: v}]}'
+    while read -r kind spec; do
+        object "${kind%/*}/v1" "${kind#*/}" shop/a "spec: {${spec/X/$x}}" | put apps/a.yaml
+        commit
+        rm apps/a.yaml
+        merging 1
+        same "$(field '.findings[].severity')" warning
+        merging 0 --var X=Retain
+    done <<'END'
+postgresql.cnpg.io/Database databaseReclaimPolicy: X
+external-secrets.io/PushSecret deletionPolicy: X
+s3.aws.upbound.io/Bucket managementPolicies: [X]
+apps/StatefulSet persistentVolumeClaimRetentionPolicy: {whenDeleted: X}, volumeClaimTemplates: [{metadata: {name: v}}]
+END
+    local set='persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: v}}]'
+    editing 1 apps/StatefulSet "$set, replicas: 2" "$set, replicas: $x"
+    same "$(deleted)" 'PersistentVolumeClaim/v-a-1 with-owner?'
+    editing 1 postgresql.cnpg.io/Database "ensure: $x" 'ensure: absent'
+    same "$(deleted)" 'Database/a edited'
+    editing 1 postgresql.cnpg.io/Database 'ensure: present' "ensure: $x"
+    same "$(deleted)" 'Database/a edited?'
+    object v1 Secret flux-system/v 'stringData: {X: CANARY, Y: a}' | put clusters/prod/v.yaml
+    commit
+    sed -i 's/Y: a/Y: b/' clusters/prod/v.yaml
+    merging 0
+    sed -i s/CANARY/absent/ clusters/prod/v.yaml
+    merging 2
+    has "$(unchecked)" 'a variable of a Secret'
+}

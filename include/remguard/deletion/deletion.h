@@ -31,7 +31,7 @@ enum {
     ONCE_APPLIED = 1 << 1, /* another of the owner's objects is refused, or its new spec doesn't arrive */
     WITH_NEXT_VERSION = 1 << 2, /* of the chart */
     UNLESS_REMOTE_BASE = 1 << 3,
-    UNLESS_VALUES = 1 << 4, /* unknown values may bring the object back */
+    UNLESS_VALUES = 1 << 4, /* unknown values may bring the object back, or make it safe to delete */
     UNLESS_SAME_TARGET = 1 << 5,
     UNLESS_GUARD_ARRIVED = 1 << 6,
     IF_BUILT = 1 << 7,

@@ -90,6 +90,8 @@ typedef LIST_OF(KindCondition) KindConditions;
 typedef LIST_OF(KindConditions) KindAlternatives;
 /* `written` may be NULL. */
 KindAlternatives alternatives_of(Arena *arena, const char *written);
+/* `if_unknown` is the answer where a variable of Flux decides. */
+bool meets_any(const cJSON *object, const char *written, bool if_unknown);
 typedef struct {
     const char *path;
     Labels fields; /* each a path in the element, with its default */
@@ -112,6 +114,7 @@ typedef struct {
     bool declares_storage; /* a custom resource, whose operator then makes claims */
     bool only_by_storage;  /* nothing else says that it holds data */
     bool is_destroying;    /* it meets `destroyed_if` */
+    bool is_in_doubt;      /* a variable of Flux that is not known decides, and the worse value was assumed */
 } Holding;
 
 /* "" for the core group. */
