@@ -24,6 +24,25 @@ static const char *shortened_list(const Object *live, const Object *wanted, Cond
     return (dropped ? dropped : changed)->list;
 }
 
+static double number_at(const Object *object, const char *path)
+{
+    const cJSON *node = tree_at(object->tree, path);
+    return node && !cJSON_IsNull(node) ? quantity_of(node) : 1;
+}
+
+/* The path of a number that goes down and takes data along, or NULL. */
+static const char *lowered_number(const Object *live, const Object *wanted)
+{
+    for (size_t i = 0; live->tree && wanted->holding.kind && i < COUNT_OF(wanted->holding.kind->scales);
+         i++) {
+        const char *path = wanted->holding.kind->scales[i].path;
+        if (path && number_at(wanted, path) < number_at(live, path) &&
+            meets_any(wanted->tree, wanted->holding.kind->scales[i].only_if, true))
+            return path;
+    }
+    return NULL;
+}
+
 /* `live` is NULL for a new object, which may name a database that exists. */
 static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
 {
@@ -38,7 +57,7 @@ static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
         step.field = "its storage";
         step.conditions = IF_OPERATOR_DELETES;
     } else if (live) {
-        step.field = shortened_list(live, wanted, &step.conditions);
+        step.field = or_else(shortened_list(live, wanted, &step.conditions), lowered_number(live, wanted));
     }
     if (!step.field)
         return;

@@ -100,11 +100,6 @@ static const char *unsafe_test(Arena *arena, const KindInfo *row)
     return test ? arena_format(arena, " &&\n    %s", test) : "";
 }
 
-static bool has_destroying_edit(const KindInfo *row)
-{
-    return row->destroyed_if || row->entries;
-}
-
 static const char *values_in(Arena *arena, const char *object, const EntryList *list)
 {
     Words values = {0};

@@ -38,7 +38,8 @@ static bool is_guarded_by(const AdmissionPart *policy, const Deletion *step)
     const Object *object = step->object;
     if (step->effect)
         return step->effect->kinds == LOSS_VOLUMES && step->effect->has_own_account;
-    if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_WITH_STORAGE || drops_its_storage(step) ||
+    if (step->cause == DELETED_WITH_CRD || step->cause == DELETED_WITH_STORAGE ||
+        (step->cause == DELETED_BY_EDIT && !has_destroying_edit(object->holding.kind)) ||
         step->cause == DELETED_WITH_SECRET || step->cause == DELETED_AS_ASKED ||
         is_garbage_of_known_owner(policy, step))
         return false;

@@ -194,6 +194,11 @@ bool table_names(const ResourceTable *added, const char *group, const char *kind
     return any_fits(&added->holding_data, group, kind) || any_fits(&added->harmless, group, kind);
 }
 
+bool has_destroying_edit(const KindInfo *kind)
+{
+    return kind && (kind->destroyed_if || kind->entries);
+}
+
 bool is_custom_data(const KindInfo *kind)
 {
     return kind->holds >= HOLDS_VOLUME && kind->holds <= HOLDS_OTHER_DATA && !is_built_in_group(kind->group);

@@ -7,6 +7,8 @@
     .product = "Config Connector", .unless = "@cnrm.cloud.google.com/deletion-policy=abandon"
 #define AZURE                                                                                                \
     .product = "Azure", .unless = "@serviceoperator.azure.com/reconcile-policy=detach-on-delete|skip"
+#define DELETES_CLAIMS(when)                                                                                 \
+    "spec.persistentVolumeClaimRetentionPolicy." when "=Delete&spec.storage.volumeClaimTemplate=*"
 #define PUSHED_SECRETS(spec, more_entries)                                                                   \
     HOLDS_OTHER_DATA, "External Secrets",                                                                    \
         .only_if = spec "deletionPolicy=Delete", .copies_secret = spec "selector.secret.name",               \
@@ -84,9 +86,10 @@ static const KindInfo rows[] = {
      .has_scratch_claims = true},
     /* Monitors */
     {"monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", HOLDS_VOLUME,
-     "Prometheus Operator",
-     .only_if =
-         "spec.persistentVolumeClaimRetentionPolicy.whenDeleted=Delete&spec.storage.volumeClaimTemplate=*"},
+     "Prometheus Operator", .only_if = DELETES_CLAIMS("whenDeleted"),
+     .scales = {{"spec.replicas", DELETES_CLAIMS("whenScaled")},
+                {"spec.shards",
+                 DELETES_CLAIMS("whenDeleted") "&spec.shardRetentionPolicy.whenScaled!=Retain"}}},
     {"operator.victoriametrics.com", "VMSingle", HOLDS_VOLUME, "VictoriaMetrics",
      .only_if = "spec.removePvcAfterDelete=true&spec.storage=*", .disowns = true},
     /* Databases */

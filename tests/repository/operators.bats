@@ -218,6 +218,15 @@ END
     same "$(field .findings)" "$(merging 1 --full && field .findings)"
 }
 
+@test "a Prometheus loses the claims of a replica or a shard only under its own policy" {
+    local kind=monitoring.coreos.com/Prometheus policy='storage: {volumeClaimTemplate: {spec: {}}}, persistentVolumeClaimRetentionPolicy:'
+    editing 1 "$kind" "$policy {whenScaled: Delete}, replicas: 2" "$policy {whenScaled: Delete}"
+    same "$(deleted) $(field '.findings[].toKeep')" 'Prometheus/a edited leave spec.replicas as it was'
+    editing 0 "$kind" "$policy {whenScaled: Delete}, shards: 2" "$policy {whenScaled: Delete}, replicas: 2"
+    editing 0 "$kind" "$policy {whenDeleted: Delete}, replicas: 2" "$policy {whenDeleted: Delete}"
+    editing 1 "$kind" "$policy {whenDeleted: Delete}, shards: 2" "$policy {whenDeleted: Delete}, shards: 1"
+}
+
 @test "a resource that stops asking for storage is not said to be removed" {
     editing 1 grafana.integreatly.org/Grafana 'storage: {size: 1Gi}' ''
     same "$(deleted)" 'Grafana/a edited?'

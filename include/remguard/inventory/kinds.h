@@ -70,6 +70,10 @@ typedef struct {
     const char *entries;
     const char
         *copies_secret; /* the path of a name; where deleting the object loses data, so does that Secret */
+    /* Numbers, each 1 by default, of which a lower one destroys data. */
+    struct {
+        const char *path, *only_if;
+    } scales[2];
     Backs backs;
     bool is_cluster_scoped;
     bool disowns; /* where it is safe to delete, its finalizer takes its ownerReferences off its claims */
@@ -126,6 +130,8 @@ const KindInfo *kind_info(const char *group, const char *kind);
 Holding holding_of(const ResourceTable *added, const char *group, const char *kind, const cJSON *object);
 /* Whether the user's additions say anything of the kind. */
 bool table_names(const ResourceTable *added, const char *group, const char *kind);
+/* Whether `protect` refuses some edits of it. `kind` may be NULL. */
+bool has_destroying_edit(const KindInfo *kind);
 /* Whether it is a custom resource that holds data itself, and not in other objects. */
 bool is_custom_data(const KindInfo *kind);
 /* Whether all that such an object owns is either counted as its own data, or known to hold none. */
