@@ -88,8 +88,7 @@ static const KindInfo rows[] = {
     {"monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler", HOLDS_VOLUME,
      "Prometheus Operator", .only_if = DELETES_CLAIMS("whenDeleted"),
      .scales = {{"spec.replicas", DELETES_CLAIMS("whenScaled")},
-                {"spec.shards",
-                 DELETES_CLAIMS("whenDeleted") "&spec.shardRetentionPolicy.whenScaled!=Retain"}}},
+                {"spec.shards", DELETES_CLAIMS("whenDeleted")}}},
     {"operator.victoriametrics.com", "VMSingle", HOLDS_VOLUME, "VictoriaMetrics",
      .only_if = "spec.removePvcAfterDelete=true&spec.storage=*", .disowns = true},
     /* Databases */

@@ -224,7 +224,7 @@ END
     same "$(deleted) $(field '.findings[].toKeep')" 'Prometheus/a edited leave spec.replicas as it was'
     editing 0 "$kind" "$policy {whenScaled: Delete}, shards: 2" "$policy {whenScaled: Delete}, replicas: 2"
     editing 0 "$kind" "$policy {whenDeleted: Delete}, replicas: 2" "$policy {whenDeleted: Delete}"
-    editing 1 "$kind" "$policy {whenDeleted: Delete}, shards: 2" "$policy {whenDeleted: Delete}, shards: 1"
+    editing 1 "$kind" "$policy {whenDeleted: Delete}, shards: 2" "$policy {whenDeleted: Delete}, shardRetentionPolicy: {whenScaled: Retain}"
 }
 
 @test "a resource that stops asking for storage is not said to be removed" {
