@@ -75,11 +75,35 @@ static const char *what_changes(const LintRelease *earlier, const LintRelease *l
     return earlier->chart && !later->chart ? "it no longer renders" : NULL;
 }
 
+static bool drops_nulls(const LintRelease *release)
+{
+    return !controller_lacks(&release->cluster->controller, DROPS_NULL_DEFAULTS);
+}
+
+static const char *text_of_doubt(Arena *arena, const LintRelease *earlier, const LintRelease *later,
+                                 const char *file)
+{
+    bool tells_nulls = words_contain(&earlier->chart->files_telling_nulls, file) ||
+                       words_contain(&later->chart->files_telling_nulls, file);
+    return arena_format(
+        arena, "%s, and %s may hold data under %s, or compare by hand", what_changes(earlier, later), file,
+        !tells_nulls         ? "values or a cluster that are not known; give them with --var"
+        : drops_nulls(later) ? "a null default; use helm 4.2 or later, as the controller does"
+                             : "a null default; use a helm before 4.2, as the controller does");
+}
+
 const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const LintRelease *later)
 {
     const ReleaseInputs *before = &earlier->inputs, *now = &later->inputs;
     if (!before->all || !now->all || later->is_left_unrendered)
         return NULL;
+    /* One helm can't render both sides. The release gets the new rendering with its next upgrade. */
+    if (later->chart && later->chart->files_telling_nulls.count && drops_nulls(earlier) != drops_nulls(later))
+        return arena_format(
+            arena,
+            "its controller changes what it does with null defaults, and %s may hold data under one; "
+            "first give that value in the release",
+            later->chart->files_telling_nulls.items[0]);
     bool has_new_chart = !equal(before->chart, now->chart),
          has_new_secret = before->hidden_values != now->hidden_values;
     const char *what = what_changes(earlier, later);
@@ -102,9 +126,5 @@ const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const Li
     if (has_new_secret && ANY(object, earlier->owner->objects, *mounts_with_variables(arena, *object)))
         return "a variable of a Secret changes, on which a mount may depend; compare it by hand";
     const char *file = touched_doubt(arena, earlier, later);
-    return file ? arena_format(arena,
-                               "%s, and %s may hold data under values or a cluster that are not known; give "
-                               "them with --var, or compare by hand",
-                               what, file)
-                : NULL;
+    return file ? text_of_doubt(arena, earlier, later, file) : NULL;
 }

@@ -75,6 +75,8 @@ void add_doubts_of_nulls(Renderer *renderer, const LintRelease *release, Chart *
     /* Asking helm for its version takes longer than this search. */
     Chart notes = {0};
     chart_add_doubts(&notes, templates, &unknowns);
+    EACH (file, notes.doubted_files)
+        PUSH_IN(&chart->arena, chart->files_telling_nulls, arena_text(&chart->arena, *file));
     if (notes.gaps.count && local_helm_drops_nulls(renderer) != drops)
         chart_add_doubts(chart, templates, &unknowns);
     arena_free(&notes.arena);

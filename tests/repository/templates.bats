@@ -193,7 +193,17 @@ END
     echo '# edited' >>charts/db/templates/all.yaml
     put charts/db/Chart.yaml '{apiVersion: v2, name: db, version: 1.0.1}'
     merging 2 --fail-on error
+    has "$(unchecked)" 'under a null default; use'
+    commit
+    worst_on "$same"
+    merging 2 --fail-on error
+    has "$(unchecked)" 'its controller changes what it does with null defaults'
+    commit
     database 'values: {disk: {claim: mine}}'
+    merging 0 --fail-on error
+    commit
+    worst_on "$other"
+    merging 0 --fail-on error
     has "$(worst_on "$other")" note:
     database
     under 'and .Values.off .Values.disk (not .Values.disk.claim)'

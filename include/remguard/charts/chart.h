@@ -14,8 +14,9 @@ typedef struct Chart {
     HookEffects effects;
     ObjectIds uninstalled; /* all that an uninstall deletes; only from a Secret */
     Gaps gaps;
-    Words doubted_files; /* the templates whose data depends on something unknown */
-    HelmActions hooks;   /* the actions at which the chart runs a hook */
+    Words doubted_files;       /* the templates whose data depends on something unknown */
+    Words files_telling_nulls; /* those whose data depends on whether Helm drops null defaults */
+    HelmActions hooks;         /* the actions at which the chart runs a hook */
     const char *cni_daemon_set;
     LIST_OF(Release *) children;
 } Chart;
