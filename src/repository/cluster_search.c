@@ -162,6 +162,7 @@ void start_at_bootstraps(ClusterSearch *search)
         if (is_new)
             builder_add_sync(&search->builder, cluster_build, written);
         PUSH_IN(search->arena, cluster_build->cluster->instance_files, written->file->name);
+        cluster_build->cluster->has_paused_instance |= written->is_paused;
         /* The FluxInstance itself may be applied by hand. */
         controller_read_instance(&cluster_build->cluster->controller, written->instance);
     }

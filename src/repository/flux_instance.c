@@ -89,13 +89,19 @@ void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const Writt
     PUSH_IN(arena, builder->builds, build);
 }
 
+bool is_paused_instance(const cJSON *object)
+{
+    return equal(object_annotation(object, OPERATOR_GROUP "reconcile"), "disabled");
+}
+
 void keep_objects_of_operator(BuiltCluster *cluster)
 {
     const cJSON **instance =
         FIND(object, cluster->supporting, equal(tree_text(*object, "kind"), "FluxInstance"));
     const cJSON *components = instance ? tree_at(*instance, "spec.components") : NULL;
     const char *sync = instance ? tree_text(*instance, "spec.sync.name") : "";
-    if (!instance && !cluster->instance_files.count)
+    if (cluster->has_paused_instance ||
+        (instance ? is_paused_instance(*instance) : !cluster->instance_files.count))
         return;
     EACH_POINTER (owner, cluster->inventory.owners)
         EACH_POINTER (object, owner->objects) {

@@ -37,11 +37,11 @@ static void add_kustomizations(Staging *staging, Survey *survey, SourceFile *fil
                     (WrittenKustomization){file, tree_text(instance, "sync.path"),
                                            text_or(instance, "sync.kind", "GitRepository"),
                                            text_or(instance, "sync.name", "flux-system"), NULL, instance,
-                                           true});
+                                           true, is_paused_instance(object)});
         else if (is_flux_kustomization(object) && (source || *tree_text(object, "spec.path")))
             PUSH_IN(staging->arena, survey->kustomizations,
                     (WrittenKustomization){file, tree_text(object, "spec.path"), tree_text(source, "kind"),
-                                           tree_text(source, "name"), NULL, NULL, source != NULL});
+                                           tree_text(source, "name"), NULL, NULL, source != NULL, false});
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;    /* where that path leads in this repository, or NULL */
     const cJSON *instance; /* the spec that has the `sync`; NULL for a Kustomization */
     bool has_source;       /* and so is no patch */
+    bool is_paused;        /* a FluxInstance that its operator leaves alone */
 } WrittenKustomization;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
 Survey survey_repository(Staging *staging);
 
 /* flux_instance.c */
+bool is_paused_instance(const cJSON *object);
 void builder_add_sync(Builder *builder, ClusterBuild *cluster_build, const WrittenKustomization *sync);
 /* The Flux Operator annotates the CRDs, the Namespace and the Kustomization that it takes over, so that they
  * are not pruned. */

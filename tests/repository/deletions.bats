@@ -222,6 +222,21 @@ deleted() {
     has "$(deleted)" PersistentVolumeClaim/shop/data
 }
 
+@test "a FluxInstance keeps what it has taken over from the bootstrap, unless it is paused" {
+    object v1 Namespace flux-system '' | put clusters/prod/flux-system/gotk-components.yaml
+    object fluxcd.controlplane.io/v1 FluxInstance flux-system/flux 'spec: {sync: {kind: GitRepository, path: clusters/prod}}' |
+        put clusters/prod/instance.yaml
+    commit
+    rm clusters/prod/flux-system/gotk-components.yaml
+    merging 0
+    git checkout --quiet .
+    yq -i '.metadata.annotations."fluxcd.controlplane.io/reconcile" = "disabled"' clusters/prod/instance.yaml
+    commit
+    rm clusters/prod/flux-system/gotk-components.yaml
+    merging 1
+    has "$(deleted)" Namespace/
+}
+
 @test "a Kustomization that a chart renders is not checked" {
     flux_kustomization inner ./inner | chart charts/store
     store

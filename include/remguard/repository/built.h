@@ -24,7 +24,8 @@ typedef struct {
     bool is_not_applied;  /* the repository has Flux Kustomizations, and none of them applies this */
     bool is_bootstrapped; /* Flux applies that folder itself */
     Words instance_files; /* of the FluxInstances that make it so */
-    Checkout *checkout;   /* may be NULL */
+    bool has_paused_instance;
+    Checkout *checkout; /* may be NULL */
     Controller controller;
     Map objects;                       /* that releases and builds refer to */
     LIST_OF(const cJSON *) supporting; /* the same, in order */
