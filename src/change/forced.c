@@ -103,7 +103,7 @@ static const char *previous_commit(Commits *commits, const Words *files)
     Words touching = commits_up_to_base(commits, 1, files);
     if (touching.count && !equal(touching.items[0], commits->base->commit))
         return touching.items[0];
-    return git_commit(&commits->git, arena_format(commits->git.runner.arena, "%s^", commits->base->commit));
+    return git_parent(&commits->git, commits->base->commit);
 }
 
 void add_earlier_refused_edits(Change *change, const Comparison *at_base)

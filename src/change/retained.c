@@ -66,7 +66,7 @@ void check_retaining_classes(Change *change, const Comparison *at_base)
     const char *why = "more than 20 commits may have changed that class";
     for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
         const char *edit = last_commit_with_line(commits, LINES_OF_A_CLASS, &files);
-        const char *commit = edit ? git_commit(&commits->git, arena_format(arena, "%s^", edit)) : NULL;
+        const char *commit = git_parent(&commits->git, edit);
         if (!commit && !(edit && is_history_cut_at(commits, edit)))
             return;
         Comparison *older = comparison_with_older(change, at_base, commit);

@@ -71,10 +71,7 @@ void find_reverted_edits(Change *change, const Comparison *at_base)
     for (size_t i = 0; i < MOST_COMMITS; i++) {
         Words files = files_of_open_effects(change, at_base, i == 0);
         Words edits = files.count ? commits_up_to_base(commits, 1, &files) : (Words){0};
-        const char *commit =
-            edits.count ? git_commit(&commits->git,
-                                     arena_format(at_base->options.runner.arena, "%s^", edits.items[0]))
-                        : NULL;
+        const char *commit = git_parent(&commits->git, edits.count ? edits.items[0] : NULL);
         Comparison *older = comparison_with_older(change, at_base, commit);
         if (!older)
             return;

@@ -38,6 +38,11 @@ const char *git_commit(Git *git, const char *name)
     return commit && *commit ? commit : NULL;
 }
 
+const char *git_parent(Git *git, const char *commit)
+{
+    return commit ? git_commit(git, arena_format(git->runner.arena, "%s^", commit)) : NULL;
+}
+
 const char *git_path(Arena *arena, const char *printed)
 {
     const cJSON *quoted = *printed == '"' ? cJSON_Parse(printed) : NULL;

@@ -155,8 +155,7 @@ const char *commit_of_package(Commits *commits, const char *chart, const char *r
 bool is_history_cut_at(Commits *commits, const char *commit)
 {
     const char *shallow = git_run(&commits->git, "rev-parse --is-shallow-repository", NULL);
-    return shallow && equal(shallow, "true") &&
-           !git_commit(&commits->git, arena_format(arena_of(commits), "%s^", commit));
+    return shallow && equal(shallow, "true") && !git_parent(&commits->git, commit);
 }
 
 Words commits_stale_submodules(Commits *commits)
