@@ -287,6 +287,6 @@ bool plan_rebinding(Plan *plan, Live *live, Rebinding *rebinding, Error *error)
             plan->arena, rebinding->remarks,
             "%s doesn't exist yet. It gets the volume once it is made, if it asks for at most %s and for %s.",
             object_text(plan->arena, rebinding->to), binding->size,
-            words_join(plan->arena, &binding->access_modes, " or "));
+            words_join(plan->arena, &volume->object->access_modes, " or "));
     return true;
 }

@@ -54,7 +54,8 @@ static bool choose_volume(Arena *arena, Live *live, Rebinding *rebinding, Error 
 static bool fits(Arena *arena, const LiveObject *volume, const LiveObject *claim, Error *error)
 {
     const Binding *has = volume->binding, *asks = claim->binding;
-    const char *const *lacking = FIND(mode, asks->access_modes, !words_contain(&has->access_modes, *mode));
+    const Words *modes = &volume->object->access_modes;
+    const char *const *lacking = FIND(mode, claim->object->access_modes, !words_contain(modes, *mode));
     const char *asked = NULL, *had = NULL;
     if (quantity_in(asks->size) > quantity_in(has->size)) {
         asked = asks->size;
@@ -67,7 +68,7 @@ static bool fits(Arena *arena, const LiveObject *volume, const LiveObject *claim
         had = arena_format(arena, "\"%s\"", has->attributes_class);
     } else if (lacking) {
         asked = arena_format(arena, "the access mode %s", *lacking);
-        had = words_prose(arena, &has->access_modes, has->access_modes.count);
+        had = words_prose(arena, modes, modes->count);
     } else if (!equal(asks->volume_mode, has->volume_mode)) {
         asked = arena_format(arena, "the volume mode %s", asks->volume_mode);
         had = has->volume_mode;

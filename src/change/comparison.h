@@ -75,6 +75,8 @@ void take_from_older(Change *change, const Comparison *written, const Comparison
 void add_earlier_refused_edits(Change *change, const Comparison *at_base);
 /* The files of the object's build, and those that the owners above it and their variables are written in. */
 void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files);
+/* Only the one that it is written in. */
+void add_file_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files);
 
 /* retained.c: takes `is_retained` off each deletion whose class may not have retained when its volume was
  * made. */

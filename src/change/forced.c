@@ -27,6 +27,12 @@ static bool was_held_back(const Object *then, const Object *now)
     return is_skipped(then) || (is_forced(now) && !is_forced(then));
 }
 
+void add_file_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
+{
+    if (cluster->checkout && object->place.file)
+        words_add_once(arena, files, checkout_path(arena, cluster->checkout, object->place.file));
+}
+
 void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
 {
     Words all = {0};
@@ -36,8 +42,7 @@ void add_files_of(Arena *arena, const BuiltCluster *cluster, const Object *objec
     PUSH_ALL_IN(arena, all, object->owner->files);
     for (size_t depth = 0; cluster->checkout && object && object->owner && depth < DEEPEST_OWNER;
          object = object->owner->self, depth++) {
-        if (object->place.file)
-            PUSH_IN(arena, all, checkout_path(arena, cluster->checkout, object->place.file));
+        add_file_of(arena, cluster, object, files);
         EACH_CHILD (reference, tree_at(object->owner->manifest, "spec.postBuild.substituteFrom")) {
             const Owner *supplier = map_get(&cluster->suppliers, tree_text(reference, "name"));
             PUSH_IN(arena, all, checkout_path(arena, cluster->checkout, cluster->name));

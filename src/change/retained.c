@@ -1,11 +1,12 @@
 /* A volume keeps the reclaim policy that its class had when it was made. So a class retains a claim's data
- * only if it has done so in each commit that has the claim. */
+ * only if it has done so in each commit that has the claim. And a static volume is a claim's only if it was
+ * there first, or is named. */
 #include "comparison.h"
 
 enum { MOST_COMMITS = 20 };
 
-/* A commit that changes a class's policy, or which class is the default, has such a line. */
-#define LINES_OF_A_CLASS "Retain|Delete|[Dd]efault.?([Ss]torage)?[Cc]lass"
+/* A commit that changes a class's policy, the default class or a claim's class has such a line. */
+#define LINES_OF_A_CLASS "Retain|Delete|[Dd]efault.?[Cc]lass|[Ss]torage[Cc]lass"
 
 typedef struct {
     const char *cluster;
@@ -24,31 +25,39 @@ static void doubt(Change *change, Deletion *step, const char *why)
     Arena *arena = change->commits.git.runner.arena;
     step->is_retained = false;
     words_add_once(arena, &change->remarks,
-                   arena_format(arena, "%s may be lost though its class now retains: %s",
+                   arena_format(arena, "%s may be lost though it seems to be retained: %s",
                                 object_text(arena, step->object->id), why));
 }
 
-/* Returns whether older commits matter too, and then adds the files that its class comes from. */
+/* Why the claim of an older revision may have got a volume that is not retained, or NULL. */
+static const char *why_not_retained(Arena *arena, const Object *backing, const char *commit)
+{
+    if (!backing)
+        return arena_format(arena, "the claim was there at %.12s, before that class or volume was", commit);
+    return is_a_class(backing) && !(backing->marks & MARK_RETAINS)
+               ? arena_format(
+                     arena, "a volume keeps the policy that it was made with, and %s didn't retain at %.12s",
+                     object_text(arena, backing->id), commit)
+               : NULL;
+}
+
+/* Returns whether older commits matter too, and then adds the files that it and its class come from. */
 static bool is_still_open(Change *change, const Comparison *comparison, Watched watched, Words *files)
 {
     Arena *arena = comparison->options.runner.arena;
+    const Commits *commits = comparison->options.commits;
     const BuiltCluster *cluster = earlier_cluster(comparison, watched.cluster);
     const Object *then = cluster ? same_in(&cluster->inventory, watched.step->object) : NULL;
-    const Object *class = then ? inventory_backing(arena, &cluster->inventory, then) : NULL;
-    if (then && !class && comparison->options.commits->is_older)
-        doubt(change, watched.step,
-              arena_format(arena, "the claim was there at %.12s, before that class was",
-                           comparison->options.commits->base->commit));
-    if (!class || !is_a_class(class))
+    if (!then || then->volume)
         return false;
-    if (!(class->marks & MARK_RETAINS)) {
-        doubt(change, watched.step,
-              arena_format(arena,
-                           "a volume keeps the policy that it was made with, and %s didn't retain at %.12s",
-                           object_text(arena, class->id), comparison->options.commits->base->commit));
+    const Object *backing = inventory_backing(arena, &cluster->inventory, then);
+    const char *why = commits->is_older ? why_not_retained(arena, backing, commits->base->commit) : NULL;
+    if (why)
+        doubt(change, watched.step, why);
+    if (why || !backing)
         return false;
-    }
-    add_files_of(arena, cluster, class, files);
+    add_files_of(arena, cluster, backing, files);
+    add_file_of(arena, cluster, then, files);
     return true;
 }
 

@@ -129,6 +129,8 @@ static void read_storage(Arena *arena, Object *object, const cJSON *manifest)
         tree_text(manifest, equal(object->id.kind, "VolumeSnapshot") ? "status.boundVolumeSnapshotContentName"
                                                                      : "spec.volumeName");
     object->volume = *volume ? arena_text(arena, volume) : NULL;
+    EACH_CHILD (mode, tree_member(spec, "accessModes"))
+        PUSH_IN(arena, object->access_modes, arena_text(arena, tree_text(mode, "")));
     const char *capacity = declared_size(tree_at(manifest, "status.capacity"));
     object->size = capacity ? arena_text(arena, capacity) : object->size;
 }

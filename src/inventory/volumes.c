@@ -51,14 +51,15 @@ static bool is_of_class(const Object *object, const Object *claim)
            equal(or_else(object->storage_class, ""), claim->storage_class);
 }
 
-/* Kubernetes gives a claim any free volume of its class that is large enough. So this is the least safe of
- * those, or NULL if the class has more claims than volumes. */
+/* Kubernetes gives a claim any free volume of its class that is large enough and has its modes. So this is
+ * the least safe of those, or NULL if the class has more claims than volumes. */
 static const Object *volume_by_class(const Inventory *inventory, const Object *claim)
 {
     const Object *worst = NULL;
     size_t free_count = 0;
     EACH_POINTER (volume, inventory->volumes) {
         if (!is_of_class(volume, claim) || volume->reserved_for.name ||
+            !ALL(mode, claim->access_modes, words_contain(&volume->access_modes, *mode)) ||
             quantity_in(or_else(volume->size, "")) < quantity_in(or_else(claim->size, "")) ||
             ANY(other, inventory->stored, (*other)->volume && equal((*other)->volume, volume->id.name)))
             continue;

@@ -12,8 +12,6 @@ static Binding binding_of(Arena *arena, const cJSON *manifest, const char *size_
         .volume_mode = *mode ? arena_text(arena, mode) : "Filesystem",
         .names_its_volume = *tree_text(manifest, "spec.volumeName") &&
                             !object_has_annotation(manifest, "pv.kubernetes.io/bound-by-controller")};
-    EACH_CHILD (access, tree_at(manifest, "spec.accessModes"))
-        PUSH_IN(arena, binding.access_modes, arena_text(arena, tree_text(access, "")));
     time_parse(tree_text(manifest, "status.lastPhaseTransitionTime"), &binding.since);
     return binding;
 }

@@ -293,6 +293,7 @@ share() {
 
 # Commits the claim shop/data with this class, removes it, and prints whether its data survives.
 survives() {
+    commit
     volume data "storageClassName: $1" | put apps/data.yaml
     commit
     rm apps/data.yaml
@@ -372,9 +373,25 @@ survives() {
     commit
     rm apps/old.yaml
     guard 1 lint -f . --base HEAD --fail-on error
-    has "$output" 'before that class was'
+    has "$output" 'before that class or volume was'
     git checkout --quiet . && rm apps/new.yaml
     merging 0 --fail-on error
+}
+
+@test "data survives only by the class that it began with, or by a volume that it could be bound to" {
+    object storage.k8s.io/v1 StorageClass kept 'provisioner: a.example, reclaimPolicy: Retain' | put clusters/prod/kept.yaml
+    object storage.k8s.io/v1 StorageClass plain 'provisioner: a.example' | put clusters/prod/plain.yaml
+    object postgresql.cnpg.io/v1 Cluster shop/db 'spec: {storage: {size: 5Gi, storageClass: plain}}' | put apps/db.yaml
+    volume data 'storageClassName: nas' | put apps/data.yaml
+    commit
+    sed -i s/plain/kept/ apps/db.yaml
+    commit
+    share Retain 5Gi 'accessModes: [ReadOnlyMany]'
+    commit
+    rm apps/db.yaml apps/data.yaml
+    merging 1
+    same "$(field '.deletions[].retained' | xargs)" 'false false'
+    same "$(survives 'nas, accessModes: [ReadWriteOnce]') $(survives 'nas, accessModes: [ReadOnlyMany]')" 'false true'
 }
 
 # marked ANNOTATION

@@ -93,6 +93,7 @@ struct Object {
         *destruction;      /* the values of `destroys_anew`, or NULL unless it is destroying; never printed */
     const char *driver;    /* a class's or a volume's, or NULL */
     Words parameters;      /* the values that a class or a volume gives its driver; never printed */
+    Words access_modes;    /* a claim's or a volume's */
     ObjectId reserved_for; /* a volume's claimRef; zeroed if it has none */
     Words claim_templates; /* a StatefulSet's */
     int64_t replicas, first_ordinal; /* a StatefulSet's; `replicas` is -1 if it is not known */

@@ -16,7 +16,6 @@ typedef struct {
     const char *phase;
     const char *size; /* that the claim asks for, or that the volume has */
     const char *storage_class, *attributes_class, *volume_mode;
-    Words access_modes;
     bool names_its_volume; /* a claim whose own manifest has volumeName */
     Time since;            /* a volume's last change of phase */
 } Binding;
