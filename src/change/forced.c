@@ -1,13 +1,15 @@
 /* The API server refuses some edits, an annotation holds back all, and the object then stays as it was. So
  * where a change turns `force` on or takes that annotation off, each earlier form of the object may be the
- * live one, back to the commit that added it. */
+ * live one, back to the commit that added it. The same holds for an annotated object that goes, and that a
+ * setting of its own makes safe to delete. */
 #include "comparison.h"
 
 enum { MOST_COMMITS = 40, DEEPEST_OWNER = 20 };
 
 typedef struct {
     const char *cluster;
-    const Object *object; /* in the later revision */
+    const Object *object; /* in the later revision, or in the base if it goes */
+    bool goes;
 } Watched;
 typedef LIST_OF(Watched) WatchedObjects;
 
@@ -22,9 +24,9 @@ static bool is_skipped(const Object *object)
 }
 
 /* Whether an edit may have been left out then that is made now. */
-static bool was_held_back(const Object *then, const Object *now)
+static bool was_held_back(const Object *then, const Watched *now)
 {
-    return is_skipped(then) || (is_forced(now) && !is_forced(then));
+    return is_skipped(then) || (!now->goes && is_forced(now->object) && !is_forced(then));
 }
 
 void add_file_of(Arena *arena, const BuiltCluster *cluster, const Object *object, Words *files)
@@ -70,32 +72,47 @@ static WatchedObjects still_held_back(const Comparison *comparison, const Watche
             if (!pair->later || !pair->later->name || !equal(pair->later->name, each->cluster))
                 continue;
             const Object *then = inventory_find(&pair->earlier->inventory, each->object->key);
-            if (then ? was_held_back(then, each->object)
+            if (then ? was_held_back(then, each)
                      : comparison->options.commits->is_older && has_failed_build(pair->earlier))
                 PUSH_IN(arena, left, *each);
-            if (then && was_held_back(then, each->object))
-                add_files_of(arena, pair->earlier, then, files);
+            if (then && was_held_back(then, each))
+                (each->goes ? add_file_of : add_files_of)(arena, pair->earlier, then, files);
         }
     return left;
 }
 
-/* Takes the watched objects that force or an edit deletes in this comparison off the list. Returns whether
- * there was any. */
-static bool take_forced(Arena *arena, const Comparison *comparison, WatchedObjects *watched,
-                        ClusterChanges *taken)
+static bool is_step_of(const Watched *watched, const char *cluster, const Deletion *step)
+{
+    return cluster && watched->cluster && equal(watched->cluster, cluster) &&
+           equal(watched->object->key, step->object->key) &&
+           (watched->goes ? leads_to_what_matters(step, true)
+                          : step->cause == DELETED_BY_FORCE || step->cause == DELETED_BY_EDIT);
+}
+
+static void make_first_step(Deletion *step)
+{
+    step->because = NULL;
+    step->by = step->object->owner;
+    step->cause = DELETED_BY_PRUNE;
+}
+
+/* Takes the watched objects that lose data in this comparison off the list. Returns whether there was any. */
+static bool take_lost(Arena *arena, const Comparison *comparison, WatchedObjects *watched,
+                      ClusterChanges *taken)
 {
     size_t count = watched->count;
     EACH (cluster, comparison->deletions) {
         ClusterChange added = {cluster->cluster, {0}, {0}};
-        EACH (step, cluster->firsts)
-            for (size_t i = watched->count;
-                 ((*step)->cause == DELETED_BY_FORCE || (*step)->cause == DELETED_BY_EDIT) &&
-                 cluster->cluster && i-- > 0;)
-                if (equal(watched->items[i].cluster, cluster->cluster) &&
-                    equal(watched->items[i].object->key, (*step)->object->key)) {
-                    watched->items[i] = watched->items[--watched->count];
-                    PUSH_IN(arena, added.firsts, *step);
-                }
+        EACH_OF (step, deletions_from(arena, &cluster->firsts, true).steps) {
+            size_t before = watched->count;
+            REMOVE_IF(each, *watched, is_step_of(each, cluster->cluster, *step));
+            if (watched->count == before)
+                continue;
+            /* The base has the steps before it. */
+            if ((*step)->because)
+                make_first_step(*step);
+            PUSH_IN(arena, added.firsts, *step);
+        }
         PUSH_IN(arena, *taken, added);
     }
     return watched->count < count;
@@ -111,19 +128,51 @@ static const char *previous_commit(Commits *commits, const Words *files)
     return git_parent(&commits->git, commits->base->commit);
 }
 
+static bool is_safe_by_held_back_setting(Arena *arena, const Inventory *inventory, const Object *object)
+{
+    return is_skipped(object) &&
+           guards_of(arena, inventory, object) & (GUARD_OWN_SETTING | GUARD_WHEN_DELETED) &&
+           !object->holding.kind->has_scratch_claims;
+}
+
+static WatchedObjects objects_to_watch(Arena *arena, const Comparison *at_base)
+{
+    WatchedObjects watched = {0};
+    EACH_POINTER (cluster, at_base->later->set.clusters)
+        EACH_POINTER (owner, cluster->inventory.owners)
+            EACH_POINTER (object, owner->objects)
+                if (!is_skipped(object) && (object->holding.holds || object->holding.kind) &&
+                    !object->as_owner && !cluster->is_not_applied)
+                    PUSH_IN(arena, watched, (Watched){cluster->name, object, false});
+    return watched;
+}
+
+static void watch_what_goes(Arena *arena, ClusterPair pair, WatchedObjects *watched)
+{
+    EACH_POINTER (owner, pair.earlier->inventory.owners)
+        EACH_POINTER (object, owner->objects)
+            if (is_safe_by_held_back_setting(arena, &pair.earlier->inventory, object) &&
+                !inventory_find(&pair.later->inventory, object->key))
+                PUSH_IN(arena, *watched, (Watched){pair.later->name, object, true});
+}
+
+static const char *risk_of(const Watched *watched)
+{
+    return watched->goes                ? "its annotation may have held back the setting that keeps its data"
+           : is_forced(watched->object) ? "force deletes it if an earlier edit was refused or held back"
+                                        : "an earlier edit that its annotation held back is now applied";
+}
+
 void add_earlier_refused_edits(Change *change, const Comparison *at_base)
 {
     Commits *commits = at_base->options.commits;
     Arena *arena = at_base->options.runner.arena;
-    WatchedObjects watched = {0};
+    WatchedObjects watched = objects_to_watch(arena, at_base);
     Words files = {0};
-    EACH (cluster, at_base->later->set.clusters)
-        EACH (owner, (*cluster)->inventory.owners)
-            EACH (object, (*owner)->objects)
-                if (!is_skipped(*object) && ((*object)->holding.holds || (*object)->holding.kind) &&
-                    !(*object)->as_owner && !(*cluster)->is_not_applied)
-                    PUSH_IN(arena, watched, (Watched){(*cluster)->name, *object});
-    take_forced(arena, at_base, &watched, &(ClusterChanges){0});
+    EACH (pair, at_base->clusters)
+        if (pair->later && pair->later->name && !pair->later->is_not_applied)
+            watch_what_goes(arena, *pair, &watched);
+    take_lost(arena, at_base, &watched, &(ClusterChanges){0});
     watched = still_held_back(at_base, &watched, &files);
     const char *why = "more than 40 commits have touched it";
     for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
@@ -137,7 +186,7 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
             break;
         }
         commits = older->options.commits;
-        bool has_any = take_forced(arena, older, &watched, &change->deletions);
+        bool has_any = take_lost(arena, older, &watched, &change->deletions);
         watched = still_held_back(older, &watched, &files);
         if (has_any) {
             PUSH_FORMAT(arena, change->remarks,
@@ -151,11 +200,6 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
     EACH (each, watched)
         if (!(each->object->marks & MARK_OUT_OF_SCOPE))
             PUSH_IN(arena, change->account.gaps,
-                    (Gap){GAP_FILES,
-                          arena_format(arena, "%s, and %s",
-                                       is_forced(each->object)
-                                           ? "force deletes it if an earlier edit was refused or held back"
-                                           : "an earlier edit that its annotation held back is now applied",
-                                       why),
-                          each->object->id, each->cluster, .place = each->object->place, .is_touched = true});
+                    (Gap){GAP_FILES, arena_format(arena, "%s, and %s", risk_of(each), why), each->object->id,
+                          each->cluster, .place = each->object->place, .is_touched = true});
 }

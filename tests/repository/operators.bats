@@ -460,3 +460,20 @@ END
     merging 2
     has "$(unchecked)" 'a variable of a Secret'
 }
+
+@test "a safe setting that an annotation held back doesn't keep the data of an object that goes" {
+    object rabbitmq.com/v1 Queue shop/late 'spec: {deletionPolicy: delete}' | marked ssa=IfNotPresent | put apps/late.yaml
+    object rabbitmq.com/v1 Queue shop/safe 'spec: {deletionPolicy: retain}' | marked ssa=IfNotPresent | put apps/safe.yaml
+    stateful_set shop/set 'persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}' | marked ssa=IfNotPresent | put apps/set.yaml
+    commit
+    sed -i 's/: delete/: retain/; s/: Delete/: Retain/' apps/late.yaml apps/set.yaml
+    commit
+    rm apps/safe.yaml
+    merging 0
+    rm apps/late.yaml apps/set.yaml
+    merging 1
+    same "$(deleted)" 'PersistentVolumeClaim/v-set-0 with-owner Queue/late pruned StatefulSet/set pruned'
+    git checkout --quiet . && rm clusters/prod/apps.yaml
+    merging 1
+    has "$(deleted)" 'Queue/late pruned'
+}
