@@ -89,11 +89,13 @@ static bool is_step_of(const Watched *watched, const char *cluster, const Deleti
                           : step->cause == DELETED_BY_FORCE || step->cause == DELETED_BY_EDIT);
 }
 
-static void make_first_step(Deletion *step)
+/* The base has the steps before it. */
+static Deletion *as_first_step(Arena *arena, Deletion step)
 {
-    step->because = NULL;
-    step->by = step->object->owner;
-    step->cause = DELETED_BY_PRUNE;
+    step.because = NULL;
+    step.by = step.object->owner;
+    step.cause = DELETED_BY_PRUNE;
+    return ARENA_COPY(arena, step);
 }
 
 /* Takes the watched objects that lose data in this comparison off the list. Returns whether there was any. */
@@ -106,12 +108,8 @@ static bool take_lost(Arena *arena, const Comparison *comparison, WatchedObjects
         EACH_OF (step, deletions_from(arena, &cluster->firsts, true).steps) {
             size_t before = watched->count;
             REMOVE_IF(each, *watched, is_step_of(each, cluster->cluster, *step));
-            if (watched->count == before)
-                continue;
-            /* The base has the steps before it. */
-            if ((*step)->because)
-                make_first_step(*step);
-            PUSH_IN(arena, added.firsts, *step);
+            if (watched->count < before)
+                PUSH_IN(arena, added.firsts, (*step)->because ? as_first_step(arena, **step) : *step);
         }
         PUSH_IN(arena, *taken, added);
     }
