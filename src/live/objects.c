@@ -112,9 +112,10 @@ LiveObject *live_add(Live *live, const cJSON *manifest)
     added->is_released = equal(object->id.kind, "PersistentVolume") &&
                          is_one_of(tree_text(manifest, "status.phase"), "Released Failed");
     added->is_last_copy =
-        added->is_released || (equal(object->id.kind, "PersistentVolume") &&
-                               equal(tree_text(manifest, "status.phase"), "Available") &&
-                               *object_annotation(manifest, "pv.kubernetes.io/provisioned-by"));
+        added->is_released ||
+        (equal(object->id.kind, "PersistentVolume") &&
+         equal(tree_text(manifest, "status.phase"), "Available") &&
+         (object->reserved_for.name || *object_annotation(manifest, "pv.kubernetes.io/provisioned-by")));
     object->marks |= added->is_released ? MARK_RELEASED : 0U;
     time_parse(tree_text(manifest, "metadata.creationTimestamp"), &object->created);
     object->is_terminating = *tree_text(manifest, "metadata.deletionTimestamp");

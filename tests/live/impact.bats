@@ -132,6 +132,10 @@ applied_by() {
     kubectl patch pv "$NS" --subresource=status -p '{"status": {"phase": "Available"}}'
     guard 2 impact "pv/$NS"
     has "$output" 'may be the last copy'
+    kubectl annotate pv "$NS" pv.kubernetes.io/provisioned-by-
+    guard 0 impact "pv/$NS"
+    kubectl patch pv "$NS" -p '{"spec": {"claimRef": {"namespace": "shop", "name": "data"}}}'
+    guard 2 impact "pv/$NS"
 }
 
 @test "a StatefulSet takes its present claims only if it says so, and orphaning keeps them" {
