@@ -2,8 +2,8 @@
 #include "cel.h"
 
 #define HAS_ALLOWANCE                                                                                        \
-    ".metadata.?annotations[?'" ALLOW_ANNOTATION "'].optMap(reason, reason != '' &&\n"                       \
-    "  !(reason.lowerAscii() in '" NO_ALLOWANCE "'.split(' '))).orValue(false)"
+    ".metadata.?annotations[?'" ALLOW_ANNOTATION "'].optMap(reason, reason.trim() != '' &&\n"                \
+    "  !(reason.trim().lowerAscii() in '" NO_ALLOWANCE "'.split(' '))).orValue(false)"
 
 /* Where the garbage collector runs as an administrator, it shows by the uid that it insists on. */
 static const Variable of_requester[] = {
@@ -15,6 +15,14 @@ static const Variable of_requester[] = {
     {"account",
      "request.userInfo.username.startsWith('system:serviceaccount:') ?\n"
      "  [request.userInfo.username.split(':')[2], request.userInfo.username.split(':')[3]] : ['', '']"},
+    /* No refusal advises an exemption for these, as that would let Flux through. */
+    {"mayBeOfFlux",
+     "variables.account[0] in ['', 'flux-system'] ||\n"
+     "variables.account[1] in ['kustomize-controller', 'helm-controller', 'flux-operator',\n"
+     "  'generic-garbage-collector', 'namespace-controller', 'statefulset-controller', "
+     "'persistent-volume-binder'] ||\n"
+     "['" KUSTOMIZE_GROUP "name', '" HELM_GROUP "/name', 'resourceset." OPERATOR_GROUP "name'].exists(key,\n"
+     "  variables.item.metadata.?labels[?key].hasValue())"},
 };
 
 /* The object's owner was deleted, which the policies must have let pass. */

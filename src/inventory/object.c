@@ -59,9 +59,10 @@ static bool has_mark(const cJSON *manifest, const char *key, const char *value)
 static bool is_allowed_to_go(const cJSON *manifest)
 {
     SCOPED_ARENA arena = {0};
-    const char *reason = object_annotation(manifest, ALLOW_ANNOTATION);
-    Words refusals = words_split(&arena, NO_ALLOWANCE, " ");
-    return *reason && !ANY(refusal, refusals, strcasecmp(reason, *refusal) == 0);
+    Words reason = words_split(&arena, object_annotation(manifest, ALLOW_ANNOTATION), " \t\r\n"),
+          refusals = words_split(&arena, NO_ALLOWANCE, " ");
+    return reason.count > 1 ||
+           (reason.count && !ANY(refusal, refusals, strcasecmp(reason.items[0], *refusal) == 0));
 }
 
 static unsigned marks_for_flux(const cJSON *manifest)

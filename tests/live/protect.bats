@@ -66,7 +66,7 @@ has_type_check() {
     local command=${output#*To allow that: }
     kubectl delete pvc data -n default --dry-run=server
     local value
-    for value in '' false No; do
+    for value in '' false No 'false ' ' '; do
         kubectl annotate pvc data -n "$NS" --overwrite "remguard/allow-delete=$value"
         is_refused pvc/data
     done
@@ -138,6 +138,13 @@ owner_of() {
         is_refused "pvc/$name" "$hook"
     done
     is_let_go pvc/work --as=system:serviceaccount:kube-system:generic-garbage-collector
+    is_refused pvc/data "$(account kube-system/filler "$all")"
+    has "$output" 'add --operator kube-system/filler'
+    is_refused pvc/data "$(account "$NS/helm-controller" "$all")"
+    lacks "$output" --operator
+    kubectl label pvc data -n "$NS" kustomize.toolkit.fluxcd.io/name=apps
+    is_refused pvc/data "$hook"
+    lacks "$output" --operator
 }
 
 @test "ephemeral volumes go, and the claim of a replica that is scaled away doesn't" {
