@@ -85,7 +85,8 @@ bool outputs_write(Run *run, const Report *report, const LintReport *found)
 void outputs_write_failure(Run *run)
 {
     RowReport table = {.title = arena_format(run->arena, "remguard %s", run->arguments->command->name),
-                       .summary = "Could not look."};
+                       .summary = "Could not look.",
+                       .caveat = AFTER_A_PROBLEM};
     rows_add_problem(run->arena, &table, run->error.text);
     EACH (output, run->outputs) {
         if (!run->may_write_outputs || !output->path || output->was_read ||

@@ -227,6 +227,8 @@ void lint_report_markdown(const Screen *screen, const LintReport *report)
     print_apps(out, report);
     print_advice(out, report);
     print_rows(out, &table, ROW_UNCHECKED_CHANGE, "Changed, and not checked", false);
+    if (report->problem)
+        fputs("\n" AFTER_A_PROBLEM "\n", out);
     if (unchecked_command(report))
         escape_between(
             out, FOR_XML,

@@ -169,12 +169,24 @@ const char *uninstall_cause_text(Arena *arena, const Deletion *release)
 
 #define THEN_MERGE ", wait until Flux has applied that, and then merge this"
 
+/* The guard belongs on these, and not on what goes with them. */
+static const char *names_to_guard(Arena *arena, const Deletions *deletions, bool is_one_of_several)
+{
+    Words kinds = {0};
+    if (!is_one_of_several && deletions->firsts.count == 1)
+        return object_text(arena, first_step_of(deletions->firsts.items[0])->object->id);
+    if (ALL(step, deletions->firsts, !(*step)->because && !(*step)->leads_to.count))
+        return "each";
+    EACH (step, deletions->firsts)
+        words_add_once(arena, &kinds, first_step_of(*step)->object->id.kind);
+    return arena_format(arena, "each %s that goes", words_prose(arena, &kinds, kinds.count));
+}
+
 static const char *guarding_text(Arena *arena, const Deletions *deletions, bool is_one_of_several)
 {
     const Deletion *first = first_step_of(deletions->firsts.items[0]);
     const Object *object = first->object;
-    const char *name =
-        is_one_of_several || deletions->firsts.count > 1 ? "each" : object_text(arena, object->id);
+    const char *name = names_to_guard(arena, deletions, is_one_of_several);
     if (first->cause == DELETED_BY_FORCE && first->conditions & IF_REFUSED)
         return "first merge only the removal of force" THEN_MERGE;
     if (first->cause == DELETED_BY_FORCE || is_loss_in_place(first))
@@ -205,7 +217,8 @@ static const char *guarding_text(Arena *arena, const Deletions *deletions, bool 
                             "the one that keeps Flux from updating it" THEN_MERGE,
                             name);
     if (object->as_owner && object->as_owner->kind == OWNER_KUSTOMIZATION && first->cause == DELETED_BY_PRUNE)
-        return "first merge prune: false and deletionPolicy: Orphan on that Kustomization" THEN_MERGE;
+        return arena_format(arena, "first merge prune: false and deletionPolicy: Orphan on %s" THEN_MERGE,
+                            name);
     return arena_format(
         arena, "first merge the annotation " KUSTOMIZE_GROUP "prune: disabled on %s" THEN_MERGE, name);
 }

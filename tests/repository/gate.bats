@@ -369,6 +369,21 @@ END
     has "$output" 'To go on, take the step' --allow-unchecked
 }
 
+@test "Markdown's one advice says which objects need the guard, and a broken build how to go on" {
+    stateful_set shop/one 'persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}' | put apps/one.yaml
+    stateful_set other/two 'persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}' | put other/two.yaml
+    commit
+    rm apps/one.yaml other/two.yaml
+    guard 1 lint -f . --base HEAD -o markdown
+    same "$(grep -c '^To keep the data.* on each StatefulSet that goes,' <<<"$output")" 1
+    put apps/bad.yaml 'a: ['
+    guard 2 lint -f . --base HEAD --report markdown=../report.md
+    has "$(cat ../report.md)" 'To go on, repair' apps/bad.yaml
+    git checkout --quiet .
+    guard 2 lint -f . --base HEAD --report markdown=../report.md
+    has "$(cat ../report.md)" 'Could not look' 'To go on, repair'
+}
+
 @test "Remguard-Unchecked passes the one gap that it names, for its own branch" {
     helm_release shop/second 'values: {persistence: {enabled: true}}' | put apps/second.yaml
     commit
