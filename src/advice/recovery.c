@@ -151,10 +151,19 @@ void plan_recovery(Plan *plan, const Incident *incident)
         if (!change_policy(plan, incident, incident->outlook.next == NEXT_REFUSED))
             reconcile(plan, incident, "This clears its failures, so that Flux tries once more.");
         break;
+    case NEXT_UPGRADE_ONCE_RESUMED:
+        keep_what_an_upgrade_may_drop(plan, incident);
+        change_policy(plan, incident, false);
+        plan_hold_edit(plan, incident->managed, false);
+        plan_add(plan, &plan->first, "patch", incident->managed->id,
+                 patch_arguments(plan->arena, "{\"spec\":{\"suspend\":false}}"), "This resumes it.");
+        break;
     case NEXT_STUCK_UNINSTALLING:
     case NEXT_STUCK_DELETING:
-        if (is_remote)
+        if (is_remote) {
+            PUSH_IN(plan->arena, plan->not_kept, "its data, as Helm's Secrets are in its remote cluster");
             break;
+        }
         if (!incident->release->deletion_asked)
             change_policy(plan, incident, true);
         plan_delete_helm_secrets(plan, incident->release);

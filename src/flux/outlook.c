@@ -49,6 +49,12 @@ static bool is_teardown_halfway(const Release *release, const Snapshot *latest)
             (equal(latest->status, "failed") && was_uninstall_unlocked(release)));
 }
 
+static bool is_unlocked_in_turns(const Release *release, const Spec *spec, const Snapshot *latest)
+{
+    return is_teardown_halfway(release, latest) &&
+           (spec->unlocks_uninstalls || was_uninstall_unlocked(release));
+}
+
 static bool is_teardown_running(const Release *release)
 {
     const Condition *reconciling = release_condition(release, "Reconciling");
@@ -74,7 +80,7 @@ static Next next_if_stuck(const Release *release, const Spec *spec, const Snapsh
     /* An uninstall that has failed here is the one for a new target. */
     if (has_failed(ready, ABOUT_UNINSTALL))
         return NEXT_STUCK_UNINSTALLING;
-    if (is_teardown_halfway(release, latest) && (spec->unlocks_uninstalls || was_uninstall_unlocked(release)))
+    if (is_unlocked_in_turns(release, spec, latest))
         return next_after_unlock(release, spec);
     if (tells_of(ready, ABOUT_STRAY_UNINSTALL) && !message_unlocks_uninstall(&ready->message))
         return NEXT_STUCK_UNINSTALLING;
@@ -89,7 +95,10 @@ static Next next_at_rest(const Release *release, const Spec *spec)
                     *remediated = release_condition(release, "Remediated");
     const Snapshot *latest = release->status.history.count ? &release->status.history.items[0] : NULL;
     if (release->spec.suspended)
-        return NEXT_NOTHING;
+        return !release->deletion_asked && !release_has_new_target(release) &&
+                       is_unlocked_in_turns(release, spec, latest)
+                   ? NEXT_UPGRADE_ONCE_RESUMED
+                   : NEXT_NOTHING;
     if (release->deletion_asked)
         return ready && equal(ready->reason, "UninstallFailed") ? NEXT_STUCK_DELETING : NEXT_UNINSTALL;
     if (ready && ready->is_true)
@@ -126,6 +135,8 @@ Outlook release_outlook(const Release *release, const Spec *spec)
     outlook.has_given_up = is_stalled(release);
     if (outlook.next == NEXT_TEARDOWN_AGAIN || outlook.next == NEXT_END_OF_TEARDOWN)
         outlook.remedy = REMEDY_UNINSTALL;
+    if (outlook.next == NEXT_UPGRADE_ONCE_RESUMED)
+        outlook.may_be_torn_down_anew = policy_uninstalls(&spec->upgrade);
     if (!attempt_is_next(outlook))
         return outlook;
     Action action = outlook.attempt.action                      ? outlook.attempt.action
@@ -161,6 +172,11 @@ bool uninstall_is_running(Outlook outlook)
 bool uninstall_is_stuck(Outlook outlook)
 {
     return outlook.next >= NEXT_STUCK_UNINSTALLING;
+}
+
+bool uninstall_is_left_halfway(Outlook outlook)
+{
+    return uninstall_is_stuck(outlook) && outlook.next != NEXT_STUCK_DELETING;
 }
 
 Time teardown_due(Outlook outlook)

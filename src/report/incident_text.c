@@ -6,14 +6,9 @@
 
 enum { MOST_TREE_LINES = 8, MOST_ANCESTORS = 100 };
 
-static bool is_left_halfway(Outlook outlook)
-{
-    return outlook.next == NEXT_STUCK_UNINSTALLING || outlook.next == NEXT_STUCK_TEARDOWN;
-}
-
 static bool is_at_rest(Outlook outlook)
 {
-    return outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED || is_left_halfway(outlook);
+    return outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED || uninstall_is_left_halfway(outlook);
 }
 
 /* ", which deletes 2 volumes" */
@@ -43,8 +38,8 @@ static const char *purpose(Outlook outlook)
         return "that can't be stopped for sure; to keep the data of its volumes, run now:";
     if (outlook.next == NEXT_STALLED || outlook.next == NEXT_REFUSED)
         return "to try again and keep its data, run:";
-    return is_left_halfway(outlook) ? "to bring it back with the data that is left, run:"
-                                    : "to stop that, run now:";
+    return uninstall_is_left_halfway(outlook) ? "to bring it back with the data that is left, run:"
+                                              : "to stop that, run now:";
 }
 
 static void warn_of_lifting(const Screen *screen, const Report *report)

@@ -73,6 +73,11 @@ const char *phrase_next(const Report *report, Outlook outlook)
                    "reconciliation, as after a restart of helm-controller";
         return "stuck in a teardown that can't finish; Flux tries it again, and it succeeds as soon as "
                "nothing stops it";
+    case NEXT_UPGRADE_ONCE_RESUMED:
+        return arena_format(
+            report->arena,
+            "stuck in a teardown, and suspended; once it is resumed, Flux upgrades it over what is left%s",
+            outlook.may_be_torn_down_anew ? ", and if that fails it is uninstalled" : "");
     case NEXT_NOTHING:
         break;
     }

@@ -44,8 +44,7 @@ static const char *phrase_unfinished(Arena *arena, const ReleaseResult *result, 
     if (!progress.failure)
         return arena_format(arena, "%s began%s and has not finished", subject,
                             phrase_at(arena, progress.running, now));
-    Next next = result_outlook(result).next;
-    if (verdict == VERDICT_TEARDOWN && (next == NEXT_STUCK_UNINSTALLING || next == NEXT_STUCK_TEARDOWN))
+    if (verdict == VERDICT_TEARDOWN && uninstall_is_left_halfway(result_outlook(result)))
         return arena_format(arena, "%s was stopped halfway%s", subject,
                             phrase_at(arena, progress.failure, now));
     return arena_format(

@@ -36,6 +36,7 @@ class Incident:
     is_protected: bool = False
     operand: str = "hr/{}-flux/store"
     beside: Step = lambda _repository: None  # prepares another release that is installing
+    suspended_at: list[str] | None = None  # words of an earlier report, at which a person suspends it
     keeps_only_volumes: bool = False
     needs_operator: bool = False
     if_unlocks: bool | None = (
@@ -164,6 +165,15 @@ INCIDENTS = [
         [*ENDLESS, "and stalled"],
         {"install": waiting(0, 8, remediateLastFailure=True), "upgrade": waiting(0)},
         is_protected=True,
+        if_unlocks=True,
+    ),
+    Incident(
+        "relocked-paused",
+        ["stuck in a teardown, and suspended", "and if that fails it is uninstalled", "stopped halfway"],
+        {"upgrade": waiting(3, 8, strategy="uninstall")},
+        change=add_a_replica,
+        is_protected=True,
+        suspended_at=ENDLESS,
         if_unlocks=True,
     ),
     Incident(

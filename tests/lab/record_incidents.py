@@ -29,12 +29,18 @@ def bring_about(cluster: LiveCluster, incident: Incident) -> str:
     cluster.workloads.slow.add(repository.namespace("shop"))
     cluster.push([repository])
 
-    def report_of_state() -> str | None:
-        has_claims = len(cluster.data(repository)) >= 3
-        report = cluster.ask(*incident.question()).stdout
-        return report if has_claims and all(words in report for words in incident.state) else None
+    def wait_for_state(state: list[str]) -> str:
+        def report_of_state() -> str | None:
+            has_claims = len(cluster.data(repository)) >= 3
+            report = cluster.ask(*incident.question()).stdout
+            return report if has_claims and all(words in report for words in state) else None
 
-    return wait_for(report_of_state, WAIT_SECONDS, f"{incident.name} did not come about", pause=0.5)
+        return wait_for(report_of_state, WAIT_SECONDS, f"{incident.name} did not come about", pause=0.5)
+
+    if incident.suspended_at:
+        wait_for_state(incident.suspended_at)
+        cluster.type_in([f"flux suspend helmrelease store -n {repository.namespace('flux')}"])
+    return wait_for_state(incident.state)
 
 
 def play(cluster: LiveCluster, incident: Incident, folder: Path) -> None:

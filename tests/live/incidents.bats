@@ -85,6 +85,10 @@ without_times() {
     kubectl patch hr store -n child-flux --type=merge -p '{"spec": {"kubeConfig": null}}'
     lacks "$(printed_commands)" 'kubectl delete'
     has "$output" 'could cost another release its data'
+    kubectl patch hr store -n stopped-flux --type=merge -p '{"spec": {"kubeConfig": {"secretRef": {"name": "far"}}}}'
+    guard 0 explain stopped-flux/store
+    kubectl patch hr store -n stopped-flux --type=merge -p '{"spec": {"kubeConfig": null}}'
+    has "$output" 'no command is known' 'in its remote cluster'
 }
 
 @test "check tells of a teardown that was stopped, and lint of the refusal" {

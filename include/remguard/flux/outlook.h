@@ -17,6 +17,7 @@ typedef enum {
     NEXT_STUCK_UNINSTALLING,
     NEXT_STUCK_DELETING,
     NEXT_STUCK_TEARDOWN, /* Flux unlocks the release and uninstalls it, in turns, and each uninstall fails */
+    NEXT_UPGRADE_ONCE_RESUMED, /* it was suspended in such a teardown */
 } Next;
 
 typedef struct {
@@ -24,8 +25,9 @@ typedef struct {
     RunningAttempt attempt;
     Remedy remedy; /* if the running attempt, or else the next one, fails */
     bool is_retried_in_place;
-    bool repeats_uninstall; /* that is stuck, so it succeeds as soon as nothing stops it */
-    bool has_given_up;      /* so that it does so only when something else has it reconciled */
+    bool repeats_uninstall;     /* that is stuck, so it succeeds as soon as nothing stops it */
+    bool has_given_up;          /* so that it does so only when something else has it reconciled */
+    bool may_be_torn_down_anew; /* once it is resumed */
 } Outlook;
 
 /* `spec` is the release's own, as its controller reads it. */
@@ -39,6 +41,8 @@ bool teardown_is_coming(Outlook outlook);
 /* No edit and no restart is sure to stop that. */
 bool uninstall_is_running(Outlook outlook);
 bool uninstall_is_stuck(Outlook outlook);
+/* It is stuck, and the release is meant to stay. */
+bool uninstall_is_left_halfway(Outlook outlook);
 /* When the running attempt times out, if it is then torn down; otherwise 0. */
 Time teardown_due(Outlook outlook);
 /* Whether Helm, if it has stored nothing of it now, soon will. */
