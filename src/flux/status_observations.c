@@ -219,8 +219,12 @@ Observation stray_uninstall(const Release *release)
         ANY(snapshot, release->status.history, is_one_of(snapshot->status, "uninstalling uninstalled"));
     if (!seen || deliberate)
         return (Observation){0};
+    bool is_of_teardown = release->status.history.count &&
+                          equal(release->status.history.items[0].action, "uninstall-remediation");
     return (Observation){
-        .message = {.text = "Helm's storage shows an uninstall, and nothing shows who began it",
+        .message = {.text = is_of_teardown
+                                ? "Helm's storage shows the uninstall of a teardown"
+                                : "Helm's storage shows an uninstall, and nothing shows who began it",
                     .topic = ABOUT_STRAY_UNINSTALL},
         .id = (uint64_t)release->generation,
         .count = 1,

@@ -49,6 +49,8 @@ static Row row_of(const Report *report, const ReleaseResult *result, const char 
         PUSH_FORMAT(arena, row.details, "error: %s", phrase_remediation_error(result));
     if (result->deleted_descendants.count)
         PUSH_IN(arena, row.details, phrase_deleted_descendants(arena, result));
+    if (next_name(result_outlook(result)))
+        PUSH_FORMAT(arena, row.details, "next: %s", phrase_next(report, result_outlook(result)));
     EACH (spot, result->blind_spots)
         PUSH_FORMAT(arena, row.details, "blind spot: %s", spot->text);
     return row;

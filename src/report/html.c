@@ -1,4 +1,6 @@
 /* One page with no script: a lane for each release on a shared time axis, and the evidence below. */
+#include <stdlib.h>
+
 #include "explanation.h"
 #include "page.h"
 #include "remguard/base/escape.h"
@@ -104,7 +106,7 @@ static void print_track(const Page *page, const ReleaseResult *result, const Tim
 static bool has_details(const Page *page, const ReleaseResult *result)
 {
     return result->verdict != VERDICT_CLEAN || result->blind_spots.count ||
-           phrase_uninstalls(page->report, result);
+           phrase_uninstalls(page->report, result) || next_name(result_outlook(result));
 }
 
 static const char *tone_of(const Page *page, const ReleaseResult *result)
@@ -176,6 +178,24 @@ static void print_evidence(FILE *out, Arena *arena, const ReleaseResult *result)
     fputs(has_any ? "</table>\n</details>\n" : "", out);
 }
 
+/* As the terminal shows it, since its commands are to be copied. */
+static void print_incident_as_text(const Page *page)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (!memory)
+        die("out of memory");
+    print_incident(&(Screen){.file = memory}, page->report);
+    fclose(memory);
+    fputs("<pre>Next:", page->out);
+    Words lines = words_split(page->report->arena, text, "\n");
+    EACH (line, lines)
+        element(page->out, "", *line, "\n");
+    fputs("</pre>\n", page->out);
+    free(text);
+}
+
 static void print_details(const Page *page, size_t index)
 {
     FILE *out = page->out;
@@ -195,6 +215,10 @@ static void print_details(const Page *page, size_t index)
         element(out, "<p>Cause: ", phrase_cause(result), "</p>\n");
     if (phrase_remediation_error(result))
         element(out, "<p>Error: ", phrase_remediation_error(result), "</p>\n");
+    if (result == page->report->explained && page->report->incident.outlook.next)
+        print_incident_as_text(page);
+    else if (next_name(result_outlook(result)))
+        element(out, "<p>Next: ", phrase_next(page->report, result_outlook(result)), ".</p>\n");
     if (result == page->report->explained) {
         print_losses(out, "uninstall", &page->report->losses.in_uninstall);
         print_losses(out, "rollback", &page->report->losses.in_rollback);

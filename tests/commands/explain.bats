@@ -168,6 +168,17 @@ END
     has "$output" "don't lift" 'take that change back first'
 }
 
+@test "each format says that a teardown is stuck, and the page of explain has the warning and the commands" {
+    local file=$RECORDINGS/refusals-v1.7.3/refused-upgrade-teardown.json format
+    for format in markdown github junit html; do
+        guard 1 check -f "$file" -o "$format"
+        has "$output" 'ext: stuck in a teardown'
+    done
+    guard 0 explain store -f "$file" -o html
+    has "$output" 'lift what stops the uninstall' 'kubectl patch helmrelease store' '&#34;RetryOnFailure&#34;'
+    lacks "$output" 'nothing shows who began it'
+}
+
 @test "a claim that a stopped teardown couldn't delete is at stake, and not said to be gone" {
     cd "$BATS_TEST_TMPDIR"
     echo '{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: files}}' >chart.yaml
