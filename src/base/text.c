@@ -22,6 +22,15 @@ bool is_one_of(const char *word, const char *words)
     return false;
 }
 
+bool is_kubernetes_name(const char *word, const char *also, size_t longest)
+{
+    size_t length = 0;
+    while (word[length] && (strchr(LOWER_CASE DIGITS "-", word[length]) || strchr(also, word[length])))
+        length++;
+    return length && !word[length] && length <= longest && !strchr("-.", word[0]) &&
+           !strchr("-.", word[length - 1]);
+}
+
 bool words_contain(const Words *words, const char *word)
 {
     return ANY(known, *words, equal(*known, word));

@@ -2,12 +2,6 @@
 
 #include "run.h"
 
-static bool is_name(const char *word)
-{
-    return *word && *word != '-' && !strchr("-.", word[strlen(word) - 1]) &&
-           !word[strspn(word, LOWER_CASE DIGITS "-.")];
-}
-
 static ObjectId claim_named(const char *namespace, const char *name)
 {
     return (ObjectId){"", "PersistentVolumeClaim", namespace, name};
@@ -39,7 +33,7 @@ static bool read_request(Run *run, Rebinding *rebinding)
         return FAIL(&run->error, "rebind takes one claim or one volume, as pvc/NAME or pv/NAME");
     if (!to)
         return true;
-    if (target.count != 2 || !ALL(part, target, is_name(*part)))
+    if (target.count != 2 || !ALL(part, target, is_kubernetes_name(*part, ".", LONGEST_NAME)))
         return FAIL(&run->error, "--to takes NAMESPACE/CLAIM, not \"%s\"", to);
     rebinding->to = claim_named(target.items[0], target.items[1]);
     return true;

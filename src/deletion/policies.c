@@ -2,11 +2,6 @@
 #include "cel.h"
 #include "remguard/base/encoding.h"
 
-#define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
-#define GLOB_CHARACTERS LABEL_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.*?/"
-
-enum { LONGEST_LABEL = 63, LONGEST_NAME = 253 };
-
 typedef struct {
     const char *name;
     const char *match; /* lines of its spec, which end in its resourceRules */
@@ -149,31 +144,27 @@ static void print_bindings(Arena *arena, FILE *out, const char *namespace, const
     }
 }
 
-static bool is_name(const char *word, size_t length, const char *characters, size_t longest)
-{
-    return length && length <= longest && strspn(word, characters) >= length && !strchr("-.", word[0]) &&
-           !strchr("-.", word[length - 1]);
-}
-
 static bool check_globs(const Words *globs, const char *flag, Error *error)
 {
     EACH (glob, *globs)
-        if (!is_name(*glob, strlen(*glob), GLOB_CHARACTERS, 2 * LONGEST_NAME) ||
+        if (!is_kubernetes_name(*glob, ALPHANUMERIC ".*?/", 2 * LONGEST_NAME) ||
             strchr(*glob, '/') != strrchr(*glob, '/'))
             return FAIL(error, "--%s takes GROUP or GROUP/KIND, with * and ? for globs, not \"%s\"", flag,
                         *glob);
     return true;
 }
 
-static bool check_names(const ProtectionRequest *request, Error *error)
+static bool check_names(Arena *arena, const ProtectionRequest *request, Error *error)
 {
     EACH (namespace, request->namespaces)
-        if (!is_name(*namespace, strlen(*namespace), LABEL_CHARACTERS, LONGEST_LABEL))
+        if (!is_kubernetes_name(*namespace, "", LONGEST_LABEL))
             return FAIL(error, "\"%s\" is not the name of a namespace; give -n once for each", *namespace);
     EACH (account, request->operators) {
         const char *slash = strchr(*account, '/');
-        if (!slash || !is_name(*account, (size_t)(slash - *account), LABEL_CHARACTERS, LONGEST_LABEL) ||
-            !is_name(slash + 1, strlen(slash + 1), LABEL_CHARACTERS ".", LONGEST_NAME))
+        if (!slash ||
+            !is_kubernetes_name(arena_slice(arena, *account, (size_t)(slash - *account)), "",
+                                LONGEST_LABEL) ||
+            !is_kubernetes_name(slash + 1, ".", LONGEST_NAME))
             return FAIL(error, "--operator takes a service account as NAMESPACE/NAME, not \"%s\"", *account);
     }
     return check_globs(&request->added.holding_data, "holds-data", error) &&
@@ -196,7 +187,7 @@ static Words sorted_set(Arena *arena, const Words *words)
 
 bool protection_print(Arena *arena, FILE *out, ProtectionRequest *request, Error *error)
 {
-    if (!check_names(request, error))
+    if (!check_names(arena, request, error))
         return false;
     Words *lists[] = {&request->namespaces, &request->operators, &request->added.holding_data,
                       &request->added.harmless};

@@ -4,7 +4,7 @@
 #include "remguard/base/text.h"
 #include "remguard/flux/release.h"
 
-enum { LONGEST_NAME = 53 };
+enum { LONGEST_RELEASE_NAME = 53 };
 
 const char *helm_release_name(Arena *arena, const Release *release)
 {
@@ -12,8 +12,9 @@ const char *helm_release_name(Arena *arena, const Release *release)
     const char *name = *spec->release_name ? spec->release_name : release->name;
     if (!*spec->release_name && *spec->target_namespace)
         name = arena_format(arena, "%s-%s", spec->target_namespace, release->name);
-    return strlen(name) > LONGEST_NAME ? arena_format(arena, "%.40s-%.12s", name, sha256_hex(arena, name))
-                                       : name;
+    return strlen(name) > LONGEST_RELEASE_NAME
+               ? arena_format(arena, "%.40s-%.12s", name, sha256_hex(arena, name))
+               : name;
 }
 
 ReleaseTarget release_target(Arena *arena, const Release *release, const char *namespace)

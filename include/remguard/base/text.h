@@ -30,6 +30,10 @@ static inline const char *or_else(const char *text, const char *if_null)
 bool ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 bool is_one_of(const char *word, const char *words);
+enum { LONGEST_LABEL = 63, LONGEST_NAME = 253 };
+/* Whether it has only lower-case letters, digits, dashes and the characters of `also`, and no dash or dot at
+ * an end. */
+bool is_kubernetes_name(const char *word, const char *also, size_t longest);
 bool words_contain(const Words *words, const char *word);
 void words_add_once(Arena *arena, Words *words, const char *word);
 /* Empty pieces are left out. */
