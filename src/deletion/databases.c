@@ -59,5 +59,5 @@ void add_replaced_database(Cascade *cascade, const Object *database)
             cascade, (SideEffect){GETS_NOTHING, database, .successor = successor, .conditions = conditions});
     else if (renames_claim_template(database, successor))
         add_side_effect(cascade, (SideEffect){GETS_NOTHING, database, .successor = successor,
-                                              .detail = "a new claim", .conditions = conditions});
+                                              .other_storage = "a new claim", .conditions = conditions});
 }

@@ -207,7 +207,7 @@ static void describe_replacement(const Question *question, SideEffect *effect)
         effect->cause = GETS_NOTHING;
     } else if (!instead->claim) {
         effect->cause = GETS_OTHER_VOLUME;
-        effect->detail = instead->source;
+        effect->other_storage = instead->source;
     } else {
         effect->instead = claim_in(question->cascade->after, instead);
         effect->cause = is_same_claim(instead, question->mount)

@@ -202,7 +202,7 @@ void add_drawn_in_place_of_own(Cascade *cascade, const Object *app)
     REMOVE_IF(data, loss.data, !inventory_users_of(cascade->after, (*data)->key).count);
     if (!loss.data.count)
         return;
-    loss.detail = *own;
+    loss.own_secret = *own;
     loss.conditions |= conditions_of_arriving(cascade, loss.successor);
     add_side_effect(cascade, loss);
 }

@@ -42,7 +42,7 @@ void add_stall(Cascade *cascade, const Object *live)
         map_add(&cascade->stalled, wanted->owner->self->key);
     if (live->holding.holds >= HOLDS_CLAIMS || mounts_a_claim(live))
         add_side_effect(cascade,
-                        (SideEffect){EDIT_REFUSED, live, .successor = wanted, .detail = edit.field,
+                        (SideEffect){EDIT_REFUSED, live, .successor = wanted, .refused_field = edit.field,
                                      .conditions = conditions | (edit.is_sure ? 0U : IF_WEBHOOK_RUNS)});
 }
 

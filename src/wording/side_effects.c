@@ -99,8 +99,9 @@ static const char *replacement_text(Arena *arena, const SideEffect *effect)
                                          [GETS_NEW_STORAGE] = "gets the new claim"};
     if (effect->cause == GETS_OTHER_FOLDER)
         return "mounts another subPath of the claim";
-    if (effect->detail)
-        return arena_format(arena, "gets a volume of the kind %s in place of the claim", effect->detail);
+    if (effect->other_storage)
+        return arena_format(arena, "gets a volume of the kind %s in place of the claim",
+                            effect->other_storage);
     if (!effect->instead)
         return "no longer mounts the claim there";
     return arena_format(arena, "%s %s", claims[effect->cause], effect->instead->id.name);
@@ -153,11 +154,11 @@ Words side_effect_lines(Arena *arena, const SideEffects *effects)
     bool is_one = objects.count == 1;
     if (loses_secret(first)) {
         PUSH_FORMAT(arena, lines, "%s %s%s%s", data, fates[first->cause],
-                    first->detail ? ", and takes the place of " : "", or_else(first->detail, ""));
+                    first->own_secret ? ", and takes the place of " : "", or_else(first->own_secret, ""));
         PUSH_FORMAT(arena, lines, "%s %s, and %s written with the old value", data_prose(arena, &first->data),
                     first->data.count == 1 ? "stays" : "stay", first->data.count == 1 ? "was" : "were");
     } else if (first->cause == EDIT_REFUSED) {
-        PUSH_FORMAT(arena, lines, "%s can't take its new value%s", first->detail,
+        PUSH_FORMAT(arena, lines, "%s can't take its new value%s", first->refused_field,
                     first->object->holding.holds >= HOLDS_VOLUME
                         ? "; force, or deleting it by hand, would destroy its data"
                         : "");
@@ -165,7 +166,7 @@ Words side_effect_lines(Arena *arena, const SideEffects *effects)
         PUSH_FORMAT(arena, lines, "%s %s %s", data, is_one ? "loses" : "lose", guards_text(arena, first));
     } else if (gives_up_storage(first)) {
         PUSH_FORMAT(arena, lines, "%s %s; its claims stay, and nothing mounts them", data,
-                    first->detail ? "renames its claim template" : "no longer asks for storage");
+                    first->other_storage ? "renames its claim template" : "no longer asks for storage");
     } else if (is_of_database(first)) {
         PUSH_FORMAT(arena, lines, "%s%s stays, and the new %s takes its place",
                     first->object->holding.holds ? "" : "the data of ", data, named(arena, first->instead));
@@ -183,7 +184,7 @@ const char *instead_text(Arena *arena, const SideEffect *effect)
     if (effect->instead)
         return arena_format(arena, "%s%s", effect->cause == GETS_OTHER_FOLDER ? "another subPath of " : "",
                             named(arena, effect->instead));
-    return effect->cause == GETS_NOTHING && !effect->detail ? "no volume" : effect->detail;
+    return effect->cause == GETS_NOTHING && !effect->other_storage ? "no volume" : effect->other_storage;
 }
 
 static bool is_from_template(const Object *workload, const Object *claim)
@@ -249,7 +250,7 @@ const char *moving_text(Arena *arena, const SideEffect *effect, const char *merg
 static const char *stall_keeping_text(Arena *arena, const SideEffect *effect)
 {
     const Object *live = effect->object, *owner = effect->successor->owner->self;
-    const char *undoing = arena_format(arena, "leave %s as it was", effect->detail);
+    const char *undoing = arena_format(arena, "leave %s as it was", effect->refused_field);
     if (equal(live->id.kind, "PersistentVolumeClaim"))
         return arena_format(arena, "%s; to change it, add a second claim and copy the files", undoing);
     if (!is_workload_kind(live->id.group, live->id.kind) || !owner || equal(owner->id.kind, "ResourceSet") ||
@@ -275,8 +276,8 @@ const char *side_effect_keeping_text(Arena *arena, const SideEffects *effects)
     if (loses_secret(first) && first->conditions & UNDER_OLD_SPEC)
         return "first merge values that suit both the old chart and the new, wait until Flux has applied "
                "that, and then merge this";
-    if (loses_secret(first) && first->detail)
-        return arena_format(arena, "keep the Secret %s, and " GIVE_IT_TO_THE_CHART, first->detail);
+    if (loses_secret(first) && first->own_secret)
+        return arena_format(arena, "keep the Secret %s, and " GIVE_IT_TO_THE_CHART, first->own_secret);
     if (first->cause == SECRET_REPLACED)
         return "make sure that the given value is the one in the cluster, and then accept this";
     if (loses_secret(first))

@@ -31,11 +31,13 @@ typedef enum {
 
 typedef struct SideEffect {
     SideEffectCause cause;
-    const Object *object;    /* the claim, the database or the Secret; or what is edited */
-    const Object *used_by;   /* the workload that had it, or NULL */
-    const Object *successor; /* what that workload or database is after the change, or NULL */
-    const Object *instead;   /* the claim or the database that the app gets, or NULL */
-    const char *detail;   /* the other volume's kind, the Secret that was read before, or the refused field */
+    const Object *object;      /* the claim, the database or the Secret; or what is edited */
+    const Object *used_by;     /* the workload that had it, or NULL */
+    const Object *successor;   /* what that workload or database is after the change, or NULL */
+    const Object *instead;     /* the claim or the database that the app gets, or NULL */
+    const char *other_storage; /* what the app gets where that is no `instead`, such as "emptyDir"; or NULL */
+    const char *own_secret;    /* that the app read before the drawn one, or NULL */
+    const char *refused_field;
     const Object *secret; /* a drawn one that the workload read, and that its successor doesn't; or NULL */
     bool old_app_stays;   /* beside its successor, as nothing deletes it */
     const Owner *unseen;  /* with APP_UNSEEN */
