@@ -112,6 +112,8 @@ const char *unseen_in_release(Arena *arena, const LintRelease *earlier, const Li
         return what ? arena_format(arena, "%s, and %s%s", what,
                                    later->why_unchecked ? "" : "before the change ", why)
                     : NULL;
+    if (!earlier->chart || !later->chart)
+        return what;
     if (has_new_chart && now->is_stand_in && equal(before->files, now->files))
         return "its chart changes, and one folder stands for both versions; add --fetch in its place";
     if (before->hidden_sources != now->hidden_sources) {
