@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 Json = dict[str, Any]
@@ -38,3 +39,11 @@ def natural_number(text: str) -> int:
 def exit_on_sigterm() -> None:
     """Have SIGTERM unwind the stack as SIGINT does, so that servers get stopped."""
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+
+
+def run_script(main: Callable[[], None]) -> None:
+    exit_on_sigterm()
+    try:
+        main()
+    except LabError as error:
+        sys.exit(f"{Path(sys.argv[0]).name}: {error}")

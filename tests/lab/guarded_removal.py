@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from common import Json, LabError, exit_on_sigterm
+from common import Json, run_script
 from live_cluster import LiveCluster, lab_arguments, running_cluster
 from merge_changes import CLAIM, ROOT
 from merge_model import KUSTOMIZE, Data, Owner, Repository
@@ -93,14 +93,10 @@ def play(cluster: LiveCluster) -> list[str]:
 
 def main() -> None:
     options = lab_arguments(__doc__).parse_args()
-    exit_on_sigterm()
     with running_cluster(options) as cluster:
         faults = play(cluster)
     sys.exit("\n".join(faults) or None)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"guarded_removal.py: {error}")
+    run_script(main)

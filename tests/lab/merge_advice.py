@@ -17,7 +17,7 @@ from pathlib import Path
 
 import merge_witness
 from api import CORE
-from common import Json, LabError, exit_on_sigterm
+from common import Json, LabError, run_script
 from live_cluster import LiveCluster, lab_arguments, printed_commands, running_cluster
 from merge_apps import IMAGES, App, AppRepository, Chart
 from merge_changes import CLAIM, NOT_PRUNED, ROOT
@@ -230,7 +230,6 @@ def main() -> None:
     parser = lab_arguments(__doc__)
     parser.add_argument("--only", metavar="NAME", nargs="+", choices=[case.name for case in CASES])
     options = parser.parse_args()
-    exit_on_sigterm()
     cases = [case for case in CASES if not options.only or case.name in options.only]
     with running_cluster(options) as cluster:
         faults = play(cluster, options.plugin.resolve(), cases)
@@ -239,7 +238,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"merge_advice.py: {error}")
+    run_script(main)

@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import Json, LabError, exit_on_sigterm
+from common import Json, run_script
 from live_cluster import LiveCluster, lab_arguments, printed_commands, running_cluster
 from merge_cluster import OWNERS
 from merge_model import URL, Repository
@@ -109,7 +109,6 @@ def main() -> None:
     parser = lab_arguments(__doc__)
     parser.add_argument("cases", type=Path, nargs="+")
     options = parser.parse_args()
-    exit_on_sigterm()
     cases, faults = [(path.stem, commits_of(path, number)) for number, path in enumerate(options.cases)], []
     for start in range(0, len(cases), AT_ONCE):
         with running_cluster(options) as cluster:
@@ -118,7 +117,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"protect_merges.py: {error}")
+    run_script(main)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from api import CORE
-from common import Json, LabError, exit_on_sigterm, wait_for
+from common import Json, LabError, run_script, wait_for
 from live_cluster import WAIT_SECONDS, LiveCluster, lab_arguments, printed_commands, running_cluster
 from merge_changes import CLAIM, ROOT
 from merge_model import KUSTOMIZE, Data, Owner, Repository, manifest
@@ -176,7 +176,6 @@ def main() -> None:
     parser = lab_arguments(__doc__)
     parser.add_argument("--only", metavar="NAME", nargs="+", choices=[case.name for case in CASES])
     options = parser.parse_args()
-    exit_on_sigterm()
     cases = [case for case in CASES if not options.only or case.name in options.only]
     with running_cluster(options) as cluster:
         faults = play(cluster, cases)
@@ -185,7 +184,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"rebind_plans.py: {error}")
+    run_script(main)

@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from common import Json, LabError, exit_on_sigterm, natural_number
+from common import Json, natural_number, run_script
 from impact_trees import Tree, edit_by_hand, random_tree
 from live_cluster import LiveCluster, lab_arguments, running_cluster
 from snapshot import disagreements
@@ -114,7 +114,6 @@ def main() -> None:
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
     options = parser.parse_args()
     options.cases.mkdir(parents=True, exist_ok=True)
-    exit_on_sigterm()
     seeds, faults = range(options.seed, options.seed + options.count), []
     for start in range(0, len(seeds), AT_ONCE):
         with running_cluster(options) as cluster:
@@ -123,7 +122,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"record_impacts.py: {error}")
+    run_script(main)

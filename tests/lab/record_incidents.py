@@ -12,7 +12,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import snapshot
-from common import LabError, exit_on_sigterm, wait_for
+from common import LabError, run_script, wait_for
 from incidents import INCIDENTS, TIMEOUT_SECONDS, Incident, waiting
 from live_cluster import WAIT_SECONDS, LiveCluster, lab_arguments, printed_commands, running_cluster
 
@@ -91,7 +91,6 @@ def main() -> None:
     parser.add_argument("--only", metavar="PATTERNS", default="*", help="as in 'stall*,loop'")
     options = parser.parse_args()
     options.cases.mkdir(parents=True, exist_ok=True)
-    exit_on_sigterm()
     faults = []
     # One at a time, or the restart for one would save another.
     with running_cluster(options) as cluster:
@@ -112,7 +111,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"record_incidents.py: {error}")
+    run_script(main)

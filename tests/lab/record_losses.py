@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 
 from api import CORE
-from common import Json, LabError, exit_on_sigterm, natural_number, wait_for
+from common import Json, natural_number, run_script, wait_for
 from incidents import STORE, Incident, waiting
 from live_cluster import LiveCluster, lab_arguments, running_cluster
 from loss_witness import LossWitness
@@ -200,7 +200,6 @@ def main() -> None:
     parser.add_argument("--seed", type=natural_number, default=1, help="that of the first")
     options = parser.parse_args()
     options.cases.mkdir(parents=True, exist_ok=True)
-    exit_on_sigterm()
     stories = [random_story(seed) for seed in range(options.seed, options.seed + options.count)]
     totals: dict[str, Counter[str]] = {level: Counter() for level in ("monitor", "events", "expired")}
     is_right = True
@@ -212,7 +211,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"record_losses.py: {error}")
+    run_script(main)

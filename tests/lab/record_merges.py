@@ -4,12 +4,11 @@
 import argparse
 import json
 import re
-import sys
 import tempfile
 from pathlib import Path
 
 import merge_witness
-from common import Json, LabError, exit_on_sigterm, natural_number
+from common import Json, LabError, natural_number, run_script
 from merge_app_changes import random_app_merge
 from merge_changes import advised_merges, random_merge
 from merge_cluster import MergeCluster
@@ -114,14 +113,10 @@ def main() -> None:
     merges += advised_merges().items() if options.advice else []
     merges += set_merges().items() if options.sets else []
     options.cases.mkdir(parents=True, exist_ok=True)
-    exit_on_sigterm()
     record_all(options, merges, with_apps=False)
     seeds = range(options.seed, options.seed + options.apps)
     record_all(options, [random_app_merge(seed) for seed in seeds], with_apps=True)
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"record_merges.py: {error}")
+    run_script(main)
