@@ -23,6 +23,13 @@ static bool is_made_later(const Cascade *cascade, const Object *neighbour, const
     return inventory_secret_maker(cascade->after, secret_key_beside(cascade->arena, neighbour, name));
 }
 
+/* One that the later revision lacks may be guarded. If it is deleted, its copy goes anyway. */
+static const Object *form_that_stays(const Cascade *cascade, const Object *copier)
+{
+    const Object *later = cascade->after ? inventory_find(cascade->after, copier->key) : NULL;
+    return later && certainty_of(conditions_of_applying(cascade, later)) != WAITS ? later : copier;
+}
+
 /* `step` has all but its object. A copy is made again once its Secret is back. */
 static void add_copies(Cascade *cascade, const Object *maker, Deletion step)
 {
@@ -32,9 +39,9 @@ static void add_copies(Cascade *cascade, const Object *maker, Deletion step)
     Conditions conditions =
         step.conditions | (cascade->after && unseen_owner(cascade) ? UNLESS_MADE_ELSEWHERE : 0U);
     EACH_POINTER (copier, cascade->before->copiers) {
-        const Object *later = cascade->after ? inventory_find(cascade->after, copier->key) : copier;
+        const Object *later = form_that_stays(cascade, copier);
         /* A cluster shows the resources that such a one makes in each namespace. */
-        if (!later || !later->holding.holds || !copies_from(copier, maker) || !copies_from(later, maker) ||
+        if (!later->holding.holds || !copies_from(copier, maker) || !copies_from(later, maker) ||
             (is_in_each_namespace(copier) && !cascade->after))
             continue;
         step.object = copier;

@@ -276,6 +276,7 @@ static bool read_document(Builder *builder, const KustomizationBuild *build, con
         (Applied){.built = parsed.items[0].object, .object = parsed.items[ok ? parsed.count - 1 : 0].object};
     if (!build->instance &&
         (is_owner || is_resource_set(applied->object) ||
+         (builder->repositories->commits && equal(kind, "Secret")) ||
          ((builder->repositories->commits || builder->staging.keeps_all_data) && !only_supports)))
         applied->written = written_manifest(&builder->staging, applied->built);
     if (!applied->written.place.file)

@@ -138,6 +138,22 @@ editing() {
     merging 0
 }
 
+@test "a PushSecret is judged by the form that stays in the cluster" {
+    local spec='spec: {deletionPolicy: Delete, selector: {secret: {name: login}}}'
+    object external-secrets.io/v1 PushSecret shop/a "$spec" | marked prune=disabled | put apps/a.yaml
+    object v1 Secret shop/login '' | put apps/login.yaml
+    commit
+    rm apps/a.yaml apps/login.yaml
+    merging 1
+    same "$(deleted) $(field '.findings[].file')" 'PushSecret/a with-secret Secret/login pruned apps/login.yaml'
+    git checkout --quiet .
+    object external-secrets.io/v1 PushSecret shop/a "$spec" | marked ssa=IfNotPresent | put apps/a.yaml
+    commit
+    sed -i s/login/other/ apps/a.yaml apps/login.yaml
+    merging 1
+    same "$(deleted)" 'PushSecret/a with-secret Secret/login pruned'
+}
+
 @test "a ClusterPushSecret may copy the Secret of its name in any namespace" {
     object external-secrets.io/v1 ClusterPushSecret a 'spec: {pushSecretSpec: {deletionPolicy: Delete, selector: {secret: {name: login}}}}' |
         put apps/a.yaml
