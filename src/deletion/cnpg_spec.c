@@ -11,11 +11,13 @@
 
 /* Globs. The webhook has no rule for these, or only those of this file and of webhooks.c. */
 static const char known_settings[] =
-    "instances imageName imageCatalogRef.* imagePullSecrets storage.* walStorage.* resources resources.*.cpu "
+    "instances imageName imageCatalogRef.* imagePullSecrets imagePullPolicy superuserSecret.name "
+    "affinity.podAntiAffinityType affinity.tolerations postgresql.pg_hba storage.* walStorage.* "
+    "resources.*.cpu "
     "resources.*.memory "
     "minSyncReplicas maxSyncReplicas primaryUpdateStrategy primaryUpdateMethod postgresUID postgresGID "
     "managed.roles "
-    "monitoring* logLevel description inheritedMetadata.* enableSuperuserAccess enablePDB priorityClassName "
+    "monitoring.* logLevel description inheritedMetadata.* enableSuperuserAccess enablePDB priorityClassName "
     "schedulerName *Delay smartShutdownTimeout nodeMaintenanceWindow.* topologySpreadConstraints envFrom "
     "affinity.nodeSelector.* affinity.nodeAffinity.* affinity.topologyKey affinity.enablePodAntiAffinity "
     "backup.target backup.retentionPolicy postgresql.shared_preload_libraries postgresql.pg_ident " PARAMETER(
@@ -45,6 +47,7 @@ static bool is_known_setting(Arena *arena, const char *path, const cJSON *value)
     const char *parameter = after(path, "spec." PARAMETER(""));
     return fits_any(arena, or_else(after(path, "spec."), ""), known_settings) &&
            !strstr(tree_text(value, ""), "${") &&
+           !ANY_CHILD(line, value, strstr(tree_text(line, ""), "${")) &&
            !(parameter && fits_any(arena, parameter, checked_parameters));
 }
 
@@ -53,7 +56,7 @@ const char *cnpg_unproved_setting(Arena *arena, const cJSON *before, const cJSON
     const cJSON *sides[] = {later, before};
     if (tree_equal(before, later))
         return NULL;
-    if (!ANY_ROW(side, sides, cJSON_IsObject(*side) && (*side)->child))
+    if (!ANY_ROW(side, sides, cJSON_IsObject(*side)))
         return is_known_setting(arena, path, later) ? NULL : path;
     EACH_ROW (side, sides)
         EACH_CHILD (member, cJSON_IsObject(*side) ? *side : NULL) {
@@ -147,21 +150,63 @@ static bool has_invalid_role(const cJSON *roles)
     return false;
 }
 
+static bool has_invalid_toleration(const cJSON *tolerations)
+{
+    EACH_CHILD (toleration, tolerations) {
+        const char *effect = tree_text(toleration, "effect"), *operator= tree_text(toleration, "operator");
+        bool is_sound = equal(operator, "Exists")
+                            ? !*tree_text(toleration, "value")
+                            : *tree_text(toleration, "key") && (!*operator|| equal(operator, "Equal"));
+        if (!is_sound || (*effect && !is_one_of(effect, "NoSchedule PreferNoSchedule NoExecute")) ||
+            (tree_member(toleration, "tolerationSeconds") && !equal(effect, "NoExecute")))
+            return true;
+    }
+    return false;
+}
+
+/* A word that is not among its choices, or a quantity with a unit that is none. */
+static const char *invalid_in_words(const cJSON *spec)
+{
+    static const char units[] = "m k M G T P E Ki Mi Gi Ti Pi Ei";
+    static const struct {
+        const char *path, *choices;
+    } rows[] = {{"spec.logLevel", "error warning info debug trace"},
+                {"spec.backup.target", "primary prefer-standby"},
+                {"spec.primaryUpdateMethod", "switchover restart"},
+                {"spec.primaryUpdateStrategy", "unsupervised supervised"},
+                {"spec.imagePullPolicy", "Always Never IfNotPresent"},
+                {"spec.affinity.podAntiAffinityType", "preferred required"},
+                {"spec." PARAMETER("wal_level"), "minimal replica logical"},
+                {"spec.storage.size", units},
+                {"spec.walStorage.size", units},
+                {"spec.resources.requests.cpu", units},
+                {"spec.resources.requests.memory", units},
+                {"spec.resources.limits.cpu", units},
+                {"spec.resources.limits.memory", units}};
+    EACH_ROW (row, rows) {
+        const char *word = tree_text(spec, after(row->path, "spec."));
+        word += row->choices == units ? strspn(word, DIGITS ".") : 0;
+        if (*word && !strstr(word, "${") && !is_one_of(word, row->choices))
+            return row->path;
+    }
+    return NULL;
+}
+
 const char *cnpg_invalid_setting(const cJSON *spec)
 {
     const char *image = path_base(tree_text(spec, "imageName")), *tag = image + strcspn(image, ":@"),
-               *level = tree_text(spec, PARAMETER("wal_level")),
+
                *retention = tree_text(spec, "backup.retentionPolicy");
-    size_t digits = strspn(retention, "0123456789");
+    size_t digits = strspn(retention, DIGITS);
     if (*image && (tree_member(spec, "imageCatalogRef") ||
                    (!strstr(image, "${") && (*tag != ':' || !isdigit((unsigned char)tag[1])))))
         return "spec.imageName";
-    if (*level && !strstr(level, "${") && !is_one_of(level, "minimal replica logical"))
-        return "spec." PARAMETER("wal_level");
+    if (has_invalid_toleration(tree_at(spec, "affinity.tolerations")))
+        return "spec.affinity.tolerations";
     if (*retention && !strstr(retention, "${") &&
         (!digits || *retention == '0' || !is_one_of(retention + digits, "d w m")))
         return "spec.backup.retentionPolicy";
     if (has_invalid_role(tree_at(spec, "managed.roles")))
         return "spec.managed.roles";
-    return or_else(invalid_in_replicas(spec), invalid_in_memory(spec));
+    return or_else(invalid_in_words(spec), or_else(invalid_in_replicas(spec), invalid_in_memory(spec)));
 }

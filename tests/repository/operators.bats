@@ -277,6 +277,11 @@ END
 1|instances: 1|postgresql: {parameters: {min_wal_size: 2GB}}
 1|instances: 1|managed: {roles: [{name: app}, {name: postgres}]}
 1|backup: {retentionPolicy: 30d}|backup: {retentionPolicy: 30 days}
+1|instances: 1|resources: {requests: {memory: 1GB}}
+1|instances: 1|logLevel: warn
+1|instances: 1|affinity: {tolerations: [{key: a, operator: Exists, value: b}]}
+0|instances: 1|affinity: {podAntiAffinityType: required, tolerations: [{key: a, value: b}]}, superuserSecret: {name: a}, logLevel: warning
+0|instances: 1|affinity: {}, postgresql: {parameters: {}, pg_hba: [host all all all md5]}
 0|instances: 1|instances: 3, managed: {roles: [{name: app}]}, backup: {retentionPolicy: 4w}, monitoring: {enablePodMonitor: true}
 0|instances: 1|resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {cpu: 1}}, postgresql: {parameters: {shared_buffers: 256MB, work_mem: 8MB}}
 0|imageName: 'pg:17.6', storage: {size: 1Gi}|imageName: 'pg:18.1', storage: {size: 2Gi}, postgresUID: 26, walStorage: {size: 1Gi}
