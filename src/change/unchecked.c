@@ -115,22 +115,39 @@ static bool has_new_variable(const Search *search, const Owner *earlier, const O
            digest_of_secret_variables(search->arena, search->pair.later, later->manifest, tree);
 }
 
-/* Whether a new value anywhere in it could destroy data. */
-static bool is_at_risk_from_edits(const Object *object)
+/* The paths at which a new value could destroy data. */
+static Words paths_at_risk(Arena *arena, const Object *object)
 {
-    return (object->holding.holds && (object->owner->forces || object->entries.count)) ||
-           object->holding.is_destroying || object->marks & MARK_CLAIMS_GO_WHEN_SCALED;
+    const KindInfo *kind = object->holding.kind;
+    Words paths = words_split(arena,
+                              object->holding.holds && object->owner->forces ? "metadata spec"
+                              : object->marks & MARK_CLAIMS_GO_WHEN_SCALED
+                                  ? "spec.replicas spec.ordinals spec.persistentVolumeClaimRetentionPolicy"
+                              : object->holding.is_destroying ? kind->destroys_anew
+                                                              : "",
+                              " ");
+    EACH_OF (group, alternatives_of(arena, object->holding.is_destroying ? kind->destroyed_if : NULL))
+        EACH (condition, *group)
+            PUSH_IN(arena, paths, condition->path);
+    EACH (entry, object->entries)
+        if (object->holding.holds)
+            words_add_once(arena, &paths, entry->list);
+    for (size_t i = 0; kind && i < COUNT_OF(kind->scales); i++)
+        if (kind->scales[i].path && meets_any(object->tree, kind->scales[i].only_if, true))
+            PUSH_IN(arena, paths, kind->scales[i].path);
+    return paths;
 }
 
 static bool has_new_secret_name(const Search *search, const Owner *earlier, const Owner *later)
 {
     bool has_new_from_chart = changed_input(search, &search->changed_by_charts, earlier->self);
     EACH (object, earlier->objects) {
-        bool is_at_risk = is_at_risk_from_edits(*object),
-             has_variable = (*object)->holding.holds && strstr((*object)->key, "${");
-        const cJSON *tree = is_at_risk ? (*object)->tree : tree_member((*object)->tree, "metadata");
-        if ((has_variable || is_at_risk) &&
-            ((has_variable && has_new_from_chart) || has_new_variable(search, earlier, later, tree)))
+        Words paths = paths_at_risk(search->arena, *object);
+        bool has_variable = (*object)->holding.holds && strstr((*object)->key, "${");
+        if (has_variable)
+            PUSH_IN(search->arena, paths, "metadata");
+        if ((has_variable && has_new_from_chart) ||
+            ANY(path, paths, has_new_variable(search, earlier, later, tree_at((*object)->tree, *path))))
             return true;
         const char *mounted = mounts_with_variables(search->arena, *object);
         if (*mounted &&

@@ -17,7 +17,7 @@ void cascade_add(Cascade *cascade, Deletion step)
     }
     const Holding *holding = &step.object->holding;
     step.holds = step.keeps_dependents && holding->only_by_storage ? HOLDS_UNKNOWN : holding->holds;
-    if (holding->is_in_doubt && !is_loss_in_place(&step))
+    if (holding->is_deletion_in_doubt && !is_loss_in_place(&step))
         step.conditions |= UNLESS_VALUES;
     if (is_loss_in_place(&step) && !step.holds)
         step.holds = holding->kind->holds;

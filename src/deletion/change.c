@@ -7,20 +7,25 @@ static void add_claims_scaled_away(Cascade *cascade, const Object *live)
     if (!wanted || !(wanted->marks & MARK_CLAIMS_GO_WHEN_SCALED) || !live->replicas ||
         (wanted->replicas < 0 && live->replicas < 0))
         return;
-    Conditions conditions = conditions_of_applying(cascade, wanted);
+    Deletion step = {.cause = DELETED_BY_SCALING,
+                     .conditions = conditions_of_applying(cascade, wanted),
+                     .by = live->owner,
+                     .field = live->id.name};
     if ((live->marks | wanted->marks) & MARK_NO_REPLICAS)
-        conditions |= UNLESS_SCALED;
-    if (wanted->replicas < 0 || wanted->holding.is_in_doubt)
-        conditions |= UNLESS_VALUES;
-    for (size_t i = 0; i < live->claims.count; i++) {
+        step.conditions |= UNLESS_SCALED;
+    if (live->replicas < 0 || wanted->replicas < 0 || wanted->holding.is_edit_in_doubt)
+        step.conditions |= UNLESS_VALUES;
+    /* A number that is not known may be one afterwards, and may have been one more before. */
+    int64_t left = wanted->replicas < 0 ? 1 : wanted->replicas;
+    Object set = *live;
+    set.replicas = live->replicas < 0 ? left + 1 : live->replicas;
+    Words names = claim_names(cascade->arena, &set);
+    for (size_t i = 0; i < names.count; i++) {
         int64_t ordinal = live->first_ordinal + (int64_t)(i / live->claim_templates.count);
-        if (ordinal < wanted->first_ordinal ||
-            ordinal >= wanted->first_ordinal + (wanted->replicas < 0 ? 1 : wanted->replicas))
-            cascade_add(cascade, (Deletion){.object = live->claims.items[i],
-                                            .cause = DELETED_BY_SCALING,
-                                            .conditions = conditions,
-                                            .by = live->owner,
-                                            .field = live->id.name});
+        step.object = i < live->claims.count ? live->claims.items[i]
+                                             : claim_beside(cascade->arena, live, names.items[i]);
+        if (ordinal < wanted->first_ordinal || ordinal >= wanted->first_ordinal + left)
+            cascade_add(cascade, step);
     }
 }
 

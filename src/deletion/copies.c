@@ -47,7 +47,7 @@ static void add_copies(Cascade *cascade, const Object *maker, Deletion step)
         step.object = copier;
         step.cause = DELETED_WITH_SECRET;
         step.conditions = conditions | (is_in_each_namespace(copier) ? IF_SELECTORS_SAY_SO : 0U) |
-                          (later->holding.is_in_doubt ? UNLESS_VALUES : 0U);
+                          (later->holding.is_deletion_in_doubt ? UNLESS_VALUES : 0U);
         cascade_add(cascade, step);
     }
 }

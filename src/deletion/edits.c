@@ -16,6 +16,7 @@ static const char *shortened_list(const Object *live, const Object *wanted, Cond
                                              tree_equal(other->selectors, entry->selectors)));
     if (!changed || !wanted->holding.holds)
         return NULL;
+    *conditions |= wanted->holding.is_deletion_in_doubt ? UNLESS_VALUES : 0U;
     if (!dropped)
         *conditions |= IF_SELECTORS_SAY_SO;
     else if (strstr(dropped->name, "${") ||
@@ -30,15 +31,18 @@ static double number_at(const Object *object, const char *path)
     return node && !cJSON_IsNull(node) ? quantity_of(node) : 1;
 }
 
-/* The path of a number that goes down and takes data along, or NULL. */
-static const char *lowered_number(const Object *live, const Object *wanted)
+/* The path of a number that may go down and take data along, or NULL. */
+static const char *lowered_number(const Object *live, const Object *wanted, Conditions *conditions)
 {
-    for (size_t i = 0; live->tree && wanted->holding.kind && i < COUNT_OF(wanted->holding.kind->scales);
-         i++) {
-        const char *path = wanted->holding.kind->scales[i].path;
-        if (path && number_at(wanted, path) < number_at(live, path) &&
-            meets_any(wanted->tree, wanted->holding.kind->scales[i].only_if, true))
-            return path;
+    const KindInfo *kind = live->tree ? wanted->holding.kind : NULL;
+    for (size_t i = 0; kind && i < COUNT_OF(kind->scales) && kind->scales[i].path; i++) {
+        const char *path = kind->scales[i].path, *only_if = kind->scales[i].only_if;
+        double from = number_at(live, path), to = number_at(wanted, path);
+        if (to >= from || tree_equal(tree_at(live->tree, path), tree_at(wanted->tree, path)) ||
+            !meets_any(wanted->tree, only_if, true))
+            continue;
+        *conditions |= to < from && meets_any(wanted->tree, only_if, false) ? 0U : UNLESS_VALUES;
+        return path;
     }
     return NULL;
 }
@@ -57,13 +61,14 @@ static void add_edit(Cascade *cascade, const Object *live, const Object *wanted)
         step.field = "its storage";
         step.conditions = IF_OPERATOR_DELETES;
     } else if (live) {
-        step.field = or_else(shortened_list(live, wanted, &step.conditions), lowered_number(live, wanted));
+        step.field = or_else(shortened_list(live, wanted, &step.conditions),
+                             lowered_number(live, wanted, &step.conditions));
     }
     if (!step.field)
         return;
     step.by = step.object->owner;
     step.conditions |=
-        conditions_of_applying(cascade, wanted) | (wanted->holding.is_in_doubt ? UNLESS_VALUES : 0U);
+        conditions_of_applying(cascade, wanted) | (wanted->holding.is_edit_in_doubt ? UNLESS_VALUES : 0U);
     cascade_add(cascade, step);
 }
 

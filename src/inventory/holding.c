@@ -116,7 +116,7 @@ static void read_by_row(Holding *holding, const cJSON *object)
 {
     const KindInfo *row = holding->kind;
     holding->holds = object && is_safe_to_delete(row, object, false) ? HOLDS_NOTHING : row->holds;
-    holding->is_in_doubt |= holding->holds && object && is_safe_to_delete(row, object, true);
+    holding->is_deletion_in_doubt = holding->holds && object && is_safe_to_delete(row, object, true);
 }
 
 static bool leaves_its_cloud_resource(const char *group, const cJSON *object)
@@ -145,7 +145,7 @@ Holding holding_of(const ResourceTable *added, const char *group, const char *ki
              (any_fits(&added->harmless, group, kind) || (!row && leaves_its_cloud_resource(group, object)));
     holding.is_destroying =
         row && row->destroyed_if && !is_harmless && meets_any(object, row->destroyed_if, true);
-    holding.is_in_doubt = holding.is_destroying && !meets_any(object, row->destroyed_if, false);
+    holding.is_edit_in_doubt = holding.is_destroying && !meets_any(object, row->destroyed_if, false);
     if (is_named_data)
         holding.holds = row && row->holds >= HOLDS_VOLUME ? row->holds : HOLDS_OTHER_DATA;
     else if (is_harmless)

@@ -112,7 +112,8 @@ static void read_stateful_set(Arena *arena, Object *object, const cJSON *spec)
     object->first_ordinal = count_or(tree_at(spec, "ordinals.start"), 0);
     object->marks |= meets_any(policy, "whenDeleted=Delete", true) ? MARK_CLAIMS_GO_WITH_IT : 0U;
     object->marks |= meets_any(policy, "whenScaled=Delete", true) ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
-    object->holding.is_in_doubt = ANY_CHILD(setting, policy, strstr(tree_text(setting, ""), "${"));
+    object->holding.is_deletion_in_doubt = strstr(tree_text(policy, "whenDeleted"), "${");
+    object->holding.is_edit_in_doubt = strstr(tree_text(policy, "whenScaled"), "${");
     EACH_CHILD (template, tree_member(spec, "volumeClaimTemplates"))
         PUSH_IN(arena, object->claim_templates, arena_text(arena, object_name(template)));
 }
@@ -177,7 +178,7 @@ static void read_destruction(Arena *arena, Object *object, const cJSON *manifest
     Words values = {0};
     if (!object->holding.is_destroying)
         return;
-    PUSH_IN(arena, values, object->holding.is_in_doubt ? "perhaps" : "surely");
+    PUSH_IN(arena, values, object->holding.is_edit_in_doubt ? "perhaps" : "surely");
     EACH_OF (path, words_split(arena, object->holding.kind->destroys_anew, " "))
         PUSH_IN(arena, values, tree_text(manifest, *path));
     object->destruction = words_join(arena, &values, " ");

@@ -469,12 +469,21 @@ END
     local set='persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: v}}]'
     editing 1 apps/StatefulSet "$set, replicas: 2" "$set, replicas: $x"
     same "$(deleted)" 'PersistentVolumeClaim/v-a-1 with-owner?'
+    editing 1 apps/StatefulSet "$set, replicas: $x" "$set, replicas: 2"
+    same "$(deleted)" 'PersistentVolumeClaim/v-a-2 with-owner?'
+    local monitor='storage: {volumeClaimTemplate: {spec: {}}}, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}'
+    editing 1 monitoring.coreos.com/Prometheus "$monitor, replicas: 2" "$monitor, replicas: $x"
+    same "$(deleted)" 'Prometheus/a edited?'
     editing 1 postgresql.cnpg.io/Database "ensure: $x" 'ensure: absent'
     same "$(deleted)" 'Database/a edited'
     editing 1 postgresql.cnpg.io/Database 'ensure: present' "ensure: $x"
     same "$(deleted)" 'Database/a edited?'
     object v1 Secret flux-system/v 'stringData: {X: CANARY, Y: a}' | put clusters/prod/v.yaml
+    object apps/v1 StatefulSet shop/b "spec: {${set/Delete/$x, whenDeleted: Delete}, serviceName: ${x/X/Y}}" | put apps/b.yaml
     commit
+    rm apps/b.yaml
+    merging 1 --fail-on error
+    git checkout --quiet .
     sed -i 's/Y: a/Y: b/' clusters/prod/v.yaml
     merging 0
     sed -i s/CANARY/absent/ clusters/prod/v.yaml

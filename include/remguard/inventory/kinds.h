@@ -118,7 +118,9 @@ typedef struct {
     bool declares_storage; /* a custom resource, whose operator then makes claims */
     bool only_by_storage;  /* nothing else says that it holds data */
     bool is_destroying;    /* it meets `destroyed_if` */
-    bool is_in_doubt;      /* a variable of Flux that is not known decides, and the worse value was assumed */
+    /* A variable of Flux that is not known decides what its deletion, or an edit, loses. The worse is
+     * assumed. */
+    bool is_deletion_in_doubt, is_edit_in_doubt;
 } Holding;
 
 /* "" for the core group. */
