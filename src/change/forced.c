@@ -126,13 +126,6 @@ static const char *previous_commit(Commits *commits, const Words *files)
     return git_parent(&commits->git, commits->base->commit);
 }
 
-static bool is_safe_by_held_back_setting(Arena *arena, const Inventory *inventory, const Object *object)
-{
-    return is_skipped(object) &&
-           guards_of(arena, inventory, object) & (GUARD_OWN_SETTING | GUARD_WHEN_DELETED) &&
-           !object->holding.kind->has_scratch_claims;
-}
-
 static WatchedObjects objects_to_watch(Arena *arena, const Comparison *at_base)
 {
     WatchedObjects watched = {0};
@@ -142,16 +135,17 @@ static WatchedObjects objects_to_watch(Arena *arena, const Comparison *at_base)
                 if (!is_skipped(object) && (object->holding.holds || object->holding.kind) &&
                     !object->as_owner && !cluster->is_not_applied)
                     PUSH_IN(arena, watched, (Watched){cluster->name, object, false});
+    EACH (cluster, at_base->deletions)
+        EACH_OF (step, deletions_from(arena, &cluster->firsts, true).steps)
+            if (cluster->cluster && may_lack_its_safe_setting((*step)->object))
+                PUSH_IN(arena, watched, (Watched){cluster->cluster, (*step)->object, true});
     return watched;
 }
 
-static void watch_what_goes(Arena *arena, ClusterPair pair, WatchedObjects *watched)
+/* What is safe by default is no gap where the history is missing. */
+static bool was_made_safe(const Object *object)
 {
-    EACH_POINTER (owner, pair.earlier->inventory.owners)
-        EACH_POINTER (object, owner->objects)
-            if (is_safe_by_held_back_setting(arena, &pair.earlier->inventory, object) &&
-                !inventory_find(&pair.later->inventory, object->key))
-                PUSH_IN(arena, *watched, (Watched){pair.later->name, object, true});
+    return object->holding.kind->unless || tree_at(object->tree, "spec.persistentVolumeClaimRetentionPolicy");
 }
 
 static const char *risk_of(const Watched *watched)
@@ -167,9 +161,6 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
     Arena *arena = at_base->options.runner.arena;
     WatchedObjects watched = objects_to_watch(arena, at_base);
     Words files = {0};
-    EACH (pair, at_base->clusters)
-        if (pair->later && pair->later->name && !pair->later->is_not_applied)
-            watch_what_goes(arena, *pair, &watched);
     take_lost(arena, at_base, &watched, &(ClusterChanges){0});
     watched = still_held_back(at_base, &watched, &files);
     const char *why = "more than 40 commits have touched it";
@@ -196,7 +187,7 @@ void add_earlier_refused_edits(Change *change, const Comparison *at_base)
         }
     }
     EACH (each, watched)
-        if (!(each->object->marks & MARK_OUT_OF_SCOPE))
+        if (!(each->object->marks & MARK_OUT_OF_SCOPE) && (!each->goes || was_made_safe(each->object)))
             PUSH_IN(arena, change->account.gaps,
                     (Gap){GAP_FILES, arena_format(arena, "%s, and %s", risk_of(each), why), each->object->id,
                           each->cluster, .place = each->object->place, .is_touched = true});

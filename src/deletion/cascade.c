@@ -26,7 +26,8 @@ void cascade_add(Cascade *cascade, Deletion step)
         step.holds = HOLDS_UNKNOWN;
     bool affects_others = step.effect || step.object->dependents.count ||
                           step.object->marks & MARK_IS_INPUT || is_drawn(step.object) ||
-                          is_copied(cascade, step.object) || (cascade->after && mounts_a_claim(step.object));
+                          is_copied(cascade, step.object) || may_lack_its_safe_setting(step.object) ||
+                          (cascade->after && mounts_a_claim(step.object));
     if (!step.holds && !affects_others && step.cause != DELETED_BY_HAND)
         return;
     step.is_retained = step.holds >= HOLDS_VOLUME && step.cause != DELETED_WITH_STORAGE &&

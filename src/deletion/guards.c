@@ -29,6 +29,16 @@ Guards guards_of(Arena *arena, const Inventory *inventory, const Object *object)
     return guards;
 }
 
+bool may_lack_its_safe_setting(const Object *object)
+{
+    const Holding *holding = &object->holding;
+    bool is_safe = holding->holds == HOLDS_CLAIMS
+                       ? !(object->marks & MARK_CLAIMS_GO_WITH_IT)
+                       : !holding->holds && holding->kind && holding->kind->holds >= HOLDS_VOLUME &&
+                             !holding->kind->has_scratch_claims;
+    return is_safe && object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE);
+}
+
 static bool takes_data_along(Arena *arena, const Inventory *inventory, const Object *object)
 {
     Deletions deletions =

@@ -506,4 +506,8 @@ END
     git checkout --quiet . && rm clusters/prod/apps.yaml
     merging 1
     has "$(deleted)" 'Queue/late pruned'
+    one_cluster 'prune: false'
+    commit
+    rm apps/late.yaml
+    merging 0
 }

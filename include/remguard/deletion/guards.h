@@ -18,3 +18,5 @@ typedef unsigned Guards;
 
 /* Whether a guard holds against a Namespace's deletion, a hook or `force` is for the cascade to say. */
 Guards guards_of(Arena *arena, const Inventory *inventory, const Object *object);
+/* Whether it is safe to delete by a setting of its own, while an annotation keeps Flux from updating it. */
+bool may_lack_its_safe_setting(const Object *object);
