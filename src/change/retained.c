@@ -5,12 +5,18 @@
 
 enum { MOST_COMMITS = 20 };
 
-/* A commit that changes a class's policy, the default class or a claim's class has such a line. */
-#define LINES_OF_A_CLASS "Retain|Delete|[Dd]efault.?[Cc]lass|[Ss]torage[Cc]lass"
+/* One walk through the history, along the commits that change such a line. */
+typedef struct {
+    const char *lines;
+    bool is_in_own_file; /* of the claim; otherwise in all that its class or volume comes from */
+} Walk;
+static const Walk walks[] = {{"Retain|Delete|[Dd]efault.?([Ss]torage)?[Cc]lass", false},
+                             {"[Ss]torageClass", true}};
 
 typedef struct {
     const char *cluster;
     Deletion *step;
+    bool is_by_class;
 } Watched;
 typedef LIST_OF(Watched) WatchedSteps;
 
@@ -41,27 +47,31 @@ static const char *why_not_retained(Arena *arena, const Object *backing, const c
                : NULL;
 }
 
-/* Returns whether older commits matter too, and then adds the files that it and its class come from. */
-static bool is_still_open(Change *change, const Comparison *comparison, Watched watched, Words *files)
+/* Returns whether older commits matter too, and then adds the files to search. */
+static bool is_still_open(Change *change, const Comparison *comparison, const Walk *walk, Watched *watched,
+                          Words *files)
 {
     Arena *arena = comparison->options.runner.arena;
     const Commits *commits = comparison->options.commits;
-    const BuiltCluster *cluster = earlier_cluster(comparison, watched.cluster);
-    const Object *then = cluster ? same_in(&cluster->inventory, watched.step->object) : NULL;
+    const BuiltCluster *cluster = earlier_cluster(comparison, watched->cluster);
+    const Object *then = cluster ? same_in(&cluster->inventory, watched->step->object) : NULL;
     if (!then || then->volume)
         return false;
     const Object *backing = inventory_backing(arena, &cluster->inventory, then);
     const char *why = commits->is_older ? why_not_retained(arena, backing, commits->base->commit) : NULL;
     if (why)
-        doubt(change, watched.step, why);
+        doubt(change, watched->step, why);
     if (why || !backing)
         return false;
-    add_files_of(arena, cluster, backing, files);
-    add_file_of(arena, cluster, then, files);
+    watched->is_by_class = is_a_class(backing);
+    if (walk->is_in_own_file)
+        add_file_of(arena, cluster, then, files);
+    else
+        add_files_of(arena, cluster, backing, files);
     return true;
 }
 
-void check_retaining_classes(Change *change, const Comparison *at_base)
+static void walk_history(Change *change, const Comparison *at_base, const Walk *walk)
 {
     Commits *commits = at_base->options.commits;
     Arena *arena = at_base->options.runner.arena;
@@ -70,11 +80,11 @@ void check_retaining_classes(Change *change, const Comparison *at_base)
     EACH (cluster, change->deletions)
         EACH_OF (step, deletions_from(arena, &cluster->firsts, true).steps)
             if ((*step)->is_retained)
-                PUSH_IN(arena, watched, (Watched){cluster->cluster, *step});
-    REMOVE_IF(each, watched, !is_still_open(change, at_base, *each, &files));
+                PUSH_IN(arena, watched, (Watched){cluster->cluster, *step, false});
+    REMOVE_IF(each, watched, !is_still_open(change, at_base, walk, each, &files));
     const char *why = "more than 20 commits may have changed that class";
-    for (size_t i = 0; watched.count && i < MOST_COMMITS; i++) {
-        const char *edit = last_commit_with_line(commits, LINES_OF_A_CLASS, &files);
+    for (size_t i = 0; watched.count && files.count && i < MOST_COMMITS; i++) {
+        const char *edit = last_commit_with_line(commits, walk->lines, &files);
         const char *commit = git_parent(&commits->git, edit);
         if (!commit && !(edit && is_history_cut_at(commits, edit)))
             return;
@@ -85,9 +95,17 @@ void check_retaining_classes(Change *change, const Comparison *at_base)
             break;
         }
         commits = older->options.commits;
-        REMOVE_IF(each, watched, !is_still_open(change, older, *each, &files));
+        REMOVE_IF(each, watched, !is_still_open(change, older, walk, each, &files));
         comparison_drop_older(older);
     }
+    /* A volume's own policy can be changed, so only the history that is at hand counts against it. */
     EACH (each, watched)
-        doubt(change, each->step, why);
+        if (each->is_by_class && files.count)
+            doubt(change, each->step, why);
+}
+
+void check_retaining_classes(Change *change, const Comparison *at_base)
+{
+    EACH_ROW (walk, walks)
+        walk_history(change, at_base, walk);
 }

@@ -325,6 +325,8 @@ survives() {
 @test "a static volume retains the data of the claim that must have got it" {
     share Retain 5Gi
     same "$(survives nas) $(survives other)" 'true false'
+    share Retain 5Gi 'accessModes: [ReadOnlyMany]'
+    same "$(survives 'nas, accessModes: [ReadWriteOnce]') $(survives 'nas, accessModes: [ReadOnlyMany]')" 'false true'
     share Retain 1Gi
     same "$(survives nas)" false
     share Retain 5Gi
@@ -385,6 +387,20 @@ survives() {
     has "$output" 'git fetch --unshallow'
 }
 
+@test "the other claims of a busy folder put no class in doubt" {
+    object storage.k8s.io/v1 StorageClass kept 'provisioner: a.example, reclaimPolicy: Retain' | put apps/class.yaml
+    volume data 'storageClassName: kept' | put apps/data.yaml
+    volume other 'storageClassName: c0' | put apps/other.yaml
+    local count
+    for count in $(seq 22); do
+        commit
+        sed -i "s/: c[0-9]*$/: c$count/" apps/other.yaml
+    done
+    commit
+    rm apps/data.yaml
+    merging 0 --fail-on error
+}
+
 @test "a class that came after a claim is not known to have made its volume" {
     volume old | put apps/old.yaml
     commit
@@ -399,7 +415,7 @@ survives() {
     merging 0 --fail-on error
 }
 
-@test "data survives only by the class that it began with, or by a volume that it could be bound to" {
+@test "data survives only by the class that it began with, or by a volume that was there for it" {
     object storage.k8s.io/v1 StorageClass kept 'provisioner: a.example, reclaimPolicy: Retain' | put clusters/prod/kept.yaml
     object storage.k8s.io/v1 StorageClass plain 'provisioner: a.example' | put clusters/prod/plain.yaml
     object postgresql.cnpg.io/v1 Cluster shop/db 'spec: {storage: {size: 5Gi, storageClass: plain}}' | put apps/db.yaml
@@ -407,12 +423,11 @@ survives() {
     commit
     sed -i s/plain/kept/ apps/db.yaml
     commit
-    share Retain 5Gi 'accessModes: [ReadOnlyMany]'
+    share Retain 5Gi
     commit
     rm apps/db.yaml apps/data.yaml
     merging 1
     same "$(field '.deletions[].retained' | xargs)" 'false false'
-    same "$(survives 'nas, accessModes: [ReadWriteOnce]') $(survives 'nas, accessModes: [ReadOnlyMany]')" 'false true'
 }
 
 # marked ANNOTATION
