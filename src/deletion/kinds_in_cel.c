@@ -131,9 +131,10 @@ static const char *edit_test(Arena *arena, const KindInfo *row, const ResourceTa
     if (row->destroyed_if)
         PUSH_FORMAT(arena, tests, "%s &&\n    (%s)", any_is_met(arena, EDITED, row->destroyed_if),
                     destroys_anew(arena, row));
+    /* The later list is bound to a name, or each entry would compute it again, past the limit of cost. */
     EACH_OF (list, entry_lists_of(arena, row))
-        PUSH_FORMAT(arena, tests, "%s &&\n    %s.exists(v,\n      !(v in %s))", is_unsafe,
-                    values_in(arena, ITEM, list), values_in(arena, EDITED, list));
+        PUSH_FORMAT(arena, tests, "%s &&\n    [%s].exists(later,\n    %s.exists(v, !(v in later)))",
+                    is_unsafe, values_in(arena, EDITED, list), values_in(arena, ITEM, list));
     return arena_format(arena, "variables.type.matches(%s) && (\n    %s)", pattern_of_row(arena, row),
                         words_join(arena, &tests, " ||\n    "));
 }

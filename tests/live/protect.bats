@@ -252,6 +252,8 @@ edit() {
     edit pushsecret/a 'dataTo: [{remoteKey: c}, {rewrite: [{regexp: {target: b, source: a}}], match: {regexp: a}}]'
     run ! edit pushsecret/a 'dataTo: [{match: {regexp: a}, rewrite: [{regexp: {source: a, target: c}}]}]'
     has "$output" 'would destroy'
+    kubectl patch pushsecret/a -n "$NS" --type merge -p "spec: {data: [$one, $(seq -f '{match: {remoteRef: {remoteKey: k%g}}}' -s , 400)]}"
+    edit pushsecret/a 'refreshInterval: 1h'
     kubectl annotate database/a -n "$NS" remguard/allow-delete=unused
     kubectl patch database/a -n "$NS" --type merge -p 'spec: {ensure: absent}'
     kubectl annotate database/a -n "$NS" remguard/allow-delete-
