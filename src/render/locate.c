@@ -203,7 +203,8 @@ static ChartLocation locate(Renderer *renderer, const LintRelease *release, bool
         location = found_chart(
             renderer, release,
             path_base(is_remote && object && !template ? tree_text(object, "spec.url") : name),
-            is_remote ? wanted_version(object, template) : "", equal(source.kind, "ExternalArtifact"));
+            is_remote ? wanted_version(renderer->repositories->runner.arena, object, template) : "",
+            equal(source.kind, "ExternalArtifact"));
     location.is_stand_in |= location.folder && !is_remote && !location.is_of_branch && !location.is_pinned;
     if ((!location.folder || location.why_not) && is_remote && object && may_download) {
         ChartLocation remote = remote_chart(renderer, object, template);

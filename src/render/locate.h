@@ -26,7 +26,7 @@ ChartLocation downloaded_chart(Renderer *renderer, const char *address, const ch
 ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON *template);
 /* A range or one version, and "" for any. NULL for a digest or a filter, which only the registry can resolve.
  */
-const char *wanted_version(const cJSON *source, const cJSON *template);
+const char *wanted_version(Arena *arena, const cJSON *source, const cJSON *template);
 const char *version_of_chart(Arena *arena, const char *folder);
 bool version_fits(Renderer *renderer, const char *version, const char *range);
 /* A folder for helm, with the chart's dependencies and its `valuesFiles`. NULL, with the reason, on failure.

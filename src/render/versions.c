@@ -11,18 +11,21 @@ const char *version_of_chart(Arena *arena, const char *folder)
     return tree_text(first_document(arena, path_join(arena, folder, "Chart.yaml")), "version");
 }
 
-/* A tag such as "latest" is no version. */
-static const char *written_version(const cJSON *reference, const cJSON *template)
+/* A tag such as "latest" is no version. A tag has an underscore for a version's plus sign. */
+static const char *written_version(Arena *arena, const cJSON *reference, const cJSON *template)
 {
     if (template || *tree_text(reference, "semver"))
         return template ? tree_text(template, "version") : tree_text(reference, "semver");
-    return strchr(tree_text(reference, "tag"), '.') ? tree_text(reference, "tag") : "";
+    char *tag = arena_text(arena, tree_text(reference, "tag")), *underscore = strchr(tag, '_');
+    if (underscore && !strstr(tag, "${"))
+        *underscore = '+';
+    return strchr(tag, '.') ? tag : "";
 }
 
-const char *wanted_version(const cJSON *source, const cJSON *template)
+const char *wanted_version(Arena *arena, const cJSON *source, const cJSON *template)
 {
     const cJSON *reference = template ? NULL : tree_at(source, "spec.ref");
-    const char *version = written_version(reference, template), *tag = tree_text(reference, "tag");
+    const char *version = written_version(arena, reference, template), *tag = tree_text(reference, "tag");
     if (*tree_text(reference, "digest") || *tree_text(reference, "semverFilter"))
         return NULL;
     return *version || equal(tag, "latest") ? version : tag;
@@ -99,7 +102,7 @@ ChartLocation remote_chart(Renderer *renderer, const cJSON *source, const cJSON 
     Arena *arena = renderer->repositories->runner.arena;
     const cJSON *spec = tree_member(source, "spec"), *reference = tree_member(spec, "ref");
     bool is_insecure = cJSON_IsTrue(tree_member(spec, "insecure"));
-    const char *url = tree_text(spec, "url"), *version = written_version(reference, template),
+    const char *url = tree_text(spec, "url"), *version = written_version(arena, reference, template),
                *digest = tree_text(reference, "digest"), *tag = tree_text(reference, "tag");
     if (template)
         return downloaded_chart(renderer, url, tree_text(template, "chart"), version, is_insecure);

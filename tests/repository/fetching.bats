@@ -236,6 +236,10 @@ END
     merging 2
     merging 1 --fetch
     same "$(field '.deletions[].name')" data-1.0.0
+    helm package ../store --version 2.0.0+b1 --destination .. && helm push ../store-2.0.0+b1.tgz "oci://$REGISTRY/charts" --plain-http
+    sed -i 's/2.0.0/2.0.0_b1/' apps/db.yaml
+    merging 1 --fetch
+    sed -i 's/_b1//' apps/db.yaml
     rm -r "$XDG_CACHE_HOME"
     mkdir ../charts && tar -xf "$SERVED/store-2.0.0.tgz" -C ../charts
     guard 0 lint -f . --charts ../charts --strict
