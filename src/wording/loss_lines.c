@@ -134,6 +134,8 @@ static const char *sentence_of(Arena *arena, const Deletions *deletions, const D
 static const char *object_of(Arena *arena, const Deletions *deletions, const Deletion *step)
 {
     const char *label = label_of(arena, step->object);
+    if (is_loss_in_place(step))
+        label = arena_format(arena, "the data of %s", label);
     if (step->effect)
         label = arena_format(arena, "%s, by its %s hook %s", loss_names(arena, step->effect->kinds),
                              step->object->hook_event, label);

@@ -88,6 +88,9 @@ editing() {
         lacks "$output" CANARY
     done
     has "$(field '.findings[].toKeep')" 'prune: disabled on HelmRelease/shop/login'
+    git checkout --quiet . && chart charts/login </dev/null && sed -i s/1.0.0/1.0.1/ charts/login/Chart.yaml
+    merging 1
+    has "$(field '.findings[].message')" 'no longer renders Secret/shop/login, so the upgrade deletes the data of PushSecret/a'
     object v1 Secret shop/login '' | put apps/login.yaml
     merging 0
     commit
