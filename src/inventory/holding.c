@@ -116,7 +116,9 @@ static void read_by_row(Holding *holding, const cJSON *object)
 {
     const KindInfo *row = holding->kind;
     holding->holds = object && is_safe_to_delete(row, object, false) ? HOLDS_NOTHING : row->holds;
-    holding->is_deletion_in_doubt = holding->holds && object && is_safe_to_delete(row, object, true);
+    /* What is safe to delete only if it has destroyed its data already is lost either way. */
+    holding->is_deletion_in_doubt =
+        holding->holds && !holding->is_edit_in_doubt && object && is_safe_to_delete(row, object, true);
 }
 
 static bool leaves_its_cloud_resource(const char *group, const cJSON *object)

@@ -494,13 +494,14 @@ END
     same "$(deleted)" 'Prometheus/a edited?'
     editing 1 postgresql.cnpg.io/Database "ensure: $x" 'ensure: absent'
     same "$(deleted)" 'Database/a edited'
-    editing 1 postgresql.cnpg.io/Database 'ensure: present' "ensure: $x"
+    editing 1 postgresql.cnpg.io/Database 'ensure: present' "ensure: $x, databaseReclaimPolicy: delete"
     same "$(deleted)" 'Database/a edited?'
     object v1 Secret flux-system/v 'stringData: {X: CANARY, Y: a}' | put clusters/prod/v.yaml
     object apps/v1 StatefulSet shop/b "spec: {${set/Delete/$x, whenDeleted: Delete}, serviceName: ${x/X/Y}}" | put apps/b.yaml
     commit
-    rm apps/b.yaml
-    merging 1 --fail-on error
+    rm apps/b.yaml apps/a.yaml
+    merging 1
+    same "$(deleted)" 'Database/a pruned PersistentVolumeClaim/v-b-0 with-owner StatefulSet/b pruned'
     git checkout --quiet .
     sed -i 's/Y: a/Y: b/' clusters/prod/v.yaml
     merging 0
