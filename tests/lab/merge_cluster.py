@@ -185,7 +185,8 @@ class MergeCluster:
             .get("revision", "")
             .endswith(commits[source["metadata"]["namespace"]])
             for source in self.items(f"{SOURCE}/gitrepositories")
-            if source["metadata"]["namespace"] in commits and "tag" not in source["spec"]["ref"]
+            if source["metadata"]["namespace"] in commits
+            and not {"tag", "semver"} & source["spec"]["ref"].keys()
         )
 
     def _progress(self) -> list[object]:

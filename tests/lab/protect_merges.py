@@ -42,7 +42,10 @@ def relocated(text: str, prefix: str) -> str:
 
 
 def commits_of(path: Path, number: int) -> list[Commit]:
+    """Empty for a case that only has a label: it may name a registry, or replace Flux's own CRDs."""
     case = json.loads(run(["yq", "-o=json"], stdin=path.read_text()))
+    if "truth" not in case:
+        return []
     prefix = path.stem if path.suffix == ".json" else f"case{number}"
     commits, texts = [], {}
     for changes in case["commits"]:
@@ -101,7 +104,10 @@ def try_cases(cluster: LiveCluster, cases: dict[str, list[Commit]]) -> list[str]
     for namespace, message in cluster.unready().items():
         print(f"{names[namespace.rsplit('-', 1)[0]]} is not ready: {message[:200]}")
     print(f"{len(cases)} cases with {len(before)} objects that hold data", flush=True)
-    faults = [f"{name} was lost" for name, uid in before.items() if later.get(name) != uid]
+    faults = (
+        [] if len(before) >= len(cases) // 2 else ["Flux made too little data for this to prove anything"]
+    )
+    faults += [f"{name} was lost" for name, uid in before.items() if later.get(name) != uid]
     return faults + [f"{name_of(owner)} is still stuck" for owner in stuck]
 
 
@@ -109,7 +115,12 @@ def main() -> None:
     parser = lab_arguments(__doc__)
     parser.add_argument("cases", type=Path, nargs="+")
     options = parser.parse_args()
-    cases, faults = [(path.stem, commits_of(path, number)) for number, path in enumerate(options.cases)], []
+    cases = [
+        (path.stem, commits)
+        for number, path in enumerate(options.cases)
+        if (commits := commits_of(path, number))
+    ]
+    faults = []
     for start in range(0, len(cases), AT_ONCE):
         with running_cluster(options) as cluster:
             faults += try_cases(cluster, dict(cases[start : start + AT_ONCE]))
