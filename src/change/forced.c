@@ -72,10 +72,11 @@ static WatchedObjects still_held_back(const Comparison *comparison, const Watche
             if (!pair->later || !pair->later->name || !equal(pair->later->name, each->cluster))
                 continue;
             const Object *then = inventory_find(&pair->earlier->inventory, each->object->key);
-            if (then ? was_held_back(then, each)
+            bool is_held_back = then && was_held_back(then, each);
+            if (then ? is_held_back
                      : comparison->options.commits->is_older && has_failed_build(pair->earlier))
                 PUSH_IN(arena, left, *each);
-            if (then && was_held_back(then, each))
+            if (is_held_back)
                 (each->goes ? add_file_of : add_files_of)(arena, pair->earlier, then, files);
         }
     return left;
@@ -83,10 +84,11 @@ static WatchedObjects still_held_back(const Comparison *comparison, const Watche
 
 static bool is_step_of(const Watched *watched, const char *cluster, const Deletion *step)
 {
+    if (!watched->goes && step->cause != DELETED_BY_FORCE && step->cause != DELETED_BY_EDIT)
+        return false;
     return cluster && watched->cluster && equal(watched->cluster, cluster) &&
            equal(watched->object->key, step->object->key) &&
-           (watched->goes ? leads_to_what_matters(step, true)
-                          : step->cause == DELETED_BY_FORCE || step->cause == DELETED_BY_EDIT);
+           (!watched->goes || leads_to_what_matters(step, true));
 }
 
 /* The base has the steps before it. */

@@ -13,28 +13,22 @@
 static const char known_settings[] =
     "instances imageName imageCatalogRef.* imagePullSecrets imagePullPolicy superuserSecret.name "
     "affinity.podAntiAffinityType affinity.tolerations postgresql.pg_hba storage.* walStorage.* "
-    "resources.*.cpu "
-    "resources.*.memory "
-    "minSyncReplicas maxSyncReplicas primaryUpdateStrategy primaryUpdateMethod postgresUID postgresGID "
-    "managed.roles "
-    "monitoring.* logLevel description inheritedMetadata.* enableSuperuserAccess enablePDB priorityClassName "
-    "schedulerName *Delay smartShutdownTimeout nodeMaintenanceWindow.* topologySpreadConstraints envFrom "
-    "affinity.nodeSelector.* affinity.nodeAffinity.* affinity.topologyKey affinity.enablePodAntiAffinity "
-    "backup.target backup.retentionPolicy postgresql.shared_preload_libraries postgresql.pg_ident " PARAMETER(
-        "*");
+    "resources.*.cpu resources.*.memory minSyncReplicas maxSyncReplicas primaryUpdateStrategy "
+    "primaryUpdateMethod postgresUID postgresGID managed.roles monitoring.* logLevel description "
+    "inheritedMetadata.* enableSuperuserAccess enablePDB priorityClassName schedulerName *Delay "
+    "smartShutdownTimeout nodeMaintenanceWindow.* topologySpreadConstraints envFrom affinity.nodeSelector.* "
+    "affinity.nodeAffinity.* affinity.topologyKey affinity.enablePodAntiAffinity backup.target "
+    "backup.retentionPolicy postgresql.shared_preload_libraries postgresql.pg_ident postgresql.parameters.*";
 
 /* The operator sets these itself, or holds them against other settings. */
 static const char checked_parameters[] =
     "allow_system_table_mods archive_cleanup_command archive_command archive_mode bonjour* cluster_name "
-    "*_file "
-    "*_directory data_sync_retry event_source hot_standby* jit_provider listen_addresses log_destination "
-    "log_file* "
-    "log_rotation_* log_truncate_on_rotation logging_collector pg_failover_slots.* port primary_* "
-    "recovery_end_command "
-    "recovery_min_apply_delay recovery_target* restart_after_crash restore_command shared_preload_libraries "
-    "ssl "
-    "ssl_passphrase_* ssl_prefer_server_ciphers sync_replication_slots synchronized_standby_slots "
-    "synchronous_standby_names syslog_* temp_tablespaces unix_socket_* wal_log_hints";
+    "*_file *_directory data_sync_retry event_source hot_standby* jit_provider listen_addresses "
+    "log_destination log_file* log_rotation_* log_truncate_on_rotation logging_collector "
+    "pg_failover_slots.* port primary_* recovery_end_command recovery_min_apply_delay recovery_target* "
+    "restart_after_crash restore_command shared_preload_libraries ssl ssl_passphrase_* "
+    "ssl_prefer_server_ciphers sync_replication_slots synchronized_standby_slots synchronous_standby_names "
+    "syslog_* temp_tablespaces unix_socket_* wal_log_hints";
 
 static bool fits_any(Arena *arena, const char *text, const char *globs)
 {
@@ -153,10 +147,10 @@ static bool has_invalid_role(const cJSON *roles)
 static bool has_invalid_toleration(const cJSON *tolerations)
 {
     EACH_CHILD (toleration, tolerations) {
-        const char *effect = tree_text(toleration, "effect"), *operator= tree_text(toleration, "operator");
-        bool is_sound = equal(operator, "Exists")
+        const char *effect = tree_text(toleration, "effect"), *comparison = tree_text(toleration, "operator");
+        bool is_sound = equal(comparison, "Exists")
                             ? !*tree_text(toleration, "value")
-                            : *tree_text(toleration, "key") && (!*operator|| equal(operator, "Equal"));
+                            : *tree_text(toleration, "key") && (!*comparison || equal(comparison, "Equal"));
         if (!is_sound || (*effect && !is_one_of(effect, "NoSchedule PreferNoSchedule NoExecute")) ||
             (tree_member(toleration, "tolerationSeconds") && !equal(effect, "NoExecute")))
             return true;
@@ -195,7 +189,6 @@ static const char *invalid_in_words(const cJSON *spec)
 const char *cnpg_invalid_setting(const cJSON *spec)
 {
     const char *image = path_base(tree_text(spec, "imageName")), *tag = image + strcspn(image, ":@"),
-
                *retention = tree_text(spec, "backup.retentionPolicy");
     size_t digits = strspn(retention, DIGITS);
     if (*image && (tree_member(spec, "imageCatalogRef") ||

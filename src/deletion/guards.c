@@ -10,6 +10,11 @@ static Guards guards_against_removal(const Object *object)
            (owner->self && !owner->prunes && !owner->deletes_with_itself ? GUARD_NO_PRUNING : 0U);
 }
 
+static bool is_safe_by_own_setting(const Holding *holding)
+{
+    return !holding->holds && holding->kind && holding->kind->holds >= HOLDS_VOLUME;
+}
+
 Guards guards_of(Arena *arena, const Inventory *inventory, const Object *object)
 {
     const Holding *holding = &object->holding;
@@ -17,7 +22,7 @@ Guards guards_of(Arena *arena, const Inventory *inventory, const Object *object)
     if (holding->holds == HOLDS_CLAIMS)
         guards |= (object->marks & MARK_CLAIMS_GO_WITH_IT ? 0U : GUARD_WHEN_DELETED) |
                   (object->marks & MARK_CLAIMS_GO_WHEN_SCALED ? 0U : GUARD_WHEN_SCALED);
-    if (!holding->holds && holding->kind && holding->kind->holds >= HOLDS_VOLUME)
+    if (is_safe_by_own_setting(holding))
         guards |= GUARD_OWN_SETTING;
     if (is_a_class(object)
             ? object->marks & MARK_RETAINS
@@ -34,8 +39,7 @@ bool may_lack_its_safe_setting(const Object *object)
     const Holding *holding = &object->holding;
     bool is_safe = holding->holds == HOLDS_CLAIMS
                        ? !(object->marks & MARK_CLAIMS_GO_WITH_IT)
-                       : !holding->holds && holding->kind && holding->kind->holds >= HOLDS_VOLUME &&
-                             !holding->kind->has_scratch_claims;
+                       : is_safe_by_own_setting(holding) && !holding->kind->has_scratch_claims;
     return is_safe && object->marks & (MARK_NEVER_APPLIED | MARK_APPLIED_ONCE);
 }
 

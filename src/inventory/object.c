@@ -110,10 +110,15 @@ static void read_stateful_set(Arena *arena, Object *object, const cJSON *spec)
     object->marks |= !replicas || cJSON_IsNull(replicas) ? MARK_NO_REPLICAS : 0U;
     object->replicas = count_or(replicas, object->marks & MARK_NO_REPLICAS ? 1 : -1);
     object->first_ordinal = count_or(tree_at(spec, "ordinals.start"), 0);
-    object->marks |= meets_any(policy, "whenDeleted=Delete", true) ? MARK_CLAIMS_GO_WITH_IT : 0U;
-    object->marks |= meets_any(policy, "whenScaled=Delete", true) ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
-    object->holding.is_deletion_in_doubt = strstr(tree_text(policy, "whenDeleted"), "${");
-    object->holding.is_edit_in_doubt = strstr(tree_text(policy, "whenScaled"), "${");
+    const char *when_deleted = tree_text(policy, "whenDeleted"),
+               *when_scaled = tree_text(policy, "whenScaled");
+    Holding *holding = &object->holding;
+    holding->is_deletion_in_doubt = strstr(when_deleted, "${");
+    holding->is_edit_in_doubt = strstr(when_scaled, "${");
+    object->marks |=
+        holding->is_deletion_in_doubt || equal(when_deleted, "Delete") ? MARK_CLAIMS_GO_WITH_IT : 0U;
+    object->marks |=
+        holding->is_edit_in_doubt || equal(when_scaled, "Delete") ? MARK_CLAIMS_GO_WHEN_SCALED : 0U;
     EACH_CHILD (template, tree_member(spec, "volumeClaimTemplates"))
         PUSH_IN(arena, object->claim_templates, arena_text(arena, object_name(template)));
 }

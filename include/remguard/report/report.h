@@ -122,8 +122,8 @@ typedef struct {
 } RowReport;
 
 RowReport rows_of_report(const Report *report);
-/* A row that says why a report is incomplete. */
 #define AFTER_A_PROBLEM "To go on, repair what the error names, and run it again."
+/* A row that says why a report is incomplete. */
 void rows_add_problem(Arena *arena, RowReport *table, const char *problem);
 void rows_junit(const Screen *screen, const RowReport *table);
 void rows_github(const Screen *screen, const RowReport *table);
